@@ -1,0 +1,14 @@
+/* The whole application interface. Each header below documents its own ownership, thread safety
+ * and errors. Provider modules include <cubridge/provider.h> as well. */
+#ifndef CUBRIDGE_CUBRIDGE_H
+#define CUBRIDGE_CUBRIDGE_H
+
+#include <cubridge/assemble.h>
+#include <cubridge/context.h>
+#include <cubridge/libraries.h>
+#include <cubridge/options.h>
+#include <cubridge/report.h>
+#include <cubridge/status.h>
+#include <cubridge/version.h>
+
+#endif

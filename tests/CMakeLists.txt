@@ -1,0 +1,7 @@
+include(Testing)
+
+add_subdirectory(support)
+add_subdirectory(loader)
+add_subdirectory(providers)
+add_subdirectory(cuprobe)
+add_subdirectory(cumd)
