@@ -24,8 +24,7 @@ dp_sizes dp_sizes_of(const dp_system *system)
     };
 }
 
-/* Linux grants more than it has, and kills the process that touches it. An error is kinder. */
-static bool machine_holds(double bytes)
+bool dp_machine_holds(double bytes)
 {
     return bytes < (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
 }
@@ -34,7 +33,7 @@ bool dp_system_allocate(dp_system *system)
 {
     double reals_per_slot = 4.0 * system->variant + 3;
     double slot_bytes = reals_per_slot * (double)dp_real_size(system->precision) + sizeof(int32_t);
-    if (!machine_holds(slot_bytes * system->nframes * system->nloc * system->nnei))
+    if (!dp_machine_holds(slot_bytes * system->nframes * system->nloc * system->nnei))
         return false;
     dp_sizes sizes = dp_sizes_of(system);
     system->net_deriv = calloc(1, sizes.net_deriv);
@@ -64,7 +63,7 @@ bool dp_results_allocate(dp_results *results, const dp_system *system, bool with
     enum { SCRATCH_PER_ATOM = 192 };
     *results = (dp_results){0};
     double atom_bytes = (with_atom_virial ? 12 : 3) * (double)dp_real_size(system->precision);
-    if (!machine_holds((atom_bytes * system->nframes + SCRATCH_PER_ATOM) * system->nall))
+    if (!dp_machine_holds((atom_bytes * system->nframes + SCRATCH_PER_ATOM) * system->nall))
         return false;
     dp_sizes sizes = dp_sizes_of(system);
     results->force = calloc(1, sizes.force);

@@ -27,6 +27,9 @@ typedef struct dp_sizes {
 size_t dp_slot_count(const dp_system *system);
 dp_sizes dp_sizes_of(const dp_system *system);
 
+/* Linux grants more memory than it has, and kills the process that touches it. Ask first. */
+bool dp_machine_holds(double bytes);
+
 /* Gives zeroed arrays, other than `image`, to a system that has only its shape. */
 bool dp_system_allocate(dp_system *system);
 void dp_system_free(dp_system *system);

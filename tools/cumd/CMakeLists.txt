@@ -1,0 +1,6 @@
+add_executable(cumd
+  main.c provider.c assemble.c case.c outputs.c
+  npy/header.c npy/read.c npy/write.c
+  bench/bench.c bench/device.c bench/peer.c bench/table.c bench/trial.c bench/workload.c)
+target_link_libraries(cumd PRIVATE tools_common cubridge_static ${CMAKE_DL_LIBS})
+install(TARGETS cumd)

@@ -1,0 +1,36 @@
+/* Times one way of computing a workload, by cubridge and by the peer, and checks the results. */
+#ifndef CUMD_BENCH_TRIAL_H
+#define CUMD_BENCH_TRIAL_H
+
+#include "cumd/bench/peer.h"
+#include "cumd/bench/workload.h"
+
+enum { MAX_REPEATS = 10000 };
+
+typedef struct bench_mode {
+    const char *name;
+    tile_order order;
+    bool total_only;               /* no atom_virial, and empty slots are skipped */
+    double f32_target, f64_target; /* the speed-up over the peer that a GPU should reach */
+} bench_mode;
+
+typedef struct stopwatch {
+    device *on;
+    int warm_ups, repeats;
+} stopwatch;
+
+typedef struct outcome {
+    double seconds, peer_seconds; /* medians; the second is 0 without a peer */
+    double bytes;                 /* of input that must be read */
+    double difference;            /* from the peer: the worst relative 2-norm among the outputs */
+    bool repeatable;
+} outcome;
+
+/* `rival` may be NULL. Returns false, having said why, if something could not be run. */
+bool trial_run(const provider *opened, const stopwatch *watch, const peer *rival,
+               const workload *load, const bench_mode *mode, outcome *measured);
+
+/* Bytes read plus bytes written in a second, by a copy much larger than the caches. */
+double trial_copy_bandwidth(const stopwatch *watch);
+
+#endif

@@ -1,0 +1,10 @@
+/* Each command lives in the file of its name. */
+#ifndef CUMD_COMMANDS_H
+#define CUMD_COMMANDS_H
+
+#include "common/cli.h"
+
+extern const cli_command assemble_command;
+extern const cli_command bench_command;
+
+#endif

@@ -1,0 +1,21 @@
+/* cumd, the reference application. It reaches the kernels through the public interface alone. */
+#include "cumd/commands.h"
+
+static const cli_command *const commands[] = {&assemble_command, &bench_command, NULL};
+
+static const cli_option options[] = {
+    {"provider", "auto|cpu|cuda|cuda11|cuda12|cuda13", "only auto, the default, falls back to cpu"},
+    {"device", "GPU", "an ordinal, GPU-<uuid> or MIG-<uuid>"},
+    {0},
+};
+
+int main(int argc, char **argv)
+{
+    static const cli_program cumd = {
+        .name = "cumd",
+        .help = "Runs cubridge's kernels on your files, on the best provider for this machine.",
+        .commands = commands,
+        .options = options,
+    };
+    return cli_main(&cumd, argc, argv);
+}

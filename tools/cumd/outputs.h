@@ -1,0 +1,23 @@
+/* A command's result files. A failure leaves none of them, and keeps those of an earlier run.
+ * Both functions print their own errors. */
+#ifndef CUMD_OUTPUTS_H
+#define CUMD_OUTPUTS_H
+
+#include "cumd/npy/npy.h"
+
+typedef struct output {
+    const char *name;
+    npy_type type;
+    npy_shape shape;
+    const void *values;
+} output;
+
+/* False if writing into `folder` would replace anything but a file, or a file of `input_folder`,
+ * which may be NULL. Only the outputs' names are read, so this can come before the work. */
+bool outputs_may_be_written(cbr_arena *arena, const char *folder, const output *outputs,
+                            size_t count, const char *input_folder);
+
+/* Creates `folder` and its parents if need be. */
+bool outputs_write(cbr_arena *arena, const char *folder, const output *outputs, size_t count);
+
+#endif

@@ -1,0 +1,24 @@
+/* The provider that a command runs on. */
+#ifndef CUMD_PROVIDER_H
+#define CUMD_PROVIDER_H
+
+#include "common/cli.h"
+
+#include <cubridge/cubridge.h>
+
+typedef struct provider {
+    cubridge_context *context;
+    const cubridge_info *info;
+    cubridge_report *report;
+    const char *description; /* such as "cpu, 8 threads" */
+} provider;
+
+/* Opens what --provider and --device ask for. Says on standard error which provider that is, and
+ * why if it is the CPU. Close it even if this fails. */
+bool provider_open(cli_call *call, provider *opened);
+void provider_close(provider *opened);
+
+/* Prints the warnings and errors of a call that was given `opened->report`, and clears them. */
+bool provider_succeeded(const provider *opened, cubridge_status status);
+
+#endif
