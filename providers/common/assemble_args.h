@@ -1,0 +1,28 @@
+/* The arguments of force assembly, checked in the same way by every provider. */
+#ifndef PROVIDERS_ASSEMBLE_ARGS_H
+#define PROVIDERS_ASSEMBLE_ARGS_H
+
+#include "common/assemble_layout.h"
+#include "common/fail.h"
+
+/* Inputs come first. */
+enum { NET_DERIV, IN_DERIV, RIJ, NLIST, FORCE_OUT, VIRIAL_OUT, ATOM_VIRIAL_OUT, ARRAY_COUNT };
+enum { FIRST_OUTPUT = FORCE_OUT };
+
+typedef struct array_info {
+    const char *name;
+    const void *data;
+    size_t element_bytes;
+    size_t frame_bytes; /* 0 if the call does not touch the array */
+} array_info;
+
+/* The sizes in `args` must be valid. */
+void cbr_list_arrays(const cubridge_assemble_args *args, cubridge_precision precision,
+                     array_info arrays[ARRAY_COUNT]);
+
+cubridge_status cbr_check_config(const cubridge_assembler_config *config, error_sink errors);
+
+cubridge_status cbr_check_args(const cubridge_assembler_config *config,
+                               const cubridge_assemble_args *args, error_sink errors);
+
+#endif

@@ -1,0 +1,22 @@
+#include "common/fail.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+cubridge_status cbr_fail(error_sink errors, cubridge_status code, const char *fix,
+                         const char *format, ...)
+{
+    char message[256];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    return errors.host->diagnose(errors.report, CUBRIDGE_ERROR, code, message, fix);
+}
+
+cubridge_status cbr_fail_to_allocate(error_sink errors, size_t bytes, cubridge_memory memory)
+{
+    return cbr_fail(errors, CUBRIDGE_OUT_OF_MEMORY, "free some memory, or work on fewer atoms",
+                    "could not allocate %zu bytes of %s memory", bytes,
+                    memory == CUBRIDGE_HOST ? "host" : "device");
+}

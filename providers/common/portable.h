@@ -1,0 +1,38 @@
+/* What lets one header be both C for the host and CUDA C++ for the GPU. */
+#ifndef PROVIDERS_PORTABLE_H
+#define PROVIDERS_PORTABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __CUDACC__
+#define CBR_INLINE static __device__ __forceinline__
+#else
+#define CBR_INLINE static inline __attribute__((always_inline, unused))
+#endif
+
+/* The unit of every sum. It is unsigned so that partial sums may wrap, and it is spelled as CUDA's
+ * atomics spell it. */
+typedef unsigned long long cbr_word;
+
+CBR_INLINE int bit_length(cbr_word word)
+{
+#ifdef __CUDACC__
+    return 64 - __clzll((long long)word);
+#else
+    return word ? 64 - __builtin_clzll(word) : 0;
+#endif
+}
+
+CBR_INLINE int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+CBR_INLINE int smaller(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* One frame's work, as its workers share it. Compiled for each precision and instruction set. */
+#ifndef PROVIDERS_CPU_ASSEMBLE_JOB_H
+#define PROVIDERS_CPU_ASSEMBLE_JOB_H
+
+#include "common/assemble_frame.h"
+#include "cpu/assembler.h"
+#include "cpu/isa.h"
+
+typedef struct frame_job {
+    const assemble_scratch *scratch;
+    int workers;
+    frame_view frame;
+    assemble_outputs outputs;
+    int bounds[QUANTITIES];
+    fixed_scale scales[QUANTITIES];
+    frame_sums sums;
+    frame_tally tally;
+    fault_places faults;
+} frame_job;
+
+/* Sets `bounds` from the frame's sample. */
+pool_task KERNEL_NAME(predict_bounds);
+
+/* Adds a share of the chunks to the atoms' sums, and fills the worker's tally and faults. */
+pool_task KERNEL_NAME(accumulate);
+
+#endif

@@ -1,0 +1,27 @@
+/* The entry point of the CPU provider. */
+#include "cpu/assembler.h"
+#include "cpu/session.h"
+
+static const cubridge_capability assemble = {
+    .size = sizeof assemble,
+    .name = CUBRIDGE_ASSEMBLE,
+    .version = CUBRIDGE_ASSEMBLE_VERSION,
+    .table = &cbr_assemble_table,
+};
+
+static const cubridge_capability *const capabilities[] = {&assemble};
+
+static const cubridge_provider provider = {
+    .size = sizeof provider,
+    .abi = CUBRIDGE_PROVIDER_ABI,
+    .name = "cpu",
+    .capabilities = capabilities,
+    .capability_count = sizeof capabilities / sizeof capabilities[0],
+    .open = cbr_open_session,
+    .close = cbr_close_session,
+};
+
+const cubridge_provider *cubridge_provider_entry(uint32_t oldest_abi, uint32_t newest_abi)
+{
+    return oldest_abi <= provider.abi && provider.abi <= newest_abi ? &provider : NULL;
+}

@@ -1,0 +1,180 @@
+#include "cuda/assembler.h"
+
+#include "common/assemble_args.h"
+
+#include <stdlib.h>
+
+/* Beyond these, a larger batch would cost memory and keep the GPU no busier. */
+enum { MAX_BATCH_FRAMES = 256, MAX_BATCH_ATOMS = 1 << 17 };
+
+static const char *const kernel_names[OUTPUT_CHOICES] = {
+    [FORCE_ONLY] = "assemble_force_only",
+    [TOTAL_VIRIAL] = "assemble_total_virial",
+    [ATOM_VIRIALS] = "assemble_atom_virials",
+};
+
+static cubridge_status find_kernel(cuda_assembler *assembler, int outputs, error_sink errors)
+{
+    const cuda_session *session = assembler->session;
+    assemble_kernel *kernel = &assembler->kernels[outputs];
+    gpu_image image = assembler->config.precision == CUBRIDGE_F32 ? ASSEMBLE_F32 : ASSEMBLE_F64;
+    int blocks = 0;
+    cubridge_status status =
+        CALL_DRIVER(&session->driver, errors, cuModuleGetFunction, &kernel->function,
+                    session->modules[image], kernel_names[outputs]);
+    if (status == CUBRIDGE_OK)
+        status = CALL_DRIVER(&session->driver, errors, cuOccupancyMaxActiveBlocksPerMultiprocessor,
+                             &blocks, kernel->function, BLOCK_THREADS, 0);
+    kernel->resident_blocks = (unsigned)larger(blocks * session->multiprocessors, 1);
+    return status;
+}
+
+static size_t frame_capacity(const cubridge_assembler_config *config)
+{
+    int frames = smaller(config->max_frames, MAX_BATCH_FRAMES);
+    return (size_t)larger(smaller(frames, MAX_BATCH_ATOMS / larger(config->max_nall, 1)), 1);
+}
+
+static cubridge_status make_scratch(cuda_assembler *assembler, error_sink errors)
+{
+    size_t records = aligned_size(2 * sizeof(fault_record));
+    size_t ledgers = aligned_size(assembler->frame_capacity * sizeof(frame_ledger));
+    size_t atoms = assembler->frame_capacity * (size_t)assembler->config.max_nall;
+    size_t sums = atoms * atom_bytes(ATOM_VIRIALS, assembler->config.precision);
+    cubridge_status status = cbr_allocate(assembler->session, records + ledgers + sums,
+                                          &assembler->scratch, errors.report);
+    if (status != CUBRIDGE_OK)
+        return status;
+
+    char *scratch = assembler->scratch;
+    assembler->device_faults = assembler->scratch;
+    assembler->host_faults = assembler->device_faults + 1;
+    assembler->ledgers = (frame_ledger *)(scratch + records);
+    assembler->sums = (cbr_word *)(scratch + records + ledgers);
+
+    /* The wait lets the first call come on any stream. */
+    const cuda_driver *driver = &assembler->session->driver;
+    status = CALL_DRIVER(driver, errors, cuMemsetD8Async, as_address(scratch), 0, records + ledgers,
+                         CU_STREAM_LEGACY);
+    if (status != CUBRIDGE_OK)
+        return status;
+    return CALL_DRIVER(driver, errors, cuStreamSynchronize, CU_STREAM_LEGACY);
+}
+
+static cubridge_status set_up(cuda_assembler *assembler, error_sink errors)
+{
+    cubridge_status status = cbr_enter(assembler->session, errors.report);
+    if (status != CUBRIDGE_OK)
+        return status;
+    for (int outputs = 0; status == CUBRIDGE_OK && outputs < OUTPUT_CHOICES; outputs++)
+        status = find_kernel(assembler, outputs, errors);
+    if (status == CUBRIDGE_OK)
+        status = make_scratch(assembler, errors);
+    cbr_leave(assembler->session);
+    return status;
+}
+
+static void destroy(void *state)
+{
+    cuda_assembler *assembler = state;
+    if (assembler->scratch && cbr_enter(assembler->session, NULL) == CUBRIDGE_OK) {
+        cbr_release(assembler->session, assembler->scratch);
+        cbr_leave(assembler->session);
+    }
+    free(assembler);
+}
+
+static cubridge_status create(void *opened, const cubridge_assembler_config *config, void **state,
+                              cubridge_report *report)
+{
+    const cuda_session *session = opened;
+    error_sink errors = {session->host, report};
+    cubridge_status status = cbr_check_config(config, errors);
+    if (status != CUBRIDGE_OK)
+        return status;
+
+    cuda_assembler *assembler = calloc(1, sizeof *assembler);
+    if (!assembler)
+        return cbr_fail_to_allocate(errors, sizeof *assembler, CUBRIDGE_HOST);
+    assembler->session = session;
+    assembler->config = *config;
+    assembler->frame_capacity = frame_capacity(config);
+    status = set_up(assembler, errors);
+    if (status == CUBRIDGE_OK)
+        *state = assembler;
+    else
+        destroy(assembler);
+    return status;
+}
+
+/* A kernel that met a host pointer would ruin the context for everyone in the process. */
+static cubridge_status check_reachable(const cuda_assembler *assembler,
+                                       const cubridge_assemble_args *args, error_sink errors)
+{
+    const cuda_session *session = assembler->session;
+    if (session->reads_pageable_memory)
+        return CUBRIDGE_OK;
+
+    array_info arrays[ARRAY_COUNT];
+    cbr_list_arrays(args, assembler->config.precision, arrays);
+    for (const array_info *array = arrays; array < arrays + ARRAY_COUNT; array++) {
+        if (array->frame_bytes == 0)
+            continue;
+        CUdeviceptr mapped = 0;
+        CUresult result = session->driver.cuPointerGetAttribute(
+            &mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, as_address(array->data));
+        if (result == CUDA_ERROR_INVALID_VALUE)
+            return cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT,
+                            "allocate it on that GPU, or pass host arrays with CUBRIDGE_HOST",
+                            "%s is not memory that GPU %d can reach", array->name,
+                            session->host->info->device);
+        if (result != CUDA_SUCCESS)
+            return cbr_driver_status(errors, "cuPointerGetAttribute", result);
+    }
+    return CUBRIDGE_OK;
+}
+
+static cubridge_status assemble_in_place(const cuda_assembler *assembler,
+                                         const cubridge_assemble_args *args, error_sink errors)
+{
+    cubridge_status status = check_reachable(assembler, args, errors);
+    if (status != CUBRIDGE_OK)
+        return status;
+    return cbr_queue_frames(assembler, args, 0, assembler->device_faults, errors);
+}
+
+static cubridge_status run(void *state, const cubridge_assemble_args *args, cubridge_report *report)
+{
+    const cuda_assembler *assembler = state;
+    error_sink errors = {assembler->session->host, report};
+    cubridge_status status = cbr_check_args(&assembler->config, args, errors);
+    if (status != CUBRIDGE_OK || args->nframes == 0)
+        return status;
+    status = cbr_enter(assembler->session, report);
+    if (status != CUBRIDGE_OK)
+        return status;
+    status = args->memory == CUBRIDGE_DEVICE ? assemble_in_place(assembler, args, errors)
+                                             : cbr_assemble_staged(assembler, args, errors);
+    cbr_leave(assembler->session);
+    return status;
+}
+
+static cubridge_status wait_for(void *state, void *stream, cubridge_report *report)
+{
+    const cuda_assembler *assembler = state;
+    error_sink errors = {assembler->session->host, report};
+    cubridge_status status = cbr_enter(assembler->session, report);
+    if (status != CUBRIDGE_OK)
+        return status;
+    status = cbr_collect_fault(assembler, assembler->device_faults, stream, errors);
+    cbr_leave(assembler->session);
+    return status;
+}
+
+const cubridge_assemble_table cbr_assemble_table = {
+    .size = sizeof cbr_assemble_table,
+    .create = create,
+    .destroy = destroy,
+    .run = run,
+    .wait = wait_for,
+};

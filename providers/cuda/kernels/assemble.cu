@@ -1,0 +1,103 @@
+/* Force assembly on the GPU: one kernel that goes through the phases of assemble_phase. */
+#include "cuda/kernels/assemble_pass.cuh"
+#include "cuda/kernels/assemble_plan.cuh"
+#include "cuda/kernels/assemble_results.cuh"
+
+template <assemble_outputs Outputs>
+CBR_INLINE void clear_sums(const frame_view &frame, const frame_sums &sums)
+{
+    size_t pairs = (size_t)frame.nall * ATOM_STRIDE(Outputs, LIMBS) / 2;
+    for (size_t i = team_thread(); i < pairs; i += team_size())
+        ((ulonglong2 *)sums.atoms)[i] = {0, 0};
+    if (team_thread() < LIMBS * VIRIAL_VALUES)
+        sums.virial[team_thread()] = 0;
+}
+
+CBR_INLINE void clear_findings(frame_ledger &ledger)
+{
+    unsigned i = team_thread();
+    if (i < QUANTITIES * CENSUS_BINS)
+        ledger.tally.census[i / CENSUS_BINS][i % CENSUS_BINS] = 0;
+    if (i == 0)
+        ledger.faults = {NOWHERE, NOWHERE};
+}
+
+/* This must not look at faults.result, which faster blocks may be writing already. */
+CBR_INLINE bool is_needed(int phase, const frame_plan &plan)
+{
+    switch (phase) {
+    case CLEAR_AGAIN:
+    case ACCUMULATE_AGAIN:
+        return plan.faults.slot == NOWHERE &&
+               (plan.mispredicted[FORCE] || plan.mispredicted[VIRIAL]);
+    case CHECK_RANGE:
+        return plan.faults.slot == NOWHERE && results_may_overflow(plan.scales);
+    default:
+        return true;
+    }
+}
+
+template <assemble_outputs Outputs>
+CBR_INLINE void run_phase(int phase, const assemble_launch &launch, const frame_view &frame,
+                          frame_ledger &ledger, const frame_plan &plan)
+{
+    size_t frame_words = (size_t)frame.nall * ATOM_STRIDE(Outputs, LIMBS);
+    frame_sums sums = {launch.sums + blockIdx.y * frame_words, ledger.tally.virial, plan.scales};
+    switch (phase) {
+    case PREPARE:
+        clear_findings(ledger);
+        clear_sums<Outputs>(frame, sums);
+        take_sample<Outputs>(frame, ledger);
+        break;
+    case CLEAR_AGAIN:
+        clear_sums<Outputs>(frame, sums);
+        break;
+    case ACCUMULATE:
+    case ACCUMULATE_AGAIN:
+        accumulate<Outputs>(frame, sums, ledger, phase == ACCUMULATE);
+        break;
+    case CHECK_RANGE:
+        check_range<Outputs>(frame, sums, &ledger.faults.result);
+        break;
+    default:
+        write_results<Outputs>(frame, sums, any_fault(plan.faults));
+        if (team_thread() == 0) {
+            int32_t index = launch.frame_offset + launch.first_frame + blockIdx.y;
+            record_fault(launch, explain_fault(&frame, index, plan.faults));
+        }
+    }
+}
+
+template <assemble_outputs Outputs> CBR_INLINE void assemble(const assemble_launch &launch)
+{
+    __shared__ frame_plan plan;
+    frame_view frame = view_frame(&launch.args, launch.first_frame + blockIdx.y);
+    frame_ledger &ledger = launch.ledgers[blockIdx.y];
+
+    bool plan_is_stale = launch.first_phase != PREPARE;
+    for (int phase = launch.first_phase; phase <= launch.last_phase; phase++) {
+        if (plan_is_stale)
+            update_plan(plan, frame, ledger, phase > ACCUMULATE);
+        plan_is_stale = false;
+        if (!is_needed(phase, plan))
+            continue;
+        run_phase<Outputs>(phase, launch, frame, ledger, plan);
+        if (phase < launch.last_phase)
+            team_barrier(&ledger.barrier);
+        plan_is_stale = true;
+    }
+}
+
+/* The blocks that should fit a multiprocessor, which sets how many registers a thread gets. */
+constexpr int RESIDENT_BLOCKS = LIMBS == 1 ? 3 : 2;
+
+#define ASSEMBLE_KERNEL(name, outputs)                                           \
+    extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS) \
+        name(const assemble_launch launch)                                       \
+    {                                                                            \
+        assemble<outputs>(launch);                                               \
+    }
+
+ASSEMBLE_KERNEL(assemble_force_only, FORCE_ONLY)
+ASSEMBLE_KERNEL(assemble_total_virial, TOTAL_VIRIAL)
+ASSEMBLE_KERNEL(assemble_atom_virials, ATOM_VIRIALS)

@@ -1,0 +1,73 @@
+/* Choosing a frame's scales. Each block derives them from the ledger for itself, and as all read
+ * the same numbers, all take the same turns. */
+#ifndef PROVIDERS_CUDA_ASSEMBLE_PLAN_CUH
+#define PROVIDERS_CUDA_ASSEMBLE_PLAN_CUH
+
+#include "cuda/assemble_launch.h"
+#include "cuda/kernels/assemble_load.cuh"
+
+struct frame_plan {
+    fixed_scale scales[QUANTITIES];
+    bool mispredicted[QUANTITIES];
+    fault_places faults;
+};
+
+template <assemble_outputs Outputs>
+CBR_INLINE void take_sample(const frame_view &frame, frame_ledger &ledger)
+{
+    for (uint32_t stretch = warp_index() * gridDim.x + blockIdx.x; stretch < SAMPLE_SIZE;
+         stretch += gridDim.x * BLOCK_WARPS) {
+        slot_entry entry = load_entry(frame, sampled_chunk(stretch, frame.chunks));
+        slot_terms terms = evaluate(load_inputs<Outputs>(frame, entry));
+        for (int quantity = 0; quantity < QUANTITIES; quantity++) {
+            int level = warp_max(terms.levels[quantity]);
+            if (lane_index() == 0)
+                ledger.sample[quantity][stretch] = level;
+        }
+    }
+}
+
+CBR_INLINE int predict_bound(const uint16_t *sample, uint32_t chunks)
+{
+    int levels[SAMPLE_SIZE / WARP_SIZE];
+    int top = 0;
+    for (int i = 0; i < SAMPLE_SIZE / WARP_SIZE; i++) {
+        levels[i] = __ldcg(sample + i * WARP_SIZE + lane_index());
+        top = max(top, levels[i]);
+    }
+    top = warp_max(top);
+    int weight = 0;
+    for (int level : levels)
+        weight += sample_weight(level, top);
+    return predicted_bound(top, warp_sum(weight), chunks);
+}
+
+/* A lane's share of the census's bound. */
+CBR_INLINE int bound_of_bins(const cbr_word *census)
+{
+    int bound = 0;
+    for (int first = 0; first < USED_BINS; first += WARP_SIZE)
+        bound = max(bound, bin_bound(__ldcg(census + first + lane_index()), first + lane_index()));
+    return bound;
+}
+
+/* One warp for each quantity, and one more for the faults, so that their loads overlap. */
+CBR_INLINE void update_plan(frame_plan &plan, const frame_view &frame, const frame_ledger &ledger,
+                            bool census_is_taken)
+{
+    int quantity = warp_index();
+    if (quantity < QUANTITIES) {
+        int counted = census_is_taken ? bound_of_bins(ledger.tally.census[quantity]) : 0;
+        int predicted = predict_bound(ledger.sample[quantity], frame.chunks);
+        int bound = census_is_taken ? settled_bound(predicted, warp_max(counted)) : predicted;
+        if (lane_index() == 0) {
+            plan.scales[quantity] = scale_for(bound, frame.slots);
+            plan.mispredicted[quantity] = bound != predicted;
+        }
+    } else if (threadIdx.x == QUANTITIES * WARP_SIZE && census_is_taken) {
+        plan.faults = {__ldcg(&ledger.faults.slot), __ldcg(&ledger.faults.result)};
+    }
+    __syncthreads();
+}
+
+#endif

@@ -1,0 +1,66 @@
+/* Working together: the lanes of a warp, and the team of blocks that share a blockIdx.y. */
+#ifndef PROVIDERS_CUDA_TEAM_CUH
+#define PROVIDERS_CUDA_TEAM_CUH
+
+#include "common/portable.h"
+
+constexpr int WARP_SIZE = 32;
+constexpr unsigned ALL_LANES = ~0U;
+
+CBR_INLINE int lane_index()
+{
+    return threadIdx.x % WARP_SIZE;
+}
+
+CBR_INLINE int warp_index()
+{
+    return threadIdx.x / WARP_SIZE;
+}
+
+CBR_INLINE unsigned team_thread()
+{
+    return blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+CBR_INLINE unsigned team_size()
+{
+    return gridDim.x * blockDim.x;
+}
+
+CBR_INLINE int warp_max(int value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(ALL_LANES, value);
+#else
+    for (int distance = 1; distance < WARP_SIZE; distance *= 2)
+        value = max(value, __shfl_xor_sync(ALL_LANES, value, distance));
+    return value;
+#endif
+}
+
+/* The sum over the lanes that are a multiple of `Spacing` away. */
+template <int Spacing = 1, typename Integer> CBR_INLINE Integer warp_sum(Integer value)
+{
+    for (int distance = Spacing; distance < WARP_SIZE; distance *= 2)
+        value += __shfl_xor_sync(ALL_LANES, value, distance);
+    return value;
+}
+
+/* Waits for the whole team, which must be resident. Unlike a grid-wide barrier, it lets each team
+ * go its own way. The arrivals add up to 2^31, so the last one flips the counter's top bit and
+ * leaves the rest at zero, ready for the next use. */
+CBR_INLINE void team_barrier(unsigned *counter)
+{
+    constexpr unsigned TOP_BIT = 1U << 31;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        __threadfence();
+        unsigned before = atomicAdd(counter, blockIdx.x == 0 ? TOP_BIT - (gridDim.x - 1) : 1);
+        while (((before ^ *(volatile unsigned *)counter) & TOP_BIT) == 0) {
+        }
+        __threadfence();
+    }
+    __syncthreads();
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* The entry point of the provider for one CUDA major: that of the cuda.h that it is built with. */
+#include "cuda/assembler.h"
+
+#define QUOTE(text) #text
+#define PROVIDER_NAME(major) "cuda" QUOTE(major)
+
+_Static_assert(CUDA_VERSION / 1000 == CBR_CUDA_MAJOR, "cuda.h is from another toolkit than nvcc");
+
+static const cubridge_capability assemble = {
+    .size = sizeof assemble,
+    .name = CUBRIDGE_ASSEMBLE,
+    .version = CUBRIDGE_ASSEMBLE_VERSION,
+    .table = &cbr_assemble_table,
+};
+
+static const cubridge_capability *const capabilities[] = {&assemble};
+
+static const cubridge_provider provider = {
+    .size = sizeof provider,
+    .abi = CUBRIDGE_PROVIDER_ABI,
+    .name = PROVIDER_NAME(CBR_CUDA_MAJOR),
+    .cuda_major = CBR_CUDA_MAJOR,
+    .capabilities = capabilities,
+    .capability_count = sizeof capabilities / sizeof capabilities[0],
+    .open = cbr_open_session,
+    .close = cbr_close_session,
+};
+
+const cubridge_provider *cubridge_provider_entry(uint32_t oldest_abi, uint32_t newest_abi)
+{
+    return oldest_abi <= provider.abi && provider.abi <= newest_abi ? &provider : NULL;
+}
