@@ -1,0 +1,2 @@
+add_executable(bench_discovery discovery.c)
+target_link_libraries(bench_discovery PRIVATE tools_common cubridge_static)

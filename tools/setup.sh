@@ -1,0 +1,121 @@
+# shellcheck shell=bash
+# What tools/quickstart, tools/test and .ci/run share. Source it from the root of the checkout.
+
+say() {
+    printf '\n== %s\n' "$*"
+}
+
+die() {
+    printf '%s\n' "$@" >&2
+    exit 1
+}
+
+has() {
+    command -v "$1" >/dev/null
+}
+
+has_header() {
+    echo "#include <$1>" | "${CC:-cc}" -fsyntax-only -x c - 2>/dev/null
+}
+
+has_recent_cmake() {
+    has cmake && printf '%s\n' 3.21 "$(cmake --version | awk 'NR == 1 {print $3}')" | sort -VC
+}
+
+has_sanitizers() {
+    local sanitizers
+    for sanitizers in address,undefined thread; do
+        echo 'int main(void) { return 0; }' |
+            "${CC:-cc}" -fsanitize="$sanitizers" -x c - -o /dev/null 2>/dev/null || return
+    done
+}
+
+has_toolkit() {
+    has nvcc || [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]
+}
+
+# Unless the need is met, prints "APT PACKAGES:DNF PACKAGES".
+packages_for() {
+    case $1 in
+    compiler) has_header stdio.h || echo "gcc libc6-dev:gcc glibc-devel" ;;
+    c++) has "${CXX:-g++}" || echo "g++:gcc-c++" ;;
+    cmake) has_recent_cmake || echo "cmake:cmake" ;;
+    cmocka) has_header cmocka_pbc.h || echo "libcmocka-dev:libcmocka-devel" ;;
+    sanitizers) has_sanitizers || echo "gcc:libasan libubsan libtsan" ;;
+    clang-format | clang-tidy) has "$1" || echo "$1:clang-tools-extra" ;;
+    shellcheck) has shellcheck || echo "shellcheck:ShellCheck" ;;
+    venv) python3 -c 'import ensurepip, venv' 2>/dev/null || echo "python3-venv:python3" ;;
+    *) has "$1" || echo "$1:$1" ;;
+    esac
+}
+
+# Prints the packages that would meet the needs, for the first of apt and dnf that this system has.
+missing_packages() {
+    local need field=1
+    if ! has apt-get && has dnf; then
+        field=2
+    fi
+    for need; do
+        packages_for "$need"
+    done | cut -d: -f"$field" | tr ' ' '\n' | sort -u
+}
+
+# Never asks for a password: a script that someone has just cloned should not.
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    else
+        has sudo && sudo -n "$@" 2>/dev/null
+    fi
+}
+
+install_packages() {
+    if has apt-get; then
+        as_root apt-get update -qq || true # one broken repository need not stop us
+        as_root env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -y -qq --no-install-recommends "$@"
+    else
+        has dnf && as_root dnf install -y -q "$@"
+    fi
+}
+
+explain_missing() {
+    echo "These packages are needed, and could not be installed: $*"
+    if has apt-get; then
+        echo "Run: sudo apt-get install $*"
+    elif has dnf; then
+        echo "Run: sudo dnf install $*   (some are in the CRB or EPEL repository)"
+    else
+        echo "Those are Debian's names for them."
+    fi
+    if [[ " $* " == *" cmake "* ]]; then
+        echo "CMake must be 3.21 or later. Without root: pip install --user cmake"
+    fi
+}
+
+# require NEED...: installs what is missing, or stops and names it.
+require() {
+    local packages
+    mapfile -t packages < <(missing_packages "$@")
+    ((${#packages[@]})) || return 0
+    say "Installing ${packages[*]}"
+    install_packages "${packages[@]}" || true
+    hash -r
+    mapfile -t packages < <(missing_packages "$@")
+    ((${#packages[@]} == 0)) || die "$(explain_missing "${packages[@]}")"
+}
+
+# require_build_tools [NEED...]. The CUDA toolkit is optional, and is never installed from here.
+require_build_tools() {
+    if has_toolkit; then
+        set -- "$@" c++ # nvcc needs it
+    fi
+    require compiler make cmake "$@"
+}
+
+# build PRESET [CMAKE_OPTION...]: into build/PRESET.
+build() {
+    say "Building in build/$1"
+    cmake --preset "$@"
+    cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+}
