@@ -31,7 +31,7 @@ bool dp_machine_holds(double bytes)
 
 bool dp_system_allocate(dp_system *system)
 {
-    double reals_per_slot = 4.0 * system->variant + 3;
+    double reals_per_slot = 4.0 * (int)system->variant + 3;
     double slot_bytes = reals_per_slot * (double)dp_real_size(system->precision) + sizeof(int32_t);
     if (!dp_machine_holds(slot_bytes * system->nframes * system->nloc * system->nnei))
         return false;

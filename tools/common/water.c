@@ -5,12 +5,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SIDE = 4, MOLECULES = SIDE * SIDE * SIDE, ATOMS = WATER_CELL_ATOMS };
+enum { ATOMS = WATER_CELL_ATOMS, MOLECULES = ATOMS / 3 };
 enum { OXYGEN_SLOTS = 46, HYDROGEN_SLOTS = 92, SLOTS = OXYGEN_SLOTS + HYDROGEN_SLOTS };
 
 /* Lengths are in angstroms. The box is over two cut-offs wide, so one image of an atom suffices. */
-static const double BOX = 12.4447, CUTOFF = 6, SMOOTH_FROM = 0.5;
-static const double JITTER = 0.35; /* of an oxygen about its lattice site, along each axis */
+static const double BOX = 12.53, CUTOFF = 6, SMOOTH_FROM = 0.5;
+static const double JITTER = 0.3; /* of an oxygen about its lattice site, along each axis */
 static const double BOND_ALONG = 0.5859, BOND_ACROSS = 0.7570; /* 0.9572 long, at 104.52 degrees */
 
 typedef struct vector {
@@ -54,12 +54,21 @@ static vector random_direction(uint64_t *random, vector normal)
     }
 }
 
+/* The oxygens of cubic ice lie on a diamond lattice. The box holds 2 x 2 x 2 of its cubes. */
+static double lattice_site(int molecule, int axis)
+{
+    static const int quarters[8][3] = {{0, 0, 0}, {0, 2, 2}, {2, 0, 2}, {2, 2, 0},
+                                       {1, 1, 1}, {1, 3, 3}, {3, 1, 3}, {3, 3, 1}};
+    int cube = molecule / 8 >> axis & 1;
+    return (4 * cube + quarters[molecule % 8][axis] + 0.5) * BOX / 8;
+}
+
 static void place_molecules(uint64_t random, vector atoms[ATOMS])
 {
     for (int molecule = 0; molecule < MOLECULES; molecule++) {
         vector *oxygen = &atoms[molecule];
-        for (int a = 0, site = molecule; a < 3; a++, site /= SIDE)
-            oxygen->at[a] = (site % SIDE + 0.5) * BOX / SIDE + JITTER * random_signed(&random);
+        for (int a = 0; a < 3; a++)
+            oxygen->at[a] = lattice_site(molecule, a) + JITTER * random_signed(&random);
         vector bisector = random_direction(&random, (vector){{0}});
         vector across = random_direction(&random, bisector);
         vector between = step(*oxygen, BOND_ALONG, bisector);

@@ -19,10 +19,12 @@ typedef struct copy_task {
     size_t bytes;
 } copy_task;
 
-static void require(task *self, cubridge_status status)
+static bool require(task *self, cubridge_status status)
 {
-    if (status != CUBRIDGE_OK)
-        self->on->failed = !provider_succeeded(self->opened, status);
+    if (status == CUBRIDGE_OK)
+        return true;
+    self->on->failed = !provider_succeeded(self->opened, status);
+    return false;
 }
 
 static void run_cubridge(task *self)
@@ -160,12 +162,12 @@ static double time_cubridge(const provider *opened, const stopwatch *watch, cons
         work.args.flags = CUBRIDGE_SKIP_EMPTY;
     }
     cubridge_assembler_config config = dp_config(&load->system);
-    require(&work,
-            cubridge_assembler_create(opened->context, &config, &work.assembler, opened->report));
+    if (!require(&work, cubridge_assembler_create(opened->context, &config, &work.assembler,
+                                                  opened->report)))
+        return 0;
 
     spoil_results(watch->on, load);
-    if (!watch->on->failed)
-        run_cubridge(&work);
+    run_cubridge(&work);
     fetch_results(watch->on, load, first);
     spoil_results(watch->on, load);
     double seconds = median_seconds(watch, &work);

@@ -103,29 +103,30 @@ void npy_close(npy_file *file)
     file->stream = NULL;
 }
 
+static double real_from_bits(uint64_t bits, size_t size)
+{
+    float narrow = 0;
+    double wide = 0;
+    memcpy(&narrow, &(uint32_t){(uint32_t)bits}, sizeof narrow);
+    memcpy(&wide, &bits, sizeof wide);
+    return size == sizeof narrow ? narrow : wide;
+}
+
 /* Integers beyond 2^53 are rounded here, which is harmless: they fit no type that is read. */
 static double decode(const unsigned char *bytes, const npy_header *header)
 {
     size_t size = header->type.size;
     bool little_endian = (NPY_NATIVE_ORDER == '<') != header->swapped;
-    uint64_t bits = 0;
-    for (size_t i = 0; i < size; i++)
-        bits |= (uint64_t)bytes[little_endian ? i : size - 1 - i] << 8 * i;
+    uint64_t bits = 0, all_ones = 0;
+    for (size_t i = 0; i < size; i++) {
+        bits = bits << 8 | bytes[little_endian ? size - 1 - i : i];
+        all_ones = all_ones << 8 | UINT8_MAX;
+    }
 
-    if (header->type.kind == 'f' && size == sizeof(float))
-        return (union {
-                   uint32_t bits;
-                   float real;
-               }){(uint32_t)bits}
-            .real;
     if (header->type.kind == 'f')
-        return (union {
-                   uint64_t bits;
-                   double real;
-               }){bits}
-            .real;
-    uint64_t sign = header->type.kind == 'i' ? UINT64_C(1) << (8 * size - 1) : 0;
-    return bits & sign ? -1 - (double)(~bits & (sign - 1)) : (double)bits;
+        return real_from_bits(bits, size);
+    bool negative = header->type.kind == 'i' && bits > all_ones / 2;
+    return negative ? -1 - (double)(all_ones - bits) : (double)bits;
 }
 
 /* NaN and infinity pass, since the kernels diagnose them, and only where they matter. */
@@ -182,7 +183,7 @@ static const char *read_converted(cbr_arena *arena, npy_file *file, npy_type typ
             double value = decode(batch + i * header->type.size, header);
             size_t index = c_index(header, done);
             if (!fits(value, type))
-                return cbr_format(arena, "element %zu is %.17g, which does not fit %s%zu", index,
+                return cbr_format(arena, "element %zu is %.15g, which does not fit %s%zu", index,
                                   value, type.kind == 'f' ? "float" : "int", 8 * type.size);
             store(value, type, values, index);
             largest = fabs(value) > largest ? fabs(value) : largest;
