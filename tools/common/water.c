@@ -9,7 +9,7 @@ enum { ATOMS = WATER_CELL_ATOMS, MOLECULES = ATOMS / 3 };
 enum { OXYGEN_SLOTS = 46, HYDROGEN_SLOTS = 92, SLOTS = OXYGEN_SLOTS + HYDROGEN_SLOTS };
 
 /* Lengths are in angstroms. The box is over two cut-offs wide, so one image of an atom suffices. */
-static const double BOX = 12.53, CUTOFF = 6, SMOOTH_FROM = 0.5;
+static const double BOX = 12.57, CUTOFF = 6, SMOOTH_FROM = 0.5;
 static const double JITTER = 0.3; /* of an oxygen about its lattice site, along each axis */
 static const double BOND_ALONG = 0.5859, BOND_ACROSS = 0.7570; /* 0.9572 long, at 104.52 degrees */
 
