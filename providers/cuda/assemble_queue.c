@@ -84,8 +84,11 @@ cubridge_status cbr_collect_fault(const cuda_assembler *assembler, fault_record 
         CALL_DRIVER(driver, errors, cuMemcpyAsync, as_address(&fault), first, sizeof fault, stream);
     if (status == CUBRIDGE_OK)
         status = CALL_DRIVER(driver, errors, cuMemsetD8Async, first, 0, sizeof fault, stream);
+
+    /* Whatever failed, the caller will go on to free what the stream is using. */
+    CUresult waited = driver->cuStreamSynchronize(stream);
     if (status == CUBRIDGE_OK)
-        status = CALL_DRIVER(driver, errors, cuStreamSynchronize, stream);
+        status = cbr_driver_status(errors, "cuStreamSynchronize", waited);
     if (status != CUBRIDGE_OK)
         return status;
     return cbr_report_fault(&fault, assembler->config.precision, errors);

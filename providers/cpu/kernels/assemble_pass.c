@@ -100,9 +100,13 @@ static term_scales spread_scales(const fixed_scale scales[QUANTITIES])
 {
     term_scales spread = {.fraction = scales[FORCE].fraction_factor};
     for (int value = 0; value < ALL_VALUES; value++) {
-        const fixed_scale *scale = &scales[value < FORCE_VALUES ? FORCE : VIRIAL];
-        spread.first[value] = scale->factors[0];
-        spread.second[value] = scale->factors[1];
+        spread.first[value] = scales[VIRIAL].factors[0];
+        spread.second[value] = scales[VIRIAL].factors[1];
+    }
+    /* Choosing the scale within one loop is miscompiled by GCC 12's vectoriser. */
+    for (int value = 0; value < FORCE_VALUES; value++) {
+        spread.first[value] = scales[FORCE].factors[0];
+        spread.second[value] = scales[FORCE].factors[1];
     }
     return spread;
 }

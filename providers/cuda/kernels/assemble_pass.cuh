@@ -80,9 +80,9 @@ CBR_INLINE void merge_tallies(const warp_tally *tallies, frame_tally &into, bool
     if (sum == 0)
         return;
     if (word >= warp_tally::TOTAL)
-        atomicAdd(&into.virial[word - warp_tally::TOTAL], sum);
+        add_to_global(&into.virial[word - warp_tally::TOTAL], sum);
     else if (take_census)
-        atomicAdd(&into.census[word / USED_BINS][word % USED_BINS], sum);
+        add_to_global(&into.census[word / USED_BINS][word % USED_BINS], sum);
 }
 
 template <assemble_outputs Outputs>

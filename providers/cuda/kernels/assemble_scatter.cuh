@@ -77,13 +77,13 @@ template <assemble_outputs Outputs> class chunk_scatter
             cbr_word fixed = to_fixed(term, limb, &scale);
             int32_t neighbour = queue.neighbours[pair];
             if (neighbour >= 0)
-                atomicAdd(column + (size_t)(uint32_t)neighbour * STRIDE, fixed);
+                add_to_global(column + (size_t)(uint32_t)neighbour * STRIDE, fixed);
             sum += fixed;
         }
         sum = warp_sum<GROUP_SIZE>(sum);
         total += sum;
         if (group == 0 && has_word && is_force)
-            atomicAdd(column + (size_t)centre * STRIDE, 0 - sum);
+            add_to_global(column + (size_t)centre * STRIDE, 0 - sum);
     }
 
     __device__ void store_virial(cbr_word *virial) const

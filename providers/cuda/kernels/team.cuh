@@ -46,6 +46,13 @@ template <int Spacing = 1, typename Integer> CBR_INLINE Integer warp_sum(Integer
     return value;
 }
 
+/* atomicAdd() without a reply. In a kernel that has fences, the compiler asks for one even if it is
+ * not used, and that doubles the cost. */
+CBR_INLINE void add_to_global(cbr_word *sum, cbr_word term)
+{
+    asm volatile("red.global.add.u64 [%0], %1;" : : "l"(__cvta_generic_to_global(sum)), "l"(term));
+}
+
 /* Waits for the whole team, which must be resident. Unlike a grid-wide barrier, it lets each team
  * go its own way. The arrivals add up to 2^31, so the last one flips the counter's top bit and
  * leaves the rest at zero, ready for the next use. */
