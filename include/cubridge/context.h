@@ -8,7 +8,7 @@
  * calls return CUBRIDGE_FORKED. The CPU provider works on both sides of a fork().
  *
  * Errors: with the provider "auto", falling back to the CPU succeeds and leaves a warning that
- * names the cause. Asking for CUDA, by provider or by device, never falls back. */
+ * names the cause. Asking for CUDA, by provider, major or device, never falls back. */
 #ifndef CUBRIDGE_CONTEXT_H
 #define CUBRIDGE_CONTEXT_H
 

@@ -15,11 +15,11 @@ enum { SKIPPED = 77 };
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
-#define assert_contains(text, part)                                 \
-    do {                                                            \
-        const char *whole_ = (text);                                \
-        if (!strstr(whole_, (part)))                                \
-            fail_msg("expected \"%s\" in:\n%s", (part), whole_);    \
+#define assert_contains(text, part)                              \
+    do {                                                         \
+        const char *whole_ = (text);                             \
+        if (!strstr(whole_, (part)))                             \
+            fail_msg("expected \"%s\" in:\n%s", (part), whole_); \
     } while (0)
 
 #endif

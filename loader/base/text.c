@@ -1,0 +1,129 @@
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+bool cbr_equal(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+bool cbr_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool cbr_ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    size_t tail = strlen(suffix);
+    return length >= tail && cbr_equal(text + length - tail, suffix);
+}
+
+bool cbr_list_has(const cbr_list *strings, const char *text)
+{
+    CBR_FOR_EACH (const char, item, *strings)
+        if (cbr_equal(item, text))
+            return true;
+    return false;
+}
+
+cbr_list cbr_split(cbr_arena *arena, const char *text, const char *separators)
+{
+    cbr_list pieces = {0};
+    while (text && *(text += strspn(text, separators))) {
+        size_t length = strcspn(text, separators);
+        cbr_list_add(arena, &pieces, cbr_copy_part(arena, text, length));
+        text += length;
+    }
+    return pieces;
+}
+
+const char *cbr_join(cbr_arena *arena, const cbr_list *strings, const char *separator)
+{
+    size_t bytes = 1;
+    CBR_FOR_EACH (const char, item, *strings)
+        bytes += strlen(item) + strlen(separator);
+    char *joined = cbr_alloc(arena, bytes, 1);
+    if (!joined)
+        return "";
+    char *end = joined;
+    for (size_t i = 0; i < strings->count; i++)
+        end = stpcpy(stpcpy(end, i ? separator : ""), strings->items[i]);
+    return joined;
+}
+
+const char *cbr_replace(cbr_arena *arena, const char *text, const char *old, const char *with)
+{
+    cbr_list pieces = {0};
+    for (const char *match; (match = strstr(text, old)); text = match + strlen(old))
+        cbr_list_add(arena, &pieces, cbr_copy_part(arena, text, (size_t)(match - text)));
+    if (pieces.count == 0)
+        return text;
+    cbr_list_add(arena, &pieces, text);
+    return cbr_join(arena, &pieces, with);
+}
+
+bool cbr_parse_count(const char *text, int limit, int *value)
+{
+    long long number = 0;
+    const char *digit = text;
+    for (; *digit >= '0' && *digit <= '9' && number <= limit; digit++)
+        number = 10 * number + (*digit - '0');
+    if (digit == text || *digit || number > limit)
+        return false;
+    *value = (int)number;
+    return true;
+}
+
+size_t cbr_utf8_length(const char *text)
+{
+    static const unsigned smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
+        return 0;
+    size_t length = 2 + (size_t)(bytes[0] >= 0xe0) + (size_t)(bytes[0] >= 0xf0);
+    unsigned point = bytes[0] & (0x7fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        point = point << 6 | (bytes[i] & 0x3fu);
+    }
+    bool surrogate = point >= 0xd800 && point <= 0xdfff;
+    return point >= smallest[length] && point <= 0x10ffff && !surrogate ? length : 0;
+}
+
+/* C0, DEL, and C1, whose 0x9b starts an escape sequence in some terminals. */
+static bool is_control(const char *text)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    return bytes[0] < 0x20 || bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0);
+}
+
+const char *cbr_printable(cbr_arena *arena, const char *text, bool keep_newlines)
+{
+    char *safe = cbr_alloc(arena, strlen(text) + 1, sizeof "\\xNN" - 1);
+    if (!safe)
+        return "";
+    for (char *end = safe; *text;) {
+        size_t length = cbr_utf8_length(text);
+        if (length && (!is_control(text) || (keep_newlines && *text == '\n'))) {
+            end = mempcpy(end, text, length);
+            text += length;
+        } else {
+            end += snprintf(end, sizeof "\\xNN", "\\x%02x", (unsigned char)*text++);
+        }
+    }
+    return safe;
+}
+
+const char *cbr_shell_word(cbr_arena *arena, const char *text)
+{
+    static const char plain[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+./:@,";
+    if (*text && !text[strspn(text, plain)])
+        return text;
+    return cbr_format(arena, "'%s'", cbr_replace(arena, text, "'", "'\\''"));
+}

@@ -1,0 +1,29 @@
+/* Strings: comparing, splitting, and making other people's text safe to show or paste. */
+#ifndef CBR_TEXT_H
+#define CBR_TEXT_H
+
+#include "base/arena.h"
+
+bool cbr_equal(const char *a, const char *b);
+bool cbr_starts_with(const char *text, const char *prefix);
+bool cbr_ends_with(const char *text, const char *suffix);
+bool cbr_list_has(const cbr_list *strings, const char *text);
+
+/* The non-empty pieces of `text`, which may be NULL, between any of the separators. */
+cbr_list cbr_split(cbr_arena *arena, const char *text, const char *separators);
+const char *cbr_join(cbr_arena *arena, const cbr_list *strings, const char *separator);
+const char *cbr_replace(cbr_arena *arena, const char *text, const char *old, const char *with);
+
+/* True if `text` is all digits, and its value is at most `limit`. */
+bool cbr_parse_count(const char *text, int limit, int *value);
+
+/* The bytes in the UTF-8 character at `text`, or 0 if they are not well formed. */
+size_t cbr_utf8_length(const char *text);
+
+/* Control characters and malformed UTF-8 become \xNN. Newlines do too, unless kept. */
+const char *cbr_printable(cbr_arena *arena, const char *text, bool keep_newlines);
+
+/* One word of POSIX sh, with quotes only where they are needed. */
+const char *cbr_shell_word(cbr_arena *arena, const char *text);
+
+#endif

@@ -1,0 +1,122 @@
+/* All that cubridge knows about NVIDIA's libraries and releases. A new CUDA major or library is
+ * new rows in catalog.c. */
+#ifndef CBR_CATALOG_H
+#define CBR_CATALOG_H
+
+#include "base/version.h"
+
+/* A library comes before those that it needs: selection walks down this list, loading walks up. */
+typedef enum cbr_library_id {
+    CBR_CUSOLVER,
+    CBR_CUSPARSE,
+    CBR_CUDNN,
+    CBR_CUBLAS,
+    CBR_CUBLASLT,
+    CBR_CUFFT,
+    CBR_NVJITLINK,
+    CBR_NVRTC,
+    CBR_CURAND,
+    CBR_NCCL,
+    CBR_CUDART,
+    CBR_DRIVER,
+    CBR_LIBRARY_COUNT,
+    CBR_NO_LIBRARY = CBR_LIBRARY_COUNT
+} cbr_library_id;
+
+/* Sets of libraries, and of CUDA majors, are bit masks. */
+typedef unsigned cbr_set;
+#define CBR_BIT(member) (1u << (member))
+#define CBR_TOOLKIT_LIBRARIES (CBR_BIT(CBR_DRIVER) - 1)
+
+typedef enum cbr_version_call {
+    CBR_CALL_PROPERTY,   /* f(which part, int *) */
+    CBR_CALL_CUDA,       /* f(int *), as 1000 * major + 10 * minor */
+    CBR_CALL_TWO_PARTS,  /* f(int *major, int *minor) */
+    CBR_CALL_NCCL_PACKED /* f(int *) */
+} cbr_version_call;
+
+typedef struct cbr_library {
+    const char *name;  /* as in libNAME.so */
+    const char *title; /* as NVIDIA writes it */
+    const char *wheel; /* its folder in site-packages/nvidia, and the stem of its package */
+    const char *version_function;
+    cbr_version_call version_call;
+    const char *cuda_function; /* returns the CUDA that it was built for; may be NULL */
+
+    bool follows_toolkit; /* its version is the toolkit's */
+    cbr_set same_release; /* dependencies that work only if they are of its own release */
+    cbr_set companions;   /* opened by name at run time; it works in part without them */
+    int companions_since; /* the first CUDA major in which it opens them */
+} cbr_library;
+
+/* A file of the same package that a library opens by name, in the order of loading. */
+typedef struct cbr_part {
+    const char *stem; /* the name up to ".so"; NULL ends a list */
+    bool required;
+} cbr_part;
+
+/* One library, as one CUDA major ships it. */
+typedef struct cbr_edition {
+    cbr_library_id library;
+    int cuda_major;
+    const char *suffix; /* of the soname, after ".so." */
+    const char *pip, *conda;
+    const char *apt, *dnf; /* in NVIDIA's repositories; "@" stands for a release such as 12-4 */
+    const cbr_part *parts;
+    const char *since; /* its first version, where an older major shares the soname */
+} cbr_edition;
+
+/* One toolkit release. */
+typedef struct cbr_release {
+    int cuda;          /* 1000 * major + 10 * minor */
+    int driver_branch; /* of the driver that came with it */
+    int oldest_sm, newest_sm;
+} cbr_release;
+
+typedef struct cbr_major {
+    int number;
+    const char *driver_floor; /* the oldest driver that runs it */
+} cbr_major;
+
+extern const cbr_library cbr_libraries[CBR_LIBRARY_COUNT];
+extern const cbr_edition cbr_editions[]; /* ends with a NULL suffix */
+extern const cbr_release cbr_releases[]; /* oldest first; ends with cuda 0 */
+extern const cbr_major cbr_majors[];     /* newest first; ends with number 0 */
+
+/* Ignores letter case. CBR_NO_LIBRARY if there is none. */
+cbr_library_id cbr_library_named(const char *name);
+
+const cbr_major *cbr_major_numbered(int number);
+cbr_set cbr_all_majors(void);
+
+/* The newest edition in this major whose versions can lie in a range, or NULL. */
+const cbr_edition *cbr_edition_within(cbr_library_id library, int cuda_major, cbr_version min,
+                                      cbr_version max);
+const cbr_edition *cbr_edition_of(cbr_library_id library, int cuda_major);
+const char *cbr_edition_soname(cbr_arena *arena, const cbr_edition *edition);
+
+/* The newest known release of `cuda_major` that is no newer than `cuda`, else its first. */
+const cbr_release *cbr_release_at_most(int cuda_major, int cuda);
+
+/* The newest CUDA that drivers of a branch, such as 550, support. */
+int cbr_cuda_of_driver_branch(int branch);
+
+/* Whether a release has code for a GPU. Those newer than the table are taken to. */
+bool cbr_release_knows_gpu(int cuda, int sm);
+
+/* A file name or soname, taken apart. */
+typedef struct cbr_library_name {
+    cbr_library_id library; /* CBR_NO_LIBRARY if it is not one of the catalog's */
+    const char *suffix;     /* after ".so."; empty for a development name */
+    bool renamed;           /* a wheel's private copy, as in libcudart-d0da41ae.so.11.0 */
+} cbr_library_name;
+
+cbr_library_name cbr_parse_library_name(const char *file_name);
+
+/* The CUDA majors that ship a library under this soname. */
+cbr_set cbr_majors_of_name(cbr_library_name name);
+
+/* The member of a set that has exactly one, else 0. */
+int cbr_only_member(cbr_set set);
+
+#endif

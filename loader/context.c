@@ -1,0 +1,130 @@
+#include "context.h"
+
+#include "report.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static cubridge_status host_load(const cubridge_host *host, const cubridge_request *requests,
+                                 size_t count, cubridge_report *report)
+{
+    const cubridge_context *context = (const cubridge_context *)host;
+    cbr_lookup lookup;
+    cubridge_status status =
+        cbr_lookup_begin_with(&lookup, &context->machine, &context->settings, report);
+    if (status == CUBRIDGE_OK)
+        status = cbr_lookup_run(&lookup, requests, count, true);
+    return cbr_lookup_end(&lookup, status);
+}
+
+static cubridge_status host_diagnose(cubridge_report *report, cubridge_severity severity,
+                                     cubridge_status code, const char *message, const char *fix)
+{
+    if (severity == CUBRIDGE_ERROR && (!fix || !*fix))
+        fix = "report this to the provider's authors";
+    return cbr_report_add(report, (cubridge_diagnostic){code, severity, "", "", message, fix});
+}
+
+static cubridge_status host_driver_failed(const cubridge_host *host, const char *call, int result,
+                                          cubridge_report *report)
+{
+    const cubridge_context *context = (const cubridge_context *)host;
+    return cbr_explain_driver_error(&context->machine, context->driver, call, result, report);
+}
+
+/* Those that a scheduler or taskset has left to this process. */
+static int usable_processors(void)
+{
+    cpu_set_t allowed;
+    long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                     ? CPU_COUNT(&allowed)
+                     : sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 0 ? (int)count : 1;
+}
+
+static cubridge_info describe(cubridge_context *context, const cbr_lookup *lookup,
+                              const cbr_module *module, const cbr_device *device)
+{
+    cbr_arena *arena = &context->arena;
+    cubridge_info info = {sizeof info,
+                          cbr_copy(arena, module->name),
+                          cbr_copy(arena, module->path),
+                          module->cuda_major,
+                          .device = -1,
+                          .device_name = "",
+                          .device_uuid = "",
+                          .threads = context->settings.threads ? context->settings.threads
+                                                               : usable_processors()};
+    if (device) {
+        info.driver_version = lookup->question.driver_version;
+        info.device = device->ordinal;
+        info.architecture = device->sm;
+        info.device_name = cbr_copy(arena, device->name);
+        info.device_uuid = cbr_copy(arena, device->uuid);
+    }
+    return info;
+}
+
+cubridge_status cbr_context_start(cubridge_context *context, const cbr_lookup *lookup,
+                                  const cbr_module *module, const cubridge_provider *provider,
+                                  const cbr_device *device)
+{
+    const cbr_settings unpinned = context->settings;
+    context->info = describe(context, lookup, module, device);
+    context->driver = lookup->handles[CBR_DRIVER];
+    context->host =
+        (cubridge_host){sizeof context->host,
+                        &context->info,
+                        context->settings.allocator.size ? &context->settings.allocator : NULL,
+                        host_load,
+                        host_diagnose,
+                        host_driver_failed};
+    if (device) {
+        context->settings.cuda_major = module->cuda_major;
+        context->settings.cuda_major_origin =
+            cbr_format(&context->arena, "provider %s", module->name);
+        context->settings.gpus = lookup->question.gpus;
+    }
+    cubridge_status status =
+        context->arena.failed ? cbr_fail_memory(lookup->report)
+                              : provider->open(&context->host, &context->session, lookup->report);
+    if (status == CUBRIDGE_OK)
+        context->provider = provider;
+    else
+        context->settings = unpinned;
+    return status;
+}
+
+void cubridge_close(cubridge_context *context)
+{
+    if (!context)
+        return;
+    if (context->provider)
+        context->provider->close(context->session);
+    cbr_arena_free(&context->arena);
+    free(context);
+}
+
+const cubridge_info *cubridge_context_info(const cubridge_context *context)
+{
+    return context ? &context->info : NULL;
+}
+
+cubridge_status cubridge_bind(cubridge_context *context, const char *capability, uint32_t version,
+                              cubridge_binding *binding, cubridge_report *report)
+{
+    if (!context || !capability || !binding)
+        return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT,
+                        "pass an open context, a name and a binding",
+                        "cubridge_bind was given NULL");
+    const cubridge_capability *found = NULL;
+    *binding = (cubridge_binding){0};
+    cubridge_status status =
+        cbr_capability_find(context->provider, capability, version, &found, report);
+    if (status == CUBRIDGE_OK && found->library_count)
+        status = host_load(&context->host, found->libraries, found->library_count, report);
+    if (status == CUBRIDGE_OK)
+        *binding = (cubridge_binding){found->table, context->session, found->version};
+    return status;
+}

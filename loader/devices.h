@@ -1,0 +1,31 @@
+/* The GPUs, as a loaded driver describes them. `driver` is libcuda's dlopen() handle. */
+#ifndef CBR_DEVICES_H
+#define CBR_DEVICES_H
+
+#include "settings.h"
+
+typedef struct cbr_device {
+    int ordinal;
+    int sm;
+    const char *name;
+    const char *uuid;        /* "GPU-...", or "MIG-..." for a MIG instance */
+    const char *parent_uuid; /* of the whole GPU */
+} cbr_device;
+
+/* Calls cuInit, and lists the visible devices: at least one, unless it fails. */
+cubridge_status cbr_start_driver(cbr_arena *arena, const cbr_machine *machine, void *driver,
+                                 cbr_list *devices, cubridge_report *report);
+
+/* The device that an ordinal or the start of a UUID names; the first if `pin` is not set. */
+cubridge_status cbr_choose_device(cbr_arena *arena, const cbr_list *devices, cbr_pin pin,
+                                  const cbr_device **chosen, cubridge_report *report);
+
+/* Neither of these starts the driver. The range is of the pinned device, or else of all. */
+bool cbr_driver_is_started(void *driver);
+cbr_gpu_range cbr_gpus_if_started(cbr_arena *arena, void *driver, cbr_pin device);
+
+/* Adds the error for a driver call's result, and returns its status. `driver` may be NULL. */
+cubridge_status cbr_explain_driver_error(const cbr_machine *machine, void *driver, const char *call,
+                                         int result, cubridge_report *report);
+
+#endif

@@ -1,0 +1,120 @@
+/* What the driver's result codes usually mean, and what to do about them. */
+#include "devices.h"
+
+#include "base/text.h"
+#include "fixes.h"
+#include "report.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { NO_DEVICE = 100, UNKNOWN = 999 };
+
+typedef struct cause {
+    int result;
+    cubridge_status status;
+    const char *meaning, *fix;
+} cause;
+
+static const cause causes[] = {
+    {2, CUBRIDGE_OUT_OF_MEMORY, "the GPU is out of memory",
+     "use a smaller system, or free the GPU: nvidia-smi lists what holds its memory"},
+    {3, CUBRIDGE_FORKED, "CUDA was started before this process was forked",
+     "open CUDA only after fork(), or start workers with exec (Python: the spawn method)"},
+    {34, CUBRIDGE_STUB_LIBRARY, "libcuda is a link-time stub",
+     "take the stubs folder off the library path"},
+    {35, CUBRIDGE_DRIVER_TOO_OLD, "the driver is too old", "upgrade NVIDIA's driver"},
+    {36, CUBRIDGE_DRIVER_TOO_OLD, "the call needs a newer driver", "upgrade NVIDIA's driver"},
+    {46, CUBRIDGE_DEVICE_BUSY, "the GPU is busy or unavailable",
+     "choose another GPU, or wait: nvidia-smi shows its compute mode and who holds it"},
+    {NO_DEVICE, CUBRIDGE_NO_DEVICE, "the driver sees no GPU", "check that nvidia-smi lists one"},
+    {101, CUBRIDGE_NO_DEVICE, "a GPU that was named does not exist",
+     "check CUDA_VISIBLE_DEVICES against nvidia-smi -L"},
+    {209, CUBRIDGE_GPU_UNSUPPORTED, "there is no code for this GPU",
+     "use a build that includes this GPU's architecture"},
+    {216, CUBRIDGE_DEVICE_BUSY, "another process holds the GPU in exclusive mode",
+     "choose another GPU, or wait for that process"},
+    {221, CUBRIDGE_LIBRARY_MISSING, "the driver cannot open libnvidia-ptxjitcompiler.so.1",
+     "reinstall the driver's libraries, and run ldconfig"},
+    {222, CUBRIDGE_PTX_TOO_NEW, "the PTX is newer than the driver",
+     "upgrade NVIDIA's driver, or use a build with machine code for this GPU"},
+    {500, CUBRIDGE_SYMBOL_MISSING, "a function is missing", "upgrade NVIDIA's driver"},
+    {802, CUBRIDGE_DRIVER_NOT_READY, "Fabric Manager is not running on this NVSwitch system",
+     "install nvidia-fabricmanager in the driver's exact version, then:\nsudo systemctl start "
+     "nvidia-fabricmanager"},
+    {803, CUBRIDGE_DRIVER_MISMATCH, "libcuda and the kernel module are of different releases",
+     NULL},
+    {804, CUBRIDGE_DRIVER_MISMATCH,
+     "libcuda is newer than the kernel module, and this GPU does not allow that", NULL},
+    {UNKNOWN, CUBRIDGE_DRIVER_NOT_READY, "the nvidia_uvm module is stuck, as after a suspend",
+     "stop whatever uses the GPU, then:\nsudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm"},
+};
+
+static void look_at_device_nodes(cbr_arena *arena, const cbr_machine *machine, cause *found)
+{
+    static const char *const nodes[] = {"/dev/nvidiactl", "/dev/nvidia-uvm"};
+    bool contained = cbr_machine_container(arena, machine) != CBR_NO_CONTAINER;
+    for (size_t i = 0; i < CBR_COUNT(nodes) && !machine->wsl; i++) {
+        if (access(cbr_system_path(arena, machine, nodes[i]), R_OK | W_OK) == 0)
+            continue;
+        if (errno != ENOENT)
+            *found = (cause){
+                0, CUBRIDGE_PERMISSION_DENIED, cbr_format(arena, "%s cannot be opened", nodes[i]),
+                cbr_format(arena,
+                           "join the group that owns it, or ask for a GPU in your job:\nls -l %s",
+                           nodes[i])};
+        else if (contained)
+            *found = (cause){0, i ? CUBRIDGE_DRIVER_NOT_READY : CUBRIDGE_NO_DEVICE,
+                             cbr_format(arena, "the container has no %s", nodes[i]),
+                             "start the container with GPU access: docker run --gpus all ..."};
+        else
+            *found = (cause){0, i ? CUBRIDGE_DRIVER_NOT_READY : CUBRIDGE_NO_DEVICE,
+                             cbr_format(arena, "%s does not exist", nodes[i]),
+                             "on a cluster, run on a GPU node; otherwise load the kernel "
+                             "modules:\nsudo nvidia-modprobe -u -c 0"};
+        return;
+    }
+}
+
+static cause cause_of(cbr_arena *arena, const cbr_machine *machine, int result)
+{
+    cause found = {result, CUBRIDGE_CUDA_ERROR, "the driver reported a failure",
+                   "look the code up in cuda.h; compute-sanitizer finds faults in kernels, and "
+                   "dmesg shows those of the GPU"};
+    for (size_t i = 0; i < CBR_COUNT(causes); i++)
+        if (causes[i].result == result)
+            found = causes[i];
+    if (!found.fix)
+        found.fix = cbr_fix_driver_mismatch(arena, machine);
+
+    /* An empty value counts here: it hides every GPU. */
+    const char *visible = secure_getenv("CUDA_VISIBLE_DEVICES");
+    if (result == NO_DEVICE && visible)
+        found = (cause){result, CUBRIDGE_NO_DEVICE,
+                        cbr_format(arena, "CUDA_VISIBLE_DEVICES=%s leaves no GPU",
+                                   cbr_shell_word(arena, visible)),
+                        "ask for a GPU in your job, or:\nunset CUDA_VISIBLE_DEVICES"};
+    else if (result == NO_DEVICE || result == UNKNOWN)
+        look_at_device_nodes(arena, machine, &found);
+    return found;
+}
+
+cubridge_status cbr_explain_driver_error(const cbr_machine *machine, void *driver, const char *call,
+                                         int result, cubridge_report *report)
+{
+    cbr_arena arena = {0};
+    cause found = cause_of(&arena, machine, result);
+    int (*get_name)(int, const char **) =
+        driver ? (int (*)(int, const char **))dlsym(driver, "cuGetErrorName") : NULL;
+    const char *name = NULL;
+    if (!get_name || get_name(result, &name) != 0 || !name)
+        name = "";
+    const char *message = cbr_format(&arena, "%s\ncause  %s returned %d%s%s", found.meaning, call,
+                                     result, *name ? ", " : "", name);
+    cbr_report_add(report, (cubridge_diagnostic){found.status, CUBRIDGE_ERROR, "cuda", "", message,
+                                                 found.fix});
+    cbr_arena_free(&arena);
+    return found.status;
+}

@@ -1,0 +1,304 @@
+/* When nothing can be chosen: one root cause, and its fix. */
+#include "lookup.h"
+
+#include "base/text.h"
+#include "fixes.h"
+#include "report.h"
+
+static cubridge_status add(cbr_lookup *lookup, cubridge_diagnostic diagnostic)
+{
+    return cbr_report_add(lookup->report, diagnostic);
+}
+
+static const char *install_fix(cbr_lookup *lookup, cbr_set libraries, int cuda_major)
+{
+    cbr_arena *arena = &lookup->arena;
+    cbr_list editions = {0};
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
+        const cbr_edition *edition = cbr_wants_edition(&lookup->wants, id, cuda_major);
+        if (libraries & CBR_BIT(id) && edition)
+            cbr_list_add(arena, &editions, edition);
+    }
+    cbr_pin pin = cbr_inventory_pin(&lookup->inventory);
+    if (lookup->inventory.saved)
+        return cbr_selection_fix(arena, pin.value);
+    if (pin.value)
+        return cbr_format(arena, "make %s name folders that hold them, or remove that pin",
+                          pin.origin);
+    if (editions.count == 0)
+        return "ask for versions that one CUDA major ships together";
+    return cbr_fix_install(arena, &lookup->machine, &editions, lookup->question.driver_version);
+}
+
+static const char *driver_fix(cbr_lookup *lookup, const cbr_candidate *driver, cubridge_status code)
+{
+    if (code == CUBRIDGE_DRIVER_MISMATCH)
+        return cbr_fix_driver_mismatch(&lookup->arena, &lookup->machine);
+    if (code == CUBRIDGE_DRIVER_TOO_OLD)
+        return "upgrade NVIDIA's driver";
+    if (code == CUBRIDGE_MIXED_INSTALLS)
+        return "load the driver through cubridge before anything else loads it, or remove the pin";
+    const char *fix = cbr_fix_file(&lookup->arena, code, driver->path);
+    if (lookup->machine.kernel_module.count || lookup->machine.wsl)
+        return fix;
+    return cbr_format(&lookup->arena, "%s\n%s", fix,
+                      cbr_fix_no_driver(&lookup->arena, &lookup->machine));
+}
+
+static cbr_set with_needs(const cbr_candidate *candidate)
+{
+    cbr_set libraries = CBR_BIT(candidate->library);
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        libraries |= candidate->needs[id] ? CBR_BIT(id) : 0;
+    return libraries;
+}
+
+/* The newest major that is allowed, runs here, and ships everything that is wanted; or 0. */
+static int major_to_install(const cbr_lookup *lookup, cbr_set among)
+{
+    for (const cbr_major *major = cbr_majors; major->number; major++) {
+        bool ships = among & CBR_BIT(major->number) &&
+                     cbr_judge_major(&lookup->question, major->number).code == CUBRIDGE_OK;
+        for (cbr_library_id id = 0; id < CBR_DRIVER && ships; id++)
+            ships = !(lookup->wants.libraries & CBR_BIT(id)) ||
+                    cbr_wants_edition(&lookup->wants, id, major->number);
+        if (ships)
+            return major->number;
+    }
+    return 0;
+}
+
+static const char *candidate_fix(cbr_lookup *lookup, const cbr_candidate *candidate,
+                                 cbr_verdict verdict)
+{
+    cbr_arena *arena = &lookup->arena;
+    if (candidate->library == CBR_DRIVER)
+        return driver_fix(lookup, candidate, verdict.code);
+    if (verdict.code == CUBRIDGE_PTX_TOO_NEW)
+        return cbr_format(arena,
+                          "install NVRTC %s or older, upgrade the driver, or compile to a cubin",
+                          cbr_cuda_text(arena, lookup->question.driver_version));
+    if (verdict.code == CUBRIDGE_GPU_UNSUPPORTED)
+        return "install a CUDA release that is as new as the GPU";
+
+    cbr_set majors = lookup->question.majors;
+    int major = major_to_install(lookup, majors & CBR_BIT(candidate->cuda_major));
+    const char *install = install_fix(lookup, with_needs(candidate),
+                                      major ? major : major_to_install(lookup, majors));
+    if (verdict.code == candidate->flaw.code && verdict.code != CUBRIDGE_LIBRARY_MISSING)
+        return cbr_format(arena, "%s\nor get a good copy:\n%s",
+                          cbr_fix_file(arena, verdict.code, candidate->path), install);
+    if (verdict.code == CUBRIDGE_MIXED_INSTALLS && lookup->question.loaded_majors)
+        return cbr_format(
+            arena,
+            "ask for all your libraries in one call, before anything else loads CUDA\n"
+            "or get a matching set:\n%s",
+            install);
+    return install;
+}
+
+cubridge_status cbr_explain_candidate(cbr_lookup *lookup, const cbr_candidate *candidate,
+                                      cbr_verdict verdict, cubridge_severity severity)
+{
+    const char *message = cbr_format(&lookup->arena, "%s %s\nfound  through %s", candidate->path,
+                                     verdict.reason, candidate->folder->found_by);
+    return add(lookup,
+               (cubridge_diagnostic){
+                   verdict.code, severity, cbr_libraries[candidate->library].name, candidate->path,
+                   message,
+                   severity == CUBRIDGE_NOTE ? "" : candidate_fix(lookup, candidate, verdict)});
+}
+
+/* Normal on a machine without a driver, and so not the cause. */
+static bool is_bystander(const cbr_candidate *driver, cubridge_status code)
+{
+    bool asked_for = driver->folder->tier <= CBR_LOADED;
+    return !asked_for && (code == CUBRIDGE_NOT_ON_PATH || code == CUBRIDGE_WRONG_ARCHITECTURE ||
+                          (code == CUBRIDGE_STUB_LIBRARY && cbr_ends_with(driver->path, ".so")));
+}
+
+cubridge_status cbr_explain_no_driver(cbr_lookup *lookup, cubridge_severity severity)
+{
+    CBR_FOR_EACH (const cbr_candidate, driver, lookup->inventory.candidates[CBR_DRIVER]) {
+        cbr_verdict verdict = cbr_judge_driver(&lookup->question, &lookup->machine, driver);
+        if (!is_bystander(driver, verdict.code) && verdict.code != CUBRIDGE_EXCLUDED)
+            return cbr_explain_candidate(lookup, driver, verdict, severity);
+    }
+    cubridge_diagnostic missing = {CUBRIDGE_DRIVER_MISSING,
+                                   severity,
+                                   "cuda",
+                                   "",
+                                   "there is no NVIDIA driver: libcuda.so.1 was not found",
+                                   cbr_fix_no_driver(&lookup->arena, &lookup->machine)};
+    cbr_pin pin = lookup->settings.driver;
+    if (pin.value) {
+        missing.message =
+            cbr_format(&lookup->arena, "%s names %s, which was not found", pin.origin, pin.value);
+        missing.fix =
+            cbr_format(&lookup->arena, "give %s the path of libcuda.so.1, or unset it", pin.origin);
+    }
+    return add(lookup, missing);
+}
+
+static const char *upgrade_fix(cbr_lookup *lookup, int cuda_major)
+{
+    cbr_arena *arena = &lookup->arena;
+    const char *fix = cbr_format(arena, "upgrade NVIDIA's driver to %s or newer",
+                                 cbr_major_numbered(cuda_major)->driver_floor);
+    CBR_FOR_EACH (const cbr_candidate, driver, lookup->inventory.candidates[CBR_DRIVER])
+        if (!driver->flaw.code && cbr_is_compat_driver(driver) &&
+            driver->version.part[0] >= cuda_major)
+            return cbr_format(arena, "%s\nor, on a data-centre GPU, use the compat driver:\n%s",
+                              fix, cbr_fix_library_path(arena, driver->folder->path));
+    return fix;
+}
+
+/* The libraries are there, or could be, but this machine cannot run their major. */
+static cubridge_status explain_machine(cbr_lookup *lookup, int cuda_major)
+{
+    cbr_arena *arena = &lookup->arena;
+    cbr_verdict verdict = cbr_judge_major(&lookup->question, cuda_major);
+    int other = major_to_install(lookup, cbr_all_majors());
+    const char *instead = cbr_format(arena, "use a build for CUDA %d", other);
+    if (lookup->settings.cuda_major)
+        instead = cbr_format(arena, "choose CUDA %d instead: %s pins %d", other,
+                             lookup->settings.cuda_major_origin, lookup->settings.cuda_major);
+    else if (lookup->question.majors & CBR_BIT(other))
+        instead = cbr_format(arena, "use CUDA %d:\n%s", other,
+                             install_fix(lookup, lookup->wants.libraries, other));
+
+    const char *fix = other ? instead : "use a newer GPU, or the CPU provider";
+    if (verdict.code == CUBRIDGE_DRIVER_TOO_OLD)
+        fix = cbr_format(arena, "%s%s%s", upgrade_fix(lookup, cuda_major), other ? "\nor " : "",
+                         other ? instead : "");
+    return add(lookup, (cubridge_diagnostic){verdict.code, CUBRIDGE_ERROR, "cuda",
+                                             lookup->driver ? lookup->driver->path : "",
+                                             verdict.reason, fix});
+}
+
+static cbr_set unavailable_in(const cbr_lookup *lookup, int cuda_major)
+{
+    cbr_set unavailable = lookup->wants.libraries & CBR_TOOLKIT_LIBRARIES;
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        CBR_FOR_EACH (const cbr_candidate, candidate, lookup->inventory.candidates[id])
+            if (cbr_judge(&lookup->question, candidate, cuda_major).code == CUBRIDGE_OK)
+                unavailable &= ~CBR_BIT(id);
+    return unavailable;
+}
+
+/* A copy of the right major that something else rules out, or NULL. */
+static const cbr_candidate *near_miss(const cbr_lookup *lookup, cbr_set libraries, int cuda_major)
+{
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
+        CBR_FOR_EACH (const cbr_candidate, candidate, lookup->inventory.candidates[id]) {
+            cubridge_status code = cbr_judge(&lookup->question, candidate, cuda_major).code;
+            bool this_major = !candidate->cuda_major || candidate->cuda_major == cuda_major;
+            bool outside_pin = candidate->loaded && code == CUBRIDGE_EXCLUDED;
+            if (libraries & CBR_BIT(id) && this_major && code != CUBRIDGE_WRONG_MAJOR &&
+                !outside_pin)
+                return candidate;
+        }
+    }
+    return NULL;
+}
+
+/* The major that is closest to complete; the newest among equals. */
+static int nearest_major(const cbr_lookup *lookup)
+{
+    int nearest = 0;
+    int least = 0;
+    for (const cbr_major *major = cbr_majors; major->number; major++) {
+        if (!major_to_install(lookup, lookup->question.majors & CBR_BIT(major->number)))
+            continue;
+        cbr_set unavailable = unavailable_in(lookup, major->number);
+        int distance = 2 * __builtin_popcount(unavailable) -
+                       (near_miss(lookup, unavailable, major->number) != NULL);
+        if (!nearest || distance < least) {
+            nearest = major->number;
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+static const char *found_lines(cbr_lookup *lookup, cbr_set libraries)
+{
+    cbr_arena *arena = &lookup->arena;
+    const char *lines = "";
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        CBR_FOR_EACH (const cbr_candidate, other, lookup->inventory.candidates[id])
+            if (libraries & CBR_BIT(id) && !other->flaw.code)
+                lines = cbr_format(
+                    arena, "%s\nfound  %s (%s%s) in %s", lines, other->soname,
+                    cbr_version_text(arena, other->version),
+                    other->cuda_major ? cbr_format(arena, ", CUDA %d", other->cuda_major) : "",
+                    other->folder->path);
+    return lines;
+}
+
+static cubridge_status explain_absence(cbr_lookup *lookup, cbr_set absent, int cuda_major)
+{
+    cbr_arena *arena = &lookup->arena;
+    cbr_list titles = {0};
+    cbr_list sonames = {0};
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
+        const cbr_edition *edition = cbr_wants_edition(&lookup->wants, id, cuda_major);
+        if (absent & CBR_BIT(id) && edition) {
+            cbr_list_add(arena, &titles, cbr_libraries[id].title);
+            cbr_list_add(arena, &sonames, cbr_edition_soname(arena, edition));
+        }
+    }
+    cbr_pin pin = cbr_inventory_pin(&lookup->inventory);
+    const char *where =
+        pin.value ? cbr_format(arena, "%s (%s) has", pin.origin, pin.value) : "this machine has";
+    const char *found = found_lines(lookup, absent);
+    bool any_major = !*found && !cbr_only_member(lookup->question.majors) &&
+                     absent == (lookup->wants.libraries & CBR_TOOLKIT_LIBRARIES);
+    const char *message =
+        cbr_format(arena, "%s no %s%s\nneeds  %s%s", where, cbr_join(arena, &titles, ", "),
+                   any_major ? "" : cbr_format(arena, " that fits CUDA %d", cuda_major),
+                   cbr_join(arena, &sonames, ", "), found);
+    return add(lookup,
+               (cubridge_diagnostic){*found ? CUBRIDGE_WRONG_MAJOR : CUBRIDGE_LIBRARY_MISSING,
+                                     CUBRIDGE_ERROR, cbr_libraries[__builtin_ctz(absent)].name, "",
+                                     message, install_fix(lookup, absent, cuda_major)});
+}
+
+static cubridge_status explain_libraries(cbr_lookup *lookup, int cuda_major)
+{
+    cbr_set unavailable = unavailable_in(lookup, cuda_major);
+    const cbr_candidate *miss = near_miss(lookup, unavailable, cuda_major);
+    if (miss)
+        return cbr_explain_candidate(lookup, miss, cbr_judge(&lookup->question, miss, cuda_major),
+                                     CUBRIDGE_ERROR);
+    if (unavailable)
+        return explain_absence(lookup, unavailable, cuda_major);
+    return cbr_fail(lookup->report, CUBRIDGE_MIXED_INSTALLS,
+                    install_fix(lookup, lookup->wants.libraries, cuda_major),
+                    "each library is there for CUDA %d, but no copies of them work together%s",
+                    cuda_major, found_lines(lookup, lookup->wants.libraries));
+}
+
+cubridge_status cbr_explain_no_set(cbr_lookup *lookup)
+{
+    const cbr_question *question = &lookup->question;
+    int blocked = 0;
+    int complete = 0;
+    for (const cbr_major *major = cbr_majors; major->number; major++) {
+        if (!(question->majors & CBR_BIT(major->number)) ||
+            !cbr_judge_major(question, major->number).code)
+            continue;
+        blocked = major->number;
+        if (cbr_select_within(question, major->number, lookup->wants.libraries).cuda_major)
+            complete = major->number;
+    }
+    int nearest = nearest_major(lookup);
+    if (complete || (blocked && !nearest))
+        return explain_machine(lookup, complete ? complete : blocked);
+    if (nearest)
+        return explain_libraries(lookup, nearest);
+    return cbr_fail(lookup->report, CUBRIDGE_WRONG_MAJOR,
+                    "widen the version ranges, or allow another CUDA major",
+                    "no CUDA major that is allowed here ships the requested versions together%s",
+                    found_lines(lookup, lookup->wants.libraries));
+}

@@ -1,0 +1,128 @@
+#include "fixes.h"
+
+#include "base/files.h"
+#include "base/text.h"
+
+#include <string.h>
+
+typedef enum installer { PIP, CONDA, APT, DNF, PIP_IN_NEW_VENV } installer;
+
+static bool has_nvidia_repository(cbr_arena *arena, const cbr_machine *machine, const char *folder)
+{
+    return cbr_list_folder(arena, cbr_system_path(arena, machine, folder), "cuda*", NULL).count;
+}
+
+/* A distribution's own packages carry one major at most, so apt and dnf are only suggested where
+ * NVIDIA's repository is set up. Wheels work everywhere, and without root. */
+static installer choose_installer(cbr_arena *arena, const cbr_machine *machine)
+{
+    if (cbr_getenv("VIRTUAL_ENV"))
+        return PIP;
+    if (cbr_getenv("CONDA_PREFIX"))
+        return CONDA;
+    if (has_nvidia_repository(arena, machine, "/etc/apt/sources.list.d"))
+        return APT;
+    return has_nvidia_repository(arena, machine, "/etc/yum.repos.d") ? DNF : PIP_IN_NEW_VENV;
+}
+
+static const char *package_of(cbr_arena *arena, const cbr_edition *edition, installer with,
+                              int driver_version)
+{
+    if (with == CONDA)
+        return edition->conda;
+    if (with != APT && with != DNF)
+        return edition->pip;
+    int cuda =
+        cbr_release_at_most(edition->cuda_major, driver_version ? driver_version : 99000)->cuda;
+    return cbr_replace(arena, with == APT ? edition->apt : edition->dnf, "@",
+                       cbr_replace(arena, cbr_cuda_text(arena, cuda), ".", "-"));
+}
+
+const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const cbr_list *editions,
+                            int driver_version)
+{
+    static const char *const commands[] = {
+        [PIP] = "pip install",
+        [CONDA] = "conda install -c conda-forge",
+        [APT] = "sudo apt-get install",
+        [DNF] = "sudo dnf install",
+        [PIP_IN_NEW_VENV] =
+            "python3 -m venv ~/cuda-wheels && . ~/cuda-wheels/bin/activate\npip install",
+    };
+    installer with = choose_installer(arena, machine);
+    cbr_list words = {0};
+    cbr_list_add(arena, &words, commands[with]);
+    CBR_FOR_EACH (const cbr_edition, edition, *editions) {
+        if (with == CONDA && words.count == 1)
+            cbr_list_add(arena, &words, cbr_format(arena, "cuda-version=%d", edition->cuda_major));
+        const char *word = cbr_shell_word(arena, package_of(arena, edition, with, driver_version));
+        if (!cbr_list_has(&words, word))
+            cbr_list_add(arena, &words, word);
+    }
+    return cbr_join(arena, &words, " ");
+}
+
+const char *cbr_fix_file(cbr_arena *arena, cubridge_status flaw, const char *path)
+{
+    const char *file = cbr_shell_word(arena, path);
+    switch (flaw) {
+    case CUBRIDGE_STUB_LIBRARY:
+        return cbr_format(arena, "stubs are for linking only: take %s off the library path",
+                          cbr_shell_word(arena, cbr_folder_of(arena, path)));
+    case CUBRIDGE_SONAME_MISMATCH:
+        return cbr_format(arena, "a link cannot turn one major into another; remove it:\nrm %s",
+                          file);
+    case CUBRIDGE_PERMISSION_DENIED:
+        return cbr_format(arena,
+                          "have its owner make it, and the folders above it, readable:\n"
+                          "chmod a+r %s",
+                          file);
+    case CUBRIDGE_WRONG_ARCHITECTURE:
+        return "install the build for 64-bit " CBR_PROCESSOR;
+    case CUBRIDGE_EXCLUDED:
+        return "use a copy outside the excluded folder, or ask the site's administrator";
+    default:
+        return cbr_format(arena, "check for a full disk, then reinstall the package that owns %s",
+                          file);
+    }
+}
+
+const char *cbr_fix_no_driver(cbr_arena *arena, const cbr_machine *machine)
+{
+    cbr_container container = cbr_machine_container(arena, machine);
+    bool has_gpu = cbr_system_has(arena, machine, "/dev/nvidiactl");
+    const char *capabilities = cbr_getenv("NVIDIA_DRIVER_CAPABILITIES");
+    bool computes =
+        capabilities && (strstr(capabilities, "compute") || strstr(capabilities, "all"));
+    if (container == CBR_APPTAINER)
+        return "start the container with GPU access: apptainer run --nv ...";
+    if (has_gpu && !computes && (container || capabilities))
+        return "give the container the driver's compute capability:\n"
+               "docker run --gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility ...";
+    if (container == CBR_DOCKER)
+        return "start the container with GPU access; a driver inside it will not help:\n"
+               "docker run --gpus all ...  (Kubernetes: request nvidia.com/gpu)";
+    if (machine->wsl)
+        return "install NVIDIA's driver in Windows, not in WSL; it appears in /usr/lib/wsl/lib";
+    if (machine->kernel_module.count)
+        return cbr_format(arena,
+                          "install the libraries of driver %s (Ubuntu: libnvidia-compute-%d)",
+                          machine->kernel_release, machine->kernel_module.part[0]);
+    return "on a cluster, run on a GPU node: login nodes usually have no driver\n"
+           "otherwise install NVIDIA's driver from your distribution, and reboot";
+}
+
+const char *cbr_fix_driver_mismatch(cbr_arena *arena, const cbr_machine *machine)
+{
+    if (machine->wsl)
+        return cbr_format(arena, "remove the Linux driver package, or put WSL's driver first:\n%s",
+                          cbr_fix_library_path(arena, "/usr/lib/wsl/lib"));
+    return "take any cuda compat folder off the library path and out of ld.so.conf.d\n"
+           "if the driver was just upgraded, reboot to load its kernel module";
+}
+
+const char *cbr_fix_library_path(cbr_arena *arena, const char *folder)
+{
+    return cbr_format(arena, "export LD_LIBRARY_PATH=%s${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
+                      cbr_shell_word(arena, folder));
+}

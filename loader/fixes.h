@@ -1,0 +1,24 @@
+/* Advice that suits how this machine installs things. Each command stands on a line of its own. */
+#ifndef CBR_FIXES_H
+#define CBR_FIXES_H
+
+#include "catalog.h"
+#include "machine.h"
+
+#include <cubridge/status.h>
+
+/* The commands that install a list of editions, all of one CUDA major. `driver_version`, if not
+ * 0, keeps a system package from being newer than the driver. */
+const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const cbr_list *editions,
+                            int driver_version);
+
+/* For a file that cannot be used: a stub, damaged, misnamed, foreign or unreadable. */
+const char *cbr_fix_file(cbr_arena *arena, cubridge_status flaw, const char *path);
+
+const char *cbr_fix_no_driver(cbr_arena *arena, const cbr_machine *machine);
+const char *cbr_fix_driver_mismatch(cbr_arena *arena, const cbr_machine *machine);
+
+/* The command that puts a folder first on LD_LIBRARY_PATH. */
+const char *cbr_fix_library_path(cbr_arena *arena, const char *folder);
+
+#endif

@@ -1,0 +1,179 @@
+#include "inspect.h"
+
+#include "base/files.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* The largest stub of a math library has 76 KB, and the smallest real one 700 KB. */
+enum { LARGEST_STUB = 256 * 1024 };
+
+static bool imports_anything(const cbr_symbols *symbols)
+{
+    cbr_import import;
+    for (size_t i = 1; i < symbols->count; i++)
+        if (cbr_symbols_import(symbols, i, &import))
+            return true;
+    return false;
+}
+
+/* Neither size nor wording tells the driver's stub: WSL's real driver is as small, and only the
+ * real one contains the word "stub". But a real driver has to call the C library. */
+bool cbr_is_stub(const cbr_elf *elf, const cbr_symbols *symbols, cbr_library_id library)
+{
+    static const char notice[] = "stub version of";
+    if (library == CBR_DRIVER)
+        return elf->needed.count == 0 && !imports_anything(symbols);
+    char *bytes = elf->size <= LARGEST_STUB ? cbr_alloc(elf->arena, elf->size, 1) : NULL;
+    return bytes && cbr_elf_read_at(elf, 0, bytes, elf->size) &&
+           memmem(bytes, elf->size, notice, strlen(notice));
+}
+
+static bool name_fits_soname(const cbr_candidate *candidate, cbr_library_name soname)
+{
+    cbr_library_name name = cbr_parse_library_name(cbr_base_name(candidate->path));
+    if (soname.library != candidate->library)
+        return false;
+    if (candidate->library == CBR_DRIVER || !*name.suffix)
+        return true;
+    return cbr_version_parse(name.suffix, NULL).part[0] ==
+           cbr_version_parse(soname.suffix, NULL).part[0];
+}
+
+static cbr_verdict read_identity(const cbr_elf *elf, cbr_candidate *candidate)
+{
+    if (!elf->soname)
+        return (cbr_verdict){CUBRIDGE_DAMAGED_FILE, "has no soname, so it is not NVIDIA's library"};
+    cbr_library_name soname = cbr_parse_library_name(elf->soname);
+    if (!name_fits_soname(candidate, soname))
+        return (cbr_verdict){CUBRIDGE_SONAME_MISMATCH,
+                             cbr_format(elf->arena, "is really %s", elf->soname)};
+    candidate->soname = elf->soname;
+    candidate->renamed = soname.renamed;
+    candidate->needed = elf->needed;
+    CBR_FOR_EACH (const char, needed, elf->needed) {
+        cbr_library_id library = cbr_parse_library_name(needed).library;
+        if (library > candidate->library && library < CBR_DRIVER)
+            candidate->needs[library] = needed;
+    }
+    if (!cbr_symbols_read(elf, &candidate->symbols))
+        return (cbr_verdict){CUBRIDGE_DAMAGED_FILE, "has a damaged symbol table"};
+    if (cbr_is_stub(elf, &candidate->symbols, candidate->library))
+        return (cbr_verdict){CUBRIDGE_STUB_LIBRARY, "is a link-time stub"};
+    if (candidate->library == CBR_DRIVER)
+        candidate->notes = cbr_elf_notes(elf);
+    return (cbr_verdict){CUBRIDGE_OK};
+}
+
+/* NVRTC's builtins carry the minor version in their soname, and so can reveal it. */
+static const char *part_suffix(cbr_arena *arena, cbr_candidate *candidate, const cbr_part *part)
+{
+    cbr_version *version = &candidate->version;
+    if (candidate->library != CBR_NVRTC)
+        return cbr_format(arena, "%d", version->part[0]);
+    if (!candidate->version_from_name && (version->count < 2 || candidate->folder->listed)) {
+        const char *prefix = cbr_format(arena, "%s.so.", part->stem);
+        const cbr_list *names = cbr_folder_names(arena, candidate->folder);
+        CBR_FOR_EACH (const char, name, *names) {
+            cbr_version seen = {0};
+            if (cbr_starts_with(name, prefix))
+                seen = cbr_version_parse(name + strlen(prefix), NULL);
+            if (seen.count >= 2 && seen.part[0] == version->part[0]) {
+                *version =
+                    version->count < 2 || cbr_version_compare(seen, *version) ? seen : *version;
+                break;
+            }
+        }
+    }
+    return version->count < 2 ? cbr_format(arena, "%d.*", version->part[0])
+                              : cbr_format(arena, "%d.%d", version->part[0], version->part[1]);
+}
+
+static cbr_verdict inspect_part(cbr_arena *arena, cbr_candidate *candidate, const cbr_part *part)
+{
+    const char *name =
+        cbr_format(arena, "%s.so.%s", part->stem, part_suffix(arena, candidate, part));
+    const char *path = cbr_path(arena, candidate->real_folder, name);
+    cbr_elf elf;
+    cubridge_status status = cbr_elf_open(arena, path, &elf);
+    if (status == CUBRIDGE_LIBRARY_MISSING) {
+        path = cbr_path(arena, candidate->folder->path, name);
+        status = cbr_elf_open(arena, path, &elf);
+    }
+    cbr_elf_close(&elf);
+    if (status == CUBRIDGE_OK)
+        cbr_list_add(arena, &candidate->parts, path);
+    if (status == CUBRIDGE_OK || (status == CUBRIDGE_LIBRARY_MISSING && !part->required))
+        return (cbr_verdict){CUBRIDGE_OK};
+    if (status == CUBRIDGE_LIBRARY_MISSING)
+        return (cbr_verdict){status, cbr_format(arena, "has no %s beside it", name)};
+    return (cbr_verdict){status, cbr_format(arena, "needs %s, which %s", path, elf.problem)};
+}
+
+static cbr_verdict inspect_parts(cbr_arena *arena, cbr_candidate *candidate)
+{
+    cbr_version own = {1, {candidate->version.part[0]}};
+    const cbr_edition *edition = NULL;
+    for (const cbr_major *major = cbr_majors; major->number && !edition; major++)
+        edition = cbr_edition_within(candidate->library, major->number, own, own);
+    if (!edition)
+        return (cbr_verdict){CUBRIDGE_WRONG_MAJOR, "is of a major that cubridge does not know"};
+    cbr_verdict verdict = {CUBRIDGE_OK};
+    for (const cbr_part *part = edition->parts; part && part->stem && !verdict.code; part++)
+        verdict = inspect_part(arena, candidate, part);
+    return verdict;
+}
+
+cbr_candidate *cbr_inspect(cbr_arena *arena, cbr_folder *folder, cbr_library_id library,
+                           const char *path, const cbr_remembered *remembered)
+{
+    cbr_elf elf;
+    cubridge_status status = cbr_elf_open(arena, path, &elf);
+    cbr_candidate *candidate =
+        status == CUBRIDGE_LIBRARY_MISSING ? NULL : cbr_alloc(arena, 1, sizeof *candidate);
+    if (candidate) {
+        const char *real_path = cbr_elf_real_path(&elf, path);
+        *candidate = (cbr_candidate){library,
+                                     folder,
+                                     path,
+                                     real_path,
+                                     cbr_folder_of(arena, real_path),
+                                     cbr_base_name(path),
+                                     elf.device,
+                                     elf.inode,
+                                     .notes = ""};
+        candidate->flaw =
+            status ? (cbr_verdict){status, elf.problem} : read_identity(&elf, candidate);
+        cbr_identify(arena, candidate, remembered);
+        if (!candidate->flaw.code && library != CBR_DRIVER)
+            candidate->flaw = inspect_parts(arena, candidate);
+    }
+    cbr_elf_close(&elf);
+    return candidate;
+}
+
+const char *cbr_unresolved_import(const cbr_candidate *user, const cbr_candidate *dependency)
+{
+    for (size_t i = 1; i < user->symbols.count; i++) {
+        cbr_import import;
+        if (cbr_symbols_import(&user->symbols, i, &import) && import.file &&
+            cbr_equal(import.file, dependency->soname) &&
+            !cbr_symbols_define(&dependency->symbols, import.name, import.version))
+            return import.name;
+    }
+    return NULL;
+}
+
+int cbr_toolkit_release(const cbr_candidate *candidate)
+{
+    bool known = cbr_libraries[candidate->library].follows_toolkit && candidate->version.count >= 2;
+    return known ? cbr_version_to_cuda(candidate->version) : 0;
+}
+
+const char *cbr_candidate_title(cbr_arena *arena, const cbr_candidate *candidate)
+{
+    const char *title = cbr_libraries[candidate->library].title;
+    if (candidate->library == CBR_DRIVER || candidate->version.count == 0)
+        return title;
+    return cbr_format(arena, "%s %s", title, cbr_version_text(arena, candidate->version));
+}

@@ -1,0 +1,267 @@
+#include "inventory.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "log.h"
+#include "process.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char driver_soname[] = "libcuda.so.1";
+
+cbr_pin cbr_inventory_pin(const cbr_inventory *inventory)
+{
+    return inventory->saved ? inventory->settings->selection : inventory->settings->cuda_path;
+}
+
+static const char *excluded_by(const cbr_inventory *inventory, const char *path)
+{
+    CBR_FOR_EACH (const char, excluded, inventory->settings->excluded_folders)
+        if (cbr_path_within(path, excluded))
+            return excluded;
+    return NULL;
+}
+
+/* One file is often reached by several paths. A misnamed link to it is a case of its own. */
+static cbr_candidate *same_file(const cbr_inventory *inventory, cbr_library_id library,
+                                const char *path, const struct stat *file)
+{
+    const char *name = cbr_base_name(path);
+    cbr_version major = cbr_version_parse(cbr_parse_library_name(name).suffix, NULL);
+    major.count = major.count > 0 && library != CBR_DRIVER;
+    CBR_FOR_EACH (cbr_candidate, known, inventory->candidates[library]) {
+        if (known->inode != file->st_ino || known->device != file->st_dev)
+            continue;
+        if (known->flaw.code == CUBRIDGE_SONAME_MISMATCH
+                ? cbr_equal(name, cbr_base_name(known->path))
+                : cbr_version_compare(major, known->version) == 0)
+            return known;
+    }
+    return NULL;
+}
+
+static cbr_candidate *add_file(cbr_inventory *inventory, cbr_folder *folder, cbr_library_id library,
+                               const char *path, const cbr_remembered *remembered)
+{
+    struct stat file;
+    bool exists = stat(path, &file) == 0;
+    /* A folder that cannot be entered says nothing of what is in it. */
+    if (!folder || (!exists && !folder->names.count && lstat(path, &file) != 0))
+        return NULL;
+    cbr_candidate *candidate = exists ? same_file(inventory, library, path, &file) : NULL;
+    if (candidate ||
+        !(candidate = cbr_inspect(inventory->arena, folder, library, path, remembered)))
+        return candidate;
+
+    const char *excluded = excluded_by(inventory, candidate->real_path);
+    if (excluded && folder->tier > CBR_LOADED)
+        candidate->flaw = (cbr_verdict){
+            CUBRIDGE_EXCLUDED, cbr_format(inventory->arena, "lies in %s, which %s excludes",
+                                          excluded, inventory->settings->site_file)};
+    cbr_list_add(inventory->arena, &inventory->candidates[library], candidate);
+    cbr_log(inventory->settings->log, "found %s (%s)", path, folder->found_by);
+    return candidate;
+}
+
+static cbr_folder *folder_of_file(cbr_arena *arena, const char *path, const char *found_by,
+                                  cbr_tier tier)
+{
+    cbr_folder *folder = cbr_alloc(arena, 1, sizeof *folder);
+    const char *parent = cbr_folder_of(arena, path);
+    if (folder)
+        *folder = (cbr_folder){parent, found_by, tier, parent};
+    return folder;
+}
+
+static const cbr_list *loaded_objects(cbr_inventory *inventory)
+{
+    if (!inventory->listed_objects)
+        inventory->objects = cbr_loaded_objects(inventory->arena);
+    inventory->listed_objects = true;
+    return &inventory->objects;
+}
+
+cbr_set cbr_inventory_loaded_majors(cbr_inventory *inventory)
+{
+    cbr_set majors = 0;
+    CBR_FOR_EACH (const char, path, *loaded_objects(inventory)) {
+        int major =
+            cbr_only_member(cbr_majors_of_name(cbr_parse_library_name(cbr_base_name(path))));
+        majors |= major ? CBR_BIT(major) : 0;
+    }
+    return majors;
+}
+
+/* Under a pin this runs second, so a loaded file that is new here lies outside the pin. */
+static void take_from_process(cbr_inventory *inventory, cbr_library_id library, cbr_pin pin)
+{
+    cbr_arena *arena = inventory->arena;
+    if (inventory->taken_from_process & CBR_BIT(library))
+        return;
+    inventory->taken_from_process |= CBR_BIT(library);
+    CBR_FOR_EACH (const char, path, *loaded_objects(inventory)) {
+        if (cbr_parse_library_name(cbr_base_name(path)).library != library)
+            continue;
+        cbr_folder *folder = folder_of_file(arena, path, "already loaded", CBR_LOADED);
+        cbr_candidate *candidate = add_file(inventory, folder, library, path, NULL);
+        if (!candidate)
+            continue;
+        candidate->loaded = true;
+        if (pin.value && candidate->folder == folder)
+            candidate->flaw = (cbr_verdict){
+                CUBRIDGE_EXCLUDED, cbr_format(arena, "is loaded, but %s pins others", pin.origin)};
+    }
+}
+
+static void skip_folder(cbr_inventory *inventory, const cbr_folder *folder, cubridge_status code,
+                        const char *why)
+{
+    cubridge_diagnostic *note = cbr_list_new(inventory->arena, &inventory->skipped, sizeof *note);
+    if (note)
+        *note = (cubridge_diagnostic){
+            code, CUBRIDGE_NOTE, "", folder->path,
+            cbr_format(inventory->arena, "%s (%s) %s", folder->path, folder->found_by, why)};
+}
+
+/* An excluded folder is not even listed: the reason may be that its filesystem hangs. */
+static cbr_list search(cbr_inventory *inventory, void (*fill)(cbr_search *))
+{
+    cbr_search search = {inventory->arena, inventory->machine, inventory->settings};
+    cbr_list folders = {0};
+    fill(&search);
+    CBR_FOR_EACH (cbr_folder, folder, search.folders) {
+        if (folder->tier != CBR_PINNED && excluded_by(inventory, folder->path))
+            skip_folder(
+                inventory, folder, CUBRIDGE_EXCLUDED,
+                cbr_format(inventory->arena, "is excluded by %s", inventory->settings->site_file));
+        else
+            cbr_list_add(inventory->arena, &folders, folder);
+    }
+    return folders;
+}
+
+/* Of libfoo.so, libfoo.so.12 and libfoo.so.12.4.5, the soname stands for all three. */
+static bool has_better_name(const cbr_list *names, const char *name)
+{
+    bool development = cbr_ends_with(name, ".so");
+    CBR_FOR_EACH (const char, other, *names) {
+        bool versioned = !cbr_ends_with(other, ".so");
+        if (other != name && versioned && development && cbr_starts_with(other, name))
+            return true;
+        if (other != name && versioned && cbr_starts_with(name, other) &&
+            name[strlen(other)] == '.')
+            return true;
+    }
+    return false;
+}
+
+static void scan_folder(cbr_inventory *inventory, cbr_folder *folder, cbr_library_id library)
+{
+    cbr_arena *arena = inventory->arena;
+    bool first_visit = !folder->listed;
+    const cbr_list *names = cbr_folder_names(arena, folder);
+    CBR_FOR_EACH (const char, name, *names)
+        if (cbr_parse_library_name(name).library == library && !has_better_name(names, name))
+            add_file(inventory, folder, library, cbr_path(arena, folder->path, name), NULL);
+    if (folder->list_error != EACCES)
+        return;
+
+    /* ld.so can use a folder that may be entered but not listed, and so can we. */
+    if (first_visit)
+        skip_folder(inventory, folder, CUBRIDGE_PERMISSION_DENIED, "cannot be listed");
+    for (const cbr_edition *edition = cbr_editions; edition->suffix; edition++)
+        if (edition->library == library)
+            add_file(inventory, folder, library,
+                     cbr_path(arena, folder->path, cbr_edition_soname(arena, edition)), NULL);
+}
+
+static cbr_candidate *add_saved(cbr_inventory *inventory, cbr_library_id library)
+{
+    const cbr_saved_selection *saved = inventory->saved;
+    const char *path = saved ? saved->paths[library] : NULL;
+    if (!path)
+        return NULL;
+    cbr_folder *folder = folder_of_file(inventory->arena, path, "saved selection",
+                                        library == CBR_DRIVER ? CBR_ENVIRONMENT : CBR_PINNED);
+    return add_file(inventory, folder, library, path,
+                    &(cbr_remembered){saved->cuda_major, saved->versions[library]});
+}
+
+static void scan(cbr_inventory *inventory, cbr_library_id library)
+{
+    if (inventory->scanned & CBR_BIT(library))
+        return;
+    inventory->scanned |= CBR_BIT(library);
+    if (inventory->saved) {
+        add_saved(inventory, library);
+        return;
+    }
+    if (!inventory->searched)
+        inventory->folders = search(inventory, cbr_search_for_libraries);
+    inventory->searched = true;
+    CBR_FOR_EACH (cbr_folder, folder, inventory->folders)
+        scan_folder(inventory, folder, library);
+}
+
+static void add_libraries(cbr_inventory *inventory, cbr_set libraries, bool on_disk)
+{
+    cbr_pin pin = cbr_inventory_pin(inventory);
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
+        if (!(libraries & CBR_BIT(id)))
+            continue;
+        if (pin.value)
+            scan(inventory, id);
+        take_from_process(inventory, id, pin);
+        if (on_disk)
+            scan(inventory, id);
+        libraries |= cbr_libraries[id].companions;
+        CBR_FOR_EACH (const cbr_candidate, candidate, inventory->candidates[id])
+            for (cbr_library_id needed = id; needed < CBR_DRIVER; needed++)
+                libraries |= candidate->needs[needed] ? CBR_BIT(needed) : 0;
+    }
+}
+
+void cbr_inventory_add_loaded(cbr_inventory *inventory, cbr_set libraries)
+{
+    add_libraries(inventory, libraries, false);
+}
+
+void cbr_inventory_add_all(cbr_inventory *inventory, cbr_set libraries)
+{
+    add_libraries(inventory, libraries, true);
+}
+
+/* A saved driver is only a short cut. Drivers belong to nodes, and nodes differ. */
+static bool saved_driver_serves(cbr_inventory *inventory)
+{
+    const cbr_candidate *driver = add_saved(inventory, CBR_DRIVER);
+    return driver && !driver->flaw.code && !inventory->machine->wsl &&
+           cbr_version_compare(driver->release, inventory->machine->kernel_module) == 0;
+}
+
+void cbr_inventory_add_drivers(cbr_inventory *inventory, bool thorough)
+{
+    cbr_arena *arena = inventory->arena;
+    const cbr_list *drivers = &inventory->candidates[CBR_DRIVER];
+    cbr_pin pin = inventory->settings->driver;
+    if (pin.value) {
+        const char *path = pin.value[0] == '/' ? pin.value : cbr_real_path(arena, pin.value);
+        add_file(inventory, folder_of_file(arena, path, pin.origin, CBR_PINNED), CBR_DRIVER, path,
+                 NULL);
+    }
+    take_from_process(inventory, CBR_DRIVER, pin);
+    if (pin.value || (!thorough && (drivers->count || saved_driver_serves(inventory))))
+        return;
+
+    cbr_list folders = search(inventory, cbr_search_for_driver);
+    CBR_FOR_EACH (cbr_folder, folder, folders)
+        add_file(inventory, folder, CBR_DRIVER, cbr_path(arena, folder->path, driver_soname), NULL);
+
+    /* Listing is dearer than asking by name. It finds a driver that has lost its link. */
+    bool expected = inventory->machine->kernel_module.count && !inventory->saved;
+    CBR_FOR_EACH (cbr_folder, folder, folders)
+        if (thorough || (expected && drivers->count == 0))
+            scan_folder(inventory, folder, CBR_DRIVER);
+}

@@ -1,0 +1,34 @@
+/* The candidates: search and inspection, done once and only as far as a look-up needs. */
+#ifndef CBR_INVENTORY_H
+#define CBR_INVENTORY_H
+
+#include "selection_file.h"
+
+typedef struct cbr_inventory {
+    cbr_arena *arena;
+    const cbr_machine *machine;
+    const cbr_settings *settings;
+    const cbr_saved_selection *saved; /* NULL unless a selection is being replayed */
+
+    cbr_list candidates[CBR_LIBRARY_COUNT]; /* each in order of preference */
+    cbr_list skipped;                       /* cubridge_diagnostic: folders that were not read */
+
+    bool searched, listed_objects;
+    cbr_list folders, objects;
+    cbr_set scanned, taken_from_process;
+} cbr_inventory;
+
+/* Both add `libraries` and whatever those may need. The first touches only loaded files. */
+void cbr_inventory_add_loaded(cbr_inventory *inventory, cbr_set libraries);
+void cbr_inventory_add_all(cbr_inventory *inventory, cbr_set libraries);
+
+/* Unless `thorough`, stops at a driver that is loaded, pinned or saved. */
+void cbr_inventory_add_drivers(cbr_inventory *inventory, bool thorough);
+
+/* The CUDA majors of the libraries that the process has loaded. */
+cbr_set cbr_inventory_loaded_majors(cbr_inventory *inventory);
+
+/* The setting that limits the libraries to certain files; its value is NULL if there is none. */
+cbr_pin cbr_inventory_pin(const cbr_inventory *inventory);
+
+#endif

@@ -1,0 +1,16 @@
+/* The text format of the site file and of saved selections: on each line a key, blanks, and a
+ * value that runs to the end of the line. Blank lines and lines that start with '#' are skipped. */
+#ifndef CBR_KEYED_FILE_H
+#define CBR_KEYED_FILE_H
+
+#include "base/arena.h"
+
+typedef struct cbr_keyed_line {
+    int number;
+    const char *key, *value;
+} cbr_keyed_line;
+
+/* Returns 0 or errno; EILSEQ if the file is not text. */
+int cbr_keyed_file_read(cbr_arena *arena, const char *path, cbr_list *lines);
+
+#endif

@@ -1,0 +1,144 @@
+/* dlopen() of the winners, by path, each after what it needs. */
+#include "lookup.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "log.h"
+#include "report.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+
+/* RTLD_LOCAL is enough: a library loaded by path still answers later requests for its soname. */
+static const int load_flags = RTLD_NOW | RTLD_LOCAL;
+
+/* The first symbol version that `user` wants of a loaded system library and does not get. */
+static const char *missing_version(cbr_arena *arena, const cbr_symbols *user, const char *soname,
+                                   void *handle)
+{
+    struct link_map *object = NULL;
+    if (dlinfo(handle, RTLD_DI_LINKMAP, &object) != 0)
+        return NULL;
+    cbr_elf elf;
+    cbr_symbols defined;
+    bool readable = cbr_elf_open(arena, object->l_name, &elf) == CUBRIDGE_OK &&
+                    cbr_symbols_read(&elf, &defined);
+    cbr_elf_close(&elf);
+    for (size_t i = 0; readable && i < user->version_count; i++) {
+        const cbr_symbol_version *wanted = &user->versions[i];
+        if (wanted->file && cbr_equal(wanted->file, soname) &&
+            !cbr_symbols_define_version(&defined, wanted->name))
+            return wanted->name;
+    }
+    return NULL;
+}
+
+/* Inspection has vouched for the CUDA side, so the cause is sought among the system's libraries.
+ * dlerror()'s text is translated, and so is only quoted. */
+static void find_system_cause(cbr_arena *arena, const cbr_elf *elf, cubridge_diagnostic *error)
+{
+    cbr_symbols symbols;
+    cbr_symbols_read(elf, &symbols);
+    CBR_FOR_EACH (const char, soname, elf->needed) {
+        if (cbr_starts_with(soname, "libcu") || cbr_starts_with(soname, "libnv"))
+            continue;
+        void *handle = dlopen(soname, load_flags);
+        const char *version = handle ? missing_version(arena, &symbols, soname, handle) : NULL;
+        if (!handle) {
+            error->code = CUBRIDGE_LIBRARY_MISSING;
+            error->fix =
+                cbr_format(arena, "install your distribution's package that provides %s", soname);
+            return;
+        }
+        dlclose(handle);
+        if (version) {
+            error->code = CUBRIDGE_SYSTEM_LIBRARY_TOO_OLD;
+            error->fix =
+                cbr_format(arena, "use a system or container whose %s has %s, or an older CUDA",
+                           soname, version);
+            return;
+        }
+    }
+}
+
+static cubridge_status explain_failed_load(cbr_lookup *lookup, cbr_candidate *candidate,
+                                           const char *path)
+{
+    cbr_arena *arena = &lookup->arena;
+    const char *said = cbr_copy(arena, dlerror());
+    cubridge_diagnostic error = {
+        CUBRIDGE_DAMAGED_FILE,
+        CUBRIDGE_ERROR,
+        cbr_libraries[candidate->library].name,
+        path,
+        cbr_format(arena, "%s cannot be loaded\nld.so  %s", path, said),
+        "check that its filesystem is not mounted noexec and that ulimit -v leaves room; "
+        "otherwise reinstall it"};
+    cbr_elf elf;
+    if (cbr_elf_open(arena, path, &elf) == CUBRIDGE_OK)
+        find_system_cause(arena, &elf, &error);
+    cbr_elf_close(&elf);
+    candidate->flaw = (cbr_verdict){error.code, cbr_format(arena, "cannot be loaded: %s", said)};
+    return cbr_report_add(lookup->report, error);
+}
+
+/* The driver opens its compilers by name, which fails where ld.so does not know its folder. They
+ * are only needed for PTX, so any that are absent are passed over. */
+static void preload_driver_helpers(cbr_arena *arena, const cbr_candidate *driver)
+{
+    const char *const names[] = {
+        cbr_format(arena, "libnvidia-gpucomp.so.%s", cbr_driver_release(driver)),
+        "libnvidia-ptxjitcompiler.so.1", "libnvidia-nvvm.so.4"};
+    for (size_t i = 0; i < CBR_COUNT(names); i++) {
+        const char *path = cbr_path(arena, driver->real_folder, names[i]);
+        cbr_elf elf;
+        if (cbr_elf_open(arena, path, &elf) == CUBRIDGE_OK)
+            (void)dlopen(path, load_flags);
+        cbr_elf_close(&elf);
+    }
+}
+
+cubridge_status cbr_load_one(cbr_lookup *lookup, cbr_candidate *candidate)
+{
+    if (!candidate->loaded)
+        cbr_log(lookup->settings.log, "load %s", candidate->path);
+    if (candidate->library == CBR_DRIVER && !candidate->loaded && !candidate->folder->on_ld_path)
+        preload_driver_helpers(&lookup->arena, candidate);
+    /* A user that loaded the library itself has its own way to the parts, and may have used it. */
+    CBR_FOR_EACH (const char, part, candidate->parts)
+        if (!(candidate->loaded && dlopen(cbr_base_name(part), load_flags | RTLD_NOLOAD)) &&
+            !dlopen(part, load_flags))
+            return explain_failed_load(lookup, candidate, part);
+    lookup->handles[candidate->library] = dlopen(candidate->path, load_flags);
+    return lookup->handles[candidate->library]
+               ? CUBRIDGE_OK
+               : explain_failed_load(lookup, candidate, candidate->path);
+}
+
+static void set_pointers(const cbr_lookup *lookup)
+{
+    CBR_FOR_EACH (const cbr_request, request, lookup->wants.requests) {
+        for (size_t i = 0; i < request->symbol_count; i++) {
+            const cubridge_symbol *symbol = &request->symbols[i];
+            void *address = dlsym(lookup->handles[request->library], symbol->name);
+            /* Not rewriting an equal value lets other threads go on calling through it. */
+            if (symbol->pointer && memcmp(symbol->pointer, &address, sizeof address) != 0)
+                memcpy(symbol->pointer, &address, sizeof address);
+        }
+    }
+}
+
+cubridge_status cbr_lookup_load(cbr_lookup *lookup)
+{
+    for (size_t id = CBR_DRIVER; id-- > 0;) {
+        cbr_candidate *candidate = lookup->choice.chosen[id];
+        cubridge_status status = candidate ? cbr_load_one(lookup, candidate) : CUBRIDGE_OK;
+        if (candidate && status == CUBRIDGE_OK)
+            status = cbr_verify(lookup, candidate);
+        if (status != CUBRIDGE_OK)
+            return status;
+    }
+    set_pointers(lookup);
+    return CUBRIDGE_OK;
+}

@@ -1,0 +1,12 @@
+/* The trace that CUBRIDGE_LOG asks for: the one case in which the library writes anything. */
+#ifndef CBR_LOG_H
+#define CBR_LOG_H
+
+#include "base/arena.h"
+
+/* CUBRIDGE_LOG's value, or NULL if tracing is off. */
+const char *cbr_log_target(void);
+
+void cbr_log(const char *target, const char *format, ...) CBR_PRINTF(2, 3);
+
+#endif

@@ -1,0 +1,160 @@
+#include "lookup.h"
+
+#include "log.h"
+#include "report.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_once_t fork_handlers = PTHREAD_ONCE_INIT;
+
+/* Counted by hand: a recursive mutex records its owner's thread id, which fork() changes. */
+static _Thread_local unsigned depth;
+
+static void take(void)
+{
+    if (depth++ == 0)
+        pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void)
+{
+    if (--depth == 0)
+        pthread_mutex_unlock(&mutex);
+}
+
+static void install_fork_handlers(void)
+{
+    pthread_atfork(take, unlock, unlock);
+}
+
+static void lock(void)
+{
+    pthread_once(&fork_handlers, install_fork_handlers);
+    take();
+}
+
+static cubridge_status replay_selection(cbr_lookup *lookup)
+{
+    cbr_settings *settings = &lookup->settings;
+    cubridge_status status =
+        cbr_selection_read(&lookup->arena, settings->selection, &lookup->saved, lookup->report);
+    lookup->inventory.saved = &lookup->saved;
+    if (!settings->cuda_major) {
+        settings->cuda_major = lookup->saved.cuda_major;
+        settings->cuda_major_origin = settings->selection.origin;
+    }
+    return status;
+}
+
+static cubridge_status prepare(cbr_lookup *lookup)
+{
+    const cbr_settings *settings = &lookup->settings;
+    lookup->inventory = (cbr_inventory){&lookup->arena, &lookup->machine, settings};
+    cubridge_status status = settings->selection.value ? replay_selection(lookup) : CUBRIDGE_OK;
+    lookup->question =
+        (cbr_question){&lookup->arena, lookup->inventory.candidates, &lookup->wants,
+                       settings->cuda_major && status == CUBRIDGE_OK ? CBR_BIT(settings->cuda_major)
+                                                                     : cbr_all_majors(),
+                       .gpus = settings->gpus};
+    return status;
+}
+
+cubridge_status cbr_lookup_begin(cbr_lookup *lookup, const cubridge_options *options,
+                                 cubridge_report *report)
+{
+    lock();
+    *lookup = (cbr_lookup){.report = report};
+    lookup->machine = cbr_machine_read(&lookup->arena);
+    cubridge_status status =
+        cbr_settings_read(&lookup->arena, &lookup->machine, options, &lookup->settings, report);
+    return status == CUBRIDGE_OK ? prepare(lookup) : status;
+}
+
+cubridge_status cbr_lookup_begin_with(cbr_lookup *lookup, const cbr_machine *machine,
+                                      const cbr_settings *settings, cubridge_report *report)
+{
+    lock();
+    *lookup = (cbr_lookup){.report = report, .machine = *machine, .settings = *settings};
+    return prepare(lookup);
+}
+
+cubridge_status cbr_lookup_end(cbr_lookup *lookup, cubridge_status status)
+{
+    cbr_record_candidates(lookup, status == CUBRIDGE_OK);
+    cbr_log(lookup->settings.log, "result: %s", cubridge_status_name(status));
+    cbr_arena_free(&lookup->arena);
+    unlock();
+    return status;
+}
+
+static cubridge_status load_driver(cbr_lookup *lookup)
+{
+    cubridge_status status = cbr_load_one(lookup, lookup->driver);
+    if (status == CUBRIDGE_OK)
+        status = cbr_verify(lookup, lookup->driver);
+    if (status != CUBRIDGE_OK)
+        lookup->driver = NULL;
+    else if (!lookup->question.gpus.oldest)
+        lookup->question.gpus = cbr_gpus_if_started(&lookup->arena, lookup->handles[CBR_DRIVER],
+                                                    lookup->settings.device);
+    return status;
+}
+
+cubridge_status cbr_lookup_driver(cbr_lookup *lookup, bool load)
+{
+    bool required = lookup->wants.libraries & CBR_BIT(CBR_DRIVER) || lookup->settings.driver.value;
+    size_t mark = cbr_report_mark(lookup->report);
+    cbr_inventory_add_drivers(&lookup->inventory, false);
+    lookup->driver = cbr_select_driver(&lookup->question, &lookup->machine);
+    if (lookup->arena.failed)
+        return cbr_fail_memory(lookup->report);
+
+    cubridge_status status = CUBRIDGE_OK;
+    if (!lookup->driver)
+        status = cbr_explain_no_driver(lookup, CUBRIDGE_ERROR);
+    else if (load || lookup->driver->loaded)
+        status = load_driver(lookup);
+    if (lookup->driver)
+        lookup->question.driver_version = cbr_version_to_cuda(lookup->driver->version);
+    if (!required)
+        cbr_report_demote(lookup->report, mark, CUBRIDGE_WARNING, NULL);
+    return required ? status : CUBRIDGE_OK;
+}
+
+cubridge_status cbr_lookup_select(cbr_lookup *lookup)
+{
+    cbr_question *question = &lookup->question;
+    question->loaded_majors = cbr_inventory_loaded_majors(&lookup->inventory);
+
+    /* What is loaded would win anyway, so asking again costs no scan. */
+    cbr_inventory_add_loaded(&lookup->inventory, lookup->wants.libraries);
+    lookup->choice = cbr_select(question);
+    if (!lookup->choice.cuda_major || lookup->choice.absent_companions) {
+        cbr_inventory_add_all(&lookup->inventory, lookup->wants.libraries);
+        lookup->choice = cbr_select(question);
+    }
+    if (lookup->arena.failed)
+        return cbr_fail_memory(lookup->report);
+    return lookup->choice.cuda_major ? CUBRIDGE_OK : cbr_explain_no_set(lookup);
+}
+
+bool cbr_major_is_certain(const cbr_lookup *lookup)
+{
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        if (lookup->choice.chosen[id] && lookup->choice.chosen[id]->cuda_major)
+            return true;
+    return cbr_only_member(lookup->question.majors) != 0;
+}
+
+cubridge_status cbr_lookup_run(cbr_lookup *lookup, const cubridge_request *requests, size_t count,
+                               bool load)
+{
+    cubridge_status status =
+        cbr_wants_add(&lookup->arena, &lookup->wants, requests, count, lookup->report);
+    if (status == CUBRIDGE_OK)
+        status = cbr_lookup_driver(lookup, load);
+    if (status == CUBRIDGE_OK && lookup->wants.libraries & CBR_TOOLKIT_LIBRARIES)
+        status = cbr_lookup_select(lookup);
+    return status == CUBRIDGE_OK && load ? cbr_lookup_load(lookup) : status;
+}

@@ -1,0 +1,31 @@
+/* Facts about this machine that decide which driver fits and which advice is useful. */
+#ifndef CBR_MACHINE_H
+#define CBR_MACHINE_H
+
+#include "base/version.h"
+
+#if defined(__x86_64__)
+#define CBR_PROCESSOR "x86_64"
+#else
+#define CBR_PROCESSOR "aarch64"
+#endif
+#define CBR_TRIPLET CBR_PROCESSOR "-linux-gnu"
+
+typedef enum cbr_container { CBR_NO_CONTAINER, CBR_DOCKER, CBR_APPTAINER } cbr_container;
+
+typedef struct cbr_machine {
+    const char *root;           /* CUBRIDGE_SYSROOT, or empty */
+    cbr_version kernel_module;  /* its release; unknown if none is loaded */
+    const char *kernel_release; /* the same as NVIDIA spells it, or empty */
+    bool wsl;
+} cbr_machine;
+
+cbr_machine cbr_machine_read(cbr_arena *arena);
+
+/* A system path, below the machine's root. */
+const char *cbr_system_path(cbr_arena *arena, const cbr_machine *machine, const char *path);
+bool cbr_system_has(cbr_arena *arena, const cbr_machine *machine, const char *path);
+
+cbr_container cbr_machine_container(cbr_arena *arena, const cbr_machine *machine);
+
+#endif

@@ -1,0 +1,169 @@
+#include "modules.h"
+
+#include "base/files.h"
+#include "base/sized.h"
+#include "base/text.h"
+#include "catalog.h"
+#include "elf/symbols.h"
+#include "fixes.h"
+#include "process.h"
+#include "report.h"
+
+#include <dlfcn.h>
+
+enum { OLDEST_ABI = 1 };
+
+static const char file_prefix[] = "cubridge-";
+static const char file_suffix[] = ".so";
+static const char entry_name[] = "cubridge_provider_entry";
+
+int cbr_major_of_provider(const char *name)
+{
+    int major = 0;
+    bool numbered =
+        cbr_starts_with(name, "cuda") && cbr_parse_count(name + strlen("cuda"), 99, &major);
+    return numbered && cbr_major_numbered(major) ? major : 0;
+}
+
+const cbr_module *cbr_module_named(const cbr_modules *modules, const char *name)
+{
+    CBR_FOR_EACH (const cbr_module, module, modules->all)
+        if (cbr_equal(module->name, name))
+            return module;
+    return NULL;
+}
+
+static void add_folder(cbr_arena *arena, cbr_modules *modules, const char *folder)
+{
+    cbr_list_add(arena, &modules->folders, folder);
+    cbr_list files =
+        cbr_list_folder(arena, folder, cbr_format(arena, "%s?*%s", file_prefix, file_suffix), NULL);
+    CBR_FOR_EACH (const char, file, files) {
+        const char *name = cbr_copy_part(arena, file + strlen(file_prefix),
+                                         strlen(file) - strlen(file_prefix) - strlen(file_suffix));
+        cbr_module *module = cbr_module_named(modules, name)
+                                 ? NULL
+                                 : cbr_list_new(arena, &modules->all, sizeof *module);
+        if (module)
+            *module =
+                (cbr_module){name, cbr_path(arena, folder, file), cbr_major_of_provider(name)};
+    }
+}
+
+cbr_modules cbr_modules_find(cbr_arena *arena, const cbr_settings *settings)
+{
+    cbr_modules modules = {0};
+    cbr_list named = cbr_split(arena, settings->provider_path.value, ":");
+    CBR_FOR_EACH (const char, folder, named)
+        add_folder(arena, &modules, cbr_real_path(arena, folder));
+    if (named.count)
+        return modules;
+
+    /* Beside the shared library; in the prefix of a program that links the static one; and where
+     * the build meant to install them. The first that holds any is the one. */
+    const char *own = cbr_folder_of(arena, cbr_own_path(arena));
+    const char *const parents[] = {own, cbr_path(arena, own, CBR_BIN_TO_LIB),
+                                   cbr_path(arena, own, "../lib"), CBR_INSTALLED_LIB};
+    for (size_t i = 0; i < CBR_COUNT(parents) && modules.all.count == 0; i++) {
+        const char *folder = cbr_real_path(arena, cbr_path(arena, parents[i], "cubridge"));
+        if (folder[0] == '/' && !cbr_list_has(&modules.folders, folder))
+            add_folder(arena, &modules, folder);
+    }
+    return modules;
+}
+
+static cubridge_status incompatible(const cbr_module *module, const char *why,
+                                    cubridge_report *report)
+{
+    cbr_arena arena = {0};
+    cbr_report_add(
+        report,
+        (cubridge_diagnostic){
+            CUBRIDGE_PROVIDER_INCOMPATIBLE, CUBRIDGE_ERROR, "", module->path,
+            cbr_format(&arena, "%s %s", module->path, why),
+            "install the providers and libcubridge from one release, or rebuild the module"});
+    cbr_arena_free(&arena);
+    return CUBRIDGE_PROVIDER_INCOMPATIBLE;
+}
+
+/* A file that is no provider is never loaded, so its constructors never run. */
+static cubridge_status inspect(cbr_arena *arena, const cbr_module *module, cubridge_report *report)
+{
+    cbr_elf elf;
+    cbr_symbols symbols;
+    cubridge_status status = cbr_elf_open(arena, module->path, &elf);
+    bool has_entry = status == CUBRIDGE_OK && cbr_symbols_read(&elf, &symbols) &&
+                     cbr_symbols_define(&symbols, entry_name, NULL);
+    cbr_elf_close(&elf);
+    if (status != CUBRIDGE_OK)
+        return cbr_report_add(
+            report, (cubridge_diagnostic){status, CUBRIDGE_ERROR, "", module->path,
+                                          cbr_format(arena, "%s %s", module->path, elf.problem),
+                                          cbr_fix_file(arena, status, module->path)});
+    return has_entry ? CUBRIDGE_OK
+                     : incompatible(module,
+                                    "is not a provider: it does not export cubridge_provider_entry",
+                                    report);
+}
+
+static const char *defect_of(cbr_arena *arena, const cbr_module *module,
+                             const cubridge_provider *provider)
+{
+    if (!provider || provider->size < CBR_SIZE_THROUGH(cubridge_provider, abi) ||
+        provider->abi < OLDEST_ABI || provider->abi > CUBRIDGE_PROVIDER_ABI)
+        return cbr_format(arena, "speaks no provider ABI from %d to %d", OLDEST_ABI,
+                          CUBRIDGE_PROVIDER_ABI);
+    if (provider->size < CBR_SIZE_THROUGH(cubridge_provider, close) || !provider->name ||
+        !provider->open || !provider->close)
+        return "describes itself incompletely";
+    if (!cbr_equal(provider->name, module->name) || provider->cuda_major != module->cuda_major)
+        return cbr_format(arena, "is misnamed: it is provider \"%s\", for CUDA major %d",
+                          provider->name, provider->cuda_major);
+    for (size_t i = 0; i < provider->capability_count; i++) {
+        const cubridge_capability *capability =
+            provider->capabilities ? provider->capabilities[i] : NULL;
+        if (!capability ||
+            capability->size < CBR_SIZE_THROUGH(cubridge_capability, library_count) ||
+            !capability->name || !capability->table)
+            return cbr_format(arena, "describes its capability %zu incompletely", i);
+    }
+    return NULL;
+}
+
+cubridge_status cbr_module_load(cbr_arena *arena, const cbr_module *module,
+                                const cubridge_provider **provider, cubridge_report *report)
+{
+    cubridge_status status = inspect(arena, module, report);
+    if (status != CUBRIDGE_OK)
+        return status;
+    void *handle = dlopen(module->path, RTLD_NOW | RTLD_LOCAL);
+    void *entry = handle ? dlsym(handle, entry_name) : NULL;
+    if (!entry)
+        return incompatible(
+            module, cbr_format(arena, "cannot be loaded\nld.so  %s", cbr_copy(arena, dlerror())),
+            report);
+    *provider = ((const cubridge_provider *(*)(uint32_t, uint32_t))entry)(OLDEST_ABI,
+                                                                          CUBRIDGE_PROVIDER_ABI);
+    const char *defect = defect_of(arena, module, *provider);
+    return defect ? incompatible(module, defect, report) : CUBRIDGE_OK;
+}
+
+cubridge_status cbr_capability_find(const cubridge_provider *provider, const char *name,
+                                    uint32_t version, const cubridge_capability **capability,
+                                    cubridge_report *report)
+{
+    static const char fix[] =
+        "install a newer provider, or set CUBRIDGE_PROVIDER_PATH to the folder of one that has it";
+    for (size_t i = 0; i < provider->capability_count; i++) {
+        *capability = provider->capabilities[i];
+        if (!cbr_equal((*capability)->name, name))
+            continue;
+        if ((*capability)->version >= version)
+            return CUBRIDGE_OK;
+        return cbr_fail(report, CUBRIDGE_CAPABILITY_MISSING, fix,
+                        "provider %s has version %u of \"%s\", and %u is needed", provider->name,
+                        (*capability)->version, name, version);
+    }
+    return cbr_fail(report, CUBRIDGE_CAPABILITY_MISSING, fix,
+                    "provider %s has no capability \"%s\"", provider->name, name);
+}

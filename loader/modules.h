@@ -1,0 +1,35 @@
+/* Provider modules: finding their files, and agreeing on an ABI with one. */
+#ifndef CBR_MODULES_H
+#define CBR_MODULES_H
+
+#include "settings.h"
+
+#include <cubridge/provider.h>
+
+typedef struct cbr_module {
+    const char *name, *path;
+    int cuda_major; /* going by the name */
+} cbr_module;
+
+typedef struct cbr_modules {
+    cbr_list all; /* one for each name, from the first folder that has it */
+    cbr_list folders;
+} cbr_modules;
+
+/* Lists files; opens none. */
+cbr_modules cbr_modules_find(cbr_arena *arena, const cbr_settings *settings);
+
+const cbr_module *cbr_module_named(const cbr_modules *modules, const char *name);
+
+/* N for "cudaN", where that is a known major; else 0. */
+int cbr_major_of_provider(const char *name);
+
+/* Inspects the file, loads it for good, and checks what its entry point returns. */
+cubridge_status cbr_module_load(cbr_arena *arena, const cbr_module *module,
+                                const cubridge_provider **provider, cubridge_report *report);
+
+cubridge_status cbr_capability_find(const cubridge_provider *provider, const char *name,
+                                    uint32_t version, const cubridge_capability **capability,
+                                    cubridge_report *report);
+
+#endif

@@ -1,0 +1,236 @@
+/* Choosing a provider: the best CUDA major that has one and works, and failing that the CPU. */
+#include "context.h"
+
+#include "base/sized.h"
+#include "base/text.h"
+#include "log.h"
+#include "report.h"
+
+#include <stdlib.h>
+
+typedef struct opening {
+    cubridge_context *context;
+    cbr_lookup lookup;
+    cubridge_needs needs;
+    cbr_modules modules;
+    const cbr_device *device;
+    bool knows_libraries; /* those that the capability names have joined the wants */
+} opening;
+
+static cubridge_status provider_missing(opening *state, const char *name)
+{
+    cbr_arena *arena = &state->lookup.arena;
+    cbr_list names = {0};
+    CBR_FOR_EACH (const cbr_module, module, state->modules.all)
+        cbr_list_add(arena, &names, module->name);
+    return cbr_fail(state->lookup.report, CUBRIDGE_PROVIDER_MISSING,
+                    cbr_starts_with(name, "cuda")
+                        ? "build with that CUDA toolkit installed, or set CUBRIDGE_PROVIDER_PATH "
+                          "to the modules' folder"
+                        : "check the name, or set CUBRIDGE_PROVIDER_PATH to the modules' folder",
+                    "there is no provider \"%s\"\nfound  %s, in %s", name,
+                    names.count ? cbr_join(arena, &names, ", ") : "none",
+                    cbr_join(arena, &state->modules.folders, ", "));
+}
+
+static cubridge_status load_module(opening *state, const cbr_module *module,
+                                   const cubridge_provider **provider,
+                                   const cubridge_capability **capability)
+{
+    cbr_lookup *lookup = &state->lookup;
+    cbr_log(lookup->settings.log, "provider %s", module->path);
+    cubridge_status status = cbr_module_load(&lookup->arena, module, provider, lookup->report);
+    if (status != CUBRIDGE_OK || !state->needs.capability)
+        return status;
+    return cbr_capability_find(*provider, state->needs.capability, state->needs.capability_version,
+                               capability, lookup->report);
+}
+
+static cubridge_status open_plain(opening *state, const char *name)
+{
+    const cbr_module *module = cbr_module_named(&state->modules, name);
+    const cubridge_provider *provider = NULL;
+    const cubridge_capability *capability = NULL;
+    if (!module)
+        return provider_missing(state, name);
+    cubridge_status status = load_module(state, module, &provider, &capability);
+    return status == CUBRIDGE_OK
+               ? cbr_context_start(state->context, &state->lookup, module, provider, NULL)
+               : status;
+}
+
+/* Only a module can say which libraries its capability needs. Those may then favour another major,
+ * in which case this returns success with nothing opened, and the choice is made again. */
+static cubridge_status try_chosen_major(opening *state)
+{
+    cbr_lookup *lookup = &state->lookup;
+    cbr_arena *arena = &lookup->arena;
+    const cbr_module *module =
+        cbr_module_named(&state->modules, cbr_format(arena, "cuda%d", lookup->choice.cuda_major));
+    const cubridge_provider *provider = NULL;
+    const cubridge_capability *capability = NULL;
+    cubridge_status status = module ? load_module(state, module, &provider, &capability)
+                                    : cbr_fail_memory(lookup->report);
+    if (status != CUBRIDGE_OK || !provider)
+        return status;
+    if (lookup->question.driver_version &&
+        provider->min_driver_version > lookup->question.driver_version)
+        return cbr_fail(lookup->report, CUBRIDGE_DRIVER_TOO_OLD,
+                        "upgrade NVIDIA's driver, or install the provider of an older major",
+                        "provider %s needs a driver for CUDA %s; this one supports CUDA %s",
+                        module->name, cbr_cuda_text(arena, provider->min_driver_version),
+                        cbr_cuda_text(arena, lookup->question.driver_version));
+    if (capability && capability->library_count && !state->knows_libraries) {
+        state->knows_libraries = true;
+        return cbr_wants_add(arena, &lookup->wants, capability->libraries,
+                             capability->library_count, lookup->report);
+    }
+    status = cbr_lookup_load(lookup);
+    return status == CUBRIDGE_OK
+               ? cbr_context_start(state->context, lookup, module, provider, state->device)
+               : status;
+}
+
+/* The first failure is the one reported: it concerns the major that would have been best. */
+static cubridge_status try_majors(opening *state)
+{
+    cbr_lookup *lookup = &state->lookup;
+    size_t start = cbr_report_mark(lookup->report);
+    cubridge_status first_failure = CUBRIDGE_OK;
+    while (lookup->question.majors && !state->context->provider) {
+        size_t mark = cbr_report_mark(lookup->report);
+        cubridge_status status = cbr_lookup_select(lookup);
+        cbr_set tried =
+            status == CUBRIDGE_OK ? CBR_BIT(lookup->choice.cuda_major) : cbr_all_majors();
+        if (status == CUBRIDGE_OK)
+            status = try_chosen_major(state);
+        if (status == CUBRIDGE_OK)
+            continue;
+        lookup->question.majors &= ~tried;
+        if (first_failure == CUBRIDGE_OK)
+            first_failure = status;
+        else
+            cbr_report_demote(lookup->report, mark, CUBRIDGE_NOTE, NULL);
+    }
+    if (!state->context->provider)
+        return first_failure;
+    cbr_report_demote(lookup->report, start, CUBRIDGE_WARNING,
+                      cbr_format(&lookup->arena, "note   using provider %s instead",
+                                 state->context->info.provider));
+    return CUBRIDGE_OK;
+}
+
+static cubridge_status limit_to_modules(opening *state, int named_major)
+{
+    cbr_lookup *lookup = &state->lookup;
+    int pinned = lookup->settings.cuda_major;
+    if (named_major && pinned && named_major != pinned)
+        return cbr_fail(lookup->report, CUBRIDGE_INVALID_SETTING, "remove one of the two",
+                        "%s asks for cuda%d, but %s pins CUDA %d", lookup->settings.provider.origin,
+                        named_major, lookup->settings.cuda_major_origin, pinned);
+    int major = named_major ? named_major : pinned;
+    lookup->question.majors = 0;
+    CBR_FOR_EACH (const cbr_module, module, state->modules.all)
+        if (module->cuda_major && (!major || module->cuda_major == major))
+            lookup->question.majors |= CBR_BIT(module->cuda_major);
+    if (lookup->question.majors)
+        return CUBRIDGE_OK;
+    return provider_missing(state, major ? cbr_format(&lookup->arena, "cuda%d", major) : "cuda");
+}
+
+static cubridge_status open_cuda(opening *state, int named_major)
+{
+    cbr_lookup *lookup = &state->lookup;
+    cbr_list devices = {0};
+    lookup->wants.libraries |= CBR_BIT(CBR_DRIVER);
+    cubridge_status status = cbr_lookup_driver(lookup, true);
+    if (status == CUBRIDGE_OK)
+        status = limit_to_modules(state, named_major);
+    if (status == CUBRIDGE_OK)
+        status = cbr_start_driver(&lookup->arena, &lookup->machine, lookup->handles[CBR_DRIVER],
+                                  &devices, lookup->report);
+    if (status == CUBRIDGE_OK)
+        status = cbr_choose_device(&lookup->arena, &devices, lookup->settings.device,
+                                   &state->device, lookup->report);
+    if (status != CUBRIDGE_OK)
+        return status;
+    lookup->question.gpus = lookup->settings.gpus;
+    cbr_gpu_range_add(&lookup->question.gpus, state->device->sm);
+    return try_majors(state);
+}
+
+/* Naming a device or a major is asking for CUDA. A site's pins are only defaults. */
+static bool may_fall_back(const cbr_settings *settings)
+{
+    return !settings->device.value && !settings->major_is_users;
+}
+
+static cubridge_status open_best(opening *state)
+{
+    cbr_lookup *lookup = &state->lookup;
+    const char *name = lookup->settings.provider.value ? lookup->settings.provider.value : "auto";
+    int named_major = cbr_major_of_provider(name);
+    if (named_major || cbr_equal(name, "cuda"))
+        return open_cuda(state, named_major);
+    if (!cbr_equal(name, "auto"))
+        return open_plain(state, name);
+
+    size_t start = cbr_report_mark(lookup->report);
+    cubridge_status status = open_cuda(state, 0);
+    if (status == CUBRIDGE_OK || !may_fall_back(&lookup->settings))
+        return status;
+    lookup->choice = (cbr_choice){0};
+    size_t mark = cbr_report_mark(lookup->report);
+    if (open_plain(state, "cpu") != CUBRIDGE_OK) {
+        cbr_report_demote(lookup->report, mark, CUBRIDGE_WARNING, NULL);
+        return status;
+    }
+    cbr_report_demote(lookup->report, start, CUBRIDGE_WARNING,
+                      "note   falling back to the CPU provider");
+    return CUBRIDGE_OK;
+}
+
+static cubridge_status open_with_settings(opening *state, cubridge_report *report)
+{
+    cbr_lookup *lookup = &state->lookup;
+    cubridge_status status =
+        cbr_lookup_begin_with(lookup, &state->context->machine, &state->context->settings, report);
+    if (status == CUBRIDGE_OK)
+        status = cbr_wants_add(&lookup->arena, &lookup->wants, state->needs.libraries,
+                               state->needs.library_count, report);
+    if (status == CUBRIDGE_OK) {
+        state->modules = cbr_modules_find(&lookup->arena, &lookup->settings);
+        status = open_best(state);
+    }
+    return cbr_lookup_end(lookup, status);
+}
+
+cubridge_status cubridge_open(const cubridge_options *options, const cubridge_needs *needs,
+                              cubridge_context **context, cubridge_report *report)
+{
+    opening state = {0};
+    if (context)
+        *context = NULL;
+    if (!context ||
+        (needs && !cbr_copy_sized(&state.needs, sizeof state.needs,
+                                  CBR_SIZE_THROUGH(cubridge_needs, library_count), needs)))
+        return cbr_fail(
+            report, CUBRIDGE_INVALID_ARGUMENT,
+            "pass a place for the context, and set needs.size = sizeof needs",
+            "cubridge_open was given no context, or needs of a size that it cannot read");
+    cubridge_context *opened = state.context = calloc(1, sizeof *opened);
+    if (!opened)
+        return cbr_fail_memory(report);
+
+    opened->machine = cbr_machine_read(&opened->arena);
+    cubridge_status status =
+        cbr_settings_read(&opened->arena, &opened->machine, options, &opened->settings, report);
+    if (status == CUBRIDGE_OK)
+        status =
+            opened->arena.failed ? cbr_fail_memory(report) : open_with_settings(&state, report);
+    if (status == CUBRIDGE_OK)
+        *context = opened;
+    else
+        cubridge_close(opened);
+    return status;
+}

@@ -1,0 +1,16 @@
+/* What this process is, and what it has loaded. */
+#ifndef CBR_PROCESS_H
+#define CBR_PROCESS_H
+
+#include "base/arena.h"
+
+/* The paths by which the process's shared objects were loaded. */
+cbr_list cbr_loaded_objects(cbr_arena *arena);
+
+/* The running program's file, or an empty string. */
+const char *cbr_program_path(cbr_arena *arena);
+
+/* The program or shared object that holds this copy of libcubridge. */
+const char *cbr_own_path(cbr_arena *arena);
+
+#endif

@@ -1,0 +1,118 @@
+/* Every candidate goes into the report, with the reason why it lost. */
+#include "lookup.h"
+
+#include "base/text.h"
+#include "log.h"
+#include "report.h"
+
+static const cbr_candidate *winner_for(const cbr_lookup *lookup, cbr_library_id library)
+{
+    return library == CBR_DRIVER ? lookup->driver : lookup->choice.chosen[library];
+}
+
+static cbr_verdict judge_in_context(cbr_lookup *lookup, const cbr_candidate *candidate)
+{
+    const cbr_question *question = &lookup->question;
+    cbr_arena *arena = &lookup->arena;
+    int own = candidate->cuda_major;
+    if (candidate->library == CBR_DRIVER)
+        return cbr_judge_driver(question, &lookup->machine, candidate);
+    if (candidate->flaw.code)
+        return candidate->flaw;
+    cbr_verdict machine = own ? cbr_judge_major(question, own) : (cbr_verdict){CUBRIDGE_OK};
+    if (machine.code)
+        return (cbr_verdict){machine.code,
+                             cbr_format(arena, "cannot run here: %s", machine.reason)};
+
+    int major =
+        lookup->choice.cuda_major ? lookup->choice.cuda_major : cbr_only_member(question->majors);
+    if (!major)
+        major = own ? own
+                    : __builtin_ctz(cbr_majors_of_name(cbr_parse_library_name(candidate->soname)));
+    cbr_verdict verdict = cbr_judge(question, candidate, major);
+    for (cbr_library_id id = 0; id < CBR_DRIVER && !verdict.code; id++) {
+        const cbr_candidate *user = lookup->choice.chosen[id];
+        if (user && user->needs[candidate->library] &&
+            (verdict = cbr_judge_pair(arena, user, candidate)).code)
+            verdict = (cbr_verdict){
+                CUBRIDGE_MIXED_INSTALLS,
+                cbr_format(arena, "%s, so it cannot serve %s", verdict.reason, user->path)};
+    }
+    return verdict.code ? verdict : cbr_drawback(question, candidate);
+}
+
+static cbr_verdict why_it_lost(cbr_lookup *lookup, const cbr_candidate *candidate, bool succeeded)
+{
+    cbr_verdict verdict = judge_in_context(lookup, candidate);
+    const cbr_candidate *winner = winner_for(lookup, candidate->library);
+    if (verdict.code)
+        return verdict;
+    if (winner && winner != candidate)
+        return (cbr_verdict){CUBRIDGE_OK,
+                             cbr_format(&lookup->arena, "ranks after %s", winner->path)};
+    return (cbr_verdict){CUBRIDGE_OK,
+                         succeeded ? "is not needed" : "is usable, but the set is not"};
+}
+
+static void record(cbr_lookup *lookup, const cbr_candidate *candidate, bool succeeded)
+{
+    bool selected = candidate == winner_for(lookup, candidate->library) &&
+                    (succeeded || candidate->library == CBR_DRIVER);
+    cbr_verdict verdict =
+        selected ? (cbr_verdict){CUBRIDGE_OK, ""} : why_it_lost(lookup, candidate, succeeded);
+    bool version_known = candidate->version.count >= 2;
+    cbr_report_add_candidate(
+        lookup->report,
+        (cubridge_candidate){
+            cbr_libraries[candidate->library].name, candidate->soname, candidate->path,
+            version_known ? cbr_version_text(&lookup->arena, candidate->version) : "",
+            candidate->folder->found_by, verdict.reason, verdict.code, candidate->cuda_major,
+            selected, candidate->verified});
+    cbr_log(lookup->settings.log, "%s %s %s", selected ? "select" : "reject", candidate->path,
+            verdict.reason);
+
+    cbr_verdict drawback = cbr_drawback(&lookup->question, candidate);
+    if (selected && drawback.code)
+        cbr_explain_candidate(lookup, candidate, drawback, CUBRIDGE_WARNING);
+    /* A broken file that was passed over is harmless here, but may trip up other programs. */
+    if (!selected && succeeded && candidate->flaw.code && winner_for(lookup, candidate->library))
+        cbr_explain_candidate(lookup, candidate, candidate->flaw, CUBRIDGE_NOTE);
+}
+
+static void record_remarks_on_set(cbr_lookup *lookup)
+{
+    const cbr_choice *choice = &lookup->choice;
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        if (choice->absent_companions & CBR_BIT(id))
+            cbr_report_add(lookup->report,
+                           (cubridge_diagnostic){
+                               CUBRIDGE_LIBRARY_MISSING, CUBRIDGE_NOTE, cbr_libraries[id].name, "",
+                               cbr_format(&lookup->arena,
+                                          "there is no %s for CUDA %d, which some features of the "
+                                          "chosen libraries open at run time",
+                                          cbr_libraries[id].title, choice->cuda_major)});
+    cbr_set in_use = lookup->question.loaded_majors;
+    if (in_use && !(in_use & CBR_BIT(choice->cuda_major)) &&
+        lookup->wants.libraries & CBR_TOOLKIT_LIBRARIES)
+        cbr_report_add(
+            lookup->report,
+            (cubridge_diagnostic){
+                CUBRIDGE_MIXED_INSTALLS, CUBRIDGE_WARNING, "", "",
+                cbr_format(&lookup->arena,
+                           "these libraries are of CUDA %d, in a process that has loaded CUDA %d",
+                           choice->cuda_major, __builtin_ctz(in_use)),
+                "do not pass handles from one to the other"});
+}
+
+void cbr_record_candidates(cbr_lookup *lookup, bool succeeded)
+{
+    if (!lookup->report && !lookup->settings.log)
+        return;
+    for (size_t id = CBR_LIBRARY_COUNT; id-- > 0;)
+        CBR_FOR_EACH (const cbr_candidate, candidate, lookup->inventory.candidates[id])
+            record(lookup, candidate, succeeded);
+    if (succeeded && lookup->choice.cuda_major)
+        record_remarks_on_set(lookup);
+    CBR_FOR_EACH (const cubridge_diagnostic, note, lookup->inventory.skipped)
+        cbr_report_add(lookup->report, *note);
+}

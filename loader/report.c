@@ -1,0 +1,190 @@
+#include "report.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+struct cubridge_report {
+    cbr_arena arena;
+    cbr_list diagnostics, candidates;
+};
+
+/* Stands in for an error that there was no memory to record. */
+static const cubridge_diagnostic out_of_memory = {
+    CUBRIDGE_OUT_OF_MEMORY,
+    CUBRIDGE_ERROR,
+    "",
+    "",
+    "out of memory",
+    "free some memory, or raise the process's memory limit"};
+
+cubridge_report *cubridge_report_create(void)
+{
+    return calloc(1, sizeof(cubridge_report));
+}
+
+void cubridge_report_clear(cubridge_report *report)
+{
+    if (!report)
+        return;
+    cbr_arena_free(&report->arena);
+    *report = (cubridge_report){0};
+}
+
+void cubridge_report_destroy(cubridge_report *report)
+{
+    cubridge_report_clear(report);
+    free(report);
+}
+
+const cubridge_diagnostic *cubridge_report_diagnostic(const cubridge_report *report, size_t index)
+{
+    return report && index < report->diagnostics.count ? report->diagnostics.items[index] : NULL;
+}
+
+const cubridge_candidate *cubridge_report_candidate(const cubridge_report *report, size_t index)
+{
+    return report && index < report->candidates.count ? report->candidates.items[index] : NULL;
+}
+
+const cubridge_diagnostic *cubridge_report_error(const cubridge_report *report)
+{
+    if (!report)
+        return NULL;
+    CBR_FOR_EACH (const cubridge_diagnostic, diagnostic, report->diagnostics)
+        if (diagnostic->severity == CUBRIDGE_ERROR)
+            return diagnostic;
+    return report->arena.failed ? &out_of_memory : NULL;
+}
+
+const cubridge_candidate *cubridge_report_selected(const cubridge_report *report,
+                                                   const char *library)
+{
+    for (size_t i = report && library ? report->candidates.count : 0; i-- > 0;) {
+        const cubridge_candidate *candidate = report->candidates.items[i];
+        if (candidate->selected && strcasecmp(candidate->name, library) == 0)
+            return candidate;
+    }
+    return NULL;
+}
+
+const char *cbr_severity_name(cubridge_severity severity)
+{
+    if (severity == CUBRIDGE_ERROR)
+        return "error";
+    return severity == CUBRIDGE_WARNING ? "warning" : "note";
+}
+
+static const char *indented(cbr_arena *arena, const char *lines, const char *margin)
+{
+    return cbr_replace(arena, cbr_printable(arena, lines, true), "\n", margin);
+}
+
+const char *cubridge_report_text(cubridge_report *report, cubridge_severity at_least)
+{
+    if (!report)
+        return "";
+    cbr_arena *arena = &report->arena;
+    cbr_list lines = {0};
+    CBR_FOR_EACH (const cubridge_diagnostic, item, report->diagnostics) {
+        if (item->severity < at_least)
+            continue;
+        cbr_list_add(arena, &lines,
+                     cbr_format(arena, "%s[%s]: %s\n", cbr_severity_name(item->severity),
+                                cubridge_status_name(item->code),
+                                indented(arena, item->message, "\n  ")));
+        if (*item->fix)
+            cbr_list_add(
+                arena, &lines,
+                cbr_format(arena, "  fix    %s\n", indented(arena, item->fix, "\n         ")));
+    }
+    const char *text = cbr_join(arena, &lines, "");
+    return arena->failed ? "error[out-of-memory]: out of memory\n" : text;
+}
+
+static bool repeats_a_remark(const cubridge_report *report, const cubridge_diagnostic *added)
+{
+    CBR_FOR_EACH (const cubridge_diagnostic, item, report->diagnostics)
+        if (item->severity != CUBRIDGE_ERROR && item->severity == added->severity &&
+            added->message && cbr_equal(item->message, added->message))
+            return true;
+    return false;
+}
+
+cubridge_status cbr_report_add(cubridge_report *report, cubridge_diagnostic diagnostic)
+{
+    if (!report || repeats_a_remark(report, &diagnostic))
+        return diagnostic.code;
+    cbr_arena *arena = &report->arena;
+    cubridge_diagnostic *added = cbr_list_new(arena, &report->diagnostics, sizeof *added);
+    if (added)
+        *added = (cubridge_diagnostic){diagnostic.code,
+                                       diagnostic.severity,
+                                       cbr_copy(arena, diagnostic.library),
+                                       cbr_copy(arena, diagnostic.path),
+                                       cbr_copy(arena, diagnostic.message),
+                                       cbr_copy(arena, diagnostic.fix)};
+    return diagnostic.code;
+}
+
+/* Opening a provider looks libraries up several times; a path keeps its first entry and the rule
+ * that first found it. */
+static cubridge_candidate *entry_for(cubridge_report *report, const cubridge_candidate *candidate)
+{
+    CBR_FOR_EACH (cubridge_candidate, item, report->candidates)
+        if (cbr_equal(item->path, candidate->path) && item->selected == candidate->selected)
+            return item;
+    return cbr_list_new(&report->arena, &report->candidates, sizeof *candidate);
+}
+
+void cbr_report_add_candidate(cubridge_report *report, cubridge_candidate candidate)
+{
+    cubridge_candidate *entry = report ? entry_for(report, &candidate) : NULL;
+    if (!entry || (entry->verified && !candidate.verified))
+        return;
+    cbr_arena *arena = &report->arena;
+    candidate.found_by = entry->found_by ? entry->found_by : cbr_copy(arena, candidate.found_by);
+    candidate.name = cbr_copy(arena, candidate.name);
+    candidate.soname = cbr_copy(arena, candidate.soname);
+    candidate.path = cbr_copy(arena, candidate.path);
+    candidate.version = cbr_copy(arena, candidate.version);
+    candidate.reason = cbr_copy(arena, candidate.reason);
+    *entry = candidate;
+}
+
+cubridge_status cbr_fail(cubridge_report *report, cubridge_status code, const char *fix,
+                         const char *format, ...)
+{
+    cbr_arena arena = {0};
+    va_list values;
+    va_start(values, format);
+    const char *message = cbr_vformat(&arena, format, values);
+    va_end(values);
+    cbr_report_add(report, (cubridge_diagnostic){code, CUBRIDGE_ERROR, "", "", message, fix});
+    cbr_arena_free(&arena);
+    return code;
+}
+
+cubridge_status cbr_fail_memory(cubridge_report *report)
+{
+    return cbr_report_add(report, out_of_memory);
+}
+
+size_t cbr_report_mark(const cubridge_report *report)
+{
+    return report ? report->diagnostics.count : 0;
+}
+
+void cbr_report_demote(cubridge_report *report, size_t mark, cubridge_severity severity,
+                       const char *outcome)
+{
+    for (size_t i = mark; i < cbr_report_mark(report); i++) {
+        cubridge_diagnostic *item = report->diagnostics.items[i];
+        if (item->severity != CUBRIDGE_ERROR)
+            continue;
+        item->severity = severity;
+        if (outcome)
+            item->message = cbr_format(&report->arena, "%s\n%s", item->message, outcome);
+    }
+}

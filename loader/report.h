@@ -1,0 +1,28 @@
+/* Filling a report. Every function accepts a NULL report and NULL strings. */
+#ifndef CBR_REPORT_H
+#define CBR_REPORT_H
+
+#include "base/arena.h"
+
+#include <cubridge/report.h>
+
+/* Both copy their strings. The first returns the diagnostic's code. */
+cubridge_status cbr_report_add(cubridge_report *report, cubridge_diagnostic diagnostic);
+void cbr_report_add_candidate(cubridge_report *report, cubridge_candidate candidate);
+
+/* An error about no library in particular. Returns `code`. */
+cubridge_status cbr_fail(cubridge_report *report, cubridge_status code, const char *fix,
+                         const char *format, ...) CBR_PRINTF(4, 5);
+cubridge_status cbr_fail_memory(cubridge_report *report);
+
+/* The index that the next diagnostic will get. */
+size_t cbr_report_mark(const cubridge_report *report);
+
+/* An attempt failed but another took its place: the errors from `mark` on get a lower severity,
+ * and `outcome`, if not NULL, as a last line. */
+void cbr_report_demote(cubridge_report *report, size_t mark, cubridge_severity severity,
+                       const char *outcome);
+
+const char *cbr_severity_name(cubridge_severity severity);
+
+#endif

@@ -1,0 +1,225 @@
+#include "search.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "catalog.h"
+#include "elf/file.h"
+#include "elf/ldcache.h"
+#include "log.h"
+#include "process.h"
+
+#include <unistd.h>
+
+/* Below the root of a toolkit, or of a Spack, EasyBuild or Nix prefix. */
+static const char *const toolkit_folders[] = {"targets/*/lib", "lib64", "lib"};
+
+/* Below one release of the HPC SDK. */
+static const char *const hpc_sdk_folders[] = {"cuda/1*/lib64",         "math_libs/1*/lib64",
+                                              "comm_libs/1*/nccl/lib", "cuda/lib64",
+                                              "math_libs/lib64",       "comm_libs/nccl/lib"};
+
+static const char *const toolkit_variables[] = {"CUDA_HOME",  "CUDA_PATH",       "CUDA_ROOT",
+                                                "EBROOTCUDA", "NVHPC_CUDA_HOME", "CUDNN_PATH",
+                                                "NCCL_HOME",  "EBROOTCUDNN",     "EBROOTNCCL"};
+
+static const char *const default_folders[] = {"/usr/lib/" CBR_TRIPLET, "/usr/lib64", "/usr/lib"};
+
+static const char *const system_toolkits[] = {"usr/local/cuda*", "opt/cuda*",
+                                              "run/current-system/sw"};
+
+/* Where platforms put the driver, often without telling ld.so. */
+static const struct {
+    const char *pattern, *platform;
+} driver_folders[] = {
+    {"usr/lib/wsl/lib", "WSL2"},
+    {"usr/lib/wsl/drivers/*", "WSL2"},
+    {"usr/local/nvidia/lib64", "GKE"},
+    {".singularity.d/libs", "Apptainer"},
+    {"run/opengl-driver/lib", "NixOS"},
+    {"usr/lib/" CBR_TRIPLET "/nvidia/current", "Debian"},
+    {"usr/lib/" CBR_TRIPLET "/nvidia", "Jetson"},
+    {"usr/lib/" CBR_TRIPLET "/tegra", "Jetson"},
+    {"usr/local/cuda*/compat", "cuda-compat"},
+};
+
+cbr_folder *cbr_search_add(cbr_search *search, cbr_rule rule, const char *install, const char *path)
+{
+    /* A relative folder means the working directory, which anyone may have filled. */
+    if (path[0] != '/')
+        return NULL;
+    CBR_FOR_EACH (cbr_folder, known, search->folders) {
+        if (cbr_equal(known->path, path)) {
+            known->on_ld_path |= rule.on_ld_path;
+            return NULL;
+        }
+    }
+    cbr_folder *folder = cbr_list_new(search->arena, &search->folders, sizeof *folder);
+    if (folder)
+        *folder = (cbr_folder){path, rule.found_by, rule.tier, install, rule.on_ld_path};
+    cbr_log(search->settings->log, "search %s (%s)", path, rule.found_by);
+    return folder;
+}
+
+const cbr_list *cbr_folder_names(cbr_arena *arena, cbr_folder *folder)
+{
+    if (!folder->listed)
+        folder->names =
+            cbr_list_folder(arena, folder->path, "lib[cn][uvc]*.so*", &folder->list_error);
+    folder->listed = true;
+    return &folder->names;
+}
+
+static const char *system_root(const cbr_search *search)
+{
+    return *search->machine->root ? search->machine->root : "/";
+}
+
+static void add_below(cbr_search *search, cbr_rule rule, const char *root,
+                      const char *const *patterns, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        cbr_list paths = cbr_expand(search->arena, root, patterns[i]);
+        CBR_FOR_EACH (const char, path, paths)
+            cbr_search_add(search, rule, root, path);
+    }
+}
+
+static void add_toolkit(cbr_search *search, cbr_rule rule, const char *root)
+{
+    add_below(search, rule, root, toolkit_folders, CBR_COUNT(toolkit_folders));
+}
+
+static void add_hpc_sdk(cbr_search *search, cbr_rule rule, const char *release)
+{
+    add_below(search, rule, release, hpc_sdk_folders, CBR_COUNT(hpc_sdk_folders));
+}
+
+/* Someone who names a folder may mean its libraries, a toolkit, an SDK or a Python environment. */
+static void add_named(cbr_search *search, cbr_rule rule, const char *named)
+{
+    const char *root = named[0] == '/' ? named : cbr_real_path(search->arena, named);
+    cbr_folder *folder = cbr_search_add(search, rule, root, root);
+    if (folder && cbr_folder_names(search->arena, folder)->count)
+        return;
+    add_toolkit(search, rule, root);
+    if (cbr_exists(cbr_path(search->arena, root, "math_libs")))
+        add_hpc_sdk(search, rule, root);
+    cbr_search_site_packages(search, rule, root);
+    cbr_search_python_prefix(search, rule, root);
+}
+
+static void add_path_list(cbr_search *search, cbr_rule rule, const char *list)
+{
+    cbr_list paths = cbr_split(search->arena, list, ":;");
+    CBR_FOR_EACH (const char, path, paths)
+        cbr_search_add(search, rule, path, path);
+}
+
+static void add_ld_environment(cbr_search *search)
+{
+    cbr_arena *arena = search->arena;
+    const char *program = cbr_program_path(arena);
+    const char *origin = cbr_folder_of(arena, program);
+    cbr_elf elf;
+    cbr_elf_open(arena, program, &elf);
+    cbr_elf_close(&elf);
+    const char *own = elf.runpath ? elf.runpath : elf.rpath;
+    /* A setuid program can be linked into any folder, which would then be its $ORIGIN. */
+    if (own && getuid() == geteuid() && getgid() == getegid())
+        own = cbr_replace(arena, cbr_replace(arena, own, "${ORIGIN}", origin), "$ORIGIN", origin);
+
+    if (!elf.runpath)
+        add_path_list(search, (cbr_rule){"RPATH", CBR_ENVIRONMENT, true}, own);
+    add_path_list(search, (cbr_rule){"LD_LIBRARY_PATH", CBR_ENVIRONMENT, true},
+                  cbr_getenv("LD_LIBRARY_PATH"));
+    add_path_list(search, (cbr_rule){"RUNPATH", CBR_ENVIRONMENT, true}, own);
+}
+
+static void add_ld_system(cbr_search *search, bool for_driver)
+{
+    cbr_arena *arena = search->arena;
+    cbr_list cache =
+        cbr_ldcache_read(arena, cbr_system_path(arena, search->machine, "/etc/ld.so.cache"));
+    CBR_FOR_EACH (const cbr_cache_entry, entry, cache) {
+        cbr_library_id library = cbr_parse_library_name(entry->name).library;
+        if (library == CBR_NO_LIBRARY || (library == CBR_DRIVER) != for_driver)
+            continue;
+        const char *path =
+            cbr_system_path(arena, search->machine, cbr_folder_of(arena, entry->path));
+        cbr_search_add(search, (cbr_rule){"ld.so.cache", CBR_SYSTEM, true}, path, path);
+    }
+    for (size_t i = 0; i < CBR_COUNT(default_folders); i++) {
+        const char *path = cbr_system_path(arena, search->machine, default_folders[i]);
+        cbr_search_add(search, (cbr_rule){"default folder", CBR_SYSTEM, true}, path, path);
+    }
+}
+
+const char *cbr_prefix_of_command(cbr_arena *arena, const char *command)
+{
+    cbr_list folders = cbr_split(arena, cbr_getenv("PATH"), ":");
+    CBR_FOR_EACH (const char, folder, folders)
+        if (folder[0] == '/' && access(cbr_path(arena, folder, command), X_OK) == 0)
+            return cbr_folder_of(arena, cbr_folder_of(arena, cbr_path(arena, folder, command)));
+    return NULL;
+}
+
+static void add_environment(cbr_search *search)
+{
+    add_ld_environment(search);
+    cbr_search_active_python(search);
+    for (size_t i = 0; i < CBR_COUNT(toolkit_variables); i++) {
+        const char *root = cbr_getenv(toolkit_variables[i]);
+        if (root)
+            add_toolkit(search, (cbr_rule){toolkit_variables[i], CBR_ENVIRONMENT}, root);
+    }
+    const char *sdk = cbr_getenv("NVHPC_ROOT");
+    if (sdk)
+        add_hpc_sdk(search, (cbr_rule){"NVHPC_ROOT", CBR_ENVIRONMENT}, sdk);
+    const char *compiler = cbr_prefix_of_command(search->arena, "nvcc");
+    if (compiler && !cbr_equal(compiler, "/usr") && !cbr_equal(compiler, "/"))
+        add_toolkit(search, (cbr_rule){"nvcc on PATH", CBR_ENVIRONMENT}, compiler);
+}
+
+static void add_system(cbr_search *search)
+{
+    CBR_FOR_EACH (const char, path, search->settings->site_folders)
+        add_named(search, (cbr_rule){"site file", CBR_SYSTEM}, path);
+    add_ld_system(search, false);
+    for (size_t i = 0; i < CBR_COUNT(system_toolkits); i++) {
+        cbr_list roots = cbr_expand(search->arena, system_root(search), system_toolkits[i]);
+        CBR_FOR_EACH (const char, root, roots)
+            add_toolkit(search, (cbr_rule){"toolkit folder", CBR_SYSTEM}, root);
+    }
+    cbr_list releases = cbr_expand(search->arena, system_root(search),
+                                   "opt/nvidia/hpc_sdk/Linux_" CBR_PROCESSOR "/*");
+    CBR_FOR_EACH (const char, release, releases)
+        add_hpc_sdk(search, (cbr_rule){"HPC SDK", CBR_SYSTEM}, release);
+    cbr_search_system_python(search);
+}
+
+void cbr_search_for_libraries(cbr_search *search)
+{
+    const cbr_pin *pin = &search->settings->cuda_path;
+    cbr_list pinned = cbr_split(search->arena, pin->value, ":");
+    CBR_FOR_EACH (const char, path, pinned)
+        add_named(search, (cbr_rule){pin->origin, CBR_PINNED}, path);
+    if (pin->value)
+        return;
+    add_environment(search);
+    add_system(search);
+}
+
+void cbr_search_for_driver(cbr_search *search)
+{
+    add_ld_environment(search);
+    add_ld_system(search, true);
+    for (size_t i = 0; i < CBR_COUNT(driver_folders); i++) {
+        cbr_list paths = cbr_expand(search->arena, system_root(search), driver_folders[i].pattern);
+        CBR_FOR_EACH (const char, path, paths)
+            cbr_search_add(search, (cbr_rule){driver_folders[i].platform, CBR_SYSTEM}, path, path);
+    }
+    const char *conda = cbr_getenv("CONDA_PREFIX");
+    if (conda)
+        cbr_search_add(search, (cbr_rule){"cuda-compat", CBR_SYSTEM}, conda,
+                       cbr_path(search->arena, conda, "cuda-compat"));
+}

@@ -1,0 +1,55 @@
+/* The choice itself. These functions touch no file and no library: the same question always gets
+ * the same answer. */
+#ifndef CBR_SELECT_H
+#define CBR_SELECT_H
+
+#include "inspect.h"
+#include "requests.h"
+
+typedef struct cbr_question {
+    cbr_arena *arena;           /* for reasons */
+    const cbr_list *candidates; /* by library */
+    const cbr_wants *wants;
+    cbr_set majors; /* those that the settings and the providers allow */
+    cbr_set loaded_majors;
+    int driver_version; /* 0 if unknown, which rules nothing out; likewise the GPUs */
+    cbr_gpu_range gpus;
+} cbr_question;
+
+typedef struct cbr_choice {
+    int cuda_major; /* 0 if there is no coherent set */
+    cbr_candidate *chosen[CBR_LIBRARY_COUNT];
+    cbr_set absent_companions;
+} cbr_choice;
+
+/* The best set of the best major. */
+cbr_choice cbr_select(const cbr_question *question);
+
+/* The best set of one major for these libraries, whether or not the machine can run it. */
+cbr_choice cbr_select_within(const cbr_question *question, int cuda_major, cbr_set libraries);
+
+/* As many libraries as the best major can supply together. */
+cbr_choice cbr_select_most(const cbr_question *question);
+
+/* Why the driver or a GPU cannot run this major. The reason is a whole sentence. */
+cbr_verdict cbr_judge_major(const cbr_question *question, int cuda_major);
+
+/* Why a candidate cannot be part of any set of this major. */
+cbr_verdict cbr_judge(const cbr_question *question, const cbr_candidate *candidate, int cuda_major);
+
+/* Why a usable candidate is a last resort. */
+cbr_verdict cbr_drawback(const cbr_question *question, const cbr_candidate *candidate);
+
+/* Why two libraries cannot be used together. The reason continues a sentence about `dependency`. */
+cbr_verdict cbr_judge_pair(cbr_arena *arena, const cbr_candidate *user,
+                           const cbr_candidate *dependency);
+
+/* The driver is chosen on its own, and first: what it supports is part of the question. */
+cbr_candidate *cbr_select_driver(const cbr_question *question, const cbr_machine *machine);
+cbr_verdict cbr_judge_driver(const cbr_question *question, const cbr_machine *machine,
+                             const cbr_candidate *driver);
+
+/* A driver of a cuda-compat package, which runs on an older kernel module. */
+bool cbr_is_compat_driver(const cbr_candidate *driver);
+
+#endif

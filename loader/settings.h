@@ -1,0 +1,44 @@
+/* The application's options, the user's variables and the site file, merged in that order. */
+#ifndef CBR_SETTINGS_H
+#define CBR_SETTINGS_H
+
+#include "machine.h"
+
+#include <cubridge/options.h>
+#include <cubridge/report.h>
+
+/* The range of GPU architectures to serve, as in sm_90. Zero if it is not known. */
+typedef struct cbr_gpu_range {
+    int oldest, newest;
+} cbr_gpu_range;
+
+void cbr_gpu_range_add(cbr_gpu_range *range, int sm);
+
+/* A strict setting, and where it was made, for messages. */
+typedef struct cbr_pin {
+    const char *value; /* NULL if it is not set */
+    const char *origin;
+} cbr_pin;
+
+typedef struct cbr_settings {
+    int cuda_major;
+    const char *cuda_major_origin;
+    bool major_is_users; /* and not the site's default */
+    cbr_pin cuda_path, driver, selection, device, provider, provider_path;
+    cbr_gpu_range gpus;
+    int threads; /* 0 for as many as there are processors */
+    cubridge_allocator allocator;
+
+    const char *site_file;
+    cbr_list site_folders, excluded_folders;
+    const char *log;
+} cbr_settings;
+
+cubridge_status cbr_settings_read(cbr_arena *arena, const cbr_machine *machine,
+                                  const cubridge_options *options, cbr_settings *settings,
+                                  cubridge_report *report);
+
+/* Adds the error for a value that is not what was `expected`, and returns its code. */
+cubridge_status cbr_refuse_pin(cbr_pin pin, const char *expected, cubridge_report *report);
+
+#endif

@@ -1,0 +1,63 @@
+/* Any one of NVIDIA's libraries, reduced to its version calls. The build defines:
+ *
+ *     NAME                  such as cublasLt, and IS_<NAME>
+ *     MAJOR, MINOR, PATCH   its own version
+ *     CUDA                  its toolkit's, such as 12040
+ *     NEEDS                 the NAME of a library from which it imports a symbol of that toolkit
+ *     STUB                  to make it a link-time stub */
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+#define OWN(suffix) JOIN(NAME, suffix)
+
+#if defined(IS_cuda)
+int cuInit(void)
+{
+    return 34;
+}
+#elif defined(IS_cudart)
+int cudaRuntimeGetVersion(int *version)
+{
+    *version = CUDA;
+    return 0;
+}
+#elif defined(IS_nvrtc) || defined(IS_nvJitLink)
+int OWN(Version)(int *major, int *minor)
+{
+    *major = MAJOR;
+    *minor = MINOR;
+    return 0;
+}
+#elif defined(IS_nccl)
+int ncclGetVersion(int *version)
+{
+    *version = 10000 * MAJOR + 100 * MINOR + PATCH;
+    return 0;
+}
+#else
+int OWN(GetProperty)(int part, int *value)
+{
+    const int parts[] = {MAJOR, MINOR, PATCH};
+    *value = parts[part];
+    return 0;
+}
+#endif
+
+unsigned long OWN(GetCudartVersion)(void)
+{
+    return CUDA;
+}
+
+/* Each release keeps the symbols of the earlier ones in its major, and adds its own. */
+const int JOIN(OWN(Since), CUDA) = CUDA;
+#if CUDA == 12040
+const int OWN(Since12010) = CUDA;
+#endif
+
+#ifdef NEEDS
+extern const int JOIN(JOIN(NEEDS, Since), CUDA);
+const int *const OWN(Dependency) = &JOIN(JOIN(NEEDS, Since), CUDA);
+#endif
+
+#ifdef STUB
+const char OWN(Notice)[] = "You are running using the stub version of this library";
+#endif
