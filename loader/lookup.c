@@ -112,7 +112,7 @@ cubridge_status cbr_lookup_driver(cbr_lookup *lookup, bool load)
 
     cubridge_status status = CUBRIDGE_OK;
     if (!lookup->driver)
-        status = cbr_explain_no_driver(lookup, CUBRIDGE_ERROR);
+        status = cbr_explain_no_driver(lookup, required ? CUBRIDGE_ERROR : CUBRIDGE_WARNING);
     else if (load || lookup->driver->loaded)
         status = load_driver(lookup);
     if (lookup->driver)

@@ -103,10 +103,11 @@ const char *cubridge_report_text(cubridge_report *report, cubridge_severity at_l
     return arena->failed ? "error[out-of-memory]: out of memory\n" : text;
 }
 
+/* Several look-ups can meet the same fault. An error is always added, since its call failed. */
 static bool repeats_a_remark(const cubridge_report *report, const cubridge_diagnostic *added)
 {
     CBR_FOR_EACH (const cubridge_diagnostic, item, report->diagnostics)
-        if (item->severity != CUBRIDGE_ERROR && item->severity == added->severity &&
+        if (added->severity != CUBRIDGE_ERROR && item->severity >= added->severity &&
             added->message && cbr_equal(item->message, added->message))
             return true;
     return false;

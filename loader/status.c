@@ -40,6 +40,7 @@ static const char *const names[] = {
     [CUBRIDGE_NOT_FINITE] = "not-finite",
     [CUBRIDGE_OVERFLOW] = "overflow",
     [CUBRIDGE_INDEX_OUT_OF_RANGE] = "index-out-of-range",
+    [CUBRIDGE_WRONG_RESULT] = "wrong-result",
 };
 
 const char *cubridge_status_name(cubridge_status status)

@@ -54,7 +54,9 @@ typedef enum cubridge_status {
     /* The data given to a kernel */
     CUBRIDGE_NOT_FINITE = 33,
     CUBRIDGE_OVERFLOW = 34,
-    CUBRIDGE_INDEX_OUT_OF_RANGE = 35
+    CUBRIDGE_INDEX_OUT_OF_RANGE = 35,
+
+    CUBRIDGE_WRONG_RESULT = 36 /* a self-test failed */
 } cubridge_status;
 
 /* The code as reports spell it, such as "wrong-major"; "unknown" for any other number. */

@@ -119,11 +119,32 @@ const char *cbr_printable(cbr_arena *arena, const char *text, bool keep_newlines
     return safe;
 }
 
+static const char plain_in_shell[] =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+./:@,";
+
+/* Has printf make the bytes that a terminal cannot show, so that the word survives being pasted. */
+static const char *octal_shell_word(cbr_arena *arena, const char *text)
+{
+    cbr_list pieces = {0};
+    size_t length = strlen(text);
+    while (length && text[length - 1] == '\n')
+        length--;
+    for (size_t i = 0; i < length; i++) {
+        bool plain = strchr(plain_in_shell, text[i]) && text[i] != '-';
+        cbr_list_add(arena, &pieces,
+                     plain ? cbr_copy_part(arena, text + i, 1)
+                           : cbr_format(arena, "\\%03o", (unsigned char)text[i]));
+    }
+    /* The shell drops newlines at the end of a command's output. */
+    const char *ending = text[length] ? cbr_format(arena, "'%s'", text + length) : "";
+    return cbr_format(arena, "\"$(printf '%s')\"%s", cbr_join(arena, &pieces, ""), ending);
+}
+
 const char *cbr_shell_word(cbr_arena *arena, const char *text)
 {
-    static const char plain[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+./:@,";
-    if (*text && !text[strspn(text, plain)])
+    if (*text && !text[strspn(text, plain_in_shell)])
         return text;
+    if (!cbr_equal(cbr_printable(arena, text, false), text))
+        return octal_shell_word(arena, text);
     return cbr_format(arena, "'%s'", cbr_replace(arena, text, "'", "'\\''"));
 }

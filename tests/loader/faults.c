@@ -238,7 +238,8 @@ MACHINE_TEST(paths_stay_text)
     put_text("/it's \x1b[2J$(x)/libcufft.so.11", "");
     set_path("CUBRIDGE_CUDA_PATH", "/it's \x1b[2J$(x)");
     assert_fails(find(NULL, "cufft"), CUBRIDGE_DAMAGED_FILE);
-    assert_says("/it'\\''s \\x1b[2J$(x)/libcufft.so.11'");
+    assert_says("/it's \\x1b[2J$(x)/libcufft.so.11 is empty");
+    assert_says("/it\\047s\\040\\033\\1332J\\044\\050x\\051/libcufft.so.11')\"");
     assert_null(strchr(cubridge_report_text(report, CUBRIDGE_NOTE), '\x1b'));
 }
 

@@ -247,6 +247,22 @@ void put_cache(const char *folders)
     in_child(run_ldconfig);
 }
 
+const char *output;
+
+int shell(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const char *command = cbr_vformat(&arena, format, values);
+    va_end(values);
+    setenv("BIN", built("bin"), 1);
+    setenv("ROOT", root, 1);
+    // NOLINTNEXTLINE(cert-env33-c): running the tools as a user would is the point
+    int status = system(text("(%s) >\"$ROOT/output\" 2>&1", command));
+    output = cbr_read_file(&arena, at("/output"), 1 << 24, NULL);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
 static size_t parse_requests(const char *names, cubridge_request **requests)
 {
     cbr_list words = cbr_split(&arena, names, " ");

@@ -58,6 +58,11 @@ cubridge_status find(const cubridge_options *options, const char *names);
 cubridge_status load(const cubridge_options *options, const char *names);
 cubridge_status save(const cubridge_options *options, const char *names, const char *file);
 
+/* Runs a command of /bin/sh on the machine, where $BIN is the build's programs and $ROOT the
+ * machine. Returns its exit status; `output` has both of its streams. */
+extern const char *output;
+int shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 const cubridge_candidate *candidate_in(const char *library, const char *path_part);
 bool is_loaded(const char *soname);
 bool driver_started(void);
@@ -67,6 +72,13 @@ void check_status(cubridge_status actual, cubridge_status expected, const char *
 
 #define assert_selected(library, path_part) assert_contains(selected_path(library), path_part)
 #define assert_ok(call) check_status(call, CUBRIDGE_OK, __FILE__, __LINE__)
+#define assert_exits(status, ...)                             \
+    do {                                                      \
+        int actual_ = shell(__VA_ARGS__);                     \
+        if (actual_ != (status))                              \
+            fail_msg("exited with %d:\n%s", actual_, output); \
+    } while (0)
+#define assert_prints(part) assert_contains(output, part)
 #define assert_says(part) assert_contains(cubridge_report_text(report, CUBRIDGE_NOTE), part)
 
 /* The call fails with this code, and the first error agrees and has a message and a fix. */

@@ -1,0 +1,276 @@
+/* cuprobe doctor: the driver, the GPUs, every CUDA install, and each provider's verdict. */
+#include "base/files.h"
+#include "base/text.h"
+#include "catalog.h"
+#include "json.h"
+#include "modules.h"
+#include "report.h"
+#include "session.h"
+#include "terminal.h"
+
+#include <string.h>
+
+typedef struct provider_verdict {
+    const char *name, *detail;
+    cubridge_status status;
+} provider_verdict;
+
+typedef struct findings {
+    driver_facts driver;
+    bool driver_works;
+    cbr_list providers;
+} findings;
+
+typedef struct selected_set {
+    const cubridge_options *options;
+    cubridge_request requests[CBR_LIBRARY_COUNT];
+    size_t count;
+} selected_set;
+
+static cubridge_status load_set(const probe *child, const void *subject, cbr_list *answers)
+{
+    const selected_set *set = subject;
+    (void)answers;
+    return cubridge_load(set->options, set->requests, set->count, child->report);
+}
+
+/* Only loading shows what a library says of itself, and whether it loads at all. */
+static void verify_selected(session *run)
+{
+    cubridge_options options = run->options;
+    selected_set set = {&options};
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
+        const cubridge_candidate *selected =
+            cubridge_report_selected(run->report, cbr_libraries[id].name);
+        if (selected)
+            set.requests[set.count++] =
+                (cubridge_request){sizeof(cubridge_request), selected->name};
+        if (selected && selected->cuda_major)
+            options.cuda_major = selected->cuda_major;
+    }
+    if (set.count)
+        probe_in_child(&run->probe, load_set, &set, "loading the CUDA libraries",
+                       CUBRIDGE_DAMAGED_FILE, NULL);
+}
+
+static cubridge_status open_provider(const probe *child, const void *options, cbr_list *answers)
+{
+    cubridge_context *context = NULL;
+    cubridge_status status = cubridge_open(options, NULL, &context, child->report);
+    const cubridge_info *info = cubridge_context_info(context);
+    if (info)
+        cbr_list_add(child->arena, answers,
+                     info->cuda_major ? cbr_format(child->arena, "ready, on GPU %d", info->device)
+                                      : cbr_format(child->arena, "ready, with %d thread%s",
+                                                   info->threads, info->threads == 1 ? "" : "s"));
+    return status;
+}
+
+static void judge_provider(session *run, const findings *found, provider_verdict *verdict)
+{
+    if (cbr_major_of_provider(verdict->name) && !found->driver_works) {
+        const cubridge_diagnostic *error = cubridge_report_error(run->report);
+        verdict->status = error ? error->code : CUBRIDGE_DRIVER_MISSING;
+        verdict->detail = error ? "cannot run without a working driver" : "not tried";
+        return;
+    }
+    cubridge_options options = run->options;
+    options.provider = verdict->name;
+    options.architectures = NULL;
+    cbr_list answers = {0};
+    size_t mark = cbr_report_mark(run->report);
+    verdict->status = probe_in_child(&run->probe, open_provider, &options,
+                                     cbr_format(run->arena, "opening provider %s", verdict->name),
+                                     CUBRIDGE_PROVIDER_INCOMPATIBLE, &answers);
+    verdict->detail = answers.count ? answers.items[0] : "cannot run";
+    const cubridge_diagnostic *said = cubridge_report_diagnostic(run->report, mark);
+    if (verdict->status && said)
+        verdict->detail = cbr_format(run->arena, "cannot run: %.*s",
+                                     (int)strcspn(said->message, "\n"), said->message);
+}
+
+/* One CUDA provider that works is enough: the others are for other machines. */
+static void judge_providers(session *run, findings *found)
+{
+    size_t mark = cbr_report_mark(run->report);
+    bool cuda_works = false;
+    bool has_cuda = false;
+    cbr_list names = provider_names(run);
+    CBR_FOR_EACH (const char, name, names) {
+        provider_verdict *verdict = cbr_list_new(run->arena, &found->providers, sizeof *verdict);
+        if (!verdict)
+            return;
+        verdict->name = name;
+        judge_provider(run, found, verdict);
+        if (cbr_major_of_provider(name)) {
+            has_cuda = true;
+            cuda_works |= verdict->status == CUBRIDGE_OK;
+            if (cuda_works)
+                cbr_report_demote(run->report, mark, CUBRIDGE_NOTE, NULL);
+        }
+    }
+    if (!has_cuda && found->driver_works)
+        cbr_report_add(run->report,
+                       (cubridge_diagnostic){
+                           CUBRIDGE_PROVIDER_MISSING, CUBRIDGE_NOTE, "", "",
+                           "this cubridge has no CUDA provider, so its own kernels run on the CPU",
+                           "build it on a machine that has a CUDA toolkit"});
+}
+
+static findings examine(session *run)
+{
+    findings found = {0};
+    bool no_gpu = cli_given(run->call, "no-gpu");
+    cubridge_status driver = no_gpu ? CUBRIDGE_DRIVER_MISSING : learn_gpus(run, &found.driver);
+    found.driver_works = driver == CUBRIDGE_OK;
+    /* A bad setting fails every look-up alike, and once is enough to say so. */
+    if (driver == CUBRIDGE_INVALID_SETTING ||
+        cubridge_survey(&run->options, run->report) != CUBRIDGE_OK)
+        return found;
+    verify_selected(run);
+    judge_providers(run, &found);
+    return found;
+}
+
+static void print_driver(session *run, const findings *found)
+{
+    cbr_arena *arena = run->arena;
+    const cubridge_candidate *driver = cubridge_report_selected(run->report, "cuda");
+    const char *module = cbr_machine_read(arena).kernel_release;
+    const char *supports = found->driver.version ? cbr_cuda_text(arena, found->driver.version)
+                           : driver              ? driver->version
+                                                 : "";
+    if (!driver) {
+        print_row(arena, "Driver", "none that can be used");
+        return;
+    }
+    print_row(arena, "Driver",
+              cbr_format(arena, "for CUDA up to %s%s%s",
+                         *supports ? supports : "an unknown version",
+                         *module ? ", on kernel module " : "", module));
+    print_row(arena, "", cbr_format(arena, "%s (%s)", driver->path, driver->found_by));
+    CBR_FOR_EACH (const cbr_device, device, found->driver.devices) {
+        print_row(arena, cbr_format(arena, "GPU %d", device->ordinal),
+                  cbr_format(arena, "%s, sm_%d", device->name, device->sm));
+        print_row(arena, "", device->uuid);
+    }
+}
+
+/* Wheels spread one install over a folder for each library. */
+static const char *install_of(cbr_arena *arena, const cubridge_candidate *candidate)
+{
+    const char *wheels = strstr(candidate->path, "-packages/nvidia/");
+    const char *folder =
+        wheels ? cbr_copy_part(arena, candidate->path,
+                               (size_t)(wheels - candidate->path) + strlen("-packages/nvidia"))
+               : cbr_folder_of(arena, candidate->path);
+    return cbr_format(arena, "%s (%s)", folder, candidate->found_by);
+}
+
+static bool same_install(cbr_arena *arena, const cubridge_candidate *a, const cubridge_candidate *b)
+{
+    return a->cuda_major == b->cuda_major && !cbr_equal(b->name, "cuda") &&
+           cbr_equal(install_of(arena, a), install_of(arena, b));
+}
+
+static void print_install(session *run, const cubridge_candidate *first, cbr_list *printed)
+{
+    cbr_arena *arena = run->arena;
+    cbr_list selected = {0};
+    cbr_list others = {0};
+    cbr_list remarks = {0};
+    const cubridge_candidate *item = NULL;
+    for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++) {
+        if (!same_install(arena, first, item) || cbr_list_has(printed, item->path))
+            continue;
+        cbr_list_add(arena, printed, item->path);
+        const char *title = cbr_libraries[cbr_library_named(item->name)].title;
+        cbr_list_add(arena, item->selected ? &selected : &others,
+                     cbr_format(arena, "%s%s%s", title, *item->version ? " " : "", item->version));
+        bool whole_major =
+            item->code == CUBRIDGE_WRONG_MAJOR || cbr_starts_with(item->reason, "cannot run here");
+        const char *remark =
+            whole_major ? item->reason : cbr_format(arena, "%s %s", item->soname, item->reason);
+        if (item->code && !cbr_list_has(&remarks, remark))
+            cbr_list_add(arena, &remarks, remark);
+    }
+    putchar('\n');
+    print_row(arena, first->cuda_major ? cbr_format(arena, "CUDA %d", first->cuda_major) : "CUDA ?",
+              install_of(arena, first));
+    if (selected.count)
+        print_row(arena, "  selected", cbr_join(arena, &selected, ", "));
+    if (others.count)
+        print_row(arena, "  unused", cbr_join(arena, &others, ", "));
+    CBR_FOR_EACH (const char, remark, remarks)
+        print_row(arena, "", remark);
+}
+
+static void print_text(session *run, const findings *found)
+{
+    print_driver(run, found);
+    cbr_list printed = {0};
+    const cubridge_candidate *item = NULL;
+    for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++)
+        if (cbr_equal(item->name, "cuda") && !item->selected)
+            print_row(run->arena, "  unused",
+                      cbr_format(run->arena, "%s %s", item->path, item->reason));
+    for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++)
+        if (!cbr_equal(item->name, "cuda") && !cbr_list_has(&printed, item->path))
+            print_install(run, item, &printed);
+    if (printed.count == 0)
+        print_row(run->arena, "CUDA", "no libraries found");
+
+    putchar('\n');
+    CBR_FOR_EACH (const provider_verdict, verdict, found->providers)
+        print_row(run->arena, verdict_at ? "" : "Providers",
+                  cbr_format(run->arena, "%-7s %s", verdict->name, verdict->detail));
+    if (found->providers.count == 0)
+        print_row(run->arena, "Providers", "none found");
+    if (cubridge_report_diagnostic(run->report, 0))
+        putchar('\n');
+    print_diagnostics(run->arena, stdout, run->report, CUBRIDGE_NOTE);
+}
+
+static void print_json(session *run, const findings *found)
+{
+    cbr_arena *arena = run->arena;
+    cbr_list devices = {0};
+    cbr_list providers = {0};
+    cbr_list members = {0};
+    CBR_FOR_EACH (const cbr_device, device, found->driver.devices)
+        cbr_list_add(arena, &devices,
+                     cbr_format(arena, "{\"ordinal\": %d, \"name\": %s, \"sm\": %d, \"uuid\": %s}",
+                                device->ordinal, json_string(arena, device->name), device->sm,
+                                json_string(arena, device->uuid)));
+    CBR_FOR_EACH (const provider_verdict, verdict, found->providers)
+        cbr_list_add(
+            arena, &providers,
+            cbr_format(arena, "{\"name\": %s, \"usable\": %s, \"code\": \"%s\", \"detail\": %s}",
+                       json_string(arena, verdict->name), verdict->status ? "false" : "true",
+                       cubridge_status_name(verdict->status), json_string(arena, verdict->detail)));
+    cbr_list_add(arena, &members, json_array_member(arena, "devices", &devices));
+    cbr_list_add(arena, &members, json_array_member(arena, "providers", &providers));
+    json_print_report(arena, run->report, &members);
+}
+
+static int doctor(session *run)
+{
+    findings found = examine(run);
+    if (run->json)
+        print_json(run, &found);
+    else
+        print_text(run, &found);
+    return exit_status(run);
+}
+
+static int run_doctor(cli_call *call)
+{
+    return with_session(call, doctor);
+}
+
+static const cli_option options[] = {
+    DEVICE_OPTION, NO_GPU_OPTION, TIMEOUT_OPTION, JSON_OPTION, {0}};
+
+const cli_command doctor_command = {
+    "doctor", NULL,      0, 0, "show the driver, the GPUs, every CUDA install and each provider",
+    options,  run_doctor};

@@ -1,0 +1,78 @@
+/* cuprobe find: the path that the loader would use. */
+#include "base/text.h"
+#include "catalog.h"
+#include "json.h"
+#include "report.h"
+#include "session.h"
+#include "terminal.h"
+
+#include <unistd.h>
+
+/* A soname, as pasted from an error message, names a library and its major. */
+static cubridge_request request_for(cbr_arena *arena, const char *operand)
+{
+    cbr_library_name soname = cbr_parse_library_name(operand);
+    if (soname.library == CBR_NO_LIBRARY)
+        return (cubridge_request){sizeof(cubridge_request),
+                                  operand + (cbr_starts_with(operand, "lib") ? 3 : 0)};
+    const char *major = NULL;
+    if (*soname.suffix && soname.library != CBR_DRIVER)
+        major = cbr_format(arena, "%d", cbr_version_parse(soname.suffix, NULL).part[0]);
+    return (cubridge_request){sizeof(cubridge_request), cbr_libraries[soname.library].name, major,
+                              major};
+}
+
+/* The GPUs only refine the choice, so trouble with them is not this command's to report. */
+static void learn_gpus_quietly(session *run)
+{
+    driver_facts facts;
+    if (!cli_given(run->call, "no-gpu") && !run->options.architectures)
+        learn_gpus(run, &facts);
+    cubridge_report_clear(run->report);
+}
+
+static int find(session *run)
+{
+    const cbr_list *operands = &run->call->operands;
+    const char *file = cli_value(run->call, "save");
+    cubridge_request *requests = cbr_alloc(run->arena, operands->count, sizeof *requests);
+    if (!requests)
+        return CLI_FAILED;
+    for (size_t i = 0; i < operands->count; i++)
+        requests[i] = request_for(run->arena, operands->items[i]);
+    run->options.architectures = cli_value(run->call, "arch");
+    cli_number(run->call, "cuda", 0, 99, &run->options.cuda_major);
+    learn_gpus_quietly(run);
+
+    cubridge_status status =
+        file ? cubridge_save_selection(&run->options, requests, operands->count, file, run->report)
+             : cubridge_find(&run->options, requests, operands->count, run->report);
+    if (run->json)
+        json_print_report(run->arena, run->report, NULL);
+    else
+        print_diagnostics(run->arena, stderr, run->report, CUBRIDGE_WARNING);
+    for (size_t i = 0; i < operands->count && status == CUBRIDGE_OK && !run->json; i++) {
+        const char *path = cubridge_report_selected(run->report, requests[i].library)->path;
+        puts(isatty(STDOUT_FILENO) ? cbr_printable(run->arena, path, false) : path);
+    }
+    return status == CUBRIDGE_INVALID_ARGUMENT ? CLI_BAD_USAGE : exit_status(run);
+}
+
+static int run_find(cli_call *call)
+{
+    return with_session(call, find);
+}
+
+static const cli_option options[] = {
+    {"cuda", "11|12|13", "consider only this CUDA major"},
+    {"arch", "LIST", "choose for these GPUs, such as 70,90, and not this machine's"},
+    {"save", "FILE", "save the selection, for CUBRIDGE_SELECTION to replay"},
+    DEVICE_OPTION,
+    NO_GPU_OPTION,
+    TIMEOUT_OPTION,
+    JSON_OPTION,
+    {0}};
+
+const cli_command find_command = {
+    "find",  "LIBRARY...", 1, SIZE_MAX, "print the path that the loader would use for each library",
+    options, run_find};

@@ -1,0 +1,18 @@
+/* The reports as JSON. docs/cuprobe.md gives the keys. */
+#ifndef CUPROBE_JSON_H
+#define CUPROBE_JSON_H
+
+#include "base/arena.h"
+
+#include <cubridge/report.h>
+
+/* In quotes. Bytes that are not UTF-8, which a path may have, become U+FFFD. */
+const char *json_string(cbr_arena *arena, const char *text);
+
+/* A member of the top-level object, from a list of values that are JSON already. */
+const char *json_array_member(cbr_arena *arena, const char *key, const cbr_list *values);
+
+/* Prints the report, with any further members, which may be NULL. */
+void json_print_report(cbr_arena *arena, const cubridge_report *report, const cbr_list *members);
+
+#endif

@@ -1,0 +1,41 @@
+/* What all of cuprobe's commands share. */
+#ifndef CUPROBE_SESSION_H
+#define CUPROBE_SESSION_H
+
+#include "common/cli.h"
+#include "probes/driver.h"
+
+#include <cubridge/cubridge.h>
+
+extern const cli_command doctor_command, find_command, selftest_command;
+
+/* Rows for the commands' tables of options. */
+/* clang-format off */
+#define JSON_OPTION {"json", NULL, "write the report as JSON"}
+#define NO_GPU_OPTION {"no-gpu", NULL, "leave the driver out, as on a login node or in an image build"}
+#define TIMEOUT_OPTION {"timeout", "SECONDS", "how long the driver may take to answer (20)"}
+#define DEVICE_OPTION {"device", "GPU", "consider only this GPU: an ordinal or a UUID"}
+/* clang-format on */
+
+typedef struct session {
+    cli_call *call;
+    cbr_arena *arena;
+    cubridge_report *report;
+    probe probe;
+    cubridge_options options;
+    bool json;
+} session;
+
+/* Reads the shared options, runs `body`, and returns its exit status. */
+int with_session(cli_call *call, int (*body)(session *));
+
+/* CLI_FAILED if the report has an error. */
+int exit_status(const session *run);
+
+/* Asks the driver that the loader would use, and narrows the session's options to its GPUs. */
+cubridge_status learn_gpus(session *run, driver_facts *facts);
+
+/* The names of the provider modules, the CUDA ones first and newest first. */
+cbr_list provider_names(session *run);
+
+#endif

@@ -1,0 +1,19 @@
+/* Text for an 80-column terminal. Everything that is printed is made printable first. Colour is
+ * used only on a terminal, and never if NO_COLOR is set. */
+#ifndef CUPROBE_TERMINAL_H
+#define CUPROBE_TERMINAL_H
+
+#include "base/arena.h"
+
+#include <cubridge/report.h>
+
+#include <stdio.h>
+
+/* A row of a two-column table. The text wraps within its column; the label may be empty. */
+void print_row(cbr_arena *arena, const char *label, const char *text);
+
+/* The diagnostics of at least this severity, the gravest first. Returns how many. */
+size_t print_diagnostics(cbr_arena *arena, FILE *stream, const cubridge_report *report,
+                         cubridge_severity at_least);
+
+#endif
