@@ -13,6 +13,7 @@ get_property(providers GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
 foreach(name assemble bench files usage)
   cubridge_add_test(cumd_${name} SOURCES ${name}.c LIBRARIES cumd_harness DEPENDS cumd ${providers})
 endforeach()
+add_dependencies(test_cumd_assemble fake_cuda)
 add_dependencies(test_cumd_bench plain_peer)
 
 cubridge_add_test(water SOURCES water.c LIBRARIES tools_common)

@@ -143,6 +143,26 @@ TEST(asking_for_cuda_never_falls_back)
     assert_false(cbr_exists("out"));
 }
 
+/* The fake driver finds no GPU, and the error then quotes the variable that it was started with. */
+TEST(exposes_a_mig_instance_unless_the_user_has_chosen)
+{
+    size_t size = 0;
+    const char *fake_driver = read_file(built("tests/fixtures/cuda/libcuda.so.1"), &size);
+    write_file("libcuda.so.1", fake_driver, size);
+    write_file("libcuda.so.1.fake", "init=100", strlen("init=100"));
+    const char *driver =
+        cbr_format(&arena, "CUBRIDGE_DRIVER=%s", cbr_real_path(&arena, "libcuda.so.1"));
+    const char *modules =
+        cbr_format(&arena, "CUBRIDGE_PROVIDER_PATH=%s", built("tests/fixtures/providers"));
+    const char *mig = "MIG-01234567-89ab-cdef-0123-456789abcdef";
+
+    assert_fails(RUN(driver, modules, "bin/cumd", "bench", "--device", mig), 1,
+                 "CUDA_VISIBLE_DEVICES=MIG-01234567");
+    assert_fails(
+        RUN(driver, modules, "CUDA_VISIBLE_DEVICES=7", "bin/cumd", "bench", "--device", mig), 1,
+        "CUDA_VISIBLE_DEVICES=7");
+}
+
 TEST(water_has_the_same_bits_at_any_thread_count)
 {
     succeeds(RUN("OMP_NUM_THREADS=1", "bin/cumd", "assemble", "--water", "2", "--out", "one"));
@@ -168,6 +188,7 @@ int main(void)
         IN_FOLDER(makes_the_output_folder_or_says_what_is_in_the_way),
         IN_FOLDER(says_why_it_runs_on_the_cpu),
         IN_FOLDER(asking_for_cuda_never_falls_back),
+        IN_FOLDER(exposes_a_mig_instance_unless_the_user_has_chosen),
         IN_FOLDER(water_has_the_same_bits_at_any_thread_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

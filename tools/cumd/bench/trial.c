@@ -70,7 +70,7 @@ double trial_copy_bandwidth(const stopwatch *watch)
     copy.from = device_allocate(on, copy.bytes);
     copy.to = device_allocate(on, copy.bytes);
     device_fill(on, copy.from, 1, copy.bytes);
-    double seconds = median_seconds(&(stopwatch){on, 1, 5}, &copy.base);
+    double seconds = median_seconds(watch, &copy.base);
     device_release(on, copy.from);
     device_release(on, copy.to);
     return 2 * (double)copy.bytes / seconds;
