@@ -197,10 +197,8 @@ static void print_install(session *run, const cubridge_candidate *first, cbr_lis
     putchar('\n');
     print_row(arena, first->cuda_major ? cbr_format(arena, "CUDA %d", first->cuda_major) : "CUDA ?",
               install_of(arena, first));
-    if (selected.count)
-        print_row(arena, "  selected", cbr_join(arena, &selected, ", "));
-    if (others.count)
-        print_row(arena, "  unused", cbr_join(arena, &others, ", "));
+    print_items(arena, "  selected", &selected);
+    print_items(arena, "  unused", &others);
     CBR_FOR_EACH (const char, remark, remarks)
         print_row(arena, "", remark);
 }

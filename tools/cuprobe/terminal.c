@@ -70,6 +70,21 @@ void print_row(cbr_arena *arena, const char *label, const char *text)
     print_wrapped(stdout, cbr_printable(arena, text, false), strlen(padded), ROW_MARGIN, false);
 }
 
+void print_items(cbr_arena *arena, const char *label, const cbr_list *items)
+{
+    const char *line = "";
+    CBR_FOR_EACH (const char, item, *items) {
+        if (*line && ROW_MARGIN + strlen(line) + strlen(item) + strlen(" ,") > COLUMNS) {
+            print_row(arena, label, line);
+            label = line = "";
+        }
+        line = cbr_format(arena, "%s%s%s%s", line, *line ? " " : "", item,
+                          item_at + 1 < items->count ? "," : "");
+    }
+    if (*line)
+        print_row(arena, label, line);
+}
+
 /* A line of detail begins with its label, such as "found  ". A repeated label is left out. */
 static void print_details(cbr_arena *arena, FILE *stream, const cbr_list *lines)
 {

@@ -12,6 +12,9 @@
 /* A row of a two-column table. The text wraps within its column; the label may be empty. */
 void print_row(cbr_arena *arena, const char *label, const char *text);
 
+/* A row of items joined by commas, which wraps only between items. */
+void print_items(cbr_arena *arena, const char *label, const cbr_list *items);
+
 /* The diagnostics of at least this severity, the gravest first. Returns how many. */
 size_t print_diagnostics(cbr_arena *arena, FILE *stream, const cubridge_report *report,
                          cubridge_severity at_least);
