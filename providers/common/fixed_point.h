@@ -6,7 +6,7 @@
 #define PROVIDERS_FIXED_POINT_H
 
 #include "common/census.h"
-#include "common/real.h"
+#include "common/rounding.h"
 
 enum {
     LIMBS = CBR_PRECISION / 32,
@@ -47,11 +47,10 @@ CBR_INLINE real scaled(real term, real first_factor, real second_factor)
     return term * first_factor * second_factor;
 }
 
-/* Limb 0 or 1 of a scaled term, whose level was below the bound. */
+/* Limb 0 or 1 of a scaled term. */
 CBR_INLINE cbr_word limb_of(real scaled_term, int limb, real fraction_factor)
 {
-    real fraction = (scaled_term - REAL_RINT(scaled_term)) * fraction_factor;
-    return (cbr_word)(long long)REAL_RINT(limb == 0 ? scaled_term : fraction);
+    return nearest_word(limb == 0 ? scaled_term : rounded_off(scaled_term) * fraction_factor);
 }
 
 CBR_INLINE cbr_word to_fixed(real term, int limb, const fixed_scale *scale)

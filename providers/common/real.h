@@ -7,7 +7,6 @@
 
 #include "common/portable.h"
 
-#include <math.h>
 #include <string.h>
 
 #ifdef __FAST_MATH__
@@ -18,12 +17,10 @@
 typedef float real;
 typedef uint32_t real_bits;
 enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127 };
-#define REAL_RINT rintf
 #elif CBR_PRECISION == 64
 typedef double real;
 typedef uint64_t real_bits;
 enum { MANTISSA_BITS = 52, EXPONENT_BIAS = 1023 };
-#define REAL_RINT rint
 #else
 #error "Define CBR_PRECISION as 32 or 64."
 #endif

@@ -9,14 +9,14 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
 endif()
 
 # Kernels are compiled for each precision and instruction set. A fused multiply-add would round
-# differently from the GPU's code; the other options only let the compiler use vectors.
+# differently from the GPU's code; -fopenmp-simd needs no OpenMP library.
 foreach(isa IN LISTS isas)
   foreach(precision 32 64)
     set(kernels provider_cpu_${isa}_${precision})
     add_library(${kernels} OBJECT kernels/assemble_frame.c kernels/assemble_pass.c)
     target_compile_definitions(${kernels} PRIVATE CBR_PRECISION=${precision} CBR_ISA=${isa})
     target_compile_options(${kernels} PRIVATE
-      -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd ${${isa}_options})
+      -ffp-contract=off -fopenmp-simd ${${isa}_options})
     target_link_libraries(provider_cpu PRIVATE ${kernels})
   endforeach()
 endforeach()

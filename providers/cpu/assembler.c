@@ -26,20 +26,29 @@ static frame_kernel *choose_kernel(cpu_isa isa, cubridge_precision precision)
     return kernels[isa][precision == CUBRIDGE_F64];
 }
 
+/* One block holds the workers, their caches, and the sums. */
 static cubridge_status make_scratch(cpu_assembler *assembler, error_sink errors)
 {
     assemble_scratch *scratch = &assembler->scratch;
     scratch->max_workers = larger(errors.host->info->threads, 1);
-    size_t workers = (size_t)scratch->max_workers * sizeof(worker_scratch);
-    size_t sums =
-        (size_t)assembler->config.max_nall * atom_bytes(ATOM_VIRIALS, assembler->config.precision);
+    size_t workers = (size_t)scratch->max_workers;
+    size_t atom = atom_bytes(ATOM_VIRIALS, assembler->config.precision);
+    size_t lines = workers > 1 ? cache_lines_for(assembler->config.max_nall) : 0;
+    size_t cache = lines * (atom + sizeof(int32_t));
+    size_t bytes =
+        workers * (sizeof(worker_scratch) + cache) + (size_t)assembler->config.max_nall * atom;
     cubridge_status status =
-        cbr_allocate(assembler->session, workers + sums, &assembler->block, errors.report);
+        cbr_allocate(assembler->session, bytes, &assembler->block, errors.report);
     if (status != CUBRIDGE_OK)
         return status;
 
     scratch->workers = assembler->block;
-    scratch->sums = (cbr_word *)(scratch->workers + scratch->max_workers);
+    char *next = (char *)(scratch->workers + workers);
+    for (size_t i = 0; i < workers; i++, next += cache) {
+        scratch->workers[i].cached_sums = (cbr_word *)next;
+        scratch->workers[i].cached_atoms = (int32_t *)(next + lines * atom);
+    }
+    scratch->sums = (cbr_word *)next;
     scratch->pool = cbr_pool_create(scratch->max_workers);
     if (!scratch->pool)
         return cbr_fail(errors, CUBRIDGE_OUT_OF_MEMORY, "free some memory, or use fewer threads",

@@ -5,16 +5,29 @@
 #include "common/assemble_layout.h"
 #include "cpu/pool.h"
 
-/* Enough for the neighbourhood of a row in a liquid, and small enough for a core's L2 cache. */
-enum { CACHED_ATOMS = 2048 };
+/* Below this many chunks each, waking another thread costs more than it gains. */
+enum { CHUNKS_PER_WORKER = 1024 };
 
-/* What one worker finds, and the sums that it has not yet added to the frame's. */
+/* Several times the neighbourhood of a row in a liquid. */
+enum { MAX_CACHE_LINES = 16384 };
+
+/* What one worker finds, and a direct-mapped cache of sums that it has yet to add to the frame's.
+ */
 typedef struct worker_scratch {
     _Alignas(64) frame_tally tally;
     fault_places faults;
-    int32_t cached_atoms[CACHED_ATOMS];
-    _Alignas(64) cbr_word cached_sums[CACHED_ATOMS * ATOM_STRIDE(ATOM_VIRIALS, 2)];
+    int32_t *cached_atoms; /* [lines] */
+    cbr_word *cached_sums; /* [lines][stride] */
 } worker_scratch;
+
+/* A power of two, and at least 16, so that the arrays above are whole cache lines. */
+static inline size_t cache_lines_for(int32_t nall)
+{
+    size_t lines = 16;
+    while (lines < (size_t)nall && lines < MAX_CACHE_LINES)
+        lines *= 2;
+    return lines;
+}
 
 typedef struct assemble_scratch {
     thread_pool *pool;
@@ -30,9 +43,6 @@ typedef assemble_fault frame_kernel(const assemble_scratch *scratch,
 frame_kernel cbr_assemble_frame_32_baseline, cbr_assemble_frame_64_baseline;
 frame_kernel cbr_assemble_frame_32_avx2, cbr_assemble_frame_64_avx2;
 frame_kernel cbr_assemble_frame_32_avx512, cbr_assemble_frame_64_avx512;
-
-/* Below this many chunks each, waking another thread costs more than it gains. */
-enum { CHUNKS_PER_WORKER = 1024 };
 
 extern const cubridge_assemble_table cbr_assemble_table;
 

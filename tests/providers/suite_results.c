@@ -57,7 +57,7 @@ TEST(every_shape_variant_and_choice_of_outputs_is_accurate)
 
 TEST(a_frame_large_enough_for_many_workers_is_accurate)
 {
-    check_recipe(PRECISION, (recipe){.nloc = 5000, .ghosts = 3000, .nnei = 40});
+    check_recipe(PRECISION, (recipe){.nloc = 5000, .ghosts = 30000, .nnei = 40});
     check_recipe(PRECISION, (recipe){.nloc = 5000, .nnei = 40, .wanted = WANT_TOTAL_VIRIAL});
 }
 

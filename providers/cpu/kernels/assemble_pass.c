@@ -111,11 +111,12 @@ static term_scales spread_scales(const fixed_scale scales[QUANTITIES])
     return spread;
 }
 
-/* Where a worker adds. Alone, it has the frame's sums to itself. In company it adds to a
- * direct-mapped cache, and pays for atomics only when an atom leaves that. */
+/* Where a worker adds. Alone, it has the frame's sums to itself. In company it adds to its
+ * cache, and pays for atomics only when an atom leaves that. */
 typedef struct sum_target {
     cbr_word *shared;
-    worker_scratch *cache; /* or NULL */
+    const worker_scratch *cache;
+    size_t lines; /* 0 for a worker that is alone */
 } sum_target;
 
 enum { NO_ATOM = -1 };
@@ -133,10 +134,10 @@ static void write_back(sum_target target, size_t line, assemble_outputs outputs)
 CBR_INLINE cbr_word *sums_of(sum_target target, int32_t atom, assemble_outputs outputs)
 {
     size_t stride = ATOM_STRIDE(outputs, LIMBS);
-    if (!target.cache)
+    if (target.lines == 0)
         return target.shared + (size_t)atom * stride;
 
-    size_t line = (size_t)atom % CACHED_ATOMS;
+    size_t line = (size_t)atom & (target.lines - 1);
     cbr_word *cached = target.cache->cached_sums + line * stride;
     if (target.cache->cached_atoms[line] != atom) {
         write_back(target, line, outputs);
@@ -201,19 +202,15 @@ static void add_chunk(const chunk_terms *chunk, const term_scales *scales, sum_t
         add_slots(chunk, scales, target, FORCE_ONLY, virial);
 }
 
-/* Converting a term beyond the bound would be undefined. The census has those sums thrown away. */
-static bool is_in_range(const chunk_terms *chunk, const int bounds[QUANTITIES])
-{
-    return chunk->levels[FORCE] <= bounds[FORCE] && chunk->levels[VIRIAL] <= bounds[VIRIAL];
-}
-
+/* Terms beyond a predicted bound make nonsense. The census then has the sums thrown away. */
 void KERNEL_NAME(accumulate)(void *context, worker_id worker)
 {
     const frame_job *job = context;
     worker_scratch *own = &job->scratch->workers[worker.index];
-    sum_target target = {job->sums.atoms, worker.count > 1 ? own : NULL};
+    sum_target target = {job->sums.atoms, own,
+                         worker.count > 1 ? cache_lines_for(job->frame.nall) : 0};
     term_scales scales = spread_scales(job->scales);
-    for (size_t line = 0; target.cache && line < CACHED_ATOMS; line++)
+    for (size_t line = 0; line < target.lines; line++)
         own->cached_atoms[line] = NO_ATOM;
 
     work_share share = share_of(job->frame.chunks, worker);
@@ -223,9 +220,9 @@ void KERNEL_NAME(accumulate)(void *context, worker_id worker)
         own->faults.slot = chunk.faulty_slot;
         census_count(own->tally.census[FORCE], chunk.levels[FORCE]);
         census_count(own->tally.census[VIRIAL], chunk.levels[VIRIAL]);
-        if (chunk.count > 0 && is_in_range(&chunk, job->bounds))
+        if (chunk.count > 0)
             add_chunk(&chunk, &scales, target, job->outputs, own->tally.virial);
     }
-    for (size_t line = 0; target.cache && line < CACHED_ATOMS; line++)
+    for (size_t line = 0; line < target.lines; line++)
         write_back(target, line, job->outputs);
 }
