@@ -7,6 +7,11 @@ target_link_libraries(assemble_suite PUBLIC cubridge Threads::Threads ${CMAKE_DL
 
 cubridge_add_test(provider_cpu SOURCES test_cpu.c LIBRARIES assemble_suite DEPENDS provider_cpu)
 
+get_property(providers GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
+set(npy ${PROJECT_SOURCE_DIR}/tools/cumd/npy)
+cubridge_add_test(reference_data SOURCES test_reference_data.c ${npy}/header.c ${npy}/read.c
+                  LIBRARIES assemble_suite tools_common DEPENDS ${providers})
+
 get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)
 foreach(root IN LISTS toolkits)
   cubridge_toolkit_major(${root} major)
