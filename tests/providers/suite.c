@@ -1,5 +1,7 @@
 #include "suite.h"
 
+#undef NDEBUG
+#include <assert.h>
 #include <stdio.h>
 
 cubridge_context *open_provider(cubridge_options options)
@@ -20,6 +22,7 @@ cubridge_assembler assembler_for(cubridge_context *context, const problem *subje
                                         max_frames};
     cubridge_assembler assembler;
     assert_int_equal(cubridge_assembler_create(context, &config, &assembler, NULL), CUBRIDGE_OK);
+    assert(assembler.table); /* the static analyser does not know that CMocka's asserts leave */
     return assembler;
 }
 
