@@ -10,7 +10,13 @@
 #include <strings.h>
 
 enum { NO_DEVICE = 100, NOT_FOUND = 500 };
-enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, UUID_BYTES = 16, MAX_DEVICES = 1024 };
+enum {
+    COMPUTE_MODE = 20,
+    CAPABILITY_MAJOR = 75,
+    CAPABILITY_MINOR = 76,
+    UUID_BYTES = 16,
+    MAX_DEVICES = 1024
+};
 
 /* All of these are older than CUDA 11, but for the UUID of a MIG instance. */
 typedef struct driver_calls {
@@ -70,6 +76,8 @@ static int describe(cbr_arena *arena, const driver_calls *calls, int ordinal, cb
     bool is_mig = *gpu && *instance && !cbr_equal(gpu, instance);
     *out = (cbr_device){ordinal, 10 * major + minor, cbr_copy(arena, name),
                         is_mig ? cbr_format(arena, "MIG-%s", instance) : parent, parent};
+    if (result == 0 && calls->attribute(&out->compute_mode, COMPUTE_MODE, device) != 0)
+        out->compute_mode = 0;
     return result;
 }
 

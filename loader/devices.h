@@ -4,12 +4,15 @@
 
 #include "settings.h"
 
+enum { CBR_MODE_PROHIBITED = 2, CBR_MODE_EXCLUSIVE = 3 };
+
 typedef struct cbr_device {
     int ordinal;
     int sm;
     const char *name;
     const char *uuid;        /* "GPU-...", or "MIG-..." for a MIG instance */
     const char *parent_uuid; /* of the whole GPU */
+    int compute_mode;
 } cbr_device;
 
 /* Calls cuInit, and lists the visible devices: at least one, unless it fails. */

@@ -10,7 +10,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { NO_DEVICE = 100, UNKNOWN = 999 };
+enum {
+    NOT_INITIALIZED = 3,
+    NO_DEVICE = 100,
+    OPERATING_SYSTEM = 304,
+    NO_FABRIC_MANAGER = 802,
+    UNKNOWN = 999
+};
 
 typedef struct cause {
     int result;
@@ -21,7 +27,7 @@ typedef struct cause {
 static const cause causes[] = {
     {2, CUBRIDGE_OUT_OF_MEMORY, "the GPU is out of memory",
      "use a smaller system, or free the GPU: nvidia-smi lists what holds its memory"},
-    {3, CUBRIDGE_FORKED, "CUDA was started before this process was forked",
+    {NOT_INITIALIZED, CUBRIDGE_FORKED, "CUDA was started before this process was forked",
      "open CUDA only after fork(), or start workers with exec (Python: the spawn method)"},
     {34, CUBRIDGE_STUB_LIBRARY, "libcuda is a link-time stub",
      "take the stubs folder off the library path"},
@@ -40,8 +46,11 @@ static const cause causes[] = {
      "reinstall the driver's libraries, and run ldconfig"},
     {222, CUBRIDGE_PTX_TOO_NEW, "the PTX is newer than the driver",
      "upgrade NVIDIA's driver, or use a build with machine code for this GPU"},
+    {OPERATING_SYSTEM, CUBRIDGE_DRIVER_NOT_READY, "the system refused one of the driver's calls",
+     "check ulimit -v, any seccomp or SELinux policy, and dmesg"},
     {500, CUBRIDGE_SYMBOL_MISSING, "a function is missing", "upgrade NVIDIA's driver"},
-    {802, CUBRIDGE_DRIVER_NOT_READY, "Fabric Manager is not running on this NVSwitch system",
+    {NO_FABRIC_MANAGER, CUBRIDGE_DRIVER_NOT_READY,
+     "Fabric Manager is not running on this NVSwitch system",
      "install nvidia-fabricmanager in the driver's exact version, then:\nsudo systemctl start "
      "nvidia-fabricmanager"},
     {803, CUBRIDGE_DRIVER_MISMATCH, "libcuda and the kernel module are of different releases",
@@ -86,6 +95,9 @@ static cause cause_of(cbr_arena *arena, const cbr_machine *machine, int result)
     for (size_t i = 0; i < CBR_COUNT(causes); i++)
         if (causes[i].result == result)
             found = causes[i];
+    if (result == NOT_INITIALIZED && machine->driver_is_fresh)
+        found = (cause){result, CUBRIDGE_DRIVER_NOT_READY, "the driver could not start",
+                        "see what nvidia-smi and dmesg say"};
     if (!found.fix)
         found.fix = cbr_fix_driver_mismatch(arena, machine);
 
@@ -96,7 +108,8 @@ static cause cause_of(cbr_arena *arena, const cbr_machine *machine, int result)
                         cbr_format(arena, "CUDA_VISIBLE_DEVICES=%s leaves no GPU",
                                    cbr_shell_word(arena, visible)),
                         "ask for a GPU in your job, or:\nunset CUDA_VISIBLE_DEVICES"};
-    else if (result == NO_DEVICE || result == UNKNOWN)
+    else if (result == NO_DEVICE ||
+             (found.status == CUBRIDGE_DRIVER_NOT_READY && result != NO_FABRIC_MANAGER))
         look_at_device_nodes(arena, machine, &found);
     return found;
 }

@@ -27,7 +27,8 @@ static const char *install_fix(cbr_lookup *lookup, cbr_set libraries, int cuda_m
                           pin.origin);
     if (editions.count == 0)
         return "ask for versions that one CUDA major ships together";
-    return cbr_fix_install(arena, &lookup->machine, &editions, lookup->question.driver_version);
+    return cbr_fix_install(arena, &lookup->machine, &editions, lookup->question.driver_version,
+                           lookup->inventory.candidates);
 }
 
 static const char *driver_fix(cbr_lookup *lookup, const cbr_candidate *driver, cubridge_status code)

@@ -2,10 +2,11 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "inspect.h"
 
 #include <string.h>
 
-typedef enum installer { PIP, CONDA, APT, DNF, PIP_IN_NEW_VENV } installer;
+typedef enum installer { PIP, CONDA, APT, DNF, PIP_APART } installer;
 
 static bool has_nvidia_repository(cbr_arena *arena, const cbr_machine *machine, const char *folder)
 {
@@ -22,7 +23,27 @@ static installer choose_installer(cbr_arena *arena, const cbr_machine *machine)
         return CONDA;
     if (has_nvidia_repository(arena, machine, "/etc/apt/sources.list.d"))
         return APT;
-    return has_nvidia_repository(arena, machine, "/etc/yum.repos.d") ? DNF : PIP_IN_NEW_VENV;
+    return has_nvidia_repository(arena, machine, "/etc/yum.repos.d") ? DNF : PIP_APART;
+}
+
+/* Wheels of two majors share folders, and sometimes files. A conda environment holds one major.
+ * The system's packages of cuDNN and NCCL replace each other. Something may be using the old one.
+ */
+static bool would_displace(installer with, const cbr_edition *edition, const cbr_list *candidates)
+{
+    const char *environment = cbr_getenv(with == PIP ? "VIRTUAL_ENV" : "CONDA_PREFIX");
+    bool one_per_system = edition->library == CBR_CUDNN || edition->library == CBR_NCCL;
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
+        CBR_FOR_EACH (const cbr_candidate, other, candidates[id]) {
+            bool same_library = id == edition->library;
+            bool other_major = other->cuda_major && other->cuda_major != edition->cuda_major;
+            if (environment
+                    ? cbr_path_within(other->path, environment) && (same_library || other_major)
+                    : same_library && one_per_system)
+                return true;
+        }
+    }
+    return false;
 }
 
 static const char *package_of(cbr_arena *arena, const cbr_edition *edition, installer with,
@@ -38,20 +59,36 @@ static const char *package_of(cbr_arena *arena, const cbr_edition *edition, inst
                        cbr_replace(arena, cbr_cuda_text(arena, cuda), ".", "-"));
 }
 
-const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const cbr_list *editions,
-                            int driver_version)
+/* pip will not add to a --target folder, so each list of packages gets one of its own. */
+static const char *pip_apart(cbr_arena *arena, const cbr_list *editions)
 {
-    static const char *const commands[] = {
-        [PIP] = "pip install",
-        [CONDA] = "conda install -c conda-forge",
-        [APT] = "sudo apt-get install",
-        [DNF] = "sudo dnf install",
-        [PIP_IN_NEW_VENV] =
-            "python3 -m venv ~/cuda-wheels && . ~/cuda-wheels/bin/activate\npip install",
-    };
+    cbr_list names = {0};
+    CBR_FOR_EACH (const cbr_edition, edition, *editions) {
+        const char *name = cbr_replace(arena, cbr_libraries[edition->library].wheel, "cuda_", "");
+        if (edition->library == CBR_CUDNN)
+            name = cbr_format(arena, "%s%s", name, edition->suffix);
+        if (names.count == 0)
+            cbr_list_add(arena, &names, cbr_format(arena, "cu%d", edition->cuda_major));
+        if (!cbr_list_has(&names, name))
+            cbr_list_add(arena, &names, name);
+    }
+    return cbr_format(arena, "python3 -m pip install --target ~/" CBR_OWN_WHEELS "/%s",
+                      cbr_join(arena, &names, "-"));
+}
+
+const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const cbr_list *editions,
+                            int driver_version, const cbr_list *candidates)
+{
+    static const char *const commands[] = {[PIP] = "pip install",
+                                           [CONDA] = "conda install -c conda-forge",
+                                           [APT] = "sudo apt-get install",
+                                           [DNF] = "sudo dnf install"};
     installer with = choose_installer(arena, machine);
+    CBR_FOR_EACH (const cbr_edition, edition, *editions)
+        if (would_displace(with, edition, candidates))
+            with = PIP_APART;
     cbr_list words = {0};
-    cbr_list_add(arena, &words, commands[with]);
+    cbr_list_add(arena, &words, with == PIP_APART ? pip_apart(arena, editions) : commands[with]);
     CBR_FOR_EACH (const cbr_edition, edition, *editions) {
         if (with == CONDA && words.count == 1)
             cbr_list_add(arena, &words, cbr_format(arena, "cuda-version=%d", edition->cuda_major));

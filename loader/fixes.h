@@ -7,10 +7,11 @@
 
 #include <cubridge/status.h>
 
-/* The commands that install a list of editions, all of one CUDA major. `driver_version`, if not
- * 0, keeps a system package from being newer than the driver. */
+/* The command that installs a list of editions, all of one CUDA major. `driver_version`, if not 0,
+ * keeps a system package from being newer than the driver. `candidates`, by library, are what is
+ * installed now: the command leaves them alone. */
 const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const cbr_list *editions,
-                            int driver_version);
+                            int driver_version, const cbr_list *candidates);
 
 /* For a file that cannot be used: a stub, damaged, misnamed, foreign or unreadable. */
 const char *cbr_fix_file(cbr_arena *arena, cubridge_status flaw, const char *path);

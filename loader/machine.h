@@ -11,6 +11,9 @@
 #endif
 #define CBR_TRIPLET CBR_PROCESSOR "-linux-gnu"
 
+/* Below the home folder: wheels that a fix has installed apart from any Python environment. */
+#define CBR_OWN_WHEELS ".local/share/cubridge"
+
 typedef enum cbr_container { CBR_NO_CONTAINER, CBR_DOCKER, CBR_APPTAINER } cbr_container;
 
 typedef struct cbr_machine {
@@ -18,6 +21,7 @@ typedef struct cbr_machine {
     cbr_version kernel_module;  /* its release; unknown if none is loaded */
     const char *kernel_release; /* the same as NVIDIA spells it, or empty */
     bool wsl;
+    bool driver_is_fresh; /* this process is known not to have inherited a started one */
 } cbr_machine;
 
 cbr_machine cbr_machine_read(cbr_arena *arena);

@@ -205,8 +205,12 @@ void cbr_search_for_libraries(cbr_search *search)
         add_named(search, (cbr_rule){pin->origin, CBR_PINNED}, path);
     if (pin->value)
         return;
+    CBR_FOR_EACH (const char, path, search->settings->first_folders)
+        add_named(search, (cbr_rule){"near the program", CBR_ENVIRONMENT}, path);
     add_environment(search);
     add_system(search);
+    CBR_FOR_EACH (const char, path, search->settings->last_folders)
+        cbr_search_add(search, (cbr_rule){"PATH", CBR_SYSTEM}, path, path);
 }
 
 void cbr_search_for_driver(cbr_search *search)

@@ -142,6 +142,10 @@ void cbr_search_system_python(cbr_search *search)
         cbr_search_python_prefix(search, (cbr_rule){"user site-packages", CBR_SYSTEM},
                                  cbr_path(arena, home, ".local"));
 
+    cbr_list apart = home ? cbr_expand(arena, home, CBR_OWN_WHEELS "/*") : (cbr_list){0};
+    CBR_FOR_EACH (const char, path, apart)
+        cbr_search_site_packages(search, (cbr_rule){"~/" CBR_OWN_WHEELS, CBR_SYSTEM}, path);
+
     cbr_rule rule = {"system site-packages", CBR_SYSTEM};
     const char *python = *search->machine->root ? NULL : cbr_prefix_of_command(arena, "python3");
     if (python && cbr_ends_with(python, "/.pyenv")) {

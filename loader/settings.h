@@ -32,6 +32,9 @@ typedef struct cbr_settings {
     const char *site_file;
     cbr_list site_folders, excluded_folders;
     const char *log;
+
+    /* For cuprobe, which searches on behalf of another program. */
+    cbr_list first_folders, last_folders;
 } cbr_settings;
 
 cubridge_status cbr_settings_read(cbr_arena *arena, const cbr_machine *machine,

@@ -1,7 +1,8 @@
 /* A loaded library says which version it is. It cannot be unloaded, so a mismatch is final. */
-#include "lookup.h"
+#include "verify.h"
 
 #include "log.h"
+#include "lookup.h"
 
 #include <dlfcn.h>
 
@@ -21,8 +22,9 @@ static cbr_version unpack_nccl(int packed)
     return (cbr_version){3, {packed / per_major, packed % per_major / 100, packed % 100}};
 }
 
-static cbr_version ask_version(const cbr_library *library, void *handle)
+cbr_version cbr_ask_version(cbr_library_id id, void *handle)
 {
+    const cbr_library *library = &cbr_libraries[id];
     void *function = dlsym(handle, library->version_function);
     int first = 0;
     int second = 0;
@@ -38,6 +40,15 @@ static cbr_version ask_version(const cbr_library *library, void *handle)
         return (cbr_version){0};
     return library->version_call == CBR_CALL_CUDA ? cbr_version_from_cuda(first)
                                                   : unpack_nccl(first);
+}
+
+/* Only the major is trusted: cuBLAS 12.4.5 says that it was built with 12.3. */
+int cbr_ask_cuda_major(cbr_library_id library, void *handle)
+{
+    const char *name = cbr_libraries[library].cuda_function;
+    size_t (*ask)(void) = name ? (size_t(*)(void))dlsym(handle, name) : NULL;
+    int major = ask ? (int)(ask() / 1000) : 0;
+    return cbr_major_numbered(major) ? major : 0;
 }
 
 /* cudart's version call starts the driver, after which fork() is no longer safe. */
@@ -75,14 +86,10 @@ static cbr_verdict judge_version(cbr_lookup *lookup, const cbr_candidate *candid
     return (cbr_verdict){CUBRIDGE_OK};
 }
 
-/* Only the major is trusted: cuBLAS 12.4.5 says that it was built with 12.3. */
 static cbr_verdict judge_build(cbr_lookup *lookup, cbr_candidate *candidate)
 {
-    const char *name = cbr_libraries[candidate->library].cuda_function;
-    size_t (*ask)(void) =
-        name ? (size_t(*)(void))dlsym(lookup->handles[candidate->library], name) : NULL;
-    int built_for = ask ? (int)(ask() / 1000) : 0;
-    if (!cbr_major_numbered(built_for))
+    int built_for = cbr_ask_cuda_major(candidate->library, lookup->handles[candidate->library]);
+    if (!built_for)
         return (cbr_verdict){CUBRIDGE_OK};
     bool certain = cbr_major_is_certain(lookup);
     candidate->cuda_major = built_for;
@@ -100,8 +107,7 @@ cubridge_status cbr_verify(cbr_lookup *lookup, cbr_candidate *candidate)
 {
     cbr_version stated = {0};
     if (may_ask(lookup, candidate))
-        stated =
-            ask_version(&cbr_libraries[candidate->library], lookup->handles[candidate->library]);
+        stated = cbr_ask_version(candidate->library, lookup->handles[candidate->library]);
     cbr_verdict verdict = {CUBRIDGE_OK};
     if (stated.count) {
         cbr_log(lookup->settings.log, "verify %s: %s", candidate->path,

@@ -4,6 +4,7 @@
 #include "report.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,9 +21,15 @@
 typedef struct reply {
     bool complete;
     cubridge_status status;
+    char doing[PATH_MAX + 64];
     size_t length;
     char bytes[16 << 20];
 } reply;
+
+void probe_now_doing(const probe *child, const char *doing)
+{
+    snprintf(child->reply->doing, sizeof child->reply->doing, "%s", doing);
+}
 
 /* Every field is a string; a record begins with one letter that names its kind. */
 static void put(reply *out, const char *text)
@@ -150,7 +157,7 @@ cubridge_status probe_in_child(const probe *parent, probe_question *question, co
     pid_t child = fork();
     if (child == 0) {
         isolate();
-        probe own = {parent->arena, cubridge_report_create(), parent->seconds};
+        probe own = {parent->arena, cubridge_report_create(), parent->seconds, shared};
         cbr_list given = {0};
         shared->status = question(&own, subject, &given);
         put_reply(shared, &own, &given);
@@ -168,7 +175,8 @@ cubridge_status probe_in_child(const probe *parent, probe_question *question, co
     else if (shared->complete)
         take_reply(shared, parent, answers);
     else
-        status = explain_loss(parent, doing, if_lost, ended, exit_status);
+        status = explain_loss(parent, *shared->doing ? shared->doing : doing, if_lost, ended,
+                              exit_status);
     munmap(shared, sizeof *shared);
     return status;
 }

@@ -14,6 +14,7 @@ typedef struct probe {
     cbr_arena *arena;
     cubridge_report *report;
     int seconds;
+    struct reply *reply; /* set in the child alone */
 } probe;
 
 /* Runs in the child. It answers through `report`, and by adding strings to `answers`. */
@@ -23,5 +24,8 @@ typedef cubridge_status probe_question(const probe *child, const void *subject, 
  * error with the code `if_lost`, which says that it happened while `doing` something. */
 cubridge_status probe_in_child(const probe *parent, probe_question *question, const void *subject,
                                const char *doing, cubridge_status if_lost, cbr_list *answers);
+
+/* In the child: replaces `doing`, so that a crash or a hang is blamed on the right step. */
+void probe_now_doing(const probe *child, const char *doing);
 
 #endif

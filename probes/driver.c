@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-enum { FIELDS_PER_DEVICE = 4 };
+enum { FIELDS_PER_DEVICE = 5 };
 
 /* Answers with the version, then each device's fields. */
 static cubridge_status ask(const probe *child, const void *path, cbr_list *answers)
@@ -23,11 +23,13 @@ static cubridge_status ask(const probe *child, const void *path, cbr_list *answe
     cbr_list_add(arena, answers, cbr_format(arena, "%d", version));
 
     cbr_machine machine = cbr_machine_read(arena);
+    machine.driver_is_fresh = true;
     cbr_list devices = {0};
     cubridge_status status = cbr_start_driver(arena, &machine, driver, &devices, child->report);
     CBR_FOR_EACH (const cbr_device, device, devices) {
         const char *const fields[FIELDS_PER_DEVICE] = {
-            cbr_format(arena, "%d", device->sm), device->name, device->uuid, device->parent_uuid};
+            cbr_format(arena, "%d", device->sm), device->name, device->uuid, device->parent_uuid,
+            cbr_format(arena, "%d", device->compute_mode)};
         for (size_t i = 0; status == CUBRIDGE_OK && i < FIELDS_PER_DEVICE; i++)
             cbr_list_add(arena, answers, fields[i]);
     }
@@ -47,7 +49,8 @@ cubridge_status probe_driver(const probe *parent, const char *path, driver_facts
             return cbr_fail_memory(parent->report);
         *device =
             (cbr_device){(int)(i / FIELDS_PER_DEVICE), (int)strtol(answers.items[i], NULL, 10),
-                         answers.items[i + 1], answers.items[i + 2], answers.items[i + 3]};
+                         answers.items[i + 1],         answers.items[i + 2],
+                         answers.items[i + 3],         (int)strtol(answers.items[i + 4], NULL, 10)};
         cbr_gpu_range_add(&facts->gpus, device->sm);
     }
     return status;

@@ -218,7 +218,8 @@ MACHINE_TEST(the_fix_suits_the_machine)
     put_driver("550.54.14", "");
     assert_fails(find(NULL, "cublas cufft"), CUBRIDGE_LIBRARY_MISSING);
     assert_says("needs  libcublas.so.12, libcufft.so.11");
-    assert_says("python3 -m venv");
+    assert_says(
+        "pip install --target ~/.local/share/cubridge/cu12-cublas-cufft nvidia-cublas-cu12");
     put_text("/etc/yum.repos.d/cuda-rhel9.repo", "");
     assert_fails(find(NULL, "cublas cufft"), CUBRIDGE_LIBRARY_MISSING);
     assert_says("sudo dnf install libcublas-12-4 libcufft-12-4\n");
@@ -231,6 +232,14 @@ MACHINE_TEST(the_fix_suits_the_machine)
     set_path("VIRTUAL_ENV", "/venv");
     assert_fails(find(NULL, "cudnn:8:8"), CUBRIDGE_LIBRARY_MISSING);
     assert_says("fix    pip install 'nvidia-cudnn-cu12==8.*'\n");
+
+    /* In the venv, cuDNN 8 would replace the cuDNN 9 that something else may need. */
+    put_wheels("/venv/lib/python3.11/site-packages", "cudnn9-cu12", NULL);
+    assert_fails(find(NULL, "cudnn:8:8"), CUBRIDGE_WRONG_MAJOR);
+    assert_says("--target ~/.local/share/cubridge/cu12-cudnn8 ");
+    put_wheels("/home/.local/share/cubridge/cu11-cudnn8", "cudnn8-cu11", NULL);
+    set_path("HOME", "/home");
+    assert_ok(find(NULL, "cudnn:8:8"));
 }
 
 MACHINE_TEST(paths_stay_text)

@@ -2,20 +2,13 @@
 #include "base/text.h"
 #include "common/water.h"
 #include "json.h"
+#include "probes/map.h"
 #include "report.h"
 #include "session.h"
 #include "terminal.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-/* FNV-1a. */
-static uint64_t add_to_checksum(uint64_t checksum, const void *bytes, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        checksum = (checksum ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
-    return checksum;
-}
 
 /* The relative distance of the forces from their definition, summed plainly in double. */
 static double force_error(cbr_arena *arena, const dp_system *box, const void *force)
@@ -61,9 +54,9 @@ static cubridge_status assemble_water(const probe *child, cubridge_context *cont
         return status;
 
     dp_sizes sizes = dp_sizes_of(&box);
-    *checksum = add_to_checksum(*checksum, results.force, sizes.force);
-    *checksum = add_to_checksum(*checksum, results.virial, sizes.virial);
-    *checksum = add_to_checksum(*checksum, results.atom_virial, sizes.atom_virial);
+    *checksum = hash_bytes(*checksum, results.force, sizes.force);
+    *checksum = hash_bytes(*checksum, results.virial, sizes.virial);
+    *checksum = hash_bytes(*checksum, results.atom_virial, sizes.atom_virial);
     double error = force_error(child->arena, &box, results.force);
     if (error <= (precision == CUBRIDGE_F32 ? 1e-6 : 1e-13))
         return CUBRIDGE_OK;
@@ -83,7 +76,7 @@ static cubridge_status run_kernels(const probe *child, const void *options, cbr_
         cbr_report_demote(child->report, 0, CUBRIDGE_NOTE, NULL);
         return status;
     }
-    uint64_t checksum = 0xcbf29ce484222325;
+    uint64_t checksum = HASH_START;
     status = assemble_water(child, context, CUBRIDGE_F32, &checksum);
     if (status == CUBRIDGE_OK)
         status = assemble_water(child, context, CUBRIDGE_F64, &checksum);

@@ -1,0 +1,13 @@
+/* The version calls of a loaded library. */
+#ifndef CBR_VERIFY_H
+#define CBR_VERIFY_H
+
+#include "catalog.h"
+
+/* Unknown if it has no such call, or the call fails. */
+cbr_version cbr_ask_version(cbr_library_id library, void *handle);
+
+/* The CUDA major that it was built for, or 0 if it does not say. */
+int cbr_ask_cuda_major(cbr_library_id library, void *handle);
+
+#endif

@@ -1,0 +1,151 @@
+#include "binary.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "gpu_code.h"
+#include "sections.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *read_interpreter(const cbr_elf *elf)
+{
+    for (size_t i = 0; i < elf->header.e_phnum; i++)
+        if (elf->segments[i].p_type == PT_INTERP && elf->segments[i].p_filesz < PATH_MAX)
+            return cbr_elf_table(elf, elf->segments[i].p_vaddr, elf->segments[i].p_filesz, 1);
+    return NULL;
+}
+
+static binary *read_binary(cbr_arena *arena, const char *path, int error)
+{
+    binary *file = NEW(arena, binary);
+    file->path = path;
+    file->error = error;
+    file->status = cbr_elf_open(arena, path, &file->elf);
+    file->real_path = error ? path : cbr_elf_real_path(&file->elf, path);
+    if (file->status == CUBRIDGE_OK)
+        file->interpreter = read_interpreter(&file->elf);
+    cbr_elf_close(&file->elf);
+    return file;
+}
+
+binary *binary_at(binaries *known, const char *path)
+{
+    /* A search tries thousands of names that are not there, and they are all alike. */
+    static binary absent = {
+        CUBRIDGE_LIBRARY_MISSING, ENOENT, {.problem = "does not exist"}, "", ""};
+    binary *file = map_get(&known->by_path, path);
+    struct stat status;
+    if (file)
+        return file;
+    if (lstat(path, &status) != 0 && errno != EACCES && errno != ELOOP)
+        return &absent;
+
+    path = cbr_copy(known->arena, path);
+    if (stat(path, &status) != 0) {
+        file = read_binary(known->arena, path, errno);
+    } else {
+        const char *inode =
+            cbr_format(known->arena, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+        file = map_get(&known->by_inode, inode);
+        if (!file)
+            map_put(known->arena, &known->by_inode, inode,
+                    file = read_binary(known->arena, path, 0));
+    }
+    map_put(known->arena, &known->by_path, path, file);
+    return file;
+}
+
+/* libc.so.6 has an interpreter too, but it also has a soname. */
+bool binary_is_program(const binary *file)
+{
+    return file->elf.header.e_type == ET_EXEC || cbr_elf_tag(&file->elf, DT_FLAGS_1) & DF_1_PIE ||
+           (file->interpreter && !file->elf.soname);
+}
+
+cbr_library_id binary_library(const binary *file)
+{
+    return file->elf.soname ? cbr_parse_library_name(file->elf.soname).library : CBR_NO_LIBRARY;
+}
+
+/* True the first time, if the file can be opened again. Close `elf` then. */
+static bool reopen(const binary *file, bool *done, cbr_elf *elf)
+{
+    if (*done || file->status != CUBRIDGE_OK)
+        return false;
+    *done = true;
+    if (cbr_elf_open(file->elf.arena, file->path, elf) == CUBRIDGE_OK)
+        return true;
+    cbr_elf_close(elf);
+    return false;
+}
+
+const cbr_symbols *binary_symbols(binary *file)
+{
+    cbr_elf elf;
+    if (reopen(file, &file->has_symbols, &elf)) {
+        cbr_symbols_read(&elf, &file->symbols);
+        cbr_elf_close(&elf);
+    }
+    return &file->symbols;
+}
+
+bool binary_imports(binary *file, const char *symbol)
+{
+    const cbr_symbols *symbols = binary_symbols(file);
+    for (size_t i = 1; i < symbols->count; i++)
+        if (symbols->table[i].st_shndx == SHN_UNDEF &&
+            symbols->table[i].st_name < symbols->strings_size &&
+            cbr_equal(symbols->strings + symbols->table[i].st_name, symbol))
+            return true;
+    return false;
+}
+
+const cbr_list *binary_cuda_names(binary *file)
+{
+    cbr_elf elf;
+    if (reopen(file, &file->has_names, &elf)) {
+        if (binary_imports(file, "dlopen"))
+            file->cuda_names = cuda_names_in(&elf);
+        cbr_elf_close(&elf);
+    }
+    return &file->cuda_names;
+}
+
+const cbr_list *binary_gpu_code(binary *file)
+{
+    cbr_elf elf;
+    if (reopen(file, &file->has_gpu_code, &elf)) {
+        file->gpu_code = gpu_code_in(&elf);
+        cbr_elf_close(&elf);
+    }
+    return &file->gpu_code;
+}
+
+/* A wheel's version is in the metadata of its site-packages. */
+static const cbr_list *wheel_metadata(cbr_arena *arena, const char *path)
+{
+    const char *wheels = strstr(path, "/nvidia/");
+    if (!wheels)
+        return NULL;
+    cbr_list *names = NEW(arena, cbr_list);
+    *names = cbr_list_folder(arena, cbr_copy_part(arena, path, (size_t)(wheels - path)),
+                             "nvidia_*.dist-info", NULL);
+    return names;
+}
+
+cbr_candidate *binary_candidate(binary *file)
+{
+    cbr_arena *arena = file->elf.arena;
+    if (file->candidate || binary_library(file) == CBR_NO_LIBRARY)
+        return file->candidate;
+    const char *parent = cbr_folder_of(arena, file->real_path);
+    cbr_folder *folder = NEW(arena, cbr_folder);
+    *folder = (cbr_folder){parent, "ld.so", CBR_ENVIRONMENT,
+                           parent, true,    wheel_metadata(arena, file->real_path)};
+    return file->candidate =
+               cbr_inspect(arena, folder, binary_library(file), file->real_path, NULL);
+}

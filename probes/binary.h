@@ -1,0 +1,47 @@
+/* ELF files, each read once however many programs load it, and each part only when asked for. */
+#ifndef PROBES_BINARY_H
+#define PROBES_BINARY_H
+
+#include "inspect.h"
+#include "map.h"
+
+typedef struct binary {
+    cubridge_status status; /* of cbr_elf_open() */
+    int error;              /* errno, if the file could not even be opened */
+    cbr_elf elf;            /* closed */
+    const char *path, *real_path;
+    const char *interpreter; /* NULL for a library or a static program */
+
+    /* Use the functions below. */
+    bool has_symbols, has_names, has_gpu_code;
+    cbr_symbols symbols;
+    cbr_list cuda_names, gpu_code;
+    cbr_candidate *candidate;
+} binary;
+
+typedef struct binaries {
+    cbr_arena *arena;
+    string_map by_path, by_inode;
+} binaries;
+
+/* Never NULL; see its status. Links to one file give one binary. */
+binary *binary_at(binaries *known, const char *path);
+
+bool binary_is_program(const binary *file);
+
+/* The catalog's library that its soname names, or CBR_NO_LIBRARY. */
+cbr_library_id binary_library(const binary *file);
+
+const cbr_symbols *binary_symbols(binary *file);
+bool binary_imports(binary *file, const char *symbol);
+
+/* Sonames of CUDA libraries that it may open at run time. */
+const cbr_list *binary_cuda_names(binary *file);
+
+/* A list of gpu_module. */
+const cbr_list *binary_gpu_code(binary *file);
+
+/* The loader's view of one of the catalog's libraries; NULL for any other file. */
+cbr_candidate *binary_candidate(binary *file);
+
+#endif

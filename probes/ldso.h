@@ -1,0 +1,91 @@
+/* A model of glibc's ld.so: which file it would take for each name, and where it would give up.
+ * Nothing is loaded or run. The tests compare it with the real one on random layouts. */
+#ifndef PROBES_LDSO_H
+#define PROBES_LDSO_H
+
+#include "binary.h"
+
+typedef struct ldso_machine {
+    cbr_arena *arena;
+    binaries files;
+    const cbr_machine *machine;
+    string_map cache;
+    cbr_list default_folders, subfolder_names;
+    const char *lib;       /* the value of $LIB */
+    string_map subfolders; /* of each folder that has been searched, those that exist */
+} ldso_machine;
+
+void ldso_machine_read(cbr_arena *arena, const cbr_machine *machine, ldso_machine *out);
+
+/* What a process is started with. */
+typedef struct ldso_environment {
+    const char *library_path, *preload; /* may be NULL */
+
+    /* A folder of links that does not exist yet, first on the library path: name to target. Paths
+     * below LDSO_PLANNED_FOLDER refer to it. */
+    const string_map *planned_links;
+} ldso_environment;
+
+#define LDSO_PLANNED_FOLDER "/(planned)"
+
+typedef struct loaded {
+    binary *file;
+    const char *name; /* by which it was first asked for */
+    const char *path; /* as ld.so spells it */
+    const char *found_by;
+    struct loaded *loader; /* NULL for the first object and for preloads */
+    bool linked;           /* its own dependencies have been looked for */
+    bool knows_run_path;
+    cbr_list run_path;
+} loaded;
+
+typedef enum ldso_fault_kind {
+    LDSO_NOT_FOUND, /* `path`, if set, is a file of that name that was passed over */
+    LDSO_BAD_FILE,  /* ld.so stops at `path`, though a good file may come later */
+    LDSO_NO_VERSION,
+    LDSO_NO_SYMBOL
+} ldso_fault_kind;
+
+typedef struct ldso_fault {
+    ldso_fault_kind kind;
+    loaded *user;
+    const char *name; /* the soname, symbol version or symbol */
+    const char *path, *found_by;
+    cbr_verdict file;
+    loaded *provider; /* that should have defined the version or symbol; may be NULL */
+} ldso_fault;
+
+typedef struct ldso_process {
+    ldso_machine *machine;
+    ldso_environment environment;
+    loaded *program; /* NULL if a library is linked without knowing its host */
+    cbr_list objects;
+    cbr_list faults;
+    string_map by_name;
+    cbr_list library_folders;
+
+    /* Asked for a name that ld.so would not find: a file that the host loads beforehand, or NULL.
+     */
+    const char *(*host_supplies)(void *host, const char *name);
+    void *host;
+} ldso_process;
+
+/* Links a program, or a library as if `host` opened it. Of `host`, which may be NULL, only the
+ * RPATH counts. Returns the subject. */
+loaded *ldso_start(ldso_process *process, binary *subject, const char *path, binary *host);
+
+/* dlopen() by `user`. Returns NULL and fills `fault` if the name does not resolve. Faults among the
+ * library's own dependencies go to the process. */
+loaded *ldso_open(ldso_process *process, loaded *user, const char *name, ldso_fault *fault);
+
+/* Adds a fault for each symbol version, and the first symbol of each library, that is missing.
+ * Without `unversioned_too`, symbols that a host could supply are not looked at. */
+void ldso_bind(ldso_process *process, bool unversioned_too);
+
+/* The folders of an object's RPATH or RUNPATH. */
+cbr_list ldso_run_path(const ldso_process *process, const loaded *object);
+
+/* ldso_search.c: where a name leads, before asking whether that file is loaded already. */
+binary *ldso_search(ldso_process *process, loaded *user, const char *name, ldso_fault *where);
+
+#endif

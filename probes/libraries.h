@@ -1,0 +1,12 @@
+/* What CUDA libraries say of themselves, asked in a child process. */
+#ifndef PROBES_LIBRARIES_H
+#define PROBES_LIBRARIES_H
+
+#include "binary.h"
+#include "child.h"
+
+/* Loads a list of binaries in order, and writes the version and the CUDA major that each of the
+ * catalog's libraries states into its candidate. Fails only if one crashes or hangs. */
+cubridge_status probe_libraries(const probe *parent, const cbr_list *files);
+
+#endif

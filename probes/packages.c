@@ -1,0 +1,168 @@
+#include "packages.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "map.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* PyTorch's RECORD has under 2 MB, and its conda record under 10. */
+enum { MAX_RECORD_BYTES = 64 << 20 };
+
+static bool is_site_packages(cbr_arena *arena, const char *folder)
+{
+    /* pip install --target leaves the metadata in a folder of any name. */
+    return cbr_ends_with(folder, "/site-packages") || cbr_ends_with(folder, "/dist-packages") ||
+           cbr_list_folder(arena, folder, "*.dist-info", NULL).count;
+}
+
+const char *site_packages_around(cbr_arena *arena, const char *path)
+{
+    const char *found = NULL;
+    /* The outermost wins, since some packages carry others inside them. */
+    for (; path[0] == '/' && path[1]; path = cbr_folder_of(arena, path)) {
+        if (cbr_ends_with(path, "-packages") && is_site_packages(arena, path))
+            return path;
+        if (!found && !strstr(path, "-packages/") && is_site_packages(arena, path))
+            found = path;
+    }
+    return found;
+}
+
+const char *environment_around(cbr_arena *arena, const char *path)
+{
+    for (; path[0] == '/' && path[1]; path = cbr_folder_of(arena, path))
+        if (cbr_exists(cbr_path(arena, path, "pyvenv.cfg")) ||
+            cbr_exists(cbr_path(arena, path, "conda-meta")))
+            return path;
+    return NULL;
+}
+
+static void add_sites(cbr_arena *arena, cbr_list *sites, const char *prefix, const char *version)
+{
+    static const char *const patterns[] = {"lib/%s/site-packages", "lib64/%s/site-packages",
+                                           "local/lib/%s/dist-packages",
+                                           "lib/python3/dist-packages"};
+    for (size_t i = 0; i < CBR_COUNT(patterns); i++) {
+        cbr_list paths = cbr_expand(arena, prefix, cbr_replace(arena, patterns[i], "%s", version));
+        CBR_FOR_EACH (const char, path, paths)
+            if (cbr_exists(path) && !cbr_list_has(sites, cbr_real_path(arena, path)))
+                cbr_list_add(arena, sites, cbr_real_path(arena, path));
+    }
+}
+
+cbr_list site_packages_of(cbr_arena *arena, const char *python)
+{
+    cbr_list sites = {0};
+    cbr_list named = cbr_split(arena, cbr_getenv("PYTHONPATH"), ":");
+    CBR_FOR_EACH (const char, folder, named)
+        if (is_site_packages(arena, cbr_real_path(arena, folder)))
+            cbr_list_add(arena, &sites, cbr_real_path(arena, folder));
+
+    /* A venv's interpreter is a link to the base one, so the link's own place comes first. */
+    const char *prefix = cbr_folder_of(arena, cbr_real_path(arena, cbr_folder_of(arena, python)));
+    const char *venv = cbr_read_file(arena, cbr_path(arena, prefix, "pyvenv.cfg"), 1 << 16, NULL);
+    if (venv)
+        add_sites(arena, &sites, prefix, "python3*");
+    if (venv && !strstr(venv, "include-system-site-packages = true"))
+        return sites;
+
+    const char *real = cbr_real_path(arena, python);
+    const char *version =
+        cbr_starts_with(cbr_base_name(real), "python3.") ? cbr_base_name(real) : "python3*";
+    if (cbr_getenv("HOME") && !cbr_getenv("PYTHONNOUSERSITE"))
+        add_sites(arena, &sites, cbr_path(arena, cbr_getenv("HOME"), ".local"), version);
+    add_sites(arena, &sites, cbr_folder_of(arena, cbr_folder_of(arena, real)), version);
+    return sites;
+}
+
+cbr_list pip_packages(cbr_arena *arena, const char *site_packages)
+{
+    cbr_list packages = {0};
+    cbr_list names =
+        site_packages ? cbr_list_folder(arena, site_packages, "*-*.dist-info", NULL) : packages;
+    CBR_FOR_EACH (const char, folder, names) {
+        size_t length = strcspn(folder, "-");
+        package *found = NEW(arena, package);
+        *found = (package){cbr_replace(arena, cbr_copy_part(arena, folder, length), "_", "-"),
+                           cbr_replace(arena, folder + length + 1, ".dist-info", ""),
+                           cbr_format(arena, "%s/%s/RECORD", site_packages, folder), site_packages};
+        cbr_list_add(arena, &packages, found);
+    }
+    return packages;
+}
+
+/* The records are named NAME-VERSION-BUILD.json, and NAME may have dashes. */
+cbr_list conda_packages(cbr_arena *arena, const char *environment)
+{
+    cbr_list packages = {0};
+    const char *folder = environment ? cbr_path(arena, environment, "conda-meta") : NULL;
+    cbr_list names = folder ? cbr_list_folder(arena, folder, "*-*-*.json", NULL) : packages;
+    CBR_FOR_EACH (const char, file, names) {
+        cbr_list words = cbr_split(arena, cbr_replace(arena, file, ".json", ""), "-");
+        if (words.count < 3)
+            continue;
+        words.count -= 2;
+        package *found = NEW(arena, package);
+        *found = (package){cbr_join(arena, &words, "-"),
+                           cbr_format(arena, "%s=%s", (const char *)words.items[words.count],
+                                      (const char *)words.items[words.count + 1]),
+                           cbr_path(arena, folder, file), environment, true};
+        cbr_list_add(arena, &packages, found);
+    }
+    return packages;
+}
+
+static const char *record_text(cbr_arena *arena, package *installed)
+{
+    if (!installed->text)
+        installed->text = cbr_read_file(arena, installed->record, MAX_RECORD_BYTES, NULL);
+    return installed->text = installed->text ? installed->text : "";
+}
+
+/* A RECORD line is PATH,HASH,SIZE, with the path in quotes if it has a comma. In conda's JSON each
+ * path is a string. Either way a path is the text around ".so", up to the nearest delimiters. */
+cbr_list package_libraries(cbr_arena *arena, package *installed)
+{
+    const char *text = record_text(arena, installed);
+    cbr_list files = {0};
+    string_map seen = {0};
+    for (const char *end = text; (end = strstr(end, ".so"));) {
+        const char *start = end;
+        while (start > text && start[-1] != '\n' && start[-1] != '"')
+            start--;
+        end += strlen(".so");
+        end += strspn(end, ".0123456789");
+        const char *path = cbr_copy_part(arena, start, (size_t)(end - start));
+        if ((*end != ',' && *end != '"') || map_get(&seen, path))
+            continue;
+        const char *line_end = installed->conda ? end : end + strcspn(end, "\r\n");
+        const char *size = memrchr(end, ',', (size_t)(line_end - end));
+        recorded_file *file = NEW(arena, recorded_file);
+        *file =
+            (recorded_file){path, size && size + 1 < line_end ? strtoll(size + 1, NULL, 10) : -1};
+        map_put(arena, &seen, path, file);
+        cbr_list_add(arena, &files, file);
+        end = line_end;
+    }
+    return files;
+}
+
+bool package_owns(cbr_arena *arena, package *installed, const char *top_folder)
+{
+    const char *text = record_text(arena, installed);
+    const char *line = cbr_format(arena, "\n%s/", top_folder);
+    return cbr_starts_with(text, line + 1) || strstr(text, line);
+}
+
+bool package_requires(cbr_arena *arena, const package *installed, const char *name_start)
+{
+    const char *path = cbr_path(arena, cbr_folder_of(arena, installed->record), "METADATA");
+    const char *text = cbr_read_file(arena, path, MAX_RECORD_BYTES, NULL);
+    const char *field = cbr_format(arena, "Requires-Dist: %s", name_start);
+    for (const char *line = text; line && (line = strstr(line, field)); line++)
+        if (!memmem(line, strcspn(line, "\n"), "extra", strlen("extra")))
+            return true;
+    return false;
+}

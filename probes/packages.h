@@ -1,0 +1,46 @@
+/* What pip and conda have recorded about an environment. */
+#ifndef PROBES_PACKAGES_H
+#define PROBES_PACKAGES_H
+
+#include "base/arena.h"
+
+#include <stdint.h>
+
+/* One installed package. */
+typedef struct package {
+    const char *name; /* as pip or conda takes it */
+    const char *version;
+    const char *record; /* the file that lists its files */
+    const char *base;   /* the folder that those are relative to */
+    bool conda;
+    const char *text; /* of the record, once read */
+} package;
+
+/* The site-packages folder that a path lies in or is, or NULL. */
+const char *site_packages_around(cbr_arena *arena, const char *path);
+
+/* The nearest folder above a path that is a venv or a conda environment, or NULL. */
+const char *environment_around(cbr_arena *arena, const char *path);
+
+/* The site-packages folders that a Python interpreter would use. */
+cbr_list site_packages_of(cbr_arena *arena, const char *python);
+
+/* Lists of package. Either folder may be NULL. */
+cbr_list pip_packages(cbr_arena *arena, const char *site_packages);
+cbr_list conda_packages(cbr_arena *arena, const char *environment);
+
+typedef struct recorded_file {
+    const char *path; /* relative to the package's base */
+    int64_t size;     /* -1 if the record does not say */
+} recorded_file;
+
+/* The shared objects that a package lists, as recorded_file. */
+cbr_list package_libraries(cbr_arena *arena, package *installed);
+
+/* True if it lists any file below this top-level folder. */
+bool package_owns(cbr_arena *arena, package *installed, const char *top_folder);
+
+/* True if pip installs a wheel whose name begins like this whenever it installs the package. */
+bool package_requires(cbr_arena *arena, const package *installed, const char *name_start);
+
+#endif

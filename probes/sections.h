@@ -1,0 +1,18 @@
+/* An ELF file's sections. ld.so ignores them, but they show where its strings and GPU code lie. */
+#ifndef PROBES_SECTIONS_H
+#define PROBES_SECTIONS_H
+
+#include "elf/file.h"
+
+typedef struct file_range {
+    uint64_t offset, size;
+} file_range;
+
+/* Empty if the file has no such section, or it does not lie within the file. */
+file_range find_section(const cbr_elf *elf, const char *name);
+
+/* The sonames of CUDA libraries that stand among its constant strings, and that it may therefore
+ * open at run time. */
+cbr_list cuda_names_in(const cbr_elf *elf);
+
+#endif
