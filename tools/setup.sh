@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What tools/quickstart, tools/test and .ci/run share. Source it from the root of the checkout.
+# What the scripts in tools and .ci share. Source it from the root of the checkout.
 
 say() {
     printf '\n== %s\n' "$*"
@@ -12,6 +12,11 @@ die() {
 
 has() {
     command -v "$1" >/dev/null
+}
+
+# Downloads are kept here, outside the checkout.
+cache_folder() {
+    echo "${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/cubridge"
 }
 
 has_header() {
@@ -30,6 +35,10 @@ has_sanitizers() {
     done
 }
 
+has_aarch64_compiler() {
+    has aarch64-linux-gnu-gcc && CC=aarch64-linux-gnu-gcc has_header stdio.h
+}
+
 has_toolkit() {
     has nvcc || [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]
 }
@@ -44,6 +53,10 @@ packages_for() {
     sanitizers) has_sanitizers || echo "gcc:libasan libubsan libtsan" ;;
     clang-format | clang-tidy) has "$1" || echo "$1:clang-tools-extra" ;;
     shellcheck) has shellcheck || echo "shellcheck:ShellCheck" ;;
+    bubblewrap) has bwrap || echo "bubblewrap:bubblewrap" ;;
+    aarch64) has_aarch64_compiler || echo "gcc-aarch64-linux-gnu libc6-dev-arm64-cross:gcc-aarch64-linux-gnu" ;;
+    qemu) has qemu-aarch64 || echo "qemu-user:qemu-user" ;;
+    pip) python3 -c 'import pip' 2>/dev/null || echo "python3-pip:python3-pip" ;;
     venv) python3 -c 'import ensurepip, venv' 2>/dev/null || echo "python3-venv:python3" ;;
     *) has "$1" || echo "$1:$1" ;;
     esac
