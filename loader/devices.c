@@ -1,6 +1,7 @@
 #include "devices.h"
 
 #include "base/text.h"
+#include "cuda_abi.h"
 #include "report.h"
 
 #include <dlfcn.h>
@@ -9,48 +10,42 @@
 #include <string.h>
 #include <strings.h>
 
-enum { NO_DEVICE = 100, NOT_FOUND = 500 };
-enum {
-    COMPUTE_MODE = 20,
-    CAPABILITY_MAJOR = 75,
-    CAPABILITY_MINOR = 76,
-    UUID_BYTES = 16,
-    MAX_DEVICES = 1024
-};
+enum { MAX_DEVICES = 1024 };
 
-/* All of these are older than CUDA 11, but for the UUID of a MIG instance. */
 typedef struct driver_calls {
-    int (*init)(unsigned flags);
-    int (*count)(int *count);
-    int (*get)(int *device, int ordinal);
-    int (*name)(char *name, int length, int device);
-    int (*attribute)(int *value, int attribute, int device);
-    int (*gpu_uuid)(void *uuid, int device);
-    int (*instance_uuid)(void *uuid, int device);
+    cbr_cuInit *init;
+    cbr_cuDeviceGetCount *count;
+    cbr_cuDeviceGet *get;
+    cbr_cuDeviceGetName *name;
+    cbr_cuDeviceGetAttribute *attribute;
+    cbr_cuDeviceGetUuid *gpu_uuid;
+    cbr_cuDeviceGetUuid_v2 *instance_uuid;
 } driver_calls;
+
+#define FIND(driver, function) (cbr_##function *)dlsym(driver, #function)
 
 static bool resolve(void *driver, driver_calls *calls)
 {
     *calls = (driver_calls){
-        (int (*)(unsigned))dlsym(driver, "cuInit"),
-        (int (*)(int *))dlsym(driver, "cuDeviceGetCount"),
-        (int (*)(int *, int))dlsym(driver, "cuDeviceGet"),
-        (int (*)(char *, int, int))dlsym(driver, "cuDeviceGetName"),
-        (int (*)(int *, int, int))dlsym(driver, "cuDeviceGetAttribute"),
-        (int (*)(void *, int))dlsym(driver, "cuDeviceGetUuid"),
-        (int (*)(void *, int))dlsym(driver, "cuDeviceGetUuid_v2"),
+        .init = FIND(driver, cuInit),
+        .count = FIND(driver, cuDeviceGetCount),
+        .get = FIND(driver, cuDeviceGet),
+        .name = FIND(driver, cuDeviceGetName),
+        .attribute = FIND(driver, cuDeviceGetAttribute),
+        .gpu_uuid = FIND(driver, cuDeviceGetUuid),
+        .instance_uuid = FIND(driver, cuDeviceGetUuid_v2),
     };
     return calls->init && calls->count && calls->get && calls->name && calls->attribute;
 }
 
 /* Without its prefix; empty if the driver does not tell. */
-static const char *read_uuid(cbr_arena *arena, int (*ask)(void *, int), int device)
+static const char *read_uuid(cbr_arena *arena, cbr_cuDeviceGetUuid *ask, int device)
 {
-    unsigned char bytes[UUID_BYTES];
-    char text[3 * UUID_BYTES];
+    unsigned char bytes[CBR_CU_UUID_BYTES];
+    char text[3 * CBR_CU_UUID_BYTES];
     if (!ask || ask(bytes, device) != 0)
         return "";
-    for (int i = 0, length = 0; i < UUID_BYTES; i++)
+    for (int i = 0, length = 0; i < CBR_CU_UUID_BYTES; i++)
         length += snprintf(text + length, sizeof "-ff", "%s%02x",
                            i == 4 || i == 6 || i == 8 || i == 10 ? "-" : "", bytes[i]);
     return cbr_copy(arena, text);
@@ -66,9 +61,9 @@ static int describe(cbr_arena *arena, const driver_calls *calls, int ordinal, cb
     if (result == 0)
         result = calls->name(name, sizeof name - 1, device);
     if (result == 0)
-        result = calls->attribute(&major, CAPABILITY_MAJOR, device);
+        result = calls->attribute(&major, CBR_CU_CAPABILITY_MAJOR, device);
     if (result == 0)
-        result = calls->attribute(&minor, CAPABILITY_MINOR, device);
+        result = calls->attribute(&minor, CBR_CU_CAPABILITY_MINOR, device);
 
     const char *gpu = read_uuid(arena, calls->gpu_uuid, device);
     const char *instance = read_uuid(arena, calls->instance_uuid, device);
@@ -76,7 +71,7 @@ static int describe(cbr_arena *arena, const driver_calls *calls, int ordinal, cb
     bool is_mig = *gpu && *instance && !cbr_equal(gpu, instance);
     *out = (cbr_device){ordinal, 10 * major + minor, cbr_copy(arena, name),
                         is_mig ? cbr_format(arena, "MIG-%s", instance) : parent, parent};
-    if (result == 0 && calls->attribute(&out->compute_mode, COMPUTE_MODE, device) != 0)
+    if (result == 0 && calls->attribute(&out->compute_mode, CBR_CU_COMPUTE_MODE, device) != 0)
         out->compute_mode = 0;
     return result;
 }
@@ -90,14 +85,14 @@ static int list_devices(cbr_arena *arena, const driver_calls *calls, cbr_list *d
         if (device)
             result = describe(arena, calls, ordinal, device);
     }
-    return result == 0 && count <= 0 ? NO_DEVICE : result;
+    return result == 0 && count <= 0 ? CBR_CU_NO_DEVICE : result;
 }
 
 cubridge_status cbr_start_driver(cbr_arena *arena, const cbr_machine *machine, void *driver,
                                  cbr_list *devices, cubridge_report *report)
 {
     driver_calls calls;
-    int result = resolve(driver, &calls) ? calls.init(0) : NOT_FOUND;
+    int result = resolve(driver, &calls) ? calls.init(0) : CBR_CU_NOT_FOUND;
     if (result != 0)
         return cbr_explain_driver_error(machine, driver, "cuInit", result, report);
     result = list_devices(arena, &calls, devices);

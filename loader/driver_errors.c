@@ -2,6 +2,7 @@
 #include "devices.h"
 
 #include "base/text.h"
+#include "cuda_abi.h"
 #include "fixes.h"
 #include "report.h"
 
@@ -10,14 +11,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-    NOT_INITIALIZED = 3,
-    NO_DEVICE = 100,
-    OPERATING_SYSTEM = 304,
-    NO_FABRIC_MANAGER = 802,
-    UNKNOWN = 999
-};
-
 typedef struct cause {
     int result;
     cubridge_status status;
@@ -25,39 +18,45 @@ typedef struct cause {
 } cause;
 
 static const cause causes[] = {
-    {2, CUBRIDGE_OUT_OF_MEMORY, "the GPU is out of memory",
+    {CBR_CU_OUT_OF_MEMORY, CUBRIDGE_OUT_OF_MEMORY, "the GPU is out of memory",
      "use a smaller system, or free the GPU: nvidia-smi lists what holds its memory"},
-    {NOT_INITIALIZED, CUBRIDGE_FORKED, "CUDA was started before this process was forked",
+    {CBR_CU_NOT_INITIALIZED, CUBRIDGE_FORKED, "CUDA was started before this process was forked",
      "open CUDA only after fork(), or start workers with exec (Python: the spawn method)"},
-    {34, CUBRIDGE_STUB_LIBRARY, "libcuda is a link-time stub",
+    {CBR_CU_STUB_LIBRARY, CUBRIDGE_STUB_LIBRARY, "libcuda is a link-time stub",
      "take the stubs folder off the library path"},
-    {35, CUBRIDGE_DRIVER_TOO_OLD, "the driver is too old", "upgrade NVIDIA's driver"},
-    {36, CUBRIDGE_DRIVER_TOO_OLD, "the call needs a newer driver", "upgrade NVIDIA's driver"},
-    {46, CUBRIDGE_DEVICE_BUSY, "the GPU is busy or unavailable",
+    {CBR_CU_INSUFFICIENT_DRIVER, CUBRIDGE_DRIVER_TOO_OLD, "the driver is too old",
+     "upgrade NVIDIA's driver"},
+    {CBR_CU_CALL_NEEDS_NEWER_DRIVER, CUBRIDGE_DRIVER_TOO_OLD, "the call needs a newer driver",
+     "upgrade NVIDIA's driver"},
+    {CBR_CU_DEVICE_UNAVAILABLE, CUBRIDGE_DEVICE_BUSY, "the GPU is busy or unavailable",
      "choose another GPU, or wait: nvidia-smi shows its compute mode and who holds it"},
-    {NO_DEVICE, CUBRIDGE_NO_DEVICE, "the driver sees no GPU", "check that nvidia-smi lists one"},
-    {101, CUBRIDGE_NO_DEVICE, "a GPU that was named does not exist",
+    {CBR_CU_NO_DEVICE, CUBRIDGE_NO_DEVICE, "the driver sees no GPU",
+     "check that nvidia-smi lists one"},
+    {CBR_CU_INVALID_DEVICE, CUBRIDGE_NO_DEVICE, "a GPU that was named does not exist",
      "check CUDA_VISIBLE_DEVICES against nvidia-smi -L"},
-    {209, CUBRIDGE_GPU_UNSUPPORTED, "there is no code for this GPU",
+    {CBR_CU_NO_BINARY_FOR_GPU, CUBRIDGE_GPU_UNSUPPORTED, "there is no code for this GPU",
      "use a build that includes this GPU's architecture"},
-    {216, CUBRIDGE_DEVICE_BUSY, "another process holds the GPU in exclusive mode",
+    {CBR_CU_ALREADY_IN_USE, CUBRIDGE_DEVICE_BUSY, "another process holds the GPU in exclusive mode",
      "choose another GPU, or wait for that process"},
-    {221, CUBRIDGE_LIBRARY_MISSING, "the driver cannot open libnvidia-ptxjitcompiler.so.1",
+    {CBR_CU_NO_JIT_COMPILER, CUBRIDGE_LIBRARY_MISSING,
+     "the driver cannot open libnvidia-ptxjitcompiler.so.1",
      "reinstall the driver's libraries, and run ldconfig"},
-    {222, CUBRIDGE_PTX_TOO_NEW, "the PTX is newer than the driver",
+    {CBR_CU_PTX_TOO_NEW, CUBRIDGE_PTX_TOO_NEW, "the PTX is newer than the driver",
      "upgrade NVIDIA's driver, or use a build with machine code for this GPU"},
-    {OPERATING_SYSTEM, CUBRIDGE_DRIVER_NOT_READY, "the system refused one of the driver's calls",
+    {CBR_CU_OPERATING_SYSTEM, CUBRIDGE_DRIVER_NOT_READY,
+     "the system refused one of the driver's calls",
      "check ulimit -v, any seccomp or SELinux policy, and dmesg"},
-    {500, CUBRIDGE_SYMBOL_MISSING, "a function is missing", "upgrade NVIDIA's driver"},
-    {NO_FABRIC_MANAGER, CUBRIDGE_DRIVER_NOT_READY,
+    {CBR_CU_NOT_FOUND, CUBRIDGE_SYMBOL_MISSING, "a function is missing", "upgrade NVIDIA's driver"},
+    {CBR_CU_NO_FABRIC_MANAGER, CUBRIDGE_DRIVER_NOT_READY,
      "Fabric Manager is not running on this NVSwitch system",
      "install nvidia-fabricmanager in the driver's exact version, then:\nsudo systemctl start "
      "nvidia-fabricmanager"},
-    {803, CUBRIDGE_DRIVER_MISMATCH, "libcuda and the kernel module are of different releases",
-     NULL},
-    {804, CUBRIDGE_DRIVER_MISMATCH,
+    {CBR_CU_DRIVER_MISMATCH, CUBRIDGE_DRIVER_MISMATCH,
+     "libcuda and the kernel module are of different releases", NULL},
+    {CBR_CU_COMPAT_NOT_SUPPORTED, CUBRIDGE_DRIVER_MISMATCH,
      "libcuda is newer than the kernel module, and this GPU does not allow that", NULL},
-    {UNKNOWN, CUBRIDGE_DRIVER_NOT_READY, "the nvidia_uvm module is stuck, as after a suspend",
+    {CBR_CU_UNKNOWN, CUBRIDGE_DRIVER_NOT_READY,
+     "the nvidia_uvm module is stuck, as after a suspend",
      "stop whatever uses the GPU, then:\nsudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm"},
 };
 
@@ -95,7 +94,7 @@ static cause cause_of(cbr_arena *arena, const cbr_machine *machine, int result)
     for (size_t i = 0; i < CBR_COUNT(causes); i++)
         if (causes[i].result == result)
             found = causes[i];
-    if (result == NOT_INITIALIZED && machine->driver_is_fresh)
+    if (result == CBR_CU_NOT_INITIALIZED && machine->driver_is_fresh)
         found = (cause){result, CUBRIDGE_DRIVER_NOT_READY, "the driver could not start",
                         "see what nvidia-smi and dmesg say"};
     if (!found.fix)
@@ -103,13 +102,13 @@ static cause cause_of(cbr_arena *arena, const cbr_machine *machine, int result)
 
     /* An empty value counts here: it hides every GPU. */
     const char *visible = secure_getenv("CUDA_VISIBLE_DEVICES");
-    if (result == NO_DEVICE && visible)
+    if (result == CBR_CU_NO_DEVICE && visible)
         found = (cause){result, CUBRIDGE_NO_DEVICE,
                         cbr_format(arena, "CUDA_VISIBLE_DEVICES=%s leaves no GPU",
                                    cbr_shell_word(arena, visible)),
                         "ask for a GPU in your job, or:\nunset CUDA_VISIBLE_DEVICES"};
-    else if (result == NO_DEVICE ||
-             (found.status == CUBRIDGE_DRIVER_NOT_READY && result != NO_FABRIC_MANAGER))
+    else if (result == CBR_CU_NO_DEVICE ||
+             (found.status == CUBRIDGE_DRIVER_NOT_READY && result != CBR_CU_NO_FABRIC_MANAGER))
         look_at_device_nodes(arena, machine, &found);
     return found;
 }
@@ -119,8 +118,8 @@ cubridge_status cbr_explain_driver_error(const cbr_machine *machine, void *drive
 {
     cbr_arena arena = {0};
     cause found = cause_of(&arena, machine, result);
-    int (*get_name)(int, const char **) =
-        driver ? (int (*)(int, const char **))dlsym(driver, "cuGetErrorName") : NULL;
+    cbr_cuGetErrorName *get_name =
+        driver ? (cbr_cuGetErrorName *)dlsym(driver, "cuGetErrorName") : NULL;
     const char *name = NULL;
     if (!get_name || get_name(result, &name) != 0 || !name)
         name = "";

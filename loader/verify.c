@@ -1,15 +1,16 @@
 /* A loaded library says which version it is. It cannot be unloaded, so a mismatch is final. */
 #include "verify.h"
 
+#include "cuda_abi.h"
 #include "log.h"
 #include "lookup.h"
 
 #include <dlfcn.h>
 
-static cbr_version ask_properties(int (*get_property)(int, int *))
+static cbr_version ask_properties(cbr_property_call *get_property)
 {
     cbr_version version = {3};
-    for (int part = 0; part < 3; part++)
+    for (int part = CBR_CU_MAJOR_VERSION; part <= CBR_CU_PATCH_LEVEL; part++)
         if (get_property(part, &version.part[part]) != 0)
             return (cbr_version){0};
     return version;
@@ -31,12 +32,12 @@ cbr_version cbr_ask_version(cbr_library_id id, void *handle)
     if (!function)
         return (cbr_version){0};
     if (library->version_call == CBR_CALL_PROPERTY)
-        return ask_properties((int (*)(int, int *))function);
+        return ask_properties((cbr_property_call *)function);
     if (library->version_call == CBR_CALL_TWO_PARTS) {
-        bool answered = ((int (*)(int *, int *))function)(&first, &second) == 0;
+        bool answered = ((cbr_two_parts_call *)function)(&first, &second) == 0;
         return (cbr_version){answered ? 2 : 0, {first, second}};
     }
-    if (((int (*)(int *))function)(&first) != 0)
+    if (((cbr_packed_call *)function)(&first) != 0)
         return (cbr_version){0};
     return library->version_call == CBR_CALL_CUDA ? cbr_version_from_cuda(first)
                                                   : unpack_nccl(first);
@@ -46,7 +47,7 @@ cbr_version cbr_ask_version(cbr_library_id id, void *handle)
 int cbr_ask_cuda_major(cbr_library_id library, void *handle)
 {
     const char *name = cbr_libraries[library].cuda_function;
-    size_t (*ask)(void) = name ? (size_t(*)(void))dlsym(handle, name) : NULL;
+    cbr_built_for_call *ask = name ? (cbr_built_for_call *)dlsym(handle, name) : NULL;
     int major = ask ? (int)(ask() / 1000) : 0;
     return cbr_major_numbered(major) ? major : 0;
 }
