@@ -5,7 +5,8 @@ set(isas baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   list(APPEND isas avx2 avx512)
   set(avx2_options -mavx2)
-  set(avx512_options -mavx512f -mavx512dq -mavx512vl)
+  # Twelve terms fill 256-bit vectors evenly. A mix of widths stalls loads on earlier stores.
+  set(avx512_options -mavx512f -mavx512dq -mavx512vl -mprefer-vector-width=256)
 endif()
 
 # Kernels are compiled for each precision and instruction set. A fused multiply-add would round
