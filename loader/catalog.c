@@ -141,6 +141,15 @@ const cbr_edition *cbr_edition_of(cbr_library_id library, int cuda_major)
     return cbr_edition_within(library, cuda_major, (cbr_version){0}, (cbr_version){0});
 }
 
+const cbr_part *cbr_parts_of(cbr_library_id library, int own_major)
+{
+    for (const cbr_edition *edition = cbr_editions; edition->suffix; edition++)
+        if (edition->library == library &&
+            cbr_version_parse(edition->suffix, NULL).part[0] == own_major)
+            return edition->parts;
+    return NULL;
+}
+
 const char *cbr_edition_soname(cbr_arena *arena, const cbr_edition *edition)
 {
     return cbr_format(arena, "lib%s.so.%s", cbr_libraries[edition->library].name, edition->suffix);

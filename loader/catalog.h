@@ -93,6 +93,10 @@ cbr_set cbr_all_majors(void);
 const cbr_edition *cbr_edition_within(cbr_library_id library, int cuda_major, cbr_version min,
                                       cbr_version max);
 const cbr_edition *cbr_edition_of(cbr_library_id library, int cuda_major);
+
+/* The parts of a library in one of its own majors, such as cuDNN 9; NULL if it has none. */
+const cbr_part *cbr_parts_of(cbr_library_id library, int own_major);
+
 const char *cbr_edition_soname(cbr_arena *arena, const cbr_edition *edition);
 
 /* The newest known release of `cuda_major` that is no newer than `cuda`, else its first. */

@@ -141,7 +141,7 @@ cubridge_status cbr_explain_no_driver(cbr_lookup *lookup, cubridge_severity seve
     return add(lookup, missing);
 }
 
-static const char *upgrade_fix(cbr_lookup *lookup, int cuda_major)
+const char *cbr_fix_upgrade_driver(cbr_lookup *lookup, int cuda_major)
 {
     cbr_arena *arena = &lookup->arena;
     const char *fix = cbr_format(arena, "upgrade NVIDIA's driver to %s or newer",
@@ -170,8 +170,8 @@ static cubridge_status explain_machine(cbr_lookup *lookup, int cuda_major)
 
     const char *fix = other ? instead : "use a newer GPU, or the CPU provider";
     if (verdict.code == CUBRIDGE_DRIVER_TOO_OLD)
-        fix = cbr_format(arena, "%s%s%s", upgrade_fix(lookup, cuda_major), other ? "\nor " : "",
-                         other ? instead : "");
+        fix = cbr_format(arena, "%s%s%s", cbr_fix_upgrade_driver(lookup, cuda_major),
+                         other ? "\nor " : "", other ? instead : "");
     return add(lookup, (cubridge_diagnostic){verdict.code, CUBRIDGE_ERROR, "cuda",
                                              lookup->driver ? lookup->driver->path : "",
                                              verdict.reason, fix});

@@ -76,17 +76,13 @@ static const char *pip_apart(cbr_arena *arena, const cbr_list *editions)
                       cbr_join(arena, &names, "-"));
 }
 
-const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const cbr_list *editions,
-                            int driver_version, const cbr_list *candidates)
+static const char *install_with(cbr_arena *arena, installer with, const cbr_list *editions,
+                                int driver_version)
 {
     static const char *const commands[] = {[PIP] = "pip install",
                                            [CONDA] = "conda install -c conda-forge",
                                            [APT] = "sudo apt-get install",
                                            [DNF] = "sudo dnf install"};
-    installer with = choose_installer(arena, machine);
-    CBR_FOR_EACH (const cbr_edition, edition, *editions)
-        if (would_displace(with, edition, candidates))
-            with = PIP_APART;
     cbr_list words = {0};
     cbr_list_add(arena, &words, with == PIP_APART ? pip_apart(arena, editions) : commands[with]);
     CBR_FOR_EACH (const cbr_edition, edition, *editions) {
@@ -97,6 +93,21 @@ const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const 
             cbr_list_add(arena, &words, word);
     }
     return cbr_join(arena, &words, " ");
+}
+
+const char *cbr_fix_install_apart(cbr_arena *arena, const cbr_list *editions)
+{
+    return install_with(arena, PIP_APART, editions, 0);
+}
+
+const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const cbr_list *editions,
+                            int driver_version, const cbr_list *candidates)
+{
+    installer with = choose_installer(arena, machine);
+    CBR_FOR_EACH (const cbr_edition, edition, *editions)
+        if (would_displace(with, edition, candidates))
+            with = PIP_APART;
+    return install_with(arena, with, editions, driver_version);
 }
 
 const char *cbr_fix_file(cbr_arena *arena, cubridge_status flaw, const char *path)

@@ -13,6 +13,9 @@
 const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const cbr_list *editions,
                             int driver_version, const cbr_list *candidates);
 
+/* The same as wheels in a folder of their own, which the loader searches. */
+const char *cbr_fix_install_apart(cbr_arena *arena, const cbr_list *editions);
+
 /* For a file that cannot be used: a stub, damaged, misnamed, foreign or unreadable. */
 const char *cbr_fix_file(cbr_arena *arena, cubridge_status flaw, const char *path);
 

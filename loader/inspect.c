@@ -112,14 +112,11 @@ static cbr_verdict inspect_part(cbr_arena *arena, cbr_candidate *candidate, cons
 
 static cbr_verdict inspect_parts(cbr_arena *arena, cbr_candidate *candidate)
 {
-    cbr_version own = {1, {candidate->version.part[0]}};
-    const cbr_edition *edition = NULL;
-    for (const cbr_major *major = cbr_majors; major->number && !edition; major++)
-        edition = cbr_edition_within(candidate->library, major->number, own, own);
-    if (!edition)
+    if (!cbr_majors_of_name(cbr_parse_library_name(candidate->soname)))
         return (cbr_verdict){CUBRIDGE_WRONG_MAJOR, "is of a major that cubridge does not know"};
     cbr_verdict verdict = {CUBRIDGE_OK};
-    for (const cbr_part *part = edition->parts; part && part->stem && !verdict.code; part++)
+    for (const cbr_part *part = cbr_parts_of(candidate->library, candidate->version.part[0]);
+         part && part->stem && !verdict.code; part++)
         verdict = inspect_part(arena, candidate, part);
     return verdict;
 }

@@ -60,6 +60,9 @@ cubridge_status cbr_explain_no_set(cbr_lookup *lookup);
 cubridge_status cbr_explain_candidate(cbr_lookup *lookup, const cbr_candidate *candidate,
                                       cbr_verdict verdict, cubridge_severity severity);
 
+/* For a driver below this major's floor. Mentions a compat driver, if there is one that fits. */
+const char *cbr_fix_upgrade_driver(cbr_lookup *lookup, int cuda_major);
+
 /* record.c */
 void cbr_record_candidates(cbr_lookup *lookup, bool succeeded);
 

@@ -149,6 +149,11 @@ cbr_list package_libraries(cbr_arena *arena, package *installed)
     return files;
 }
 
+bool package_lists(cbr_arena *arena, package *installed, const char *name)
+{
+    return strstr(record_text(arena, installed), name) != NULL;
+}
+
 bool package_owns(cbr_arena *arena, package *installed, const char *top_folder)
 {
     const char *text = record_text(arena, installed);

@@ -37,6 +37,9 @@ typedef struct recorded_file {
 /* The shared objects that a package lists, as recorded_file. */
 cbr_list package_libraries(cbr_arena *arena, package *installed);
 
+/* True if its record mentions a file of this name. */
+bool package_lists(cbr_arena *arena, package *installed, const char *name);
+
 /* True if it lists any file below this top-level folder. */
 bool package_owns(cbr_arena *arena, package *installed, const char *top_folder);
 

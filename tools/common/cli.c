@@ -69,6 +69,15 @@ const char *cli_value(const cli_call *call, const char *name)
     return last;
 }
 
+cbr_list cli_values(cli_call *call, const char *name)
+{
+    cbr_list values = {0};
+    CBR_FOR_EACH (const setting, given, call->settings)
+        if (cbr_equal(given->name, name))
+            cbr_list_add(&call->arena, &values, given->value);
+    return values;
+}
+
 bool cli_given(const cli_call *call, const char *name)
 {
     return cli_value(call, name) != NULL;

@@ -48,6 +48,7 @@ int cli_main(const cli_program *program, int argc, char **argv);
 
 /* The last value given for an option, or NULL. */
 const char *cli_value(const cli_call *call, const char *name);
+cbr_list cli_values(cli_call *call, const char *name); /* all of them, in order */
 bool cli_given(const cli_call *call, const char *name);
 
 /* Leaves `*value` alone if the option is absent. Says why and returns false if it is out of range

@@ -1,3 +1,8 @@
-add_executable(cuprobe main.c session.c doctor.c find.c selftest.c json.c terminal.c)
+add_executable(cuprobe 
+  main.c session.c json.c terminal.c
+  doctor.c find.c selftest.c check.c run.c
+  check/exam.c check/subjects.c check/python_host.c check/trial.c check/parts.c
+  check/judge_libraries.c check/judge_driver.c check/triage.c check/spares.c check/repair.c
+  check/metadata.c check/verdict.c check/link_folder.c)
 target_link_libraries(cuprobe PRIVATE probes tools_common)
 install(TARGETS cuprobe)

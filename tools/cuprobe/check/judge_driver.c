@@ -1,0 +1,245 @@
+/* The driver that the subject would get, and whether it and the GPUs can run the subject. */
+#include "exam.h"
+
+#include "fixes.h"
+#include "probes/gpu_code.h"
+#include "report.h"
+
+static const char driver_soname[] = "libcuda.so.1";
+
+/* A driver whose name matches the kernel module needs no second opinion before a start. */
+static bool is_in_doubt(const exam *state, binary *driver)
+{
+    const cbr_candidate *candidate = binary_candidate(driver);
+    cbr_version module = state->lookup.machine.kernel_module;
+    return !candidate || !module.count || !candidate->release.count ||
+           cbr_version_compare(candidate->release, module) != 0;
+}
+
+const driver_answer *ask_driver(exam *state, binary *driver)
+{
+    driver_answer *answer = map_get(&state->drivers, driver->real_path);
+    if (answer || state->inquiry == ASK_NO_DRIVER ||
+        (state->inquiry == ASK_IF_IN_DOUBT && !is_in_doubt(state, driver)))
+        return answer;
+    map_put(state->arena, &state->drivers, driver->real_path,
+            answer = NEW(state->arena, driver_answer));
+    probe asking = state->run->probe;
+    asking.report = cubridge_report_create();
+    cubridge_status status = probe_driver(&asking, driver->real_path, &answer->facts);
+    const cubridge_diagnostic *error = cubridge_report_error(asking.report);
+    if (status != CUBRIDGE_OK)
+        answer->failure = (cubridge_diagnostic){
+            status, .message = cbr_copy(state->arena, error ? error->message : ""),
+            .fix = cbr_copy(state->arena, error ? error->fix : "")};
+    cubridge_report_destroy(asking.report);
+    return answer;
+}
+
+static void add_driver_problem(subject *item, trial *tried, cubridge_status code,
+                               const char *message, const char *fix)
+{
+    cbr_arena *arena = item->exam->arena;
+    add_problem(item, tried,
+                (problem){code, CUBRIDGE_ERROR, CBR_DRIVER, tried->driver->path,
+                          cbr_format(arena, "%s\ndriver %s", message,
+                                     describe_object(arena, tried->driver)),
+                          fix});
+}
+
+/* Whoever names the driver opens it with its own run path. Otherwise cudart does. */
+static loaded *open_driver(subject *item, trial *tried)
+{
+    use opener = {CBR_DRIVER, driver_soname, tried->root};
+    CBR_FOR_EACH (const use, wanted, tried->uses)
+        if (wanted->library == CBR_CUDART && wanted->object)
+            opener.user = wanted->object;
+    CBR_FOR_EACH (const use, wanted, tried->uses)
+        if (wanted->library == CBR_DRIVER)
+            opener = *wanted;
+
+    ldso_fault fault;
+    loaded *driver = ldso_open(&tried->process, opener.user, opener.name, &fault);
+    if (!driver)
+        add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
+    cbr_list folders = driver ? (cbr_list){0} : ldso_run_path(&tried->process, opener.user);
+    CBR_FOR_EACH (const char, folder, folders)
+        if (cbr_ends_with(folder, "/stubs"))
+            add_problem(
+                item, tried,
+                (problem){CUBRIDGE_STUB_LIBRARY, CUBRIDGE_NOTE, CBR_DRIVER, folder,
+                          cbr_format(item->exam->arena,
+                                     "the run path includes %s; do not create libcuda.so.1 there, "
+                                     "or the stub would win on the GPU nodes too",
+                                     folder),
+                          ""});
+    return driver;
+}
+
+static bool judge_start(subject *item, trial *tried)
+{
+    exam *state = item->exam;
+    const cbr_machine *machine = &state->lookup.machine;
+    const cbr_candidate *driver = binary_candidate(tried->driver->file);
+    if (driver && driver->flaw.code == CUBRIDGE_STUB_LIBRARY) {
+        judge_identity(item, tried, tried->driver);
+        return false;
+    }
+    const driver_answer *answer = ask_driver(state, tried->driver->file);
+    tried->driver_version = answer && answer->facts.version ? answer->facts.version
+                            : driver                        ? cbr_version_to_cuda(driver->version)
+                                                            : 0;
+    tried->gpus = answer ? answer->facts.gpus : state->lookup.settings.gpus;
+    if (!answer || !answer->failure.code)
+        return true;
+
+    /* The driver's own code is often vague where the files' names are not. */
+    cbr_question question = {state->arena, (cbr_list[CBR_LIBRARY_COUNT]){{0}}, &(cbr_wants){0}};
+    cbr_verdict by_name =
+        driver ? cbr_judge_driver(&question, machine, driver) : (cbr_verdict){CUBRIDGE_OK};
+    if (by_name.code == CUBRIDGE_DRIVER_MISMATCH)
+        add_driver_problem(item, tried, by_name.code,
+                           cbr_format(state->arena, "libcuda %s", by_name.reason),
+                           cbr_fix_driver_mismatch(state->arena, machine));
+    else
+        add_driver_problem(item, tried, answer->failure.code, answer->failure.message,
+                           answer->failure.fix);
+    return false;
+}
+
+static void judge_compute_mode(subject *item, trial *tried)
+{
+    const driver_answer *answer = ask_driver(item->exam, tried->driver->file);
+    const cbr_device *first =
+        answer && answer->facts.devices.count ? answer->facts.devices.items[0] : NULL;
+    if (first && first->compute_mode == CBR_MODE_PROHIBITED)
+        add_driver_problem(item, tried, CUBRIDGE_DEVICE_BUSY,
+                           "GPU 0 is in the compute mode \"prohibited\"",
+                           "choose another with CUDA_VISIBLE_DEVICES, or have an administrator "
+                           "run:\nsudo nvidia-smi -c DEFAULT");
+    if (first && first->compute_mode == CBR_MODE_EXCLUSIVE)
+        add_problem(
+            item, tried,
+            (problem){CUBRIDGE_DEVICE_BUSY, CUBRIDGE_NOTE, CBR_DRIVER, tried->driver->path,
+                      "GPU 0 is in exclusive mode, so it is busy while any other process holds it",
+                      ""});
+}
+
+static const char *older_build_fix(const subject *item, const cbr_question *question,
+                                   const char *lead)
+{
+    for (const cbr_major *major = cbr_majors; major->number; major++)
+        if (cbr_judge_major(question, major->number).code == CUBRIDGE_OK)
+            return cbr_format(item->exam->arena, "%sinstall a CUDA %d build of %s", lead,
+                              major->number, cbr_base_name(item->group));
+    return *lead ? "" : "use a newer GPU";
+}
+
+static bool judge_major(subject *item, trial *tried)
+{
+    exam *state = item->exam;
+    cbr_question question = {state->arena, .driver_version = tried->driver_version,
+                             .gpus = tried->gpus};
+    int major = tried->cuda_major ? tried->cuda_major : cbr_releases[0].cuda / 1000;
+    cbr_verdict verdict = cbr_judge_major(&question, major);
+    if (verdict.code == CUBRIDGE_DRIVER_TOO_OLD) {
+        choose_spare_driver(state);
+        add_driver_problem(item, tried, verdict.code, verdict.reason,
+                           cbr_format(state->arena, "%s%s",
+                                      cbr_fix_upgrade_driver(&state->lookup, major),
+                                      older_build_fix(item, &question, "\nor ")));
+    } else if (verdict.code) {
+        add_driver_problem(item, tried, verdict.code, verdict.reason,
+                           older_build_fix(item, &question, ""));
+    }
+    return verdict.code == CUBRIDGE_OK;
+}
+
+/* Returns true if the driver must compile PTX for it. */
+static bool judge_gpu_code(subject *item, trial *tried, const loaded *object, int sm)
+{
+    cbr_arena *arena = item->exam->arena;
+    const cbr_list *code = binary_gpu_code(object->file);
+    gpu_fit fit = gpu_code_fit(code, sm, tried->driver_version);
+    const char *name = cbr_base_name(object->path);
+    if (fit == GPU_NO_CODE)
+        add_problem(
+            item, tried,
+            (problem){CUBRIDGE_GPU_UNSUPPORTED, CUBRIDGE_ERROR, CBR_NO_LIBRARY, object->path,
+                      cbr_format(arena, "%s has no code for this sm_%d GPU\nfound  %s", name, sm,
+                                 gpu_code_text(arena, code)),
+                      cbr_format(arena,
+                                 "install a build for sm_%d, or rebuild it with nvcc -arch=sm_%d",
+                                 sm, sm)});
+    if (fit == GPU_PTX_TOO_NEW)
+        add_problem(
+            item, tried,
+            (problem){CUBRIDGE_PTX_TOO_NEW, CUBRIDGE_ERROR, CBR_NO_LIBRARY, object->path,
+                      cbr_format(arena,
+                                 "%s has only PTX for this sm_%d GPU, too new for this driver "
+                                 "(CUDA %s)\nfound  %s",
+                                 name, sm, cbr_cuda_text(arena, tried->driver_version),
+                                 gpu_code_text(arena, code)),
+                      cbr_format(arena,
+                                 "upgrade NVIDIA's driver, or rebuild it with nvcc -arch=sm_%d",
+                                 sm)});
+    return fit == GPU_NEEDS_JIT;
+}
+
+/* Returns true if what NVRTC writes for the subject is likely to be PTX. */
+static bool judge_nvrtc(subject *item, trial *tried, const use *wanted)
+{
+    cbr_arena *arena = item->exam->arena;
+    const cbr_candidate *nvrtc = binary_candidate(wanted->object->file);
+    cbr_question question = {arena, .driver_version = tried->driver_version, .gpus = tried->gpus};
+    cbr_verdict drawback = nvrtc ? cbr_drawback(&question, nvrtc) : (cbr_verdict){CUBRIDGE_OK};
+    bool wants_ptx = !wanted->by_name && !binary_imports(wanted->user->file, "nvrtcGetCUBIN");
+    if (drawback.code)
+        add_problem(
+            item, tried,
+            (problem){drawback.code,
+                      wants_ptx || drawback.code != CUBRIDGE_PTX_TOO_NEW ? CUBRIDGE_ERROR
+                                                                         : CUBRIDGE_WARNING,
+                      CBR_NVRTC, wanted->object->path,
+                      cbr_format(arena, "%s %s\nfound  %s", cbr_candidate_title(arena, nvrtc),
+                                 drawback.reason, describe_object(arena, wanted->object)),
+                      drawback.code == CUBRIDGE_PTX_TOO_NEW
+                          ? cbr_format(arena,
+                                       "install NVRTC %s or older, or upgrade NVIDIA's driver",
+                                       cbr_cuda_text(arena, tried->driver_version))
+                          : "install a CUDA release that is as new as the GPU"});
+    return wants_ptx;
+}
+
+/* The driver opens its PTX compiler by name, and on WSL2 cuDNN 8 asks for libcuda.so. */
+static void open_driver_parts(subject *item, trial *tried, bool needs_jit)
+{
+    ldso_fault fault;
+    bool wsl = item->exam->lookup.machine.wsl;
+    if (!wsl && !ldso_open(&tried->process, tried->driver, "libnvidia-ptxjitcompiler.so.1", &fault))
+        add_link_problem(item, tried, &fault, needs_jit ? CUBRIDGE_ERROR : CUBRIDGE_WARNING);
+    loaded *cudnn = wsl ? map_get(&tried->process.by_name, "libcudnn.so.8") : NULL;
+    if (cudnn && !ldso_open(&tried->process, cudnn, "libcuda.so", &fault))
+        add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
+}
+
+void judge_driver(subject *item, trial *tried)
+{
+    tried->driver = open_driver(item, tried);
+    if (!tried->driver || !judge_start(item, tried) || !judge_major(item, tried))
+        return;
+    judge_compute_mode(item, tried);
+
+    bool needs_jit = false;
+    CBR_FOR_EACH (const loaded, object, tried->process.objects) {
+        if (!tried->gpus.oldest || is_nvidia_object(object))
+            continue;
+        needs_jit |= judge_gpu_code(item, tried, object, tried->gpus.oldest);
+        if (tried->gpus.newest != tried->gpus.oldest)
+            needs_jit |= judge_gpu_code(item, tried, object, tried->gpus.newest);
+    }
+    CBR_FOR_EACH (const use, wanted, tried->uses)
+        if (wanted->library == CBR_NVRTC && wanted->object)
+            needs_jit |= judge_nvrtc(item, tried, wanted);
+    open_driver_parts(item, tried, needs_jit);
+}

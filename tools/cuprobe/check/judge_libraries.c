@@ -1,0 +1,147 @@
+/* What is wrong with the libraries that ld.so would take. */
+#include "exam.h"
+
+#include "fixes.h"
+
+static bool is_blamed(const trial *tried, const char *path)
+{
+    CBR_FOR_EACH (const problem, found, tried->problems)
+        if (found->severity == CUBRIDGE_ERROR && !found->absent && cbr_equal(found->path, path))
+            return true;
+    return false;
+}
+
+/* dlopen() takes a misnamed link without a word, so the names are compared here. */
+void judge_identity(subject *item, trial *tried, const loaded *object)
+{
+    cbr_arena *arena = item->exam->arena;
+    const cbr_candidate *candidate = binary_candidate(object->file);
+    cbr_library_name asked = cbr_parse_library_name(cbr_base_name(object->name));
+    if (!candidate || (candidate->library == CBR_DRIVER && item->exam->inquiry == ASK_NO_DRIVER))
+        return;
+    cbr_verdict flaw = candidate->flaw.code == CUBRIDGE_STUB_LIBRARY ? candidate->flaw
+                                                                     : (cbr_verdict){CUBRIDGE_OK};
+    bool other_major =
+        *asked.suffix && asked.library != CBR_DRIVER &&
+        cbr_version_parse(asked.suffix, NULL).part[0] !=
+            cbr_version_parse(cbr_parse_library_name(candidate->soname).suffix, NULL).part[0];
+    if (asked.library != CBR_NO_LIBRARY && (asked.library != candidate->library || other_major))
+        flaw = (cbr_verdict){CUBRIDGE_SONAME_MISMATCH,
+                             cbr_format(arena, "is really %s", object->file->elf.soname)};
+    if (flaw.code && !is_blamed(tried, object->path))
+        add_problem(item, tried,
+                    (problem){flaw.code, CUBRIDGE_ERROR, asked.library, object->path,
+                              cbr_format(arena, "%s %s\nfound  through %s", object->path,
+                                         flaw.reason, object->found_by),
+                              cbr_fix_file(arena, flaw.code, object->path)});
+}
+
+static bool is_system_runtime(const char *name)
+{
+    static const char *const starts[] = {"libc.so",     "libm.so",    "libstdc++.so",
+                                         "libgcc_s.so", "libgomp.so", "libpthread.so",
+                                         "libdl.so",    "librt.so",   "ld-linux"};
+    for (size_t i = 0; i < CBR_COUNT(starts); i++)
+        if (cbr_starts_with(name, starts[i]))
+            return true;
+    return false;
+}
+
+static const char *shadowing_fix(cbr_arena *arena, const loaded *provider)
+{
+    if (!cbr_equal(provider->found_by, "LD_LIBRARY_PATH") &&
+        !cbr_equal(provider->found_by, "LD_PRELOAD"))
+        return NULL;
+    return cbr_format(arena, "take %s off %s",
+                      cbr_shell_word(arena, cbr_folder_of(arena, provider->path)),
+                      provider->found_by);
+}
+
+static problem unbound_problem(cbr_arena *arena, const ldso_fault *fault)
+{
+    const char *user = cbr_base_name(fault->user->path);
+    const loaded *provider = fault->provider;
+    if (!provider)
+        return (problem){CUBRIDGE_SYMBOL_MISSING,
+                         CUBRIDGE_ERROR,
+                         CBR_NO_LIBRARY,
+                         fault->user->path,
+                         cbr_format(arena, "%s needs %s, which none of its libraries defines", user,
+                                    fault->name),
+                         "install the libraries that it was built with, or rebuild it here"};
+
+    const char *name = cbr_base_name(provider->name);
+    problem found = {CUBRIDGE_SYMBOL_MISSING,
+                     CUBRIDGE_ERROR,
+                     owner_of(name),
+                     provider->path,
+                     cbr_format(arena, "%s is too old for %s\nneeds  %s\nfound  %s", name, user,
+                                fault->name, describe_object(arena, provider)),
+                     shadowing_fix(arena, provider)};
+    if (is_system_runtime(name)) {
+        found.code = CUBRIDGE_SYSTEM_LIBRARY_TOO_OLD;
+        found.fix = found.fix
+                        ? found.fix
+                        : "use a build for this system, or run it in a newer system's container";
+    } else if (found.library == CBR_DRIVER) {
+        found.fix = "upgrade NVIDIA's driver";
+    } else if (found.library == CBR_NO_LIBRARY) {
+        found.fix = found.fix ? found.fix : cbr_format(arena, "install a newer %s", name);
+    } else if (is_nvidia_object(fault->user)) {
+        found.code = CUBRIDGE_MIXED_INSTALLS;
+        found.message = cbr_format(
+            arena, "%s and %s come from different installs\nneeds  %s\nfound  %s\nfound  %s", user,
+            name, fault->name, describe_object(arena, fault->user),
+            describe_object(arena, provider));
+    }
+    return found;
+}
+
+static void judge_fault(subject *item, trial *tried, const ldso_fault *fault)
+{
+    const loaded *provider = fault->provider;
+    bool of_driver = owner_of(provider ? provider->name : fault->name) == CBR_DRIVER;
+    if (fault->kind == LDSO_NOT_FOUND || fault->kind == LDSO_BAD_FILE) {
+        /* The driver's absence has causes of its own, and a misfit's needs are its consequences. */
+        if (!of_driver && !is_blamed(tried, fault->user->path))
+            add_link_problem(item, tried, fault, CUBRIDGE_ERROR);
+    } else if (!(provider && is_blamed(tried, provider->path)) &&
+               !is_blamed(tried, fault->user->path) &&
+               !(of_driver && item->exam->inquiry == ASK_NO_DRIVER)) {
+        add_problem(item, tried, unbound_problem(item->exam->arena, fault));
+    }
+}
+
+/* Its symbols resolve and it usually runs, but NVIDIA tests no such pair. */
+static void judge_pair(subject *item, trial *tried, const loaded *object)
+{
+    cbr_arena *arena = item->exam->arena;
+    const cbr_candidate *user = binary_candidate(object->file);
+    for (cbr_library_id id = 0; user && id < CBR_DRIVER; id++) {
+        const loaded *other =
+            user->needs[id] ? map_get(&tried->process.by_name, user->needs[id]) : NULL;
+        const cbr_candidate *dependency = other ? binary_candidate(other->file) : NULL;
+        if (dependency && dependency->library == id && !is_blamed(tried, other->path) &&
+            !is_blamed(tried, object->path) &&
+            cbr_judge_pair(arena, user, dependency).code == CUBRIDGE_MIXED_INSTALLS)
+            add_problem(
+                item, tried,
+                (problem){CUBRIDGE_MIXED_INSTALLS, CUBRIDGE_WARNING, user->library, other->path,
+                          cbr_format(arena,
+                                     "%s and %s come from different installs\nfound  %s\nfound  %s",
+                                     cbr_libraries[user->library].title, cbr_libraries[id].title,
+                                     describe_object(arena, object), describe_object(arena, other)),
+                          "take both from one folder"});
+    }
+}
+
+void judge_libraries(subject *item, trial *tried)
+{
+    CBR_FOR_EACH (const loaded, object, tried->process.objects)
+        judge_identity(item, tried, object);
+    judge_parts(item, tried);
+    CBR_FOR_EACH (const ldso_fault, fault, tried->process.faults)
+        judge_fault(item, tried, fault);
+    CBR_FOR_EACH (const loaded, object, tried->process.objects)
+        judge_pair(item, tried, object);
+}

@@ -1,0 +1,134 @@
+#include "link_folder.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* ld.so splits its variables at these, and expands what follows a dollar sign. */
+static bool suits_ld_so(const repair *plan, const char *folder)
+{
+    return folder[0] == '/' && !strpbrk(folder, plan->preloads.count ? ":;$ \t\n" : ":;$");
+}
+
+static bool make_folders(cbr_arena *arena, const char *path, mode_t mode)
+{
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
+        mkdir(cbr_copy_part(arena, path, (size_t)(slash - path)), mode);
+    return mkdir(path, mode) == 0 || errno == EEXIST;
+}
+
+/* Whoever can write here chooses the code that the user's program runs. */
+static bool is_private(const char *folder)
+{
+    struct stat status;
+    return lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+           !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+static bool holds(cbr_arena *arena, const repair *plan, const char *folder)
+{
+    CBR_FOR_EACH (const char, name, plan->names) {
+        char target[PATH_MAX] = {0};
+        if (readlink(cbr_path(arena, folder, name), target, sizeof target - 1) < 0 ||
+            !cbr_equal(target, map_get(&plan->links, name)))
+            return false;
+    }
+    return is_private(folder) &&
+           cbr_list_folder(arena, folder, "*", NULL).count == plan->names.count;
+}
+
+static void remove_links(cbr_arena *arena, const repair *plan, const char *folder)
+{
+    CBR_FOR_EACH (const char, name, plan->names)
+        unlink(cbr_path(arena, folder, name));
+    rmdir(folder);
+}
+
+static uint64_t hash_of(const repair *plan)
+{
+    uint64_t hash = HASH_START;
+    CBR_FOR_EACH (const char, name, plan->names) {
+        const char *target = map_get(&plan->links, name);
+        hash = hash_bytes(hash_bytes(hash, name, strlen(name) + 1), target, strlen(target) + 1);
+    }
+    return hash;
+}
+
+/* The folder is filled under another name and renamed, so no process sees it half made. */
+static const char *publish(cbr_arena *arena, const repair *plan, const char *parent)
+{
+    const char *folder = cbr_format(arena, "%s/%016" PRIx64, parent, hash_of(plan));
+    if (!suits_ld_so(plan, folder) || !make_folders(arena, parent, 0700) || !is_private(parent))
+        return NULL;
+    if (holds(arena, plan, folder))
+        return folder;
+    char draft[PATH_MAX];
+    if (snprintf(draft, sizeof draft, "%s.XXXXXX", folder) >= (int)sizeof draft || !mkdtemp(draft))
+        return NULL;
+    bool filled = true;
+    CBR_FOR_EACH (const char, name, plan->names)
+        filled &= symlink(map_get(&plan->links, name), cbr_path(arena, draft, name)) == 0;
+    if (!filled || rename(draft, folder) != 0)
+        remove_links(arena, plan, draft);
+    return holds(arena, plan, folder) ? folder : NULL;
+}
+
+const char *write_cached_links(cbr_arena *arena, const repair *plan)
+{
+    const char *home = cbr_getenv("HOME");
+    const char *cache = cbr_getenv("XDG_CACHE_HOME");
+    const char *temporary = cbr_getenv("TMPDIR");
+    const char *own = cbr_format(arena, "cubridge-%ju", (uintmax_t)geteuid());
+    const char *const parents[] = {
+        cache ? cbr_path(arena, cache, "cubridge/links") : NULL,
+        home && cbr_exists(home) ? cbr_path(arena, home, ".cache/cubridge/links") : NULL,
+        temporary ? cbr_path(arena, temporary, own) : NULL, cbr_path(arena, "/tmp", own)};
+    const char *folder = NULL;
+    for (size_t i = 0; i < CBR_COUNT(parents) && !folder; i++)
+        folder = parents[i] ? publish(arena, plan, parents[i]) : NULL;
+
+    /* Someone else has taken the usual name. */
+    char fresh[] = "/tmp/cubridge-XXXXXX";
+    if (!folder && mkdtemp(fresh))
+        folder = publish(arena, plan, fresh);
+    if (!folder)
+        cli_error("no folder for the links can be written; set XDG_CACHE_HOME to one that can");
+    return folder;
+}
+
+static bool replace_link(cbr_arena *arena, const char *target, const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISLNK(status.st_mode))
+        return cli_fail("%s exists and is not a link; it was left alone", path);
+    const char *draft = cbr_format(arena, "%s.%d", path, (int)getpid());
+    if (symlink(target, draft) != 0 || rename(draft, path) != 0)
+        return cli_fail("%s cannot be written: %s", path, strerror(errno));
+    return true;
+}
+
+const char *write_lasting_links(cbr_arena *arena, const repair *plan, const char *folder)
+{
+    const char *path =
+        folder[0] == '/' ? folder : cbr_path(arena, cbr_real_path(arena, "."), folder);
+    bool ok =
+        suits_ld_so(plan, path) ||
+        cli_fail(
+            "ld.so cannot use %s: it has a ':', ';' or '$', or a space where LD_PRELOAD is needed",
+            path);
+    ok = ok && (make_folders(arena, path, 0755) ||
+                cli_fail("%s cannot be made: %s", path, strerror(errno)));
+    CBR_FOR_EACH (const char, name, plan->names) {
+        const char *target = map_get(&plan->links, name);
+        const char *link = cbr_path(arena, path, name);
+        /* The folder may be on the library path by now, and so be where the target was found. */
+        if (ok && !cbr_equal(target, link))
+            ok = replace_link(arena, target, link);
+    }
+    return ok ? path : NULL;
+}

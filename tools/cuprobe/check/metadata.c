@@ -1,0 +1,256 @@
+/* Faults that only the package managers' records show. */
+#include "exam.h"
+
+#include "report.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* Packages that also come built for the CPU alone, by their top-level folder or conda name. */
+static const struct {
+    const char *folder, *conda_name, *pip_fix, *conda_package;
+} gpu_builds[] = {
+    {"torch", "pytorch", "install --force-reinstall torch", "pytorch-gpu"},
+    {"onnxruntime", "onnxruntime", "install onnxruntime-gpu", "'onnxruntime=*=*cuda*'"},
+    {"tensorflow", "tensorflow", "install 'tensorflow[and-cuda]'", "tensorflow-gpu"},
+    {"jaxlib", "jaxlib", "install 'jax[cuda12]'", "'jaxlib=*=*cuda*'"},
+    {"paddle", "paddlepaddle", "install paddlepaddle-gpu", "paddlepaddle-gpu"},
+    {"faiss", "faiss", "install faiss-gpu-cu12", "faiss-gpu"},
+};
+
+const cbr_list *installed_packages(exam *state, const char *path)
+{
+    cbr_arena *arena = state->arena;
+    cbr_list *packages = map_get(&state->packages, path);
+    if (packages)
+        return packages;
+    map_put(arena, &state->packages, path, packages = NEW(arena, cbr_list));
+    *packages = conda_packages(arena, environment_around(arena, path));
+    cbr_list wheels = pip_packages(arena, site_packages_around(arena, path));
+    CBR_FOR_EACH (const package, wheel, wheels)
+        cbr_list_add(arena, packages, wheel);
+    return packages;
+}
+
+/* The command must reach the package's own environment, which need not be the active one. */
+const char *package_command(const exam *state, const package *installed, const char *verb)
+{
+    cbr_arena *arena = state->arena;
+    const char *environment = environment_around(arena, installed->base);
+    if (installed->conda)
+        return cbr_format(arena, "conda %s -p %s", verb, cbr_shell_word(arena, installed->base));
+    const char *active = cbr_getenv("VIRTUAL_ENV");
+    if (!environment || (active && cbr_equal(cbr_real_path(arena, active), environment)))
+        return cbr_format(arena, "pip %s", verb);
+    return cbr_format(arena, "%s -m pip %s",
+                      cbr_shell_word(arena, cbr_path(arena, environment, "bin/python")), verb);
+}
+
+static const package *lost_from(exam *state, const char *place, const char *name, const char **path)
+{
+    cbr_arena *arena = state->arena;
+    CBR_FOR_EACH (package, installed, *installed_packages(state, place)) {
+        cbr_list files = package_lists(arena, installed, name) ? package_libraries(arena, installed)
+                                                               : (cbr_list){0};
+        CBR_FOR_EACH (const recorded_file, file, files) {
+            *path = cbr_path(arena, installed->base, file->path);
+            if (cbr_equal(cbr_base_name(file->path), name) && !cbr_exists(*path))
+                return installed;
+        }
+    }
+    return NULL;
+}
+
+const package *package_that_lost(const subject *item, const char *name, const char **path)
+{
+    cbr_arena *arena = item->exam->arena;
+    const char *active =
+        cbr_getenv("VIRTUAL_ENV") ? cbr_getenv("VIRTUAL_ENV") : cbr_getenv("CONDA_PREFIX");
+    cbr_list places =
+        active ? cbr_expand(arena, active, "lib/python3*/site-packages") : (cbr_list){0};
+    cbr_list_add(arena, &places, active ? active : "/");
+    const package *loser = lost_from(item->exam, item->site ? item->site : item->path, name, path);
+    for (size_t i = 0; i < places.count && !loser; i++)
+        loser = lost_from(item->exam, places.items[i], name, path);
+    return loser;
+}
+
+static bool is_for_cuda(const package *installed)
+{
+    return strstr(installed->name, "gpu") || strstr(installed->name, "cuda") ||
+           strstr(installed->name, "-cu1");
+}
+
+/* What both list, and whether the files on disk are still those of `gpu`. */
+static const char *shared_library(cbr_arena *arena, package *gpu, package *other, bool *intact)
+{
+    const char *shared = NULL;
+    cbr_list own = package_libraries(arena, gpu);
+    cbr_list theirs = package_libraries(arena, other);
+    bool distinguished = false;
+    *intact = true;
+    CBR_FOR_EACH (const recorded_file, file, own) {
+        CBR_FOR_EACH (const recorded_file, rival, theirs) {
+            struct stat status;
+            if (!cbr_equal(file->path, rival->path))
+                continue;
+            shared = shared ? shared : file->path;
+            distinguished |= file->size != rival->size;
+            *intact &= stat(cbr_path(arena, gpu->base, file->path), &status) == 0 &&
+                       status.st_size == file->size;
+        }
+    }
+    *intact &= distinguished;
+    return shared;
+}
+
+/* Builds of one project share the start of their names: onnxruntime-gpu, cupy-cuda12x. */
+static size_t stem_length(const char *name)
+{
+    static const char *const marks[] = {"-gpu", "-cpu", "-cuda1", "-cu1"};
+    for (size_t i = 0; i < CBR_COUNT(marks); i++)
+        if (strstr(name, marks[i]))
+            return (size_t)(strstr(name, marks[i]) - name);
+    return strlen(name);
+}
+
+static bool concerns(exam *state, const char *operand, const package *gpu, const char *shared)
+{
+    cbr_arena *arena = state->arena;
+    const char *path = cbr_path(arena, gpu->base, shared);
+    const char *top =
+        cbr_path(arena, gpu->base, cbr_copy_part(arena, shared, strcspn(shared, "/")));
+    if (!cbr_starts_with(gpu->name, "nvidia-"))
+        return cbr_path_within(top, operand) || cbr_path_within(operand, top);
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        CBR_FOR_EACH (const use, wanted, item->now.uses)
+            if (wanted->library == owner_of(cbr_base_name(path)))
+                return true;
+    return false;
+}
+
+static bool report_conflict(exam *state, const char *operand, package *gpu, package *other)
+{
+    cbr_arena *arena = state->arena;
+    size_t stem = stem_length(gpu->name);
+    if (gpu->conda || other->conda || stem_length(other->name) != stem ||
+        strncmp(gpu->name, other->name, stem) != 0)
+        return false;
+    bool intact = false;
+    const char *shared = shared_library(arena, gpu, other, &intact);
+    const char *top = cbr_copy_part(arena, gpu->name, stem);
+    if (!shared && !cbr_starts_with(top, "nvidia-") &&
+        cbr_exists(cbr_path(arena, gpu->base, top))) {
+        shared = top;
+        intact = false;
+    }
+    if (!shared || !concerns(state, operand, gpu, shared))
+        return false;
+
+    /* Of two CUDA builds either may be the one that is meant, so the trial decides if it works. */
+    bool harmless = intact || cbr_starts_with(gpu->name, "nvidia-");
+    const char *pinned =
+        cbr_shell_word(arena, cbr_format(arena, "%s==%s", gpu->name, gpu->version));
+    cbr_report_add(
+        state->run->report,
+        (cubridge_diagnostic){
+            CUBRIDGE_PACKAGE_CONFLICT, harmless ? CUBRIDGE_WARNING : CUBRIDGE_ERROR, "",
+            cbr_path(arena, gpu->base, shared),
+            cbr_format(arena,
+                       "%s and %s own the same files, and the one installed last has overwritten "
+                       "the other\nfound  %s",
+                       other->name, gpu->name, cbr_path(arena, gpu->base, shared)),
+            cbr_format(arena, "%s -y %s %s\n%s %s", package_command(state, gpu, "uninstall"),
+                       cbr_shell_word(arena, other->name), cbr_shell_word(arena, gpu->name),
+                       package_command(state, gpu, "install"), pinned)});
+    return !harmless;
+}
+
+static bool report_conflicts(exam *state, const char *operand, const char *site)
+{
+    const cbr_list *packages = installed_packages(state, site);
+    bool found = false;
+    CBR_FOR_EACH (package, gpu, *packages)
+        CBR_FOR_EACH (package, other, *packages)
+            if (is_for_cuda(gpu) && (!is_for_cuda(other) || strcmp(gpu->name, other->name) > 0))
+                found |= report_conflict(state, operand, gpu, other);
+    return found;
+}
+
+static bool any_uses_cuda(const exam *state, const char *folder)
+{
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        if ((item->now.uses_cuda || !item->now.root) && cbr_path_within(item->path, folder))
+            return true;
+    return false;
+}
+
+static const char *gpu_build_fix(exam *state, const char *site, size_t row)
+{
+    cbr_arena *arena = state->arena;
+    package fallback = {gpu_builds[row].folder, "", "", site};
+    const package *owner = &fallback;
+    CBR_FOR_EACH (package, installed, *installed_packages(state, site)) {
+        if (installed->conda && cbr_equal(installed->name, gpu_builds[row].conda_name))
+            return cbr_format(arena, "%s -c conda-forge %s",
+                              package_command(state, installed, "install"),
+                              gpu_builds[row].conda_package);
+        if (!installed->conda && cbr_starts_with(installed->name, gpu_builds[row].folder) &&
+            package_owns(arena, installed, gpu_builds[row].folder))
+            owner = installed;
+    }
+    return cbr_format(arena, "%s -y %s\n%s", package_command(state, owner, "uninstall"),
+                      cbr_shell_word(arena, owner->name),
+                      package_command(state, owner, gpu_builds[row].pip_fix));
+}
+
+/* A CPU build beside something that does use CUDA may well be what the user wants. */
+static bool report_cpu_builds(exam *state, const char *operand, const char *site)
+{
+    cbr_arena *arena = state->arena;
+    bool found = false;
+    for (size_t row = 0; row < CBR_COUNT(gpu_builds); row++) {
+        const char *folder = cbr_path(arena, site, gpu_builds[row].folder);
+        bool has_plugin = cbr_equal(gpu_builds[row].folder, "jaxlib") &&
+                          cbr_list_folder(arena, site, "jax_cuda*", NULL).count;
+        bool links_out = cbr_equal(gpu_builds[row].folder, "torch") &&
+                         cbr_expand(arena, folder, "lib/libtorch_cuda*").count;
+        if (!cbr_path_within(folder, operand) || !cbr_exists(folder) ||
+            any_uses_cuda(state, folder) || has_plugin || links_out)
+            continue;
+        found = true;
+        cbr_report_add(
+            state->run->report,
+            (cubridge_diagnostic){
+                CUBRIDGE_CPU_ONLY_BUILD,
+                any_uses_cuda(state, operand) ? CUBRIDGE_NOTE : CUBRIDGE_ERROR, "", folder,
+                cbr_format(arena,
+                           "this %s is a CPU-only build, with no CUDA support at all\nfound  %s",
+                           gpu_builds[row].folder, folder),
+                gpu_build_fix(state, site, row)});
+    }
+    return found;
+}
+
+void report_packages(exam *state)
+{
+    cbr_arena *arena = state->arena;
+    CBR_FOR_EACH (const char, operand, state->operands) {
+        const char *around = site_packages_around(arena, operand);
+        cbr_list sites =
+            around ? (cbr_list){0} : cbr_expand(arena, operand, "lib/python3*/site-packages");
+        bool explained = false;
+        if (around)
+            cbr_list_add(arena, &sites, around);
+        CBR_FOR_EACH (const char, site, sites)
+            explained |=
+                report_conflicts(state, operand, site) || report_cpu_builds(state, operand, site);
+        if (!explained && !any_uses_cuda(state, operand))
+            cbr_report_add(
+                state->run->report,
+                (cubridge_diagnostic){
+                    CUBRIDGE_CPU_ONLY_BUILD, CUBRIDGE_NOTE, "", operand,
+                    cbr_format(arena, "nothing in %s uses CUDA", operand),
+                    "if it should, install a CUDA build, or check the plugin that it loads"});
+    }
+}

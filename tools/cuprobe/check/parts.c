@@ -1,0 +1,175 @@
+/* What NVIDIA's libraries open by name once they run, which ldd cannot see. */
+#include "exam.h"
+
+#include <string.h>
+
+/* cuDNN 9 tries its own full version first, then ever shorter names. */
+static loaded *open_cudnn_part(cbr_arena *arena, trial *tried, loaded *front, const cbr_part *part,
+                               ldso_fault *fault)
+{
+    cbr_version version = binary_candidate(front->file)->version;
+    loaded *object = NULL;
+    for (version.count = version.part[0] >= 9 ? version.count : 1; version.count && !object;
+         version.count--)
+        object = ldso_open(
+            &tried->process, front,
+            cbr_format(arena, "%s.so.%s", part->stem, cbr_version_text(arena, version)), fault);
+    return object;
+}
+
+static void open_cudnn_parts(subject *item, trial *tried, loaded *front)
+{
+    const cbr_candidate *cudnn = binary_candidate(front->file);
+    for (const cbr_part *part = cbr_parts_of(CBR_CUDNN, cudnn->version.part[0]); part && part->stem;
+         part++) {
+        ldso_fault fault;
+        if (!open_cudnn_part(item->exam->arena, tried, front, part, &fault) &&
+            (part->required || fault.kind == LDSO_BAD_FILE))
+            add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
+    }
+}
+
+/* NVRTC 11 has no run path, so even the file beside it may be out of reach. */
+static void open_builtins(subject *item, trial *tried, loaded *nvrtc)
+{
+    cbr_version version = binary_candidate(nvrtc->file)->version;
+    const char *name = cbr_format(item->exam->arena, "libnvrtc-builtins.so.%d.%d", version.part[0],
+                                  version.part[1]);
+    ldso_fault fault;
+    /* A wheel's private copy has been patched to open builtins of another name. */
+    if (version.count >= 2 && !binary_candidate(nvrtc->file)->renamed &&
+        !ldso_open(&tried->process, nvrtc, name, &fault))
+        add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
+}
+
+void open_parts(subject *item, trial *tried)
+{
+    CBR_FOR_EACH (loaded, object, tried->process.objects) {
+        cbr_library_id library = binary_library(object->file);
+        const cbr_candidate *candidate =
+            library == CBR_CUDNN || library == CBR_NVRTC ? binary_candidate(object->file) : NULL;
+        if (!candidate || candidate->flaw.code == CUBRIDGE_STUB_LIBRARY)
+            continue;
+        if (library == CBR_CUDNN)
+            open_cudnn_parts(item, tried, object);
+        else
+            open_builtins(item, tried, object);
+    }
+}
+
+static cbr_version version_in_file_name(const loaded *object)
+{
+    const char *suffix = strstr(cbr_base_name(object->file->real_path), ".so.");
+    return cbr_version_parse(suffix ? suffix + strlen(".so.") : "", NULL);
+}
+
+static bool of_one_release(cbr_arena *arena, const loaded *a, const loaded *b)
+{
+    cbr_version first = version_in_file_name(a);
+    cbr_version second = version_in_file_name(b);
+    return cbr_equal(cbr_folder_of(arena, a->file->real_path),
+                     cbr_folder_of(arena, b->file->real_path)) ||
+           (first.count == 3 && second.count == 3 && cbr_version_compare(first, second) == 0);
+}
+
+/* A wheel that carries only the front library means it to serve any release of its major. */
+static void judge_cudnn_release(subject *item, trial *tried, const loaded *front)
+{
+    cbr_arena *arena = item->exam->arena;
+    const loaded *first = binary_candidate(front->file)->renamed ? NULL : front;
+    CBR_FOR_EACH (const loaded, part, tried->process.objects) {
+        if (part->loader != front || !cbr_starts_with(part->name, "libcudnn_"))
+            continue;
+        first = first ? first : part;
+        if (of_one_release(arena, first, part))
+            continue;
+        add_problem(
+            item, tried,
+            (problem){
+                CUBRIDGE_MIXED_INSTALLS, CUBRIDGE_ERROR, CBR_CUDNN, part->path,
+                cbr_format(arena,
+                           "cuDNN's sub-libraries come from two installs\nfound  %s\nfound  %s",
+                           describe_object(arena, first), describe_object(arena, part)),
+                cbr_format(
+                    arena,
+                    "make both cuDNN installs the same release, or take %s off the library path",
+                    cbr_shell_word(arena, cbr_folder_of(arena, part->path)))});
+        return;
+    }
+}
+
+/* By its own answer; failing that, by the cuBLAS that its parts name. */
+static int cuda_major_of_cudnn(const trial *tried, const loaded *front)
+{
+    const cbr_candidate *cudnn = binary_candidate(front->file);
+    CBR_FOR_EACH (const loaded, part, tried->process.objects) {
+        const cbr_list *lists[] = {&part->file->elf.needed, NULL};
+        if (cudnn->verified && cudnn->cuda_major)
+            break;
+        if (part != front && !cbr_starts_with(part->name, "libcudnn_"))
+            continue;
+        lists[1] = binary_cuda_names(part->file);
+        for (size_t i = 0; i < CBR_COUNT(lists); i++)
+            CBR_FOR_EACH (const char, name, *lists[i])
+                if (cbr_starts_with(name, "libcublas") &&
+                    cbr_only_member(cbr_majors_of_name(cbr_parse_library_name(name))))
+                    return cbr_only_member(cbr_majors_of_name(cbr_parse_library_name(name)));
+    }
+    return cudnn->verified || cudnn->folder->packages ? cudnn->cuda_major : 0;
+}
+
+/* With its own major's cuBLAS within reach it works, at the price of two in one process. */
+static void judge_cudnn_major(subject *item, trial *tried, loaded *front)
+{
+    cbr_arena *arena = item->exam->arena;
+    int built_for = cuda_major_of_cudnn(tried, front);
+    if (!built_for || !tried->cuda_major || built_for == tried->cuda_major)
+        return;
+    ldso_fault fault;
+    const char *cublas = cbr_edition_soname(arena, cbr_edition_of(CBR_CUBLASLT, built_for));
+    bool works = map_get(&tried->process.by_name, cublas) ||
+                 ldso_search(&tried->process, front, cublas, &fault);
+    binary_candidate(front->file)->cuda_major = built_for;
+    add_problem(
+        item, tried,
+        (problem){
+            CUBRIDGE_WRONG_MAJOR, works ? CUBRIDGE_WARNING : CUBRIDGE_ERROR, CBR_CUDNN, front->path,
+            cbr_format(arena, "this cuDNN is built for CUDA %d; %s is built for CUDA %d\nfound  %s",
+                       built_for, cbr_base_name(item->path), tried->cuda_major,
+                       describe_object(arena, front))});
+}
+
+static void note_absent_companions(subject *item, trial *tried, loaded *user)
+{
+    cbr_arena *arena = item->exam->arena;
+    const cbr_library *library = &cbr_libraries[binary_library(user->file)];
+    int major = binary_candidate(user->file)->cuda_major;
+    for (cbr_library_id id = 0; id < CBR_DRIVER && major && major >= library->companions_since;
+         id++) {
+        const cbr_edition *edition =
+            library->companions & CBR_BIT(id) ? cbr_edition_of(id, major) : NULL;
+        const char *name = edition ? cbr_edition_soname(arena, edition) : NULL;
+        ldso_fault fault;
+        if (name && !map_get(&tried->process.by_name, name) &&
+            !ldso_search(&tried->process, user, name, &fault) && !package_supplies(item, name))
+            add_problem(
+                item, tried,
+                (problem){CUBRIDGE_LIBRARY_MISSING, CUBRIDGE_NOTE, id, name,
+                          cbr_format(arena, "%s does not resolve; only some features of %s open it",
+                                     name, library->title),
+                          ""});
+    }
+}
+
+void judge_parts(subject *item, trial *tried)
+{
+    CBR_FOR_EACH (loaded, object, tried->process.objects) {
+        if (!binary_candidate(object->file))
+            continue;
+        if (binary_library(object->file) == CBR_CUDNN) {
+            judge_cudnn_major(item, tried, object);
+            judge_cudnn_release(item, tried, object);
+        }
+        note_absent_companions(item, tried, object);
+    }
+}

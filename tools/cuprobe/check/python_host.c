@@ -1,0 +1,134 @@
+/* A Python package often loads libraries itself before ld.so has to find them. Its code is not
+ * run to find out: this goes by its metadata, and by what its first files mention. */
+#include "exam.h"
+
+#include <string.h>
+
+enum { MAX_SOURCE_BYTES = 4 << 20 };
+
+typedef struct habits {
+    bool preloads_wheels; /* from nvidia/NAME/lib, the layout of CUDA 11 and 12 */
+    bool knows_cu13;      /* and from nvidia/cu13/lib */
+    bool searches;        /* through cuda-pathfinder, which also looks in conda and CUDA_HOME */
+    bool opt_in;          /* only if the application calls preload_dlls(), as in ONNX Runtime */
+    const package *owner;
+} habits;
+
+static void read_source(const char *path, habits *found)
+{
+    cbr_arena scratch = {0};
+    const char *text = cbr_read_file(&scratch, path, MAX_SOURCE_BYTES, NULL);
+    bool loads =
+        text && (strstr(text, "CDLL") || strstr(text, "LoadLibrary")) && strstr(text, "nvidia");
+    if (text && strstr(text, "def preload_dlls")) {
+        found->opt_in = true;
+    } else if (text) {
+        found->preloads_wheels |= loads;
+        found->knows_cu13 |= loads && (strstr(text, "cu13") || strstr(text, "cu{") ||
+                                       strstr(text, "cu*") || strstr(text, "\"*\""));
+        found->searches |= strstr(text, "pathfinder") || strstr(text, "cubridge.preload");
+    }
+    cbr_arena_free(&scratch);
+}
+
+static void read_sources(cbr_arena *arena, const char *folder, habits *found)
+{
+    cbr_list names = cbr_list_folder(arena, folder, "_*.py", NULL);
+    CBR_FOR_EACH (const char, name, names)
+        read_source(cbr_path(arena, folder, name), found);
+}
+
+/* One distribution can have several top-level packages, as cupy has cupy_backends. */
+static const habits *habits_of(const subject *item)
+{
+    exam *state = item->exam;
+    cbr_arena *arena = state->arena;
+    habits *found = map_get(&state->habits, item->group);
+    if (found)
+        return found;
+    map_put(arena, &state->habits, item->group, found = NEW(arena, habits));
+    const char *top = cbr_base_name(item->group);
+    const char *stem = cbr_copy_part(arena, top, strcspn(top, "_."));
+    read_sources(arena, item->group, found);
+    if (!cbr_equal(stem, top))
+        read_sources(arena, cbr_path(arena, item->site, stem), found);
+    if (cbr_starts_with(top, "cupy"))
+        read_sources(arena, cbr_path(arena, item->site, "cupy"), found);
+    found->searches |= cbr_exists(cbr_path(arena, item->group, "pathfinder"));
+
+    CBR_FOR_EACH (package, installed, *installed_packages(state, item->site))
+        if (!found->owner && !installed->conda && package_owns(arena, installed, top))
+            found->owner = installed;
+    return found;
+}
+
+bool preloading_is_opt_in(const subject *item)
+{
+    return item->site && habits_of(item)->opt_in;
+}
+
+binary *python_of(const subject *item)
+{
+    cbr_arena *arena = item->exam->arena;
+    const char *environment = item->site ? environment_around(arena, item->site) : NULL;
+    binary *python = environment ? binary_at(&item->exam->ldso.files,
+                                             cbr_path(arena, environment, "bin/python3"))
+                                 : NULL;
+    return python && python->status == CUBRIDGE_OK ? python : NULL;
+}
+
+/* PyTorch opens this one first, so that its run path does the finding. */
+static const char *found_by_global_deps(const subject *item, const char *name)
+{
+    exam *state = item->exam;
+    cbr_list paths = cbr_expand(state->arena, item->group, "lib/*global_deps*.so");
+    CBR_FOR_EACH (const char, path, paths) {
+        ldso_process process = {&state->ldso};
+        binary *file = binary_at(&state->ldso.files, path);
+        if (file->status == CUBRIDGE_OK)
+            ldso_start(&process, file, path, NULL);
+        const loaded *object = map_get(&process.by_name, name);
+        if (object)
+            return object->path;
+    }
+    return NULL;
+}
+
+static bool takes_from_wheel(const subject *item, const char *name, const char *path)
+{
+    cbr_arena *arena = item->exam->arena;
+    const habits *found = habits_of(item);
+    cbr_library_id library = owner_of(name);
+    if (found->searches ||
+        (found->preloads_wheels && (found->knows_cu13 || !strstr(path, "/nvidia/cu13/"))))
+        return true;
+    /* A package that always brings the wheel along has some way to reach it. */
+    const char *wheel = cbr_format(
+        arena, "nvidia-%s",
+        library < CBR_DRIVER ? cbr_replace(arena, cbr_libraries[library].wheel, "_", "-") : "");
+    return !found->preloads_wheels && !found->opt_in && found->owner &&
+           package_requires(arena, found->owner, wheel);
+}
+
+const char *package_supplies(void *the_subject, const char *name)
+{
+    subject *item = the_subject;
+    cbr_library_name parsed = cbr_parse_library_name(name);
+    bool in_folder = !cbr_equal(item->path, item->operand);
+    if (parsed.library == CBR_DRIVER || strchr(name, '/') ||
+        (!item->site && (!in_folder || is_nvidia_library(name) || binary_is_program(item->file))))
+        return NULL;
+
+    /* A plugin's sister libraries are loaded by then: torchvision's libtorch, by `import torch`. */
+    const char *path =
+        map_get(library_index(item->exam, item->site ? item->site : item->operand), name);
+    if (!is_nvidia_library(name) || parsed.renamed)
+        return path;
+    if (path && (!strstr(path, "/nvidia/")
+                     ? cbr_path_within(path, item->group) && habits_of(item)->preloads_wheels
+                     : takes_from_wheel(item, name, path)))
+        return path;
+    if (!path && habits_of(item)->searches)
+        return find_spare_file(item, name);
+    return found_by_global_deps(item, name);
+}

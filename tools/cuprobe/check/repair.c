@@ -1,0 +1,138 @@
+/* Plans a folder of links. A link cuts a library off from its $ORIGIN, so all that it needs or
+ * opens is linked too. Nothing but NVIDIA's libraries ever is. */
+#include "exam.h"
+
+#include <string.h>
+
+/* Each round settles at least one more library. */
+enum { MAX_ROUNDS = 32 };
+
+static void add_link(cbr_arena *arena, repair *plan, const char *name, const char *target)
+{
+    if (map_get(&plan->links, name))
+        return;
+    map_put(arena, &plan->links, name, target);
+    cbr_list_add(arena, &plan->names, name);
+}
+
+static void link_file(subject *item, repair *plan, const char *path)
+{
+    const binary *file = binary_at(&item->exam->ldso.files, path);
+    if (file->status == CUBRIDGE_OK)
+        add_link(item->exam->arena, plan, file->elf.soname ? file->elf.soname : cbr_base_name(path),
+                 path);
+}
+
+/* The subject may also ask by another name, such as libcudart.so. */
+static void link_candidate(subject *item, repair *plan, const cbr_candidate *candidate)
+{
+    CBR_FOR_EACH (const char, part, candidate->parts)
+        link_file(item, plan, part);
+    link_file(item, plan, candidate->path);
+    CBR_FOR_EACH (const use, wanted, item->now.uses)
+        if (wanted->library == candidate->library && !cbr_parse_library_name(wanted->name).renamed)
+            add_link(item->exam->arena, plan, wanted->name, candidate->path);
+}
+
+static void link_driver(subject *item, repair *plan)
+{
+    cbr_arena *arena = item->exam->arena;
+    const cbr_candidate *driver = choose_spare_driver(item->exam);
+    if (!driver)
+        return;
+    const char *const helpers[] = {
+        cbr_format(arena, "libnvidia-gpucomp.so.%s", cbr_driver_release(driver)),
+        "libnvidia-ptxjitcompiler.so.1", "libnvidia-nvvm.so.4", "libnvidia-ml.so.1",
+        "libdxcore.so"};
+    for (size_t i = 0; i < CBR_COUNT(helpers); i++) {
+        link_file(item, plan, cbr_path(arena, driver->real_folder, helpers[i]));
+        link_file(item, plan,
+                  cbr_path(arena, driver->real_folder,
+                           cbr_format(arena, "%.*s.so.%s", (int)strcspn(helpers[i], "."),
+                                      helpers[i], cbr_driver_release(driver))));
+    }
+    link_candidate(item, plan, driver);
+    add_link(arena, plan, "libcuda.so", driver->path);
+}
+
+/* All of the subject's libraries are chosen together, or the spares might not fit the rest. */
+static void link_libraries(subject *item, repair *plan, cbr_set troubled)
+{
+    cbr_set all = troubled;
+    CBR_FOR_EACH (const use, wanted, item->now.uses)
+        if (wanted->library != CBR_DRIVER && !cbr_parse_library_name(wanted->name).renamed)
+            all |= CBR_BIT(wanted->library);
+    cbr_set available = 0;
+    cbr_choice choice = {0};
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
+        cbr_choice wider =
+            all & CBR_BIT(id) ? choose_spares(item, available | CBR_BIT(id)) : (cbr_choice){0};
+        if (wider.cuda_major) {
+            available |= CBR_BIT(id);
+            choice = wider;
+        }
+    }
+    for (size_t id = CBR_DRIVER; id-- > 0 && available & troubled;)
+        if (choice.chosen[id])
+            link_candidate(item, plan, choice.chosen[id]);
+}
+
+static bool other_driver_could_help(const problem *found)
+{
+    return found->code != CUBRIDGE_DRIVER_TOO_OLD && found->code != CUBRIDGE_GPU_UNSUPPORTED &&
+           found->code != CUBRIDGE_DEVICE_BUSY;
+}
+
+void plan_repair(subject *item, repair *plan)
+{
+    cbr_set troubled = 0;
+    CBR_FOR_EACH (const problem, found, item->now.problems) {
+        if (found->severity != CUBRIDGE_ERROR ||
+            (found->library == CBR_DRIVER && !other_driver_could_help(found)))
+            continue;
+        const char *other =
+            found->absent && found->library == CBR_NO_LIBRARY && is_nvidia_library(found->absent)
+                ? find_spare_file(item, found->absent)
+                : NULL;
+        if (other)
+            link_file(item, plan, other);
+        troubled |= CBR_BIT(found->library);
+    }
+    if (troubled & CBR_BIT(CBR_DRIVER))
+        link_driver(item, plan);
+    if (troubled & CBR_TOOLKIT_LIBRARIES)
+        link_libraries(item, plan, troubled & CBR_TOOLKIT_LIBRARIES);
+}
+
+void try_with(subject *item, const repair *plan, trial *out)
+{
+    trial_link(item, plan, out);
+    trial_judge(item, out);
+}
+
+static bool preload_what_lost(subject *item, repair *plan, const trial *tried)
+{
+    size_t before = plan->preloads.count;
+    CBR_FOR_EACH (const char, name, plan->names) {
+        const loaded *object = map_get(&tried->process.by_name, name);
+        bool lost = object &&
+                    object->file != binary_at(&item->exam->ldso.files, map_get(&plan->links, name));
+        CBR_FOR_EACH (const problem, found, tried->problems)
+            lost |= !object && !found->absent && cbr_equal(cbr_base_name(found->path), name);
+        if (lost && !cbr_list_has(&plan->preloads, name))
+            cbr_list_add(item->exam->arena, &plan->preloads, name);
+    }
+    return plan->preloads.count > before;
+}
+
+/* A preload reaches every child process, so it is only used where the library path is not enough.
+ */
+void settle_preloads(subject *item, repair *plan)
+{
+    trial tried;
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        try_with(item, plan, &tried);
+        if (!has_error(&tried) || !preload_what_lost(item, plan, &tried))
+            return;
+    }
+}

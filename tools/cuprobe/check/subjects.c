@@ -1,0 +1,250 @@
+/* From what the user named to the ELF files that are worth a trial. */
+#include "exam.h"
+
+#include "report.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A large conda environment has 300,000 entries, 20 folders deep. */
+enum { MAX_ENTRIES = 2000000, MAX_DEPTH = 64 };
+
+typedef struct walk {
+    exam *state;
+    bool programs_too;
+    cbr_list files;
+    size_t entries;
+} walk;
+
+static bool looks_like_library(const char *name)
+{
+    const char *suffix = strstr(name, ".so");
+    while (suffix && suffix[3 + strspn(suffix + 3, ".0123456789")])
+        suffix = strstr(suffix + 1, ".so");
+    return suffix != NULL;
+}
+
+static unsigned char kind_of(const char *path, const struct dirent *entry)
+{
+    struct stat status;
+    if (entry->d_type != DT_UNKNOWN || lstat(path, &status) != 0)
+        return entry->d_type;
+    return (unsigned char)IFTODT(status.st_mode);
+}
+
+/* Links to folders are not followed, so there are no loops. */
+// NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_DEPTH
+static void walk_folder(walk *tree, const char *folder, int depth)
+{
+    cbr_arena *arena = tree->state->arena;
+    DIR *stream = depth < MAX_DEPTH ? opendir(folder) : NULL;
+    if (!stream) {
+        cbr_report_add(tree->state->run->report,
+                       (cubridge_diagnostic){
+                           errno == EACCES ? CUBRIDGE_PERMISSION_DENIED : CUBRIDGE_IO_ERROR,
+                           depth ? CUBRIDGE_WARNING : CUBRIDGE_ERROR, "", folder,
+                           cbr_format(arena, "%s was not looked into: %s", folder,
+                                      depth < MAX_DEPTH ? strerror(errno) : "it lies too deep"),
+                           "make it readable, or name what is in it"});
+        return;
+    }
+    for (const struct dirent *entry; tree->entries++ < MAX_ENTRIES && (entry = readdir(stream));) {
+        const char *name = entry->d_name;
+        bool library = looks_like_library(name);
+        bool plain_file =
+            entry->d_type == DT_REG && !library && (!tree->programs_too || strchr(name, '.'));
+        if (plain_file || cbr_equal(name, ".") || cbr_equal(name, "..") ||
+            cbr_equal(name, "__pycache__") || cbr_equal(name, ".git"))
+            continue;
+        const char *path = cbr_path(arena, folder, name);
+        unsigned char kind = kind_of(path, entry);
+        if (kind == DT_DIR)
+            walk_folder(tree, path, depth + 1);
+        else if (library || (tree->programs_too && kind == DT_REG && access(path, X_OK) == 0))
+            cbr_list_add(arena, &tree->files, path);
+    }
+    closedir(stream);
+}
+
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static cbr_list files_below(exam *state, const char *folder, bool programs_too)
+{
+    walk tree = {state, programs_too};
+    walk_folder(&tree, folder, 0);
+    if (tree.entries > MAX_ENTRIES) {
+        cbr_fail(state->run->report, CUBRIDGE_INVALID_ARGUMENT, "name a smaller folder",
+                 "%s has more than %d entries", folder, MAX_ENTRIES);
+        return (cbr_list){0};
+    }
+    if (tree.files.count)
+        qsort(tree.files.items, tree.files.count, sizeof *tree.files.items, by_path);
+    return tree.files;
+}
+
+static string_map *make_index(exam *state, const char *folder, const cbr_list *files)
+{
+    string_map *index = NEW(state->arena, string_map);
+    CBR_FOR_EACH (const char, path, *files)
+        if (!map_get(index, cbr_base_name(path)) && !strstr(path, "/stubs/"))
+            map_put(state->arena, index, cbr_base_name(path), path);
+    map_put(state->arena, &state->indexes, folder, index);
+    return index;
+}
+
+const string_map *library_index(exam *state, const char *folder)
+{
+    const string_map *index = map_get(&state->indexes, folder);
+    if (index)
+        return index;
+    cbr_list files = files_below(state, folder, false);
+    return make_index(state, folder, &files);
+}
+
+static void add_subject(exam *state, const char *path, const char *operand, const char *site)
+{
+    binary *file = binary_at(&state->ldso.files, path);
+    CBR_FOR_EACH (const subject, known, state->subjects)
+        if (known->file == file)
+            return;
+    const char *inside =
+        strstr(path, "-packages/") ? site_packages_around(state->arena, path) : NULL;
+    site = inside ? inside : site;
+    const char *group = operand;
+    if (site) {
+        const char *top = path + strlen(site) + 1;
+        group = cbr_copy_part(state->arena, path, (size_t)(top - path) + strcspn(top, "/"));
+    }
+    subject *item = NEW(state->arena, subject);
+    *item = (subject){state, path, file, operand, site, group};
+    cbr_list_add(state->arena, &state->subjects, item);
+}
+
+/* Folders hold linker scripts and other processors' builds under such names, and those are fine. */
+static bool is_notably_broken(const char *path, const binary *file)
+{
+    const char *name = cbr_base_name(path);
+    if (file->status == CUBRIDGE_PERMISSION_DENIED || strstr(file->elf.problem, "truncated"))
+        return true;
+    return file->status == CUBRIDGE_DAMAGED_FILE && !file->error && strstr(name, "cuda") &&
+           !is_nvidia_library(name);
+}
+
+/* NVIDIA's own libraries are examined as part of whatever uses them. */
+static bool is_supplier(const char *path, const char *operand)
+{
+    const char *below = path + strlen(operand);
+    return is_nvidia_library(cbr_base_name(path)) || strstr(below, "/stubs/") ||
+           (strstr(path, "-packages/nvidia/") && !strstr(operand, "-packages/nvidia"));
+}
+
+/* The subjects of a folder are the files that no other file in it links to. */
+static void add_folder(exam *state, const char *folder, const char *operand)
+{
+    const char *site = site_packages_around(state->arena, folder);
+    cbr_list files = files_below(state, folder, !site);
+    string_map needed = {0};
+    make_index(state, folder, &files);
+    CBR_FOR_EACH (const char, path, files)
+        CBR_FOR_EACH (const char, name, binary_at(&state->ldso.files, path)->elf.needed)
+            map_put(state->arena, &needed, name, path);
+
+    size_t before = state->subjects.count;
+    for (int suppliers = 0; suppliers <= !site && state->subjects.count == before; suppliers++) {
+        CBR_FOR_EACH (const char, path, files) {
+            const binary *file = binary_at(&state->ldso.files, path);
+            bool linked_to =
+                map_get(&needed, file->elf.soname ? file->elf.soname : cbr_base_name(path));
+            bool loadable = file->status == CUBRIDGE_OK && file->elf.dynamic_count;
+            if (!linked_to && (loadable || is_notably_broken(path, file)) &&
+                is_supplier(path, folder) == suppliers && !strstr(path, "/stubs/"))
+                add_subject(state, path, operand, site);
+        }
+    }
+}
+
+const char *find_command_path(cbr_arena *arena, const char *command)
+{
+    if (strchr(command, '/'))
+        return cbr_exists(command) ? command : NULL;
+    cbr_list folders =
+        cbr_split(arena, cbr_getenv("PATH") ? cbr_getenv("PATH") : "/bin:/usr/bin", ":");
+    CBR_FOR_EACH (const char, folder, folders) {
+        const char *path = cbr_path(arena, folder, command);
+        struct stat status;
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+bool is_python(const char *path)
+{
+    const char *name = cbr_base_name(path);
+    return cbr_starts_with(name, "python") &&
+           !name[strlen("python") + strspn(name + strlen("python"), "0123456789.t")];
+}
+
+/* The Python that a script's first line names, or that would run a .py file; else NULL. */
+static const char *python_of_script(cbr_arena *arena, const char *path)
+{
+    const char *text = cbr_read_file(arena, path, 1 << 20, NULL);
+    if (text && cbr_starts_with(text, "#!")) {
+        cbr_list words =
+            cbr_split(arena, cbr_copy_part(arena, text + 2, strcspn(text + 2, "\r\n")), " \t");
+        CBR_FOR_EACH (const char, word, words)
+            if (is_python(word))
+                return find_command_path(arena, word);
+    }
+    return cbr_ends_with(path, ".py") ? find_command_path(arena, "python3") : NULL;
+}
+
+/* Links in the last component are kept: they decide a library's $ORIGIN, and a Python's venv. */
+static const char *absolute(cbr_arena *arena, const char *path)
+{
+    return cbr_path(arena, cbr_real_path(arena, cbr_folder_of(arena, path)), cbr_base_name(path));
+}
+
+static void add_file(exam *state, const char *path)
+{
+    cbr_arena *arena = state->arena;
+    const binary *file = binary_at(&state->ldso.files, path);
+    const char *python = is_python(path)                         ? path
+                         : file->status == CUBRIDGE_DAMAGED_FILE ? python_of_script(arena, path)
+                                                                 : NULL;
+    cbr_list sites = python ? site_packages_of(arena, absolute(arena, python)) : (cbr_list){0};
+    CBR_FOR_EACH (const char, site, sites) {
+        cbr_list_add(arena, &state->operands, site);
+        add_folder(state, site, site);
+    }
+    if (sites.count)
+        return;
+    cbr_list_add(arena, &state->operands, path);
+    add_subject(state, path, path, site_packages_around(arena, cbr_folder_of(arena, path)));
+}
+
+bool exam_add_operand(exam *state, const char *operand)
+{
+    cbr_arena *arena = state->arena;
+    struct stat status;
+    const char *path = lstat(operand, &status) == 0 || errno == EACCES
+                           ? operand
+                           : find_command_path(arena, operand);
+    if (!path)
+        return cli_fail("\"%s\" is neither a file, a folder, nor a command on PATH", operand);
+    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+        add_file(state, absolute(arena, path));
+        return true;
+    }
+    const char *folder = cbr_real_path(arena, path);
+    cbr_list_add(arena, &state->operands, folder);
+    add_folder(state, folder, folder);
+    return true;
+}

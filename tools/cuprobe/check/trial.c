@@ -1,0 +1,289 @@
+/* Links a subject, follows what it opens by name, and turns ld.so's faults into problems. */
+#include "exam.h"
+
+#include "fixes.h"
+
+#include <string.h>
+
+bool is_nvidia_library(const char *name)
+{
+    static const char *const starts[] = {
+        "libcublas", "libcuda.",  "libcudart",   "libcudnn",      "libcufft",    "libcufile",
+        "libcupti",  "libcurand", "libcusolver", "libcusparse",   "libcutensor", "libnccl",
+        "libnpp",    "libnvblas", "libnvidia-",  "libnvinfer",    "libnvjpeg",   "libnvJitLink",
+        "libnvonnx", "libnvrtc",  "libnvshmem",  "libnvToolsExt", "libnvvm"};
+    for (size_t i = 0; i < CBR_COUNT(starts); i++)
+        if (cbr_starts_with(name, starts[i]))
+            return true;
+    return false;
+}
+
+/* The catalog's library that a file is, or is a part of. */
+cbr_library_id owner_of(const char *name)
+{
+    if (cbr_starts_with(name, "libcudnn_"))
+        return CBR_CUDNN;
+    if (cbr_starts_with(name, "libnvrtc-builtins."))
+        return CBR_NVRTC;
+    return cbr_starts_with(name, "libnvidia-") ? CBR_DRIVER : cbr_parse_library_name(name).library;
+}
+
+bool is_nvidia_object(const loaded *object)
+{
+    return is_nvidia_library(object->file->elf.soname ? object->file->elf.soname
+                                                      : cbr_base_name(object->path));
+}
+
+const char *shown_path(const loaded *object)
+{
+    return cbr_starts_with(object->path, LDSO_PLANNED_FOLDER) ? object->file->real_path
+                                                              : object->path;
+}
+
+const char *describe_object(cbr_arena *arena, const loaded *object)
+{
+    const cbr_candidate *candidate = binary_candidate(object->file);
+    const char *version = "";
+    if (candidate && candidate->version.count >= 2)
+        version =
+            cbr_format(arena, "%s, ",
+                       candidate->release.count ? cbr_driver_release(candidate)
+                                                : cbr_version_text(arena, candidate->version));
+    return cbr_format(arena, "%s (%sthrough %s)", shown_path(object), version, object->found_by);
+}
+
+void add_problem(const subject *item, trial *tried, problem found)
+{
+    problem *kept = NEW(item->exam->arena, problem);
+    *kept = found;
+    cbr_list_add(item->exam->arena, &tried->problems, kept);
+}
+
+bool has_error(const trial *tried)
+{
+    CBR_FOR_EACH (const problem, found, tried->problems)
+        if (found->severity == CUBRIDGE_ERROR)
+            return true;
+    return false;
+}
+
+void add_link_problem(const subject *item, trial *tried, const ldso_fault *fault,
+                      cubridge_severity severity)
+{
+    cbr_arena *arena = item->exam->arena;
+    problem found = {CUBRIDGE_LIBRARY_MISSING,
+                     severity,
+                     owner_of(cbr_base_name(fault->name)),
+                     fault->user->path,
+                     "",
+                     .absent = fault->kind == LDSO_NOT_FOUND ? fault->name : NULL};
+    if (fault->path) {
+        found.code = fault->file.code;
+        found.path = fault->path;
+        found.message =
+            cbr_format(arena, "%s %s\nfound  through %s, for %s", fault->path, fault->file.reason,
+                       fault->found_by, cbr_base_name(fault->user->path));
+        found.fix = cbr_fix_file(arena, found.code, fault->path);
+    }
+    add_problem(item, tried, found);
+}
+
+static void add_use(const subject *item, trial *tried, use wanted)
+{
+    CBR_FOR_EACH (const use, known, tried->uses)
+        if (known->user == wanted.user && cbr_equal(known->name, wanted.name))
+            return;
+    use *kept = NEW(item->exam->arena, use);
+    *kept = wanted;
+    cbr_list_add(item->exam->arena, &tried->uses, kept);
+}
+
+static bool is_in_use(const trial *tried, cbr_set libraries)
+{
+    CBR_FOR_EACH (const use, wanted, tried->uses)
+        if (libraries & CBR_BIT(wanted->library))
+            return true;
+    return false;
+}
+
+static void note_linked_uses(const subject *item, trial *tried)
+{
+    CBR_FOR_EACH (loaded, object, tried->process.objects) {
+        if (is_nvidia_object(object) && object != tried->root)
+            continue;
+        CBR_FOR_EACH (const char, name, object->file->elf.needed) {
+            cbr_library_id library = cbr_parse_library_name(name).library;
+            tried->uses_cuda |= is_nvidia_library(name);
+            if (library != CBR_NO_LIBRARY)
+                add_use(item, tried,
+                        (use){library, name, object, map_get(&tried->process.by_name, name)});
+        }
+        tried->uses_cuda |= binary_gpu_code(object->file)->count > 0;
+    }
+}
+
+/* How much it matters if a name that a binary holds does not resolve. Code that only might use a
+ * library mentions it too, so a name is taken seriously where it is the main sign of CUDA. */
+static cubridge_severity weight_of_name(const subject *item, bool in_root, const char *name,
+                                        bool links_cuda)
+{
+    cbr_library_name parsed = cbr_parse_library_name(name);
+    bool named_by_user = in_root && cbr_equal(item->path, item->operand);
+    if (parsed.library == CBR_NCCL)
+        return CUBRIDGE_NOTE;
+    if (!*parsed.suffix &&
+        (links_cuda || (item->site && cbr_path_within(item->site, item->operand))))
+        return CUBRIDGE_NOTE;
+    return parsed.library == CBR_DRIVER && !named_by_user ? CUBRIDGE_NOTE : CUBRIDGE_ERROR;
+}
+
+/* Several names for one library are alternatives. Returns the first that resolves, else the best.
+ */
+static const char *open_any(trial *tried, loaded *user, cbr_library_id library, loaded **object,
+                            ldso_fault *fault)
+{
+    const char *best = NULL;
+    for (int versioned = 1; versioned >= 0; versioned--) {
+        CBR_FOR_EACH (const char, name, *binary_cuda_names(user->file)) {
+            cbr_library_name parsed = cbr_parse_library_name(name);
+            ldso_fault own;
+            if (parsed.library != library || (*parsed.suffix != '\0') != versioned)
+                continue;
+            if ((*object = ldso_open(&tried->process, user, name, &own)))
+                return name;
+            if (!best || (versioned && strverscmp(name, best) > 0)) {
+                best = name;
+                *fault = own;
+            }
+        }
+    }
+    return best;
+}
+
+static void open_names_of(subject *item, trial *tried, loaded *user, bool links_cuda)
+{
+    for (cbr_library_id library = 0; library < CBR_LIBRARY_COUNT; library++) {
+        loaded *object = NULL;
+        ldso_fault fault;
+        const char *name = is_in_use(tried, CBR_BIT(library))
+                               ? NULL
+                               : open_any(tried, user, library, &object, &fault);
+        if (!name)
+            continue;
+        cubridge_severity severity = weight_of_name(item, user == tried->root, name, links_cuda);
+        tried->uses_cuda |= severity == CUBRIDGE_ERROR;
+        if (object || severity == CUBRIDGE_ERROR)
+            add_use(item, tried, (use){library, name, user, object, true});
+        if (!object && library != CBR_DRIVER)
+            add_link_problem(item, tried, &fault, severity);
+    }
+}
+
+/* auditwheel can strip DT_NEEDED and leave the versions; the package then preloads those names. */
+static void open_versioned_files(subject *item, trial *tried, loaded *user)
+{
+    const cbr_symbols *symbols = binary_symbols(user->file);
+    for (size_t i = 0; i < symbols->version_count; i++) {
+        const char *name = symbols->versions[i].file;
+        cbr_library_id library = name ? cbr_parse_library_name(name).library : CBR_NO_LIBRARY;
+        if (library >= CBR_DRIVER || cbr_list_has(&user->file->elf.needed, name))
+            continue;
+        ldso_fault fault;
+        loaded *object = ldso_open(&tried->process, user, name, &fault);
+        tried->uses_cuda = true;
+        add_use(item, tried, (use){library, name, user, object, true});
+        if (!object)
+            add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
+    }
+}
+
+/* The system's libraries mention CUDA for their own ends. Where the subject links CUDA, its other
+ * dependencies are not read either, which spares hundreds of megabytes. */
+static void open_named_libraries(subject *item, trial *tried)
+{
+    bool links_cuda = is_in_use(tried, CBR_TOOLKIT_LIBRARIES);
+    CBR_FOR_EACH (loaded, object, tried->process.objects) {
+        bool system = cbr_equal(object->found_by, "ld.so.cache") ||
+                      cbr_equal(object->found_by, "default folder") ||
+                      cbr_equal(object->found_by, "interpreter") ||
+                      cbr_equal(object->found_by, "LD_PRELOAD");
+        if (is_nvidia_object(object) || system || (links_cuda && object != tried->root))
+            continue;
+        open_versioned_files(item, tried, object);
+        open_names_of(item, tried, object, links_cuda);
+    }
+}
+
+static int major_of_uses(const trial *tried)
+{
+    cbr_set majors = cbr_all_majors();
+    CBR_FOR_EACH (const use, wanted, tried->uses) {
+        cbr_set possible = cbr_majors_of_name(cbr_parse_library_name(wanted->name));
+        majors = majors & possible ? majors & possible : majors;
+    }
+    CBR_FOR_EACH (const use, wanted, tried->uses) {
+        const cbr_candidate *candidate =
+            wanted->object ? binary_candidate(wanted->object->file) : NULL;
+        if (candidate && wanted->library != CBR_CUDNN && majors & CBR_BIT(candidate->cuda_major))
+            majors = CBR_BIT(candidate->cuda_major);
+    }
+    return cbr_only_member(majors);
+}
+
+static const char *planned_preloads(cbr_arena *arena, const repair *plan)
+{
+    const char *list = cbr_getenv("LD_PRELOAD") ? cbr_getenv("LD_PRELOAD") : "";
+    for (size_t i = plan ? plan->preloads.count : 0; i-- > 0;)
+        list = cbr_format(arena, LDSO_PLANNED_FOLDER "/%s:%s",
+                          (const char *)plan->preloads.items[i], list);
+    return list;
+}
+
+void trial_link(subject *item, const repair *plan, trial *out)
+{
+    exam *state = item->exam;
+    *out = (trial){.process = {&state->ldso,
+                               {cbr_getenv("LD_LIBRARY_PATH"), planned_preloads(state->arena, plan),
+                                plan ? &plan->links : NULL},
+                               .host_supplies = package_supplies,
+                               .host = item}};
+    if (item->file->status != CUBRIDGE_OK)
+        return;
+    out->root = ldso_start(&out->process, item->file, item->path, python_of(item));
+    note_linked_uses(item, out);
+    open_named_libraries(item, out);
+    open_parts(item, out);
+    out->cuda_major = major_of_uses(out);
+}
+
+static void add_unreadable_subject(subject *item, trial *tried)
+{
+    cbr_arena *arena = item->exam->arena;
+    const char *start = cbr_read_file(arena, item->path, 1 << 20, NULL);
+    problem found = {item->file->status,
+                     CUBRIDGE_ERROR,
+                     CBR_NO_LIBRARY,
+                     item->path,
+                     cbr_format(arena, "%s %s", item->path, item->file->elf.problem),
+                     cbr_fix_file(arena, item->file->status, item->path)};
+    if (start && cbr_starts_with(start, "#!"))
+        found = (problem){CUBRIDGE_INVALID_ARGUMENT,
+                          CUBRIDGE_ERROR,
+                          CBR_NO_LIBRARY,
+                          item->path,
+                          cbr_format(arena, "%s is a script", item->path),
+                          "name the program or the Python environment that it starts"};
+    add_problem(item, tried, found);
+}
+
+void trial_judge(subject *item, trial *tried)
+{
+    if (!tried->root) {
+        add_unreadable_subject(item, tried);
+        return;
+    }
+    ldso_bind(&tried->process, tried->process.program == tried->root);
+    judge_libraries(item, tried);
+    if (tried->uses_cuda && item->exam->inquiry != ASK_NO_DRIVER)
+        judge_driver(item, tried);
+}

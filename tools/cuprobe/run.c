@@ -1,0 +1,250 @@
+/* cuprobe run and cuprobe env: the repair, applied to a command or printed for a shell. */
+#include "check/link_folder.h"
+#include "json.h"
+#include "report.h"
+#include "terminal.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* As a shell reports them. */
+enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 };
+
+/* True if the links would give a subject that works now another major's library. */
+static bool harms(const subject *item, const trial *after)
+{
+    CBR_FOR_EACH (const loaded, object, item->now.process.objects) {
+        const cbr_candidate *before = binary_candidate(object->file);
+        const loaded *later = before ? map_get(&after->process.by_name, object->name) : NULL;
+        const cbr_candidate *now = later ? binary_candidate(later->file) : NULL;
+        if (now && now->cuda_major && before->cuda_major && now->cuda_major != before->cuda_major)
+            return true;
+    }
+    return has_error(after);
+}
+
+static bool is_repairable_alone(subject *item)
+{
+    repair plan = {0};
+    trial alone;
+    plan_repair(item, &plan);
+    settle_preloads(item, &plan);
+    try_with(item, &plan, &alone);
+    return !has_error(&alone);
+}
+
+static void refuse_ambiguity(exam *state, const subject *loser)
+{
+    cbr_arena *arena = state->arena;
+    cbr_list groups = {0};
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        if (!item->set_aside && (item == loser || has_error(&item->now)) &&
+            !cbr_list_has(&groups, item->group))
+            cbr_list_add(arena, &groups, item->group);
+    const char *fix = "name the one that your program uses:";
+    CBR_FOR_EACH (const char, group, groups)
+        fix =
+            cbr_format(arena, "%s\ncuprobe run --for %s -- ...", fix, cbr_shell_word(arena, group));
+    cbr_fail(state->run->report, CUBRIDGE_MIXED_INSTALLS, fix,
+             "no one set of libraries serves everything here: repairing the rest would break %s",
+             loser->path);
+}
+
+/* One plan for all subjects, after which the report holds what stays broken. False if the plan
+ * would help one subject at another's cost. */
+static bool plan_for_all(exam *state, repair *plan)
+{
+    exam_examine(state);
+    CBR_FOR_EACH (subject, item, state->subjects)
+        if (!item->set_aside)
+            plan_repair(item, plan);
+    CBR_FOR_EACH (subject, item, state->subjects)
+        if (!item->set_aside && has_error(&item->now) && plan->names.count)
+            settle_preloads(item, plan);
+
+    trial *after = must_allocate(state->arena, (state->subjects.count + 1) * sizeof *after);
+    CBR_FOR_EACH (subject, item, state->subjects) {
+        if (item->set_aside || plan->names.count == 0)
+            continue;
+        try_with(item, plan, &after[item_at]);
+        if (has_error(&item->now) ? has_error(&after[item_at]) && state->subjects.count > 1 &&
+                                        is_repairable_alone(item)
+                                  : harms(item, &after[item_at])) {
+            refuse_ambiguity(state, item);
+            return false;
+        }
+    }
+    CBR_FOR_EACH (subject, item, state->subjects)
+        if (!item->set_aside && plan->names.count)
+            item->now = after[item_at];
+    report_packages(state);
+    report_verdict(state);
+    return true;
+}
+
+static const char *preload_list(cbr_arena *arena, const repair *plan, const char *folder)
+{
+    cbr_list paths = {0};
+    CBR_FOR_EACH (const char, name, plan->names)
+        if (cbr_list_has(&plan->preloads, name))
+            cbr_list_add(arena, &paths, cbr_path(arena, folder, name));
+    return cbr_join(arena, &paths, ":");
+}
+
+static void prepend(cbr_arena *arena, const char *variable, const char *value)
+{
+    const char *old = cbr_getenv(variable);
+    if (*value)
+        setenv(variable, old ? cbr_format(arena, "%s:%s", value, old) : value, 1);
+}
+
+static bool is_examinable(exam *state, const char *path)
+{
+    const binary *file = path ? binary_at(&state->ldso.files, path) : NULL;
+    const char *script =
+        file && file->status ? cbr_read_file(state->arena, path, 1 << 20, NULL) : NULL;
+    return file && access(path, X_OK) == 0 &&
+           (file->status == CUBRIDGE_OK || is_python(path) ||
+            (script && memmem(script, strcspn(script, "\n"), "python", strlen("python"))));
+}
+
+/* A launcher such as mpirun or env has the real program among its arguments. */
+static void add_command(exam *state, const cbr_list *words)
+{
+    static const char *const launchers[] = {"mpirun",  "mpiexec", "srun",    "env",     "time",
+                                            "timeout", "nice",    "numactl", "taskset", "nohup",
+                                            "gdb",     "strace",  "nsys",    "ncu"};
+    CBR_FOR_EACH (const char, word, *words) {
+        const char *path = word[0] == '-' ? NULL : find_command_path(state->arena, word);
+        bool launches = false;
+        for (size_t i = 0; i < CBR_COUNT(launchers); i++)
+            launches |= cbr_equal(cbr_base_name(word), launchers[i]);
+        if (!launches && is_examinable(state, path)) {
+            exam_add_operand(state, path);
+            return;
+        }
+        if (!launches && word_at == 0)
+            return;
+    }
+}
+
+static int execute(cbr_arena *arena, const cbr_list *words)
+{
+    char **arguments = must_allocate(arena, (words->count + 1) * sizeof *arguments);
+    memcpy(arguments, words->items, words->count * sizeof *arguments);
+    fflush(NULL);
+    execvp(arguments[0], arguments);
+    int error = errno;
+    cli_error("%s cannot be run: %s", arguments[0], strerror(error));
+    return error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
+}
+
+static int run_repaired(session *run)
+{
+    exam state;
+    repair plan = {0};
+    bool go = exam_begin(&state, run, ASK_IF_IN_DOUBT);
+    cbr_list named = cli_values(run->call, "for");
+    bool known = true;
+    CBR_FOR_EACH (const char, operand, named)
+        known = known && exam_add_operand(&state, operand);
+    if (named.count == 0)
+        add_command(&state, &run->call->operands);
+    go = go && known && plan_for_all(&state, &plan);
+    const char *folder = go && plan.names.count ? write_cached_links(run->arena, &plan) : "";
+    /* The program may not need what stays broken, so it is run all the same. */
+    print_diagnostics(run->arena, stderr, run->report, CUBRIDGE_ERROR);
+    if (go && folder) {
+        prepend(run->arena, "LD_LIBRARY_PATH", folder);
+        prepend(run->arena, "LD_PRELOAD", preload_list(run->arena, &plan, folder));
+    }
+    exam_end(&state);
+    if (!known)
+        return CLI_BAD_USAGE;
+    return go && folder ? execute(run->arena, &run->call->operands) : CLI_FAILED;
+}
+
+static void print_export(cbr_arena *arena, const char *variable, const char *value)
+{
+    if (*value)
+        printf("export %s=%s\"${%s:+:$%s}\"\n", variable, cbr_shell_word(arena, value), variable,
+               variable);
+}
+
+/* A running process cannot change its library path, but it can load these by path. */
+static void print_load_order(session *run, const repair *plan)
+{
+    cbr_list paths = {0};
+    cbr_list members = {0};
+    CBR_FOR_EACH (const char, name, plan->names) {
+        const char *path = json_string(run->arena, map_get(&plan->links, name));
+        if (!cbr_list_has(&paths, path))
+            cbr_list_add(run->arena, &paths, path);
+    }
+    cbr_list_add(run->arena, &members, json_array_member(run->arena, "load", &paths));
+    json_print_report(run->arena, run->report, &members);
+}
+
+static int print_environment(session *run)
+{
+    const char *lasting = cli_value(run->call, "dir");
+    exam state;
+    repair plan = {0};
+    bool go = exam_begin(
+        &state, run, lasting || cli_given(run->call, "no-gpu") ? ASK_NO_DRIVER : ASK_IF_IN_DOUBT);
+    bool known = true;
+    CBR_FOR_EACH (const char, operand, run->call->operands)
+        known = known && exam_add_operand(&state, operand);
+    if (!go || !known || !plan_for_all(&state, &plan))
+        plan = (repair){0};
+
+    const char *folder = "";
+    if (known && (lasting || (plan.names.count && !run->json)))
+        folder = lasting ? write_lasting_links(run->arena, &plan, lasting)
+                         : write_cached_links(run->arena, &plan);
+    if (known && run->json) {
+        print_load_order(run, &plan);
+    } else if (folder) {
+        print_diagnostics(run->arena, stderr, run->report, CUBRIDGE_ERROR);
+        print_export(run->arena, "LD_LIBRARY_PATH", folder);
+        print_export(run->arena, "LD_PRELOAD", preload_list(run->arena, &plan, folder));
+    }
+    exam_end(&state);
+    return !known ? CLI_BAD_USAGE : folder ? exit_status(run) : CLI_FAILED;
+}
+
+static int run_run(cli_call *call)
+{
+    return with_session(call, run_repaired);
+}
+
+static int run_env(cli_call *call)
+{
+    return with_session(call, print_environment);
+}
+
+static const cli_option run_options[] = {
+    {"for", "PATH",
+     "repair for this library, package or folder, and not for the command; may be repeated"},
+    TIMEOUT_OPTION,
+    {0}};
+
+const cli_command run_command = {"run",
+                                 "-- COMMAND...",
+                                 1,
+                                 SIZE_MAX,
+                                 "run a command with the right CUDA libraries in front",
+                                 run_options,
+                                 run_run};
+
+static const cli_option env_options[] = {
+    {"dir", "DIR", "write the links here for good, as for an image, and leave the driver out"},
+    NO_GPU_OPTION,
+    TIMEOUT_OPTION,
+    JSON_OPTION,
+    {0}};
+
+const cli_command env_command = {
+    "env", "PATH...", 1, SIZE_MAX, "print the same repair as exports for sh", env_options, run_env};
