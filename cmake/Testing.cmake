@@ -18,6 +18,23 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${CUBRIDGE_TEST_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CUBRIDGE_TEST_DIR}/fixtures)
 set(CMAKE_BUILD_RPATH "$ORIGIN;$ORIGIN/../lib")
 
+# Without binfmt_misc, a test under an emulator cannot start the target's programs by itself. It
+# starts these scripts in their place.
+function(_cubridge_emulate program)
+  cmake_path(GET program FILENAME name)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
+  file(GENERATE OUTPUT ${CUBRIDGE_TEST_DIR}/emulated/${name}
+       CONTENT "#!/bin/sh\nexec '${emulator}' '${program}' \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endfunction()
+
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  find_program(TARGET_LDCONFIG ldconfig PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES sbin
+               NO_DEFAULT_PATH REQUIRED)
+  _cubridge_emulate(${TARGET_LDCONFIG})
+  _cubridge_emulate(${PROJECT_BINARY_DIR}/bin/cuprobe)
+endif()
+
 # cubridge_add_test(NAME SOURCES ... [LIBRARIES ...] [DEPENDS ...] [LABELS ...])
 # Builds tests/test_NAME. It finds its fixtures from its own path, so a build tree can be copied to
 # another machine. A program that exits with 77 shows as skipped.

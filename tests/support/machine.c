@@ -237,7 +237,8 @@ void put_driver(const char *release, const char *settings)
 
 static void run_ldconfig(void)
 {
-    execl("/sbin/ldconfig", "ldconfig", "-X", "-i", "-r", root, (char *)NULL);
+    const char *program = EMULATED ? built("tests/emulated/ldconfig") : "/sbin/ldconfig";
+    execl(program, "ldconfig", "-X", "-i", "-r", root, (char *)NULL);
     _exit(127);
 }
 
@@ -255,7 +256,7 @@ int shell(const char *format, ...)
     va_start(values, format);
     const char *command = cbr_vformat(&arena, format, values);
     va_end(values);
-    setenv("BIN", built("bin"), 1);
+    setenv("BIN", built(EMULATED ? "tests/emulated" : "bin"), 1);
     setenv("ROOT", root, 1);
     // NOLINTNEXTLINE(cert-env33-c): running the tools as a user would is the point
     int status = system(text("(%s) >\"$ROOT/output\" 2>&1", command));
