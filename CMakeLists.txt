@@ -5,29 +5,50 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(cubridge VERSION ${version} LANGUAGES C
         DESCRIPTION "One binary for whatever CUDA the machine has")
 
+option(CUBRIDGE_TOOLS "Build cuprobe, cumd and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CUBRIDGE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CUBRIDGE_INSTALL_DEVELOPMENT
+       "Install the headers, the archive and the CMake and pkg-config files" ${PROJECT_IS_TOP_LEVEL})
 option(CUBRIDGE_WERROR "Treat warnings as errors" OFF)
 set(CUBRIDGE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+# First, so that a parent project's modules of the same names are not taken for ours.
+list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(FeatureSummary)
 include(Compile)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-fno-fast-math) # a parent's -ffast-math would change results and hide NaNs
+endif()
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cubridge_runtime)
 add_subdirectory(loader)
 add_subdirectory(providers)
-add_subdirectory(probes)
-add_subdirectory(tools)
-add_subdirectory(examples)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/cubridge)
+
+if(CUBRIDGE_TOOLS OR CUBRIDGE_TESTS)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cubridge_tools)
+  add_subdirectory(probes)
+  add_subdirectory(tools)
+  add_subdirectory(examples)
+endif()
 
 if(CUBRIDGE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
 
-install(DIRECTORY include/cubridge TYPE INCLUDE)
-install(FILES LICENSE TYPE DOC)
+include(PackageBundle)
+if(CUBRIDGE_INSTALL_DEVELOPMENT)
+  include(PackageDevelopment)
+endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(PackageSubproject)
+else()
+  include(PackageTarball)
+  if(SKBUILD)
+    include(PackageWheel)
+  endif()
   feature_summary(WHAT ENABLED_FEATURES DISABLED_FEATURES)
 endif()

@@ -37,4 +37,5 @@ add_library(cubridge_base INTERFACE)
 target_include_directories(cubridge_base INTERFACE .)
 target_link_libraries(cubridge_base INTERFACE cubridge_static)
 
-install(TARGETS cubridge cubridge_static)
+# The rest of what a developer needs is in cmake/PackageDevelopment.cmake.
+install(TARGETS cubridge EXPORT cubridge LIBRARY NAMELINK_SKIP)

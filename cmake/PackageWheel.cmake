@@ -1,0 +1,16 @@
+# The compiled files of the Python wheel. pyproject.toml installs this component alone.
+
+get_property(providers GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
+add_custom_target(wheel_contents)
+add_dependencies(wheel_contents cubridge cuprobe ${providers})
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cubridge_wheel)
+
+# The command is the program itself, with the environment as its prefix. A launcher in Python would
+# pass its ignored signals and its locale on to whatever `cuprobe run` starts.
+install(TARGETS cuprobe DESTINATION ${SKBUILD_SCRIPTS_DIR})
+install(TARGETS ${providers} DESTINATION ${SKBUILD_DATA_DIR}/lib/cubridge)
+
+# The module cannot know where an installer has put the command, so it has a copy of its own.
+install(TARGETS cuprobe DESTINATION cubridge/_native)
+install(FILES $<TARGET_FILE:cubridge> DESTINATION cubridge/_native RENAME libcubridge.so)
