@@ -97,8 +97,10 @@ static bool save(cbr_arena *arena, const job *asked, const dp_system *system,
 static void print_largest_force(const dp_system *system, const dp_results *results)
 {
     double largest = 0;
-    for (size_t i = 0; i < (size_t)system->nframes * (size_t)system->nall * 3; i++)
-        largest = fmax(largest, fabs(dp_get(system->precision, results->force, i)));
+    for (size_t i = 0; i < (size_t)system->nframes * (size_t)system->nall * 3; i++) {
+        double size = fabs(dp_get(system->precision, results->force, i));
+        largest = size > largest ? size : largest; /* GCC 12 for Arm crashes on fmax() here */
+    }
     printf("largest force component: %.6g\n", largest);
 }
 
