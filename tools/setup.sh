@@ -53,8 +53,12 @@ packages_for() {
     sanitizers) has_sanitizers || echo "gcc:libasan libubsan libtsan" ;;
     clang-format | clang-tidy) has "$1" || echo "$1:clang-tools-extra" ;;
     shellcheck) has shellcheck || echo "shellcheck:ShellCheck" ;;
+    abidiff) has abidiff || echo "abigail-tools:libabigail" ;;
     bubblewrap) has bwrap || echo "bubblewrap:bubblewrap" ;;
-    aarch64) has_aarch64_compiler || echo "gcc-aarch64-linux-gnu libc6-dev-arm64-cross:gcc-aarch64-linux-gnu" ;;
+    aarch64)
+        has_aarch64_compiler ||
+            echo "gcc-aarch64-linux-gnu libc6-dev-arm64-cross:gcc-aarch64-linux-gnu"
+        ;;
     qemu) has qemu-aarch64 || echo "qemu-user:qemu-user" ;;
     pip) python3 -c 'import pip' 2>/dev/null || echo "python3-pip:python3-pip" ;;
     venv) python3 -c 'import ensurepip, venv' 2>/dev/null || echo "python3-venv:python3" ;;
@@ -118,6 +122,15 @@ require() {
     ((${#packages[@]} == 0)) || die "$(explain_missing "${packages[@]}")"
 }
 
+# install_conda FOLDER PACKAGE...
+install_conda() {
+    local root=$1
+    shift
+    has micromamba || die "micromamba is needed to install $*" \
+        "Install it, as mamba's documentation describes, and put it on PATH."
+    micromamba create --quiet --yes --prefix "$root" --override-channels -c conda-forge "$@"
+}
+
 # require_build_tools [NEED...]. The CUDA toolkit is optional, and is never installed from here.
 require_build_tools() {
     if has_toolkit; then
@@ -131,4 +144,12 @@ build() {
     say "Building in build/$1"
     cmake --preset "$@"
     cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+}
+
+# Into build/matrix. The first use downloads the toolkits.
+build_for_every_major() {
+    local toolkits
+    require_build_tools c++ cmocka
+    toolkits=$(tools/matrix/toolkits)
+    build matrix -DCUBRIDGE_TOOLKITS="$toolkits"
 }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# A CUDA 11.8 toolkit from Debian's non-free packages: conda-forge and PyPI have no nvcc for it.
-# The packages are only unpacked, and the machine's own apt state is left alone.
+# Installers for tools/matrix/toolkits that take Debian's packages. They only unpack them, and
+# leave the machine's own apt state alone.
 
 debian_cuda_packages=(nvidia-cuda-toolkit nvidia-cuda-dev libcublas11 libcublaslt11 libcufft10
     libcudart11.0 libnvrtc11.2 libnvrtc-builtins11.8 libnvvm4 libcu++-dev libcub-dev libthrust-dev)
@@ -15,24 +15,27 @@ debian_mirror() {
                  print $2; found = 1 }'
 }
 
-# download_debs FOLDER SUITE PACKAGE...
+# download_debs FOLDER SUITE ARCHITECTURE PACKAGE...
 download_debs() {
-    local folder=$1 suite=$2 mirror
-    shift 2
+    local folder=$1 suite=$2 architecture=$3 mirror
+    shift 3
+    has apt-get || die "apt-get and dpkg-deb are needed to fetch these packages of Debian's: $*"
     mirror=${DEBIAN_MIRROR:-$(debian_mirror)}
     [[ $mirror && -f $debian_keyring ]] ||
-        die "CUDA 11.8 comes from Debian. On another system, install debian-archive-keyring and" \
+        die "These packages come from Debian. On another system, install debian-archive-keyring and" \
             "set DEBIAN_MIRROR to the address of a Debian mirror."
     mkdir -p "$folder"/{parts,lists/partial,cache}
-    echo "deb [signed-by=$debian_keyring] $mirror $suite main non-free" >"$folder/sources.list"
+    echo "deb [arch=$architecture signed-by=$debian_keyring] $mirror $suite main non-free" \
+        >"$folder/sources.list"
     local apt=(apt-get -qq -o Acquire::Retries=3 -o "APT::Sandbox::User=$(id -un)"
         -o "Dir::Etc::SourceList=$folder/sources.list" -o "Dir::Etc::SourceParts=$folder/parts"
+        -o "APT::Architecture=$architecture" -o Dir::State::status=/dev/null
         -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache")
     "${apt[@]}" update
     (cd "$folder" && "${apt[@]}" download "$@")
 }
 
-# The static libraries are gigabytes, and only cudart's is ever linked.
+# Consumes the folder. The static libraries are gigabytes, and only cudart's is ever linked.
 unpack_debs() {
     local folder=$1 target=$2 package
     mkdir -p "$target"
@@ -40,6 +43,7 @@ unpack_debs() {
         dpkg-deb --fsys-tarfile "$package" | tar -x -C "$target" --exclude='libcu[bfrs]*_static*.a' \
             --exclude='libnv*_static*.a' --exclude='libnpp*' --exclude=./usr/share
     done
+    rm -r "$folder"
 }
 
 # Debian's nvcc wrapper and profile have /usr written into them, so this lays out NVIDIA's shape.
@@ -65,14 +69,19 @@ LIBRARIES =+ $(_SPACE_) "-L$(TOP)/lib64/stubs" "-L$(TOP)/lib64"
 END
 )
 
-# install_debian ROOT SUITE
+# install_debian ROOT SUITE: CUDA 11.8, for which conda-forge and PyPI have no nvcc.
 install_debian() {
     local root=$1 suite=$2
-    has apt-get || die "CUDA 11.8 comes from Debian's packages, which needs apt-get and dpkg-deb."
-    download_debs "$root/downloads" "$suite" "${debian_cuda_packages[@]}" "${debian_gcc_packages[@]}"
+    download_debs "$root/downloads" "$suite" amd64 \
+        "${debian_cuda_packages[@]}" "${debian_gcc_packages[@]}"
     unpack_debs "$root/downloads" "$root/debian"
-    rm -r "$root/downloads"
     lay_out_toolkit "$root"
     [[ $("$root/bin/nvcc" --version) == *"release 11.8,"* ]] ||
         die "Debian $suite's nvcc is not release 11.8."
+}
+
+# install_debian_arm64 ROOT SUITE PACKAGE...
+install_debian_arm64() {
+    download_debs "$1/downloads" "$2" arm64 "${@:3}"
+    unpack_debs "$1/downloads" "$1"
 }

@@ -1,0 +1,35 @@
+/* Compiled by each toolkit's nvcc, and never run. It compiles only if what this project declares
+ * of CUDA agrees with that toolkit's headers, and every driver has the functions that it requires.
+ */
+#include "cuda_abi.h"
+#include "driver_history.h"
+#include "same_abi.hpp"
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#include <library_types.h>
+
+/* One header for each library that this toolkit has, and HAS_<library>. */
+#include "library_headers.h"
+
+enum { OLDEST_DRIVER = 11000 };
+
+#define CHECK_TYPE(function, ours)                             \
+    static_assert(same_abi<ours, decltype(function)>::holds(), \
+                  #function " is declared otherwise in this toolkit");
+
+#define CHECK_OPTIONAL(function, parameters) CHECK_TYPE(function, int parameters)
+
+#define CHECK_REQUIRED(function, parameters) \
+    CHECK_TYPE(function, int parameters)     \
+    static_assert(SINCE_##function <= OLDEST_DRIVER, #function " is not in every driver");
+
+#define CHECK_CONSTANT(name, value, in_cuda) \
+    static_assert((value) == (in_cuda), #in_cuda " has another value in this toolkit");
+
+CBR_DRIVER_FUNCTIONS(CHECK_REQUIRED)
+CBR_OPTIONAL_DRIVER_FUNCTIONS(CHECK_OPTIONAL)
+CBR_CUDA_CONSTANTS(CHECK_CONSTANT)
+
+#include "catalog_calls.h"
+#include "cumd_calls.h"

@@ -1,0 +1,25 @@
+/* Prints a line of declarations.cpp for each version call in the catalog. */
+#include "catalog.h"
+
+#include <stdio.h>
+
+static const char *const call_types[] = {
+    [CBR_CALL_PROPERTY] = "cbr_property_call",
+    [CBR_CALL_CUDA] = "cbr_packed_call",
+    [CBR_CALL_TWO_PARTS] = "cbr_two_parts_call",
+    [CBR_CALL_NCCL_PACKED] = "cbr_packed_call",
+};
+
+int main(void)
+{
+    for (const cbr_library *library = cbr_libraries; library < cbr_libraries + CBR_LIBRARY_COUNT;
+         library++) {
+        printf("#ifdef HAS_%s\n", library->name);
+        printf("CHECK_TYPE(%s, %s)\n", library->version_function,
+               call_types[library->version_call]);
+        if (library->cuda_function)
+            printf("CHECK_TYPE(%s, cbr_built_for_call)\n", library->cuda_function);
+        printf("#endif\n");
+    }
+    return fflush(stdout) != 0;
+}
