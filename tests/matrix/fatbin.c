@@ -1,15 +1,14 @@
 /* This shares nothing with probes/gpu_code.c, so that a mistake there cannot hide one here. */
 #include "fatbin.h"
 
-#include <elf.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
 enum { PTX = 1, CUBIN = 2 };
-enum { LZ4 = 0x2000, ZSTD = 0x8000 };
+enum { ZSTD = 0x8000 }; /* the older compression, LZ4, is in every driver that matters */
 
-/* The first releases that wrote each format. */
+/* The first drivers that read each format. */
 enum { ZSTD_SINCE = 12040, CUBIN_ABI_8_SINCE = 12080 };
 
 typedef struct container {
@@ -23,46 +22,32 @@ typedef struct entry {
     uint32_t header_size;
     uint64_t size;
     uint32_t compressed_size, options;
-    uint16_t minor, major; /* of the PTX ISA, or of the cubin's format */
+    uint16_t minor, major; /* of the PTX ISA, or 1 and the cubin's ELF ABI version */
     uint32_t sm;
     uint32_t name_offset, name_size;
     uint64_t flags;
 } entry;
 
-/* An LZ4 block begins with a token and the rest of a length, and then with bytes left as they are.
- * The ELF identification has no repeats, so it is among those. */
-static const unsigned char *start_of_cubin(const entry *header, const unsigned char *payload)
+static bool can_read(const entry *header, int driver)
 {
-    if (header->flags & LZ4 && *payload++ >> 4 == 15)
-        while (*payload++ == 255)
-            continue;
-    return payload;
+    bool new_cubin = header->kind == CUBIN && header->minor >= 8;
+    return (!new_cubin || driver >= CUBIN_ABI_8_SINCE) &&
+           (!(header->flags & ZSTD) || driver >= ZSTD_SINCE);
 }
 
-static bool can_read(const entry *header, const unsigned char *payload, int driver)
-{
-    if (header->flags & ZSTD)
-        return driver >= (header->kind == CUBIN ? CUBIN_ABI_8_SINCE : ZSTD_SINCE);
-    if (header->kind == PTX)
-        return true;
-    const unsigned char *elf = start_of_cubin(header, payload);
-    return memcmp(elf, ELFMAG, SELFMAG) == 0 &&
-           (elf[EI_ABIVERSION] <= 7 || driver >= CUBIN_ABI_8_SINCE);
-}
-
-/* PTX 7.8 came with CUDA 11.8 and 9.0 with 13.0. From 12.7 on, CUDA 12's minor is one ahead. */
+/* PTX 7.8 came with CUDA 11.8 and 9.0 with 13.0. From PTX 8.6 on, CUDA 12's minor is one ahead. */
 static int cuda_of_ptx(const entry *header)
 {
     int minor = header->minor + (header->major == 8 && header->minor >= 6);
     return 1000 * (header->major + 4) + 10 * minor;
 }
 
-static load_result load_entry(const entry *header, const unsigned char *payload, int driver, int sm)
+static load_result load_entry(const entry *header, int driver, int sm)
 {
     int built_for = (int)header->sm;
     if (built_for > sm || (header->kind == CUBIN && built_for / 10 != sm / 10))
         return NO_BINARY_FOR_GPU;
-    if (!can_read(header, payload, driver))
+    if (!can_read(header, driver))
         return INVALID_IMAGE;
     return header->kind == PTX && cuda_of_ptx(header) > driver ? PTX_TOO_NEW : LOADED;
 }
@@ -78,7 +63,7 @@ load_result load_fatbin(const void *fatbin, int driver, int sm)
     for (const unsigned char *end = next + whole.size; next < end;) {
         entry header;
         memcpy(&header, next, sizeof header);
-        load_result result = load_entry(&header, next + header.header_size, driver, sm);
+        load_result result = load_entry(&header, driver, sm);
         if (result == LOADED)
             return LOADED;
         if (first_refusal == NO_BINARY_FOR_GPU)
