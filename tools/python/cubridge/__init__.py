@@ -1,0 +1,19 @@
+"""Finds and loads the CUDA libraries that a package needs, or says exactly why not.
+
+    import cubridge
+
+    cubridge.preload("onnxruntime")
+    import onnxruntime
+
+Every decision is made in C, by libcubridge and cuprobe, and obeys the CUBRIDGE_* variables. No call
+starts the CUDA driver in this process.
+"""
+
+from ._cuprobe import check
+from ._find import find, find_set
+from ._libcubridge import version as _version
+from ._preload import preload
+from ._results import Diagnostic, Error, Library, Report
+
+__all__ = ["Diagnostic", "Error", "Library", "Report", "check", "find", "find_set", "preload"]
+__version__ = _version()

@@ -1,0 +1,77 @@
+"""Runs the bundled cuprobe on behalf of this process, and reads its JSON."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Iterable
+
+from ._libcubridge import NATIVE_FOLDER
+from ._results import Diagnostic, Library, Report
+from ._subjects import Subject, locate
+
+
+def check(subject: Subject, *more: Subject, gpu: bool = True) -> Report:
+    """Says whether packages, programs or libraries would load here, as `cuprobe check` does.
+
+    A string without a slash names a package, which is not imported. With `gpu=False`, the driver
+    and the GPUs are not judged. A diagnosis is returned, not raised: see Report.ok.
+    """
+    return report_of(ask("check", [subject, *more], gpu))
+
+
+def ask(command: str, subjects: Iterable[Subject], gpu: bool) -> dict[str, Any]:
+    options = ["--json"] if gpu else ["--json", "--no-gpu"]
+    paths = [str(path) for subject in subjects for path in locate(subject)]
+    done = subprocess.run(
+        [str(NATIVE_FOLDER / "cuprobe"), command, *options, *paths],
+        env=_environment(),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=False,
+    )
+    if done.returncode not in (0, 1) or not done.stdout:
+        raise RuntimeError(f"cuprobe ended with {done.returncode}: {os.fsdecode(done.stderr)}")
+    answer: dict[str, Any] = json.loads(done.stdout)
+    return answer
+
+
+def report_of(answer: dict[str, Any]) -> Report:
+    libraries = [{**item, "path": Path(item["path"])} for item in answer["libraries"]]
+    return Report(
+        tuple(Diagnostic(*_values(Diagnostic, item)) for item in answer["diagnostics"]),
+        tuple(Library(*_values(Library, item)) for item in libraries),
+    )
+
+
+def _values(result: type[Diagnostic | Library], item: dict[str, Any]) -> list[Any]:
+    return [item[field.name] for field in fields(result)]
+
+
+def _environment() -> dict[str, str]:
+    """Describes this interpreter to cuprobe, whether or not its environment was activated."""
+    environment = dict(os.environ)
+    sites = [entry for entry in map(str, sys.path) if entry.endswith("-packages")]
+    inherited = environment.get("PYTHONPATH")
+    environment["PYTHONPATH"] = ":".join([inherited, *sites] if inherited else sites)
+    if Path(sys.prefix, "conda-meta").is_dir():
+        environment["CONDA_PREFIX"] = sys.prefix
+
+    environment.pop("LD_LIBRARY_PATH", None)
+    library_path = _library_path_at_start()
+    if library_path:
+        environment["LD_LIBRARY_PATH"] = library_path
+    return environment
+
+
+def _library_path_at_start() -> str | None:
+    """ld.so reads LD_LIBRARY_PATH once. A later change would convince cuprobe, but not ld.so."""
+    try:
+        entries = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
+    except OSError:
+        return os.environ.get("LD_LIBRARY_PATH")
+    return dict(entry.partition("=")[::2] for entry in entries).get("LD_LIBRARY_PATH")

@@ -1,0 +1,81 @@
+"""What the calls return and raise. The fields are those of cuprobe's JSON."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One finding. Its `severity` is "error", "warning" or "note"."""
+
+    code: str
+    severity: str
+    library: str
+    path: str
+    message: str
+    fix: str
+
+    def __str__(self) -> str:
+        first, *details = self.message.splitlines() or [""]
+        steps = self.fix.splitlines()
+        details += [f"{'' if index else 'fix':7}{step}" for index, step in enumerate(steps)]
+        return "\n  ".join([f"{self.severity}[{self.code}]: {first}", *details])
+
+
+@dataclass(frozen=True)
+class Library:
+    """A file that could serve as a library. If it is not `selected`, `reason` says why."""
+
+    name: str
+    soname: str
+    path: Path
+    version: str | None
+    cuda_major: int | None
+    found_by: str
+    selected: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """The diagnostics, every library considered, and the files that preload() loaded."""
+
+    diagnostics: tuple[Diagnostic, ...] = ()
+    libraries: tuple[Library, ...] = ()
+    loaded: tuple[Path, ...] = ()
+
+    @property
+    def error(self) -> Diagnostic | None:
+        """The root cause: the first error."""
+        return next((item for item in self.diagnostics if item.severity == "error"), None)
+
+    @property
+    def ok(self) -> bool:
+        return self.error is None
+
+    def selected(self, name: str) -> Library:
+        """The file chosen for a library, such as "cublasLt". Raises KeyError if there is none."""
+        for library in self.libraries:
+            if library.selected and library.name.lower() == name.lower():
+                return library
+        raise KeyError(name)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        return "\n".join(str(item) for item in self.diagnostics if item.severity != "note")
+
+
+class Error(RuntimeError):
+    """A diagnosed failure. It prints as the causes and their fixes."""
+
+    def __init__(self, report: Report) -> None:
+        if report.error is None:
+            raise ValueError("the report holds no error")
+        super().__init__(report)
+        self.report = report
+        self.diagnostic: Diagnostic = report.error
+        self.code = self.diagnostic.code
