@@ -1,0 +1,202 @@
+"""The Python module, in an environment that is not activated, on tiny fakes of NVIDIA's wheels."""
+
+import shutil
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from commands import BARE, CHECKOUT, run
+
+SUPPORT = CHECKOUT / "tests/support"
+RELEASES = {11: (11, 3, 11080), 12: (4, 5, 12040)}  # cuBLAS's minor and patch, and its toolkit
+
+# An extension would do the same. Its version is the sum of two libraries' answers.
+SUBJECT_C = """
+unsigned long cublasGetCudartVersion(void), cublasLtGetCudartVersion(void);
+unsigned long version(void) { return cublasGetCudartVersion() + cublasLtGetCudartVersion(); }
+"""
+SUBJECT_PY = """
+import ctypes, os
+version = ctypes.CDLL(os.path.join(os.path.dirname(__file__), "inner/libsubject.so")).version()
+"""
+PRELUDE = """
+import ctypes, os, sys, cubridge
+
+def refusal(kind, call, *arguments, **options):
+    try:
+        call(*arguments, **options)
+    except kind as error:
+        return error
+    raise AssertionError("it was not refused")
+
+def mapped(part):
+    return part in open("/proc/self/maps").read()
+"""
+
+
+def put_cublas(folder: Path, major: int) -> Path:
+    minor, patch, cuda = RELEASES[major]
+    numbers = [f"-DMAJOR={major}", f"-DMINOR={minor}", f"-DPATCH={patch}", f"-DCUDA={cuda}"]
+    folder.mkdir(parents=True, exist_ok=True)
+    needs = {"cublasLt": [], "cublas": ["-DNEEDS=cublasLt", f"libcublasLt.so.{major}"]}
+    for name, extra in needs.items():
+        soname = f"lib{name}.so.{major}"
+        source = [SUPPORT / "fake_library.c", f"-DNAME={name}", *numbers]
+        linking = [f"-Wl,-soname,{soname},--default-symver", f"-o{soname}"]
+        run("cc", "-shared", "-fPIC", *source, *extra, *linking, cwd=folder)
+    return folder
+
+
+class Machine:
+    """A driver, and a package `subject` that is built for CUDA 11 and cannot find it."""
+
+    def __init__(self, venv: Path, root: Path) -> None:
+        self.python = venv / "bin/python"
+        (self.site,) = venv.glob("lib/*/site-packages")
+        self.wheels = self.site / "nvidia/cublas/lib"
+        self.elsewhere = put_cublas(root / "elsewhere", 11)
+        self.driver = root / "driver/libcuda.so.1"
+        self.driver.parent.mkdir()
+        source = [SUPPORT / "fake_driver.c", "-D_GNU_SOURCE", "-ldl", "-Wl,-soname,libcuda.so.1"]
+        run("cc", "-shared", "-fPIC", *source, "-o", self.driver)
+
+        inner = self.site / "subject/inner"
+        inner.mkdir(parents=True)
+        (inner.parent / "__init__.py").write_text(SUBJECT_PY)
+        (root / "subject.c").write_text(SUBJECT_C)
+        source = [root / "subject.c", *self.elsewhere.iterdir()]
+        run("cc", "-shared", "-fPIC", *source, "-o", inner / "libsubject.so")
+
+    def execute(self, script: str, *library_path: Path) -> None:
+        folders = ":".join(map(str, [self.driver.parent, *library_path]))
+        names = f"wheels, elsewhere = {str(self.wheels)!r}, {str(self.elsewhere)!r}\n"
+        env = {**BARE, "LD_LIBRARY_PATH": folders, "HOME": str(self.elsewhere.parent)}
+        run(self.python, "-Werror", "-c", PRELUDE + names + textwrap.dedent(script), env=env)
+
+
+@pytest.fixture
+def machine(venv: Path, tmp_path: Path) -> Iterator[Machine]:
+    machine = Machine(venv, tmp_path)
+    yield machine
+    for package in ("subject", "nvidia"):
+        shutil.rmtree(machine.site / package, ignore_errors=True)
+
+
+def test_find_sees_the_interpreters_wheels(machine: Machine) -> None:
+    put_cublas(machine.wheels, 11)
+    put_cublas(machine.wheels, 12)
+    machine.execute("""
+        found = cubridge.find("CUBLASLT")
+        assert str(found.path) == wheels + "/libcublasLt.so.12" and found.cuda_major == 12, found
+        assert (found.name, found.soname) == ("cublasLt", "libcublasLt.so.12"), found
+        assert cubridge.find("cublasLt", cuda_major=11).cuda_major == 11
+        assert cubridge.find("cublasLt", max_version="11").cuda_major == 11
+        assert cubridge.find("cublasLt", architectures=[35]).cuda_major == 11
+        both = cubridge.find_set("cublas", "cublasLt")
+        assert both.selected("cublas").path.parent == both.selected("cublasLt").path.parent
+        assert not mapped("libcublas")
+    """)
+
+
+def test_find_prefers_what_is_loaded(machine: Machine) -> None:
+    put_cublas(machine.wheels, 12)
+    machine.execute("""
+        ctypes.CDLL(elsewhere + "/libcublasLt.so.11")
+        assert str(cubridge.find("cublasLt").path.parent) == elsewhere
+    """)
+
+
+def test_find_raises_the_diagnosis(machine: Machine) -> None:
+    put_cublas(machine.wheels, 12)
+    machine.execute("""
+        import pickle
+        error = refusal(cubridge.Error, cubridge.find, "cublasLt", cuda_major=11)
+        assert error.code == "wrong-major" and error.diagnostic.library == "cublasLt", error
+        assert str(error).startswith("error[wrong-major]: ") and "\\n  fix " in str(error), error
+        assert pickle.loads(pickle.dumps(error)).report == error.report
+        assert refusal(cubridge.Error, cubridge.find, "nonsense").code == "invalid-argument"
+        refusal(ValueError, cubridge.find, "cublas\\0Lt")
+    """)
+
+
+def test_check_takes_names_and_paths_and_imports_nothing(machine: Machine) -> None:
+    put_cublas(machine.wheels, 12)
+    machine.execute("""
+        import pathlib
+        folder = pathlib.Path(wheels).parents[2] / "subject"
+        for subject in ("subject", "subject.inner", folder, str(folder / "inner/libsubject.so")):
+            report = cubridge.check(subject, gpu=False)
+            assert not report and report.error.code == "wrong-major", report
+        assert "subject" not in sys.modules
+        for name in ("absent", "subject.absent", ""):
+            refusal(ModuleNotFoundError, cubridge.check, name)
+        refusal(FileNotFoundError, cubridge.check, "./absent")
+        refusal(ValueError, cubridge.check, "sys")
+    """)
+
+
+def test_preload_makes_an_import_work(machine: Machine) -> None:
+    put_cublas(machine.wheels, 11)
+    put_cublas(machine.wheels, 12)
+    machine.execute("""
+        assert "cannot open shared object" in str(refusal(OSError, __import__, "subject"))
+        assert cubridge.check("subject").error.code == "not-on-path"
+        before = dict(os.environ)
+        loaded = cubridge.preload("subject").loaded
+        assert [file.name for file in loaded] == ["libcublasLt.so.11", "libcublas.so.11"], loaded
+        import subject
+        assert subject.version == 2 * 11080
+        assert mapped(wheels + "/libcublas.so.11") and not mapped("libcublas.so.12")
+        assert cubridge.preload("subject").ok and os.environ == before
+        assert not ctypes.CDLL("libcuda.so.1").fake_driver_started()
+    """)
+
+
+def test_preload_is_not_misled_by_a_late_library_path(machine: Machine) -> None:
+    put_cublas(machine.wheels, 11)
+    machine.execute("""
+        os.environ["LD_LIBRARY_PATH"] += ":" + wheels
+        assert cubridge.preload("subject").loaded
+        import subject
+    """)
+
+
+def test_preload_leaves_a_healthy_process_alone(machine: Machine) -> None:
+    script = """
+        assert cubridge.check("subject").ok
+        assert cubridge.preload("subject").loaded == () and not mapped("libcublas")
+        import subject
+    """
+    machine.execute(script, machine.elsewhere)
+
+
+def test_preload_raises_what_it_cannot_repair(machine: Machine) -> None:
+    put_cublas(machine.wheels, 12)
+    machine.execute("""
+        error = refusal(cubridge.Error, cubridge.preload, "subject")
+        assert error.code == "wrong-major" and "nvidia-cublas-cu11" in error.diagnostic.fix, error
+        assert not mapped("libcublas")
+    """)
+
+
+def test_preload_needs_a_driver_unless_told_otherwise(machine: Machine) -> None:
+    put_cublas(machine.wheels, 11)
+    machine.driver.unlink()
+    machine.execute("""
+        assert refusal(cubridge.Error, cubridge.preload, "subject").code == "driver-missing"
+        cubridge.preload("subject", gpu=False)
+        import subject
+    """)
+
+
+@pytest.mark.parametrize("file_name", ["libcublasLt.so.11", "libcublasLt.so.11.11.3"])
+def test_preload_refuses_a_soname_that_is_taken(machine: Machine, file_name: str) -> None:
+    (put_cublas(machine.wheels, 11) / "libcublasLt.so.11").rename(machine.wheels / file_name)
+    machine.execute("""
+        ctypes.CDLL(elsewhere + "/libcublasLt.so.11")
+        error = refusal(cubridge.Error, cubridge.preload, "subject")
+        assert error.code == "mixed-installs", error
+        assert elsewhere in str(error) and wheels in str(error), error
+        assert not mapped(wheels)
+    """)

@@ -1,0 +1,104 @@
+"""What the tarball and the wheel hold, and that the tarball runs on nothing but glibc 2.28."""
+
+import json
+import os
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+from commands import BARE, files_below, run
+
+PROVIDERS = {f"cubridge-{name}.so" for name in ("cpu", "cuda11", "cuda12", "cuda13")}
+GLIBC_SONAME = r"lib(c|m|dl|pthread|rt)\.so\.\d|ld-linux-[\w-]+\.so\.\d"
+OWN_BINARY = r"cuprobe|cumd|libcubridge\.so[.\d]*|cubridge-\w+\.so"
+
+
+@pytest.fixture(params=["tarball", "wheel"])
+def contents(request: pytest.FixtureRequest, release: Path, prefix: Path, tmp_path: Path) -> Path:
+    if request.param == "tarball":
+        return prefix
+    (wheel,) = release.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path)
+    return tmp_path
+
+
+def binaries(folder: Path) -> list[Path]:
+    files = [folder / name for name in files_below(folder)]
+    found = [file for file in files if file.read_bytes().startswith(b"\x7fELF")]
+    assert {file.name for file in found} >= {"cuprobe", *PROVIDERS}
+    return found
+
+
+def on_old_glibc(prefix: Path, *command: str | Path) -> str:
+    """Runs in a root that holds the prefix, at /opt/elsewhere, and glibc 2.28, and nothing else."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    (glibc,) = cache.glob("cubridge/glibc-2.28/*/sysroot/lib64")
+    mounts = ["--ro-bind", glibc, "/lib64", "--symlink", "lib64", "/lib", "--proc", "/proc"]
+    mounts += ["--ro-bind", prefix, "/opt/elsewhere", "--bind", prefix.parent, "/out"]
+    return run("bwrap", "--unshare-all", "--clearenv", "--dev", "/dev", *mounts, *command)
+
+
+def test_no_binary_needs_more_than_glibc_2_28(contents: Path) -> None:
+    for file in binaries(contents):
+        tables = run("readelf", "--wide", "--dynamic", "--version-info", file)
+        versions = re.findall(r"Name: GLIBC_(\S+)", tables)
+        assert max(tuple(map(int, version.split("."))) for version in versions) <= (2, 28), file
+        for soname in re.findall(r"\(NEEDED\).*\[(.*)\]", tables):
+            assert re.fullmatch(GLIBC_SONAME, soname), file
+        assert not re.search(r"\((RPATH|RUNPATH)\)", tables), file
+
+
+def test_nothing_of_nvidias_is_bundled(contents: Path) -> None:
+    for file in binaries(contents):
+        assert re.fullmatch(OWN_BINARY, file.name)
+        # Every copy of the CUDA runtime has these, even one that is linked statically and stripped.
+        assert b"cudaErrorInvalidValue" not in file.read_bytes(), file
+    for name in files_below(contents):
+        assert not name.endswith((".h", ".hpp", ".cuh")) or name.startswith("include/cubridge/")
+        assert not name.endswith(".a") or name == "lib/libcubridge.a"
+
+
+def test_the_checksum_is_the_tarballs(release: Path) -> None:
+    (checksum,) = release.glob("*.sha256")
+    assert run("sha256sum", "--check", checksum, cwd=release).endswith(".tar.gz: OK\n")
+
+
+def test_the_wheel_suits_every_python_3(release: Path) -> None:
+    (wheel,) = release.glob("*.whl")
+    assert "-py3-none-manylinux_2_28_" in wheel.name
+
+
+def test_the_old_root_is_old(prefix: Path) -> None:
+    assert "version 2.28" in on_old_glibc(prefix, "/lib64/libc.so.6")
+
+
+def test_selftest_on_old_glibc(prefix: Path) -> None:
+    def verdicts(output: str) -> dict[str, dict[str, object]]:
+        return {item["name"]: item for item in json.loads(output)["providers"]}
+
+    old = verdicts(on_old_glibc(prefix, "/opt/elsewhere/bin/cuprobe", "selftest", "--json"))
+    here = verdicts(run(prefix / "bin/cuprobe", "selftest", "--json", env=BARE))
+    assert {f"cubridge-{name}.so" for name in old} == PROVIDERS
+    assert old["cpu"]["usable"]
+    assert old["cpu"]["checksums"] == here["cpu"]["checksums"] != {}
+
+
+def test_cumd_on_old_glibc(prefix: Path, tmp_path: Path) -> None:
+    water = ["assemble", "--water", "1", "--out"]
+    on_old_glibc(prefix, "/opt/elsewhere/bin/cumd", *water, "/out/water")
+    run(prefix / "bin/cumd", *water, tmp_path, env=BARE)
+    for name in ("force.npy", "virial.npy", "atom_virial.npy"):
+        assert (prefix.parent / "water" / name).read_bytes() == (tmp_path / name).read_bytes()
+
+
+def test_every_provider_links_on_old_glibc(prefix: Path) -> None:
+    """Without a GPU the loader never opens a CUDA provider, so ld.so is made to."""
+    for name in PROVIDERS:
+        module = f"/opt/elsewhere/lib/cubridge/{name}"
+        settings = ["--setenv", "LD_PRELOAD", module, "--setenv", "LD_BIND_NOW", "1"]
+        settings += ["--setenv", "LD_DEBUG", "files", "--setenv", "LD_DEBUG_OUTPUT", f"/out/{name}"]
+        on_old_glibc(prefix, *settings, "/opt/elsewhere/bin/cuprobe", "--version")
+        (trace,) = prefix.parent.glob(f"{name}.*")
+        assert f"calling init: {module}" in trace.read_text()
