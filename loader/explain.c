@@ -39,11 +39,7 @@ static const char *driver_fix(cbr_lookup *lookup, const cbr_candidate *driver, c
         return "upgrade NVIDIA's driver";
     if (code == CUBRIDGE_MIXED_INSTALLS)
         return "load the driver through cubridge before anything else loads it, or remove the pin";
-    const char *fix = cbr_fix_file(&lookup->arena, code, driver->path);
-    if (lookup->machine.kernel_module.count || lookup->machine.wsl)
-        return fix;
-    return cbr_format(&lookup->arena, "%s\n%s", fix,
-                      cbr_fix_no_driver(&lookup->arena, &lookup->machine));
+    return cbr_fix_driver_file(&lookup->arena, &lookup->machine, code, driver->path);
 }
 
 static cbr_set with_needs(const cbr_candidate *candidate)

@@ -160,6 +160,18 @@ const char *cbr_fix_no_driver(cbr_arena *arena, const cbr_machine *machine)
            "otherwise install NVIDIA's driver from your distribution, and reboot";
 }
 
+const char *cbr_fix_driver_file(cbr_arena *arena, const cbr_machine *machine, cubridge_status flaw,
+                                const char *path)
+{
+    const char *fix = cbr_fix_file(arena, flaw, path);
+    if (machine->kernel_module.count || machine->wsl)
+        return fix;
+    if (flaw == CUBRIDGE_DAMAGED_FILE)
+        fix = "an image built with GPU access keeps the driver's mount points as empty files: "
+              "rebuild it without";
+    return cbr_format(arena, "%s\n%s", fix, cbr_fix_no_driver(arena, machine));
+}
+
 const char *cbr_fix_driver_mismatch(cbr_arena *arena, const cbr_machine *machine)
 {
     if (machine->wsl)

@@ -19,6 +19,8 @@ const char *cbr_fix_install_apart(cbr_arena *arena, const cbr_list *editions);
 /* For a file that cannot be used: a stub, damaged, misnamed, foreign or unreadable. */
 const char *cbr_fix_file(cbr_arena *arena, cubridge_status flaw, const char *path);
 
+const char *cbr_fix_driver_file(cbr_arena *arena, const cbr_machine *machine, cubridge_status flaw,
+                                const char *path);
 const char *cbr_fix_no_driver(cbr_arena *arena, const cbr_machine *machine);
 const char *cbr_fix_driver_mismatch(cbr_arena *arena, const cbr_machine *machine);
 

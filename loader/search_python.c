@@ -3,21 +3,9 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "catalog.h"
 #include "process.h"
 
 #include <string.h>
-
-static bool is_cuda_wheel_folder(const char *name)
-{
-    int major = 0;
-    if (cbr_starts_with(name, "cu") && cbr_parse_count(name + 2, 99, &major))
-        return true;
-    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
-        if (cbr_equal(name, cbr_libraries[id].wheel))
-            return true;
-    return false;
-}
 
 /* The library folders of one entry of site-packages. */
 static cbr_list folders_of_package(cbr_arena *arena, const char *site, const char *name)
@@ -27,7 +15,7 @@ static cbr_list folders_of_package(cbr_arena *arena, const char *site, const cha
     if (cbr_equal(name, "nvidia")) {
         cbr_list components = cbr_list_folder(arena, package, "*", NULL);
         CBR_FOR_EACH (const char, component, components)
-            if (is_cuda_wheel_folder(component))
+            if (!strchr(component, '.') && component[0] != '_')
                 cbr_list_add(arena, &folders, cbr_format(arena, "%s/%s/lib", package, component));
     } else {
         cbr_list_add(arena, &folders,

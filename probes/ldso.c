@@ -44,7 +44,7 @@ static loaded *resolve(ldso_process *process, loaded *user, const char *name, ld
         return add_object(process, (loaded){file, name, fault->path, fault->found_by, user});
 
     bool ask_host = fault->kind == LDSO_NOT_FOUND && process->host_supplies;
-    const char *path = ask_host ? process->host_supplies(process->host, name) : NULL;
+    const char *path = ask_host ? process->host_supplies(process->host, user, name) : NULL;
     file = path ? binary_at(&process->machine->files, path) : NULL;
     if (file && file->status == CUBRIDGE_OK)
         return add_object(process, (loaded){file, name, path, "its package", user});

@@ -66,7 +66,7 @@ typedef struct ldso_process {
 
     /* Asked for a name that ld.so would not find: a file that the host loads beforehand, or NULL.
      */
-    const char *(*host_supplies)(void *host, const char *name);
+    const char *(*host_supplies)(void *host, const loaded *user, const char *name);
     void *host;
 } ldso_process;
 

@@ -35,6 +35,11 @@ has_sanitizers() {
     done
 }
 
+has_fuzzer() {
+    has clang && echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
+        clang -fsanitize=fuzzer,address -x c - -o /dev/null 2>/dev/null
+}
+
 has_aarch64_compiler() {
     has aarch64-linux-gnu-gcc && CC=aarch64-linux-gnu-gcc has_header stdio.h
 }
@@ -52,6 +57,7 @@ packages_for() {
     cmocka) has_header cmocka_pbc.h || echo "libcmocka-dev:libcmocka-devel" ;;
     sanitizers) has_sanitizers || echo "gcc:libasan libubsan libtsan" ;;
     clang-format | clang-tidy) has "$1" || echo "$1:clang-tools-extra" ;;
+    fuzzer) has_fuzzer || echo "clang libclang-rt-dev:clang compiler-rt" ;;
     shellcheck) has shellcheck || echo "shellcheck:ShellCheck" ;;
     abidiff) has abidiff || echo "abigail-tools:libabigail" ;;
     bubblewrap) has bwrap || echo "bubblewrap:bubblewrap" ;;

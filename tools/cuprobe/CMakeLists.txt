@@ -6,3 +6,4 @@ add_executable(cuprobe
   check/metadata.c check/verdict.c check/link_folder.c)
 target_link_libraries(cuprobe PRIVATE probes tools_common)
 install(TARGETS cuprobe)
+install(FILES cuprobe.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

@@ -92,13 +92,14 @@ void exam_end(exam *state);
 /* subjects.c: takes a file, a folder or a command. Says why and returns false if it is none. */
 bool exam_add_operand(exam *state, const char *operand);
 const char *find_command_path(cbr_arena *arena, const char *command);
+const char *package_folder(cbr_arena *arena, const char *site, const char *path);
 bool is_python(const char *path);
 
 /* The shared objects below a folder, from name to path. */
 const string_map *library_index(exam *state, const char *folder);
 
 /* python_host.c: a library that the subject's package loads before ld.so looks for it. */
-const char *package_supplies(void *the_subject, const char *name);
+const char *package_supplies(void *the_subject, const loaded *user, const char *name);
 binary *python_of(const subject *item);
 bool preloading_is_opt_in(const subject *item);
 

@@ -33,7 +33,10 @@ void judge_identity(subject *item, trial *tried, const loaded *object)
                     (problem){flaw.code, CUBRIDGE_ERROR, asked.library, object->path,
                               cbr_format(arena, "%s %s\nfound  through %s", object->path,
                                          flaw.reason, object->found_by),
-                              cbr_fix_file(arena, flaw.code, object->path)});
+                              candidate->library == CBR_DRIVER
+                                  ? cbr_fix_driver_file(arena, &item->exam->lookup.machine,
+                                                        flaw.code, object->path)
+                                  : cbr_fix_file(arena, flaw.code, object->path)});
 }
 
 static bool is_system_runtime(const char *name)

@@ -151,7 +151,8 @@ static void note_absent_companions(subject *item, trial *tried, loaded *user)
         const char *name = edition ? cbr_edition_soname(arena, edition) : NULL;
         ldso_fault fault;
         if (name && !map_get(&tried->process.by_name, name) &&
-            !ldso_search(&tried->process, user, name, &fault) && !package_supplies(item, name))
+            !ldso_search(&tried->process, user, name, &fault) &&
+            !package_supplies(item, user, name))
             add_problem(
                 item, tried,
                 (problem){CUBRIDGE_LIBRARY_MISSING, CUBRIDGE_NOTE, id, name,

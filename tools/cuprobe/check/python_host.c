@@ -110,25 +110,42 @@ static bool takes_from_wheel(const subject *item, const char *name, const char *
            package_requires(arena, found->owner, wheel);
 }
 
-const char *package_supplies(void *the_subject, const char *name)
+static const char *preloaded_by_package(const subject *item, const char *name, const char *path)
 {
-    subject *item = the_subject;
+    const habits *found = habits_of(item);
+    if (path && strstr(path, "/nvidia/") && takes_from_wheel(item, name, path))
+        return path;
+    if (path && cbr_path_within(path, item->group) && found->preloads_wheels)
+        return path;
+    return !path && found->searches ? find_spare_file(item, name)
+                                    : found_by_global_deps(item, name);
+}
+
+const char *package_supplies(void *the_subject, const loaded *user, const char *name)
+{
+    const subject *item = the_subject;
     cbr_library_name parsed = cbr_parse_library_name(name);
-    bool in_folder = !cbr_equal(item->path, item->operand);
-    if (parsed.library == CBR_DRIVER || strchr(name, '/') ||
-        (!item->site && (!in_folder || is_nvidia_library(name) || binary_is_program(item->file))))
+    bool is_plugin_in_folder =
+        !cbr_equal(item->path, item->operand) && !binary_is_program(item->file);
+    if (owner_of(name) == CBR_DRIVER || strchr(name, '/') ||
+        !(item->site || (is_plugin_in_folder && !is_nvidia_library(name))))
         return NULL;
 
     /* A plugin's sister libraries are loaded by then: torchvision's libtorch, by `import torch`. */
     const char *path =
         map_get(library_index(item->exam, item->site ? item->site : item->operand), name);
-    if (!is_nvidia_library(name) || parsed.renamed)
+    bool serves_preloaded = is_nvidia_object(user) && cbr_equal(user->found_by, "its package");
+    if (!is_nvidia_library(name) || parsed.renamed || (path && serves_preloaded))
         return path;
-    if (path && (!strstr(path, "/nvidia/")
-                     ? cbr_path_within(path, item->group) && habits_of(item)->preloads_wheels
-                     : takes_from_wheel(item, name, path)))
-        return path;
-    if (!path && habits_of(item)->searches)
-        return find_spare_file(item, name);
-    return found_by_global_deps(item, name);
+
+    /* So every package on the way from the subject to this name has had its turn. */
+    for (; user; user = user->loader) {
+        subject importer = *item;
+        if (cbr_path_within(user->path, item->site) && !is_nvidia_object(user))
+            importer.group = package_folder(item->exam->arena, item->site, user->path);
+        const char *preloaded = preloaded_by_package(&importer, name, path);
+        if (preloaded)
+            return preloaded;
+    }
+    return NULL;
 }

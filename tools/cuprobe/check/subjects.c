@@ -108,6 +108,12 @@ const string_map *library_index(exam *state, const char *folder)
     return make_index(state, folder, &files);
 }
 
+const char *package_folder(cbr_arena *arena, const char *site, const char *path)
+{
+    const char *top = path + strlen(site) + 1;
+    return cbr_copy_part(arena, path, (size_t)(top - path) + strcspn(top, "/"));
+}
+
 static void add_subject(exam *state, const char *path, const char *operand, const char *site)
 {
     binary *file = binary_at(&state->ldso.files, path);
@@ -117,11 +123,7 @@ static void add_subject(exam *state, const char *path, const char *operand, cons
     const char *inside =
         strstr(path, "-packages/") ? site_packages_around(state->arena, path) : NULL;
     site = inside ? inside : site;
-    const char *group = operand;
-    if (site) {
-        const char *top = path + strlen(site) + 1;
-        group = cbr_copy_part(state->arena, path, (size_t)(top - path) + strcspn(top, "/"));
-    }
+    const char *group = site ? package_folder(state->arena, site, path) : operand;
     subject *item = NEW(state->arena, subject);
     *item = (subject){state, path, file, operand, site, group};
     cbr_list_add(state->arena, &state->subjects, item);

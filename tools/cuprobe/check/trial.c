@@ -83,7 +83,10 @@ void add_link_problem(const subject *item, trial *tried, const ldso_fault *fault
         found.message =
             cbr_format(arena, "%s %s\nfound  through %s, for %s", fault->path, fault->file.reason,
                        fault->found_by, cbr_base_name(fault->user->path));
-        found.fix = cbr_fix_file(arena, found.code, fault->path);
+        found.fix =
+            found.library == CBR_DRIVER
+                ? cbr_fix_driver_file(arena, &item->exam->lookup.machine, found.code, fault->path)
+                : cbr_fix_file(arena, found.code, fault->path);
     }
     add_problem(item, tried, found);
 }
@@ -179,19 +182,34 @@ static void open_names_of(subject *item, trial *tried, loaded *user, bool links_
     }
 }
 
-/* auditwheel can strip DT_NEEDED and leave the versions; the package then preloads those names. */
-static void open_versioned_files(subject *item, trial *tried, loaded *user)
+static bool had_needs_stripped(loaded *user)
 {
     const cbr_symbols *symbols = binary_symbols(user->file);
     for (size_t i = 0; i < symbols->version_count; i++) {
         const char *name = symbols->versions[i].file;
-        cbr_library_id library = name ? cbr_parse_library_name(name).library : CBR_NO_LIBRARY;
-        if (library >= CBR_DRIVER || cbr_list_has(&user->file->elf.needed, name))
+        if (name && is_nvidia_library(name) && !cbr_list_has(&user->file->elf.needed, name))
+            return true;
+    }
+    return false;
+}
+
+/* Some wheels have DT_NEEDED entries taken out, and load those libraries from Python instead. The
+ * symbol versions give that away, and the names stay behind in the string table. */
+static void open_stripped_needs(subject *item, trial *tried, loaded *user)
+{
+    const cbr_symbols *symbols = binary_symbols(user->file);
+    const char *end =
+        had_needs_stripped(user) ? symbols->strings + symbols->strings_size : symbols->strings;
+    for (const char *name = symbols->strings; name < end; name += strlen(name) + 1) {
+        cbr_library_id library = cbr_parse_library_name(name).library;
+        if (!is_nvidia_library(name) || !strstr(name, ".so") || library == CBR_DRIVER ||
+            cbr_list_has(&user->file->elf.needed, name))
             continue;
         ldso_fault fault;
         loaded *object = ldso_open(&tried->process, user, name, &fault);
         tried->uses_cuda = true;
-        add_use(item, tried, (use){library, name, user, object, true});
+        if (library != CBR_NO_LIBRARY)
+            add_use(item, tried, (use){library, name, user, object, true});
         if (!object)
             add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
     }
@@ -209,7 +227,7 @@ static void open_named_libraries(subject *item, trial *tried)
                       cbr_equal(object->found_by, "LD_PRELOAD");
         if (is_nvidia_object(object) || system || (links_cuda && object != tried->root))
             continue;
-        open_versioned_files(item, tried, object);
+        open_stripped_needs(item, tried, object);
         open_names_of(item, tried, object, links_cuda);
     }
 }

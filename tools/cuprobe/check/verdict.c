@@ -12,7 +12,7 @@ typedef struct cause {
     const char *key;
     subject *first;
     problem is;
-    cbr_list subjects, names, details, editions, folders;
+    cbr_list subjects, names, details, editions, folders, majors_found;
     bool repairable;
 } cause;
 
@@ -53,8 +53,8 @@ static const char *no_driver_message(exam *state, problem *found)
     return message;
 }
 
-/* A name that does not resolve, and has no good copy anywhere. Leaves `absent` set only if the
- * answer is to install one of the catalog's libraries. */
+/* A name that does not resolve, and has no good copy anywhere. Leaves `absent` set if the
+ * answer is simply to install it. */
 static void explain_absence(subject *item, problem *found)
 {
     exam *state = item->exam;
@@ -80,14 +80,18 @@ static void explain_absence(subject *item, problem *found)
             cbr_format(arena, "the driver cannot open %s, so it cannot compile PTX\ndriver %s",
                        name, found->path);
         found->fix = "reinstall the driver's libraries, then:\nsudo ldconfig";
-    } else if (found->library == CBR_NO_LIBRARY) {
-        found->message = cbr_format(arena, "%s needs %s, which ld.so does not find",
-                                    cbr_base_name(found->path), name);
-        found->fix = "install the package that provides it, or put its folder on LD_LIBRARY_PATH";
     } else {
         return;
     }
     found->absent = NULL;
+}
+
+static const char *major_text(cbr_arena *arena, const cbr_candidate *other,
+                              const cbr_edition *wanted)
+{
+    if (other->cuda_major && other->cuda_major != wanted->cuda_major)
+        return cbr_format(arena, "CUDA %d", other->cuda_major);
+    return cbr_format(arena, "%s %d", cbr_libraries[other->library].title, other->version.part[0]);
 }
 
 static void add_other_copies(exam *state, cause *shared, cbr_library_id library, const char *name)
@@ -103,8 +107,10 @@ static void add_other_copies(exam *state, cause *shared, cbr_library_id library,
         if (other->renamed || other->flaw.code == CUBRIDGE_STUB_LIBRARY)
             continue;
         if (other_major && !other->flaw.code &&
-            cbr_parse_library_name(name).library != CBR_NO_LIBRARY)
+            cbr_parse_library_name(name).library != CBR_NO_LIBRARY) {
             shared->is.code = CUBRIDGE_WRONG_MAJOR;
+            add_new(arena, &shared->majors_found, major_text(arena, other, wanted));
+        }
         const char *version =
             other->version.count >= 2
                 ? cbr_format(arena, " (%s)", cbr_version_text(arena, other->version))
@@ -112,10 +118,7 @@ static void add_other_copies(exam *state, cause *shared, cbr_library_id library,
         add_new(arena, &shared->details,
                 other->flaw.code
                     ? cbr_format(arena, "found  %s, which %s", other->path, other->flaw.reason)
-                    : cbr_format(arena, "found  %s%s%s in %s", other->soname, version,
-                                 other_major && other->cuda_major
-                                     ? cbr_format(arena, " of CUDA %d", other->cuda_major)
-                                     : "",
+                    : cbr_format(arena, "found  %s%s in %s", other->soname, version,
                                  other->folder->path));
     }
 }
@@ -156,7 +159,8 @@ static void add_to_causes(cbr_list *causes, subject *item, problem found)
     bool by_folder = found.code == CUBRIDGE_SONAME_MISMATCH || found.code == CUBRIDGE_STUB_LIBRARY;
     const char *place =
         found.absent
-            ? cbr_format(arena, "%d %d", found.library == CBR_DRIVER ? -1 : item->now.cuda_major,
+            ? cbr_format(arena, "%d %d",
+                         found.library < CBR_DRIVER ? item->now.cuda_major : -(int)found.library,
                          found.severity)
         : by_folder ? cbr_folder_of(arena, found.path)
         : found.code == CUBRIDGE_LIBRARY_MISSING || found.library == CBR_DRIVER ? found.message
@@ -189,7 +193,7 @@ static const char *run_line(const cause *shared)
     cbr_arena *arena = item->exam->arena;
     if (binary_is_program(item->file))
         return cbr_format(arena, "cuprobe run -- %s", cbr_shell_word(arena, item->path));
-    const char *target = item->site ? item->group : item->path;
+    const char *target = item->site ? item->group : item->operand;
     return cbr_format(arena, "cuprobe run --for %s -- %s ...", cbr_shell_word(arena, target),
                       item->site ? "python" : "PROGRAM");
 }
@@ -234,6 +238,29 @@ static const char *library_path_fix(cbr_arena *arena, const cause *shared)
                : fix;
 }
 
+/* Libraries outside the catalog. A few of NVIDIA's come as wheels whose names are known. */
+static const char *foreign_fix(const cause *shared)
+{
+    static const char *const wheels[][2] = {
+        {"libnvToolsExt.", "nvtx"}, {"libcupti.", "cuda-cupti"}, {"libcusparseLt.", "cusparselt"},
+        {"libcufile.", "cufile"},   {"libnvjpeg.", "nvjpeg"},    {"libnpp", "npp"}};
+    cbr_arena *arena = shared->first->exam->arena;
+    int major = shared->first->now.cuda_major;
+    cbr_list lines = {0};
+    CBR_FOR_EACH (const char, name, shared->names) {
+        const char *line =
+            "install the packages that provide them, or put their folder on LD_LIBRARY_PATH";
+        for (size_t i = 0; i < CBR_COUNT(wheels) && major && major < 13; i++)
+            if (cbr_starts_with(name, wheels[i][0]))
+                line = cbr_format(arena,
+                                  "python3 -m pip install --target ~/" CBR_OWN_WHEELS
+                                  "/cu%d-%s nvidia-%s-cu%d",
+                                  major, wheels[i][1], wheels[i][1], major);
+        add_new(arena, &lines, line);
+    }
+    return cbr_join(arena, &lines, "\n");
+}
+
 static const char *fix_of(const cause *shared)
 {
     cbr_arena *arena = shared->first->exam->arena;
@@ -244,14 +271,16 @@ static const char *fix_of(const cause *shared)
         return cbr_format(arena, "%s%s", run_line(shared), library_path_fix(arena, shared));
     if (shared->repairable && shared->is.severity == CUBRIDGE_ERROR)
         return cbr_format(arena, "%s%s%s", run_line(shared), *own ? "\nor " : "", own);
+    if (shared->is.absent && shared->is.library == CBR_NO_LIBRARY)
+        return foreign_fix(shared);
     if (shared->editions.count == 0)
         return *own ? own : "install a newer release of that library";
     const char *fix = cbr_format(arena, "%s%s%s\nthen start your program with:\n%s", own,
                                  *own ? "\n" : "", install_command(shared), run_line(shared));
     if (shared->is.code != CUBRIDGE_WRONG_MAJOR || !shared->is.absent)
         return fix;
-    return cbr_format(arena, "%s\nor install a build of %s for what this machine has", fix,
-                      cbr_base_name(shared->first->group));
+    return cbr_format(arena, "%s\nor install a build of it for %s", fix,
+                      cbr_join(arena, &shared->majors_found, " and "));
 }
 
 static const char *who(cbr_arena *arena, const cause *shared)
@@ -311,6 +340,9 @@ static const char *message_of(const cause *shared)
                           who(arena, shared), names, details);
     const char *headline =
         cbr_format(arena, "%s needs libraries that are not installed", who(arena, shared));
+    if (shared->is.library == CBR_NO_LIBRARY)
+        headline =
+            cbr_format(arena, "%s needs libraries that ld.so does not find", who(arena, shared));
     if (shared->is.code == CUBRIDGE_NOT_ON_PATH)
         headline =
             shared->is.library == CBR_DRIVER
@@ -319,8 +351,9 @@ static const char *message_of(const cause *shared)
                              "%s needs libraries that are installed where ld.so does not look",
                              who(arena, shared));
     if (shared->is.code == CUBRIDGE_WRONG_MAJOR)
-        headline = cbr_format(arena, "%s is built for %s; this machine has another major",
-                              who(arena, shared), built_for(arena, shared));
+        headline =
+            cbr_format(arena, "%s is built for %s; this machine has %s", who(arena, shared),
+                       built_for(arena, shared), cbr_join(arena, &shared->majors_found, " and "));
     return cbr_format(arena, "%s\nneeds  %s%s%s", headline, names, details,
                       remark_on_names(arena, shared));
 }
@@ -333,9 +366,9 @@ static int stage_of(const cause *shared)
         return 4;
     if (shared->is.library == CBR_DRIVER)
         return 3;
-    return code == CUBRIDGE_NOT_ON_PATH                                               ? 2
-           : shared->is.library == CBR_NO_LIBRARY && code == CUBRIDGE_LIBRARY_MISSING ? 1
-                                                                                      : 0;
+    if (code == CUBRIDGE_NOT_ON_PATH)
+        return 2;
+    return shared->is.library == CBR_NO_LIBRARY && shared->is.absent;
 }
 
 static void report_libraries(const subject *item)

@@ -1,0 +1,5 @@
+/* Something for nvcc to embed. */
+__global__ void count(int *value)
+{
+    ++*value;
+}
