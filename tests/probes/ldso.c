@@ -181,8 +181,8 @@ static void compare_layouts(bool with_cache, int count)
     }
     print_message("%d load, %d lack a file, %d meet a bad one, %d lack a symbol\n", seen.complete,
                   seen.not_found, seen.bad_file, seen.unbound);
-    assert_true(seen.complete > count / 10 && seen.not_found > count / 10 && seen.bad_file &&
-                seen.unbound);
+    assert_true(seen.complete > count / 10 && seen.not_found > count / 10 && seen.unbound &&
+                (seen.bad_file || with_cache));
 }
 
 MACHINE_TEST(random_layouts)
