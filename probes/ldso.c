@@ -34,24 +34,32 @@ static loaded *add_object(ldso_process *process, loaded object)
     return added;
 }
 
+static loaded *take_from_host(ldso_process *process, loaded *user, const char *name,
+                              const char *path, ldso_fault *fault)
+{
+    binary *file = binary_at(&process->machine->files, path);
+    if (file->status == CUBRIDGE_OK)
+        return add_object(process, (loaded){file, name, path, "its package", user});
+    *fault = (ldso_fault){LDSO_BAD_FILE, user,          name,
+                          path,          "its package", {file->status, file->elf.problem}};
+    return NULL;
+}
+
 static loaded *resolve(ldso_process *process, loaded *user, const char *name, ldso_fault *fault)
 {
     loaded *known = map_get(&process->by_name, name);
     if (known)
         return known;
+    const char *path =
+        process->host_preloads ? process->host_preloads(process->host, user, name) : NULL;
+    if (path)
+        return take_from_host(process, user, name, path, fault);
     binary *file = ldso_search(process, user, name, fault);
     if (file)
         return add_object(process, (loaded){file, name, fault->path, fault->found_by, user});
-
-    bool ask_host = fault->kind == LDSO_NOT_FOUND && process->host_supplies;
-    const char *path = ask_host ? process->host_supplies(process->host, user, name) : NULL;
-    file = path ? binary_at(&process->machine->files, path) : NULL;
-    if (file && file->status == CUBRIDGE_OK)
-        return add_object(process, (loaded){file, name, path, "its package", user});
-    if (file && file->status != CUBRIDGE_LIBRARY_MISSING)
-        *fault = (ldso_fault){LDSO_BAD_FILE, user,          name,
-                              path,          "its package", {file->status, file->elf.problem}};
-    return NULL;
+    if (fault->kind == LDSO_NOT_FOUND && process->host_supplies)
+        path = process->host_supplies(process->host, user, name);
+    return path ? take_from_host(process, user, name, path, fault) : NULL;
 }
 
 static void link_new_objects(ldso_process *process)

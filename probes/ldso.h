@@ -64,8 +64,9 @@ typedef struct ldso_process {
     string_map by_name;
     cbr_list library_folders;
 
-    /* Asked for a name that ld.so would not find: a file that the host loads beforehand, or NULL.
-     */
+    /* Each may be NULL, and returns a file that the host loads under this name, or NULL. The first
+     * is asked before ld.so searches, and the second if that finds nothing. */
+    const char *(*host_preloads)(void *host, const loaded *user, const char *name);
     const char *(*host_supplies)(void *host, const loaded *user, const char *name);
     void *host;
 } ldso_process;

@@ -144,7 +144,7 @@ static bool try_file(search *state, const char *path, const char *found_by)
     if ((!passed_over || !state->where->path) && file->error != EACCES) {
         state->where->kind = passed_over ? LDSO_NOT_FOUND : LDSO_BAD_FILE;
         state->where->path = cbr_copy(state->process->machine->arena, path);
-        state->where->found_by = found_by;
+        state->where->found_by = target ? "cuprobe's links" : found_by;
         state->where->file = verdict;
     }
     state->over = !passed_over;

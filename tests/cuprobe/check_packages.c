@@ -69,6 +69,31 @@ MACHINE_TEST(wheels_that_a_package_preloads)
     assert_errors(SITE "/pkg", "");
 }
 
+MACHINE_TEST(what_works_together_in_a_real_environment)
+{
+    put_venv();
+    put_wheels(SITE, "12.4", NULL);
+    put_library(SITE "/torch/lib/libtorch_global_deps.so", "12.4", "cudart", "",
+                "-Wl,-rpath,'$ORIGIN/../../nvidia/cuda_runtime/lib'");
+    put_library(SITE "/torchvision/_C.so", "12.4", "cudart", "", "");
+    put_text(SITE "/torchvision/__init__.py", "import os\nimport torch\n");
+
+    /* Its wheels are loaded before ld.so can take the system's older copy. */
+    put_package("/usr/lib64", "12.1", "nvJitLink");
+    put_library(SITE "/cupy_backends/cusparse.so", "12.4", "cusparse", "", "");
+    put_text(SITE "/cupy/_environment.py", "from cuda import pathfinder\n");
+
+    /* Named alike, but they share no file. */
+    put_text(SITE "/jax/__init__.py", "");
+    put_text(SITE "/jax-0.6.dist-info/RECORD", "jax/__init__.py,,\n");
+    put_text(SITE "/jax_cuda12_plugin-0.6.dist-info/RECORD", "jax_cuda12_plugin/_a.so,,\n");
+    put_text(SITE "/jax_cuda12_pjrt-0.6.dist-info/RECORD", "jax_plugins/b.so,,\n");
+    assert_errors("/venv", "");
+
+    put_library(SITE "/jax_cuda12_plugin/_a.so", "11.8", "cufft", "", "");
+    assert_errors(SITE "/jax", "wrong-major");
+}
+
 MACHINE_TEST(a_package_that_does_not_know_the_layout_of_13)
 {
     put_venv();
@@ -216,6 +241,7 @@ int main(void)
         cmocka_unit_test(one_cause_is_reported_once_and_an_optional_back_end_is_a_note),
         cmocka_unit_test(back_ends_for_several_majors),
         cmocka_unit_test(wheels_that_a_package_preloads),
+        cmocka_unit_test(what_works_together_in_a_real_environment),
         cmocka_unit_test(a_package_that_does_not_know_the_layout_of_13),
         cmocka_unit_test(two_packages_may_use_two_majors_and_a_fix_spares_the_other),
         cmocka_unit_test(a_cpu_package_overwrites_the_gpu_one),

@@ -98,7 +98,8 @@ bool is_python(const char *path);
 /* The shared objects below a folder, from name to path. */
 const string_map *library_index(exam *state, const char *folder);
 
-/* python_host.c: a library that the subject's package loads before ld.so looks for it. */
+/* python_host.c: the callbacks of ldso_process, for a subject in a package or a folder. */
+const char *package_preloads(void *the_subject, const loaded *user, const char *name);
 const char *package_supplies(void *the_subject, const loaded *user, const char *name);
 binary *python_of(const subject *item);
 bool preloading_is_opt_in(const subject *item);

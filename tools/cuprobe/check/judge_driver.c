@@ -41,7 +41,7 @@ static void add_driver_problem(subject *item, trial *tried, cubridge_status code
 {
     cbr_arena *arena = item->exam->arena;
     add_problem(item, tried,
-                (problem){code, CUBRIDGE_ERROR, CBR_DRIVER, tried->driver->path,
+                (problem){code, CUBRIDGE_ERROR, CBR_DRIVER, shown_path(tried->driver),
                           cbr_format(arena, "%s\ndriver %s", message,
                                      describe_object(arena, tried->driver)),
                           fix});

@@ -108,9 +108,10 @@ static const char *shared_library(cbr_arena *arena, package *gpu, package *other
 static size_t stem_length(const char *name)
 {
     static const char *const marks[] = {"-gpu", "-cpu", "-cuda1", "-cu1"};
-    for (size_t i = 0; i < CBR_COUNT(marks); i++)
-        if (strstr(name, marks[i]))
-            return (size_t)(strstr(name, marks[i]) - name);
+    const char *last = strrchr(name, '-');
+    for (size_t i = 0; last && i < CBR_COUNT(marks); i++)
+        if (cbr_starts_with(last, marks[i]))
+            return (size_t)(last - name);
     return strlen(name);
 }
 
@@ -139,8 +140,7 @@ static bool report_conflict(exam *state, const char *operand, package *gpu, pack
     bool intact = false;
     const char *shared = shared_library(arena, gpu, other, &intact);
     const char *top = cbr_copy_part(arena, gpu->name, stem);
-    if (!shared && !cbr_starts_with(top, "nvidia-") &&
-        cbr_exists(cbr_path(arena, gpu->base, top))) {
+    if (!shared && package_owns(arena, gpu, top) && package_owns(arena, other, top)) {
         shared = top;
         intact = false;
     }
@@ -180,7 +180,8 @@ static bool report_conflicts(exam *state, const char *operand, const char *site)
 static bool any_uses_cuda(const exam *state, const char *folder)
 {
     CBR_FOR_EACH (const subject, item, state->subjects)
-        if ((item->now.uses_cuda || !item->now.root) && cbr_path_within(item->path, folder))
+        if ((item->now.uses_cuda || !item->now.root) &&
+            (cbr_path_within(item->path, folder) || cbr_equal(item->operand, folder)))
             return true;
     return false;
 }

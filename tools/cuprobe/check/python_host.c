@@ -11,6 +11,8 @@ typedef struct habits {
     bool knows_cu13;      /* and from nvidia/cu13/lib */
     bool searches;        /* through cuda-pathfinder, which also looks in conda and CUDA_HOME */
     bool opt_in;          /* only if the application calls preload_dlls(), as in ONNX Runtime */
+    bool imports_torch;   /* which loads its own libraries first */
+    bool has_global_deps;
     const package *owner;
 } habits;
 
@@ -23,6 +25,7 @@ static void read_source(const char *path, habits *found)
     if (text && strstr(text, "def preload_dlls")) {
         found->opt_in = true;
     } else if (text) {
+        found->imports_torch |= strstr(text, "\nimport torch") || strstr(text, "\nfrom torch");
         found->preloads_wheels |= loads;
         found->knows_cu13 |= loads && (strstr(text, "cu13") || strstr(text, "cu{") ||
                                        strstr(text, "cu*") || strstr(text, "\"*\""));
@@ -36,6 +39,12 @@ static void read_sources(cbr_arena *arena, const char *folder, habits *found)
     cbr_list names = cbr_list_folder(arena, folder, "_*.py", NULL);
     CBR_FOR_EACH (const char, name, names)
         read_source(cbr_path(arena, folder, name), found);
+}
+
+/* PyTorch opens this one first, so that its run path does the finding. */
+static cbr_list global_deps_of(const subject *item)
+{
+    return cbr_expand(item->exam->arena, item->group, "lib/*global_deps*.so");
 }
 
 /* One distribution can have several top-level packages, as cupy has cupy_backends. */
@@ -54,11 +63,13 @@ static const habits *habits_of(const subject *item)
         read_sources(arena, cbr_path(arena, item->site, stem), found);
     if (cbr_starts_with(top, "cupy"))
         read_sources(arena, cbr_path(arena, item->site, "cupy"), found);
+    found->has_global_deps = global_deps_of(item).count > 0;
     found->searches |= cbr_exists(cbr_path(arena, item->group, "pathfinder"));
 
     CBR_FOR_EACH (package, installed, *installed_packages(state, item->site))
         if (!found->owner && !installed->conda && package_owns(arena, installed, top))
             found->owner = installed;
+    found->imports_torch |= found->owner && package_requires(arena, found->owner, "torch");
     return found;
 }
 
@@ -77,11 +88,10 @@ binary *python_of(const subject *item)
     return python && python->status == CUBRIDGE_OK ? python : NULL;
 }
 
-/* PyTorch opens this one first, so that its run path does the finding. */
 static const char *found_by_global_deps(const subject *item, const char *name)
 {
     exam *state = item->exam;
-    cbr_list paths = cbr_expand(state->arena, item->group, "lib/*global_deps*.so");
+    cbr_list paths = global_deps_of(item);
     CBR_FOR_EACH (const char, path, paths) {
         ldso_process process = {&state->ldso};
         binary *file = binary_at(&state->ldso.files, path);
@@ -121,6 +131,28 @@ static const char *preloaded_by_package(const subject *item, const char *name, c
                                     : found_by_global_deps(item, name);
 }
 
+static const char *preloaded_by_its_imports(subject importer, const char *name, const char *path)
+{
+    const char *preloaded = preloaded_by_package(&importer, name, path);
+    if (preloaded || !habits_of(&importer)->imports_torch)
+        return preloaded;
+    importer.group = cbr_path(importer.exam->arena, importer.site, "torch");
+    return preloaded_by_package(&importer, name, path);
+}
+
+/* Most packages that preload do so before ld.so has a say. PyTorch lets ld.so try first. */
+const char *package_preloads(void *the_subject, const loaded *user, const char *name)
+{
+    const subject *item = the_subject;
+    if (!item->site || owner_of(name) >= CBR_DRIVER)
+        return NULL;
+    const habits *found = habits_of(item);
+    if (!found->searches && !found->preloads_wheels)
+        return NULL;
+    const char *path = found->has_global_deps ? NULL : package_supplies(the_subject, user, name);
+    return path && cbr_path_within(path, item->site) ? path : NULL;
+}
+
 const char *package_supplies(void *the_subject, const loaded *user, const char *name)
 {
     const subject *item = the_subject;
@@ -143,7 +175,7 @@ const char *package_supplies(void *the_subject, const loaded *user, const char *
         subject importer = *item;
         if (cbr_path_within(user->path, item->site) && !is_nvidia_object(user))
             importer.group = package_folder(item->exam->arena, item->site, user->path);
-        const char *preloaded = preloaded_by_package(&importer, name, path);
+        const char *preloaded = preloaded_by_its_imports(importer, name, path);
         if (preloaded)
             return preloaded;
     }

@@ -232,6 +232,24 @@ static void add_file(exam *state, const char *path)
     add_subject(state, path, path, site_packages_around(arena, cbr_folder_of(arena, path)));
 }
 
+/* Some Python packages keep their CUDA code in a package beside them. */
+static void add_back_end_packages(exam *state, const char *folder)
+{
+    static const char *const back_ends[][2] = {{"jax", "jax_cuda*_plugin"},
+                                               {"jax", "jax_plugins*"},
+                                               {"jaxlib", "jax_cuda*_plugin"},
+                                               {"jaxlib", "jax_plugins*"},
+                                               {"cupy", "cupy_backends*"}};
+    for (size_t i = 0; i < CBR_COUNT(back_ends); i++) {
+        if (!cbr_equal(cbr_base_name(folder), back_ends[i][0]))
+            continue;
+        cbr_list paths =
+            cbr_expand(state->arena, cbr_folder_of(state->arena, folder), back_ends[i][1]);
+        CBR_FOR_EACH (const char, path, paths)
+            add_folder(state, path, folder);
+    }
+}
+
 bool exam_add_operand(exam *state, const char *operand)
 {
     cbr_arena *arena = state->arena;
@@ -248,5 +266,6 @@ bool exam_add_operand(exam *state, const char *operand)
     const char *folder = cbr_real_path(arena, path);
     cbr_list_add(arena, &state->operands, folder);
     add_folder(state, folder, folder);
+    add_back_end_packages(state, folder);
     return true;
 }

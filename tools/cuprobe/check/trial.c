@@ -74,7 +74,7 @@ void add_link_problem(const subject *item, trial *tried, const ldso_fault *fault
     problem found = {CUBRIDGE_LIBRARY_MISSING,
                      severity,
                      owner_of(cbr_base_name(fault->name)),
-                     fault->user->path,
+                     shown_path(fault->user),
                      "",
                      .absent = fault->kind == LDSO_NOT_FOUND ? fault->name : NULL};
     if (fault->path) {
@@ -263,6 +263,7 @@ void trial_link(subject *item, const repair *plan, trial *out)
     *out = (trial){.process = {&state->ldso,
                                {cbr_getenv("LD_LIBRARY_PATH"), planned_preloads(state->arena, plan),
                                 plan ? &plan->links : NULL},
+                               .host_preloads = package_preloads,
                                .host_supplies = package_supplies,
                                .host = item}};
     if (item->file->status != CUBRIDGE_OK)

@@ -14,6 +14,7 @@ typedef struct cause {
     problem is;
     cbr_list subjects, names, details, editions, folders, majors_found;
     bool repairable;
+    bool has_namesake; /* another major's copy has the very soname that is needed */
 } cause;
 
 static void add_new(cbr_arena *arena, cbr_list *strings, const char *text)
@@ -109,6 +110,7 @@ static void add_other_copies(exam *state, cause *shared, cbr_library_id library,
         if (other_major && !other->flaw.code &&
             cbr_parse_library_name(name).library != CBR_NO_LIBRARY) {
             shared->is.code = CUBRIDGE_WRONG_MAJOR;
+            shared->has_namesake |= cbr_equal(other->soname, name);
             add_new(arena, &shared->majors_found, major_text(arena, other, wanted));
         }
         const char *version =
@@ -303,7 +305,7 @@ static const char *built_for(cbr_arena *arena, const cause *shared)
 
 static const char *remark_on_names(cbr_arena *arena, const cause *shared)
 {
-    if (shared->is.code == CUBRIDGE_WRONG_MAJOR)
+    if (shared->is.code == CUBRIDGE_WRONG_MAJOR && !shared->has_namesake)
         return "\nnote   a link from one major's name to another's file will not work: the symbol "
                "versions differ";
     cbr_list on_path = cbr_split(arena, cbr_getenv("PATH"), ":");
