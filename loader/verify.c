@@ -23,24 +23,23 @@ static cbr_version unpack_nccl(int packed)
     return (cbr_version){3, {packed / per_major, packed % per_major / 100, packed % 100}};
 }
 
-cbr_version cbr_ask_version(cbr_library_id id, void *handle)
+cbr_version cbr_ask_version(cbr_library_id library, void *handle)
 {
-    const cbr_library *library = &cbr_libraries[id];
-    void *function = dlsym(handle, library->version_function);
+    const cbr_library *entry = &cbr_libraries[library];
+    void *function = dlsym(handle, entry->version_function);
     int first = 0;
     int second = 0;
     if (!function)
         return (cbr_version){0};
-    if (library->version_call == CBR_CALL_PROPERTY)
+    if (entry->version_call == CBR_CALL_PROPERTY)
         return ask_properties((cbr_property_call *)function);
-    if (library->version_call == CBR_CALL_TWO_PARTS) {
+    if (entry->version_call == CBR_CALL_TWO_PARTS) {
         bool answered = ((cbr_two_parts_call *)function)(&first, &second) == 0;
         return (cbr_version){answered ? 2 : 0, {first, second}};
     }
     if (((cbr_packed_call *)function)(&first) != 0)
         return (cbr_version){0};
-    return library->version_call == CBR_CALL_CUDA ? cbr_version_from_cuda(first)
-                                                  : unpack_nccl(first);
+    return entry->version_call == CBR_CALL_CUDA ? cbr_version_from_cuda(first) : unpack_nccl(first);
 }
 
 /* Only the major is trusted: cuBLAS 12.4.5 says that it was built with 12.3. */
