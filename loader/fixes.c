@@ -69,8 +69,7 @@ static const char *pip_apart(cbr_arena *arena, const cbr_list *editions)
             name = cbr_format(arena, "%s%s", name, edition->suffix);
         if (names.count == 0)
             cbr_list_add(arena, &names, cbr_format(arena, "cu%d", edition->cuda_major));
-        if (!cbr_list_has(&names, name))
-            cbr_list_add(arena, &names, name);
+        cbr_list_add_once(arena, &names, name);
     }
     return cbr_format(arena, "python3 -m pip install --target ~/" CBR_OWN_WHEELS "/%s",
                       cbr_join(arena, &names, "-"));
@@ -89,8 +88,7 @@ static const char *install_with(cbr_arena *arena, installer with, const cbr_list
         if (with == CONDA && words.count == 1)
             cbr_list_add(arena, &words, cbr_format(arena, "cuda-version=%d", edition->cuda_major));
         const char *word = cbr_shell_word(arena, package_of(arena, edition, with, driver_version));
-        if (!cbr_list_has(&words, word))
-            cbr_list_add(arena, &words, word);
+        cbr_list_add_once(arena, &words, word);
     }
     return cbr_join(arena, &words, " ");
 }

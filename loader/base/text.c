@@ -28,6 +28,12 @@ bool cbr_list_has(const cbr_list *strings, const char *text)
     return false;
 }
 
+void cbr_list_add_once(cbr_arena *arena, cbr_list *strings, const char *text)
+{
+    if (!cbr_list_has(strings, text))
+        cbr_list_add(arena, strings, text);
+}
+
 cbr_list cbr_split(cbr_arena *arena, const char *text, const char *separators)
 {
     cbr_list pieces = {0};

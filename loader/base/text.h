@@ -8,6 +8,7 @@ bool cbr_equal(const char *a, const char *b);
 bool cbr_starts_with(const char *text, const char *prefix);
 bool cbr_ends_with(const char *text, const char *suffix);
 bool cbr_list_has(const cbr_list *strings, const char *text);
+void cbr_list_add_once(cbr_arena *arena, cbr_list *strings, const char *text);
 
 /* The non-empty pieces of `text`, which may be NULL, between any of the separators. */
 cbr_list cbr_split(cbr_arena *arena, const char *text, const char *separators);

@@ -35,8 +35,7 @@ static void print_text(const exam *state)
                                 : cbr_libraries[cbr_library_named(item->name)].title;
         const char *text =
             cbr_format(run->arena, "%s%s%s", title, *item->version ? " " : "", item->version);
-        if (!cbr_list_has(&libraries, text))
-            cbr_list_add(run->arena, &libraries, text);
+        cbr_list_add_once(run->arena, &libraries, text);
     }
     print_row(run->arena, "ok",
               state->inquiry == ASK_NO_DRIVER ? "it will load here, given a driver"

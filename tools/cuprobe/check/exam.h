@@ -147,7 +147,7 @@ void plan_repair(subject *item, repair *plan);
 void settle_preloads(subject *item, repair *plan);
 void try_with(subject *item, const repair *plan, trial *out);
 
-/* verdict.c, metadata.c: both add to the session's report. */
+/* verdict.c and metadata.c: both add to the session's report. */
 void report_verdict(exam *state);
 void report_packages(exam *state);
 

@@ -1,0 +1,25 @@
+/* What one diagnostic is made from. */
+#ifndef CUPROBE_CAUSE_H
+#define CUPROBE_CAUSE_H
+
+#include "exam.h"
+
+/* Problems with one key share one cause. The lists hold strings, but for `editions`. */
+typedef struct cause {
+    const char *key;
+    subject *first;
+    problem is;
+    cbr_list subjects;     /* that it stops */
+    cbr_list names;        /* that do not resolve */
+    cbr_list details;      /* further lines of the message */
+    cbr_list editions;     /* to install */
+    cbr_list folders;      /* that hold good copies */
+    cbr_list majors_found; /* such as "CUDA 12" */
+    bool repairable;
+    bool has_namesake; /* another major's copy has the very soname that is needed */
+} cause;
+
+const char *message_of(const cause *shared);
+const char *fix_of(const cause *shared);
+
+#endif
