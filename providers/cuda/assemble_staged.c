@@ -2,8 +2,6 @@
  */
 #include "cuda/assembler.h"
 
-#include "common/assemble_args.h"
-
 typedef struct staging {
     const cuda_assembler *assembler;
     array_info host[ARRAY_COUNT];

@@ -1,7 +1,5 @@
 #include "cuda/assembler.h"
 
-#include "common/assemble_args.h"
-
 #include <stdlib.h>
 
 /* Beyond these, a larger batch would cost memory and keep the GPU no busier. */
@@ -107,37 +105,45 @@ static cubridge_status create(void *opened, const cubridge_assembler_config *con
     return status;
 }
 
-/* A kernel that met a host pointer would ruin the context for everyone in the process. */
-static cubridge_status check_reachable(const cuda_assembler *assembler,
-                                       const cubridge_assemble_args *args, error_sink errors)
+static cubridge_status check_reachable(const cuda_session *session, const array_info *array,
+                                       error_sink errors)
 {
-    const cuda_session *session = assembler->session;
-    if (session->reads_pageable_memory)
+    CUdeviceptr mapped = 0;
+    CUresult result = session->driver.cuPointerGetAttribute(
+        &mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, as_address(array->data));
+    if (result == CUDA_ERROR_INVALID_VALUE)
+        return cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT,
+                        "allocate it on that GPU, or pass host arrays with CUBRIDGE_HOST",
+                        "%s is not memory that GPU %d can reach", array->name,
+                        session->host->info->device);
+    return cbr_driver_status(errors, "cuPointerGetAttribute", result);
+}
+
+/* A kernel that met a host pointer would ruin the context for everyone in the process. Asking the
+ * driver adds to a small call's latency, so an array that has not moved is asked about once. */
+static cubridge_status check_device_arrays(cuda_assembler *assembler,
+                                           const cubridge_assemble_args *args, error_sink errors)
+{
+    if (assembler->session->reads_pageable_memory)
         return CUBRIDGE_OK;
 
     array_info arrays[ARRAY_COUNT];
     cbr_list_arrays(args, assembler->config.precision, arrays);
-    for (const array_info *array = arrays; array < arrays + ARRAY_COUNT; array++) {
-        if (array->frame_bytes == 0)
+    for (int i = 0; i < ARRAY_COUNT; i++) {
+        if (arrays[i].frame_bytes == 0 || arrays[i].data == assembler->reachable[i])
             continue;
-        CUdeviceptr mapped = 0;
-        CUresult result = session->driver.cuPointerGetAttribute(
-            &mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, as_address(array->data));
-        if (result == CUDA_ERROR_INVALID_VALUE)
-            return cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT,
-                            "allocate it on that GPU, or pass host arrays with CUBRIDGE_HOST",
-                            "%s is not memory that GPU %d can reach", array->name,
-                            session->host->info->device);
-        if (result != CUDA_SUCCESS)
-            return cbr_driver_status(errors, "cuPointerGetAttribute", result);
+        cubridge_status status = check_reachable(assembler->session, &arrays[i], errors);
+        if (status != CUBRIDGE_OK)
+            return status;
+        assembler->reachable[i] = arrays[i].data;
     }
     return CUBRIDGE_OK;
 }
 
-static cubridge_status assemble_in_place(const cuda_assembler *assembler,
+static cubridge_status assemble_in_place(cuda_assembler *assembler,
                                          const cubridge_assemble_args *args, error_sink errors)
 {
-    cubridge_status status = check_reachable(assembler, args, errors);
+    cubridge_status status = check_device_arrays(assembler, args, errors);
     if (status != CUBRIDGE_OK)
         return status;
     return cbr_queue_frames(assembler, args, 0, assembler->device_faults, errors);
@@ -145,7 +151,7 @@ static cubridge_status assemble_in_place(const cuda_assembler *assembler,
 
 static cubridge_status run(void *state, const cubridge_assemble_args *args, cubridge_report *report)
 {
-    const cuda_assembler *assembler = state;
+    cuda_assembler *assembler = state;
     error_sink errors = {assembler->session->host, report};
     cubridge_status status = cbr_check_args(&assembler->config, args, errors);
     if (status != CUBRIDGE_OK || args->nframes == 0)

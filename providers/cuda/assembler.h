@@ -2,6 +2,7 @@
 #ifndef PROVIDERS_CUDA_ASSEMBLER_H
 #define PROVIDERS_CUDA_ASSEMBLER_H
 
+#include "common/assemble_args.h"
 #include "cuda/assemble_launch.h"
 #include "cuda/session.h"
 
@@ -15,6 +16,7 @@ typedef struct cuda_assembler {
     cubridge_assembler_config config;
     assemble_kernel kernels[OUTPUT_CHOICES];
     size_t frame_capacity;
+    const void *reachable[ARRAY_COUNT]; /* the device arrays that were checked last */
 
     /* On the device, all within `scratch`. A call on host arrays has a record of its own, so that
      * it neither takes nor leaves a fault that belongs to a wait. */

@@ -301,11 +301,11 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_forked_child_gets_a_named_error),
         cmocka_unit_test(offsets_pass_two_to_the_32),
     };
-    /* compute-sanitizer needs only the kernels' paths, and is slow on the rest. */
-    bool kernels_only = argc > 1 && strcmp(argv[1], "--kernels") == 0;
-    int failed = run_result_tests() + run_fault_tests();
-    if (!kernels_only)
-        failed += run_argument_tests() + cmocka_run_group_tests(on_gpu, NULL, NULL);
+    /* A pattern such as '*overflows*' picks tests, since racecheck is too slow for all. */
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+    int failed = run_result_tests() + run_fault_tests() + run_argument_tests();
+    failed += cmocka_run_group_tests(on_gpu, NULL, NULL);
 
     bare_close(&narrow);
     bare_close(&phased);

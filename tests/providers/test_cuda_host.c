@@ -124,7 +124,10 @@ TEST(a_host_array_passed_as_a_device_array_is_refused)
 {
     outcome result = {CUBRIDGE_OK};
     assert_int_equal(start((mock_gpu){0}, NULL), CUBRIDGE_OK);
-    assert_int_equal(run_in_place(NLIST, &result), CUBRIDGE_INVALID_ARGUMENT);
+    assert_int_equal(run_in_place(ARRAYS, NULL), CUBRIDGE_OK);
+    mock.launches = 0;
+    for (int attempt = 0; attempt < 2; attempt++)
+        assert_int_equal(run_in_place(NLIST, &result), CUBRIDGE_INVALID_ARGUMENT);
     assert_contains(result.message, "nlist is not memory that GPU 0 can reach");
     assert_int_equal(mock.launches, 0);
     finish();

@@ -70,12 +70,8 @@ CBR_INLINE void run_phase(int phase, const assemble_launch &launch, const frame_
 
 template <assemble_outputs Outputs> CBR_INLINE void assemble(const assemble_launch &launch)
 {
-    /* In registers, these would crowd out the loads in flight, or be worked out again and again. */
     __shared__ frame_plan plan;
-    __shared__ frame_view frame;
-    if (threadIdx.x == 0)
-        frame = view_frame(&launch.args, launch.first_frame + blockIdx.y);
-    __syncthreads();
+    frame_view frame = view_frame(&launch.args, launch.first_frame + blockIdx.y);
     frame_ledger &ledger = launch.ledgers[blockIdx.y];
 
     bool plan_is_stale = launch.first_phase != PREPARE;
