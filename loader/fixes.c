@@ -5,6 +5,7 @@
 #include "inspect.h"
 
 #include <string.h>
+#include <unistd.h>
 
 typedef enum installer { PIP, CONDA, APT, DNF, PIP_APART } installer;
 
@@ -108,21 +109,32 @@ const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const 
     return install_with(arena, with, editions, driver_version);
 }
 
+/* The outermost folder on the way to a file that cannot be entered, or else the file. */
+static const char *first_closed(cbr_arena *arena, const char *path)
+{
+    const char *closed = path;
+    for (path = cbr_folder_of(arena, path); path[0] == '/' && path[1];
+         path = cbr_folder_of(arena, path))
+        if (access(path, X_OK) != 0)
+            closed = path;
+    return closed;
+}
+
 const char *cbr_fix_file(cbr_arena *arena, cubridge_status flaw, const char *path)
 {
     const char *file = cbr_shell_word(arena, path);
     switch (flaw) {
     case CUBRIDGE_STUB_LIBRARY:
+        if (!strstr(path, "stubs/"))
+            return cbr_format(arena, "stubs are for linking only; remove this one:\nrm %s", file);
         return cbr_format(arena, "stubs are for linking only: take %s off the library path",
                           cbr_shell_word(arena, cbr_folder_of(arena, path)));
     case CUBRIDGE_SONAME_MISMATCH:
         return cbr_format(arena, "a link cannot turn one major into another; remove it:\nrm %s",
                           file);
     case CUBRIDGE_PERMISSION_DENIED:
-        return cbr_format(arena,
-                          "have its owner make it, and the folders above it, readable:\n"
-                          "chmod a+r %s",
-                          file);
+        return cbr_format(arena, "have its owner run:\nchmod a+rX %s",
+                          cbr_shell_word(arena, first_closed(arena, path)));
     case CUBRIDGE_WRONG_ARCHITECTURE:
         return "install the build for 64-bit " CBR_PROCESSOR;
     case CUBRIDGE_EXCLUDED:

@@ -9,7 +9,10 @@ cbr_verdict cbr_judge_major(const cbr_question *question, int cuda_major)
 {
     cbr_arena *arena = question->arena;
     int oldest_sm = cbr_release_at_most(cuda_major, 0)->oldest_sm;
-    if (question->gpus.oldest && question->gpus.oldest < oldest_sm)
+    /* A driver that runs no major at all is the first thing to mend, whatever the GPU. */
+    bool driver_runs_none =
+        question->driver_version && question->driver_version < cbr_releases[0].cuda;
+    if (question->gpus.oldest && question->gpus.oldest < oldest_sm && !driver_runs_none)
         return (cbr_verdict){
             CUBRIDGE_GPU_UNSUPPORTED,
             cbr_format(arena, "CUDA %d does not support this sm_%d GPU; it starts at sm_%d",

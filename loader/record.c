@@ -54,6 +54,17 @@ static cbr_verdict why_it_lost(cbr_lookup *lookup, const cbr_candidate *candidat
                          succeeded ? "is not needed" : "is usable, but the set is not"};
 }
 
+/* A set that is older than the GPU is one fact, not one for each library. */
+static bool repeats_drawback(const cbr_lookup *lookup, const cbr_candidate *candidate,
+                             cbr_verdict drawback)
+{
+    for (cbr_library_id id = 0; id < candidate->library; id++)
+        if (lookup->choice.chosen[id] &&
+            cbr_drawback(&lookup->question, lookup->choice.chosen[id]).code == drawback.code)
+            return true;
+    return false;
+}
+
 static void record(cbr_lookup *lookup, const cbr_candidate *candidate, bool succeeded)
 {
     bool selected = candidate == winner_for(lookup, candidate->library) &&
@@ -72,7 +83,7 @@ static void record(cbr_lookup *lookup, const cbr_candidate *candidate, bool succ
             verdict.reason);
 
     cbr_verdict drawback = cbr_drawback(&lookup->question, candidate);
-    if (selected && drawback.code)
+    if (selected && drawback.code && !repeats_drawback(lookup, candidate, drawback))
         cbr_explain_candidate(lookup, candidate, drawback, CUBRIDGE_WARNING);
     /* A broken file that was passed over is harmless here, but may trip up other programs. */
     if (!selected && succeeded && candidate->flaw.code && winner_for(lookup, candidate->library))

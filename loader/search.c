@@ -34,6 +34,10 @@ static const struct {
     {"usr/lib/wsl/lib", "WSL2"},
     {"usr/lib/wsl/drivers/*", "WSL2"},
     {"usr/local/nvidia/lib64", "GKE"},
+    {"usr/local/nvidia/lib", "GKE"},
+    {"run/nvidia/driver/usr/lib/" CBR_TRIPLET, "GPU Operator"},
+    {"run/nvidia/driver/usr/lib64", "GPU Operator"},
+    {"usr/lib64/nvidia", "RPM Fusion"},
     {".singularity.d/libs", "Apptainer"},
     {"run/opengl-driver/lib", "NixOS"},
     {"usr/lib/" CBR_TRIPLET "/nvidia/current", "Debian"},
@@ -210,7 +214,7 @@ void cbr_search_for_libraries(cbr_search *search)
     add_environment(search);
     add_system(search);
     CBR_FOR_EACH (const char, path, search->settings->last_folders)
-        cbr_search_add(search, (cbr_rule){"PATH", CBR_SYSTEM}, path, path);
+        add_named(search, (cbr_rule){"a wider search", CBR_SYSTEM}, path);
 }
 
 void cbr_search_for_driver(cbr_search *search)

@@ -104,6 +104,24 @@ bool binary_imports(binary *file, const char *symbol)
     return false;
 }
 
+bool binary_binds_lazily(const binary *file, size_t symbol)
+{
+    const cbr_elf *known = &file->elf;
+    bool done = cbr_elf_tag(known, DT_FLAGS) & DF_BIND_NOW ||
+                cbr_elf_tag(known, DT_FLAGS_1) & DF_1_NOW || cbr_getenv("LD_BIND_NOW");
+    cbr_elf elf;
+    if (!reopen(file, &done, &elf))
+        return false;
+    uint64_t count = cbr_elf_tag(&elf, DT_RELASZ) / sizeof(Elf64_Rela);
+    const Elf64_Rela *at_start =
+        cbr_elf_table(&elf, cbr_elf_tag(&elf, DT_RELA), count, sizeof *at_start);
+    cbr_elf_close(&elf);
+    for (uint64_t i = 0; at_start && i < count; i++)
+        if (ELF64_R_SYM(at_start[i].r_info) == symbol)
+            return false;
+    return true;
+}
+
 const cbr_list *binary_cuda_names(binary *file)
 {
     cbr_elf elf;

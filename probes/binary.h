@@ -35,6 +35,9 @@ cbr_library_id binary_library(const binary *file);
 const cbr_symbols *binary_symbols(binary *file);
 bool binary_imports(binary *file, const char *symbol);
 
+/* True if nothing but a lazy call refers to this entry of its symbol table. */
+bool binary_binds_lazily(const binary *file, size_t symbol);
+
 /* Sonames of CUDA libraries that it may open at run time. */
 const cbr_list *binary_cuda_names(binary *file);
 

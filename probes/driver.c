@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report.h"
+#include "verify.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -16,10 +17,8 @@ static cubridge_status ask(const probe *child, const void *path, cbr_list *answe
     if (!driver)
         return cbr_fail(child->report, CUBRIDGE_DAMAGED_FILE, "reinstall NVIDIA's driver",
                         "%s cannot be loaded\nld.so  %s", (const char *)path, dlerror());
-    int version = 0;
-    int (*get_version)(int *) = (int (*)(int *))dlsym(driver, "cuDriverGetVersion");
-    if (!get_version || get_version(&version) != 0)
-        version = 0;
+    int version = cbr_version_to_cuda(cbr_ask_version(CBR_DRIVER, driver));
+
     cbr_list_add(arena, answers, cbr_format(arena, "%d", version));
 
     cbr_machine machine = cbr_machine_read(arena);

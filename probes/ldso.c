@@ -195,8 +195,8 @@ static void check_symbols(ldso_process *process, loaded *user, bool unversioned_
         loaded *provider = provider_of(process, user, &import);
         if ((provider || (unversioned_too && !import.file)) &&
             !is_defined(process, &import, provider) && !has_fault(process, user, provider))
-            add_fault(process,
-                      (ldso_fault){LDSO_NO_SYMBOL, user, import.name, .provider = provider});
+            add_fault(process, (ldso_fault){LDSO_NO_SYMBOL, user, import.name, .provider = provider,
+                                            .lazy = binary_binds_lazily(user->file, i)});
     }
 }
 

@@ -53,6 +53,7 @@ typedef struct ldso_fault {
     const char *path, *found_by;
     cbr_verdict file;
     loaded *provider; /* that should have defined the version or symbol; may be NULL */
+    bool lazy;        /* the symbol is only looked up when it is first called */
 } ldso_fault;
 
 typedef struct ldso_process {

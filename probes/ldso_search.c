@@ -123,6 +123,13 @@ typedef struct search {
     bool over; /* something was found, or ld.so has given up */
 } search;
 
+static bool names_cuda(const char *path)
+{
+    size_t length = (size_t)(cbr_base_name(path) - path);
+    return memmem(path, length, "cud", strlen("cud")) ||
+           memmem(path, length, "nvidia", strlen("nvidia"));
+}
+
 /* Returns false if ld.so would skip the rest of this list of folders. */
 static bool try_file(search *state, const char *path, const char *found_by)
 {
@@ -140,8 +147,10 @@ static bool try_file(search *state, const char *path, const char *found_by)
         verdict = (cbr_verdict){CUBRIDGE_DAMAGED_FILE, "is a program, not a library"};
     bool passed_over = file->error || verdict.code == CUBRIDGE_PERMISSION_DENIED ||
                        verdict.code == CUBRIDGE_WRONG_ARCHITECTURE;
-    /* A folder that cannot be entered may or may not hold the file. */
-    if ((!passed_over || !state->where->path) && file->error != EACCES) {
+    /* A folder that cannot be entered may not hold the file, unless the cache or its name says so.
+     */
+    bool suspect = file->error != EACCES || cbr_equal(found_by, "ld.so.cache") || names_cuda(path);
+    if ((!passed_over || !state->where->path) && suspect) {
         state->where->kind = passed_over ? LDSO_NOT_FOUND : LDSO_BAD_FILE;
         state->where->path = cbr_copy(state->process->machine->arena, path);
         state->where->found_by = target ? "cuprobe's links" : found_by;
@@ -162,7 +171,7 @@ static const cbr_list *existing_subfolders(ldso_machine *machine, const char *fo
     size_t length = strlen(folder);
     while (length > 1 && folder[length - 1] == '/')
         length--;
-    if (cbr_equal(folder, LDSO_PLANNED_FOLDER))
+    if (cbr_equal(folder, LDSO_PLANNED_FOLDER) || (!cbr_exists(folder) && errno == EACCES))
         cbr_list_add(machine->arena, found, folder);
     for (size_t i = 0; i < machine->subfolder_names.count && cbr_exists(folder); i++) {
         const char *path = cbr_format(machine->arena, "%.*s%s", (int)length, folder,

@@ -39,6 +39,25 @@ const char *environment_around(cbr_arena *arena, const char *path)
     return NULL;
 }
 
+static bool add_package_folder(cbr_arena *arena, cbr_list *sites, const char *path)
+{
+    bool is_folder = cbr_exists(cbr_path(arena, path, "."));
+    if (is_folder)
+        cbr_list_add_once(arena, sites, cbr_real_path(arena, path));
+    return is_folder;
+}
+
+static void add_editable_installs(cbr_arena *arena, cbr_list *sites, const char *site)
+{
+    cbr_list files = cbr_expand(arena, site, "*.pth");
+    CBR_FOR_EACH (const char, file, files) {
+        cbr_list lines = cbr_split(arena, cbr_read_file(arena, file, 1 << 16, NULL), "\r\n");
+        CBR_FOR_EACH (const char, line, lines)
+            if (line[0] == '/')
+                add_package_folder(arena, sites, line);
+    }
+}
+
 static void add_sites(cbr_arena *arena, cbr_list *sites, const char *prefix, const char *version)
 {
     static const char *const patterns[] = {"lib/%s/site-packages", "lib64/%s/site-packages",
@@ -47,8 +66,8 @@ static void add_sites(cbr_arena *arena, cbr_list *sites, const char *prefix, con
     for (size_t i = 0; i < CBR_COUNT(patterns); i++) {
         cbr_list paths = cbr_expand(arena, prefix, cbr_replace(arena, patterns[i], "%s", version));
         CBR_FOR_EACH (const char, path, paths)
-            if (cbr_exists(path) && !cbr_list_has(sites, cbr_real_path(arena, path)))
-                cbr_list_add(arena, sites, cbr_real_path(arena, path));
+            if (add_package_folder(arena, sites, path))
+                add_editable_installs(arena, sites, path);
     }
 }
 
@@ -57,8 +76,7 @@ cbr_list site_packages_of(cbr_arena *arena, const char *python)
     cbr_list sites = {0};
     cbr_list named = cbr_split(arena, cbr_getenv("PYTHONPATH"), ":");
     CBR_FOR_EACH (const char, folder, named)
-        if (is_site_packages(arena, cbr_real_path(arena, folder)))
-            cbr_list_add(arena, &sites, cbr_real_path(arena, folder));
+        add_package_folder(arena, &sites, folder);
 
     /* A venv's interpreter is a link to the base one, so the link's own place comes first. */
     const char *prefix = cbr_folder_of(arena, cbr_real_path(arena, cbr_folder_of(arena, python)));
@@ -68,6 +86,8 @@ cbr_list site_packages_of(cbr_arena *arena, const char *python)
     if (venv && !strstr(venv, "include-system-site-packages = true"))
         return sites;
 
+    if (!venv && cbr_getenv("VIRTUAL_ENV"))
+        add_sites(arena, &sites, cbr_getenv("VIRTUAL_ENV"), "python3*");
     const char *real = cbr_real_path(arena, python);
     const char *version =
         cbr_starts_with(cbr_base_name(real), "python3.") ? cbr_base_name(real) : "python3*";

@@ -22,7 +22,7 @@ const char *site_packages_around(cbr_arena *arena, const char *path);
 /* The nearest folder above a path that is a venv or a conda environment, or NULL. */
 const char *environment_around(cbr_arena *arena, const char *path);
 
-/* The site-packages folders that a Python interpreter would use. */
+/* The folders in which a Python interpreter would find packages, with those of an active venv. */
 cbr_list site_packages_of(cbr_arena *arena, const char *python);
 
 /* Lists of package. Either folder may be NULL. */

@@ -182,6 +182,11 @@ MACHINE_TEST(cudnn_parts_from_two_installs)
     put_library("/usr/lib64/libcudnn_engines_tensor_ir.so.9", NULL, "", "", "");
     on_path("/wheel");
     put_program(APP, "cudnn9-cu12", "cudnn", "", "");
+    assert_errors(APP, ""); /* 9.8 never opens that part */
+
+    put_text("/new.c",
+             "int cudnnGetProperty(int part, int *value) { *value = part ? 20 : 9; return 0; }");
+    put_library("/wheel/libcudnn.so.9", NULL, "", "", "new.c -Wl,--default-symver");
     assert_errors(APP, "mixed-installs");
     assert_prints("/usr/lib64/libcudnn_engines_tensor_ir.so.9");
 }
@@ -293,6 +298,98 @@ MACHINE_TEST(a_thousand_folders_on_the_library_path)
     assert_repaired(APP);
 }
 
+MACHINE_TEST(a_bad_copy_that_ld_so_does_not_reach_is_still_the_cause)
+{
+    put_healthy_driver();
+    put_program(APP, "12.4", "cublas cublasLt", "", "");
+    put_text(text("%s/libcublasLt.so.12.4.5", put_toolkit("12.4")), "");
+    assert_errors(APP, "damaged-file");
+    assert_exits(0, "rm -r $ROOT/usr/local/cuda-12.4");
+    put_toolkit("12.1");
+    assert_errors(APP, "symbol-missing");
+    put_program(APP, "11.8", "cublasLt", "", "");
+    put_link("/usr/local/cuda-12.1/lib64/libcublasLt.so.11", "libcublasLt.so.12");
+    assert_errors(APP, "soname-mismatch");
+}
+
+MACHINE_TEST(two_majors_in_one_process)
+{
+    put_healthy_driver();
+    put_package("/usr/lib64", "12.4", "cudart");
+    put_toolkit("11.8");
+    put_toolkit("12.4");
+    put_library("/own/libold.so", "11.8", "cublas", "", "");
+    put_program(APP, "12.4", "cublas", "", "own/libold.so -Wl,-rpath,$ROOT/own");
+    assert_errors(APP, "not-on-path not-on-path");
+    assert_repaired(APP);
+}
+
+MACHINE_TEST(libraries_outside_the_catalog)
+{
+    put_healthy_driver();
+    put_library("/libcufft.so.7.5", NULL, "", "", "");
+    put_program(APP, NULL, "", "", "libcufft.so.7.5");
+    remove_file("/libcufft.so.7.5");
+    put_toolkit("12.4");
+    assert_errors(APP, "wrong-major");
+    put_library("/usr/local/cuda-7.5/lib64/libcufft.so.7.5", NULL, "", "", "");
+    assert_errors(APP, "not-on-path");
+    assert_repaired(APP);
+
+    /* Only once it is linked do its own needs show. */
+    put_library("/usr/local/cuda-12.4/lib64/libcutensor.so.2", "12.4", "cublasLt", "", "");
+    put_program(APP, NULL, "", "", "usr/local/cuda-12.4/lib64/libcutensor.so.2");
+    assert_errors(APP, "not-on-path");
+    assert_repaired(APP);
+}
+
+MACHINE_TEST(a_dependency_opens_cuda_by_name)
+{
+    put_healthy_driver();
+    put_package("/usr/lib64", "12.4", "cudart");
+    put_library("/usr/lib64/libengine.so", NULL, "", "libcublas.so.12", "");
+    put_program(APP, "12.4", "cudart", "", "usr/lib64/libengine.so");
+    assert_errors(APP, "library-missing");
+}
+
+MACHINE_TEST(a_bad_preload_and_an_empty_file_in_an_rpath)
+{
+    put_healthy_driver();
+    put_toolkit("12.4");
+    put_text("/own/libcublasLt.so.12", "");
+    put_program(APP, "12.4", "cublasLt cublas", "", "-Wl,--disable-new-dtags,-rpath,$ROOT/own");
+    assert_errors(APP, "damaged-file not-on-path");
+    assert_repaired(APP);
+
+    put_program(APP, "12.4", "cusparse", "", "");
+    put_package("/old", "12.1", "nvJitLink");
+    on_path("/usr/local/cuda-12.4/lib64");
+    assert_exits(1, "ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=$ROOT/old/libnvJitLink.so.12 "
+                    "$BIN/cuprobe check $ROOT/app");
+    assert_prints("LD_PRELOAD");
+    assert_exits(0, "ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=$ROOT/old/libnvJitLink.so.12 "
+                    "$BIN/cuprobe run -- $ROOT/app");
+}
+
+MACHINE_TEST(a_stale_cache_and_a_function_that_is_never_called)
+{
+    put_healthy_driver();
+    put_package("/sw/lib", "12.4", NULL);
+    put_text("/etc/ld.so.conf", "include /etc/ld.so.conf.d/*.conf\n");
+    put_text("/etc/ld.so.conf.d/sw.conf", "/sw/lib\n");
+    put_text("/lazy.c", "void never(void); void call(void) { never(); }");
+    put_library("/own/liblazy.so", NULL, "", "", "lazy.c -Wl,-z,lazy");
+    put_program(APP, "12.4", "cufft", "", "own/liblazy.so -Wl,-rpath,$ROOT/own");
+    assert_errors(APP, "not-on-path");
+    assert_repaired(APP);
+    assert_exits(0, "LD_LIBRARY_PATH=$ROOT/sw/lib $BIN/cuprobe check $ROOT/app");
+    assert_prints("warning[symbol-missing]");
+
+    put_text("/wrapper", text("#!/bin/sh\nexec \"%s\" \"$@\"\n", at(APP)));
+    assert_exits(0, "chmod +x $ROOT/wrapper; $BIN/cuprobe run -- nice $ROOT/wrapper");
+    assert_exits(0, "$BIN/cuprobe run -- sh -c \"cd / && $ROOT/app\"");
+}
+
 MACHINE_TEST(the_report_fits_a_terminal)
 {
     put_healthy_driver();
@@ -327,6 +424,12 @@ int main(void)
         cmocka_unit_test(a_system_library_is_too_old_or_missing),
         cmocka_unit_test(the_subject_is_never_run_and_a_library_may_crash),
         cmocka_unit_test(a_thousand_folders_on_the_library_path),
+        cmocka_unit_test(a_bad_copy_that_ld_so_does_not_reach_is_still_the_cause),
+        cmocka_unit_test(two_majors_in_one_process),
+        cmocka_unit_test(libraries_outside_the_catalog),
+        cmocka_unit_test(a_dependency_opens_cuda_by_name),
+        cmocka_unit_test(a_bad_preload_and_an_empty_file_in_an_rpath),
+        cmocka_unit_test(a_stale_cache_and_a_function_that_is_never_called),
         cmocka_unit_test(the_report_fits_a_terminal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -32,6 +32,29 @@ MACHINE_TEST(one_cause_is_reported_once_and_an_optional_back_end_is_a_note)
     assert_errors(SITE "/ort/capi/tensorrt.so", "library-missing");
 }
 
+MACHINE_TEST(what_a_package_cannot_do_without_is_never_set_aside)
+{
+    put_venv();
+    put_package("/usr/lib64", "12.4", NULL);
+    put_library("/libcusparseLt.so.0", NULL, "", "", "");
+    put_library(SITE "/torch/_C.so", "12.4", "cudart", "", "libcusparseLt.so.0");
+    put_library(SITE "/torch/lib/libcaffe2_nvrtc.so", "12.4", "nvrtc", "", "");
+    assert_errors(SITE "/torch", "library-missing");
+    assert_prints("nvidia-cusparselt-cu12");
+    put_program("/tools/new", "12.4", "cufft", "", "");
+    put_program("/tools/old", "11.8", "cufft", "", "");
+    assert_errors("/tools", "wrong-major");
+}
+
+MACHINE_TEST(run_repairs_the_driver_for_code_that_shows_no_cuda)
+{
+    put_system();
+    put_kernel_module("550.54.14");
+    put_driver_library("/usr/local/nvidia/lib64", "550.54.14", "");
+    assert_exits(0, "$BIN/cuprobe run -- sh -c 'ls $LD_LIBRARY_PATH'");
+    assert_string_equal(output, "libcuda.so\nlibcuda.so.1\n");
+}
+
 MACHINE_TEST(back_ends_for_several_majors)
 {
     put_gpu_system("580.65.06", "");
@@ -239,6 +262,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_cause_is_reported_once_and_an_optional_back_end_is_a_note),
+        cmocka_unit_test(what_a_package_cannot_do_without_is_never_set_aside),
+        cmocka_unit_test(run_repairs_the_driver_for_code_that_shows_no_cuda),
         cmocka_unit_test(back_ends_for_several_majors),
         cmocka_unit_test(wheels_that_a_package_preloads),
         cmocka_unit_test(what_works_together_in_a_real_environment),

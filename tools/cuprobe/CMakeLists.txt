@@ -1,7 +1,8 @@
 add_executable(cuprobe 
   main.c session.c json.c terminal.c
   doctor.c find.c selftest.c check.c run.c
-  check/exam.c check/subjects.c check/python_host.c check/trial.c check/parts.c
+  check/exam.c check/subjects.c check/command_line.c
+  check/python_host.c check/trial.c check/parts.c
   check/judge_libraries.c check/judge_driver.c check/triage.c check/spares.c check/repair.c
   check/metadata.c check/verdict.c check/wording.c check/link_folder.c)
 target_link_libraries(cuprobe PRIVATE probes tools_common)

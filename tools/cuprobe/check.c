@@ -10,11 +10,7 @@ static void find_repairable(exam *state)
         trial repaired;
         if (item->set_aside || !has_error(&item->now))
             continue;
-        plan_repair(item, &plan);
-        if (plan.names.count == 0)
-            continue;
-        settle_preloads(item, &plan);
-        try_with(item, &plan, &repaired);
+        plan_repair(item, &plan, &repaired);
         item->repairable = !has_error(&repaired);
     }
 }

@@ -29,9 +29,7 @@ static bool is_repairable_alone(subject *item)
 {
     repair plan = {0};
     trial alone;
-    plan_repair(item, &plan);
-    settle_preloads(item, &plan);
-    try_with(item, &plan, &alone);
+    plan_repair(item, &plan, &alone);
     return !has_error(&alone);
 }
 
@@ -57,14 +55,14 @@ static void refuse_ambiguity(exam *state, const subject *loser)
 static bool plan_for_all(exam *state, repair *plan)
 {
     exam_examine(state);
+    /* A launcher's own troubles are not ours to report. */
+    CBR_FOR_EACH (subject, item, state->subjects)
+        item->set_aside |= item->now.root && !item->now.uses_cuda;
+    trial *after = must_allocate(state->arena, (state->subjects.count + 1) * sizeof *after);
     CBR_FOR_EACH (subject, item, state->subjects)
         if (!item->set_aside)
-            plan_repair(item, plan);
-    CBR_FOR_EACH (subject, item, state->subjects)
-        if (!item->set_aside && has_error(&item->now) && plan->names.count)
-            settle_preloads(item, plan);
+            plan_repair(item, plan, &after[item_at]);
 
-    trial *after = must_allocate(state->arena, (state->subjects.count + 1) * sizeof *after);
     CBR_FOR_EACH (subject, item, state->subjects) {
         if (item->set_aside || plan->names.count == 0)
             continue;
@@ -100,36 +98,6 @@ static void prepend(cbr_arena *arena, const char *variable, const char *value)
         setenv(variable, old ? cbr_format(arena, "%s:%s", value, old) : value, 1);
 }
 
-static bool is_examinable(exam *state, const char *path)
-{
-    const binary *file = path ? binary_at(&state->ldso.files, path) : NULL;
-    const char *script =
-        file && file->status ? cbr_read_file(state->arena, path, 1 << 20, NULL) : NULL;
-    return file && access(path, X_OK) == 0 &&
-           (file->status == CUBRIDGE_OK || is_python(path) ||
-            (script && memmem(script, strcspn(script, "\n"), "python", strlen("python"))));
-}
-
-/* A launcher such as mpirun or env has the real program among its arguments. */
-static void add_command(exam *state, const cbr_list *words)
-{
-    static const char *const launchers[] = {"mpirun",  "mpiexec", "srun",    "env",     "time",
-                                            "timeout", "nice",    "numactl", "taskset", "nohup",
-                                            "gdb",     "strace",  "nsys",    "ncu"};
-    CBR_FOR_EACH (const char, word, *words) {
-        const char *path = word[0] == '-' ? NULL : find_command_path(state->arena, word);
-        bool launches = false;
-        for (size_t i = 0; i < CBR_COUNT(launchers); i++)
-            launches |= cbr_equal(cbr_base_name(word), launchers[i]);
-        if (!launches && is_examinable(state, path)) {
-            exam_add_operand(state, path);
-            return;
-        }
-        if (!launches && word_at == 0)
-            return;
-    }
-}
-
 static int execute(cbr_arena *arena, const cbr_list *words)
 {
     char **arguments = must_allocate(arena, (words->count + 1) * sizeof *arguments);
@@ -151,8 +119,10 @@ static int run_repaired(session *run)
     CBR_FOR_EACH (const char, operand, named)
         known = known && exam_add_operand(&state, operand);
     if (named.count == 0)
-        add_command(&state, &run->call->operands);
+        exam_add_command(&state, &run->call->operands);
     go = go && known && plan_for_all(&state, &plan);
+    if (go && named.count == 0 && !exam_found_cuda(&state))
+        plan_driver_alone(&state, &plan);
     const char *folder = go && plan.names.count ? write_cached_links(run->arena, &plan) : "";
     /* The program may not need what stays broken, so it is run all the same. */
     print_diagnostics(run->arena, stderr, run->report, CUBRIDGE_ERROR);

@@ -34,7 +34,7 @@ NO_DRIVER = Host("", 0, 0, {11: MISSING, 12: MISSING, 13: MISSING})
 
 HOSTS = [
     NO_DRIVER,
-    Host("440.118.02", 10020, 75, {11: DRIVER, 12: DRIVER, 13: DRIVER}),
+    Host("440.118.02", 10020, 70, {11: DRIVER, 12: DRIVER, 13: DRIVER}),
     Host("450.80.02", 11000, 70, {11: OK, 12: DRIVER, 13: GPU}),
     Host("470.256.02", 11040, 37, {11: OK, 12: GPU, 13: GPU}, has_code=False),
     Host("525.60.13", 12000, 90, {11: OK, 12: OK, 13: DRIVER}),

@@ -9,6 +9,8 @@ bool exam_begin(exam *state, session *run, inquiry how)
     cubridge_status status = cbr_lookup_begin(&state->lookup, NULL, run->report);
     /* The look-up's losers are not the subject's libraries, so they stay out of the report. */
     state->lookup.report = NULL;
+    /* Nor does it matter what LD_PRELOAD has put into cuprobe itself. */
+    state->lookup.inventory.listed_objects = true;
     ldso_machine_read(run->arena, &state->lookup.machine, &state->ldso);
     return status == CUBRIDGE_OK;
 }
@@ -17,6 +19,14 @@ void exam_end(exam *state)
 {
     state->lookup.settings.log = NULL;
     cbr_lookup_end(&state->lookup, CUBRIDGE_OK);
+}
+
+bool exam_found_cuda(const exam *state)
+{
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        if (item->now.uses_cuda)
+            return true;
+    return false;
 }
 
 static void add_once(cbr_arena *arena, cbr_list *files, binary *file)
@@ -87,8 +97,11 @@ static bool matters(const exam *state, const subject *item)
 
 void exam_examine(exam *state)
 {
-    CBR_FOR_EACH (subject, item, state->subjects)
-        trial_link(item, NULL, &item->now);
+    /* Programs go first, since a plugin beside one starts with what that has loaded. */
+    for (int programs = 1; programs >= 0; programs--)
+        CBR_FOR_EACH (subject, item, state->subjects)
+            if (binary_is_program(item->file) == programs)
+                trial_link(item, NULL, &item->now);
     cbr_list kept = {0};
     CBR_FOR_EACH (subject, item, state->subjects)
         if (matters(state, item))

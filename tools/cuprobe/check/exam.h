@@ -62,7 +62,7 @@ typedef struct subject {
     const char *site;    /* its site-packages, or NULL */
     const char *group;   /* its Python package, or else the operand */
     trial now;
-    cbr_wants *wants; /* what spares must offer; made on first use */
+    string_map wants; /* what spares must offer, by major; made on first use */
     bool set_aside;   /* an optional back end */
     bool repairable;  /* cuprobe run would end its errors */
 } subject;
@@ -87,6 +87,7 @@ typedef struct exam {
 /* exam.c. Begin, add subjects, examine, and end, whatever the results. */
 bool exam_begin(exam *state, session *run, inquiry how);
 void exam_examine(exam *state);
+bool exam_found_cuda(const exam *state);
 void exam_end(exam *state);
 
 /* subjects.c: takes a file, a folder or a command. Says why and returns false if it is none. */
@@ -94,6 +95,9 @@ bool exam_add_operand(exam *state, const char *operand);
 const char *find_command_path(cbr_arena *arena, const char *command);
 const char *package_folder(cbr_arena *arena, const char *site, const char *path);
 bool is_python(const char *path);
+
+/* command_line.c: adds the programs that a command starts. */
+void exam_add_command(exam *state, const cbr_list *words);
 
 /* The shared objects below a folder, from name to path. */
 const string_map *library_index(exam *state, const char *folder);
@@ -115,6 +119,7 @@ void judge_driver(subject *item, trial *tried);
 void add_problem(const subject *item, trial *tried, problem found);
 void add_link_problem(const subject *item, trial *tried, const ldso_fault *fault,
                       cubridge_severity severity);
+bool is_in_use(const trial *tried, cbr_set libraries);
 bool has_error(const trial *tried);
 bool is_nvidia_library(const char *name);
 bool is_nvidia_object(const loaded *object);
@@ -126,26 +131,36 @@ const char *shown_path(const loaded *object);
 /* Such as "/usr/lib/libcufft.so.11 (11.2.1, through ld.so.cache)". */
 const char *describe_object(cbr_arena *arena, const loaded *object);
 
-/* What a driver said when it was started; NULL if it has not been. */
+/* What a driver said when it was started. */
 typedef struct driver_answer {
     driver_facts facts;
     cubridge_diagnostic failure; /* its code is CUBRIDGE_OK if it started */
 } driver_answer;
-const driver_answer *ask_driver(exam *state, binary *driver);
 
 /* triage.c */
 void set_optional_aside(exam *state);
 
-/* spares.c: the loader's choice for some of a subject's libraries. */
-cbr_choice choose_spares(subject *item, cbr_set libraries);
+/* spares.c: the loader's choice for some of a subject's libraries. One subject may use two majors;
+ * a major of 0 leaves it to the loader. */
+int major_for(const subject *item, const char *soname);
+cbr_choice choose_spares(subject *item, int cuda_major, cbr_set libraries);
+const cbr_edition *edition_wanted(subject *item, int cuda_major, cbr_library_id library);
 cbr_candidate *choose_spare_driver(exam *state);
-const char *find_spare_file(const subject *item, const char *name);
-const cbr_edition *edition_wanted(subject *item, cbr_library_id library);
 
-/* repair.c */
-void plan_repair(subject *item, repair *plan);
-void settle_preloads(subject *item, repair *plan);
+/* A file of exactly this name, for what the catalog does not have: cuTENSOR, or CUDA 10. */
+bool is_outside_catalog(const char *soname);
+const char *find_spare_file(const subject *item, const char *name);
+
+/* Where there is a copy under this name but no spare: the file that is at fault, and why. */
+const cbr_candidate *find_near_miss(subject *item, const char *soname, cbr_verdict *why);
+
+/* repair.c. The first adds what the subject needs to a plan, and gives the trial with it. */
+void plan_repair(subject *item, repair *plan, trial *repaired);
+void plan_driver_alone(exam *state, repair *plan);
 void try_with(subject *item, const repair *plan, trial *out);
+
+/* What a problem is about, as a soname. */
+const char *name_of(const problem *found);
 
 /* verdict.c and metadata.c: both add to the session's report. */
 void report_verdict(exam *state);

@@ -16,11 +16,11 @@ static bool is_in_doubt(const exam *state, binary *driver)
            cbr_version_compare(candidate->release, module) != 0;
 }
 
-const driver_answer *ask_driver(exam *state, binary *driver)
+static const driver_answer *ask_driver(exam *state, binary *driver, bool gpus_matter)
 {
     driver_answer *answer = map_get(&state->drivers, driver->real_path);
     if (answer || state->inquiry == ASK_NO_DRIVER ||
-        (state->inquiry == ASK_IF_IN_DOUBT && !is_in_doubt(state, driver)))
+        (state->inquiry == ASK_IF_IN_DOUBT && !gpus_matter && !is_in_doubt(state, driver)))
         return answer;
     map_put(state->arena, &state->drivers, driver->real_path,
             answer = NEW(state->arena, driver_answer));
@@ -62,17 +62,6 @@ static loaded *open_driver(subject *item, trial *tried)
     loaded *driver = ldso_open(&tried->process, opener.user, opener.name, &fault);
     if (!driver)
         add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
-    cbr_list folders = driver ? (cbr_list){0} : ldso_run_path(&tried->process, opener.user);
-    CBR_FOR_EACH (const char, folder, folders)
-        if (cbr_ends_with(folder, "/stubs"))
-            add_problem(
-                item, tried,
-                (problem){CUBRIDGE_STUB_LIBRARY, CUBRIDGE_NOTE, CBR_DRIVER, folder,
-                          cbr_format(item->exam->arena,
-                                     "the run path includes %s; do not create libcuda.so.1 there, "
-                                     "or the stub would win on the GPU nodes too",
-                                     folder),
-                          ""});
     return driver;
 }
 
@@ -85,7 +74,9 @@ static bool judge_start(subject *item, trial *tried)
         judge_identity(item, tried, tried->driver);
         return false;
     }
-    const driver_answer *answer = ask_driver(state, tried->driver->file);
+    /* Which spares to take, and whether an NVRTC will do, depend on the GPUs. */
+    bool gpus_matter = has_error(tried) || is_in_use(tried, CBR_BIT(CBR_NVRTC));
+    const driver_answer *answer = ask_driver(state, tried->driver->file, gpus_matter);
     tried->driver_version = answer && answer->facts.version ? answer->facts.version
                             : driver                        ? cbr_version_to_cuda(driver->version)
                                                             : 0;
@@ -109,7 +100,7 @@ static bool judge_start(subject *item, trial *tried)
 
 static void judge_compute_mode(subject *item, trial *tried)
 {
-    const driver_answer *answer = ask_driver(item->exam, tried->driver->file);
+    const driver_answer *answer = map_get(&item->exam->drivers, tried->driver->file->real_path);
     const cbr_device *first =
         answer && answer->facts.devices.count ? answer->facts.devices.items[0] : NULL;
     if (first && first->compute_mode == CBR_MODE_PROHIBITED)
@@ -144,6 +135,10 @@ static bool judge_major(subject *item, trial *tried)
     cbr_verdict verdict = cbr_judge_major(&question, major);
     if (verdict.code == CUBRIDGE_DRIVER_TOO_OLD) {
         choose_spare_driver(state);
+        /* The functions that it lacks are a consequence. */
+        CBR_FOR_EACH (problem, found, tried->problems)
+            if (found->library == CBR_DRIVER && found->code == CUBRIDGE_SYMBOL_MISSING)
+                found->severity = CUBRIDGE_NOTE;
         add_driver_problem(item, tried, verdict.code, verdict.reason,
                            cbr_format(state->arena, "%s%s",
                                       cbr_fix_upgrade_driver(&state->lookup, major),

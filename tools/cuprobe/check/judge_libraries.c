@@ -11,6 +11,16 @@ static bool is_blamed(const trial *tried, const char *path)
     return false;
 }
 
+static const char *shadowing_fix(cbr_arena *arena, const loaded *object)
+{
+    if (cbr_equal(object->found_by, "LD_PRELOAD"))
+        return cbr_format(arena, "take %s off LD_PRELOAD", cbr_shell_word(arena, object->name));
+    if (cbr_equal(object->found_by, "LD_LIBRARY_PATH"))
+        return cbr_format(arena, "take %s off LD_LIBRARY_PATH",
+                          cbr_shell_word(arena, cbr_folder_of(arena, object->path)));
+    return NULL;
+}
+
 /* dlopen() takes a misnamed link without a word, so the names are compared here. */
 void judge_identity(subject *item, trial *tried, const loaded *object)
 {
@@ -18,6 +28,10 @@ void judge_identity(subject *item, trial *tried, const loaded *object)
     const cbr_candidate *candidate = binary_candidate(object->file);
     cbr_library_name asked = cbr_parse_library_name(cbr_base_name(object->name));
     if (!candidate || (candidate->library == CBR_DRIVER && item->exam->inquiry == ASK_NO_DRIVER))
+        return;
+    /* An earlier preload of the same soname answers in its place. */
+    bool preloaded = cbr_equal(object->found_by, "LD_PRELOAD");
+    if (preloaded && map_get(&tried->process.by_name, object->file->elf.soname) != object)
         return;
     cbr_verdict flaw = candidate->flaw.code == CUBRIDGE_STUB_LIBRARY ? candidate->flaw
                                                                      : (cbr_verdict){CUBRIDGE_OK};
@@ -28,15 +42,17 @@ void judge_identity(subject *item, trial *tried, const loaded *object)
     if (asked.library != CBR_NO_LIBRARY && (asked.library != candidate->library || other_major))
         flaw = (cbr_verdict){CUBRIDGE_SONAME_MISMATCH,
                              cbr_format(arena, "is really %s", object->file->elf.soname)};
-    if (flaw.code && !is_blamed(tried, object->path))
-        add_problem(item, tried,
-                    (problem){flaw.code, CUBRIDGE_ERROR, asked.library, object->path,
-                              cbr_format(arena, "%s %s\nfound  through %s", object->path,
-                                         flaw.reason, object->found_by),
-                              candidate->library == CBR_DRIVER
-                                  ? cbr_fix_driver_file(arena, &item->exam->lookup.machine,
-                                                        flaw.code, object->path)
-                                  : cbr_fix_file(arena, flaw.code, object->path)});
+    if (!flaw.code || is_blamed(tried, object->path))
+        return;
+    const char *fix =
+        candidate->library == CBR_DRIVER
+            ? cbr_fix_driver_file(arena, &item->exam->lookup.machine, flaw.code, object->path)
+            : cbr_fix_file(arena, flaw.code, object->path);
+    add_problem(item, tried,
+                (problem){flaw.code, CUBRIDGE_ERROR, candidate->library, object->path,
+                          cbr_format(arena, "%s %s\nfound  through %s", object->path, flaw.reason,
+                                     object->found_by),
+                          preloaded ? shadowing_fix(arena, object) : fix});
 }
 
 static bool is_system_runtime(const char *name)
@@ -50,17 +66,7 @@ static bool is_system_runtime(const char *name)
     return false;
 }
 
-static const char *shadowing_fix(cbr_arena *arena, const loaded *provider)
-{
-    if (!cbr_equal(provider->found_by, "LD_LIBRARY_PATH") &&
-        !cbr_equal(provider->found_by, "LD_PRELOAD"))
-        return NULL;
-    return cbr_format(arena, "take %s off %s",
-                      cbr_shell_word(arena, cbr_folder_of(arena, provider->path)),
-                      provider->found_by);
-}
-
-static problem unbound_problem(cbr_arena *arena, const ldso_fault *fault)
+static problem unbound_problem(cbr_arena *arena, const trial *tried, const ldso_fault *fault)
 {
     const char *user = cbr_base_name(fault->user->path);
     const loaded *provider = fault->provider;
@@ -74,6 +80,7 @@ static problem unbound_problem(cbr_arena *arena, const ldso_fault *fault)
                          "install the libraries that it was built with, or rebuild it here"};
 
     const char *name = cbr_base_name(provider->name);
+    const cbr_candidate *candidate = binary_candidate(provider->file);
     problem found = {CUBRIDGE_SYMBOL_MISSING,
                      CUBRIDGE_ERROR,
                      owner_of(name),
@@ -90,6 +97,14 @@ static problem unbound_problem(cbr_arena *arena, const ldso_fault *fault)
         found.fix = "upgrade NVIDIA's driver";
     } else if (found.library == CBR_NO_LIBRARY) {
         found.fix = found.fix ? found.fix : cbr_format(arena, "install a newer %s", name);
+    } else if (candidate && candidate->cuda_major &&
+               cbr_majors_of_name(cbr_parse_library_name(name)) & CBR_BIT(tried->cuda_major) &&
+               candidate->cuda_major != tried->cuda_major) {
+        found.code = CUBRIDGE_WRONG_MAJOR;
+        found.message = cbr_format(
+            arena, "this %s belongs to CUDA %d; %s is built for CUDA %d\nneeds  %s\nfound  %s",
+            name, candidate->cuda_major, user, tried->cuda_major, fault->name,
+            describe_object(arena, provider));
     } else if (is_nvidia_object(fault->user)) {
         found.code = CUBRIDGE_MIXED_INSTALLS;
         found.message = cbr_format(
@@ -111,7 +126,11 @@ static void judge_fault(subject *item, trial *tried, const ldso_fault *fault)
     } else if (!(provider && is_blamed(tried, provider->path)) &&
                !is_blamed(tried, fault->user->path) &&
                !(of_driver && item->exam->inquiry == ASK_NO_DRIVER)) {
-        add_problem(item, tried, unbound_problem(item->exam->arena, fault));
+        problem found = unbound_problem(item->exam->arena, tried, fault);
+        /* A program starts without a function that is bound lazily, and may never call it. */
+        if (found.library == CBR_NO_LIBRARY && fault->lazy && tried->root == tried->process.program)
+            found.severity = CUBRIDGE_WARNING;
+        add_problem(item, tried, found);
     }
 }
 

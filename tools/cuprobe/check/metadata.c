@@ -216,8 +216,9 @@ static bool report_cpu_builds(exam *state, const char *operand, const char *site
                           cbr_list_folder(arena, site, "jax_cuda*", NULL).count;
         bool links_out = cbr_equal(gpu_builds[row].folder, "torch") &&
                          cbr_expand(arena, folder, "lib/libtorch_cuda*").count;
-        if (!cbr_path_within(folder, operand) || !cbr_exists(folder) ||
-            any_uses_cuda(state, folder) || has_plugin || links_out)
+        bool is_torch = cbr_equal(gpu_builds[row].folder, "torch");
+        if (!(cbr_path_within(folder, operand) || (is_torch && cbr_path_within(operand, folder))) ||
+            !cbr_exists(folder) || any_uses_cuda(state, folder) || has_plugin || links_out)
             continue;
         found = true;
         cbr_report_add(

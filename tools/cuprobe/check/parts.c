@@ -22,7 +22,7 @@ static void open_cudnn_parts(subject *item, trial *tried, loaded *front)
     const cbr_candidate *cudnn = binary_candidate(front->file);
     for (const cbr_part *part = cbr_parts_of(CBR_CUDNN, cudnn->version.part[0]); part && part->stem;
          part++) {
-        ldso_fault fault;
+        ldso_fault fault = {0};
         if (!open_cudnn_part(item->exam->arena, tried, front, part, &fault) &&
             (part->required || fault.kind == LDSO_BAD_FILE))
             add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
@@ -78,7 +78,11 @@ static void judge_cudnn_release(subject *item, trial *tried, const loaded *front
     cbr_arena *arena = item->exam->arena;
     const loaded *first = binary_candidate(front->file)->renamed ? NULL : front;
     CBR_FOR_EACH (const loaded, part, tried->process.objects) {
-        if (part->loader != front || !cbr_starts_with(part->name, "libcudnn_"))
+        /* Older releases never ask for the part that 9.20 is known to. */
+        bool never_opened = strstr(part->name, "tensor_ir") &&
+                            cbr_version_compare(binary_candidate(front->file)->version,
+                                                (cbr_version){2, {9, 20}}) < 0;
+        if (part->loader != front || !cbr_starts_with(part->name, "libcudnn_") || never_opened)
             continue;
         first = first ? first : part;
         if (of_one_release(arena, first, part))

@@ -36,7 +36,7 @@ static void read_source(const char *path, habits *found)
 
 static void read_sources(cbr_arena *arena, const char *folder, habits *found)
 {
-    cbr_list names = cbr_list_folder(arena, folder, "_*.py", NULL);
+    cbr_list names = cbr_list_folder(arena, folder, "*.py", NULL);
     CBR_FOR_EACH (const char, name, names)
         read_source(cbr_path(arena, folder, name), found);
 }
@@ -153,15 +153,27 @@ const char *package_preloads(void *the_subject, const loaded *user, const char *
     return path && cbr_path_within(path, item->site) ? path : NULL;
 }
 
+static const char *loaded_by_a_program_nearby(const subject *item, const char *name)
+{
+    CBR_FOR_EACH (const subject, host, item->exam->subjects) {
+        bool nearby = host->operand == item->operand && binary_is_program(host->file);
+        const loaded *object = nearby ? map_get(&host->now.process.by_name, name) : NULL;
+        if (object)
+            return object->path;
+    }
+    return NULL;
+}
+
 const char *package_supplies(void *the_subject, const loaded *user, const char *name)
 {
     const subject *item = the_subject;
     cbr_library_name parsed = cbr_parse_library_name(name);
     bool is_plugin_in_folder =
         !cbr_equal(item->path, item->operand) && !binary_is_program(item->file);
-    if (owner_of(name) == CBR_DRIVER || strchr(name, '/') ||
-        !(item->site || (is_plugin_in_folder && !is_nvidia_library(name))))
+    if (owner_of(name) == CBR_DRIVER || strchr(name, '/') || !(item->site || is_plugin_in_folder))
         return NULL;
+    if (!item->site && is_nvidia_library(name))
+        return loaded_by_a_program_nearby(item, name);
 
     /* A plugin's sister libraries are loaded by then: torchvision's libtorch, by `import torch`. */
     const char *path =

@@ -2,6 +2,7 @@
  * opens is linked too. Nothing but NVIDIA's libraries ever is. */
 #include "exam.h"
 
+#include <limits.h>
 #include <string.h>
 
 /* Each round settles at least one more library. */
@@ -24,13 +25,16 @@ static void link_file(subject *item, repair *plan, const char *path)
 }
 
 /* The subject may also ask by another name, such as libcudart.so. */
-static void link_candidate(subject *item, repair *plan, const cbr_candidate *candidate)
+static void link_candidate(subject *item, repair *plan, const cbr_candidate *candidate,
+                           int cuda_major)
 {
     CBR_FOR_EACH (const char, part, candidate->parts)
         link_file(item, plan, part);
     link_file(item, plan, candidate->path);
     CBR_FOR_EACH (const use, wanted, item->now.uses)
-        if (wanted->library == candidate->library && !cbr_parse_library_name(wanted->name).renamed)
+        if (wanted->library == candidate->library &&
+            !cbr_parse_library_name(wanted->name).renamed && !is_outside_catalog(wanted->name) &&
+            major_for(item, wanted->name) == cuda_major)
             add_link(item->exam->arena, plan, wanted->name, candidate->path);
 }
 
@@ -51,22 +55,24 @@ static void link_driver(subject *item, repair *plan)
                            cbr_format(arena, "%.*s.so.%s", (int)strcspn(helpers[i], "."),
                                       helpers[i], cbr_driver_release(driver))));
     }
-    link_candidate(item, plan, driver);
+    link_candidate(item, plan, driver, item->now.cuda_major);
     add_link(arena, plan, "libcuda.so", driver->path);
 }
 
-/* All of the subject's libraries are chosen together, or the spares might not fit the rest. */
-static void link_libraries(subject *item, repair *plan, cbr_set troubled)
+/* All of the subject's libraries of one major are chosen together, or they might not fit. */
+static void link_libraries(subject *item, repair *plan, int cuda_major, cbr_set troubled)
 {
     cbr_set all = troubled;
     CBR_FOR_EACH (const use, wanted, item->now.uses)
-        if (wanted->library != CBR_DRIVER && !cbr_parse_library_name(wanted->name).renamed)
+        if (wanted->library != CBR_DRIVER && !cbr_parse_library_name(wanted->name).renamed &&
+            major_for(item, wanted->name) == cuda_major)
             all |= CBR_BIT(wanted->library);
     cbr_set available = 0;
     cbr_choice choice = {0};
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
-        cbr_choice wider =
-            all & CBR_BIT(id) ? choose_spares(item, available | CBR_BIT(id)) : (cbr_choice){0};
+        cbr_choice wider = all & CBR_BIT(id)
+                               ? choose_spares(item, cuda_major, available | CBR_BIT(id))
+                               : (cbr_choice){0};
         if (wider.cuda_major) {
             available |= CBR_BIT(id);
             choice = wider;
@@ -74,7 +80,7 @@ static void link_libraries(subject *item, repair *plan, cbr_set troubled)
     }
     for (size_t id = CBR_DRIVER; id-- > 0 && available & troubled;)
         if (choice.chosen[id])
-            link_candidate(item, plan, choice.chosen[id]);
+            link_candidate(item, plan, choice.chosen[id], cuda_major);
 }
 
 static bool other_driver_could_help(const problem *found)
@@ -83,25 +89,42 @@ static bool other_driver_could_help(const problem *found)
            found->code != CUBRIDGE_DEVICE_BUSY;
 }
 
-void plan_repair(subject *item, repair *plan)
+const char *name_of(const problem *found)
 {
-    cbr_set troubled = 0;
-    CBR_FOR_EACH (const problem, found, item->now.problems) {
-        if (found->severity != CUBRIDGE_ERROR ||
-            (found->library == CBR_DRIVER && !other_driver_could_help(found)))
+    return cbr_base_name(found->absent ? found->absent : found->path);
+}
+
+static void link_for_problems(subject *item, const trial *tried, repair *plan)
+{
+    cbr_set troubled[sizeof(cbr_set) * CHAR_BIT] = {0}; /* by major */
+    CBR_FOR_EACH (const problem, found, tried->problems) {
+        const char *name = name_of(found);
+        if (found->severity != CUBRIDGE_ERROR)
             continue;
-        const char *other =
-            found->absent && found->library == CBR_NO_LIBRARY && is_nvidia_library(found->absent)
-                ? find_spare_file(item, found->absent)
-                : NULL;
-        if (other)
-            link_file(item, plan, other);
-        troubled |= CBR_BIT(found->library);
+        const char *spare = is_outside_catalog(name) && is_nvidia_library(name)
+                                ? find_spare_file(item, name)
+                                : NULL;
+        if (spare)
+            link_file(item, plan, spare);
+        else if (found->library == CBR_DRIVER && other_driver_could_help(found))
+            link_driver(item, plan);
+        else if (found->library < CBR_DRIVER && !is_outside_catalog(name))
+            troubled[major_for(item, name)] |= CBR_BIT(found->library);
     }
-    if (troubled & CBR_BIT(CBR_DRIVER))
-        link_driver(item, plan);
-    if (troubled & CBR_TOOLKIT_LIBRARIES)
-        link_libraries(item, plan, troubled & CBR_TOOLKIT_LIBRARIES);
+    for (size_t major = 0; major < CBR_COUNT(troubled); major++)
+        if (troubled[major])
+            link_libraries(item, plan, (int)major, troubled[major]);
+}
+
+/* For a command in which nothing shows CUDA, such as Python code that opens the driver itself. */
+void plan_driver_alone(exam *state, repair *plan)
+{
+    ldso_process process = {&state->ldso, {cbr_getenv("LD_LIBRARY_PATH")}};
+    ldso_fault where;
+    binary *found = ldso_search(&process, NULL, "libcuda.so.1", &where);
+    const cbr_candidate *driver = found ? binary_candidate(found) : NULL;
+    if (!driver || driver->flaw.code)
+        link_driver(&(subject){state}, plan);
 }
 
 void try_with(subject *item, const repair *plan, trial *out)
@@ -118,21 +141,26 @@ static bool preload_what_lost(subject *item, repair *plan, const trial *tried)
         bool lost = object &&
                     object->file != binary_at(&item->exam->ldso.files, map_get(&plan->links, name));
         CBR_FOR_EACH (const problem, found, tried->problems)
-            lost |= !object && !found->absent && cbr_equal(cbr_base_name(found->path), name);
+            lost |= found->severity == CUBRIDGE_ERROR && !found->absent &&
+                    !cbr_starts_with(found->path, LDSO_PLANNED_FOLDER) &&
+                    cbr_equal(cbr_base_name(found->path), name);
         if (lost && !cbr_list_has(&plan->preloads, name))
             cbr_list_add(item->exam->arena, &plan->preloads, name);
     }
     return plan->preloads.count > before;
 }
 
-/* A preload reaches every child process, so it is only used where the library path is not enough.
- */
-void settle_preloads(subject *item, repair *plan)
+/* A library that is linked may turn out to need more. A preload reaches every child process, so it
+ * is only used where the library path is not enough. */
+void plan_repair(subject *item, repair *plan, trial *repaired)
 {
-    trial tried;
-    for (int round = 0; round < MAX_ROUNDS; round++) {
-        try_with(item, plan, &tried);
-        if (!has_error(&tried) || !preload_what_lost(item, plan, &tried))
+    *repaired = item->now;
+    for (int round = 0; round < MAX_ROUNDS && has_error(repaired); round++) {
+        size_t links = plan->names.count;
+        link_for_problems(item, repaired, plan);
+        bool untried = round == 0 ? plan->names.count > 0 : plan->names.count > links;
+        if (!untried && (round == 0 || !preload_what_lost(item, plan, repaired)))
             return;
+        try_with(item, plan, repaired);
     }
 }

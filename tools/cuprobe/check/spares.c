@@ -1,6 +1,8 @@
 /* Good copies that ld.so does not take, found and chosen by the loader itself. */
 #include "exam.h"
 
+#include "keyed_file.h"
+
 static void add_folder(exam *state, cbr_list *folders, const char *path)
 {
     if (path && path[0] == '/' && !cbr_list_has(folders, path))
@@ -27,22 +29,68 @@ static void add_nearby_folders(exam *state, const subject *item)
                    cbr_folder_of(state->arena, cbr_folder_of(state->arena, item->path)));
 }
 
-/* What was learned by asking a library outranks what its neighbours suggest. */
+// NOLINTNEXTLINE(misc-no-recursion): bounded by `depth`
+static void add_configured_folders(exam *state, const char *file, int depth)
+{
+    cbr_arena *arena = state->arena;
+    const cbr_machine *machine = &state->lookup.machine;
+    cbr_list lines = {0};
+    cbr_keyed_file_read(arena, file, &lines);
+    CBR_FOR_EACH (const cbr_keyed_line, line, lines) {
+        const char *parent = line->value[0] == '/' ? cbr_system_path(arena, machine, "/")
+                                                   : cbr_folder_of(arena, file);
+        cbr_list included = cbr_equal(line->key, "include") && depth < 2
+                                ? cbr_expand(arena, parent, line->value)
+                                : (cbr_list){0};
+        CBR_FOR_EACH (const char, path, included)
+            add_configured_folders(state, path, depth + 1);
+        if (line->key[0] == '/')
+            add_folder(state, &state->lookup.settings.last_folders,
+                       cbr_system_path(arena, machine, line->key));
+    }
+}
+
+/* Places where someone meant a library to be found, and it is not: PATH, the root of a toolkit on
+ * the library path, ld.so.conf before ldconfig has run, and conda environments that are not active.
+ */
+static void add_mistaken_folders(exam *state)
+{
+    static const char *const conda_homes[] = {"*conda*", "*conda*/envs/*", "*forge*",
+                                              "*forge*/envs/*", ".conda/envs/*"};
+    cbr_arena *arena = state->arena;
+    cbr_list *folders = &state->lookup.settings.last_folders;
+    *folders = cbr_split(arena, cbr_getenv("PATH"), ":");
+    cbr_list library_path = cbr_split(arena, cbr_getenv("LD_LIBRARY_PATH"), ":;");
+    CBR_FOR_EACH (const char, root, library_path)
+        if (cbr_exists(root))
+            add_folder(state, folders, root);
+    add_configured_folders(state, cbr_system_path(arena, &state->lookup.machine, "/etc/ld.so.conf"),
+                           0);
+    for (size_t i = 0; i < CBR_COUNT(conda_homes) && cbr_getenv("HOME"); i++) {
+        cbr_list prefixes = cbr_expand(arena, cbr_getenv("HOME"), conda_homes[i]);
+        CBR_FOR_EACH (const char, prefix, prefixes)
+            add_folder(state, folders, prefix);
+    }
+}
+
+/* People copy cuDNN into any toolkit, so only its wheel or its own answer says which it is for. */
 static void take_stock(exam *state)
 {
     cbr_inventory *inventory = &state->lookup.inventory;
     if (!state->has_spares) {
         CBR_FOR_EACH (const subject, item, state->subjects)
             add_nearby_folders(state, item);
-        state->lookup.settings.last_folders = cbr_split(state->arena, cbr_getenv("PATH"), ":");
+        add_mistaken_folders(state);
         cbr_inventory_add_all(inventory, CBR_TOOLKIT_LIBRARIES);
         state->has_spares = true;
     }
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
         CBR_FOR_EACH (cbr_candidate, candidate, inventory->candidates[id]) {
             const binary *file = map_get(&state->ldso.files.by_path, candidate->path);
-            if (file && file->candidate && file->candidate->cuda_major && id == CBR_CUDNN)
-                candidate->cuda_major = file->candidate->cuda_major;
+            if (id == CBR_CUDNN && !candidate->folder->packages)
+                candidate->cuda_major = file && file->candidate && file->candidate->verified
+                                            ? file->candidate->cuda_major
+                                            : 0;
             if (candidate->renamed && !candidate->flaw.code)
                 candidate->flaw =
                     (cbr_verdict){CUBRIDGE_EXCLUDED, "is another package's private copy"};
@@ -67,49 +115,59 @@ static void add_imports(cbr_arena *arena, const use *wanted, cbr_request *reques
     request->symbol_count = names.count;
 }
 
+int major_for(const subject *item, const char *soname)
+{
+    cbr_set majors = cbr_majors_of_name(cbr_parse_library_name(soname));
+    return cbr_only_member(majors) ? cbr_only_member(majors) : item->now.cuda_major;
+}
+
 /* A spare must be of the major in the soname, and define all that the subject imports from it. */
-static const cbr_wants *wants_of(subject *item)
+static const cbr_wants *wants_of(subject *item, int cuda_major)
 {
     cbr_arena *arena = item->exam->arena;
-    if (item->wants)
-        return item->wants;
-    item->wants = NEW(arena, cbr_wants);
+    const char *key = cbr_format(arena, "%d", cuda_major);
+    cbr_wants *wants = map_get(&item->wants, key);
+    if (wants)
+        return wants;
+    map_put(arena, &item->wants, key, wants = NEW(arena, cbr_wants));
     CBR_FOR_EACH (const use, wanted, item->now.uses) {
+        if (major_for(item, wanted->name) != cuda_major)
+            continue;
         cbr_version own = cbr_version_parse(cbr_parse_library_name(wanted->name).suffix, NULL);
         own.count = own.count > 0 && wanted->library != CBR_DRIVER;
         cbr_request *request = NEW(arena, cbr_request);
         *request = (cbr_request){wanted->library, own, own};
         add_imports(arena, wanted, request);
-        cbr_list_add(arena, &item->wants->requests, request);
+        cbr_list_add(arena, &wants->requests, request);
     }
-    return item->wants;
+    return wants;
 }
 
-static cbr_question question_for(subject *item)
+static cbr_question question_for(subject *item, int cuda_major)
 {
     exam *state = item->exam;
     take_stock(state);
     return (cbr_question){state->arena,
                           state->lookup.inventory.candidates,
-                          wants_of(item),
-                          item->now.cuda_major ? CBR_BIT(item->now.cuda_major) : cbr_all_majors(),
+                          wants_of(item, cuda_major),
+                          cuda_major ? CBR_BIT(cuda_major) : cbr_all_majors(),
                           .driver_version = item->now.driver_version,
                           .gpus = item->now.gpus};
 }
 
-cbr_choice choose_spares(subject *item, cbr_set libraries)
+cbr_choice choose_spares(subject *item, int cuda_major, cbr_set libraries)
 {
-    cbr_question question = question_for(item);
-    if (item->now.cuda_major)
-        return cbr_select_within(&question, item->now.cuda_major, libraries);
+    cbr_question question = question_for(item, cuda_major);
+    if (cuda_major)
+        return cbr_select_within(&question, cuda_major, libraries);
     cbr_wants wants = {libraries, question.wants->requests};
     question.wants = &wants;
     return cbr_select(&question);
 }
 
-const cbr_edition *edition_wanted(subject *item, cbr_library_id library)
+const cbr_edition *edition_wanted(subject *item, int cuda_major, cbr_library_id library)
 {
-    cbr_question question = question_for(item);
+    cbr_question question = question_for(item, cuda_major);
     const cbr_edition *edition = NULL;
     for (int must_run = 1; must_run >= 0; must_run--)
         for (const cbr_major *major = cbr_majors; major->number && !edition; major++)
@@ -117,6 +175,43 @@ const cbr_edition *edition_wanted(subject *item, cbr_library_id library)
                 !(must_run && cbr_judge_major(&question, major->number).code))
                 edition = cbr_wants_edition(question.wants, library, major->number);
     return edition;
+}
+
+/* The first copy under this name that its major does not rule out, if there is no usable one. */
+static const cbr_candidate *namesake(const cbr_question *question, const char *soname,
+                                     int cuda_major, cbr_verdict *why)
+{
+    const cbr_candidate *found = NULL;
+    cbr_library_id library = cbr_parse_library_name(soname).library;
+    CBR_FOR_EACH (const cbr_candidate, candidate, question->candidates[library]) {
+        cbr_verdict verdict = cbr_judge(question, candidate, cuda_major);
+        if (!cbr_equal(candidate->soname, soname) || verdict.code == CUBRIDGE_WRONG_MAJOR ||
+            verdict.code == CUBRIDGE_STUB_LIBRARY)
+            continue;
+        if (verdict.code == CUBRIDGE_OK)
+            return NULL;
+        *why = found ? *why : verdict;
+        found = found ? found : candidate;
+    }
+    return found;
+}
+
+const cbr_candidate *find_near_miss(subject *item, const char *soname, cbr_verdict *why)
+{
+    cbr_library_id library = cbr_parse_library_name(soname).library;
+    const cbr_edition *edition =
+        library < CBR_DRIVER ? edition_wanted(item, major_for(item, soname), library) : NULL;
+    if (!edition)
+        return NULL;
+    cbr_question question = question_for(item, major_for(item, soname));
+    const cbr_candidate *culprit = namesake(&question, soname, edition->cuda_major, why);
+    for (cbr_library_id id = 0; culprit && !culprit->flaw.code && id < CBR_DRIVER; id++) {
+        const cbr_candidate *deeper =
+            culprit->needs[id] ? namesake(&question, culprit->needs[id], edition->cuda_major, why)
+                               : NULL;
+        culprit = deeper ? deeper : culprit;
+    }
+    return culprit;
 }
 
 cbr_candidate *choose_spare_driver(exam *state)
@@ -134,18 +229,38 @@ cbr_candidate *choose_spare_driver(exam *state)
     return NULL;
 }
 
+bool is_outside_catalog(const char *soname)
+{
+    cbr_library_name name = cbr_parse_library_name(soname);
+    if (name.library == CBR_NO_LIBRARY)
+        return owner_of(soname) == CBR_NO_LIBRARY;
+    return name.library != CBR_DRIVER && *name.suffix && !cbr_majors_of_name(name);
+}
+
+static bool is_good_copy(exam *state, const char *path, const char *name)
+{
+    const binary *file = path ? binary_at(&state->ldso.files, path) : NULL;
+    return file && file->status == CUBRIDGE_OK && file->elf.soname &&
+           cbr_starts_with(file->elf.soname, name);
+}
+
 const char *find_spare_file(const subject *item, const char *name)
 {
     exam *state = item->exam;
-    const char *path = item->site ? map_get(library_index(state, item->site), name) : NULL;
-    if (path)
+    cbr_arena *arena = state->arena;
+    const char *environment = item->site ? item->site : cbr_getenv("VIRTUAL_ENV");
+    const char *path = environment && cbr_exists(environment)
+                           ? map_get(library_index(state, environment), name)
+                           : NULL;
+    if (is_good_copy(state, path, name))
         return path;
     take_stock(state);
-    CBR_FOR_EACH (cbr_folder, folder, state->lookup.inventory.folders) {
-        path = cbr_path(state->arena, folder->path, name);
-        if (cbr_list_has(cbr_folder_names(&state->lookup.arena, folder), name) &&
-            binary_at(&state->ldso.files, path)->status == CUBRIDGE_OK)
-            return path;
+    CBR_FOR_EACH (const cbr_folder, folder, state->lookup.inventory.folders) {
+        const char *const places[] = {folder->path,
+                                      cbr_path(arena, folder->install, "extras/CUPTI/lib64")};
+        for (size_t i = 0; i < CBR_COUNT(places); i++)
+            if (is_good_copy(state, path = cbr_path(arena, places[i], name), name))
+                return path;
     }
     return NULL;
 }

@@ -135,8 +135,8 @@ static bool is_notably_broken(const char *path, const binary *file)
     const char *name = cbr_base_name(path);
     if (file->status == CUBRIDGE_PERMISSION_DENIED || strstr(file->elf.problem, "truncated"))
         return true;
-    return file->status == CUBRIDGE_DAMAGED_FILE && !file->error && strstr(name, "cuda") &&
-           !is_nvidia_library(name);
+    return file->status == CUBRIDGE_DAMAGED_FILE && !file->error && !is_nvidia_library(name) &&
+           (strstr(name, "cuda") || (file->elf.size == 0 && strstr(path, "-packages/")));
 }
 
 /* NVIDIA's own libraries are examined as part of whatever uses them. */
@@ -267,5 +267,9 @@ bool exam_add_operand(exam *state, const char *operand)
     cbr_list_add(arena, &state->operands, folder);
     add_folder(state, folder, folder);
     add_back_end_packages(state, folder);
+    /* A bare name may mean the folder here or the command. */
+    const char *command = strchr(operand, '/') ? NULL : find_command_path(arena, operand);
+    if (command)
+        add_file(state, absolute(arena, command));
     return true;
 }

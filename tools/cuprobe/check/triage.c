@@ -5,17 +5,38 @@
 
 #include <string.h>
 
+/* Frameworks link these into their core, unlike TensorRT or cuTENSOR. */
+static bool is_toolkit_utility(const char *name)
+{
+    return cbr_starts_with(name, "libcupti.") || cbr_starts_with(name, "libcusparseLt.") ||
+           cbr_starts_with(name, "libcufile.") || cbr_starts_with(name, "libnvToolsExt.") ||
+           cbr_starts_with(name, "libnvshmem");
+}
+
+/* A program, or the module that importing a package loads, is nobody's back end. */
+static bool is_essential(const subject *item)
+{
+    bool top_level =
+        item->site && cbr_equal(cbr_folder_of(item->exam->arena, item->path), item->group);
+    return cbr_equal(item->path, item->operand) || binary_is_program(item->file) ||
+           (top_level && cbr_starts_with(cbr_base_name(item->path), "_C."));
+}
+
 /* The first library that it lacks and that is no part of CUDA proper, such as TensorRT's. */
 static const char *absent_extra(const subject *item)
 {
     CBR_FOR_EACH (const problem, found, item->now.problems) {
         if (!found->absent || found->severity != CUBRIDGE_ERROR)
             continue;
-        if (found->library == CBR_NO_LIBRARY)
+        if (found->library == CBR_NO_LIBRARY && !is_toolkit_utility(found->absent))
             return found->absent;
         /* A binding to one optional library, such as CuPy's nccl.cpython-312.so. */
-        bool optional = found->library == CBR_NCCL || found->library == CBR_CUDNN;
-        if (optional && strstr(cbr_base_name(item->path), cbr_libraries[found->library].name))
+        const char *name =
+            found->absent + (cbr_starts_with(found->absent, "lib") ? strlen("lib") : 0);
+        const char *stem = cbr_copy_part(item->exam->arena, name, strcspn(name, "."));
+        bool optional = found->library == CBR_NCCL || found->library == CBR_CUDNN ||
+                        found->library == CBR_NO_LIBRARY;
+        if (optional && strcasestr(cbr_base_name(item->path), stem))
             return found->absent;
     }
     return NULL;
@@ -65,7 +86,7 @@ static const char *outranked_by(cbr_arena *arena, const subject *item, const sub
 void set_optional_aside(exam *state)
 {
     CBR_FOR_EACH (subject, item, state->subjects) {
-        if (!has_error(&item->now) || !item->now.root || cbr_equal(item->path, item->operand))
+        if (!has_error(&item->now) || !item->now.root || is_essential(item))
             continue;
         CBR_FOR_EACH (const subject, other, state->subjects) {
             bool rival = other != item && !other->set_aside && other->now.uses_cuda &&

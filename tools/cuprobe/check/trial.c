@@ -101,7 +101,7 @@ static void add_use(const subject *item, trial *tried, use wanted)
     cbr_list_add(item->exam->arena, &tried->uses, kept);
 }
 
-static bool is_in_use(const trial *tried, cbr_set libraries)
+bool is_in_use(const trial *tried, cbr_set libraries)
 {
     CBR_FOR_EACH (const use, wanted, tried->uses)
         if (libraries & CBR_BIT(wanted->library))
@@ -134,9 +134,10 @@ static cubridge_severity weight_of_name(const subject *item, bool in_root, const
     bool named_by_user = in_root && cbr_equal(item->path, item->operand);
     if (parsed.library == CBR_NCCL)
         return CUBRIDGE_NOTE;
-    if (!*parsed.suffix &&
-        (links_cuda || (item->site && cbr_path_within(item->site, item->operand))))
+    if (!*parsed.suffix && item->site && (links_cuda || cbr_path_within(item->site, item->operand)))
         return CUBRIDGE_NOTE;
+    if (!*parsed.suffix && links_cuda && parsed.library != CBR_DRIVER)
+        return CUBRIDGE_WARNING;
     return parsed.library == CBR_DRIVER && !named_by_user ? CUBRIDGE_NOTE : CUBRIDGE_ERROR;
 }
 
@@ -177,7 +178,9 @@ static void open_names_of(subject *item, trial *tried, loaded *user, bool links_
         tried->uses_cuda |= severity == CUBRIDGE_ERROR;
         if (object || severity == CUBRIDGE_ERROR)
             add_use(item, tried, (use){library, name, user, object, true});
-        if (!object && library != CBR_DRIVER)
+        if (!object &&
+            (library != CBR_DRIVER || (severity != CUBRIDGE_ERROR && !tried->uses_cuda &&
+                                       !item->site && item->exam->inquiry != ASK_NO_DRIVER)))
             add_link_problem(item, tried, &fault, severity);
     }
 }
@@ -215,8 +218,8 @@ static void open_stripped_needs(subject *item, trial *tried, loaded *user)
     }
 }
 
-/* The system's libraries mention CUDA for their own ends. Where the subject links CUDA, its other
- * dependencies are not read either, which spares hundreds of megabytes. */
+/* The subject and its direct dependencies are read. Further down, the system's libraries mention
+ * CUDA for their own ends, and where the subject links CUDA the rest is not worth its size. */
 static void open_named_libraries(subject *item, trial *tried)
 {
     bool links_cuda = is_in_use(tried, CBR_TOOLKIT_LIBRARIES);
@@ -225,7 +228,9 @@ static void open_named_libraries(subject *item, trial *tried)
                       cbr_equal(object->found_by, "default folder") ||
                       cbr_equal(object->found_by, "interpreter") ||
                       cbr_equal(object->found_by, "LD_PRELOAD");
-        if (is_nvidia_object(object) || system || (links_cuda && object != tried->root))
+        bool near = object == tried->root ||
+                    (object->loader == tried->root && !cbr_equal(object->found_by, "LD_PRELOAD"));
+        if (is_nvidia_object(object) || (!near && (system || links_cuda)))
             continue;
         open_stripped_needs(item, tried, object);
         open_names_of(item, tried, object, links_cuda);

@@ -1,22 +1,23 @@
 /* From the subjects' problems to diagnostics: each cause once, the root cause first. */
 #include "cause.h"
 
+#include "fixes.h"
 #include "report.h"
 
 static const char *spare_path(subject *item, const problem *found)
 {
     cbr_arena *arena = item->exam->arena;
-    if (found->library == CBR_NO_LIBRARY)
-        return is_nvidia_library(found->absent ? found->absent : "")
-                   ? find_spare_file(item, found->absent)
-                   : NULL;
+    const char *name = name_of(found);
+    if (found->library == CBR_NO_LIBRARY || is_outside_catalog(name))
+        return found->absent && is_nvidia_library(name) ? find_spare_file(item, name) : NULL;
     const cbr_candidate *spare =
         found->library == CBR_DRIVER
             ? choose_spare_driver(item->exam)
-            : choose_spares(item, CBR_BIT(found->library)).chosen[found->library];
-    if (!spare || !found->absent || cbr_parse_library_name(found->absent).library != CBR_NO_LIBRARY)
+            : choose_spares(item, major_for(item, name), CBR_BIT(found->library))
+                  .chosen[found->library];
+    if (!spare || !found->absent || cbr_parse_library_name(name).library != CBR_NO_LIBRARY)
         return spare ? spare->path : NULL;
-    const char *part = cbr_path(arena, spare->real_folder, found->absent);
+    const char *part = cbr_path(arena, spare->real_folder, name);
     return cbr_exists(part) ? part : NULL;
 }
 
@@ -34,6 +35,18 @@ static const char *no_driver_message(exam *state, problem *found)
     return message;
 }
 
+static const char *stubs_remark(const subject *item)
+{
+    cbr_list folders = ldso_run_path(&item->now.process, item->now.root);
+    CBR_FOR_EACH (const char, folder, folders)
+        if (cbr_ends_with(folder, "/stubs"))
+            return cbr_format(item->exam->arena,
+                              "\nnote   the run path includes %s; do not create libcuda.so.1 "
+                              "there, or the stub would win on the GPU nodes too",
+                              folder);
+    return "";
+}
+
 /* A name that does not resolve, and has no good copy anywhere. Leaves `absent` set if the
  * answer is simply to install it. */
 static void explain_absence(subject *item, problem *found)
@@ -44,6 +57,8 @@ static void explain_absence(subject *item, problem *found)
     const char *lost = NULL;
     const package *loser =
         found->library == CBR_DRIVER ? NULL : package_that_lost(item, cbr_base_name(name), &lost);
+    cbr_verdict why = {CUBRIDGE_OK};
+    const cbr_candidate *culprit = find_near_miss(item, name, &why);
     if (loser) {
         found->path = lost;
         found->message = cbr_format(arena,
@@ -54,8 +69,17 @@ static void explain_absence(subject *item, problem *found)
             arena, "%s %s", package_command(state, loser, "install --force-reinstall --no-deps"),
             cbr_shell_word(arena, cbr_format(arena, "%s%s%s", loser->name,
                                              loser->conda ? "=" : "==", loser->version)));
+    } else if (culprit) {
+        bool of_file = culprit->flaw.code && why.code != CUBRIDGE_LIBRARY_MISSING;
+        *found = (problem){why.code,
+                           found->severity,
+                           culprit->library,
+                           culprit->path,
+                           cbr_format(arena, "%s %s\nneeds  %s", culprit->path, why.reason, name),
+                           of_file ? cbr_fix_file(arena, why.code, culprit->path) : NULL};
     } else if (cbr_parse_library_name(name).library == CBR_DRIVER) {
-        found->message = no_driver_message(state, found);
+        found->message =
+            cbr_format(arena, "%s%s", no_driver_message(state, found), stubs_remark(item));
     } else if (found->library == CBR_DRIVER) {
         found->message =
             cbr_format(arena, "the driver cannot open %s, so it cannot compile PTX\ndriver %s",
@@ -67,42 +91,75 @@ static void explain_absence(subject *item, problem *found)
     found->absent = NULL;
 }
 
-static const char *major_text(cbr_arena *arena, const cbr_candidate *other,
-                              const cbr_edition *wanted)
+/* Such as "CUDA 12" or "cuDNN 8"; NULL if it is of the major that is wanted. */
+static const char *other_major(cbr_arena *arena, const cbr_candidate *other, const char *name,
+                               int cuda_major)
 {
-    if (other->cuda_major && other->cuda_major != wanted->cuda_major)
+    cbr_library_name wanted = cbr_parse_library_name(name);
+    bool other_soname =
+        *wanted.suffix && other->version.part[0] != cbr_version_parse(wanted.suffix, NULL).part[0];
+    if (wanted.library == CBR_NO_LIBRARY ||
+        (other->flaw.code && other->flaw.code != CUBRIDGE_WRONG_MAJOR))
+        return NULL;
+    if (other->cuda_major && other->cuda_major != cuda_major && (cuda_major || other_soname))
         return cbr_format(arena, "CUDA %d", other->cuda_major);
-    return cbr_format(arena, "%s %d", cbr_libraries[other->library].title, other->version.part[0]);
+    return other_soname ? cbr_format(arena, "%s %d", cbr_libraries[other->library].title,
+                                     other->version.part[0])
+                        : NULL;
 }
 
-static void add_other_copies(exam *state, cause *shared, cbr_library_id library, const char *name)
+static void add_edition(subject *item, cause *shared, cbr_library_id library, const char *name)
 {
-    cbr_arena *arena = state->arena;
-    const cbr_edition *wanted = edition_wanted(shared->first, library);
+    const cbr_edition *wanted =
+        is_outside_catalog(name) ? NULL : edition_wanted(item, major_for(item, name), library);
     if (wanted)
-        cbr_list_add(arena, &shared->editions, wanted);
+        cbr_list_add(item->exam->arena, &shared->editions, wanted);
+}
+
+static void add_other_copies(subject *item, cause *shared, cbr_library_id library, const char *name)
+{
+    exam *state = item->exam;
+    cbr_arena *arena = state->arena;
     CBR_FOR_EACH (const cbr_candidate, other, state->lookup.inventory.candidates[library]) {
-        bool other_major =
-            wanted && ((other->cuda_major && other->cuda_major != wanted->cuda_major) ||
-                       other->version.part[0] != cbr_version_parse(wanted->suffix, NULL).part[0]);
+        const char *major =
+            other_major(arena, other, name, is_outside_catalog(name) ? 0 : major_for(item, name));
         if (other->renamed || other->flaw.code == CUBRIDGE_STUB_LIBRARY)
             continue;
-        if (other_major && !other->flaw.code &&
-            cbr_parse_library_name(name).library != CBR_NO_LIBRARY) {
+        if (major) {
             shared->is.code = CUBRIDGE_WRONG_MAJOR;
             shared->has_namesake |= cbr_equal(other->soname, name);
-            cbr_list_add_once(arena, &shared->majors_found, major_text(arena, other, wanted));
+            cbr_list_add_once(arena, &shared->majors_found, major);
         }
         const char *version =
             other->version.count >= 2
                 ? cbr_format(arena, " (%s)", cbr_version_text(arena, other->version))
                 : "";
-        cbr_list_add_once(arena, &shared->details,
-                          other->flaw.code ? cbr_format(arena, "found  %s, which %s", other->path,
-                                                        other->flaw.reason)
-                                           : cbr_format(arena, "found  %s%s in %s", other->soname,
-                                                        version, other->folder->path));
+        cbr_list_add_once(
+            arena, &shared->details,
+            other->flaw.code && !major
+                ? cbr_format(arena, "found  %s, which %s", other->path, other->flaw.reason)
+                : cbr_format(arena, "found  %s%s in %s", other->soname, version,
+                             other->folder->path));
     }
+}
+
+/* Problems that have one key are reported as one. */
+static const char *key_of(subject *item, const problem *found)
+{
+    cbr_arena *arena = item->exam->arena;
+    const char *place = found->path;
+    if (found->absent)
+        place = cbr_format(arena, "absent %d %d",
+                           found->library < CBR_DRIVER ? major_for(item, found->absent)
+                                                       : -(int)found->library,
+                           found->severity);
+    else if (found->code == CUBRIDGE_SONAME_MISMATCH || found->code == CUBRIDGE_STUB_LIBRARY)
+        place = cbr_folder_of(arena, found->path);
+    else if (found->library == CBR_DRIVER)
+        place = found->message;
+    else if (found->code == CUBRIDGE_PERMISSION_DENIED && found->fix)
+        place = found->fix;
+    return cbr_format(arena, "%d %s", found->code, place);
 }
 
 static cause *cause_for(exam *state, cbr_list *causes, subject *item, const problem *found,
@@ -138,34 +195,23 @@ static void add_to_causes(cbr_list *causes, subject *item, problem found)
     if (found.absent && !spare)
         explain_absence(item, &found);
 
-    bool by_folder = found.code == CUBRIDGE_SONAME_MISMATCH || found.code == CUBRIDGE_STUB_LIBRARY;
-    const char *place =
-        found.absent
-            ? cbr_format(arena, "%d %d",
-                         found.library < CBR_DRIVER ? item->now.cuda_major : -(int)found.library,
-                         found.severity)
-        : by_folder ? cbr_folder_of(arena, found.path)
-        : found.code == CUBRIDGE_LIBRARY_MISSING || found.library == CBR_DRIVER ? found.message
-                                                                                : found.path;
-    cause *shared =
-        cause_for(state, causes, item, &found,
-                  cbr_format(arena, "%d %d %s", found.code, found.absent != NULL, place));
+    cause *shared = cause_for(state, causes, item, &found, key_of(item, &found));
     cbr_list_add_once(arena, &shared->subjects, cbr_base_name(item->path));
     shared->repairable &= item->repairable;
     if (found.absent)
         cbr_list_add_once(arena, &shared->names, found.absent);
-    if (by_folder && !cbr_equal(found.path, shared->is.path))
+    else if (!cbr_equal(found.path, shared->is.path) && found.library != CBR_DRIVER)
         cbr_list_add_once(arena, &shared->details, cbr_format(arena, "also   %s", found.path));
+
     if (spare && !cbr_equal(cbr_real_path(arena, spare), cbr_real_path(arena, found.path))) {
         cbr_list_add_once(arena, &shared->details,
                           cbr_format(arena, "%s%s", found.absent ? "found  " : "good   ", spare));
         cbr_list_add_once(arena, &shared->folders, cbr_folder_of(arena, spare));
-    } else if (found.library < CBR_DRIVER && found.severity > CUBRIDGE_NOTE && found.absent) {
-        add_other_copies(state, shared, found.library, found.absent);
-    } else if (found.library < CBR_DRIVER &&
-               (!found.fix || found.code == CUBRIDGE_SONAME_MISMATCH) &&
-               edition_wanted(item, found.library)) {
-        cbr_list_add(arena, &shared->editions, edition_wanted(item, found.library));
+    } else if (found.library < CBR_DRIVER && found.severity > CUBRIDGE_NOTE) {
+        if (found.absent || !found.fix || found.code == CUBRIDGE_SONAME_MISMATCH)
+            add_edition(item, shared, found.library, name_of(&found));
+        if (found.absent)
+            add_other_copies(item, shared, found.library, found.absent);
     }
 }
 

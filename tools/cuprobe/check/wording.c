@@ -91,8 +91,15 @@ const char *fix_of(const cause *shared)
         return cbr_format(arena, "%s%s%s", run_line(shared), *own ? "\nor " : "", own);
     if (shared->is.absent && shared->is.library == CBR_NO_LIBRARY)
         return foreign_fix(shared);
+    cbr_pin pin = cbr_inventory_pin(&shared->first->exam->lookup.inventory);
     if (shared->editions.count == 0)
-        return *own ? own : "install a newer release of that library";
+        return *own ? own
+                    : "install the CUDA release that it was built for, or a build of it for a "
+                      "current CUDA";
+    if (pin.value)
+        return cbr_format(
+            arena, "%s allows only %s; set CUBRIDGE_CUDA_PATH to folders that hold these libraries",
+            pin.origin, pin.value);
     const char *fix = cbr_format(arena, "%s%s%s\nthen start your program with:\n%s", own,
                                  *own ? "\n" : "", install_command(shared), run_line(shared));
     if (shared->is.code != CUBRIDGE_WRONG_MAJOR || !shared->is.absent)
@@ -112,7 +119,7 @@ static const char *who(cbr_arena *arena, const cause *shared)
 static const char *built_for(cbr_arena *arena, const cause *shared)
 {
     const cbr_edition *any = shared->editions.count ? shared->editions.items[0] : NULL;
-    const char *text = any ? cbr_format(arena, "CUDA %d", any->cuda_major) : "another CUDA";
+    const char *text = any ? cbr_format(arena, "CUDA %d", any->cuda_major) : "an older CUDA";
     CBR_FOR_EACH (const cbr_edition, edition, shared->editions)
         if (edition->library == CBR_CUDNN)
             return cbr_format(arena, "%s and cuDNN %s", text, edition->suffix);
