@@ -147,9 +147,11 @@ static bool try_file(search *state, const char *path, const char *found_by)
         verdict = (cbr_verdict){CUBRIDGE_DAMAGED_FILE, "is a program, not a library"};
     bool passed_over = file->error || verdict.code == CUBRIDGE_PERMISSION_DENIED ||
                        verdict.code == CUBRIDGE_WRONG_ARCHITECTURE;
-    /* A folder that cannot be entered may not hold the file, unless the cache or its name says so.
+    /* Behind someone else's closed home there may be nothing, unless the cache or the path says so.
      */
-    bool suspect = file->error != EACCES || cbr_equal(found_by, "ld.so.cache") || names_cuda(path);
+    bool suspect = file->error != EACCES || cbr_equal(found_by, "ld.so.cache") ||
+                   names_cuda(path) ||
+                   cbr_exists(cbr_folder_of(state->process->machine->arena, path));
     if ((!passed_over || !state->where->path) && suspect) {
         state->where->kind = passed_over ? LDSO_NOT_FOUND : LDSO_BAD_FILE;
         state->where->path = cbr_copy(state->process->machine->arena, path);
