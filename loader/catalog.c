@@ -124,13 +124,18 @@ cbr_set cbr_all_majors(void)
     return majors;
 }
 
+static cbr_version own_major(const cbr_edition *edition)
+{
+    return (cbr_version){1, {cbr_version_parse(edition->suffix, NULL).part[0]}};
+}
+
 const cbr_edition *cbr_edition_within(cbr_library_id library, int cuda_major, cbr_version min,
                                       cbr_version max)
 {
     for (const cbr_edition *edition = cbr_editions; edition->suffix; edition++) {
-        cbr_version own = {1, {cbr_version_parse(edition->suffix, NULL).part[0]}};
         if (edition->library == library && edition->cuda_major == cuda_major &&
-            cbr_version_compare(own, min) >= 0 && cbr_version_compare(own, max) <= 0)
+            cbr_version_compare(own_major(edition), min) >= 0 &&
+            cbr_version_compare(own_major(edition), max) <= 0)
             return edition;
     }
     return NULL;
@@ -141,11 +146,10 @@ const cbr_edition *cbr_edition_of(cbr_library_id library, int cuda_major)
     return cbr_edition_within(library, cuda_major, (cbr_version){0}, (cbr_version){0});
 }
 
-const cbr_part *cbr_parts_of(cbr_library_id library, int own_major)
+const cbr_part *cbr_parts_of(cbr_library_id library, int major)
 {
     for (const cbr_edition *edition = cbr_editions; edition->suffix; edition++)
-        if (edition->library == library &&
-            cbr_version_parse(edition->suffix, NULL).part[0] == own_major)
+        if (edition->library == library && own_major(edition).part[0] == major)
             return edition->parts;
     return NULL;
 }
@@ -208,10 +212,10 @@ cbr_library_name cbr_parse_library_name(const char *file_name)
 cbr_set cbr_majors_of_name(cbr_library_name name)
 {
     cbr_set majors = 0;
-    cbr_version own = {1, {cbr_version_parse(name.suffix, NULL).part[0]}};
-    for (const cbr_major *major = cbr_majors; major->number; major++)
-        if (cbr_edition_within(name.library, major->number, own, own))
-            majors |= CBR_BIT(major->number);
+    int own = cbr_version_parse(name.suffix, NULL).part[0];
+    for (const cbr_edition *edition = cbr_editions; own && edition->suffix; edition++)
+        if (edition->library == name.library && own_major(edition).part[0] == own)
+            majors |= CBR_BIT(edition->cuda_major);
     return majors;
 }
 

@@ -95,7 +95,7 @@ const cbr_edition *cbr_edition_within(cbr_library_id library, int cuda_major, cb
 const cbr_edition *cbr_edition_of(cbr_library_id library, int cuda_major);
 
 /* The parts of a library in one of its own majors, such as cuDNN 9; NULL if it has none. */
-const cbr_part *cbr_parts_of(cbr_library_id library, int own_major);
+const cbr_part *cbr_parts_of(cbr_library_id library, int major);
 
 const char *cbr_edition_soname(cbr_arena *arena, const cbr_edition *edition);
 
