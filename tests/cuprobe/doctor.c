@@ -1,7 +1,9 @@
 /* cuprobe doctor, find and selftest, as a user runs them. */
 #include "support/machine.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static void use_fake_providers(void)
 {
@@ -81,6 +83,34 @@ MACHINE_TEST(odd_paths_stay_text)
     assert_null(strpbrk(output, "\x1b\xff"));
 }
 
+static const char *on_a_terminal(const char *command)
+{
+    static char screen[4096];
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK);
+    assert_true(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    assert_exits(1, "%s >%s", command, ptsname(terminal));
+    ssize_t length = read(terminal, screen, sizeof screen - 1);
+    assert_true(length > 0);
+    screen[length > 0 ? length : 0] = '\0';
+    close(terminal);
+    return screen;
+}
+
+MACHINE_TEST(colour_only_on_a_terminal_that_wants_it)
+{
+    assert_contains(on_a_terminal("$BIN/cuprobe"), "\x1b[1;31merror[driver-missing]");
+    assert_null(strchr(on_a_terminal("NO_COLOR=1 $BIN/cuprobe"), '\x1b'));
+}
+
+MACHINE_TEST(help_fits_80_columns)
+{
+    assert_exits(0, "for command in '' doctor check run env find selftest; do $BIN/cuprobe "
+                    "$command --help || exit; done");
+    assert_prints("usage: cuprobe run [OPTION]... -- COMMAND...");
+    for (const char *line = output; *line; line += strcspn(line, "\n") + 1)
+        assert_in_range(strcspn(line, "\n"), 0, 80);
+}
+
 MACHINE_TEST(selftest_runs_what_it_can)
 {
     assert_exits(0, "CUBRIDGE_THREADS=1 $BIN/cuprobe selftest");
@@ -100,6 +130,8 @@ int main(void)
         cmocka_unit_test(a_driver_that_crashes_or_hangs),
         cmocka_unit_test(find_prints_paths_alone),
         cmocka_unit_test(odd_paths_stay_text),
+        cmocka_unit_test(colour_only_on_a_terminal_that_wants_it),
+        cmocka_unit_test(help_fits_80_columns),
         cmocka_unit_test(selftest_runs_what_it_can),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

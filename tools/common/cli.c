@@ -93,13 +93,28 @@ bool cli_number(const cli_call *call, const char *name, int least, int most, int
     return false;
 }
 
+/* Ends a line that has reached `margin`, and goes on below it where the text is too long. */
+static void print_wrapped(const char *text, int margin)
+{
+    enum { COLUMNS = 80 };
+    for (int room = COLUMNS - margin; (int)strlen(text) > room;) {
+        const char *space = memrchr(text, ' ', (size_t)room + 1);
+        if (!space)
+            break;
+        printf("%.*s\n%*s", (int)(space - text), text, margin, "");
+        text = space + 1;
+    }
+    puts(text);
+}
+
 static void print_entry(const char *term, const char *help)
 {
-    enum { COLUMN = 24 };
-    if (strlen(term) < COLUMN)
-        printf("  %-*s %s\n", COLUMN, term, help);
-    else
-        printf("  %s\n  %*s %s\n", term, COLUMN, "", help);
+    enum { MARGIN = 27 };
+    int used = printf("  %s", term);
+    if (used >= MARGIN - 1)
+        used = printf("\n") - 1;
+    printf("%*s", MARGIN - used, "");
+    print_wrapped(help, MARGIN);
 }
 
 static const char *with_word(cbr_arena *arena, const char *text, const char *word)
@@ -130,8 +145,10 @@ static void print_program_help(cli_call *call)
 static void print_command_help(cli_call *call)
 {
     const cli_command *command = call->command;
-    printf("usage: %s %s [OPTION]...\n\n%s\n\noptions:\n", call->program->name,
-           with_word(&call->arena, command->name, command->operands), command->help);
+    printf("usage: %s %s %s\n\n", call->program->name, command->name,
+           with_word(&call->arena, "[OPTION]...", command->operands));
+    print_wrapped(command->help, 0);
+    puts("\noptions:");
     print_options(&call->arena, command->options);
     print_options(&call->arena, call->program->options);
     print_options(&call->arena, built_in_options);

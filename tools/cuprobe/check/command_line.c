@@ -3,6 +3,7 @@
 #include "exam.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MAX_PROGRAMS = 64, MAX_SCRIPT_BYTES = 256 * 1024, MAX_SCRIPT_DEPTH = 2 };
 
@@ -27,9 +28,11 @@ static bool add_word(exam *state, const char *word, int depth)
     const char *path = word[0] == '-' || state->operands.count >= MAX_PROGRAMS
                            ? NULL
                            : find_command_path(state->arena, word);
-    const binary *file = path ? binary_at(&state->ldso.files, path) : NULL;
-    if (!file || file->error)
+    /* Even opening a FIFO that was meant for the command would wake its writer. */
+    struct stat status;
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
+    const binary *file = binary_at(&state->ldso.files, path);
     if (is_python(path) || file->status == CUBRIDGE_OK) {
         exam_add_operand(state, path);
         return is_python(path);

@@ -63,7 +63,7 @@ typedef struct subject {
     const char *group;   /* its Python package, or else the operand */
     trial now;
     string_map wants; /* what spares must offer, by major; made on first use */
-    bool set_aside;   /* an optional back end */
+    bool set_aside;   /* an optional back end, or a launcher */
     bool repairable;  /* cuprobe run would end its errors */
 } subject;
 
