@@ -41,6 +41,8 @@ static const char *const names[] = {
     [CUBRIDGE_OVERFLOW] = "overflow",
     [CUBRIDGE_INDEX_OUT_OF_RANGE] = "index-out-of-range",
     [CUBRIDGE_WRONG_RESULT] = "wrong-result",
+    [CUBRIDGE_UNSUPPORTED] = "unsupported",
+    [CUBRIDGE_BLOWN_UP] = "blown-up",
 };
 
 const char *cubridge_status_name(cubridge_status status)

@@ -6,6 +6,7 @@
 #include <cubridge/assemble.h>
 #include <cubridge/context.h>
 #include <cubridge/libraries.h>
+#include <cubridge/md.h>
 #include <cubridge/options.h>
 #include <cubridge/report.h>
 #include <cubridge/status.h>

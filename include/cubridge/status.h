@@ -56,7 +56,11 @@ typedef enum cubridge_status {
     CUBRIDGE_OVERFLOW = 34,
     CUBRIDGE_INDEX_OUT_OF_RANGE = 35,
 
-    CUBRIDGE_WRONG_RESULT = 36 /* a self-test failed */
+    CUBRIDGE_WRONG_RESULT = 36, /* a self-test failed */
+
+    /* Simulations */
+    CUBRIDGE_UNSUPPORTED = 37, /* valid input that asks for something that is not implemented */
+    CUBRIDGE_BLOWN_UP = 38     /* a force or a motion is out of range */
 } cubridge_status;
 
 /* The code as reports spell it, such as "wrong-major"; "unknown" for any other number. */

@@ -1,0 +1,80 @@
+/* What a provider implements of MD. The engine does the rest: it checks the arguments, words the
+ * faults, runs the barostat and the minimiser, and adds the energies that need no kernel.
+ *
+ * A backend searches for neighbours just before it computes forces, if an atom has strayed too far
+ * from its anchor, and then moves the anchors to the positions. Its list, and with that the order
+ * of its sums, depends only on the anchors and the box. */
+#ifndef PROVIDERS_MD_BACKEND_H
+#define PROVIDERS_MD_BACKEND_H
+
+#include "common/md/model.h"
+
+/* Host arrays of atom_count entries, all finite and in range. */
+typedef struct md_frame {
+    int64_t step;
+    md_box box;
+    vec3 *positions;
+    vec3 *velocities;
+    vec3 *anchors;
+} md_frame;
+
+typedef struct md_sums {
+    double lennard_jones;
+    double coulomb; /* without the exclusions' correction, which is a term list */
+    double mesh;
+    double *terms; /* [model->term_list_count] */
+} md_sums;
+
+typedef struct md_request {
+    cubridge_memory memory;
+    void *stream;
+    const vec3 *positions; /* or NULL. On the host they have been checked; on a device, not */
+    const md_box *box;     /* or NULL. A box that differs moves the anchors to the positions */
+    vec3 *forces;          /* or NULL. All NaN after a fault */
+    md_sums *sums;         /* or NULL */
+
+    /* For the minimiser: a force that is out of range is cut down to size, or dropped if it has no
+     * direction, and is no fault. The energies may then be infinite or NaN. */
+    bool saturate;
+} md_request;
+
+/* A function that meets a fault describes it and returns CUBRIDGE_OK. */
+typedef struct md_backend {
+    bool takes_device_pointers;
+
+    /* The model outlives the state, which starts at rest at step 0, in the model's box, with no
+     * positions. */
+    cubridge_status (*create)(void *session, const md_model *model, void **state,
+                              error_sink errors);
+    void (*destroy)(void *state);
+
+    /* Replaces the state, forgets any fault, and places the virtual sites. NULL velocities are
+     * zero, and NULL anchors are the positions. */
+    cubridge_status (*load)(void *state, const md_frame *frame, error_sink errors);
+
+    /* Fills the arrays that are not NULL. The engine keeps the step and the box itself. */
+    cubridge_status (*store)(void *state, const md_frame *frame, error_sink errors);
+
+    cubridge_status (*evaluate)(void *state, const md_request *request, md_fault *fault,
+                                error_sink errors);
+
+    /* `motion` may differ from one call to the next. After a fault, only load() is meaningful. */
+    cubridge_status (*advance)(void *state, const md_motion *motion, int64_t steps, bool use_graph,
+                               md_fault *fault, error_sink errors);
+
+    /* Saves the positions, multiplies each molecule's centre by `factor`, and takes `box`. The
+     * other goes back to the saved positions and `box`. Both move the anchors to the positions. */
+    cubridge_status (*rescale)(void *state, double factor, const md_box *box, error_sink errors);
+    cubridge_status (*undo_rescale)(void *state, const md_box *box, error_sink errors);
+
+    /* Fills memory_bytes, searches, list_growths and graph_builds. */
+    void (*describe)(const void *state, cubridge_md_facts *facts);
+} md_backend;
+
+/* Each provider defines these two. The engine's table, in engine.c, serves them all. */
+extern const md_backend cbr_md_backend;
+const cubridge_host *cbr_session_host(const void *session);
+
+extern const cubridge_md_table cbr_md_table;
+
+#endif

@@ -1,0 +1,44 @@
+/* A periodic box, whose vectors form a lower triangle. */
+#ifndef PROVIDERS_MD_BOX_H
+#define PROVIDERS_MD_BOX_H
+
+#include "common/md/vector.h"
+
+typedef struct md_box {
+    vec3 a, b, c;
+    vec3 per_a, per_b, per_c; /* reciprocal: dot(x, per_a) is the fraction of `a` in x */
+} md_box;
+
+CBR_INLINE md_box box_of(vec3 a, vec3 b, vec3 c)
+{
+    double per_volume = 1 / (a.x * b.y * c.z);
+    md_box box = {a,
+                  b,
+                  c,
+                  vec3_scale(vec3_cross(b, c), per_volume),
+                  vec3_scale(vec3_cross(c, a), per_volume),
+                  vec3_scale(vec3_cross(a, b), per_volume)};
+    return box;
+}
+
+CBR_INLINE double box_volume(const md_box *box)
+{
+    return box->a.x * box->b.y * box->c.z;
+}
+
+CBR_INLINE vec3 nearest_image(const md_box *box, vec3 d)
+{
+    d = vec3_add_scaled(d, box->c, -rint(d.z * box->per_c.z));
+    d = vec3_add_scaled(d, box->b, -rint(d.y * box->per_b.y));
+    return vec3_add_scaled(d, box->a, -rint(d.x * box->per_a.x));
+}
+
+/* The image in the brick from the origin to (a.x, b.y, c.z), give or take a rounding error. */
+CBR_INLINE vec3 image_in_brick(const md_box *box, vec3 x)
+{
+    x = vec3_add_scaled(x, box->c, -floor(x.z * box->per_c.z));
+    x = vec3_add_scaled(x, box->b, -floor(x.y * box->per_b.y));
+    return vec3_add_scaled(x, box->a, -floor(x.x * box->per_a.x));
+}
+
+#endif

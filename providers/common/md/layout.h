@@ -1,0 +1,109 @@
+/* The records of a prepared system, which kernels on the CPU and the GPU read alike. */
+#ifndef PROVIDERS_MD_LAYOUT_H
+#define PROVIDERS_MD_LAYOUT_H
+
+#include "common/md/box.h"
+#include "common/md/ranges.h"
+
+#include <cubridge/md.h>
+
+/* The kinds of term are the public ones, and PME's correction for an excluded pair. */
+enum { MD_EXCLUSION_TERM = CUBRIDGE_MD_PAIR + 1, MD_TERM_KINDS };
+enum { MD_MAX_TERM_ATOMS = 8, MD_MAX_TERM_PARAMETERS = 6 };
+
+/* The atoms and parameters of a public list, as they were given. An exclusion has two atoms, and
+ * as its parameters the product of their charges, and alpha. */
+typedef struct md_term_list {
+    int32_t kind;
+    int32_t count;
+    /* A step needs only this many. The rest act along constraints, which cancel them. */
+    int32_t moving_count;
+    int32_t periodic;
+    const int32_t *atoms;
+    const double *parameters;
+} md_term_list;
+
+/* A CMAP's bicubic patches: 16 coefficients for each of points x points. */
+typedef struct md_map {
+    int32_t points;
+    int32_t first_coefficient;
+} md_map;
+
+typedef struct md_site {
+    int32_t kind;
+    int32_t atom;
+    int32_t parent_count;
+    int32_t first_parent;
+    int32_t first_weight;
+} md_site;
+
+/* Atoms that constraints tie together move as one unit, and so does each atom that has none. */
+enum { MD_MAX_UNIT_ATOMS = 5 };
+
+typedef enum md_unit_kind {
+    MD_STAR, /* atom 0, and a constraint from it to each other atom, if there is any */
+    MD_TRIANGLE
+} md_unit_kind;
+
+/* What units of the same build share. */
+typedef struct md_shape {
+    int32_t kind;
+    int32_t size;
+    double masses[MD_MAX_UNIT_ATOMS];
+    double inverse_masses[MD_MAX_UNIT_ATOMS];
+    double lengths[MD_MAX_UNIT_ATOMS - 1]; /* 0-1, 0-2, ...; a triangle's third is 1-2 */
+    double settle[4];                      /* a triangle's constants, for constraints.h */
+} md_shape;
+
+typedef struct md_unit {
+    int32_t shape;
+    int32_t atoms[MD_MAX_UNIT_ATOMS];
+} md_unit;
+
+/* The dynamics, as a step uses them. */
+typedef struct md_motion {
+    int32_t integrator;
+    int32_t centre_of_mass_interval;
+    double time_step;
+    double damping; /* exp(-friction time_step) */
+    double noise;   /* sqrt((1 - damping^2) k T) */
+    double tolerance;
+    double inverse_total_mass;
+    uint64_t seed;
+} md_motion;
+
+/* Coulomb's force between two atoms within the cutoff is q1 q2 (1 / r^3 - P(t)) times their
+ * separation, with t = r^2 series_scale - 1. The polynomial P is a constant for a reaction field,
+ * and for PME is fitted to the mesh's share, which spares the pair loop erfc() and exp(). */
+enum { MD_SHORT_SERIES = 11, MD_LONG_SERIES = 24 };
+
+typedef struct md_pair_law {
+    float cutoff_squared; /* infinite without a cutoff */
+    float series_scale;   /* 2 / cutoff^2 */
+    int32_t series_terms; /* MD_SHORT_SERIES or MD_LONG_SERIES; later coefficients are zero */
+    float series[MD_LONG_SERIES]; /* from the constant upwards */
+
+    /* The energy is q1 q2 (erfc(alpha r) / r + field_square r^2 - field_shift). */
+    float alpha;
+    float field_square;
+    float field_shift;
+
+    /* With s = max(0, r - switch_start) switch_scale, Lennard-Jones is multiplied by
+     * 1 - 10 s^3 + 15 s^4 - 6 s^5. Both are zero without a switch. */
+    float switch_start;
+    float switch_scale;
+} md_pair_law;
+
+/* An atom under a mixing rule. A pair's sigma is the sum of its two sizes, or under the geometric
+ * rule their product. Its energy is depth1 depth2 ((sigma / r)^12 - (sigma / r)^6). */
+typedef struct md_mixed_atom {
+    float size;
+    float depth;
+} md_mixed_atom;
+
+typedef struct md_type_pair {
+    float c6;
+    float c12;
+} md_type_pair;
+
+#endif

@@ -1,0 +1,86 @@
+/* A system, checked and prepared for a backend. It is on the host, and does not change. */
+#ifndef PROVIDERS_MD_MODEL_H
+#define PROVIDERS_MD_MODEL_H
+
+#include "common/fail.h"
+#include "common/md/layout.h"
+
+/* Row i is items[starts[i]] up to items[starts[i + 1]], in ascending order. */
+typedef struct md_rows {
+    int32_t count;
+    const int32_t *starts;
+    const int32_t *items;
+} md_rows;
+
+typedef struct md_nonbonded {
+    cubridge_md_method method;
+    cubridge_md_mixing mixing;
+    bool periodic;
+    double cutoff; /* infinite for CUBRIDGE_MD_NO_CUTOFF */
+    md_pair_law law;
+    md_rows exclusions; /* for each atom, all its partners */
+
+    const float *charges; /* times the root of Coulomb's constant */
+    const md_mixed_atom *mixed_atoms;
+    const int32_t *types;
+    const md_type_pair *type_pairs;
+    int32_t type_count;
+
+    double alpha;
+    int32_t grid[3];
+    const float *inverse_moduli[3]; /* 1 / B(k) of the splines, along each axis */
+
+    /* Energies that need no kernel. */
+    double self_energy;
+    double background_by_volume; /* divide by the volume */
+    double dispersion_by_volume;
+} md_nonbonded;
+
+typedef struct md_model {
+    int32_t atom_count;
+    int32_t neighbour_capacity;
+    bool uses_box;
+    md_box box; /* a unit cube unless it is used */
+    const double *masses;
+    double total_mass;
+
+    const md_nonbonded *nonbonded; /* or NULL */
+
+    /* The public lists in their order, and after them, for PME, one of MD_EXCLUSION_TERM. */
+    int32_t term_list_count;
+    int32_t public_list_count;
+    const md_term_list *term_lists;
+    int32_t map_count;
+    int32_t map_coefficient_count;
+    const md_map *maps;
+    const double *map_coefficients;
+
+    /* Level i is sites[level_starts[i]] up to the next start. It depends only on earlier levels. */
+    int32_t site_count;
+    int32_t site_level_count;
+    int32_t site_parent_count;
+    int32_t site_weight_count;
+    const md_site *sites;
+    const int32_t *level_starts;
+    const int32_t *site_parents;
+    const double *site_weights;
+
+    /* Every atom that has mass is in one unit. Units of one kind and size are adjacent. */
+    int32_t unit_count;
+    int32_t shape_count;
+    const md_unit *units;
+    const md_shape *shapes;
+    int64_t degrees_of_freedom;
+
+    md_rows molecules; /* every atom is in one */
+
+    struct md_allocation *allocations;
+} md_model;
+
+cubridge_status cbr_md_build_model(const cubridge_md_system *system, md_model *model,
+                                   error_sink errors);
+
+/* Accepts a model that is zeroed, or whose building failed. */
+void cbr_md_free_model(md_model *model);
+
+#endif

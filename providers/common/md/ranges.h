@@ -1,0 +1,34 @@
+/* The ranges within which a simulation is sound, and how leaving them is told. */
+#ifndef PROVIDERS_MD_RANGES_H
+#define PROVIDERS_MD_RANGES_H
+
+#include "common/portable.h"
+
+/* Forces are summed as integers, in units of 2^-24 kJ/mol/nm. A term may have 2^33 kJ/mol/nm,
+ * so 64 of the largest fit one sum. Check a term before converting it, which would hide a NaN. */
+#define MD_FORCE_UNITS 16777216.0
+#define MD_MAX_FORCE 8589934592.0
+
+/* Momentum is summed in units of 2^-24 dalton nm/ps, each atom's rounded by itself. */
+#define MD_MOMENTUM_UNITS 16777216.0
+
+#define MD_MAX_COORDINATE 1e6 /* nm */
+#define MD_MAX_MOVE 1.0       /* nm along an axis, in one step */
+
+typedef enum md_fault_kind {
+    MD_NO_FAULT,
+    MD_BAD_POSITION,      /* not finite, or beyond MD_MAX_COORDINATE */
+    MD_BAD_FORCE,         /* not finite, or beyond MD_MAX_FORCE */
+    MD_BAD_MOVE,          /* not finite, or beyond MD_MAX_MOVE */
+    MD_BAD_CONSTRAINT,    /* could not be satisfied */
+    MD_BAD_CHARGE_DENSITY /* more charge at one point than PME's grid can hold; names no atom */
+} md_fault_kind;
+
+/* Of several faults in one step, the first kind in that order is told, with its lowest atom. */
+typedef struct md_fault {
+    md_fault_kind kind;
+    int32_t atom;
+    int64_t step; /* how many had been completed */
+} md_fault;
+
+#endif

@@ -1,0 +1,70 @@
+/* Three-vectors. Positions and velocities are vec3. What is computed from their differences is
+ * rvec, which is single precision on the GPU. */
+#ifndef PROVIDERS_MD_VECTOR_H
+#define PROVIDERS_MD_VECTOR_H
+
+#include "common/portable.h"
+
+#include <math.h>
+
+#ifdef __CUDACC__
+typedef float md_real;
+#else
+typedef double md_real;
+#endif
+
+/* Unrolled loops keep small arrays in a GPU's registers. */
+#ifdef __CUDA_ARCH__
+#define UNROLLED _Pragma("unroll")
+#else
+#define UNROLLED
+#endif
+
+#define DEFINE_VECTOR(vector, scalar)                                                            \
+    typedef struct vector {                                                                      \
+        scalar x, y, z;                                                                          \
+    } vector;                                                                                    \
+    CBR_INLINE vector vector##_of(scalar x, scalar y, scalar z)                                  \
+    {                                                                                            \
+        vector made = {x, y, z};                                                                 \
+        return made;                                                                             \
+    }                                                                                            \
+    CBR_INLINE vector vector##_add(vector a, vector b)                                           \
+    {                                                                                            \
+        return vector##_of(a.x + b.x, a.y + b.y, a.z + b.z);                                     \
+    }                                                                                            \
+    CBR_INLINE vector vector##_sub(vector a, vector b)                                           \
+    {                                                                                            \
+        return vector##_of(a.x - b.x, a.y - b.y, a.z - b.z);                                     \
+    }                                                                                            \
+    CBR_INLINE vector vector##_scale(vector a, scalar s)                                         \
+    {                                                                                            \
+        return vector##_of((a.x) * s, (a.y) * s, (a.z) * s);                                     \
+    }                                                                                            \
+    CBR_INLINE vector vector##_add_scaled(vector a, vector b, scalar s)                          \
+    {                                                                                            \
+        return vector##_of(a.x + b.x * s, a.y + b.y * s, a.z + b.z * s);                         \
+    }                                                                                            \
+    CBR_INLINE scalar vector##_dot(vector a, vector b)                                           \
+    {                                                                                            \
+        return a.x * b.x + a.y * b.y + a.z * b.z;                                                \
+    }                                                                                            \
+    CBR_INLINE vector vector##_cross(vector a, vector b)                                         \
+    {                                                                                            \
+        return vector##_of(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x); \
+    }
+
+DEFINE_VECTOR(vec3, double)
+DEFINE_VECTOR(rvec, md_real)
+
+CBR_INLINE rvec narrowed(vec3 a)
+{
+    return rvec_of((md_real)a.x, (md_real)a.y, (md_real)a.z);
+}
+
+CBR_INLINE vec3 widened(rvec a)
+{
+    return vec3_of(a.x, a.y, a.z);
+}
+
+#endif
