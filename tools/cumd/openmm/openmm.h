@@ -1,0 +1,86 @@
+/* OpenMM's System and State files. docs/openmm.md says what is read and what is refused.
+ *
+ * A function that returns a string returns what is wrong, or NULL, and prints nothing. The message
+ * begins with the file's name, and with the line if there is one to blame. */
+#ifndef CUMD_OPENMM_H
+#define CUMD_OPENMM_H
+
+#include "base/arena.h"
+
+#include <cubridge/md.h>
+
+#include <stdio.h>
+
+enum { OPENMM_HASH_SIZE = 65 }; /* SHA-256 in hexadecimal, with its NUL */
+
+/* A global parameter, such as the strength of a restraint. */
+typedef struct openmm_parameter {
+    const char *name;
+    double value;
+} openmm_parameter;
+
+typedef struct openmm_state {
+    int32_t atom_count;
+    int64_t step; /* 0 if the file does not say */
+    double time;
+    double box[3][3];
+    double *positions;   /* [atoms][3] */
+    double *velocities;  /* [atoms][3], or NULL */
+    cbr_list parameters; /* of openmm_parameter */
+} openmm_state;
+
+/* The parts of cubridge_md_energies that are not terms. */
+enum {
+    OPENMM_LENNARD_JONES = 1 << 0,
+    OPENMM_DISPERSION = 1 << 1,
+    OPENMM_COULOMB = 1 << 2,
+    OPENMM_RECIPROCAL = 1 << 3
+};
+
+/* A Force of the file, and the energies that OpenMM books to it. */
+typedef struct openmm_force {
+    const char *type; /* such as "CustomBondForce" */
+    const char *name; /* its own, or else its type; " 2", " 3" and so on make it unique */
+    int32_t first_term_list, term_list_count;
+    unsigned parts;
+} openmm_force;
+
+typedef struct openmm_system {
+    cubridge_md_system md;
+    bool periodic;   /* some force uses the box */
+    cbr_list forces; /* of openmm_force, in the file's order */
+
+    /* Every global parameter, with the value in force: what a State of this System must hold. */
+    cbr_list parameters; /* of openmm_parameter */
+
+    int32_t centre_of_mass_interval; /* of the CMMotionRemover; 0 if there is none */
+    int32_t barostat_interval;       /* of the MonteCarloBarostat; 0 if there is none */
+    double barostat_pressure, barostat_temperature;
+} openmm_system;
+
+/* A System, with the box and the parameters of its State. Zero is empty. */
+typedef struct openmm_inputs {
+    openmm_system system;
+    openmm_state state;
+    char system_hash[OPENMM_HASH_SIZE], state_hash[OPENMM_HASH_SIZE]; /* after decompression */
+    cbr_arena arena;                                                  /* holds all of the above */
+} openmm_inputs;
+
+/* Each file is plain, gzip or xz, and is read once, so it may be a pipe. Free `inputs` even if
+ * this fails, and only when done with the message. */
+const char *openmm_read(const char *system_path, const char *state_path, openmm_inputs *inputs);
+void openmm_free(openmm_inputs *inputs);
+
+/* `energies` must have its `terms`. */
+double openmm_force_energy(const openmm_force *force, const cubridge_md_energies *energies);
+
+/* The names of the barostat's parameters, which openmm_system.parameters holds if it has one. */
+#define OPENMM_PRESSURE "MonteCarloPressure"
+#define OPENMM_TEMPERATURE "MonteCarloTemperature"
+
+/* Writes a State that OpenMM 7 and 8 load, whose numbers read back exactly. OpenMM refuses a
+ * parameter that its System lacks, and ignores `provenance`, a list of provenance_entry that may be
+ * NULL. Returns false, with errno set, if the stream fails. */
+bool openmm_write_state(FILE *stream, const openmm_state *state, const cbr_list *provenance);
+
+#endif

@@ -1,0 +1,27 @@
+/* What made a result: the record that goes into outputs and checkpoints. */
+#ifndef CUMD_PROVENANCE_H
+#define CUMD_PROVENANCE_H
+
+#include "cumd/provider.h"
+
+/* A record is a cbr_list of these, in order. */
+typedef struct provenance_entry {
+    const char *key; /* letters, digits and underscores */
+    const char *value;
+} provenance_entry;
+
+/* Replaces the value of a key that is there already. Copies neither string. */
+void provenance_set(cbr_arena *arena, cbr_list *record, const char *key, const char *value);
+
+/* The value of a key, or NULL. */
+const char *provenance_get(const cbr_list *record, const char *key);
+
+/* Sets "cubridge" to its version, and "provider". On a GPU, also sets "gpu", "architecture" and
+ * "driver_cuda", and the version of each library that `opened->report` shows as loaded, under keys
+ * such as "cufft_version". */
+void provenance_of_provider(cbr_arena *arena, cbr_list *record, const provider *opened);
+
+/* An object of strings, whose members each have a line that begins with `indent` and two spaces. */
+const char *provenance_json(cbr_arena *arena, const cbr_list *record, const char *indent);
+
+#endif

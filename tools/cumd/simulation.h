@@ -1,0 +1,28 @@
+/* A simulation of OpenMM's files, on the provider that the command line asks for. */
+#ifndef CUMD_SIMULATION_H
+#define CUMD_SIMULATION_H
+
+#include "cumd/openmm/openmm.h"
+#include "cumd/provenance.h"
+
+/* Zero is empty. Close it whichever step fails. Each step prints its own errors. */
+typedef struct simulation {
+    openmm_inputs inputs;
+    provider opened;
+    cubridge_md md;
+    cbr_list provenance; /* "system_sha256", "state_sha256", and provenance_of_provider() */
+} simulation;
+
+/* Fills `inputs`, and the hashes in `provenance`. Starts no provider. */
+bool simulation_read(cli_call *call, const char *system_path, const char *state_path,
+                     simulation *self);
+
+/* Opens the provider as provider_open() does, and creates `md`, which has no state yet. */
+bool simulation_create(cli_call *call, simulation *self);
+
+void simulation_close(simulation *self);
+
+/* The State that was read, for cubridge_md_set_state(). It points into `self`. */
+cubridge_md_state simulation_first_state(const simulation *self);
+
+#endif
