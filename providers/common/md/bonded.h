@@ -1,0 +1,286 @@
+/* The energy and forces of one term. cubridge/md_system.h has the formulas.
+ *
+ * Differences of positions are formed in double precision. The rest is md_real, and is arranged so
+ * that single precision loses nothing to cancellation. */
+#ifndef PROVIDERS_MD_BONDED_H
+#define PROVIDERS_MD_BONDED_H
+
+#include "common/md/geometry.h"
+#include "common/md/layout.h"
+
+typedef struct md_term_context {
+    const md_box *box; /* NULL unless the term is periodic */
+    const md_map *maps;
+    const double *map_coefficients;
+} md_term_context;
+
+CBR_INLINE int term_atoms(int kind)
+{
+    switch (kind) {
+    case CUBRIDGE_MD_RESTRAINT:
+        return 1;
+    case CUBRIDGE_MD_BOND:
+    case CUBRIDGE_MD_PAIR:
+    case MD_EXCLUSION_TERM:
+        return 2;
+    case CUBRIDGE_MD_ANGLE:
+        return 3;
+    case CUBRIDGE_MD_CMAP:
+        return 8;
+    default:
+        return 4;
+    }
+}
+
+CBR_INLINE int term_parameters(int kind)
+{
+    switch (kind) {
+    case CUBRIDGE_MD_CMAP:
+        return 1;
+    case CUBRIDGE_MD_TORSION:
+    case CUBRIDGE_MD_PAIR:
+        return 3;
+    case CUBRIDGE_MD_RB_TORSION:
+    case CUBRIDGE_MD_RESTRAINT:
+        return 6;
+    default:
+        return 2;
+    }
+}
+
+CBR_INLINE vec3 term_separation(vec3 from, vec3 to, const md_box *box)
+{
+    vec3 difference = vec3_sub(to, from);
+    return box ? nearest_image(box, difference) : difference;
+}
+
+CBR_INLINE rvec term_arm(vec3 from, vec3 to, const md_box *box)
+{
+    return narrowed(term_separation(from, to, box));
+}
+
+CBR_INLINE md_dihedral term_dihedral(const vec3 *x, const md_box *box)
+{
+    return dihedral_of(term_arm(x[0], x[1], box), term_arm(x[1], x[2], box),
+                       term_arm(x[2], x[3], box));
+}
+
+/* `pull` is dE/dr over r, and `arm` goes from the first atom to the second. */
+CBR_INLINE void central_forces(rvec arm, md_real pull, rvec *forces)
+{
+    forces[0] = rvec_scale(arm, pull);
+    forces[1] = rvec_scale(arm, -pull);
+}
+
+CBR_INLINE double bond_term(const vec3 *x, const double *parameters, const md_box *box,
+                            rvec *forces)
+{
+    vec3 separation = term_separation(x[0], x[1], box);
+    rvec arm = narrowed(separation);
+    md_real per_length = inverse_length(arm);
+    md_real rest = (md_real)parameters[0];
+    md_real stiffness = (md_real)parameters[1];
+
+    /* r - d = (r^2 - d^2) / (r + d), which cancels in double precision and needs no root there. */
+    md_real excess = (md_real)(vec3_dot(separation, separation) - parameters[0] * parameters[0]);
+    md_real length = rvec_dot(arm, arm) * per_length;
+    md_real stretch = rest > 0 ? excess / (length + rest) : length - rest;
+    central_forces(arm, stiffness * stretch * per_length, forces);
+    return stiffness * stretch * stretch / 2;
+}
+
+CBR_INLINE double angle_term(const vec3 *x, const double *parameters, const md_box *box,
+                             rvec *forces)
+{
+    md_angle angle = angle_between(term_arm(x[1], x[0], box), term_arm(x[1], x[2], box));
+    md_real bend = angle.value - (md_real)parameters[0];
+    md_real slope = (md_real)parameters[1] * bend;
+    forces[0] = rvec_scale(angle.by_first, -slope);
+    forces[2] = rvec_scale(angle.by_last, -slope);
+    forces[1] = rvec_scale(rvec_add(forces[0], forces[2]), -1);
+    return slope * bend / 2;
+}
+
+CBR_INLINE double torsion_term(const vec3 *x, const double *parameters, const md_box *box,
+                               rvec *forces)
+{
+    md_dihedral phi = term_dihedral(x, box);
+    md_real periodicity = (md_real)parameters[0];
+    md_real height = (md_real)parameters[2];
+    md_real sine;
+    md_real cosine;
+    sine_and_cosine(periodicity * phi.value - (md_real)parameters[1], &sine, &cosine);
+    dihedral_forces(&phi, -height * periodicity * sine, forces);
+    return height * (1 + cosine);
+}
+
+CBR_INLINE double rb_torsion_term(const vec3 *x, const double *parameters, const md_box *box,
+                                  rvec *forces)
+{
+    md_dihedral phi = term_dihedral(x, box);
+    md_real sine;
+    md_real cosine;
+    sine_and_cosine(phi.value, &sine, &cosine);
+
+    /* Horner's rule in cos(phi - pi), whose derivative by phi is sin(phi). */
+    md_real energy = 0;
+    md_real slope = 0;
+    UNROLLED
+    for (int n = 5; n >= 0; n--) {
+        slope = energy - slope * cosine;
+        energy = (md_real)parameters[n] - energy * cosine;
+    }
+    dihedral_forces(&phi, slope * sine, forces);
+    return energy;
+}
+
+CBR_INLINE double improper_term(const vec3 *x, const double *parameters, const md_box *box,
+                                rvec *forces)
+{
+    md_dihedral phi = term_dihedral(x, box);
+    double turned = phi.value - parameters[0];
+    md_real twist = (md_real)(turned - 2 * MD_PI * rint(turned * (1 / (2 * MD_PI))));
+    md_real slope = (md_real)parameters[1] * twist;
+    dihedral_forces(&phi, slope, forces);
+    return slope * twist / 2;
+}
+
+/* Returns the patch that holds `angle`, and sets how far across it that is, from 0 to 1. */
+CBR_INLINE int map_patch(md_real angle, int points, md_real *across)
+{
+    md_real place = angle * (md_real)points * (md_real)(1 / (2 * MD_PI));
+    md_real start = floor(place);
+    *across = place - start;
+    int patch = fabs(start) <= (md_real)points ? (int)start : 0; /* NaN stays within the map */
+    return patch < 0 ? patch + points : smaller(patch, points - 1);
+}
+
+CBR_INLINE double cmap_term(const vec3 *x, const double *parameters, const md_term_context *context,
+                            rvec *forces)
+{
+    md_map map = context->maps[(int)parameters[0]];
+    md_dihedral phi = term_dihedral(x, context->box);
+    md_dihedral psi = term_dihedral(x + 4, context->box);
+    md_real u;
+    md_real v;
+    int patch =
+        map_patch(phi.value, map.points, &u) + map.points * map_patch(psi.value, map.points, &v);
+    const double *rows = context->map_coefficients + map.first_coefficient + 16 * (size_t)patch;
+
+    md_real energy = 0;
+    md_real by_u = 0;
+    md_real by_v = 0;
+    UNROLLED
+    for (int a = 3; a >= 0; a--) {
+        const double *c = rows + 4 * (size_t)a;
+        md_real c1 = (md_real)c[1];
+        md_real c2 = (md_real)c[2];
+        md_real c3 = (md_real)c[3];
+        by_u = by_u * u + energy;
+        by_v = by_v * u + (3 * c3 * v + 2 * c2) * v + c1;
+        energy = energy * u + ((c3 * v + c2) * v + c1) * v + (md_real)c[0];
+    }
+    md_real per_radian = (md_real)map.points * (md_real)(1 / (2 * MD_PI));
+    dihedral_forces(&phi, by_u * per_radian, forces);
+    dihedral_forces(&psi, by_v * per_radian, forces + 4);
+    return energy;
+}
+
+CBR_INLINE double restraint_term(const vec3 *x, const double *parameters, const md_box *box,
+                                 rvec *forces)
+{
+    rvec home = term_arm(x[0], vec3_of(parameters[0], parameters[1], parameters[2]), box);
+    forces[0] = rvec_of((md_real)parameters[3] * home.x, (md_real)parameters[4] * home.y,
+                        (md_real)parameters[5] * home.z);
+    return rvec_dot(forces[0], home) / 2;
+}
+
+CBR_INLINE double pair_term(const vec3 *x, const double *parameters, const md_box *box,
+                            rvec *forces)
+{
+    rvec arm = term_arm(x[0], x[1], box);
+    md_real charges = (md_real)(parameters[0] * CUBRIDGE_MD_COULOMB);
+    md_real sigma = (md_real)parameters[1];
+    md_real depth = 4 * (md_real)parameters[2];
+
+    /* Atoms that do not interact may coincide. */
+    md_real per_length = charges != 0 || depth != 0 ? inverse_root(rvec_dot(arm, arm)) : (md_real)0;
+    md_real ratio = depth != 0 ? sigma * per_length : (md_real)0;
+    md_real cube = ratio * ratio * ratio;
+    md_real sixth = cube * cube;
+    md_real coulomb = charges * per_length;
+    md_real push = depth * sixth * (12 * sixth - 6) + coulomb;
+    central_forces(arm, -push * per_length * per_length, forces);
+    return depth * sixth * (sixth - 1) + coulomb;
+}
+
+/* The integral of t^power exp(-z t^2) from 0 to 1, by its series. It has ten digits up to
+ * MD_SERIES_REACH. Once the loop is unrolled, the coefficients are constants. */
+#define MD_SERIES_REACH ((md_real)1.5)
+
+CBR_INLINE md_real gaussian_moment(int power, md_real z)
+{
+    double inverse_factorial = 1 / 6227020800.0; /* of 13 */
+    md_real sum = 0;
+    UNROLLED
+    for (int n = 13; n >= 0; n--) {
+        sum = (md_real)(inverse_factorial / (2 * n + power + 1)) - z * sum;
+        inverse_factorial *= n;
+    }
+    return sum;
+}
+
+/* The energy is -q1 q2 erf(alpha r) / r. The closed form of its force cancels at short range, and
+ * is 0 / 0 for a virtual site on top of its parent. */
+CBR_INLINE double exclusion_term(const vec3 *x, const double *parameters, const md_box *box,
+                                 bool with_energy, rvec *forces)
+{
+    const double root_pi = 1.7724538509055160273;
+    rvec arm = term_arm(x[0], x[1], box);
+    md_real alpha = (md_real)parameters[1];
+    md_real scale = (md_real)(parameters[0] * parameters[1] * (2 * CUBRIDGE_MD_COULOMB / root_pi));
+    md_real z = alpha * alpha * rvec_dot(arm, arm);
+
+    md_real zeroth = 0;
+    md_real second;
+    if (z < MD_SERIES_REACH) {
+        second = gaussian_moment(2, z);
+        if (with_energy)
+            zeroth = gaussian_moment(0, z);
+    } else {
+        md_real per_root = inverse_root(z);
+        zeroth = (md_real)(root_pi / 2) * erf(z * per_root) * per_root;
+        second = (zeroth - exp(-z)) * per_root * per_root / 2;
+    }
+    central_forces(arm, 2 * alpha * alpha * scale * second, forces);
+    return -scale * zeroth;
+}
+
+/* `positions` and `forces` have an entry for each of the term's atoms. Returns the energy, which
+ * means nothing unless `with_energy` is set. */
+CBR_INLINE double evaluate_term(int kind, const vec3 *positions, const double *parameters,
+                                const md_term_context *context, bool with_energy, rvec *forces)
+{
+    switch (kind) {
+    case CUBRIDGE_MD_BOND:
+        return bond_term(positions, parameters, context->box, forces);
+    case CUBRIDGE_MD_ANGLE:
+        return angle_term(positions, parameters, context->box, forces);
+    case CUBRIDGE_MD_TORSION:
+        return torsion_term(positions, parameters, context->box, forces);
+    case CUBRIDGE_MD_RB_TORSION:
+        return rb_torsion_term(positions, parameters, context->box, forces);
+    case CUBRIDGE_MD_IMPROPER:
+        return improper_term(positions, parameters, context->box, forces);
+    case CUBRIDGE_MD_CMAP:
+        return cmap_term(positions, parameters, context, forces);
+    case CUBRIDGE_MD_RESTRAINT:
+        return restraint_term(positions, parameters, context->box, forces);
+    case CUBRIDGE_MD_PAIR:
+        return pair_term(positions, parameters, context->box, forces);
+    default:
+        return exclusion_term(positions, parameters, context->box, with_energy, forces);
+    }
+}
+
+#endif
