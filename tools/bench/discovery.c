@@ -1,28 +1,15 @@
 /* How long cubridge_find() takes with warm caches, and proof that it maps no library. */
 #include "base/text.h"
 #include "common/cli.h"
+#include "common/timing.h"
 
 #include <cubridge/cubridge.h>
 
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 static const double TARGET_MILLISECONDS = 10;
-
-static double now_in_milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
-}
-
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
 
 /* ld.so counts every library that it has ever mapped, so one that is closed again shows too. */
 static int read_load_count(struct dl_phdr_info *info, size_t size, void *count)
@@ -44,9 +31,9 @@ static bool time_look_ups(const cubridge_request *requests, size_t count, double
 {
     for (int i = 0; i < repeats; i++) {
         cubridge_report_clear(report);
-        double start = now_in_milliseconds();
+        double start = seconds_now();
         cubridge_status status = cubridge_find(NULL, requests, count, report);
-        times[i] = now_in_milliseconds() - start;
+        times[i] = 1e3 * (seconds_now() - start);
         if (status != CUBRIDGE_OK) {
             fputs(cubridge_report_text(report, CUBRIDGE_ERROR), stderr);
             return false;
@@ -64,8 +51,7 @@ static void print_times(const cubridge_report *report, double *times, int repeat
     }
     printf("selected %zu of %zu candidates; the first call took %.2f ms\n", selected, candidates,
            times[0]);
-    qsort(times, (size_t)repeats, sizeof *times, ascending);
-    double median = times[repeats / 2];
+    double median = median_of(times, (size_t)repeats);
     printf("median of %d calls: %.2f ms (target %.0f ms: %s)\n", repeats, median,
            TARGET_MILLISECONDS, median <= TARGET_MILLISECONDS ? "met" : "MISSED");
 }

@@ -1,4 +1,4 @@
-add_library(tools_common STATIC cli.c system.c tiling.c water.c)
+add_library(tools_common STATIC cli.c system.c tiling.c timing.c water.c)
 target_include_directories(tools_common PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(tools_common PUBLIC cubridge_base cubridge::headers m)
 

@@ -4,12 +4,13 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { ATOMS = WATER_CELL_ATOMS, MOLECULES = ATOMS / 3 };
 enum { OXYGEN_SLOTS = 46, HYDROGEN_SLOTS = 92, SLOTS = OXYGEN_SLOTS + HYDROGEN_SLOTS };
 
 /* Lengths are in angstroms. The box is over two cut-offs wide, so one image of an atom suffices. */
-static const double BOX = 12.57, CUTOFF = 6, SMOOTH_FROM = 0.5;
+static const double BOX = WATER_CELL_EDGE, CUTOFF = 6, SMOOTH_FROM = 0.5;
 static const double JITTER = 0.3; /* of an oxygen about its lattice site, along each axis */
 static const double BOND_ALONG = 0.5859, BOND_ACROSS = 0.7570; /* 0.9572 long, at 104.52 degrees */
 
@@ -75,6 +76,13 @@ static void place_molecules(uint64_t random, vector atoms[ATOMS])
         atoms[MOLECULES + 2 * molecule] = step(between, BOND_ACROSS, across);
         atoms[MOLECULES + 2 * molecule + 1] = step(between, -BOND_ACROSS, across);
     }
+}
+
+void water_positions(uint64_t seed, double positions[WATER_CELL_ATOMS][3])
+{
+    vector atoms[ATOMS];
+    place_molecules(seed, atoms);
+    memcpy(positions, atoms, sizeof atoms);
 }
 
 static neighbour nearest_image(const vector atoms[ATOMS], int32_t centre, int32_t atom)

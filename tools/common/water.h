@@ -5,13 +5,18 @@
  * small made-up energy. The forces are therefore conservative, but they are not water's.
  *
  * Only + - * / and sqrt are used, so a seed gives the same bits on every machine.
- * Both functions return false if memory is short. Free the result with dp_system_free(). */
+ * A function returns false if memory is short. Free the result with dp_system_free(). */
 #ifndef TOOLS_WATER_H
 #define TOOLS_WATER_H
 
 #include "common/tiling.h"
 
 enum { WATER_CELL_ATOMS = 192, WATER_DEFAULT_SEED = 1 };
+
+#define WATER_CELL_EDGE 12.57 /* angstroms */
+
+/* The cell's atoms, in angstroms: all the oxygens, and then each one's two hydrogens. */
+void water_positions(uint64_t seed, double positions[WATER_CELL_ATOMS][3]);
 
 /* One cell, with its `image`. The oxygens come first. */
 bool water_cell(uint64_t seed, cubridge_precision precision, dp_system *cell);

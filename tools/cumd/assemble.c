@@ -110,7 +110,8 @@ static bool do_job(cli_call *call, const job *asked)
     dp_results results = {0};
     provider opened = {0};
     bool done = may_save(&call->arena, asked) && load_system(&call->arena, asked, &system) &&
-                provider_open(call, &opened) && compute(&opened, asked, &system, &results) &&
+                provider_open(call, CUBRIDGE_ASSEMBLE, CUBRIDGE_ASSEMBLE_VERSION, &opened) &&
+                compute(&opened, asked, &system, &results) &&
                 save(&call->arena, asked, &system, &results);
     if (done)
         print_largest_force(&system, &results);

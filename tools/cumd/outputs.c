@@ -10,6 +10,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool write_text(FILE *stream, const void *text)
+{
+    return fputs(text, stream) >= 0;
+}
+
+output output_of_text(const char *name, const char *text)
+{
+    return (output){.name = name, .values = text, .write = write_text};
+}
+
 static bool same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
@@ -48,7 +58,7 @@ bool outputs_may_be_written(cbr_arena *arena, const char *folder, const output *
     return true;
 }
 
-static bool make_folders(cbr_arena *arena, const char *folder)
+bool outputs_make_folder(cbr_arena *arena, const char *folder)
 {
     for (size_t length = 1; folder[length - 1]; length++) {
         if (folder[length] != '/' && folder[length] != '\0')
@@ -60,12 +70,14 @@ static bool make_folders(cbr_arena *arena, const char *folder)
     return true;
 }
 
-static bool write_file(const char *path, const output *array)
+static bool write_file(const char *path, const output *file)
 {
     FILE *stream = fopen(path, "wbxe");
     if (!stream)
         return false;
-    bool written = npy_write(stream, array->type, &array->shape, array->values);
+    bool written = file->write ? file->write(stream, file->values)
+                               : npy_write(stream, file->type, &file->shape, file->values);
+    written = written && fflush(stream) == 0 && fsync(fileno(stream)) == 0;
     int error = errno;
     if (fclose(stream) != 0)
         return false;
@@ -93,7 +105,7 @@ static bool write_then_move(cbr_arena *arena, const char *staging, const char *f
 bool outputs_write(cbr_arena *arena, const char *folder, const output *outputs, size_t count)
 {
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error, not a death */
-    if (!make_folders(arena, folder))
+    if (!outputs_make_folder(arena, folder))
         return false;
     char *staging = strdup(cbr_path(arena, folder, ".cumd-XXXXXX"));
     if (!staging || !mkdtemp(staging)) {

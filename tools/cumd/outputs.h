@@ -1,16 +1,20 @@
 /* A command's result files. A failure leaves none of them, and keeps those of an earlier run.
- * Both functions print their own errors. */
+ * These functions print their own errors. */
 #ifndef CUMD_OUTPUTS_H
 #define CUMD_OUTPUTS_H
 
 #include "cumd/npy/npy.h"
 
+/* A NumPy array, unless it has a function that writes it. */
 typedef struct output {
     const char *name;
     npy_type type;
     npy_shape shape;
     const void *values;
+    bool (*write)(FILE *stream, const void *values); /* false, with errno set, if it fails */
 } output;
+
+output output_of_text(const char *name, const char *text);
 
 /* False if writing into `folder` would replace anything but a file, or a file of `input_folder`,
  * which may be NULL. Only the outputs' names are read, so this can come before the work. */
@@ -18,6 +22,9 @@ bool outputs_may_be_written(cbr_arena *arena, const char *folder, const output *
                             size_t count, const char *input_folder);
 
 /* Creates `folder` and its parents if need be. */
+bool outputs_make_folder(cbr_arena *arena, const char *folder);
+
+/* Makes the folder first. Each file is on the disk before it replaces the last of its name. */
 bool outputs_write(cbr_arena *arena, const char *folder, const output *outputs, size_t count);
 
 #endif

@@ -45,7 +45,7 @@ static const char *why_the_cpu(const cli_call *call, cubridge_report *report)
                                                            : ", as the site file asks";
 }
 
-bool provider_open(cli_call *call, provider *opened)
+bool provider_open(cli_call *call, const char *capability, uint32_t version, provider *opened)
 {
     *opened = (provider){.report = cubridge_report_create()};
     if (!opened->report)
@@ -57,7 +57,7 @@ bool provider_open(cli_call *call, provider *opened)
         .provider = cli_value(call, "provider"),
         .device = cli_value(call, "device"),
     };
-    cubridge_needs needs = {sizeof needs, CUBRIDGE_ASSEMBLE, CUBRIDGE_ASSEMBLE_VERSION};
+    cubridge_needs needs = {sizeof needs, capability, version};
     cubridge_status status = cubridge_open(&options, &needs, &opened->context, opened->report);
     if (status == CUBRIDGE_OK) {
         opened->info = cubridge_context_info(opened->context);

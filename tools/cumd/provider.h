@@ -13,9 +13,9 @@ typedef struct provider {
     const char *description; /* such as "cpu, 8 threads" */
 } provider;
 
-/* Opens what --provider and --device ask for. Says on standard error which provider that is, and
- * why if it is the CPU. Close it even if this fails. */
-bool provider_open(cli_call *call, provider *opened);
+/* Opens what --provider and --device ask for, with a capability of at least `version`. Says on
+ * standard error which provider that is, and why if it is the CPU. Close it even if this fails. */
+bool provider_open(cli_call *call, const char *capability, uint32_t version, provider *opened);
 void provider_close(provider *opened);
 
 /* Prints the warnings and errors of a call that was given `opened->report`, and clears them. */

@@ -139,9 +139,9 @@ static int run(cli_call *call)
             return cli_bad_usage(call, "--tiles takes whole numbers from 1 to %d, not '%s'",
                                  MAX_TILES, size);
 
-    bool done = provider_open(call, &self.opened) && device_open(&self.opened, &self.on) &&
-                add_subject(&self, CUBRIDGE_F32) && add_subject(&self, CUBRIDGE_F64) &&
-                measure_all(&self, sizes);
+    bool done = provider_open(call, CUBRIDGE_ASSEMBLE, CUBRIDGE_ASSEMBLE_VERSION, &self.opened) &&
+                device_open(&self.opened, &self.on) && add_subject(&self, CUBRIDGE_F32) &&
+                add_subject(&self, CUBRIDGE_F64) && measure_all(&self, sizes);
     for (size_t i = 0; i < self.subject_count; i++)
         dp_system_free(&self.subjects[i].cell);
     device_close(&self.on);

@@ -1,8 +1,9 @@
 #include "cumd/bench/device.h"
 
+#include "common/timing.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* CUresult and CUdevice are int. Handles are pointers, and so is CUdeviceptr in all but name. */
 static struct {
@@ -120,25 +121,18 @@ void device_fill(device *self, void *block, unsigned char byte, size_t bytes)
         memset(block, byte, bytes);
 }
 
-static double host_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 void device_start_clock(device *self)
 {
     if (self->memory == CUBRIDGE_DEVICE)
         CALL(self, cuEventRecord, self->start_event, NULL);
     else
-        self->start_time = host_time();
+        self->start_time = seconds_now();
 }
 
 double device_stop_clock(device *self)
 {
     if (self->memory == CUBRIDGE_HOST)
-        return host_time() - self->start_time;
+        return seconds_now() - self->start_time;
     float milliseconds = 0;
     CALL(self, cuEventRecord, self->end_event, NULL);
     CALL(self, cuEventSynchronize, self->end_event);

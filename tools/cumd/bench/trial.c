@@ -1,5 +1,7 @@
 #include "cumd/bench/trial.h"
 
+#include "common/timing.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,12 +45,6 @@ static void run_copy(task *self)
     device_copy(self->on, copy->to, copy->from, copy->bytes);
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* Each call is timed alone, from an idle device, so launch overhead counts for everyone. */
 static double median_seconds(const stopwatch *watch, task *work)
 {
@@ -59,8 +55,7 @@ static double median_seconds(const stopwatch *watch, task *work)
             work->run(work);
         seconds[i < 0 ? 0 : i] = device_stop_clock(watch->on);
     }
-    qsort(seconds, (size_t)watch->repeats, sizeof *seconds, ascending);
-    return seconds[watch->repeats / 2];
+    return median_of(seconds, (size_t)watch->repeats);
 }
 
 double trial_copy_bandwidth(const stopwatch *watch)
