@@ -234,6 +234,17 @@ MACHINE_TEST(damaged_and_foreign_files)
     assert_repaired(APP);
 }
 
+MACHINE_TEST(a_library_is_not_blamed_for_its_damaged_dependency)
+{
+    put_healthy_driver();
+    put_program(APP, "12.4", "cublas", "", "");
+    put_sonames("/bad", "12.4", NULL);
+    on_path("/bad");
+    assert_int_equal(truncate(at("/bad/libcublasLt.so.12"), 4096), 0);
+    assert_errors(APP, "damaged-file");
+    assert_prints("libcublasLt.so.12 is truncated");
+}
+
 static void check_as_an_ordinary_user(void)
 {
     assert_exits(0, "cp $BIN/cuprobe $ROOT/cuprobe && chmod a+w $ROOT/output");
@@ -420,6 +431,7 @@ int main(void)
         cmocka_unit_test(cudnn_parts_from_two_installs),
         cmocka_unit_test(an_old_library_in_an_rpath_needs_a_preload),
         cmocka_unit_test(damaged_and_foreign_files),
+        cmocka_unit_test(a_library_is_not_blamed_for_its_damaged_dependency),
         cmocka_unit_test(unreadable_files_and_folders),
         cmocka_unit_test(a_system_library_is_too_old_or_missing),
         cmocka_unit_test(the_subject_is_never_run_and_a_library_may_crash),

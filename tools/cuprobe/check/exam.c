@@ -50,9 +50,20 @@ static bool add_first_part(cbr_arena *arena, const trial *tried, const cbr_candi
     return part != NULL;
 }
 
+static bool meets_a_bad_file(const trial *tried)
+{
+    CBR_FOR_EACH (const ldso_fault, fault, tried->process.faults)
+        if (fault->kind == LDSO_BAD_FILE)
+            return true;
+    return false;
+}
+
 /* Only cuDNN's own call says which CUDA it was built for, so it is always asked. */
 static void add_askable(const exam *state, const trial *tried, cbr_list *files)
 {
+    /* The child would meet it too, and its crash would be blamed on a sound library. */
+    if (meets_a_bad_file(tried))
+        return;
     for (size_t id = CBR_CUDART; id-- > 0;) {
         CBR_FOR_EACH (const loaded, object, tried->process.objects) {
             const cbr_candidate *candidate =
