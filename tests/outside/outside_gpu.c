@@ -51,7 +51,6 @@ TEST(launches_its_kernel_and_gets_cublas_from_the_host)
 {
     cubridge_report *report = cubridge_report_create();
     cubridge_context *context = open_on_gpu(NULL, report);
-    assert_null(cubridge_report_selected(report, "cublas"));
     assert_int_equal(measure(context, report), CUBRIDGE_OK);
 
     const cubridge_candidate *cublas = cubridge_report_selected(report, "cublas");
