@@ -21,6 +21,9 @@ const char *provenance_get(const cbr_list *record, const char *key);
  * such as "cufft_version". */
 void provenance_of_provider(cbr_arena *arena, cbr_list *record, const provider *opened);
 
+/* In quotes. Control characters and malformed UTF-8 are spelled out, as on a terminal. */
+const char *provenance_json_string(cbr_arena *arena, const char *text);
+
 /* An object of strings, whose members each have a line that begins with `indent` and two spaces. */
 const char *provenance_json(cbr_arena *arena, const cbr_list *record, const char *indent);
 

@@ -1,0 +1,11 @@
+/* What takes the reader's place in a build that lacks its libraries. */
+#include "cumd/openmm/openmm.h"
+
+const char *openmm_read(const char *system_path, const char *state_path, openmm_inputs *inputs)
+{
+    (void)state_path;
+    return cbr_format(&inputs->arena,
+                      "%s: this cumd was built without the reader of OpenMM's files; install the "
+                      "development packages of Expat, zlib and liblzma, and build it again",
+                      system_path);
+}
