@@ -1,0 +1,124 @@
+#!/usr/bin/env python3
+"""Times OpenMM's steps on a System and a State, to set beside `cumd speed` on the same files.
+
+The defaults are those of `cumd speed`, except that OpenMM keeps its own constraint tolerance.
+"""
+
+import argparse
+import gzip
+import lzma
+import math
+import statistics
+import sys
+import time
+from pathlib import Path
+
+# Only this benchmark needs OpenMM, which has no types and need not be installed.
+import openmm  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
+BLOCKS = 5
+TEMPERATURE, FRICTION, SEED = 300.0, 1.0, 1
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("system", type=Path, help="XML: plain, .gz or .xz")
+    parser.add_argument("state", type=Path, help="likewise")
+    parser.add_argument("--platform", choices=("CUDA", "CPU"), default="CUDA")
+    parser.add_argument("--threads", type=int, help="of the CPU platform; by default, all")
+    parser.add_argument("--integrator", choices=("verlet", "langevin"), default="langevin")
+    parser.add_argument("--dt", type=float, default=0.002, help="in ps; 0.002")
+    parser.add_argument("--constraint-tolerance", type=float, default=1e-5, help="1e-5")
+    parser.add_argument("--seconds", type=float, default=5, help="of timed steps; 5")
+    options = parser.parse_args()
+    if options.threads is not None and options.platform != "CPU":
+        parser.error("--threads needs --platform CPU")
+    if options.seconds <= 0:
+        parser.error("--seconds must be positive")
+    return options
+
+
+def read_xml(path: Path) -> str:
+    content = path.read_bytes()
+    if path.suffix == ".xz":
+        return lzma.decompress(content).decode()
+    return (gzip.decompress(content) if path.suffix == ".gz" else content).decode()
+
+
+def find_platform(name: str) -> openmm.Platform:
+    """Asks by name, because OpenMM quietly takes another platform if a plugin fails to load."""
+    try:
+        return openmm.Platform.getPlatformByName(name)
+    except openmm.OpenMMException as error:
+        sys.exit("\n".join([str(error), *openmm.Platform.getPluginLoadFailures()]))
+
+
+def make_integrator(options: argparse.Namespace) -> openmm.Integrator:
+    if options.integrator == "verlet":
+        integrator = openmm.VerletIntegrator(options.dt)
+    else:
+        integrator = openmm.LangevinMiddleIntegrator(TEMPERATURE, FRICTION, options.dt)
+        integrator.setRandomNumberSeed(SEED)
+    integrator.setConstraintTolerance(options.constraint_tolerance)
+    return integrator
+
+
+def make_context(options: argparse.Namespace) -> openmm.Context:
+    platform = find_platform(options.platform)
+    if options.platform == "CUDA":
+        properties = {"Precision": "mixed", "DeterministicForces": "true"}
+    else:
+        properties = {"Threads": str(options.threads)} if options.threads else {}
+    system = openmm.XmlSerializer.deserialize(read_xml(options.system))
+    state = openmm.XmlSerializer.deserialize(read_xml(options.state))
+    context = openmm.Context(system, make_integrator(options), platform, properties)
+    context.setState(state)
+    if not state.getDataTypes() & openmm.State.Velocities:
+        context.setVelocitiesToTemperature(TEMPERATURE, SEED)
+    return context
+
+
+def time_steps(context: openmm.Context, steps: int) -> float:
+    """Seconds for each step. Stepping is asynchronous, so an energy is read to wait for it."""
+    start = time.perf_counter()
+    context.getIntegrator().step(steps)
+    context.getState(getEnergy=True)
+    return (time.perf_counter() - start) / steps
+
+
+def warm_up(context: openmm.Context, seconds: float) -> float:
+    """Returns a first estimate of a step's time. The first step compiles, and does not count."""
+    time_steps(context, 1)
+    steps = 2
+    while (pace := time_steps(context, steps)) * steps < seconds:
+        steps *= 2
+    return pace
+
+
+def describe(context: openmm.Context) -> str:
+    platform = context.getPlatform()
+    wanted = ("DeviceName", "Precision", "DeterministicForces", "Threads")
+    names = [name for name in wanted if name in platform.getPropertyNames()]
+    details = ", ".join(f"{name} {platform.getPropertyValue(context, name)}" for name in names)
+    return f"OpenMM {openmm.__version__} {platform.getName()} ({details})"
+
+
+def main() -> None:
+    options = parse_options()
+    try:
+        context = make_context(options)
+        steps = math.ceil(options.seconds / BLOCKS / warm_up(context, options.seconds / 10))
+        paces = [time_steps(context, steps) for _ in range(BLOCKS)]
+    except (OSError, ValueError, lzma.LZMAError, openmm.OpenMMException) as error:
+        sys.exit(f"error: {error}")
+    pace = statistics.median(paces)
+    print(
+        f"{describe(context)}, {options.integrator}, "
+        f"{context.getSystem().getNumParticles()} atoms: "
+        f"{1e6 * pace:.1f} us/step, {86.4 * options.dt / pace:.2f} ns/day "
+        f"(median of {BLOCKS} x {steps} steps, spread {(max(paces) - min(paces)) / pace:.1%})"
+    )
+
+
+if __name__ == "__main__":
+    main()
