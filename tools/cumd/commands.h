@@ -6,5 +6,6 @@
 
 extern const cli_command assemble_command;
 extern const cli_command bench_command;
+extern const cli_command forces_command;
 
 #endif

@@ -1,2 +1,50 @@
-add_library(cumd_openmm STATIC inputs.c write_state.c absent.c)
+option(CUBRIDGE_REQUIRE_READER "Fail if cumd would be built without its OpenMM reader" OFF)
+
+add_library(cumd_openmm STATIC inputs.c write_state.c)
 target_link_libraries(cumd_openmm PUBLIC tools_common)
+
+# Finds a library, as an archive if there is one, so that cumd can be copied onto a bare machine.
+# It must also link: a cross build may find the host's own, and some archives lack -fPIE.
+function(_cubridge_find_reader_library name header function)
+  string(TOUPPER CUBRIDGE_${name} prefix)
+  find_path(${prefix}_INCLUDE_DIR ${header})
+  find_library(${prefix}_LIBRARY NAMES lib${name}.a ${name})
+  mark_as_advanced(${prefix}_INCLUDE_DIR ${prefix}_LIBRARY)
+  if(NOT ${prefix}_LINKS AND ${prefix}_INCLUDE_DIR AND ${prefix}_LIBRARY)
+    unset(${prefix}_LINKS CACHE) # look again, in case it has been installed since
+    set(CMAKE_REQUIRED_QUIET ON)
+    set(CMAKE_REQUIRED_INCLUDES ${${prefix}_INCLUDE_DIR})
+    set(CMAKE_REQUIRED_LIBRARIES ${${prefix}_LIBRARY} Threads::Threads)
+    check_symbol_exists(${function} ${header} ${prefix}_LINKS)
+  endif()
+  if(NOT ${prefix}_LINKS)
+    set(missing ${missing} lib${name} PARENT_SCOPE)
+  endif()
+endfunction()
+
+include(CheckSymbolExists)
+set(missing "")
+_cubridge_find_reader_library(expat expat.h XML_ParserCreate)
+_cubridge_find_reader_library(z zlib.h inflate)
+_cubridge_find_reader_library(lzma lzma.h lzma_stream_decoder)
+
+if(missing)
+  list(JOIN missing ", " missing)
+  add_feature_info("OpenMM reader" OFF "cumd reads OpenMM's XML; it needs ${missing}")
+  if(CUBRIDGE_REQUIRE_READER)
+    message(FATAL_ERROR "The reader of OpenMM's files needs ${missing}.")
+  endif()
+  target_sources(cumd_openmm PRIVATE absent.c)
+  return()
+endif()
+
+add_feature_info("OpenMM reader" ON "cumd reads OpenMM's XML, plain, gzip or xz")
+set_property(GLOBAL PROPERTY CUBRIDGE_HAS_OPENMM_READER ON)
+target_sources(cumd_openmm PRIVATE
+  read.c state.c system.c reader.c parameters.c sites.c bonded.c nonbonded.c pairs.c
+  custom.c custom_terms.c custom_pairs.c shapes.c expression_parse.c expression_match.c
+  xml.c xml_parse.c source.c sha256.c)
+target_include_directories(cumd_openmm SYSTEM PUBLIC
+  ${CUBRIDGE_EXPAT_INCLUDE_DIR} ${CUBRIDGE_Z_INCLUDE_DIR} ${CUBRIDGE_LZMA_INCLUDE_DIR})
+target_link_libraries(cumd_openmm PUBLIC
+  ${CUBRIDGE_EXPAT_LIBRARY} ${CUBRIDGE_Z_LIBRARY} ${CUBRIDGE_LZMA_LIBRARY} Threads::Threads)

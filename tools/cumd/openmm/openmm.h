@@ -53,6 +53,10 @@ typedef struct openmm_system {
     /* Every global parameter, with the value in force: what a State of this System must hold. */
     cbr_list parameters; /* of openmm_parameter */
 
+    /* The PME grid of OpenMM's Reference platform, where the file pins none; or else zeros. Like
+     * OpenMM's other platforms, a provider that is left to choose rounds it up to a fast size. */
+    int32_t reference_grid[3];
+
     int32_t centre_of_mass_interval; /* of the CMMotionRemover; 0 if there is none */
     int32_t barostat_interval;       /* of the MonteCarloBarostat; 0 if there is none */
     double barostat_pressure, barostat_temperature;

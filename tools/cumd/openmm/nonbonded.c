@@ -1,0 +1,142 @@
+/* NonbondedForce: its particles, its exceptions, the offsets to both, and its PME parameters. */
+#include "cumd/openmm/reader.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { CHARGE, SIGMA, EPSILON, COLUMNS };
+enum { LEAST_GRID = 6, LARGEST_GRID = 1 << 20 };
+
+static const char *const column_keys[COLUMNS] = {"q", "sig", "eps"};
+
+/* The parameters of particles or of exceptions. */
+typedef struct columns {
+    int32_t count;
+    double *values[COLUMNS];
+} columns;
+
+static columns read_columns(xml_file *file, cbr_arena *arena, const xml_element *list)
+{
+    columns read = {0};
+    for (size_t i = 0; i < COLUMNS; i++)
+        if (!(read.values[i] = cbr_alloc(arena, (size_t)list->child_count + 1, sizeof(double))))
+            xml_fail(file, 0, "out of memory");
+    XML_FOR_EACH (item, file, list) {
+        for (size_t i = 0; i < COLUMNS; i++)
+            read.values[i][read.count] = xml_number(file, item, column_keys[i]);
+        read.count++;
+    }
+    return read;
+}
+
+static void add_offsets(xml_file *file, const xml_element *offsets, const char *key,
+                        const char *plural, const cbr_list *parameters, columns *target)
+{
+    XML_FOR_EACH (item, file, offsets) {
+        const char *name = xml_text(file, item, "parameter");
+        const openmm_parameter *parameter = find_parameter(parameters, name);
+        int32_t index = xml_index(file, item, key, target->count, plural);
+        if (!parameter) {
+            xml_fail(file, item->line, "the NonbondedForce has no global parameter \"%.40s\"",
+                     name);
+            return;
+        }
+        for (size_t i = 0; i < COLUMNS; i++)
+            target->values[i][index] += parameter->value * xml_number(file, item, column_keys[i]);
+    }
+}
+
+static void check_signs(xml_file *file, const xml_element *list, const columns *read)
+{
+    size_t at = 0;
+    XML_FOR_EACH (item, file, list) {
+        if (read->values[SIGMA][at] < 0 || read->values[EPSILON][at] < 0)
+            xml_fail(file, item->line, "<%s> has a negative sigma or epsilon", item->name);
+        at++;
+    }
+}
+
+static void add_exception_terms(reader *self, const columns *exceptions)
+{
+    const cubridge_md_nonbonded *md = self->standard.md;
+    term_arrays terms;
+    int32_t count = 0;
+    for (int32_t i = 0; i < exceptions->count; i++)
+        count += exceptions->values[CHARGE][i] != 0 || exceptions->values[EPSILON][i] != 0;
+    start_terms(self, CUBRIDGE_MD_PAIR, count, md->periodic_exclusions, &terms);
+    for (size_t i = 0; i < (size_t)exceptions->count && xml_ok(self->file); i++) {
+        double row[] = {exceptions->values[CHARGE][i], exceptions->values[SIGMA][i],
+                        exceptions->values[EPSILON][i]};
+        if (row[CHARGE] != 0 || row[EPSILON] != 0)
+            add_term(&terms, md->exclusions + 2 * i, row);
+    }
+}
+
+/* OpenMM sizes the grid for the System's own box, whatever the State's is. */
+static void derive_reference_grid(reader *self, const cubridge_md_nonbonded *md)
+{
+    double alpha = sqrt(-log(2 * md->ewald_tolerance)) / md->cutoff;
+    for (int axis = 0; axis < 3; axis++) {
+        double points =
+            ceil(2 * alpha * self->default_box[axis][axis] / (3 * pow(md->ewald_tolerance, 0.2)));
+        if (!(points > LEAST_GRID))
+            points = LEAST_GRID;
+        self->system->reference_grid[axis] = points < LARGEST_GRID ? (int32_t)points : LARGEST_GRID;
+    }
+}
+
+static void read_pme(reader *self, const xml_element *force, cubridge_md_nonbonded *md)
+{
+    static const char *const grid_keys[] = {"nx", "ny", "nz"};
+    xml_file *file = self->file;
+    md->ewald_tolerance = xml_number(file, force, "ewaldTolerance");
+    md->ewald_alpha = xml_find(force, "alpha") ? xml_at_least(file, force, "alpha", 0) : 0;
+    if (md->ewald_alpha > 0) {
+        for (int axis = 0; axis < 3; axis++)
+            md->pme_grid[axis] = xml_count(file, force, grid_keys[axis]);
+    } else if (md->ewald_tolerance > 0 && md->ewald_tolerance < 0.5) {
+        derive_reference_grid(self, md);
+    } else {
+        xml_fail(file, force->line, "ewaldTolerance is %g, and must lie between 0 and 0.5",
+                 md->ewald_tolerance);
+    }
+}
+
+static void read_settings(reader *self, const xml_element *force, cubridge_md_nonbonded *md)
+{
+    xml_file *file = self->file;
+    if (!xml_flag(file, force, "includeDirectSpace", true))
+        refuse(self, force, " without its direct space");
+    md->dispersion_correction = xml_integer(file, force, "dispersionCorrection", 1);
+    md->periodic_exclusions =
+        xml_flag(file, force, "exceptionsUsePeriodic", false) && method_is_periodic(md->method);
+    if (md->method == CUBRIDGE_MD_PME)
+        read_pme(self, force, md);
+    else if (md->method != CUBRIDGE_MD_NO_CUTOFF)
+        md->solvent_dielectric = xml_at_least(file, force, "rfDielectric", DBL_MIN);
+}
+
+void read_nonbonded(reader *self, const xml_element *force)
+{
+    xml_file *file = self->file;
+    const xml_element *particle_list = xml_list(file, force, "Particles", "Particle");
+    const xml_element *exception_list = xml_list(file, force, "Exceptions", "Exception");
+    check_particle_count(self, particle_list);
+    if (!start_pair_force(self, force, exception_list, &self->standard))
+        return;
+    cubridge_md_nonbonded *md = self->standard.md;
+    read_settings(self, force, md);
+
+    cbr_list parameters = read_global_parameters(self, force);
+    columns particles = read_columns(file, file->results, particle_list);
+    columns exceptions = read_columns(file, &file->tree, exception_list);
+    add_offsets(file, xml_optional(file, force, "ParticleOffsets"), "particle", "particles",
+                &parameters, &particles);
+    add_offsets(file, xml_optional(file, force, "ExceptionOffsets"), "exception", "exceptions",
+                &parameters, &exceptions);
+    check_signs(file, particle_list, &particles);
+    md->charges = particles.values[CHARGE];
+    md->sigmas = particles.values[SIGMA];
+    md->epsilons = particles.values[EPSILON];
+    add_exception_terms(self, &exceptions);
+}
