@@ -48,3 +48,13 @@ target_include_directories(cumd_openmm SYSTEM PUBLIC
   ${CUBRIDGE_EXPAT_INCLUDE_DIR} ${CUBRIDGE_Z_INCLUDE_DIR} ${CUBRIDGE_LZMA_INCLUDE_DIR})
 target_link_libraries(cumd_openmm PUBLIC
   ${CUBRIDGE_EXPAT_LIBRARY} ${CUBRIDGE_Z_LIBRARY} ${CUBRIDGE_LZMA_LIBRARY} Threads::Threads)
+
+# Of the three, only Expat asks that its notice go with a binary. The header begins with it.
+if(CUBRIDGE_EXPAT_LIBRARY MATCHES "\\.a$")
+  file(READ ${CUBRIDGE_EXPAT_INCLUDE_DIR}/expat.h header)
+  string(FIND "${header}" "*/" end)
+  string(SUBSTRING "${header}" 0 ${end} notice)
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/LICENSE.expat "${notice}*/\n")
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/LICENSE.expat
+          DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/cubridge)
+endif()

@@ -19,8 +19,10 @@ static columns read_columns(xml_file *file, cbr_arena *arena, const xml_element 
 {
     columns read = {0};
     for (size_t i = 0; i < COLUMNS; i++)
-        if (!(read.values[i] = cbr_alloc(arena, (size_t)list->child_count + 1, sizeof(double))))
+        if (!(read.values[i] = cbr_alloc(arena, (size_t)list->child_count + 1, sizeof(double)))) {
             xml_fail(file, 0, "out of memory");
+            return read;
+        }
     XML_FOR_EACH (item, file, list) {
         for (size_t i = 0; i < COLUMNS; i++)
             read.values[i][read.count] = xml_number(file, item, column_keys[i]);

@@ -79,24 +79,24 @@ static const char *restraint_in_z(double scale, const double *given, double *ter
 }
 
 static const custom_shape shapes[] = {
-    {"A/r^12 - B/r^6", CUBRIDGE_MD_PAIR, by_c12_and_c6},
-    {"-B/r^6 + A/r^12", CUBRIDGE_MD_PAIR, by_c12_and_c6},
-    {"(A/r^6)^2 - B/r^6", CUBRIDGE_MD_PAIR, by_root_of_c12},
-    {"(A/r)^12 - (A/r)^6", CUBRIDGE_MD_PAIR, by_sigma},
-    {"(r - A)^2", CUBRIDGE_MD_BOND, harmonic},
+    {"A/r^12 - B/r^6", by_c12_and_c6, CUBRIDGE_MD_PAIR},
+    {"-B/r^6 + A/r^12", by_c12_and_c6, CUBRIDGE_MD_PAIR},
+    {"(A/r^6)^2 - B/r^6", by_root_of_c12, CUBRIDGE_MD_PAIR},
+    {"(A/r)^12 - (A/r)^6", by_sigma, CUBRIDGE_MD_PAIR},
+    {"(r - A)^2", harmonic, CUBRIDGE_MD_BOND},
 
-    {"(theta - A)^2", CUBRIDGE_MD_ANGLE, harmonic},
-    {"(theta - A)^2", CUBRIDGE_MD_IMPROPER, harmonic},
-    {"min(d, B - d)^2; d = abs(theta - A)", CUBRIDGE_MD_IMPROPER, harmonic_by_turn},
+    {"(theta - A)^2", harmonic, CUBRIDGE_MD_ANGLE},
+    {"(theta - A)^2", harmonic, CUBRIDGE_MD_IMPROPER},
+    {"min(d, B - d)^2; d = abs(theta - A)", harmonic_by_turn, CUBRIDGE_MD_IMPROPER},
     {"(t - A)^2; t = step(-(theta - A + B))*2*B + theta + step(theta - A - B)*(-2*B)",
-     CUBRIDGE_MD_IMPROPER, harmonic_by_half_turn},
-    {"1 + cos(A*theta - B)", CUBRIDGE_MD_TORSION, cosine},
+     harmonic_by_half_turn, CUBRIDGE_MD_IMPROPER},
+    {"1 + cos(A*theta - B)", cosine, CUBRIDGE_MD_TORSION},
 
-    {"(x - A)^2 + (y - B)^2 + (z - C)^2", CUBRIDGE_MD_RESTRAINT, restraint},
-    {"D*(x - A)^2 + E*(y - B)^2 + F*(z - C)^2", CUBRIDGE_MD_RESTRAINT, restraint_by_axis},
-    {"(x - A)^2 + (y - B)^2", CUBRIDGE_MD_RESTRAINT, restraint_in_xy},
-    {"(z - C)^2", CUBRIDGE_MD_RESTRAINT, restraint_in_z},
-    {"periodicdistance(x, y, z, A, B, C)^2", CUBRIDGE_MD_RESTRAINT, restraint, true},
+    {"(x - A)^2 + (y - B)^2 + (z - C)^2", restraint, CUBRIDGE_MD_RESTRAINT},
+    {"D*(x - A)^2 + E*(y - B)^2 + F*(z - C)^2", restraint_by_axis, CUBRIDGE_MD_RESTRAINT},
+    {"(x - A)^2 + (y - B)^2", restraint_in_xy, CUBRIDGE_MD_RESTRAINT},
+    {"(z - C)^2", restraint_in_z, CUBRIDGE_MD_RESTRAINT},
+    {"periodicdistance(x, y, z, A, B, C)^2", restraint, CUBRIDGE_MD_RESTRAINT, true},
 };
 
 const custom_shape *custom_find_shape(cbr_arena *arena, const expression_scope *scope,

@@ -47,9 +47,11 @@ const xml_element *xml_list(xml_file *file, const xml_element *parent, const cha
                             const char *item);
 
 /* Ends early at a fault. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `child` is being declared
 #define XML_FOR_EACH(child, file, parent)                                           \
     for (const xml_element *child = (parent)->first_child; (child) && xml_ok(file); \
          (child) = (child)->next)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* The attribute after `key`, or the first if that is NULL. NULL past the last. */
 const char *xml_next_key(const xml_element *element, const char *key);

@@ -11,7 +11,7 @@ enum {
     MAX_DEPTH = 16, /* OpenMM's files go to 7 */
     MAX_ATTRIBUTES = 4096,
     MAX_GAP = 1 << 20, /* bytes from one tag to the next; Expat would hold them all */
-    FREE_BYTES = 256 << 20,
+    FREE_BYTES = 128 << 20,
     MAX_EXPANSION = 300 /* of the rest, as text and tree; xz shrinks a box of water 100-fold */
 };
 
