@@ -55,6 +55,11 @@ packages_for() {
     c++) has "${CXX:-g++}" || echo "g++:gcc-c++" ;;
     cmake) has_recent_cmake || echo "cmake:cmake" ;;
     cmocka) has_header cmocka_pbc.h || echo "libcmocka-dev:libcmocka-devel" ;;
+    reader)
+        has_header expat.h || echo "libexpat1-dev:expat-devel"
+        has_header zlib.h || echo "zlib1g-dev:zlib-devel"
+        has_header lzma.h || echo "liblzma-dev:xz-devel"
+        ;;
     sanitizers) has_sanitizers || echo "gcc:libasan libubsan libtsan" ;;
     clang-format | clang-tidy) has "$1" || echo "$1:clang-tools-extra" ;;
     fuzzer) has_fuzzer || echo "clang libclang-rt-dev:clang compiler-rt" ;;
@@ -128,6 +133,11 @@ require() {
     ((${#packages[@]} == 0)) || die "$(explain_missing "${packages[@]}")"
 }
 
+# want NEED...: the same for an optional feature, so it only warns.
+want() {
+    (require "$@") || echo "Going on without them." >&2
+}
+
 # install_conda FOLDER PACKAGE...
 install_conda() {
     local root=$1
@@ -143,6 +153,7 @@ require_build_tools() {
         set -- "$@" c++ # nvcc needs it
     fi
     require compiler make cmake "$@"
+    want reader # of OpenMM's files
 }
 
 # build PRESET [CMAKE_OPTION...]: into build/PRESET.
@@ -155,7 +166,7 @@ build() {
 # Into build/matrix. The first use downloads the toolkits.
 build_for_every_major() {
     local toolkits
-    require_build_tools c++ cmocka
+    require_build_tools c++ cmocka reader
     toolkits=$(tools/matrix/toolkits)
     build matrix -DCUBRIDGE_TOOLKITS="$toolkits"
 }

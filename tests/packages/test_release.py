@@ -3,11 +3,12 @@
 import json
 import os
 import re
+import shutil
 import zipfile
 from pathlib import Path
 
 import pytest
-from commands import BARE, files_below, run
+from commands import BARE, CHECKOUT, files_below, run
 
 PROVIDERS = {f"cubridge-{name}.so" for name in ("cpu", "cuda11", "cuda12", "cuda13")}
 GLIBC_SONAME = r"lib(c|m|dl|pthread|rt)\.so\.\d|ld-linux-[\w-]+\.so\.\d"
@@ -91,6 +92,16 @@ def test_cumd_on_old_glibc(prefix: Path, tmp_path: Path) -> None:
     run(prefix / "bin/cumd", *water, tmp_path, env=BARE)
     for name in ("force.npy", "virial.npy", "atom_virial.npy"):
         assert (prefix.parent / "water" / name).read_bytes() == (tmp_path / name).read_bytes()
+
+
+def test_cumd_reads_openmm_on_old_glibc(prefix: Path) -> None:
+    shutil.copytree(CHECKOUT / "tests/openmm/samples", prefix.parent / "samples")
+    run("xz", prefix.parent / "samples/system.xml")
+    run("gzip", prefix.parent / "samples/state.xml")
+    files = ["/out/samples/system.xml.xz", "/out/samples/state.xml.gz"]
+    output = on_old_glibc(prefix, "/opt/elsewhere/bin/cumd", "forces", *files, "--out", "/out/md")
+    assert "potential energy" in output
+    assert "Permission is" in (prefix / "share/doc/cubridge/LICENSE.expat").read_text()
 
 
 def test_every_provider_links_on_old_glibc(prefix: Path) -> None:
