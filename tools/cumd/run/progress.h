@@ -1,0 +1,34 @@
+/* How far a run has come, on standard error. A terminal has one line that is kept up to date.
+ * Anything else gets a new line now and then: after 2 seconds, and ever more rarely. */
+#ifndef CUMD_RUN_PROGRESS_H
+#define CUMD_RUN_PROGRESS_H
+
+#include "base/arena.h"
+
+#include <stdint.h>
+
+typedef struct progress {
+    bool on_terminal, line_is_open;
+    double started, next_report; /* by seconds_now() */
+} progress;
+
+progress progress_start(void);
+
+/* True when it is time for progress_show(). */
+bool progress_is_due(const progress *self);
+void progress_show(progress *self, const char *format, ...) CBR_PRINTF(2, 3);
+
+/* Shows the pace and the time left, of a run that had taken `before` steps at progress_start(). */
+void progress_show_steps(progress *self, int64_t before, int64_t done, int64_t total,
+                         double time_step);
+
+/* Clears the terminal's line, and makes the next one due. Call it before anything else may print.
+ */
+void progress_clear(progress *self);
+
+double ns_per_day(double time_step, double seconds_per_step);
+
+/* Such as "4.2 s", "12 min 05 s" or "3 d 07 h". */
+const char *duration_text(cbr_arena *arena, double seconds);
+
+#endif

@@ -1,0 +1,190 @@
+#include "cumd/run/tile.h"
+
+#include "common/system.h"
+
+#include <math.h>
+#include <string.h>
+
+static const struct {
+    size_t atoms, parameters;
+} term_sizes[] = {
+    [CUBRIDGE_MD_BOND] = {2, 2},      [CUBRIDGE_MD_ANGLE] = {3, 2},
+    [CUBRIDGE_MD_TORSION] = {4, 3},   [CUBRIDGE_MD_RB_TORSION] = {4, 6},
+    [CUBRIDGE_MD_IMPROPER] = {4, 2},  [CUBRIDGE_MD_CMAP] = {8, 1},
+    [CUBRIDGE_MD_RESTRAINT] = {1, 6}, [CUBRIDGE_MD_PAIR] = {2, 3},
+};
+
+/* A function here that runs out of memory gives NULL, and `arena` remembers. */
+typedef struct tiling {
+    cbr_arena *arena;
+    const int *copies;
+    int32_t count;
+    int32_t cell_atoms;
+    double cell_box[3][3];
+    bool too_many;
+} tiling;
+
+static int32_t total(tiling *self, int32_t in_cell)
+{
+    int32_t product = 0;
+    self->too_many |= __builtin_mul_overflow(in_cell, self->count, &product);
+    return product;
+}
+
+static void *repeat(tiling *self, const void *part, size_t bytes)
+{
+    char *whole =
+        part && !self->too_many ? cbr_alloc(self->arena, (size_t)self->count, bytes) : NULL;
+    for (size_t copy = 0; whole && copy < (size_t)self->count; copy++)
+        memcpy(whole + copy * bytes, part, bytes);
+    return whole;
+}
+
+static double *repeat_reals(tiling *self, const double *part, size_t count)
+{
+    return repeat(self, part, count * sizeof *part);
+}
+
+static int32_t *repeat_atoms(tiling *self, const int32_t *part, size_t count)
+{
+    int32_t *whole = repeat(self, part, count * sizeof *part);
+    for (size_t i = 0; whole && i < count * (size_t)self->count; i++)
+        whole[i] += (int32_t)(i / count) * self->cell_atoms;
+    return whole;
+}
+
+/* Each of the rows begins with a point, which moves with its copy. */
+static double *repeat_points(tiling *self, const double *part, size_t rows, size_t width)
+{
+    double *whole = repeat_reals(self, part, rows * width), *point = whole;
+    for (int copy = 0; whole && copy < self->count; copy++) {
+        double shift[3] = {0};
+        for (int vector = 0, rest = copy; vector < 3; rest /= self->copies[vector++])
+            for (int axis = 0; axis < 3; axis++)
+                shift[axis] += rest % self->copies[vector] * self->cell_box[vector][axis];
+        for (size_t row = 0; row < rows; row++, point += width)
+            for (int axis = 0; axis < 3; axis++)
+                point[axis] += shift[axis];
+    }
+    return whole;
+}
+
+static void tile_box(const tiling *self, double box[3][3])
+{
+    for (int vector = 0; vector < 3; vector++) {
+        for (int axis = 0; axis < 3; axis++)
+            box[vector][axis] *= self->copies[vector];
+        /* Back to the reduced form, which describes the same lattice. */
+        for (int earlier = vector - 1; earlier >= 0; earlier--) {
+            double excess = rint(box[vector][earlier] / box[earlier][earlier]);
+            for (int axis = 0; axis < 3; axis++)
+                box[vector][axis] -= excess * box[earlier][axis];
+        }
+    }
+}
+
+static const cubridge_md_nonbonded *tile_nonbonded(tiling *self, const cubridge_md_nonbonded *cell)
+{
+    cubridge_md_nonbonded *whole = cell ? cbr_alloc(self->arena, 1, sizeof *whole) : NULL;
+    if (!whole)
+        return NULL;
+    size_t atoms = (size_t)self->cell_atoms;
+    *whole = *cell;
+    for (int axis = 0; axis < 3; axis++)
+        self->too_many |= __builtin_mul_overflow(cell->pme_grid[axis], self->copies[axis],
+                                                 &whole->pme_grid[axis]);
+    whole->exclusion_count = total(self, cell->exclusion_count);
+    whole->exclusions = repeat_atoms(self, cell->exclusions, 2 * (size_t)cell->exclusion_count);
+    whole->charges = repeat_reals(self, cell->charges, atoms);
+    whole->sigmas = repeat_reals(self, cell->sigmas, atoms);
+    whole->epsilons = repeat_reals(self, cell->epsilons, atoms);
+    whole->types = repeat(self, cell->types, atoms * sizeof *cell->types);
+    return whole;
+}
+
+static const cubridge_md_term_list *tile_terms(tiling *self, const cubridge_md_system *cell)
+{
+    cubridge_md_term_list *lists =
+        cbr_alloc(self->arena, (size_t)cell->term_list_count, sizeof *lists);
+    for (int32_t i = 0; lists && i < cell->term_list_count; i++) {
+        const cubridge_md_term_list *part = &cell->term_lists[i];
+        size_t count = (size_t)part->count, width = term_sizes[part->kind].parameters;
+        lists[i] = *part;
+        lists[i].count = total(self, part->count);
+        lists[i].atoms = repeat_atoms(self, part->atoms, count * term_sizes[part->kind].atoms);
+        lists[i].parameters = part->kind == CUBRIDGE_MD_RESTRAINT
+                                  ? repeat_points(self, part->parameters, count, width)
+                                  : repeat_reals(self, part->parameters, count * width);
+    }
+    return lists;
+}
+
+static const cubridge_md_site *tile_sites(tiling *self, const cubridge_md_system *cell)
+{
+    size_t count = (size_t)cell->site_count;
+    cubridge_md_site *sites = repeat(self, cell->sites, count * sizeof *sites);
+    for (size_t i = 0; sites && i < count; i++) {
+        size_t parent_count = (size_t)cell->sites[i].parent_count;
+        const int32_t *parents = repeat_atoms(self, cell->sites[i].parents, parent_count);
+        for (size_t copy = 0; parents && copy < (size_t)self->count; copy++) {
+            sites[copy * count + i].atom += (int32_t)copy * self->cell_atoms;
+            sites[copy * count + i].parents = parents + copy * parent_count;
+        }
+    }
+    return sites;
+}
+
+/* Such a system may join an atom to one in the next copy. */
+static bool reaches_across_the_box(const cubridge_md_system *cell)
+{
+    bool reaches = cell->nonbonded && cell->nonbonded->periodic_exclusions;
+    for (int32_t i = 0; i < cell->term_list_count; i++)
+        reaches |= cell->term_lists[i].periodic && cell->term_lists[i].count;
+    for (int32_t i = 0; i < cell->site_count; i++)
+        reaches |= cell->sites[i].kind == CUBRIDGE_MD_SYMMETRY_SITE ||
+                   cell->sites[i].kind == CUBRIDGE_MD_BOX_SYMMETRY_SITE;
+    return reaches;
+}
+
+static void tile_topology(tiling *self, cubridge_md_system *system)
+{
+    const cubridge_md_system cell = *system;
+    size_t constraints = (size_t)cell.constraint_count;
+    system->atom_count = total(self, cell.atom_count);
+    system->site_count = total(self, cell.site_count);
+    system->constraint_count = total(self, cell.constraint_count);
+    system->masses = repeat_reals(self, cell.masses, (size_t)cell.atom_count);
+    system->nonbonded = tile_nonbonded(self, cell.nonbonded);
+    system->term_lists = tile_terms(self, &cell);
+    system->sites = tile_sites(self, &cell);
+    system->constraints = repeat_atoms(self, cell.constraints, 2 * constraints);
+    system->constraint_lengths = repeat_reals(self, cell.constraint_lengths, constraints);
+    tile_box(self, system->box);
+}
+
+const char *tile_inputs(cbr_arena *arena, const int copies[3], cubridge_md_system *system,
+                        openmm_state *state)
+{
+    enum { BYTES_PER_ATOM = 500 }; /* at the least, here and in the provider */
+    double count = (double)copies[0] * copies[1] * copies[2], atoms = count * system->atom_count;
+    if (count == 1)
+        return NULL;
+    if (atoms > CUBRIDGE_MD_MAX_ATOMS)
+        return cbr_format(arena, "%.0f atoms are more than the limit of %d", atoms,
+                          CUBRIDGE_MD_MAX_ATOMS);
+    if (!dp_machine_holds(atoms * BYTES_PER_ATOM))
+        return cbr_format(arena, "%.0f atoms need more memory than this machine has", atoms);
+    if (reaches_across_the_box(system))
+        return "some of its terms, exclusions or virtual sites reach across the box";
+
+    tiling self = {arena, copies, (int32_t)count, system->atom_count};
+    memcpy(self.cell_box, state->box, sizeof self.cell_box);
+    tile_topology(&self, system);
+    state->atom_count = system->atom_count;
+    state->positions = repeat_points(&self, state->positions, (size_t)self.cell_atoms, 3);
+    state->velocities = repeat_reals(&self, state->velocities, 3 * (size_t)self.cell_atoms);
+    tile_box(&self, state->box);
+    if (self.too_many)
+        return "it would have more than 2^31 - 1 terms or grid points";
+    return arena->failed ? "out of memory" : NULL;
+}
