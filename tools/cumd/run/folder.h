@@ -1,0 +1,35 @@
+/* The folder of a run, which one process has to itself. These functions print their own errors. */
+#ifndef CUMD_RUN_FOLDER_H
+#define CUMD_RUN_FOLDER_H
+
+#include "cumd/outputs.h"
+#include "cumd/run/subject.h"
+
+#define CHECKPOINT_FILE "checkpoint.chk"
+#define LOG_FILE "log.csv"
+#define TRAJECTORY_FILE "trajectory.dcd"
+#define SUMMARY_FILE "run.json"
+#define POSITIONS_FILE "positions.npy"
+#define STATE_FILE "state.xml"
+
+typedef enum folder_use { FOLDER_NEW, FOLDER_OVERWRITE, FOLDER_RESUME } folder_use;
+
+/* Fill in the first two. */
+typedef struct run_folder {
+    const char *path;
+    folder_use use; /* FOLDER_RESUME becomes FOLDER_NEW if the run had not saved anything */
+    bool is_claimed;
+    int lock;
+} run_folder;
+
+/* Creates and locks the folder, unless that use of it would lose results or inputs. */
+bool folder_claim(cbr_arena *arena, run_folder *self, const subject *inputs);
+void folder_release(run_folder *self);
+
+/* Removes the files of an earlier run. */
+bool folder_clear(cbr_arena *arena, const run_folder *self);
+
+/* As outputs_write(), and then waits until the new names are on the disk too. */
+bool folder_write(const run_folder *self, const output *outputs, size_t count);
+
+#endif

@@ -1,0 +1,65 @@
+/* A run in progress, and its stages. Each stage prints its own errors. */
+#ifndef CUMD_RUN_JOB_H
+#define CUMD_RUN_JOB_H
+
+#include "cumd/run/checkpoint.h"
+#include "cumd/run/folder.h"
+#include "cumd/run/progress.h"
+
+typedef struct job {
+    cli_call *call;
+    subject what;
+    simulation system;
+    run_folder folder;
+    journal log, trajectory;
+    progress display;
+    cubridge_md_facts facts;
+    double mass;
+
+    checkpoint now; /* its step is always up to date, and the rest of its state once fetched */
+    bool has_checkpoint, blew_up;
+    int64_t saved_steps; /* those that the checkpoint on the disk had taken */
+} job;
+
+static inline int64_t job_steps_taken(const job *self)
+{
+    return self->now.state.step - self->now.first_step;
+}
+
+static inline double job_time(const job *self)
+{
+    return self->now.first_time +
+           (double)job_steps_taken(self) * self->now.settings.dynamics.time_step;
+}
+
+static inline bool job_went_well(job *self, cubridge_status status)
+{
+    if (*cubridge_report_text(self->system.opened.report, CUBRIDGE_WARNING))
+        progress_clear(&self->display);
+    self->blew_up |= status == CUBRIDGE_BLOWN_UP;
+    return provider_succeeded(&self->system.opened, status);
+}
+
+/* begin.c and resume.c: each leaves the simulation ready for a step, and the folder ready for the
+ * records that follow. A signal during minimisation makes job_begin() return false. */
+bool job_begin(job *self);
+bool job_resume(job *self);
+
+/* begin.c: what those two share. Creates the simulation with the settings of `now`, sets its state,
+ * and completes `system.provenance`. */
+bool job_create(job *self, const cubridge_md_state *state);
+
+/* advance.c: takes the steps that are left, or stops at a signal. Either way it ends with a
+ * checkpoint. */
+bool job_advance(job *self);
+
+/* records.c: adds the log's row and the trajectory's frame, if they are due. */
+typedef enum record_outcome { RECORDED, RECORD_NOT_WRITTEN, RECORD_NOT_MEASURED } record_outcome;
+record_outcome job_record(job *self);
+bool job_save_checkpoint(job *self);
+
+/* results.c: the final files, from the state that the last checkpoint fetched. */
+bool job_write_results(job *self);
+const char *job_summary_json(cbr_arena *arena, const job *self);
+
+#endif

@@ -1,0 +1,109 @@
+/* What a run leaves for other programs: its last state, and a summary. */
+#include "cumd/run/job.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *settings_json(cbr_arena *arena, const run_settings *settings)
+{
+    cbr_list members = {0};
+    for (const field *each = settings_fields; each->key; each++) {
+        const char *quote = each->type == FIELD_INTEGRATOR ? "\"" : "";
+        cbr_list_add(arena, &members,
+                     cbr_format(arena, "    \"%s\": %s%s%s", each->key, quote,
+                                field_text(arena, each, settings), quote));
+    }
+    return cbr_format(arena, "{\n%s\n  }", cbr_join(arena, &members, ",\n"));
+}
+
+const char *job_summary_json(cbr_arena *arena, const job *self)
+{
+    const cubridge_md_facts *facts = &self->facts;
+    return cbr_format(arena,
+                      "{\n"
+                      "  \"schema\": 1,\n"
+                      "  \"atoms\": %d,\n"
+                      "  \"degrees_of_freedom\": %" PRId64 ",\n"
+                      "  \"ewald_alpha\": %.17g,\n"
+                      "  \"pme_grid\": [%d, %d, %d],\n"
+                      "  \"first_step\": %" PRId64 ",\n"
+                      "  \"steps_taken\": %" PRId64 ",\n"
+                      "  \"settings\": %s,\n"
+                      "  \"provenance\": %s\n"
+                      "}\n",
+                      self->now.atom_count, facts->degrees_of_freedom, facts->ewald_alpha,
+                      facts->pme_grid[0], facts->pme_grid[1], facts->pme_grid[2],
+                      self->now.first_step, job_steps_taken(self),
+                      settings_json(arena, &self->now.settings),
+                      provenance_json(arena, &self->now.provenance, "  "));
+}
+
+/* The System's own, with the barostat's as the options may have changed them. */
+static cbr_list parameters_in_force(cbr_arena *arena, const job *self)
+{
+    const cubridge_md_dynamics *dynamics = &self->now.settings.dynamics;
+    const openmm_system *system = &self->system.inputs.system;
+    cbr_list parameters = {0};
+    CBR_FOR_EACH (const openmm_parameter, given, system->parameters) {
+        openmm_parameter *copy = cbr_list_new(arena, &parameters, sizeof *copy);
+        if (!copy)
+            break;
+        *copy = *given;
+        if (system->barostat_interval && cbr_equal(given->name, OPENMM_PRESSURE))
+            copy->value = dynamics->pressure;
+        if (system->barostat_interval && cbr_equal(given->name, OPENMM_TEMPERATURE))
+            copy->value = dynamics->temperature;
+    }
+    return parameters;
+}
+
+typedef struct state_file {
+    openmm_state state;
+    const cbr_list *provenance;
+} state_file;
+
+static bool write_state(FILE *stream, const void *values)
+{
+    const state_file *file = values;
+    return openmm_write_state(stream, &file->state, file->provenance);
+}
+
+static void list_files(cbr_arena *arena, const job *self)
+{
+    cbr_list names = cbr_split(arena, POSITIONS_FILE " " STATE_FILE, " ");
+    if (self->trajectory.is_open)
+        cbr_list_add(arena, &names, TRAJECTORY_FILE);
+    if (self->log.is_open)
+        cbr_list_add(arena, &names, LOG_FILE);
+    printf("wrote %s, " SUMMARY_FILE " and " CHECKPOINT_FILE " in %s\n",
+           cbr_join(arena, &names, ", "), cbr_printable(arena, self->folder.path, false));
+}
+
+bool job_write_results(job *self)
+{
+    cbr_arena *arena = &self->call->arena;
+    const checkpoint *now = &self->now;
+    state_file last = {
+        .state = {.atom_count = now->atom_count,
+                  .step = now->state.step,
+                  .time = job_time(self),
+                  .positions = now->state.positions,
+                  .velocities = now->state.velocities,
+                  .parameters = parameters_in_force(arena, self)},
+        .provenance = &now->provenance,
+    };
+    memcpy(last.state.box, now->state.box, sizeof last.state.box);
+    npy_shape shape = {2, {(size_t)now->atom_count, 3}};
+    const output files[] = {
+        {POSITIONS_FILE, {'f', sizeof(double)}, shape, now->state.positions},
+        {.name = STATE_FILE, .values = &last, .write = write_state},
+    };
+    if (arena->failed)
+        return cli_fail("out of memory");
+    if (!folder_write(&self->folder, files, CBR_COUNT(files)))
+        return false;
+    list_files(arena, self);
+    return true;
+}
