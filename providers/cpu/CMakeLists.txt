@@ -1,5 +1,7 @@
-cubridge_add_provider(cpu assembler.c isa.c pool.c provider.c session.c)
-target_link_libraries(provider_cpu PRIVATE Threads::Threads m)
+cubridge_add_provider(cpu assembler.c isa.c pool.c provider.c session.c
+  md/backend.c md/convolution.c md/forces.c md/memory.c md/mesh.c md/motion.c md/search.c)
+target_link_libraries(provider_cpu PRIVATE provider_md Threads::Threads m)
+target_compile_options(provider_cpu PRIVATE -fno-math-errno)
 
 set(isas baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
@@ -7,6 +9,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   set(avx2_options -mavx2)
   # Twelve terms fill 256-bit vectors evenly. A mix of widths stalls loads on earlier stores.
   set(avx512_options -mavx512f -mavx512dq -mavx512vl -mprefer-vector-width=256)
+  set(avx512_md_options -mprefer-vector-width=512)
 endif()
 
 # Kernels are compiled for each precision and instruction set. A fused multiply-add would round
@@ -20,4 +23,12 @@ foreach(isa IN LISTS isas)
       -ffp-contract=off -fopenmp-simd ${${isa}_options})
     target_link_libraries(provider_cpu PRIVATE ${kernels})
   endforeach()
+
+  # Without these two options, a loop with a root or a choice in it is not vectorised.
+  set(kernels provider_cpu_${isa}_md)
+  add_library(${kernels} OBJECT kernels/md_fft.c kernels/md_pairs.c kernels/md_row.c)
+  target_compile_definitions(${kernels} PRIVATE CBR_PRECISION=32 CBR_ISA=${isa})
+  target_compile_options(${kernels} PRIVATE -fno-math-errno -fno-trapping-math
+    -ffp-contract=off -fopenmp-simd ${${isa}_options} ${${isa}_md_options})
+  target_link_libraries(provider_cpu PRIVATE ${kernels})
 endforeach()

@@ -1,4 +1,5 @@
 /* The entry point of the CPU provider. */
+#include "common/md/backend.h"
 #include "cpu/assembler.h"
 #include "cpu/session.h"
 
@@ -9,7 +10,14 @@ static const cubridge_capability assemble = {
     .table = &cbr_assemble_table,
 };
 
-static const cubridge_capability *const capabilities[] = {&assemble};
+static const cubridge_capability md = {
+    .size = sizeof md,
+    .name = CUBRIDGE_MD,
+    .version = CUBRIDGE_MD_VERSION,
+    .table = &cbr_md_table,
+};
+
+static const cubridge_capability *const capabilities[] = {&assemble, &md};
 
 static const cubridge_provider provider = {
     .size = sizeof provider,

@@ -29,9 +29,11 @@ typedef struct md_request {
     cubridge_memory memory;
     void *stream;
     const vec3 *positions; /* or NULL. On the host they have been checked; on a device, not */
-    const md_box *box;     /* or NULL. A box that differs moves the anchors to the positions */
+    const md_box *box;     /* or NULL. A box moves the anchors to the positions */
     vec3 *forces;          /* or NULL. All NaN after a fault */
     md_sums *sums;         /* or NULL */
+
+    bool starts_anew; /* at rest at step 0; there are positions and a box */
 
     /* For the minimiser: a force that is out of range is cut down to size, or dropped if it has no
      * direction, and is no fault. The energies may then be infinite or NaN. */
@@ -40,10 +42,11 @@ typedef struct md_request {
 
 /* A function that meets a fault describes it and returns CUBRIDGE_OK. */
 typedef struct md_backend {
-    bool takes_device_pointers;
+    /* NULL if there is no device. Accepts an array that is NULL. */
+    cubridge_status (*check_device_array)(void *state, const char *name, const void *array,
+                                          error_sink errors);
 
-    /* The model outlives the state, which starts at rest at step 0, in the model's box, with no
-     * positions. */
+    /* The model outlives the state. Sets `*state` to what must be destroyed, even if it fails. */
     cubridge_status (*create)(void *session, const md_model *model, void **state,
                               error_sink errors);
     void (*destroy)(void *state);
@@ -71,7 +74,21 @@ typedef struct md_backend {
     void (*describe)(const void *state, cubridge_md_facts *facts);
 } md_backend;
 
-/* Each provider defines these two. The engine's table, in engine.c, serves them all. */
+/* The entries that a row of the neighbour list has room for, once one has needed `longest`. */
+static inline int32_t grown_row_capacity(double longest)
+{
+    return ((int32_t)(1.15 * longest) / 32 + 1) * 32;
+}
+
+/* Unless the application chose, it is half a sphere round a cluster, in a liquid. */
+static inline int32_t first_row_capacity(const md_model *model, double buffer)
+{
+    double radius = model->nonbonded->cutoff + buffer + 0.3;
+    double entries = model->neighbour_capacity ? model->neighbour_capacity : 250 * pow(radius, 3);
+    return grown_row_capacity(fmin(entries, model->atom_count));
+}
+
+/* Each provider defines these two. The engine's table, in engine/, serves them all. */
 extern const md_backend cbr_md_backend;
 const cubridge_host *cbr_session_host(const void *session);
 

@@ -214,16 +214,16 @@ CBR_INLINE double pair_term(const vec3 *x, const double *parameters, const md_bo
     return depth * sixth * (sixth - 1) + coulomb;
 }
 
-/* The integral of t^power exp(-z t^2) from 0 to 1, by its series. It has ten digits up to
+/* The integral of t^power (1 - exp(-z t^2)) / z from 0 to 1, by its series. It has ten digits up to
  * MD_SERIES_REACH. Once the loop is unrolled, the coefficients are constants. */
 #define MD_SERIES_REACH ((md_real)1.5)
 
-CBR_INLINE md_real gaussian_moment(int power, md_real z)
+CBR_INLINE md_real gaussian_deficit(int power, md_real z)
 {
     double inverse_factorial = 1 / 6227020800.0; /* of 13 */
     md_real sum = 0;
     UNROLLED
-    for (int n = 13; n >= 0; n--) {
+    for (int n = 13; n > 0; n--) {
         sum = (md_real)(inverse_factorial / (2 * n + power + 1)) - z * sum;
         inverse_factorial *= n;
     }
@@ -238,21 +238,23 @@ CBR_INLINE double exclusion_term(const vec3 *x, const double *parameters, const 
     const double root_pi = 1.7724538509055160273;
     rvec arm = term_arm(x[0], x[1], box);
     md_real alpha = (md_real)parameters[1];
-    md_real scale = (md_real)(parameters[0] * parameters[1] * (2 * CUBRIDGE_MD_COULOMB / root_pi));
+    double scale = parameters[0] * parameters[1] * (2 * CUBRIDGE_MD_COULOMB / root_pi);
     md_real z = alpha * alpha * rvec_dot(arm, arm);
 
-    md_real zeroth = 0;
+    /* Nearly all of the energy cancels against the self energy, so its leading 1 is kept exact. */
+    double zeroth = 0;
     md_real second;
     if (z < MD_SERIES_REACH) {
-        second = gaussian_moment(2, z);
+        second = (md_real)(1.0 / 3) - z * gaussian_deficit(2, z);
         if (with_energy)
-            zeroth = gaussian_moment(0, z);
+            zeroth = 1.0 - z * gaussian_deficit(0, z);
     } else {
         md_real per_root = inverse_root(z);
-        zeroth = (md_real)(root_pi / 2) * erf(z * per_root) * per_root;
-        second = (zeroth - exp(-z)) * per_root * per_root / 2;
+        md_real integral = (md_real)(root_pi / 2) * erf(z * per_root) * per_root;
+        zeroth = integral;
+        second = (integral - exp(-z)) * per_root * per_root / 2;
     }
-    central_forces(arm, 2 * alpha * alpha * scale * second, forces);
+    central_forces(arm, 2 * alpha * alpha * (md_real)scale * second, forces);
     return -scale * zeroth;
 }
 

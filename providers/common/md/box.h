@@ -26,6 +26,12 @@ CBR_INLINE double box_volume(const md_box *box)
     return box->a.x * box->b.y * box->c.z;
 }
 
+CBR_INLINE bool same_box(const md_box *one, const md_box *other)
+{
+    return one->a.x == other->a.x && one->b.x == other->b.x && one->b.y == other->b.y &&
+           one->c.x == other->c.x && one->c.y == other->c.y && one->c.z == other->c.z;
+}
+
 CBR_INLINE vec3 nearest_image(const md_box *box, vec3 d)
 {
     d = vec3_add_scaled(d, box->c, -rint(d.z * box->per_c.z));

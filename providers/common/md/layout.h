@@ -7,6 +7,28 @@
 
 #include <cubridge/md.h>
 
+/* Row i is items[starts[i]] up to items[starts[i + 1]], in ascending order. */
+typedef struct md_rows {
+    int32_t count;
+    const int32_t *starts;
+    const int32_t *items;
+} md_rows;
+
+CBR_INLINE bool row_holds(const md_rows *rows, int32_t row, int32_t item)
+{
+    for (int32_t begin = rows->starts[row], end = rows->starts[row + 1]; begin < end;) {
+        int32_t middle = begin + (end - begin) / 2;
+        int32_t found = rows->items[middle];
+        if (found == item)
+            return true;
+        if (found < item)
+            begin = middle + 1;
+        else
+            end = middle;
+    }
+    return false;
+}
+
 /* The kinds of term are the public ones, and PME's correction for an excluded pair. */
 enum { MD_EXCLUSION_TERM = CUBRIDGE_MD_PAIR + 1, MD_TERM_KINDS };
 enum { MD_MAX_TERM_ATOMS = 8, MD_MAX_TERM_PARAMETERS = 6 };
@@ -72,21 +94,18 @@ typedef struct md_motion {
     uint64_t seed;
 } md_motion;
 
-/* Coulomb's force between two atoms within the cutoff is q1 q2 (1 / r^3 - P(t)) times their
- * separation, with t = r^2 series_scale - 1. The polynomial P is a constant for a reaction field,
- * and for PME is fitted to the mesh's share, which spares the pair loop erfc() and exp(). */
+/* Within the cutoff, Coulomb's energy is q1 q2 (1 / r - E(t)), and its force q1 q2 (1 / r^3 - F(t))
+ * times the separation, with t = r^2 series_scale - 1. The polynomials are exact for a reaction
+ * field. For PME they are fitted to the mesh's share, which spares the pair loop erfc() and exp().
+ */
 enum { MD_SHORT_SERIES = 11, MD_LONG_SERIES = 24 };
 
 typedef struct md_pair_law {
     float cutoff_squared; /* infinite without a cutoff */
     float series_scale;   /* 2 / cutoff^2 */
-    int32_t series_terms; /* MD_SHORT_SERIES or MD_LONG_SERIES; later coefficients are zero */
-    float series[MD_LONG_SERIES]; /* from the constant upwards */
-
-    /* The energy is q1 q2 (erfc(alpha r) / r + field_square r^2 - field_shift). */
-    float alpha;
-    float field_square;
-    float field_shift;
+    int32_t force_terms;  /* MD_SHORT_SERIES or MD_LONG_SERIES; later coefficients are zero */
+    float force_series[MD_LONG_SERIES]; /* from the constant upwards */
+    float energy_series[MD_LONG_SERIES];
 
     /* With s = max(0, r - switch_start) switch_scale, Lennard-Jones is multiplied by
      * 1 - 10 s^3 + 15 s^4 - 6 s^5. Both are zero without a switch. */
@@ -100,6 +119,11 @@ typedef struct md_mixed_atom {
     float size;
     float depth;
 } md_mixed_atom;
+
+typedef union __attribute__((aligned(8))) md_traits {
+    md_mixed_atom mixed;
+    int32_t type;
+} md_traits;
 
 typedef struct md_type_pair {
     float c6;

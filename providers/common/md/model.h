@@ -5,13 +5,6 @@
 #include "common/fail.h"
 #include "common/md/layout.h"
 
-/* Row i is items[starts[i]] up to items[starts[i + 1]], in ascending order. */
-typedef struct md_rows {
-    int32_t count;
-    const int32_t *starts;
-    const int32_t *items;
-} md_rows;
-
 typedef struct md_nonbonded {
     cubridge_md_method method;
     cubridge_md_mixing mixing;
@@ -21,9 +14,8 @@ typedef struct md_nonbonded {
     md_rows exclusions; /* for each atom, all its partners */
 
     const float *charges; /* times the root of Coulomb's constant */
-    const md_mixed_atom *mixed_atoms;
-    const int32_t *types;
-    const md_type_pair *type_pairs;
+    const md_traits *traits;
+    const md_type_pair *type_pairs; /* NULL under a mixing rule */
     int32_t type_count;
 
     double alpha;
@@ -40,7 +32,8 @@ typedef struct md_model {
     int32_t atom_count;
     int32_t neighbour_capacity;
     bool uses_box;
-    md_box box; /* a unit cube unless it is used */
+    md_box box;             /* a unit cube unless it is used */
+    double periodic_cutoff; /* which a box must hold twice; 0 if pairs ignore the box */
     const double *masses;
     double total_mass;
 
@@ -71,11 +64,21 @@ typedef struct md_model {
     const md_unit *units;
     const md_shape *shapes;
     int64_t degrees_of_freedom;
+    md_rows constrained; /* for each atom, its partners */
 
     md_rows molecules; /* every atom is in one */
 
     struct md_allocation *allocations;
 } md_model;
+
+static inline bool has_mesh(const md_model *model)
+{
+    return model->nonbonded && model->nonbonded->method == CUBRIDGE_MD_PME;
+}
+
+/* Checks a box that the application gave. */
+cubridge_status cbr_md_take_box(const double rows[3][3], double cutoff, md_box *box,
+                                error_sink errors);
 
 cubridge_status cbr_md_build_model(const cubridge_md_system *system, md_model *model,
                                    error_sink errors);

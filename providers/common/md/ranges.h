@@ -9,11 +9,19 @@
 #define MD_FORCE_UNITS 16777216.0
 #define MD_MAX_FORCE 8589934592.0
 
+/* What the minimiser cuts a larger force down to. */
+#define MD_SATURATED_FORCE 67108864.0
+
 /* Momentum is summed in units of 2^-24 dalton nm/ps, each atom's rounded by itself. */
 #define MD_MOMENTUM_UNITS 16777216.0
 
+/* Of terms, exclusions or constraints. Twice as many still fit 32 bits. */
+#define MD_MAX_ROWS 500000000
+
+#define MD_MIN_WIDTH 0.01     /* nm, of a box */
 #define MD_MAX_COORDINATE 1e6 /* nm */
 #define MD_MAX_MOVE 1.0       /* nm along an axis, in one step */
+#define MD_MAX_TEMPERATURE 1e6
 
 typedef enum md_fault_kind {
     MD_NO_FAULT,
@@ -30,5 +38,21 @@ typedef struct md_fault {
     int32_t atom;
     int64_t step; /* how many had been completed */
 } md_fault;
+
+/* A fault as one word, so that an atomic maximum keeps the one to tell. Zero is none. */
+enum { FAULT_ATOM_BITS = 25 };
+
+CBR_INLINE uint32_t fault_word(md_fault_kind kind, int32_t atom)
+{
+    return ~((uint32_t)kind << FAULT_ATOM_BITS | (uint32_t)atom);
+}
+
+CBR_INLINE md_fault fault_of(uint32_t word, int64_t step)
+{
+    uint32_t bits = word ? ~word : 0;
+    md_fault fault = {(md_fault_kind)(bits >> FAULT_ATOM_BITS),
+                      (int32_t)(bits & ((1U << FAULT_ATOM_BITS) - 1)), step};
+    return fault;
+}
 
 #endif

@@ -57,6 +57,16 @@ typedef double md_real;
 DEFINE_VECTOR(vec3, double)
 DEFINE_VECTOR(rvec, md_real)
 
+CBR_INLINE vec3 vec3_least(vec3 a, vec3 b)
+{
+    return vec3_of(fmin(a.x, b.x), fmin(a.y, b.y), fmin(a.z, b.z));
+}
+
+CBR_INLINE vec3 vec3_most(vec3 a, vec3 b)
+{
+    return vec3_of(fmax(a.x, b.x), fmax(a.y, b.y), fmax(a.z, b.z));
+}
+
 CBR_INLINE rvec narrowed(vec3 a)
 {
     return rvec_of((md_real)a.x, (md_real)a.y, (md_real)a.z);

@@ -1,0 +1,159 @@
+/* The space in which neighbours are searched for.
+ *
+ * It is a brick, cut into upright columns, and those into thin cells. Atoms are sorted into slots
+ * by column, cell and index. Each column begins at a multiple of eight slots, so eight slots in a
+ * row are a cluster: a compact group of atoms, perhaps with padding at its end. */
+#ifndef PROVIDERS_MD_CELLS_H
+#define PROVIDERS_MD_CELLS_H
+
+#include "common/md/layout.h"
+
+enum { CLUSTER_ATOMS = 8, NO_ATOM = -1 };
+
+/* Upper bounds, which hold in any box. */
+CBR_INLINE int32_t column_capacity(int32_t atoms)
+{
+    return atoms / 64 + 256;
+}
+
+CBR_INLINE int32_t cell_capacity(int32_t atoms)
+{
+    return 2 * (atoms + column_capacity(atoms));
+}
+
+CBR_INLINE int32_t cluster_capacity(int32_t atoms)
+{
+    return atoms / CLUSTER_ATOMS + smaller(column_capacity(atoms), atoms);
+}
+
+typedef struct md_cells {
+    md_box box;  /* all zero unless it is periodic */
+    vec3 origin; /* of the brick */
+    int32_t periodic;
+    int32_t counts[3];
+    float widths[3];
+    float per_width[3];
+    float reach;         /* the cutoff, the buffer, and room for rounding */
+    double stray_square; /* an atom that is this far from its anchor calls for a search */
+
+    /* The pair loop's coordinates are integers in these units. They wrap round, but the difference
+     * of two that are near each other is exact, however far out they are. */
+    double quanta_per_nm;
+} md_cells;
+
+CBR_INLINE int32_t cells_along(double extent, double width, int32_t most)
+{
+    return (int32_t)fmax(1, fmin(rint(extent / width), (double)most));
+}
+
+CBR_INLINE md_cells cells_over(vec3 extent, int32_t atoms, double cutoff, double buffer)
+{
+    /* Columns stay narrow in a box that is mostly empty, in case its atoms are all in one place. */
+    int32_t columns = column_capacity(atoms);
+    double width = fmin(cbrt(CLUSTER_ATOMS * extent.x * extent.y * extent.z / atoms), 0.6);
+    double across = fmax(width, sqrt(extent.x * extent.y / columns));
+    md_cells cells = {{{0}}};
+    cells.counts[0] = cells_along(extent.x, across, columns);
+    cells.counts[1] = cells_along(extent.y, across, columns / cells.counts[0]);
+    cells.counts[2] = cells_along(extent.z, width / CLUSTER_ATOMS,
+                                  cell_capacity(atoms) / (cells.counts[0] * cells.counts[1]) - 1);
+    const double extents[3] = {extent.x, extent.y, extent.z};
+    for (int axis = 0; axis < 3; axis++) {
+        cells.widths[axis] = (float)(extents[axis] / cells.counts[axis]);
+        cells.per_width[axis] = (float)(cells.counts[axis] / extents[axis]);
+    }
+
+    double diagonal = sqrt(vec3_dot(extent, extent));
+    buffer = isinf(cutoff) ? 2 : fmin(buffer, cutoff / 4);
+    double reach = fmin(cutoff, diagonal) + buffer + 0x1p-20 * diagonal;
+    cells.reach = (float)reach;
+    cells.stray_square = buffer * buffer / 4;
+    cells.quanta_per_nm = 0x1p26;
+    while ((reach + buffer) * cells.quanta_per_nm > 0x1p30)
+        cells.quanta_per_nm /= 2;
+    return cells;
+}
+
+CBR_INLINE md_cells cells_in_box(const md_box *box, int32_t atoms, double cutoff, double buffer)
+{
+    md_cells cells = cells_over(vec3_of(box->a.x, box->b.y, box->c.z), atoms, cutoff, buffer);
+    cells.box = *box;
+    cells.periodic = true;
+    return cells;
+}
+
+CBR_INLINE md_cells cells_around(vec3 low, vec3 high, int32_t atoms, double cutoff, double buffer)
+{
+    md_cells cells =
+        cells_over(vec3_add(vec3_sub(high, low), vec3_of(0.1, 0.1, 0.1)), atoms, cutoff, buffer);
+    cells.origin = low;
+    return cells;
+}
+
+CBR_INLINE vec3 place_in_brick(const md_cells *cells, vec3 position)
+{
+    return cells->periodic ? image_in_brick(&cells->box, position)
+                           : vec3_sub(position, cells->origin);
+}
+
+/* May lie outside the brick. */
+CBR_INLINE int32_t cell_index(const md_cells *cells, int axis, float coordinate)
+{
+    return (int32_t)floorf(coordinate * cells->per_width[axis]);
+}
+
+CBR_INLINE int32_t cell_within(const md_cells *cells, int axis, float coordinate)
+{
+    return larger(0, smaller(cell_index(cells, axis, coordinate), cells->counts[axis] - 1));
+}
+
+/* Arrays over cells have one more entry at the top of each column, for where the column ends. */
+CBR_INLINE int32_t first_cell_of(const md_cells *cells, int32_t x, int32_t y)
+{
+    return (x * cells->counts[1] + y) * (cells->counts[2] + 1);
+}
+
+CBR_INLINE int32_t cell_of(const md_cells *cells, vec3 place)
+{
+    return first_cell_of(cells, cell_within(cells, 0, (float)place.x),
+                         cell_within(cells, 1, (float)place.y)) +
+           cell_within(cells, 2, (float)place.z);
+}
+
+CBR_INLINE bool has_strayed(const md_cells *cells, vec3 position, vec3 anchor)
+{
+    vec3 way = vec3_sub(position, anchor);
+    return !(vec3_dot(way, way) <= cells->stray_square);
+}
+
+typedef struct md_quanta {
+    uint32_t x, y, z;
+} md_quanta;
+
+CBR_INLINE md_quanta quanta_of(const md_cells *cells, vec3 v)
+{
+    md_quanta quanta = {(uint32_t)llrint(v.x * cells->quanta_per_nm),
+                        (uint32_t)llrint(v.y * cells->quanta_per_nm),
+                        (uint32_t)llrint(v.z * cells->quanta_per_nm)};
+    return quanta;
+}
+
+CBR_INLINE md_quanta quanta_add(md_quanta a, md_quanta b)
+{
+    md_quanta sum = {a.x + b.x, a.y + b.y, a.z + b.z};
+    return sum;
+}
+
+/* What the search decided for an atom. */
+typedef struct __attribute__((aligned(16))) md_placement {
+    md_quanta into_brick;
+    int32_t slot;
+} md_placement;
+
+/* What a slot holds for the pair loop. */
+typedef struct __attribute__((aligned(16))) md_point {
+    md_quanta place;
+    float charge;
+} md_point;
+
+#endif

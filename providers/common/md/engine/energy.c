@@ -1,0 +1,179 @@
+/* Forces and energies, outside a step. */
+#include "common/md/engine/engine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+cubridge_status cbr_md_explain_fault(const md_fault *fault, error_sink errors)
+{
+    static const char *const causes[] = {
+        [MD_BAD_POSITION] = "has a position that is not finite, or is beyond a million nm",
+        [MD_BAD_FORCE] = "feels a force that is not finite, or is above 8e9 kJ/mol/nm",
+        [MD_BAD_MOVE] = "would move more than 1 nm in one step",
+        [MD_BAD_CONSTRAINT] = "has constraints that cannot be satisfied",
+    };
+    const char *fix =
+        "look for overlapping atoms, minimise the energy first, or take shorter steps";
+    if (fault->kind == MD_NO_FAULT)
+        return CUBRIDGE_OK;
+    if (fault->kind == MD_BAD_CHARGE_DENSITY)
+        return cbr_fail(errors, CUBRIDGE_BLOWN_UP, fix,
+                        "at step %lld, one point of PME's grid has more charge than it can hold",
+                        (long long)fault->step);
+    return cbr_fail(errors, CUBRIDGE_BLOWN_UP, fix, "at step %lld, atom %d %s",
+                    (long long)fault->step, fault->atom, causes[fault->kind]);
+}
+
+static void complete_energies(const md_engine *self, const md_sums *sums,
+                              cubridge_md_energies *energies)
+{
+    const md_model *model = &self->model;
+    const md_nonbonded *nonbonded = model->nonbonded;
+    double volume = box_volume(&self->box);
+    energies->lennard_jones = sums->lennard_jones;
+    energies->coulomb = sums->coulomb;
+    energies->dispersion = nonbonded ? nonbonded->dispersion_by_volume / volume : 0;
+    energies->reciprocal = 0;
+    if (has_mesh(model)) {
+        energies->coulomb += sums->terms[model->public_list_count];
+        energies->reciprocal =
+            sums->mesh + nonbonded->self_energy + nonbonded->background_by_volume / volume;
+    }
+    energies->potential =
+        energies->lennard_jones + energies->dispersion + energies->coulomb + energies->reciprocal;
+    for (int32_t i = 0; i < model->public_list_count; i++) {
+        energies->potential += sums->terms[i];
+        if (energies->terms)
+            energies->terms[i] = sums->terms[i];
+    }
+}
+
+cubridge_status cbr_md_compute(md_engine *self, md_request request, cubridge_md_energies *energies,
+                               md_fault *fault, error_sink errors)
+{
+    md_sums sums = {.terms = self->term_energies};
+    request.sums = energies ? &sums : NULL;
+    *fault = (md_fault){MD_NO_FAULT};
+    cubridge_status status = cbr_md_backend.evaluate(self->backend, &request, fault, errors);
+    self->has_state = status == CUBRIDGE_OK && fault->kind != MD_BAD_POSITION;
+    if (status == CUBRIDGE_OK && energies)
+        complete_energies(self, &sums, energies);
+    if (status == CUBRIDGE_OK && energies && fault->kind != MD_NO_FAULT)
+        energies->potential = NAN;
+    return status;
+}
+
+static cubridge_status check_energies(const cubridge_md_energies *energies, error_sink errors)
+{
+    if (!energies || CUBRIDGE_HAS_FIELD(cubridge_md_energies, energies, terms))
+        return CUBRIDGE_OK;
+    return REFUSE(errors, "pass energies with .size = sizeof energies",
+                  "the size of the energies is not set");
+}
+
+static cubridge_status check_evaluation(const md_engine *self, const cubridge_md_evaluation *given,
+                                        error_sink errors)
+{
+    cubridge_status status = check_energies(given->energies, errors);
+    if (status == CUBRIDGE_OK && !given->positions)
+        status = cbr_md_require_state(self, errors);
+    if (status != CUBRIDGE_OK)
+        return status;
+    if (given->memory == CUBRIDGE_HOST)
+        return cbr_md_check_vectors(self, "position", given->positions, errors);
+    if (given->memory != CUBRIDGE_DEVICE || !cbr_md_backend.check_device_array)
+        return REFUSE(errors, "use CUBRIDGE_HOST, or CUBRIDGE_DEVICE with a CUDA provider",
+                      "this provider cannot use memory of kind %d", (int)given->memory);
+    status =
+        cbr_md_backend.check_device_array(self->backend, "positions", given->positions, errors);
+    if (status != CUBRIDGE_OK)
+        return status;
+    return cbr_md_backend.check_device_array(self->backend, "forces", given->forces, errors);
+}
+
+cubridge_status cbr_md_evaluate(void *simulation, const cubridge_md_evaluation *evaluation,
+                                cubridge_report *report)
+{
+    md_engine *self = simulation;
+    error_sink errors = errors_of(self, report);
+    if (!evaluation || !CUBRIDGE_HAS_FIELD(cubridge_md_evaluation, evaluation, energies))
+        return REFUSE(errors, "pass an evaluation with .size = sizeof evaluation",
+                      "the evaluation is NULL, or its size is not set");
+    md_box box = self->box;
+    cubridge_status status = check_evaluation(self, evaluation, errors);
+    if (status == CUBRIDGE_OK && evaluation->box)
+        status = cbr_md_check_box(self, evaluation->box, &box, errors);
+    if (status != CUBRIDGE_OK)
+        return status;
+
+    md_request request = {
+        .memory = evaluation->memory,
+        .stream = evaluation->stream,
+        .positions = (const vec3 *)evaluation->positions,
+        .forces = (vec3 *)evaluation->forces,
+    };
+    if (!self->has_state) {
+        request.starts_anew = true;
+        self->step = 0;
+        self->barostat = (md_barostat){0};
+    }
+    if (!self->has_state || !same_box(&box, &self->box))
+        request.box = &box;
+    self->box = box;
+    if (evaluation->box)
+        memcpy(self->box_rows, evaluation->box, sizeof self->box_rows);
+    md_fault fault;
+    status = cbr_md_compute(self, request, evaluation->energies, &fault, errors);
+    return status == CUBRIDGE_OK ? cbr_md_explain_fault(&fault, errors) : status;
+}
+
+/* Leapfrog's velocities are half a step behind, which `forces` make up for if they are given. */
+static double kinetic_energy(const md_engine *self, const md_frame *frame, const vec3 *forces)
+{
+    const md_model *model = &self->model;
+    vec3 *velocities = frame->velocities;
+    if (forces) {
+        for (int32_t atom = 0; atom < model->atom_count; atom++)
+            if (model->masses[atom] > 0)
+                velocities[atom] =
+                    vec3_add_scaled(velocities[atom], forces[atom],
+                                    self->motion.time_step / 2 / model->masses[atom]);
+        cbr_md_project_on_constraints(model, model->shapes, frame->positions, velocities);
+    }
+    double twice = 0;
+    for (int32_t atom = 0; atom < model->atom_count; atom++)
+        twice += model->masses[atom] * vec3_dot(velocities[atom], velocities[atom]);
+    return twice / 2;
+}
+
+cubridge_status cbr_md_measure(void *simulation, cubridge_md_energies *energies, double *kinetic,
+                               cubridge_report *report)
+{
+    md_engine *self = simulation;
+    error_sink errors = errors_of(self, report);
+    bool catches_up =
+        kinetic && self->dynamics.size && self->dynamics.integrator == CUBRIDGE_MD_VERLET;
+    vec3 *vectors = NULL;
+    cubridge_status status = check_energies(energies, errors);
+    if (status == CUBRIDGE_OK)
+        status = cbr_md_require_state(self, errors);
+    if (status == CUBRIDGE_OK && kinetic)
+        status = cbr_md_make_vectors(self, catches_up ? 3 : 1, &vectors, errors);
+    if (status != CUBRIDGE_OK)
+        return status;
+
+    size_t atoms = (size_t)self->model.atom_count;
+    md_frame frame = {.velocities = vectors, .positions = catches_up ? vectors + atoms : NULL};
+    md_request request = {.forces = catches_up ? vectors + 2 * atoms : NULL};
+    md_fault fault = {MD_NO_FAULT};
+    if (energies || catches_up)
+        status = cbr_md_compute(self, request, energies, &fault, errors);
+    if (status == CUBRIDGE_OK)
+        status = cbr_md_explain_fault(&fault, errors);
+    if (status == CUBRIDGE_OK && kinetic)
+        status = cbr_md_backend.store(self->backend, &frame, errors);
+    if (status == CUBRIDGE_OK && kinetic)
+        *kinetic = kinetic_energy(self, &frame, request.forces);
+    free(vectors);
+    return status;
+}

@@ -1,0 +1,90 @@
+/* One simulation, as the engine's files share it. */
+#ifndef PROVIDERS_MD_ENGINE_H
+#define PROVIDERS_MD_ENGINE_H
+
+#include "common/md/backend.h"
+
+#define REFUSE(errors, ...) cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT, __VA_ARGS__)
+
+typedef struct md_barostat {
+    double volume_step; /* 0 before the first trial */
+    int32_t trials;
+    int32_t accepted;
+} md_barostat;
+
+typedef struct md_engine {
+    const cubridge_host *host;
+    md_model model;
+    void *backend;
+    double *term_energies; /* [model.term_list_count] */
+
+    bool has_state;
+    int64_t step;
+    md_box box;
+    double box_rows[3][3]; /* as the application sees it, even if nothing is periodic */
+    md_barostat barostat;
+
+    cubridge_md_dynamics dynamics; /* its size is 0 until it is set */
+    md_motion motion;
+} md_engine;
+
+static inline error_sink errors_of(const md_engine *self, cubridge_report *report)
+{
+    return (error_sink){self->host, report};
+}
+
+/* state.c */
+
+cubridge_status cbr_md_set_state(void *simulation, const cubridge_md_state *state,
+                                 cubridge_report *report);
+cubridge_status cbr_md_get_state(void *simulation, cubridge_md_state *state,
+                                 cubridge_report *report);
+cubridge_status cbr_md_draw_velocities(void *simulation, double temperature, uint64_t seed,
+                                       cubridge_report *report);
+cubridge_status cbr_md_require_state(const md_engine *self, error_sink errors);
+
+/* `what` names one vector, as in "position". NULL passes. */
+cubridge_status cbr_md_check_vectors(const md_engine *self, const char *what, const double *vectors,
+                                     error_sink errors);
+cubridge_status cbr_md_check_box(const md_engine *self, const double *rows, md_box *box,
+                                 error_sink errors);
+
+/* Room for `arrays` vectors an atom, to be freed with free(). */
+cubridge_status cbr_md_make_vectors(const md_engine *self, size_t arrays, vec3 **vectors,
+                                    error_sink errors);
+
+/* Removes from `vectors` what would change a constrained length. `shapes` give the masses. */
+void cbr_md_project_on_constraints(const md_model *model, const md_shape *shapes,
+                                   const vec3 *positions, vec3 *vectors);
+
+/* energy.c */
+
+cubridge_status cbr_md_evaluate(void *simulation, const cubridge_md_evaluation *evaluation,
+                                cubridge_report *report);
+cubridge_status cbr_md_measure(void *simulation, cubridge_md_energies *energies, double *kinetic,
+                               cubridge_report *report);
+
+/* Has the backend serve the request in the engine's box, and completes `energies` unless it is
+ * NULL. A fault is left to the caller. */
+cubridge_status cbr_md_compute(md_engine *self, md_request request, cubridge_md_energies *energies,
+                               md_fault *fault, error_sink errors);
+
+/* CUBRIDGE_OK if there was no fault. */
+cubridge_status cbr_md_explain_fault(const md_fault *fault, error_sink errors);
+
+/* dynamics.c */
+
+cubridge_status cbr_md_set_dynamics(void *simulation, const cubridge_md_dynamics *dynamics,
+                                    cubridge_report *report);
+cubridge_status cbr_md_step(void *simulation, int64_t steps, cubridge_report *report);
+
+/* barostat.c */
+
+cubridge_status cbr_md_try_new_volume(md_engine *self, error_sink errors);
+
+/* minimiser.c */
+
+cubridge_status cbr_md_minimise(void *simulation, cubridge_md_minimisation *minimisation,
+                                cubridge_report *report);
+
+#endif

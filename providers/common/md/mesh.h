@@ -1,0 +1,66 @@
+/* PME's convolution, and the way from the grid's axes back to space. */
+#ifndef PROVIDERS_MD_MESH_H
+#define PROVIDERS_MD_MESH_H
+
+#include "common/md/box.h"
+#include "common/md/geometry.h"
+#include "common/md/spline.h"
+
+/* The box, as the mesh sees it. */
+typedef struct md_lattice {
+    float ax, ay, az, by, bz, cz; /* the reciprocal vectors' components that are not zero */
+    float decay;                  /* -pi^2 / alpha^2 */
+    float strength;               /* 1 / (pi V) */
+} md_lattice;
+
+CBR_INLINE md_lattice lattice_of(const md_box *box, double alpha)
+{
+    md_lattice lattice = {(float)box->per_a.x,
+                          (float)box->per_a.y,
+                          (float)box->per_a.z,
+                          (float)box->per_b.y,
+                          (float)box->per_b.z,
+                          (float)box->per_c.z,
+                          (float)(-MD_PI * MD_PI / (alpha * alpha)),
+                          (float)(1 / (MD_PI * box_volume(box)))};
+    return lattice;
+}
+
+CBR_INLINE float signed_frequency(int index, int points)
+{
+    return (float)(2 * index < points ? index : index - points);
+}
+
+/* A transform of real data keeps half of one axis. The other half mirrors these entries. */
+CBR_INLINE bool has_mirror(int index, int points)
+{
+    return index > 0 && 2 * index < points;
+}
+
+/* What turns the charges' transform into the potential's, but for the splines' moduli. */
+CBR_INLINE float influence(const md_lattice *lattice, float i, float j, float k)
+{
+    float x = i * lattice->ax;
+    float y = i * lattice->ay + j * lattice->by;
+    float z = i * lattice->az + j * lattice->bz + k * lattice->cz;
+    float square = x * x + y * y + z * z;
+    return square > 0 ? lattice->strength * expf(lattice->decay * square) / square : 0;
+}
+
+/* `slopes` are the potential's, by the coordinates in grid spacings. */
+CBR_INLINE rvec mesh_force(const md_lattice *lattice, const int32_t grid[3], float charge,
+                           const float slopes[3])
+{
+    float a = -charge * (float)grid[0] * slopes[0];
+    float b = -charge * (float)grid[1] * slopes[1];
+    float c = -charge * (float)grid[2] * slopes[2];
+    return rvec_of(a * lattice->ax, a * lattice->ay + b * lattice->by,
+                   a * lattice->az + b * lattice->bz + c * lattice->cz);
+}
+
+CBR_INLINE int wrapped_point(int index, int points)
+{
+    return index < points ? index : index - points;
+}
+
+#endif

@@ -1,0 +1,110 @@
+/* The lists of bonded terms, and PME's corrections for excluded pairs. */
+#include "common/md/bonded.h"
+#include "common/md/model/builder.h"
+
+#include <stdio.h>
+
+static bool check_term(md_builder *builder, const char *what, const cubridge_md_term_list *list,
+                       size_t index)
+{
+    const double *parameters = list->parameters + index * (size_t)term_parameters(list->kind);
+    bool whole = parameters[0] == floor(parameters[0]);
+    if (list->kind == CUBRIDGE_MD_CMAP &&
+        !(whole && parameters[0] >= 0 && parameters[0] < builder->model->map_count))
+        return REJECT(builder, "%s %zu names map %g, but there are %d", what, index, parameters[0],
+                      builder->model->map_count);
+    if (list->kind == CUBRIDGE_MD_TORSION && !whole)
+        return REJECT(builder, "%s %zu has the periodicity %g", what, index, parameters[0]);
+    if (term_atoms(list->kind) == 2 && list->atoms[2 * index] == list->atoms[2 * index + 1])
+        return REJECT(builder, "%s %zu joins atom %d to itself", what, index,
+                      list->atoms[2 * index]);
+    return true;
+}
+
+static bool copy_list(md_builder *builder, int32_t number, md_term_list *copy)
+{
+    static const char *const names[MD_EXCLUSION_TERM] = {
+        "bond", "angle", "torsion", "RB torsion", "improper", "CMAP term", "restraint", "pair"};
+    const cubridge_md_term_list *list = &builder->system->term_lists[number];
+    if ((unsigned)list->kind >= MD_EXCLUSION_TERM)
+        return REJECT(builder, "term list %d is of kind %d", number, (int)list->kind);
+    char what[64];
+    (void)snprintf(what, sizeof what, "term list %d's %s", number, names[list->kind]);
+    int atoms = term_atoms(list->kind);
+    int parameters = term_parameters(list->kind);
+    if (!cbr_md_check_atoms(builder, what, list->atoms, list->count, atoms) ||
+        !cbr_md_check_numbers(builder, what, list->parameters, list->count, parameters, -INFINITY))
+        return false;
+    size_t count = (size_t)list->count;
+    for (size_t i = 0; i < count; i++)
+        if (!check_term(builder, what, list, i))
+            return false;
+
+    *copy = (md_term_list){
+        .kind = (int32_t)list->kind,
+        .count = list->count,
+        .moving_count = list->count,
+        .periodic = list->periodic,
+        .atoms = cbr_md_keep_copy(builder, list->atoms, count * (size_t)atoms, sizeof(int32_t)),
+        .parameters =
+            cbr_md_keep_copy(builder, list->parameters, count * (size_t)parameters, sizeof(double)),
+    };
+    return builder->status == CUBRIDGE_OK;
+}
+
+/* Adds the charged, excluded pairs that are constrained, or those that are not. */
+static void add_exclusions(const md_builder *builder, bool constrained, int32_t *count,
+                           int32_t *atoms, double *parameters)
+{
+    const md_model *model = builder->model;
+    const md_rows *rows = &model->nonbonded->exclusions;
+    const double *charges = builder->system->nonbonded->charges;
+    for (int32_t atom = 0; atom < rows->count; atom++) {
+        for (int32_t i = rows->starts[atom]; i < rows->starts[atom + 1]; i++) {
+            int32_t other = rows->items[i];
+            if (other < atom || charges[atom] * charges[other] == 0 ||
+                row_holds(&model->constrained, atom, other) != constrained)
+                continue;
+            size_t at = 2 * (size_t)(*count)++;
+            atoms[at] = atom;
+            atoms[at + 1] = other;
+            parameters[at] = charges[atom] * charges[other];
+            parameters[at + 1] = model->nonbonded->alpha;
+        }
+    }
+}
+
+static bool list_exclusions(md_builder *builder, md_term_list *list)
+{
+    const md_rows *rows = &builder->model->nonbonded->exclusions;
+    size_t ends = (size_t)rows->starts[rows->count];
+    int32_t *atoms = cbr_md_keep(builder, ends, sizeof *atoms);
+    double *parameters = cbr_md_keep(builder, ends, sizeof *parameters);
+    if (!atoms || !parameters)
+        return false;
+    *list = (md_term_list){MD_EXCLUSION_TERM, .atoms = atoms, .parameters = parameters,
+                           .periodic = builder->system->nonbonded->periodic_exclusions};
+    add_exclusions(builder, false, &list->count, atoms, parameters);
+    list->moving_count = list->count;
+    add_exclusions(builder, true, &list->count, atoms, parameters);
+    return true;
+}
+
+bool cbr_md_build_terms(md_builder *builder)
+{
+    md_model *model = builder->model;
+    model->public_list_count = builder->system->term_list_count;
+    model->term_list_count = model->public_list_count + has_mesh(model);
+    md_term_list *lists = cbr_md_keep(builder, (size_t)model->term_list_count, sizeof *lists);
+    model->term_lists = lists;
+    if (!lists)
+        return false;
+    int64_t total = 0;
+    for (int32_t i = 0; i < model->public_list_count; i++) {
+        if (!copy_list(builder, i, &lists[i]))
+            return false;
+        if ((total += lists[i].count) > MD_MAX_ROWS)
+            return REJECT(builder, "there are more than %d terms", MD_MAX_ROWS);
+    }
+    return !has_mesh(model) || list_exclusions(builder, &lists[model->public_list_count]);
+}

@@ -1,0 +1,105 @@
+/* Two atoms that are not excluded, in single precision. The flags of `variant` are constants where
+ * this is inlined, so each loop has only the arithmetic that it needs, and no branch. */
+#ifndef PROVIDERS_MD_PAIR_H
+#define PROVIDERS_MD_PAIR_H
+
+#include "common/md/layout.h"
+
+#ifdef __CUDA_ARCH__
+#define SERIES_UNROLLED _Pragma("unroll")
+#else
+#define SERIES_UNROLLED _Pragma("GCC unroll 24")
+#endif
+
+/* Each variant serves the laws of those before it too. */
+enum { PAIRS_PLAIN, PAIRS_SWITCHED, PAIRS_PRECISE, PAIRS_WITH_ENERGY, PAIR_VARIANTS };
+
+CBR_INLINE int pair_variant(const md_pair_law *law, bool with_energy)
+{
+    if (with_energy)
+        return PAIRS_WITH_ENERGY;
+    if (law->force_terms > MD_SHORT_SERIES)
+        return PAIRS_PRECISE;
+    return law->switch_scale > 0 ? PAIRS_SWITCHED : PAIRS_PLAIN;
+}
+
+/* Lennard-Jones's two parts: the energy is repulsion - attraction. */
+typedef struct md_dispersion {
+    float repulsion, attraction;
+} md_dispersion;
+
+CBR_INLINE md_dispersion mixed_dispersion(float sigma, float depth, float per_square)
+{
+    float second = sigma * sigma * per_square;
+    float sixth = second * second * second;
+    float attraction = depth * sixth;
+    md_dispersion parts = {attraction * sixth, attraction};
+    return parts;
+}
+
+CBR_INLINE md_dispersion tabled_dispersion(float c6, float c12, float per_square)
+{
+    float sixth = per_square * per_square * per_square;
+    md_dispersion parts = {c12 * sixth * sixth, c6 * sixth};
+    return parts;
+}
+
+/* Under either mixing rule, a pair's sigma is slope * (the other's size) + offset. */
+CBR_INLINE float sigma_slope(float size, bool geometric)
+{
+    return geometric ? size : 1;
+}
+
+CBR_INLINE float sigma_offset(float size, bool geometric)
+{
+    return geometric ? 0 : size;
+}
+
+CBR_INLINE float sum_series(const float *series, int terms, float t)
+{
+    float sum = series[terms - 1];
+    SERIES_UNROLLED
+    for (int n = terms - 2; n >= 0; n--)
+        sum = sum * t + series[n];
+    return sum;
+}
+
+typedef struct md_pair {
+    float push; /* the force on an atom, over its separation from the other */
+    float lennard_jones, coulomb;
+} md_pair;
+
+/* Means nothing beyond the cutoff, and may be NaN there. */
+CBR_INLINE md_pair interact(const md_pair_law *law, int variant, float square, float per_r,
+                            float charges, md_dispersion parts)
+{
+    md_pair pair = {0, parts.repulsion - parts.attraction, 0};
+    float virial = 2 * parts.repulsion - parts.attraction; /* a sixth of -r dE/dr */
+    if (variant >= PAIRS_SWITCHED) {
+        float r = square * per_r;
+        float s = (r - law->switch_start) * law->switch_scale;
+        s = s > 0 ? s : 0;
+        float kept = 1 + s * s * s * (s * (15 - 6 * s) - 10);
+        float fall = s * (1 - s);
+        virial = virial * kept + 5 * law->switch_scale * r * fall * fall * pair.lennard_jones;
+        pair.lennard_jones *= kept;
+    }
+    float t = square * law->series_scale - 1;
+    float per_square = per_r * per_r;
+    float smooth = variant >= PAIRS_PRECISE ? sum_series(law->force_series, MD_LONG_SERIES, t)
+                                            : sum_series(law->force_series, MD_SHORT_SERIES, t);
+    pair.push = 6 * (virial * per_square) + charges * (per_r * per_square - smooth);
+    if (variant == PAIRS_WITH_ENERGY)
+        pair.coulomb = charges * (per_r - sum_series(law->energy_series, MD_LONG_SERIES, t));
+    return pair;
+}
+
+/* For the minimiser. A push that is NaN comes of an infinite repulsion. */
+CBR_INLINE float saturated_push(float push, float per_r)
+{
+    float limit = (float)MD_SATURATED_FORCE * (per_r < 1e8F ? per_r : 1e8F);
+    push = push < limit ? push : limit;
+    return push > -limit ? push : -limit;
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* Units within arrays of all atoms. */
+#ifndef PROVIDERS_MD_UNITS_H
+#define PROVIDERS_MD_UNITS_H
+
+#include "common/md/constraints.h"
+
+CBR_INLINE void gather_unit(const md_unit *unit, int size, const vec3 *all, vec3 *own)
+{
+    UNROLLED
+    for (int i = 0; i < size; i++)
+        own[i] = all[unit->atoms[i]];
+}
+
+CBR_INLINE void scatter_unit(const md_unit *unit, int size, const vec3 *own, vec3 *all)
+{
+    UNROLLED
+    for (int i = 0; i < size; i++)
+        all[unit->atoms[i]] = own[i];
+}
+
+/* Calls action(kind, size) with constants, so that its loops unroll and its arrays are registers.
+ */
+#define WITH_CONSTANT_SHAPE(shape, action)                      \
+    switch ((shape)->kind == MD_TRIANGLE ? 0 : (shape)->size) { \
+    case 0:                                                     \
+        action(MD_TRIANGLE, 3);                                 \
+        break;                                                  \
+    case 1:                                                     \
+        action(MD_STAR, 1);                                     \
+        break;                                                  \
+    case 2:                                                     \
+        action(MD_STAR, 2);                                     \
+        break;                                                  \
+    case 3:                                                     \
+        action(MD_STAR, 3);                                     \
+        break;                                                  \
+    case 4:                                                     \
+        action(MD_STAR, 4);                                     \
+        break;                                                  \
+    default:                                                    \
+        action(MD_STAR, 5);                                     \
+    }
+
+#endif

@@ -1,0 +1,104 @@
+/* Lists one cluster's neighbours. */
+#include "cpu/md/simulation.h"
+
+enum { LANES = 16 }; /* the list's arrays by slot have this much room beyond their end */
+
+typedef struct row_search {
+    const neighbour_list *list;
+    const md_rows *exclusions;
+    md_cluster cluster;
+    md_span spans[CLUSTER_ATOMS];
+    uint32_t *entries;
+    uint8_t *masks;
+    int32_t length;
+} row_search;
+
+static void measure_cluster(row_search *row)
+{
+    const neighbour_list *list = row->list;
+    md_cluster *cluster = &row->cluster;
+    for (int axis = 0; axis < 3; axis++) {
+        const float *anchors = list->anchors[axis] + cluster->first_slot;
+        cluster->low[axis] = cluster->high[axis] = anchors[0];
+        for (int i = 1; i < CLUSTER_ATOMS; i++) {
+            cluster->low[axis] = fminf(cluster->low[axis], anchors[i]);
+            cluster->high[axis] = fmaxf(cluster->high[axis], anchors[i]);
+        }
+        if (axis < 2)
+            cluster->column[axis] = cell_within(&list->cells, axis, anchors[0]);
+    }
+    for (int i = 0; i < CLUSTER_ATOMS; i++)
+        row->spans[i] = span_of_exclusions(row->exclusions, list->atoms[cluster->first_slot + i]);
+}
+
+/* For LANES slots from `first`: which of the cluster's atoms are near, and which may be excluded.
+ */
+CBR_INLINE void test_slots(const row_search *row, int32_t first, const float shift[3],
+                           uint32_t *restrict near, uint32_t *restrict suspects)
+{
+    const neighbour_list *list = row->list;
+    const float *xs = list->anchors[0] + first;
+    const float *ys = list->anchors[1] + first;
+    const float *zs = list->anchors[2] + first;
+    const int32_t *atoms = list->atoms + first;
+    float limit = list->cells.reach * list->cells.reach;
+    for (int i = 0; i < CLUSTER_ATOMS; i++) {
+        float x = list->anchors[0][row->cluster.first_slot + i] - shift[0];
+        float y = list->anchors[1][row->cluster.first_slot + i] - shift[1];
+        float z = list->anchors[2][row->cluster.first_slot + i] - shift[2];
+        md_span span = row->spans[i];
+        uint32_t bit = 1U << i;
+#pragma omp simd
+        for (int lane = 0; lane < LANES; lane++) {
+            float dx = xs[lane] - x, dy = ys[lane] - y, dz = zs[lane] - z;
+            near[lane] |= dx * dx + dy * dy + dz * dz < limit ? bit : 0;
+            suspects[lane] |= span_holds(span, atoms[lane]) ? bit : 0;
+        }
+    }
+}
+
+static void search_strip(row_search *row, md_strip strip)
+{
+    const neighbour_list *list = row->list;
+    int32_t first_slot = row->cluster.first_slot;
+    int32_t last = list->row_capacity - 1;
+    int32_t length = row->length;
+    vec3 image = image_shift(&list->cells.box, (int)strip.code);
+    const float shift[3] = {(float)image.x, (float)image.y, (float)image.z};
+    for (int32_t first = strip.begin; first < strip.end; first += LANES) {
+        uint32_t near[LANES] = {0};
+        uint32_t suspects[LANES] = {0};
+        test_slots(row, first, shift, near, suspects);
+        for (int32_t lane = 0; lane < smaller(LANES, strip.end - first); lane++) {
+            uint32_t entry = strip.code << SLOT_BITS | (uint32_t)(first + lane);
+            uint32_t mask = near[lane] & earlier_atoms(first_slot, entry);
+            if (mask & suspects[lane])
+                mask ^= excluded_among(row->exclusions, list->atoms + first_slot,
+                                       mask & suspects[lane], list->atoms[first + lane]);
+            /* Storing every candidate spares a branch that cannot be predicted. */
+            row->entries[smaller(length, last)] = entry;
+            row->masks[smaller(length, last)] = (uint8_t)mask;
+            length += mask != 0;
+        }
+    }
+    row->length = length;
+}
+
+void KERNEL_NAME(list_row)(cpu_simulation *self, int32_t cluster)
+{
+    const neighbour_list *list = &self->list;
+    size_t start = (size_t)cluster * (size_t)list->row_capacity;
+    row_search row = {list, &self->model->nonbonded->exclusions,
+                      .cluster.first_slot = cluster * CLUSTER_ATOMS,
+                      .entries = list->entries + start, .masks = list->masks + start};
+    measure_cluster(&row);
+    for (int c = -1; c <= 1; c++) {
+        md_layer layer = layer_around(&list->cells, &row.cluster, c);
+        for (int32_t i = 0; i < layer.strips; i++) {
+            md_strip strip = strip_of(&list->cells, &row.cluster, &layer, i, list->cell_starts);
+            if (strip.begin < strip.end)
+                search_strip(&row, strip);
+        }
+    }
+    list->lengths[cluster] = row.length;
+}

@@ -1,0 +1,151 @@
+/* A simulation on the CPU. Whatever the number of workers, each floating-point sum has one order;
+ * what they add up between them is integers. */
+#ifndef PROVIDERS_CPU_MD_SIMULATION_H
+#define PROVIDERS_CPU_MD_SIMULATION_H
+
+#include "common/md/backend.h"
+#include "common/md/neighbours.h"
+#include "common/md/spline.h"
+#include "cpu/md/fft.h"
+#include "cpu/md/sums.h"
+#include "cpu/pool.h"
+#include "cpu/session.h"
+
+#define LIST_BUFFER 0.16 /* nm */
+
+typedef struct neighbour_list {
+    md_cells cells;
+    md_quanta shifts[IMAGE_CODES];
+    int32_t cluster_count;
+    int32_t row_capacity;
+    int32_t *cell_starts;
+    md_placement *placements;
+
+    /* By slot. Anchors are in the brick, and NaN for padding. */
+    int32_t *atoms;
+    float *anchors[3];
+    md_point *points;
+    md_traits *traits;
+
+    /* By cluster. A length beyond the capacity is what the row would need. */
+    int32_t *lengths;
+    uint32_t *entries;
+    uint8_t *masks;
+} neighbour_list;
+
+typedef struct pair_energies {
+    double lennard_jones, coulomb;
+} pair_energies;
+
+typedef struct atom_splines {
+    md_spline along[3];
+} atom_splines;
+
+typedef struct pme_mesh {
+    atom_splines *splines;
+    int32_t *planes;    /* each atom's first along x */
+    float *grid;        /* [x][y][z]: the charges, and then their potential */
+    float *spectrum[2]; /* the real and imaginary parts, with half of x */
+    fft_plan plans[3];
+    fft_lines *tiles; /* for each worker, twice the longest axis */
+    double *energies; /* for each tile of lines along z */
+} pme_mesh;
+
+typedef struct cpu_simulation cpu_simulation;
+
+/* What is compiled for each instruction set. */
+typedef struct md_kernels {
+    void (*list_row)(cpu_simulation *self, int32_t cluster);
+    void (*add_row)(cpu_simulation *self, int32_t cluster, sum_cache *sums);
+    fft_lines *(*transform)(const fft_plan *plan, fft_lines *data, fft_lines *spare);
+} md_kernels;
+
+struct cpu_simulation {
+    const cpu_session *session;
+    const md_model *model;
+    md_kernels kernels;
+    thread_pool *pool;
+    int workers;
+    struct owned_block *blocks;
+    uint64_t bytes;
+    int64_t searches, list_growths;
+
+    int64_t step;
+    md_box box;
+    vec3 *positions, *velocities, *anchors, *saved_positions;
+    bool must_search;
+    uint32_t fault; /* a fault_word() */
+    neighbour_list list;
+    pme_mesh mesh;
+
+    /* Of the evaluation in hand. */
+    bool in_step, with_energy, saturate;
+    vec3 *forces;
+    force_sum *pair_sums; /* by slot */
+    force_sum *term_sums;
+    sum_cache *caches;           /* for each worker */
+    pair_energies *row_energies; /* by cluster */
+    double *batch_energies;      /* by batch of terms */
+};
+
+/* memory.c. Blocks are zeroed, and freed with the simulation. After a failure in `*status`, it
+ * allocates nothing more. */
+void *cbr_md_own(cpu_simulation *self, size_t count, size_t size, cubridge_status *status,
+                 error_sink errors);
+void cbr_md_disown(cpu_simulation *self, void *items);
+void cbr_md_disown_all(cpu_simulation *self);
+
+/* search.c. A search moves the anchors to the positions. */
+void cbr_md_prepare_list(cpu_simulation *self, cubridge_status *status, error_sink errors);
+cubridge_status cbr_md_search(cpu_simulation *self, error_sink errors);
+
+/* mesh.c. Sets `forces`, and returns the energy. */
+void cbr_md_prepare_mesh(cpu_simulation *self, cubridge_status *status, error_sink errors);
+double cbr_md_mesh_forces(cpu_simulation *self);
+
+/* convolution.c. Replaces the grid's charges with their potential, and returns their energy. */
+void cbr_md_prepare_convolution(cpu_simulation *self, cubridge_status *status, error_sink errors);
+double cbr_md_convolve(cpu_simulation *self);
+
+/* forces.c. Sets `forces` and `fault`, and `sums` unless it is NULL. */
+void cbr_md_prepare_forces(cpu_simulation *self, cubridge_status *status, error_sink errors);
+cubridge_status cbr_md_forces(cpu_simulation *self, md_sums *sums, error_sink errors);
+
+/* motion.c */
+void cbr_md_place_sites(cpu_simulation *self);
+void cbr_md_move(cpu_simulation *self, const md_motion *motion);
+void cbr_md_scale_molecules(cpu_simulation *self, double factor);
+
+static inline void run_workers(cpu_simulation *self, pool_task *task)
+{
+    cbr_pool_run(self->pool, self->workers, task, self);
+}
+
+static inline void note_fault(cpu_simulation *self, md_fault_kind kind, int32_t atom)
+{
+    uint32_t word = fault_word(kind, atom);
+    uint32_t known = __atomic_load_n(&self->fault, __ATOMIC_RELAXED);
+    while (known < word && !__atomic_compare_exchange_n(&self->fault, &known, word, true,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+}
+
+/* A force that may be summed: the one given, unless it is out of range. */
+CBR_INLINE rvec admitted_force(cpu_simulation *self, rvec force, const int32_t *atom)
+{
+    if (__builtin_expect(force_is_in_range(force), true))
+        return force;
+    if (!self->saturate)
+        note_fault(self, MD_BAD_FORCE, *atom);
+    return saturated_force(force);
+}
+
+#define DECLARE_MD_KERNELS(isa)                                                        \
+    void cbr_list_row_32_##isa(cpu_simulation *self, int32_t cluster);                 \
+    void cbr_add_row_32_##isa(cpu_simulation *self, int32_t cluster, sum_cache *sums); \
+    fft_lines *cbr_transform_32_##isa(const fft_plan *plan, fft_lines *data, fft_lines *spare);
+DECLARE_MD_KERNELS(baseline)
+DECLARE_MD_KERNELS(avx2)
+DECLARE_MD_KERNELS(avx512)
+
+#endif
