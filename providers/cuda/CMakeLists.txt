@@ -2,12 +2,14 @@
 
 function(add_cuda_provider root major)
   set(image_dir ${CMAKE_CURRENT_BINARY_DIR}/cuda${major})
-  set(images)
+  set(includes -I${PROJECT_SOURCE_DIR}/providers -I${PROJECT_SOURCE_DIR}/include)
+  set(images ${image_dir}/md_image.fatbin)
+  cubridge_add_fatbin(${images} TOOLKIT ${root} SOURCE kernels/md/md.cu
+    OPTIONS -ftz=true -prec-div=false -prec-sqrt=false ${includes})
   foreach(precision 32 64)
     set(image ${image_dir}/assemble_${precision}.fatbin)
     cubridge_add_fatbin(${image} TOOLKIT ${root} SOURCE kernels/assemble.cu
-      OPTIONS -DCBR_PRECISION=${precision} -fmad=false -ftz=false
-              -I${PROJECT_SOURCE_DIR}/providers -I${PROJECT_SOURCE_DIR}/include)
+      OPTIONS -DCBR_PRECISION=${precision} -fmad=false -ftz=false ${includes})
     list(APPEND images ${image})
   endforeach()
 
@@ -16,7 +18,9 @@ function(add_cuda_provider root major)
   add_custom_command(OUTPUT ${stamp} COMMAND ${CMAKE_COMMAND} -E touch ${stamp} DEPENDS ${images})
 
   cubridge_add_provider(cuda${major}
-    assemble_queue.c assemble_staged.c assembler.c driver.c images.c provider.c session.c ${stamp})
+    assemble_queue.c assemble_staged.c assembler.c driver.c images.c provider.c session.c ${stamp}
+    md/backend.c md/functions.c md/graphs.c md/resources.c md/step.c md/upload.c)
+  target_link_libraries(provider_cuda${major} PRIVATE provider_md m)
   cubridge_toolkit_headers(${root} headers)
   target_include_directories(provider_cuda${major} SYSTEM PRIVATE ${headers})
   target_include_directories(provider_cuda${major} PRIVATE ${image_dir})

@@ -105,34 +105,18 @@ static cubridge_status create(void *opened, const cubridge_assembler_config *con
     return status;
 }
 
-static cubridge_status check_reachable(const cuda_session *session, const array_info *array,
-                                       error_sink errors)
-{
-    CUdeviceptr mapped = 0;
-    CUresult result = session->driver.cuPointerGetAttribute(
-        &mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, as_address(array->data));
-    if (result == CUDA_ERROR_INVALID_VALUE)
-        return cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT,
-                        "allocate it on that GPU, or pass host arrays with CUBRIDGE_HOST",
-                        "%s is not memory that GPU %d can reach", array->name,
-                        session->host->info->device);
-    return cbr_driver_status(errors, "cuPointerGetAttribute", result);
-}
-
-/* A kernel that met a host pointer would ruin the context for everyone in the process. Asking the
- * driver adds to a small call's latency, so an array that has not moved is asked about once. */
+/* Asking the driver adds to a small call's latency, so an array that has not moved is asked about
+ * once. */
 static cubridge_status check_device_arrays(cuda_assembler *assembler,
                                            const cubridge_assemble_args *args, error_sink errors)
 {
-    if (assembler->session->reads_pageable_memory)
-        return CUBRIDGE_OK;
-
     array_info arrays[ARRAY_COUNT];
     cbr_list_arrays(args, assembler->config.precision, arrays);
     for (int i = 0; i < ARRAY_COUNT; i++) {
         if (arrays[i].frame_bytes == 0 || arrays[i].data == assembler->reachable[i])
             continue;
-        cubridge_status status = check_reachable(assembler->session, &arrays[i], errors);
+        cubridge_status status =
+            cbr_check_reachable(assembler->session, arrays[i].name, arrays[i].data, errors);
         if (status != CUBRIDGE_OK)
             return status;
         assembler->reachable[i] = arrays[i].data;

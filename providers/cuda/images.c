@@ -4,7 +4,6 @@
 #include "images_built.h"
 
 #define EMBED(name)                                            \
-    extern const char cbr_##name[];                            \
     __asm__(".pushsection .nv_fatbin, \"a\"\n"                 \
             ".balign 8\n"                                      \
             ".globl cbr_" #name "\n"                           \
@@ -13,9 +12,12 @@
             ".incbin \"" CBR_IMAGE_DIR "/" #name ".fatbin\"\n" \
             ".popsection")
 
+extern const char cbr_assemble_32[], cbr_assemble_64[];
+
 /* The section is the one in which cuobjdump and other tools look for GPU code. */
 EMBED(assemble_32);
 EMBED(assemble_64);
+EMBED(md_image);
 
 const void *const cbr_images[IMAGE_COUNT] = {
     [ASSEMBLE_F32] = cbr_assemble_32,

@@ -1,4 +1,5 @@
 /* The entry point of the provider for one CUDA major: that of the cuda.h that it is built with. */
+#include "common/md/backend.h"
 #include "cuda/assembler.h"
 
 #define QUOTE(text) #text
@@ -13,7 +14,18 @@ static const cubridge_capability assemble = {
     .table = &cbr_assemble_table,
 };
 
-static const cubridge_capability *const capabilities[] = {&assemble};
+static const cubridge_request cufft = {.size = sizeof cufft, .library = "cufft"};
+
+static const cubridge_capability md = {
+    .size = sizeof md,
+    .name = CUBRIDGE_MD,
+    .version = CUBRIDGE_MD_VERSION,
+    .table = &cbr_md_table,
+    .libraries = &cufft,
+    .library_count = 1,
+};
+
+static const cubridge_capability *const capabilities[] = {&assemble, &md};
 
 static const cubridge_provider provider = {
     .size = sizeof provider,

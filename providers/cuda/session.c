@@ -50,6 +50,22 @@ void cbr_release(const cuda_session *session, void *block)
         (void)session->driver.cuMemFree(as_address(block));
 }
 
+cubridge_status cbr_check_reachable(const cuda_session *session, const char *name,
+                                    const void *array, error_sink errors)
+{
+    if (session->reads_pageable_memory)
+        return CUBRIDGE_OK;
+    CUdeviceptr mapped = 0;
+    CUresult result = session->driver.cuPointerGetAttribute(
+        &mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, as_address(array));
+    if (result == CUDA_ERROR_INVALID_VALUE)
+        return cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT,
+                        "allocate it on that GPU, or pass host arrays with CUBRIDGE_HOST",
+                        "%s is not memory that GPU %d can reach", name,
+                        session->host->info->device);
+    return cbr_driver_status(errors, "cuPointerGetAttribute", result);
+}
+
 static cubridge_status open_device(cuda_session *session, error_sink errors)
 {
     const struct {

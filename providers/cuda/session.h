@@ -32,6 +32,10 @@ cubridge_status cbr_allocate(const cuda_session *session, size_t bytes, void **b
                              cubridge_report *report);
 void cbr_release(const cuda_session *session, void *block);
 
+/* A kernel that met a host pointer would ruin the context for everyone in the process. */
+cubridge_status cbr_check_reachable(const cuda_session *session, const char *name,
+                                    const void *array, error_sink errors);
+
 /* Parts of a block begin at multiples of this, as blocks do. */
 static inline size_t aligned_size(size_t bytes)
 {

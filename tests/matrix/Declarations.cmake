@@ -46,6 +46,7 @@ function(check_declarations root)
   add_custom_command(OUTPUT ${object}
     COMMAND ${root}/bin/nvcc -std=c++17 -c -Wno-deprecated-gpu-targets ${user_flags}
             -I${folder} -I${CMAKE_CURRENT_BINARY_DIR} -I${PROJECT_SOURCE_DIR}/loader
+            -I${PROJECT_SOURCE_DIR}/providers
             -MD -MF ${object}.d -o ${object} ${CMAKE_CURRENT_SOURCE_DIR}/declarations.cpp
     DEPENDS declarations.cpp DEPFILE ${object}.d VERBATIM)
   add_custom_target(declarations_cuda${major} ALL DEPENDS ${object})

@@ -1,6 +1,7 @@
 /* Compiled by each toolkit's nvcc, and never run. It compiles only if what this project declares
  * of CUDA agrees with that toolkit's headers, and every driver has the functions that it requires.
  */
+#include "cuda/md/cufft_abi.h"
 #include "cuda_abi.h"
 #include "driver_history.h"
 #include "same_abi.hpp"
@@ -30,6 +31,14 @@ enum { OLDEST_DRIVER = 11000 };
 CBR_DRIVER_FUNCTIONS(CHECK_REQUIRED)
 CBR_OPTIONAL_DRIVER_FUNCTIONS(CHECK_OPTIONAL)
 CBR_CUDA_CONSTANTS(CHECK_CONSTANT)
+
+#ifdef HAS_cufft
+#define CHECK_CUFFT(function, ...) CHECK_TYPE(function, int(__VA_ARGS__))
+CUFFT_FUNCTIONS(CHECK_CUFFT)
+CHECK_CONSTANT(, int(FFT_ALLOCATION_FAILED), CUFFT_ALLOC_FAILED)
+CHECK_CONSTANT(, int(FFT_REAL_TO_COMPLEX), CUFFT_R2C)
+CHECK_CONSTANT(, int(FFT_COMPLEX_TO_REAL), CUFFT_C2R)
+#endif
 
 #include "catalog_calls.h"
 #include "cumd_calls.h"

@@ -43,7 +43,7 @@ typedef struct md_cells {
 
 CBR_INLINE int32_t cells_along(double extent, double width, int32_t most)
 {
-    return (int32_t)fmax(1, fmin(rint(extent / width), (double)most));
+    return (int32_t)fmax(1.0, fmin(rint(extent / width), (double)most));
 }
 
 CBR_INLINE md_cells cells_over(vec3 extent, int32_t atoms, double cutoff, double buffer)

@@ -33,7 +33,7 @@ CBR_INLINE md_real inverse_length(rvec a)
 /* On a GPU, sincosf() would bring the code and the stack frame that huge angles need. */
 CBR_INLINE void sine_and_cosine(md_real angle, md_real *sine, md_real *cosine)
 {
-#ifdef __CUDACC__
+#ifdef __CUDA_ARCH__
     sincospif(angle * (float)(1 / MD_PI), sine, cosine);
 #else
     *sine = sin(angle);

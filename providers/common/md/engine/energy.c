@@ -79,6 +79,9 @@ static cubridge_status check_evaluation(const md_engine *self, const cubridge_md
         status = cbr_md_require_state(self, errors);
     if (status != CUBRIDGE_OK)
         return status;
+    if (((uintptr_t)given->positions | (uintptr_t)given->forces) % sizeof(double))
+        return REFUSE(errors, "pass arrays of double",
+                      "the positions or the forces are misaligned");
     if (given->memory == CUBRIDGE_HOST)
         return cbr_md_check_vectors(self, "position", given->positions, errors);
     if (given->memory != CUBRIDGE_DEVICE || !cbr_md_backend.check_device_array)

@@ -1,0 +1,149 @@
+/* What the MD kernels share: their places in the grid, and the sums of forces. */
+#ifndef PROVIDERS_CUDA_KERNELS_MD_COMMON_CUH
+#define PROVIDERS_CUDA_KERNELS_MD_COMMON_CUH
+
+#include "common/md/force.h"
+#include "cuda/md/launch.h"
+
+#define MD_KERNEL(name, ...) \
+    extern "C" __global__ void __launch_bounds__(__VA_ARGS__) name(const md_launch launch)
+
+constexpr unsigned ALL_LANES = ~0U;
+
+CBR_INLINE int lane_index()
+{
+    return int(threadIdx.x % WARP_LANES);
+}
+
+CBR_INLINE int thread_index()
+{
+    return int(blockIdx.x * blockDim.x + threadIdx.x);
+}
+
+CBR_INLINE int thread_count()
+{
+    return int(gridDim.x * blockDim.x);
+}
+
+CBR_INLINE int warp_index()
+{
+    return int(blockIdx.x * (blockDim.x / WARP_LANES) + threadIdx.x / WARP_LANES);
+}
+
+/* Every lane gets the same bits. */
+template <typename T> CBR_INLINE T warp_sum(T value)
+{
+    UNROLLED
+    for (int distance = WARP_LANES / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(ALL_LANES, value, distance);
+    return value;
+}
+
+/* The sum up to and including this lane. */
+CBR_INLINE int warp_running_sum(int value)
+{
+    UNROLLED
+    for (int distance = 1; distance < WARP_LANES; distance *= 2) {
+        int earlier = __shfl_up_sync(ALL_LANES, value, distance);
+        value += lane_index() >= distance ? earlier : 0;
+    }
+    return value;
+}
+
+/* Combines a value from each of LONE_THREADS threads. All get the result. */
+template <typename Combine> CBR_INLINE double block_reduce(double value, Combine combine)
+{
+    __shared__ double of_warps[WARP_LANES];
+    for (int level = 0; level < 2; level++) {
+        for (int distance = WARP_LANES / 2; distance > 0; distance /= 2)
+            value = combine(value, __shfl_xor_sync(ALL_LANES, value, distance));
+        if (level == 0 && lane_index() == 0)
+            of_warps[threadIdx.x / WARP_LANES] = value;
+        __syncthreads();
+        if (level == 0)
+            value = of_warps[lane_index()];
+    }
+    __syncthreads();
+    return value;
+}
+
+/* A force that may be summed: the one given, unless it is out of range. */
+CBR_INLINE rvec admitted_force(const md_launch &launch, rvec force, const int32_t &atom)
+{
+    if (force_is_in_range(force))
+        return force;
+    if (!launch.saturate)
+        atomicMax(&launch.progress->alarms.force_fault, fault_word(MD_BAD_FORCE, atom));
+    return saturated_force(force);
+}
+
+CBR_INLINE void add_words(cbr_word *sums, int32_t stride, rvec force)
+{
+    atomicAdd(sums, force_word(force.x));
+    atomicAdd(sums + stride, force_word(force.y));
+    atomicAdd(sums + 2 * stride, force_word(force.z));
+}
+
+CBR_INLINE void add_to_atom(const md_launch &launch, int32_t atom, rvec force)
+{
+    add_words(launch.term_sums + atom, launch.atom_count, admitted_force(launch, force, atom));
+}
+
+CBR_INLINE vec3 force_in_words(const cbr_word *sums, int32_t stride)
+{
+    return force_of_words(sums[0], sums[stride], sums[2 * stride]);
+}
+
+CBR_INLINE void clear_words(cbr_word *sums, int32_t stride)
+{
+    sums[0] = sums[stride] = sums[2 * stride] = 0;
+}
+
+CBR_INLINE md_placement placement_of(const md_launch &launch, int32_t atom)
+{
+    return launch.list.slot_capacity ? launch.list.placements[atom] : md_placement{};
+}
+
+/* The slot means nothing if there are no nonbonded forces. */
+CBR_INLINE vec3 total_force(const md_launch &launch, int32_t atom, int32_t slot)
+{
+    vec3 force = force_in_words(launch.term_sums + atom, launch.atom_count);
+    if (launch.list.slot_capacity)
+        force = vec3_add(force, force_in_words(launch.pair_sums + slot, launch.list.slot_capacity));
+    if (const float *mesh = launch.mesh.forces)
+        force = vec3_add(force, vec3_of(mesh[3 * atom], mesh[3 * atom + 1], mesh[3 * atom + 2]));
+    return force;
+}
+
+CBR_INLINE void clear_sums(const md_launch &launch, int32_t atom, int32_t slot)
+{
+    clear_words(launch.term_sums + atom, launch.atom_count);
+    if (launch.list.slot_capacity)
+        clear_words(launch.pair_sums + slot, launch.list.slot_capacity);
+}
+
+/* One thread does this in each evaluation, after the search and before the move. */
+CBR_INLINE void keep_books(md_progress *progress)
+{
+    if (progress->alarms.motion_fault) {
+        progress->alarms.halted = true;
+        return;
+    }
+    int64_t step = progress->step = progress->next_step;
+    for (int axis = 0; axis < 3; axis++)
+        progress->momentum[~step & 1][axis] = 0;
+    progress->has_searched = progress->must_search;
+    progress->must_search = false;
+}
+
+/* PME's order affects only its speed. All threads of a kernel call this. */
+CBR_INLINE void refresh_mesh_order(const md_launch &launch)
+{
+    if (!launch.mesh.forces || !launch.progress->has_searched)
+        return;
+    int32_t slots = launch.progress->slot_count;
+    for (int slot = thread_index(); slot < launch.list.slot_capacity; slot += thread_count())
+        launch.mesh.order[slot] = slot < slots ? launch.list.atoms[slot] : NO_ATOM;
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* The results of an evaluation that is not part of a step. */
+#include "common.cuh"
+
+MD_KERNEL(md_collect_forces, USUAL_THREADS)
+{
+    const md_alarms alarms = launch.progress->alarms;
+    if (!(alarms.needed_row | alarms.motion_fault))
+        refresh_mesh_order(launch);
+    int32_t atom = thread_index();
+    if (atom >= launch.atom_count)
+        return;
+    int32_t slot = placement_of(launch, atom).slot;
+    vec3 force = total_force(launch, atom, slot);
+    clear_sums(launch, atom, slot);
+    if (launch.is_site && launch.is_site[atom])
+        force = vec3_of(0, 0, 0);
+    if (launch.output)
+        launch.output[atom] =
+            alarms.force_fault | alarms.motion_fault ? vec3_of(NAN, NAN, NAN) : force;
+}
+
+/* A block for each segment, which it leaves zeroed. */
+MD_KERNEL(md_sum_energies, LONE_THREADS)
+{
+    double *partials = launch.partial_energies;
+    int32_t end = launch.segment_starts[blockIdx.x + 1];
+    double sum = 0;
+    int32_t first = launch.segment_starts[blockIdx.x] + int32_t(threadIdx.x);
+    for (int32_t i = first; i < end; i += LONE_THREADS)
+        sum += partials[i];
+    for (int32_t i = first; i < end; i += LONE_THREADS)
+        partials[i] = 0;
+    sum = block_reduce(sum, [](double a, double b) { return a + b; });
+    if (threadIdx.x == 0)
+        launch.energies[blockIdx.x] = sum;
+}

@@ -1,0 +1,183 @@
+/* What the host and the MD kernels share. Every kernel takes one md_launch by value.
+ *
+ * A graph freezes that argument, so it holds only addresses and what never changes. All that does
+ * change is in device memory: the space, the motion and the progress. */
+#ifndef PROVIDERS_CUDA_MD_LAUNCH_H
+#define PROVIDERS_CUDA_MD_LAUNCH_H
+
+#include "common/md/mesh.h"
+#include "common/md/neighbours.h"
+
+#define LIST_BUFFER 0.16 /* nm */
+
+enum {
+    WARP_LANES = 32,
+    MESH_ATOMS_PER_WARP = WARP_LANES / PME_ORDER,
+    NO_SHAPE = -1,
+
+    /* Threads in a block. */
+    USUAL_THREADS = 128,
+    PAIR_THREADS = 64,
+    MOVE_THREADS = 64,
+    LONE_THREADS = 1024 /* of a block that does a whole job */
+};
+
+/* Each pair kernel is followed by its twin for a table of types. */
+#define MD_KERNELS(X)              \
+    X(md_pairs_plain)              \
+    X(md_pairs_plain_tabled)       \
+    X(md_pairs_switched)           \
+    X(md_pairs_switched_tabled)    \
+    X(md_pairs_precise)            \
+    X(md_pairs_precise_tabled)     \
+    X(md_pairs_with_energy)        \
+    X(md_pairs_with_energy_tabled) \
+    X(md_keep_books)               \
+    X(md_find_bounds)              \
+    X(md_bin_atoms)                \
+    X(md_lay_out_columns)          \
+    X(md_fill_cells)               \
+    X(md_assign_slots)             \
+    X(md_list_rows)                \
+    X(md_add_terms)                \
+    X(md_spread_charges)           \
+    X(md_convert_grid)             \
+    X(md_convolve)                 \
+    X(md_gather_forces)            \
+    X(md_hand_on_site_forces)      \
+    X(md_collect_forces)           \
+    X(md_sum_energies)             \
+    X(md_move_units)               \
+    X(md_place_sites)              \
+    X(md_adopt_positions)          \
+    X(md_scale_molecules)
+
+typedef struct __attribute__((aligned(16))) md_image {
+    md_quanta shift;
+    float x __attribute__((aligned(16))), y, z;
+} md_image;
+
+/* The box, and what follows from it. */
+typedef struct md_space {
+    md_box box;
+    md_lattice lattice;
+    md_cells cells;
+    md_image images[IMAGE_CODES];
+} md_space;
+
+/* Any of these keeps the state from advancing, until the host clears it. */
+typedef struct md_alarms {
+    uint32_t force_fault;  /* a fault_word() */
+    uint32_t motion_fault; /* likewise, from a kernel that sets positions */
+    uint32_t halted;       /* by a motion fault of an earlier step */
+    int32_t needed_row;    /* the length of a row that did not fit */
+} md_alarms;
+
+/* No kernel writes a word that its other threads read, so some come in pairs. */
+typedef struct md_progress {
+    md_alarms alarms;
+    int64_t step;            /* how many were complete before the one in hand */
+    int64_t next_step;       /* how many are complete */
+    cbr_word momentum[2][3]; /* by the step's parity */
+    int32_t must_search;
+    int32_t has_searched; /* in this step */
+    int32_t slot_count;
+    int64_t searches;
+} md_progress;
+
+typedef struct __attribute__((aligned(16))) md_anchor {
+    float x, y, z; /* in the brick; NaN for padding */
+    int32_t atom;
+} md_anchor;
+
+typedef struct __attribute__((aligned(8))) md_arrival {
+    int32_t cell, rank;
+} md_arrival;
+
+typedef struct __attribute__((aligned(8))) md_complex {
+    float real, imaginary;
+} md_complex;
+
+/* One warp's terms. */
+typedef struct md_batch {
+    int32_t list, first;
+} md_batch;
+
+/* Energies are summed in a fixed order, from partial sums that have a segment for each. */
+enum { LENNARD_JONES_SEGMENT, COULOMB_SEGMENT, MESH_SEGMENT, FIRST_TERM_SEGMENT };
+
+typedef struct md_list_arrays {
+    int32_t slot_capacity; /* 0 if there are no nonbonded forces */
+    int32_t row_capacity;
+    double cutoff;
+    md_rows exclusions;
+    int32_t *cell_counts, *cell_starts;
+    md_arrival *arrivals;
+    md_placement *placements;
+
+    /* By slot. */
+    int32_t *unordered_atoms, *atoms;
+    md_anchor *anchors;
+    md_point *points;
+    md_traits *traits;
+
+    /* By cluster. */
+    int32_t *lengths;
+    uint32_t *entries;
+    uint8_t *masks;
+} md_list_arrays;
+
+typedef struct md_mesh_arrays {
+    int32_t grid[3];
+    float charge_units; /* a power of two; the grid's integers count its inverse */
+    const float *inverse_moduli[3];
+    int32_t *order; /* the atoms by slot, as of the last step: this one's search runs beside PME */
+    int32_t *charges;
+    float *points;
+    md_complex *spectrum;
+    float *forces; /* [atom_count][3]; NULL without PME */
+} md_mesh_arrays;
+
+typedef struct md_launch {
+    md_space *space;
+    md_motion *motion;
+    md_progress *progress;
+
+    int32_t atom_count;
+    vec3 *positions, *velocities, *anchors;
+    cbr_word *pair_sums; /* [3][slot_capacity] */
+    cbr_word *term_sums; /* [3][atom_count] */
+
+    md_pair_law law;
+    int32_t geometric, type_count;
+    const float *charges;
+    const md_traits *traits;
+    const md_type_pair *type_pairs;
+    md_list_arrays list;
+    md_mesh_arrays mesh;
+
+    const md_term_list *term_lists;
+    const md_batch *batches;
+    const md_map *maps;
+    const double *map_coefficients;
+
+    const md_unit *units; /* padded with NO_SHAPE, so that a warp has one kind and size */
+    const md_shape *shapes;
+    const md_site *sites;
+    const int32_t *site_parents;
+    const double *site_weights;
+    const uint8_t *is_site;
+    md_rows molecules;
+
+    const int32_t *segment_starts;
+    double *partial_energies, *energies;
+
+    /* Of this launch. */
+    int32_t first, count; /* the items that the kernel is for */
+    int32_t in_step, with_energy, saturate;
+    const vec3 *input;
+    vec3 *output;
+    double factor;
+} md_launch;
+
+#endif

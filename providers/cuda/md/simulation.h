@@ -1,0 +1,115 @@
+/* A simulation on a GPU. One stream orders all its work; two others are branches within a step. */
+#ifndef PROVIDERS_CUDA_MD_SIMULATION_H
+#define PROVIDERS_CUDA_MD_SIMULATION_H
+
+#include "common/md/backend.h"
+#include "cuda/md/functions.h"
+#include "cuda/md/launch.h"
+#include "cuda/session.h"
+
+#define KERNEL_ID(name) ID_##name,
+typedef enum kernel_id { MD_KERNELS(KERNEL_ID) KERNEL_COUNT } kernel_id;
+#undef KERNEL_ID
+
+/* A branch's event marks where the others may fork from it, or join it. */
+typedef enum branch_id { MAIN_BRANCH, MESH_BRANCH, TERMS_BRANCH, BRANCH_COUNT } branch_id;
+
+enum { FORWARD_PLAN, BACKWARD_PLAN, PLAN_COUNT };
+enum { GRAPH_SIZES = 2, MAX_DEVICE_BLOCKS = 64 };
+
+typedef struct device_block {
+    void *address;
+    size_t bytes;
+} device_block;
+
+typedef struct step_graph {
+    CUgraphExec executable;
+    int64_t generation;
+} step_graph;
+
+typedef struct cuda_simulation {
+    const cuda_session *session;
+    const md_model *model;
+    md_functions functions;
+
+    /* Of the call in hand. After its first error, nothing more is asked of the driver. */
+    error_sink errors;
+    cubridge_status status;
+
+    CUmodule module;
+    CUfunction kernels[KERNEL_COUNT];
+    CUstream streams[BRANCH_COUNT];
+    CUevent events[BRANCH_COUNT];
+    device_block blocks[MAX_DEVICE_BLOCKS];
+    int plans[PLAN_COUNT];
+    int plan_count;
+
+    md_launch launch;
+    int64_t generation; /* of `launch`: a graph of another is stale */
+    step_graph graphs[GRAPH_SIZES];
+
+    int32_t padded_units;
+    int32_t batch_count, moving_batch_count;
+    vec3 *staged_forces; /* on their way to the host */
+    vec3 *saved_positions;
+    double *energies; /* on the host, by segment */
+
+    md_progress progress; /* as last read */
+    int64_t list_growths, graph_builds;
+} cuda_simulation;
+
+#define CALL_CHECKED(self, check, function, ...) \
+    ((void)((self)->status == CUBRIDGE_OK &&     \
+            ((self)->status =                    \
+                 check((self)->errors, #function, (self)->functions.function(__VA_ARGS__)))))
+#define DRIVER(self, function, ...) CALL_CHECKED(self, cbr_driver_status, function, __VA_ARGS__)
+#define CUFFT(self, function, ...) CALL_CHECKED(self, cbr_cufft_status, function, __VA_ARGS__)
+
+static inline bool is_well(const cuda_simulation *self)
+{
+    return self->status == CUBRIDGE_OK;
+}
+
+static inline size_t groups_of(size_t items, size_t group)
+{
+    return (items + group - 1) / group;
+}
+
+static inline size_t grid_points(const md_mesh_arrays *mesh)
+{
+    return (size_t)mesh->grid[0] * (size_t)mesh->grid[1] * (size_t)mesh->grid[2];
+}
+
+static inline size_t spectrum_entries(const md_mesh_arrays *mesh)
+{
+    return (size_t)mesh->grid[0] * (size_t)mesh->grid[1] * (size_t)(mesh->grid[2] / 2 + 1);
+}
+
+/* resources.c: all that the driver makes, and the main stream's copies. */
+void cbr_md_open_resources(cuda_simulation *self);
+void cbr_md_close_resources(cuda_simulation *self);
+void cbr_md_wait_after_error(const cuda_simulation *self);
+void *cbr_md_device_array(cuda_simulation *self, const void *items, size_t count, size_t size);
+void cbr_md_free_array(cuda_simulation *self, void *address);
+void cbr_md_make_plans(cuda_simulation *self);
+
+/* Copies nothing to NULL, and zeros from it. Host memory may be reused after a copy from it. */
+void cbr_md_copy(cuda_simulation *self, void *to, const void *from, size_t bytes);
+void cbr_md_wait(cuda_simulation *self);
+
+/* upload.c: the model's arrays, and those that the kernels work in. */
+void cbr_md_upload_model(cuda_simulation *self);
+void cbr_md_make_rows(cuda_simulation *self, int32_t capacity);
+
+/* step.c: these queue work, and wait for none. `launch` is the simulation's, with options set. */
+void cbr_md_queue(cuda_simulation *self, kernel_id kernel, branch_id branch, size_t threads,
+                  const md_launch *launch);
+void cbr_md_queue_search(cuda_simulation *self);
+void cbr_md_queue_forces(cuda_simulation *self, md_launch launch);
+void cbr_md_queue_sites(cuda_simulation *self);
+void cbr_md_queue_step(cuda_simulation *self);
+
+/* graphs.c */
+void cbr_md_replay_steps(cuda_simulation *self, int64_t steps);
+
+#endif

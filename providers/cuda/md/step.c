@@ -1,0 +1,130 @@
+/* The one description of a step. It is the same whether it is launched or captured.
+ *
+ *          +-- search, if it is due -- pairs --------------------------+
+ *     -----+-- spread -- transform -- convolve -- transform -- gather --+-- move --
+ *          +-- bonded terms -------------------------------------------+
+ */
+#include "common/md/pair.h"
+#include "cuda/md/simulation.h"
+
+/* Most steps do not search, and a small grid is quicker to find that out. */
+enum { SEARCH_BLOCKS_PER_MULTIPROCESSOR = 8 };
+
+static unsigned block_size(kernel_id kernel)
+{
+    if (kernel <= ID_md_pairs_with_energy_tabled)
+        return PAIR_THREADS;
+    if (kernel == ID_md_find_bounds || kernel == ID_md_sum_energies)
+        return LONE_THREADS;
+    return kernel == ID_md_move_units ? MOVE_THREADS : USUAL_THREADS;
+}
+
+void cbr_md_queue(cuda_simulation *self, kernel_id kernel, branch_id branch, size_t threads,
+                  const md_launch *launch)
+{
+    unsigned size = block_size(kernel);
+    void *arguments[] = {(void *)launch};
+    DRIVER(self, cuLaunchKernel, self->kernels[kernel],
+           (unsigned)groups_of(threads ? threads : 1, size), 1, 1, size, 1, 1, 0,
+           self->streams[branch], arguments, NULL);
+}
+
+/* For a kernel that takes `threads_each` threads for each of `count` items. */
+static void queue_items(cuda_simulation *self, kernel_id kernel, branch_id branch, size_t count,
+                        size_t threads_each, md_launch launch)
+{
+    launch.count = (int32_t)count;
+    cbr_md_queue(self, kernel, branch, count * threads_each, &launch);
+}
+
+static void queue_search_kernel(cuda_simulation *self, kernel_id kernel, size_t threads)
+{
+    size_t most =
+        (size_t)self->session->multiprocessors * SEARCH_BLOCKS_PER_MULTIPROCESSOR * USUAL_THREADS;
+    cbr_md_queue(self, kernel, MAIN_BRANCH, threads < most ? threads : most, &self->launch);
+}
+
+void cbr_md_queue_search(cuda_simulation *self)
+{
+    int32_t atoms = self->model->atom_count;
+    if (!self->model->nonbonded->periodic)
+        queue_search_kernel(self, ID_md_find_bounds, 1);
+    queue_search_kernel(self, ID_md_bin_atoms, (size_t)atoms);
+    queue_search_kernel(self, ID_md_lay_out_columns, (size_t)column_capacity(atoms) * WARP_LANES);
+    queue_search_kernel(self, ID_md_fill_cells, (size_t)atoms);
+    queue_search_kernel(self, ID_md_assign_slots, (size_t)atoms);
+    queue_search_kernel(self, ID_md_list_rows, (size_t)cluster_capacity(atoms) * WARP_LANES);
+}
+
+static void queue_pairs(cuda_simulation *self, const md_launch *launch)
+{
+    if (!self->model->nonbonded) {
+        cbr_md_queue(self, ID_md_keep_books, MAIN_BRANCH, 1, launch);
+        return;
+    }
+    int kernel = ID_md_pairs_plain + 2 * pair_variant(&launch->law, launch->with_energy) +
+                 (launch->type_pairs != NULL);
+    cbr_md_queue_search(self);
+    cbr_md_queue(self, (kernel_id)kernel, MAIN_BRANCH,
+                 (size_t)cluster_capacity(launch->atom_count) * WARP_LANES, launch);
+}
+
+static void queue_mesh(cuda_simulation *self, const md_launch *launch)
+{
+    const md_mesh_arrays *mesh = &launch->mesh;
+    size_t warps = groups_of((size_t)launch->list.slot_capacity, MESH_ATOMS_PER_WARP);
+    cbr_md_queue(self, ID_md_spread_charges, MESH_BRANCH, warps * WARP_LANES, launch);
+    queue_items(self, ID_md_convert_grid, MESH_BRANCH, groups_of(grid_points(mesh), 4), 1, *launch);
+    CUFFT(self, cufftExecR2C, self->plans[FORWARD_PLAN], mesh->points, mesh->spectrum);
+    queue_items(self, ID_md_convolve, MESH_BRANCH, spectrum_entries(mesh), 1, *launch);
+    CUFFT(self, cufftExecC2R, self->plans[BACKWARD_PLAN], mesh->spectrum, mesh->points);
+    cbr_md_queue(self, ID_md_gather_forces, MESH_BRANCH, warps * WARP_LANES, launch);
+}
+
+static void queue_level(cuda_simulation *self, kernel_id kernel, int level, md_launch launch)
+{
+    const int32_t *starts = self->model->level_starts + level;
+    launch.first = starts[0];
+    queue_items(self, kernel, MAIN_BRANCH, (size_t)(starts[1] - starts[0]), 1, launch);
+}
+
+static void wait_for_branch(cuda_simulation *self, branch_id waiting, branch_id awaited)
+{
+    DRIVER(self, cuEventRecord, self->events[awaited], self->streams[awaited]);
+    DRIVER(self, cuStreamWaitEvent, self->streams[waiting], self->events[awaited], 0);
+}
+
+void cbr_md_queue_forces(cuda_simulation *self, md_launch launch)
+{
+    size_t batches = (size_t)(launch.in_step ? self->moving_batch_count : self->batch_count);
+    if (has_mesh(self->model)) {
+        wait_for_branch(self, MESH_BRANCH, MAIN_BRANCH);
+        queue_mesh(self, &launch);
+    }
+    if (batches) {
+        wait_for_branch(self, TERMS_BRANCH, MAIN_BRANCH);
+        queue_items(self, ID_md_add_terms, TERMS_BRANCH, batches, WARP_LANES, launch);
+    }
+    queue_pairs(self, &launch);
+    if (has_mesh(self->model))
+        wait_for_branch(self, MAIN_BRANCH, MESH_BRANCH);
+    if (batches)
+        wait_for_branch(self, MAIN_BRANCH, TERMS_BRANCH);
+    for (int level = self->model->site_level_count; level-- > 0;)
+        queue_level(self, ID_md_hand_on_site_forces, level, launch);
+}
+
+void cbr_md_queue_sites(cuda_simulation *self)
+{
+    for (int level = 0; level < self->model->site_level_count; level++)
+        queue_level(self, ID_md_place_sites, level, self->launch);
+}
+
+void cbr_md_queue_step(cuda_simulation *self)
+{
+    md_launch launch = self->launch;
+    launch.in_step = true;
+    cbr_md_queue_forces(self, launch);
+    queue_items(self, ID_md_move_units, MAIN_BRANCH, (size_t)self->padded_units, 1, launch);
+    cbr_md_queue_sites(self);
+}

@@ -1,0 +1,125 @@
+/* Modules and launches. A module is a library of kernels that the host's compiler has built. */
+#include "driver.hpp"
+
+#include <cstring>
+#include <dlfcn.h>
+#include <list>
+#include <string>
+
+namespace
+{
+
+struct module;
+
+struct function {
+    std::weak_ptr<module> owner;
+    std::string name;
+    void *kernel;
+};
+
+struct module : object {
+    void *library;
+    decltype(&run_grid) run;
+    size_t argument_size;
+};
+
+std::list<function> functions;
+
+/* The library is named by its path, or is beside the driver. */
+std::string path_of_kernels()
+{
+    Dl_info self;
+    dladdr(&functions, &self);
+    std::string driver = self.dli_fname;
+    return emulator.kernels[0] == '/' ? emulator.kernels
+                                      : driver.substr(0, driver.rfind('/') + 1) + emulator.kernels;
+}
+
+/* A kernel is taken to use each block that a word of its argument points into. */
+object_list blocks_named_in(const std::vector<const void *> &words)
+{
+    object_list named;
+    for (const void *word : words)
+        if (auto block = block_at(word); block && (named.empty() || named.back() != block))
+            named.push_back(block);
+    return named;
+}
+
+bool is_on_device(const void *address, size_t bytes)
+{
+    auto block = block_at(address);
+    return block && static_cast<const char *>(address) + bytes <= block->begin + block->bytes;
+}
+
+} // namespace
+
+CUresult cuModuleLoadData(CUmodule *handle, const void *image)
+{
+    BEGIN_CALL(CONTEXT_AND_NO_CAPTURE);
+    RULE(memcmp(image, "\x50\xED\x55\xBA", 4) == 0, "the image is not a fat binary");
+    auto loaded = make<module>(handle);
+    loaded->library = dlopen(path_of_kernels().c_str(), RTLD_NOW);
+    RULE(loaded->library, dlerror());
+    loaded->run = decltype(&run_grid)(dlsym(loaded->library, "run_grid"));
+    loaded->argument_size = decltype(&argument_bytes)(dlsym(loaded->library, "argument_bytes"))();
+    RULE(loaded->argument_size <= 4096, "the kernels' argument is too large");
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleUnload(CUmodule handle)
+{
+    return destroy<module>(__func__, handle);
+}
+
+CUresult cuModuleGetFunction(CUfunction *handle, CUmodule in, const char *name)
+{
+    BEGIN_CALL(CONTEXT_AND_NO_CAPTURE);
+    auto owner = find<module>(in);
+    void *kernel = dlsym(owner->library, name);
+    if (!kernel)
+        return CUDA_ERROR_NOT_FOUND;
+    *handle = reinterpret_cast<CUfunction>(&functions.emplace_back(function{owner, name, kernel}));
+    return CUDA_SUCCESS;
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction, int, size_t)
+{
+    BEGIN_CALL(CONTEXT);
+    *blocks = 2;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernel(CUfunction handle, unsigned blocks, unsigned blocks_y, unsigned blocks_z,
+                        unsigned threads, unsigned threads_y, unsigned threads_z,
+                        unsigned shared_bytes, CUstream stream, void **arguments, void **extra)
+{
+    BEGIN_CALL(CONTEXT);
+    RULE(handle, "there is no function");
+    const function *launched = reinterpret_cast<function *>(handle);
+    auto owner = launched->owner.lock();
+    RULE(owner && !owner->destroyed_by, "the module has been unloaded");
+    REQUIRE(blocks > 0 && blocks <= INT32_MAX && threads > 0 && threads <= MAX_BLOCK_THREADS,
+            "%s cannot have %u blocks of %u threads", launched->name.c_str(), blocks, threads);
+    RULE(blocks_y * blocks_z * threads_y * threads_z == 1 && shared_bytes == 0 && !extra,
+         "only one dimension and static shared memory are emulated");
+
+    std::vector<const void *> argument(owner->argument_size / sizeof(void *) + 1);
+    memcpy(argument.data(), arguments[0], owner->argument_size);
+    object_list uses = blocks_named_in(argument);
+    uses.push_back(owner);
+    enqueue(stream, std::move(uses), [=, run = owner->run] {
+        const char *name = launched->name.c_str();
+        if (emulator.observe)
+            emulator.observe(name);
+        run({name, launched->kernel, argument.data(), blocks, threads, &emulator.seed,
+             is_on_device});
+    });
+    emulator.counts.kernel_launches += !is_captured(stream);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned,
+                                   unsigned, unsigned, CUstream, void **)
+{
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
