@@ -1,0 +1,24 @@
+# The tests read and forge checkpoints with cumd's own code.
+set(cumd_sources provenance.c run/checkpoint.c run/crc32.c run/fields.c run/settings.c)
+list(TRANSFORM cumd_sources PREPEND ${PROJECT_SOURCE_DIR}/tools/cumd/)
+
+add_library(run_harness STATIC runs.c ${cumd_sources})
+target_include_directories(run_harness PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_include_directories(run_harness SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(run_harness PUBLIC cumd_harness cubridge_static)
+
+configure_file(format-1.chk ${CUBRIDGE_TEST_DIR}/fixtures/format-1.chk COPYONLY)
+configure_file(${PROJECT_SOURCE_DIR}/tools/quickstart ${CUBRIDGE_TEST_DIR}/fixtures/quickstart
+               COPYONLY)
+
+set(names format quickstart)
+get_property(has_reader GLOBAL PROPERTY CUBRIDGE_HAS_OPENMM_READER)
+if(has_reader)
+  list(APPEND names outputs resume speed)
+endif()
+
+get_property(providers GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
+foreach(name IN LISTS names)
+  cubridge_add_test(run_${name} SOURCES ${name}.c LIBRARIES run_harness DEPENDS cumd ${providers})
+endforeach()
+add_dependencies(test_run_quickstart cuprobe)
