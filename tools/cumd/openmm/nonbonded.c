@@ -50,12 +50,10 @@ static void add_offsets(xml_file *file, const xml_element *offsets, const char *
 
 static void check_signs(xml_file *file, const xml_element *list, const columns *read)
 {
-    size_t at = 0;
-    XML_FOR_EACH (item, file, list) {
-        if (read->values[SIGMA][at] < 0 || read->values[EPSILON][at] < 0)
+    const xml_element *item = list->first_child;
+    for (int32_t i = 0; i < read->count; i++, item = item->next)
+        if (read->values[SIGMA][i] < 0 || read->values[EPSILON][i] < 0)
             xml_fail(file, item->line, "<%s> has a negative sigma or epsilon", item->name);
-        at++;
-    }
 }
 
 static void add_exception_terms(reader *self, const columns *exceptions)
