@@ -6,15 +6,18 @@
 
 enum { FEWEST_TRIALS = 10, MOST_TRIALS = 1000000 };
 
-/* Keeps between a quarter and three quarters of the trials accepted. */
+/* Keeps between a quarter and three quarters of the trials accepted. A step that followed the
+ * volume would bias it, so one that is large enough stays as it is. */
 static void tune(md_barostat *barostat, bool accepted, double volume)
 {
     barostat->trials = smaller(barostat->trials, MOST_TRIALS) + 1;
     barostat->accepted = smaller(barostat->accepted, MOST_TRIALS) + accepted;
     double share = (double)barostat->accepted / barostat->trials;
-    double change = share < 0.25 ? 1 / 1.1 : share > 0.75 ? 1.1 : 1;
+    double change = share < 0.25                                           ? 1 / 1.1
+                    : share > 0.75 && barostat->volume_step < 0.2 * volume ? 1.1
+                                                                           : 1;
     if (barostat->trials >= (change == 1 ? MOST_TRIALS : FEWEST_TRIALS))
-        *barostat = (md_barostat){fmin(change * barostat->volume_step, 0.3 * volume)};
+        *barostat = (md_barostat){change * barostat->volume_step};
 }
 
 static cubridge_status potential_energy(md_engine *self, double *potential, md_fault *fault,
@@ -97,7 +100,7 @@ cubridge_status cbr_md_try_new_volume(md_engine *self, error_sink errors)
     double volume = box_volume(&self->box);
     md_barostat *barostat = &self->barostat;
     barostat->volume_step =
-        barostat->volume_step > 0 ? fmin(barostat->volume_step, 0.3 * volume) : 0.01 * volume;
+        barostat->volume_step > 0 ? fmin(barostat->volume_step, 0.9 * volume) : 0.01 * volume;
     md_random_bits bits = random_bits(self->dynamics.seed, MD_FOR_BAROSTAT, self->step, 0);
     double factor = cbrt(1 + barostat->volume_step * (2 * uniform_of(bits.a) - 1) / volume);
     md_box box;

@@ -1,0 +1,28 @@
+add_library(md_suite STATIC
+  reference.c sample.c suite.c suite_dynamics.c suite_ensembles.c suite_errors.c suite_pairs.c
+  suite_repeats.c suite_terms.c)
+target_include_directories(md_suite PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/providers)
+target_include_directories(md_suite SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(md_suite PUBLIC cubridge Threads::Threads m)
+
+cubridge_add_test(md_cpu SOURCES test_cpu.c LIBRARIES md_suite DEPENDS provider_cpu)
+target_compile_definitions(test_md_cpu PRIVATE SANITIZED=$<BOOL:${CUBRIDGE_SANITIZE}>)
+
+get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)
+foreach(root IN LISTS toolkits)
+  cubridge_toolkit_major(${root} major)
+  cubridge_toolkit_headers(${root} headers)
+  cubridge_add_test(md_cuda${major} SOURCES test_cuda.c suite_device.c
+                    LIBRARIES md_suite DEPENDS provider_cuda${major} LABELS gpu)
+  target_include_directories(test_md_cuda${major} SYSTEM PRIVATE ${headers})
+  target_compile_definitions(test_md_cuda${major} PRIVATE PROVIDER="cuda${major}")
+endforeach()
+
+if(TARGET emulated_cufft)
+  get_target_property(major emulated_driver CUDA_MAJOR)
+  cubridge_add_test(md_emulated SOURCES test_emulated.c suite_device.c
+                    LIBRARIES md_suite emulated_cufft)
+  target_compile_definitions(test_md_emulated PRIVATE PROVIDER="cuda${major}")
+  # The loader takes the libraries that the process already has.
+  target_link_options(test_md_emulated PRIVATE LINKER:--no-as-needed)
+endif()

@@ -1,0 +1,121 @@
+/* MD on the CPU provider. */
+#include "md/suite.h"
+
+#include <stdlib.h>
+
+static cubridge_context *open_cpu(int threads, const cubridge_allocator *allocator)
+{
+    cubridge_options options = {sizeof options, .provider = "cpu", .threads = threads,
+                                .allocator = allocator};
+    cubridge_context *context = NULL;
+    assert_ok(cubridge_open(&options, NULL, &context, report));
+    return context;
+}
+
+static snapshot *run_water(int threads, const char *isa, double *energy)
+{
+    cubridge_context *usual = provider;
+    setenv("CUBRIDGE_CPU_ISA", isa, 1);
+    provider = open_cpu(threads, NULL);
+    unsetenv("CUBRIDGE_CPU_ISA");
+    sample *subject = sample_of_water(7, 1);
+    for (int32_t i = 0; i < 90; i++)
+        add_term(subject, CUBRIDGE_MD_BOND, ATOMS(3 * i, 3 * i + 3), NUMBERS(0.3, 10));
+    cubridge_md md = start(subject);
+    cubridge_md_dynamics dynamics = usual_dynamics();
+    dynamics.barostat_interval = 5;
+    dynamics.centre_of_mass_interval = 1;
+    assert_ok(cubridge_md_set_dynamics(&md, &dynamics, report));
+    minimise(&md, 3);
+    *energy = evaluate(&md, NULL, NULL).potential;
+    snapshot *last = finish(md, 12);
+    free(subject);
+    cubridge_close(provider);
+    provider = usual;
+    return last;
+}
+
+TEST(any_thread_count_and_instruction_set_gives_the_same_bits)
+{
+    static const char *const sets[] = {"avx512", "avx2", "baseline"};
+    double first_energy = 0;
+    snapshot *first = run_water(1, "baseline", &first_energy);
+    for (int i = 0; i < 3; i++) {
+        double energy = 0;
+        snapshot *other = run_water(2 + i, sets[i], &energy);
+        assert_true(energy == first_energy);
+        assert_same_state(other, first);
+        free(other);
+    }
+    free(first);
+}
+
+typedef struct ledger {
+    int allowed, held;
+} ledger;
+
+static void *allocate(void *user, size_t bytes, cubridge_memory memory)
+{
+    ledger *books = user;
+    void *block = NULL;
+    if (memory == CUBRIDGE_HOST && books->allowed-- > 0 && posix_memalign(&block, 256, bytes) == 0)
+        books->held++;
+    return block;
+}
+
+static void release(void *user, void *block, cubridge_memory memory)
+{
+    ((ledger *)user)->held -= memory == CUBRIDGE_HOST;
+    free(block);
+}
+
+TEST(each_allocation_may_fail_without_a_leak)
+{
+    ledger books = {0};
+    cubridge_allocator allocator = {sizeof allocator, allocate, release, &books};
+    cubridge_context *context = open_cpu(1, &allocator);
+    cubridge_md_system system = warm_sample()->system;
+    system.neighbour_capacity = 1;
+    int allowed = 0;
+    for (cubridge_status status = CUBRIDGE_OUT_OF_MEMORY; status != CUBRIDGE_OK; allowed++) {
+        cubridge_md md;
+        books.allowed = allowed;
+        status = cubridge_md_create(context, &system, &md, report);
+        if (status == CUBRIDGE_OK)
+            status = cubridge_md_set_state(&md, &warm_state()->state, report);
+        if (status != CUBRIDGE_OK)
+            assert_fails(status, CUBRIDGE_OUT_OF_MEMORY, "could not allocate");
+        cubridge_md_destroy(&md);
+        assert_int_equal(books.held, 0);
+    }
+    assert_true(allowed > 20);
+    cubridge_close(context);
+}
+
+TEST(device_pointers_are_refused)
+{
+    cubridge_md md = start(warm_sample());
+    cubridge_md_evaluation request = {sizeof request, CUBRIDGE_DEVICE};
+    assert_fails(cubridge_md_evaluate(&md, &request, report), CUBRIDGE_INVALID_ARGUMENT,
+                 "CUBRIDGE_HOST");
+    cubridge_md_destroy(&md);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest on_cpu[] = {
+        cmocka_unit_test(any_thread_count_and_instruction_set_gives_the_same_bits),
+        cmocka_unit_test(each_allocation_may_fail_without_a_leak),
+        cmocka_unit_test(device_pointers_are_refused),
+    };
+    report = cubridge_report_create();
+    provider = open_cpu(2, NULL);
+    repeat_steps = SANITIZED ? 40 : repeat_steps;
+    int failed = run_quick_tests(argc, argv);
+    failed += cmocka_run_group_tests(on_cpu, NULL, NULL);
+    /* Under a sanitizer these would take minutes, and reach no other code. */
+    failed += SANITIZED ? 0 : run_ensemble_tests();
+    cubridge_close(provider);
+    cubridge_report_destroy(report);
+    return failed != 0;
+}

@@ -1,0 +1,118 @@
+/* MD on the emulated GPU, which aborts on any misuse of the driver, and can make each call fail. */
+#include "emulator/emulator.h"
+#include "md/suite.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+TEST(steps_need_no_round_trip_and_no_more_memory)
+{
+    cubridge_md_dynamics dynamics = usual_dynamics();
+    cubridge_md md = resume(&warm_sample()->system, warm_state(), &dynamics);
+    assert_ok(cubridge_md_step(&md, 13, report));
+    emulator_panel before = emulator;
+    assert_ok(cubridge_md_step(&md, 37, report));
+    assert_true(facts_of(&md).searches > 3);
+    assert_in_range(emulator.counts.waits - before.counts.waits, 1, 3);
+    assert_int_equal(emulator.counts.kernel_launches, before.counts.kernel_launches);
+    assert_int_equal(emulator.counts.graph_launches - before.counts.graph_launches, 4);
+    assert_int_equal(emulator.objects, before.objects);
+    assert_int_equal(emulator.device_bytes, facts_of(&md).memory_bytes);
+    cubridge_md_destroy(&md);
+}
+
+/* Reaches every driver call of the provider, and stops at the first error. */
+static cubridge_status do_everything(const sample *subject, cubridge_md *md)
+{
+    cubridge_md_state state = {sizeof state, .positions = (double *)subject->positions};
+    memcpy(state.box, subject->system.box, sizeof state.box);
+    cubridge_md_dynamics dynamics = usual_dynamics();
+    dynamics.barostat_interval = 2;
+    cubridge_status status = cubridge_md_create(provider, &subject->system, md, report);
+    if (status == CUBRIDGE_OK)
+        status = cubridge_md_set_state(md, &state, report);
+    for (; status == CUBRIDGE_OK && dynamics.flags <= CUBRIDGE_MD_NO_GRAPH; dynamics.flags++) {
+        status = cubridge_md_set_dynamics(md, &dynamics, report);
+        if (status == CUBRIDGE_OK)
+            status = cubridge_md_step(md, 1, report);
+    }
+    return status == CUBRIDGE_OK ? cubridge_md_draw_velocities(md, 300, 1, report) : status;
+}
+
+static sample *smallest_with_every_branch(void)
+{
+    sample *subject = sample_begin(CUBRIDGE_MD_PME, 1.3, 1);
+    memcpy(subject->nonbonded.pme_grid, ATOMS(6, 6, 6), sizeof subject->nonbonded.pme_grid);
+    add_atom(subject, vec3_of(0, 0, 0), 12, 0.2, 0.3, 1);
+    add_atom(subject, vec3_of(0.4, 0, 0), 12, -0.2, 0.3, 1);
+    add_term(subject, CUBRIDGE_MD_BOND, ATOMS(0, 1), NUMBERS(0.4, 100));
+    add_site(subject, CUBRIDGE_MD_AVERAGE_SITE, 2, ATOMS(0, 1), NUMBERS(0.5, 0.5),
+             2 * sizeof(double));
+    return subject;
+}
+
+/* These only let go of something, so their errors are dropped. */
+static bool is_teardown(const char *function)
+{
+    return strstr(function, "Destroy") || strstr(function, "Free") || strstr(function, "Pop");
+}
+
+/* Returns false once `call` is past the last. */
+static bool fail_one_call(const sample *subject, int64_t call, bool keeps_failing)
+{
+    cubridge_md md;
+    int64_t objects = emulator.objects;
+    emulator.failed_function = NULL;
+    emulator.keeps_failing = keeps_failing;
+    emulator.failing_call = emulator.counts.calls + call;
+    cubridge_status status = do_everything(subject, &md);
+    const char *failed = emulator.failed_function;
+    emulator.failing_call = 0;
+    assert_int_equal(emulator.unfinished_work, 0);
+    if (failed && !is_teardown(failed)) {
+        /* The report has no version on a name such as cuMemAlloc_v2. */
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(failed, "_"), failed);
+        assert_int_not_equal(status, CUBRIDGE_OK);
+        assert_int_equal(cubridge_report_error(report)->code, status);
+        assert_contains(cubridge_report_error(report)->message, name);
+    }
+    cubridge_md_destroy(&md);
+    assert_int_equal(emulator.objects, objects);
+    cubridge_report_clear(report);
+    emulator.failed_function = NULL;
+    return failed != NULL;
+}
+
+TEST(each_driver_call_may_fail)
+{
+    sample *subject = smallest_with_every_branch();
+    int64_t call = 1;
+    while (fail_one_call(subject, call, call % 2))
+        call++;
+    assert_true(call > 200);
+    free(subject);
+}
+
+int main(int argc, char **argv)
+{
+    cubridge_options options = {sizeof options, .provider = PROVIDER};
+    clearenv();
+    setenv("CUBRIDGE_SYSROOT", "/nonexistent", 1);
+    report = cubridge_report_create();
+    if (!__builtin_cpu_supports("fma")) {
+        puts("skipped: the emulator needs fused multiply-adds");
+        return SKIPPED;
+    }
+    assert_ok(cubridge_open(&options, NULL, &provider, report));
+    const struct CMUnitTest emulated[] = {
+        cmocka_unit_test(steps_need_no_round_trip_and_no_more_memory),
+        cmocka_unit_test(each_driver_call_may_fail),
+    };
+    repeat_steps = 40;
+    int failed = run_quick_tests(argc, argv);
+    failed += run_device_tests() + cmocka_run_group_tests(emulated, NULL, NULL);
+    cubridge_close(provider);
+    cubridge_report_destroy(report);
+    return failed != 0;
+}
