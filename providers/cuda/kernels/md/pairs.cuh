@@ -4,6 +4,9 @@
 #include "common.cuh"
 #include "common/md/pair.h"
 
+/* On a multiprocessor. More would leave too few registers for the cluster and the loads ahead. */
+constexpr int PAIR_BLOCKS = 6;
+
 struct neighbour {
     uint32_t slot, mask;
     md_point point;
@@ -71,7 +74,7 @@ CBR_INLINE rvec meet(const md_launch &launch, cluster_in_hand &own, const neighb
         md_pair pair =
             interact(&launch.law, VARIANT, square, per_r, own.points[i].charge * other.point.charge,
                      dispersion_of<TABLED>(launch, own.traits[i], other.traits, per_r * per_r));
-        bool counts = ((other.mask >> i & 1) != 0) & (square < launch.law.cutoff_squared);
+        bool counts = ((other.mask & 1U << i) != 0) & (square < launch.law.cutoff_squared);
         if (VARIANT == PAIRS_WITH_ENERGY) {
             pair.push = launch.saturate ? saturated_push(pair.push, per_r) : pair.push;
             lennard_jones += counts ? pair.lennard_jones : 0;
@@ -174,14 +177,14 @@ template <int VARIANT, bool TABLED> CBR_INLINE void add_pairs(const md_launch &l
         keep_books(launch.progress);
 }
 
-#define PAIR_KERNELS(name, variant)                      \
-    MD_KERNEL(md_pairs_##name, PAIR_THREADS, 8)          \
-    {                                                    \
-        add_pairs<variant, false>(launch);               \
-    }                                                    \
-    MD_KERNEL(md_pairs_##name##_tabled, PAIR_THREADS, 8) \
-    {                                                    \
-        add_pairs<variant, true>(launch);                \
+#define PAIR_KERNELS(name, variant)                                \
+    MD_KERNEL(md_pairs_##name, PAIR_THREADS, PAIR_BLOCKS)          \
+    {                                                              \
+        add_pairs<variant, false>(launch);                         \
+    }                                                              \
+    MD_KERNEL(md_pairs_##name##_tabled, PAIR_THREADS, PAIR_BLOCKS) \
+    {                                                              \
+        add_pairs<variant, true>(launch);                          \
     }
 
 PAIR_KERNELS(plain, PAIRS_PLAIN)
