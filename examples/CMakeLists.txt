@@ -1,4 +1,4 @@
-foreach(name forces cublas_version)
+foreach(name forces dynamics cublas_version)
   add_executable(example_${name} ${name}.c)
   target_link_libraries(example_${name} PRIVATE cubridge m)
   set_target_properties(example_${name} PROPERTIES

@@ -18,7 +18,7 @@ add_dependencies(test_cumd_bench plain_peer)
 
 cubridge_add_test(water SOURCES water.c LIBRARIES tools_common)
 cubridge_add_test(examples SOURCES examples.c LIBRARIES cumd_harness
-  DEPENDS example_forces example_cublas_version bench_discovery tiny_cublaslt ${providers})
+  DEPENDS example_dynamics example_forces example_cublas_version bench_discovery tiny_cublaslt ${providers})
 
 add_test(NAME moved_prefix
   COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/prefix

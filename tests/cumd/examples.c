@@ -1,6 +1,9 @@
 /* The programs in examples/, and the discovery benchmark. */
 #include "cumd/harness.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 static const char *with_cublaslt(void)
 {
     return cbr_format(&arena, "LD_LIBRARY_PATH=%s", built("tests/fixtures/tiny_cublaslt"));
@@ -20,6 +23,18 @@ TEST(forces_obeys_hookes_law)
 TEST(forces_explains_a_failure)
 {
     assert_fails(RUN("CUBRIDGE_PROVIDER=cuda", "examples/forces"), 1, "error[driver-missing]");
+}
+
+TEST(dynamics_conserves_energy)
+{
+    const char *line = succeeds(RUN("examples/dynamics")).out;
+    double totals[3];
+    for (int i = 0; i < 3; i++) {
+        line = strstr(line, "total ");
+        assert_non_null(line);
+        totals[i] = strtod(line += strlen("total "), NULL);
+        assert_true(totals[i] < -50 && fabs(totals[i] - totals[0]) < 0.02);
+    }
 }
 
 TEST(cublas_version_calls_the_library_that_is_there)
@@ -43,6 +58,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_FOLDER(forces_obeys_hookes_law),
         IN_FOLDER(forces_explains_a_failure),
+        IN_FOLDER(dynamics_conserves_energy),
         IN_FOLDER(cublas_version_calls_the_library_that_is_there),
         IN_FOLDER(discovery_is_timed_and_maps_nothing),
     };

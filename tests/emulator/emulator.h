@@ -1,5 +1,5 @@
 /* An emulated GPU: libcuda.so.1 and libcufft, which run the real MD kernels on the CPU. It is
- * stricter than a driver. A call that breaks a rule prints which, and aborts. README.md has more.
+ * stricter than a driver. A call that breaks a rule prints which, and aborts. docs/md.md has more.
  *
  * A test that links the driver steers and watches it through `emulator`, while no call is under
  * way. */
