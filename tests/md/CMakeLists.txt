@@ -6,7 +6,11 @@ target_include_directories(md_suite SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(md_suite PUBLIC cubridge Threads::Threads m)
 
 cubridge_add_test(md_cpu SOURCES test_cpu.c LIBRARIES md_suite DEPENDS provider_cpu)
-target_compile_definitions(test_md_cpu PRIVATE SANITIZED=$<BOOL:${CUBRIDGE_SANITIZE}>)
+if(CUBRIDGE_SANITIZE)
+  target_compile_definitions(test_md_cpu PRIVATE SANITIZED=1)
+else()
+  target_compile_definitions(test_md_cpu PRIVATE SANITIZED=0)
+endif()
 
 get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)
 foreach(root IN LISTS toolkits)
