@@ -67,6 +67,28 @@ TEST(verlet_conserves_energy_and_constraints)
     free(last);
 }
 
+/* A constraint between atoms that have no mass holds nothing, and so cancels no force. */
+TEST(a_constraint_between_sites_changes_no_step)
+{
+    sample *subject = sample_begin(CUBRIDGE_MD_PME, 1.3, 1);
+    for (int32_t i = 0; i < 2; i++)
+        add_atom(subject, vec3_of(0.3 * i, 0.1, 0.2), 10, 0, 0, 0);
+    for (int32_t i = 0; i < 2; i++)
+        subject->charges[add_site(subject, CUBRIDGE_MD_AVERAGE_SITE, 1, ATOMS(i), NUMBERS(1),
+                                  sizeof(double))] = 1;
+    exclude(subject, 0, 2);
+    exclude(subject, 1, 3);
+    exclude(subject, 2, 3);
+    snapshot *loose = finish(start(subject), 3);
+    subject->positions[3].x = 0.3;
+    constrain(subject, 2, 3);
+    snapshot *tied = finish(start(subject), 3);
+    assert_same_state(tied, loose);
+    free(loose);
+    free(tied);
+    free(subject);
+}
+
 static double speed_of_centre(const sample *subject, const snapshot *state)
 {
     vec3 momentum = {0};
@@ -163,6 +185,7 @@ int run_dynamics_tests(void)
     const struct CMUnitTest dynamics[] = {
         cmocka_unit_test(a_spring_follows_leapfrogs_own_solution),
         cmocka_unit_test(verlet_conserves_energy_and_constraints),
+        cmocka_unit_test(a_constraint_between_sites_changes_no_step),
         cmocka_unit_test(the_centre_of_mass_is_stopped_on_schedule),
         cmocka_unit_test(drawn_velocities_are_thermal_and_keep_the_constraints),
         cmocka_unit_test(the_minimiser_finds_a_known_minimum),

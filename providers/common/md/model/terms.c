@@ -52,6 +52,12 @@ static bool copy_list(md_builder *builder, int32_t number, md_term_list *copy)
     return builder->status == CUBRIDGE_OK;
 }
 
+/* A constraint between atoms that have no mass is not enforced. */
+static bool is_held(const md_model *model, int32_t atom, int32_t other)
+{
+    return model->masses[atom] > 0 && row_holds(&model->constrained, atom, other);
+}
+
 /* Adds the charged, excluded pairs that are constrained, or those that are not. */
 static void add_exclusions(const md_builder *builder, bool constrained, int32_t *count,
                            int32_t *atoms, double *parameters)
@@ -63,7 +69,7 @@ static void add_exclusions(const md_builder *builder, bool constrained, int32_t 
         for (int32_t i = rows->starts[atom]; i < rows->starts[atom + 1]; i++) {
             int32_t other = rows->items[i];
             if (other < atom || charges[atom] * charges[other] == 0 ||
-                row_holds(&model->constrained, atom, other) != constrained)
+                is_held(model, atom, other) != constrained)
                 continue;
             size_t at = 2 * (size_t)(*count)++;
             atoms[at] = atom;
