@@ -86,6 +86,34 @@ TEST(a_steep_screening_keeps_its_accuracy)
     }
 }
 
+/* Two charges, whose pair force is what excluding them and changing nothing else takes away. */
+static double pair_force_error(double screening, double distance)
+{
+    sample *subject = sample_begin(CUBRIDGE_MD_PME, 1.2, 1);
+    double alpha = subject->nonbonded.ewald_alpha = screening / subject->nonbonded.cutoff;
+    memcpy(subject->nonbonded.pme_grid, ATOMS(5, 5, 5), sizeof subject->nonbonded.pme_grid);
+    add_atom(subject, vec3_of(0, 0, 0), 10, 1, 0, 0);
+    add_atom(subject, vec3_of(distance, 0, 0), 10, 1, 0, 0);
+    vec3 forces[2][2];
+    for (int excluded = 0; excluded < 2; excluded++) {
+        cubridge_md md = start(subject);
+        double energy = evaluate(&md, NULL, forces[excluded]).coulomb / CUBRIDGE_MD_COULOMB;
+        assert_near(energy * distance, erfc(alpha * distance) - excluded, 3e-6);
+        cubridge_md_destroy(&md);
+        exclude(subject, 0, 1);
+    }
+    free(subject);
+    return (forces[0][1].x - forces[1][1].x) * distance * distance / CUBRIDGE_MD_COULOMB - 1;
+}
+
+TEST(the_screening_may_be_at_either_limit)
+{
+    for (int i = 1; i <= 6; i++) {
+        assert_near(pair_force_error(0.1001, 0.0999 * i), 0, 2e-6);
+        assert_near(pair_force_error(5.499, 0.0999 * i), 0, 2e-5);
+    }
+}
+
 /* With no dielectric, a pair at the cutoff still has all its force, so one missed pair shows. */
 static sample *begin_unscreened(cubridge_md_method method, uint64_t seed)
 {
@@ -147,6 +175,65 @@ TEST(far_flung_atoms_keep_their_accuracy)
     }
 }
 
+/* The narrowest box for the cutoff, stretched along the axes in `long_axes`. The atoms lie round
+ * the origin, so their pairs cross every face. */
+static sample *stretched_box(double cutoff, unsigned long_axes, double length)
+{
+    sample *subject = begin_unscreened(CUBRIDGE_MD_CUTOFF_PERIODIC, long_axes);
+    double(*box)[3] = subject->system.box;
+    for (int row = 0; row < 3; row++) {
+        box[row][row] = long_axes >> row & 1 ? length : 2 * cutoff;
+        for (int axis = 0; axis < row; axis++)
+            box[row][axis] = ((long_axes + (unsigned)row) % 2 ? 0.5 : -0.5) * box[axis][axis];
+    }
+    subject->nonbonded.cutoff = cutoff;
+    fill_block(subject, vec3_of(-0.5, -0.5, -0.5), vec3_of(1, 1, 1));
+    for (int32_t atom = 0; atom < subject->system.atom_count; atom++) {
+        subject->positions[atom] = vec3_scale(subject->positions[atom], cutoff / 0.6);
+        subject->sigmas[atom] *= cutoff / 0.6;
+    }
+    return subject;
+}
+
+TEST(no_pair_is_missed_in_needles_and_slabs)
+{
+    for (unsigned long_axes = 0; long_axes < 8; long_axes++) {
+        check_and_free(stretched_box(0.6, long_axes, 30), 2e-6);
+        check_and_free(stretched_box(0.6, long_axes, 1.2e5), 2e-6);
+        check_and_free(stretched_box(0.125, long_axes, 2.5e4), 1e-5);
+        check_and_free(stretched_box(40, long_axes, 1e6), 2e-6);
+    }
+}
+
+TEST(a_box_too_slender_to_search_is_refused)
+{
+    sample *subject = stretched_box(0.125, 4, 1e6);
+    cubridge_md md;
+    assert_fails(cubridge_md_create(provider, &subject->system, &md, report), CUBRIDGE_UNSUPPORTED,
+                 "from 0.25 to 1e+06 nm");
+    free(subject);
+}
+
+/* The state with the lost site must not leave the list of the box before it in use. */
+TEST(a_site_that_is_out_of_range_leaves_no_stale_list)
+{
+    sample *subject = begin_unscreened(CUBRIDGE_MD_CUTOFF_PERIODIC, 4);
+    fill_box(subject, vec3_of(1.3, 1.3, 1.3), vec3_of(0, 0, 0));
+    int32_t site = add_site(subject, CUBRIDGE_MD_AVERAGE_SITE, 2, ATOMS(0, 1), NUMBERS(1.5, -0.5),
+                            2 * sizeof(double));
+    cubridge_md md = start(subject);
+    snapshot *spoilt = take_snapshot(&md);
+    subject->positions[site] = spoilt->positions[site];
+    spoilt->positions[0].x = 9e5;
+    spoilt->state.anchors = NULL;
+    spoilt->state.box[0][0] = subject->system.box[0][0] = 1.5;
+    assert_ok(cubridge_md_set_state(&md, &spoilt->state, report));
+    check_against_reference(&md, subject, 2e-6);
+    cubridge_md_destroy(&md);
+    free(spoilt);
+    free(subject);
+}
+
 TEST(rock_salt_has_its_madelung_constant)
 {
     const double spacing = 0.3;
@@ -199,9 +286,13 @@ int run_pair_tests(void)
     const struct CMUnitTest pairs[] = {
         cmocka_unit_test(every_method_with_every_mixing_rule),
         cmocka_unit_test(a_steep_screening_keeps_its_accuracy),
+        cmocka_unit_test(the_screening_may_be_at_either_limit),
         cmocka_unit_test(no_pair_is_missed_in_boxes_of_any_shape),
         cmocka_unit_test(no_pair_is_missed_as_atoms_wander),
         cmocka_unit_test(far_flung_atoms_keep_their_accuracy),
+        cmocka_unit_test(no_pair_is_missed_in_needles_and_slabs),
+        cmocka_unit_test(a_box_too_slender_to_search_is_refused),
+        cmocka_unit_test(a_site_that_is_out_of_range_leaves_no_stale_list),
         cmocka_unit_test(rock_salt_has_its_madelung_constant),
         cmocka_unit_test(a_lone_charge_has_the_energy_of_wigners_lattice),
         cmocka_unit_test(an_evaluation_may_bring_the_first_state_and_another_box),

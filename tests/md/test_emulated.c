@@ -94,6 +94,52 @@ TEST(each_driver_call_may_fail)
     free(subject);
 }
 
+static cubridge_status work_from(const cubridge_md *md, const snapshot *from, double *potential)
+{
+    cubridge_md_energies energies = {sizeof energies};
+    cubridge_status status = cubridge_md_set_state(md, &from->state, report);
+    if (status == CUBRIDGE_OK)
+        status = cubridge_md_step(md, 1, report);
+    if (status == CUBRIDGE_OK)
+        status = cubridge_md_measure(md, &energies, NULL, report);
+    *potential = energies.potential;
+    return status;
+}
+
+/* A failure between two kernels leaves the sums that the second would have taken and cleared. */
+TEST(a_new_state_mends_a_simulation_after_any_call_has_failed)
+{
+    sample *subject = smallest_with_every_branch();
+    cubridge_md md = start(subject);
+    cubridge_md_dynamics dynamics = usual_dynamics();
+    dynamics.flags = CUBRIDGE_MD_NO_GRAPH;
+    assert_ok(cubridge_md_set_dynamics(&md, &dynamics, report));
+    snapshot *first = take_snapshot(&md);
+    snapshot *other = take_snapshot(&md);
+    other->positions[0].z = 0.9; /* the clusters then have other first atoms */
+    double expected = 0;
+    int64_t calls = -emulator.counts.calls;
+    assert_ok(work_from(&md, first, &expected));
+    calls += emulator.counts.calls;
+
+    emulator.keeps_failing = false;
+    for (int64_t call = 1; call <= calls; call++) {
+        double potential = 0;
+        emulator.failing_call = emulator.counts.calls + call;
+        if (work_from(&md, other, &potential) == CUBRIDGE_OK)
+            assert_true(is_teardown(emulator.failed_function));
+        emulator.failing_call = 0;
+        emulator.failed_function = NULL;
+        cubridge_report_clear(report);
+        assert_ok(work_from(&md, first, &potential));
+        assert_near(potential, expected, 0);
+    }
+    cubridge_md_destroy(&md);
+    free(first);
+    free(other);
+    free(subject);
+}
+
 int main(int argc, char **argv)
 {
     cubridge_options options = {sizeof options, .provider = PROVIDER};
@@ -108,6 +154,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest emulated[] = {
         cmocka_unit_test(steps_need_no_round_trip_and_no_more_memory),
         cmocka_unit_test(each_driver_call_may_fail),
+        cmocka_unit_test(a_new_state_mends_a_simulation_after_any_call_has_failed),
     };
     repeat_steps = 40;
     int failed = run_quick_tests(argc, argv);

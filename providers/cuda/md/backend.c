@@ -107,10 +107,16 @@ static void clear_alarms(cuda_simulation *self)
 /* A step leaves the sums of atoms that do not move, and an alarm leaves all. */
 static void clear_sums(cuda_simulation *self)
 {
-    const md_launch *launch = &self->launch;
-    cbr_md_copy(self, launch->term_sums, NULL, 3 * (size_t)launch->atom_count * sizeof(cbr_word));
-    cbr_md_copy(self, launch->pair_sums, NULL,
-                3 * (size_t)launch->list.slot_capacity * sizeof(cbr_word));
+    cbr_md_zero_array(self, self->launch.term_sums);
+    cbr_md_zero_array(self, self->launch.pair_sums);
+}
+
+/* One kernel adds to each of these, and a later one zeroes it. A failed call may stop between. */
+static void clear_leftovers(cuda_simulation *self)
+{
+    cbr_md_zero_array(self, self->launch.list.cell_counts);
+    cbr_md_zero_array(self, self->launch.mesh.charges);
+    cbr_md_zero_array(self, self->launch.partial_energies);
 }
 
 static void call_for_search(cuda_simulation *self, bool wanted)
@@ -155,7 +161,8 @@ static void search_now(cuda_simulation *self)
     do
         cbr_md_queue_search(self);
     while (must_resume(self));
-    call_for_search(self, false);
+    /* A position that is out of range holds the search back, and it stays due. */
+    call_for_search(self, self->progress.alarms.motion_fault != 0);
 }
 
 static void set_positions(cuda_simulation *self, const vec3 *positions, cubridge_memory memory)
@@ -175,6 +182,7 @@ static cubridge_status load(void *state, const md_frame *frame, error_sink error
     set_box(self, &frame->box);
     set_step(self, frame->step, frame->velocities);
     clear_sums(self);
+    clear_leftovers(self);
     if (frame->anchors) {
         copy_vectors(self, self->launch.positions, frame->anchors);
         search_now(self);
@@ -205,8 +213,10 @@ static void take_request(cuda_simulation *self, const md_request *request)
     }
     clear_alarms(self);
     clear_sums(self);
-    if (request->starts_anew)
+    if (request->starts_anew) {
         set_step(self, 0, NULL);
+        clear_leftovers(self);
+    }
     if (request->box)
         set_box(self, request->box);
     if (request->positions)

@@ -86,6 +86,12 @@ void *cbr_md_device_array(cuda_simulation *self, const void *items, size_t count
     return address;
 }
 
+/* Accepts NULL. */
+void cbr_md_zero_array(cuda_simulation *self, void *address)
+{
+    cbr_md_copy(self, address, NULL, block_at(self, address)->bytes);
+}
+
 void cbr_md_free_array(cuda_simulation *self, void *address)
 {
     cbr_release(self->session, address);

@@ -90,6 +90,7 @@ void cbr_md_open_resources(cuda_simulation *self);
 void cbr_md_close_resources(cuda_simulation *self);
 void cbr_md_wait_after_error(const cuda_simulation *self);
 void *cbr_md_device_array(cuda_simulation *self, const void *items, size_t count, size_t size);
+void cbr_md_zero_array(cuda_simulation *self, void *address);
 void cbr_md_free_array(cuda_simulation *self, void *address);
 void cbr_md_make_plans(cuda_simulation *self);
 

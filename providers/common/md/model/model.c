@@ -1,5 +1,9 @@
 #include "common/md/model/builder.h"
 
+/* The search's room for rounding grows with the longest edge. Beyond this it would reach images
+ * along the shortest one that have no code. */
+#define MAX_ASPECT 1e5
+
 static bool is_periodic(const cubridge_md_nonbonded *nonbonded)
 {
     return nonbonded->method == CUBRIDGE_MD_CUTOFF_PERIODIC || nonbonded->method == CUBRIDGE_MD_PME;
@@ -43,6 +47,12 @@ cubridge_status cbr_md_take_box(const double rows[3][3], double cutoff, md_box *
                         "put a along x and b in the xy plane, with a_x >= 2 |b_x|, "
                         "a_x >= 2 |c_x| and b_y >= 2 |c_y|",
                         "the box vectors are not in reduced form");
+    double shortest = fmin(rows[0][0], fmin(rows[1][1], rows[2][2]));
+    double longest = fmax(rows[0][0], fmax(rows[1][1], rows[2][2]));
+    if (cutoff > 0 && longest > MAX_ASPECT * shortest)
+        return cbr_fail(errors, CUBRIDGE_UNSUPPORTED, "shorten the longest box vector",
+                        "the box's widths run from %g to %g nm; their ratio may be at most %g",
+                        shortest, longest, MAX_ASPECT);
     *box = box_of(vec3_of(rows[0][0], 0, 0), vec3_of(rows[1][0], rows[1][1], 0),
                   vec3_of(rows[2][0], rows[2][1], rows[2][2]));
     return CUBRIDGE_OK;
