@@ -44,7 +44,7 @@ static coefficients coefficients_of(const sample *s, int32_t i, int32_t j)
 
 static double switch_at(const cubridge_md_nonbonded *rules, double r)
 {
-    if (rules->method == CUBRIDGE_MD_NO_CUTOFF || !rules->switch_distance ||
+    if (rules->method == CUBRIDGE_MD_NO_CUTOFF || rules->switch_distance == 0 ||
         r < rules->switch_distance)
         return 1;
     double s = (r - rules->switch_distance) / (rules->cutoff - rules->switch_distance);
@@ -148,7 +148,7 @@ static double dispersion(const sample *subject)
     }
     double integral =
         mean.c12 / (9 * pow(rules->cutoff, 9)) - mean.c6 / (3 * pow(rules->cutoff, 3));
-    for (int i = 0; rules->switch_distance && i < SLICES; i++) {
+    for (int i = 0; rules->switch_distance > 0 && i < SLICES; i++) {
         double width = (rules->cutoff - rules->switch_distance) / SLICES;
         double r = rules->switch_distance + (i + 0.5) * width;
         integral +=

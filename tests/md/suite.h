@@ -4,6 +4,8 @@
 
 #include "md/sample.h"
 
+#include <stdlib.h>
+
 extern cubridge_context *provider;
 extern cubridge_report *report;
 
@@ -24,10 +26,13 @@ int run_device_tests(void);
 /* The first five, among those that the command line's pattern names, if it has one. */
 int run_quick_tests(int argc, char **argv);
 
+/* CMocka does not declare that a failure never returns, so abort() tells the static analyser. */
 #define assert_ok(call)                                                  \
     do {                                                                 \
-        if ((call) != CUBRIDGE_OK)                                       \
+        if ((call) != CUBRIDGE_OK) {                                     \
             fail_msg("%s", cubridge_report_text(report, CUBRIDGE_NOTE)); \
+            abort();                                                     \
+        }                                                                \
     } while (0)
 
 /* Clears the report. */

@@ -110,7 +110,7 @@ static void assert_blows_up(double speed, double tether, const char *message)
     subject->nonbonded.cutoff = 0.02;
     for (int i = 0; i < 3; i++)
         add_atom(subject, vec3_of(0.5 * i, 0, 0), 10, 0, 0.3, 1);
-    if (tether)
+    if (tether > 0)
         constrain(subject, 1, add_atom(subject, vec3_of(0.5, tether, 0), 10, 0, 0, 0));
     snapshot *first = finish(start(subject), 0);
     first->velocities[1].x = speed;

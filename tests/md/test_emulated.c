@@ -21,7 +21,7 @@ TEST(steps_need_no_round_trip_and_no_more_memory)
     cubridge_md_destroy(&md);
 }
 
-/* Reaches every driver call of the provider, and stops at the first error. */
+/* Creation, a list that grows, both kinds of step and a barostat. It stops at the first error. */
 static cubridge_status do_everything(const sample *subject, cubridge_md *md)
 {
     cubridge_md_state state = {sizeof state, .positions = (double *)subject->positions};
@@ -48,6 +48,10 @@ static sample *smallest_with_every_branch(void)
     add_term(subject, CUBRIDGE_MD_BOND, ATOMS(0, 1), NUMBERS(0.4, 100));
     add_site(subject, CUBRIDGE_MD_AVERAGE_SITE, 2, ATOMS(0, 1), NUMBERS(0.5, 0.5),
              2 * sizeof(double));
+    /* Enough neighbours to outgrow the smallest list. */
+    subject->system.neighbour_capacity = 1;
+    for (int i = 0; i < 40; i++)
+        add_atom(subject, random_vector(subject, 0.15), 12, 0, 0, 0);
     return subject;
 }
 
@@ -121,6 +125,7 @@ TEST(a_new_state_mends_a_simulation_after_any_call_has_failed)
     int64_t calls = -emulator.counts.calls;
     assert_ok(work_from(&md, first, &expected));
     calls += emulator.counts.calls;
+    assert_true(facts_of(&md).list_growths > 0);
 
     emulator.keeps_failing = false;
     for (int64_t call = 1; call <= calls; call++) {

@@ -20,6 +20,7 @@ typedef double md_real;
 #define UNROLLED
 #endif
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define DEFINE_VECTOR(vector, scalar)                                                            \
     typedef struct vector {                                                                      \
         scalar x, y, z;                                                                          \
@@ -53,6 +54,7 @@ typedef double md_real;
     {                                                                                            \
         return vector##_of(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x); \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 DEFINE_VECTOR(vec3, double)
 DEFINE_VECTOR(rvec, md_real)

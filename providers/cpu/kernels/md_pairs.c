@@ -133,11 +133,12 @@ CBR_INLINE void add_part(cpu_simulation *self, const pair_loop *loop, int varian
             self->row_energies[cluster].coulomb += lane_sum(own.coulomb);
         }
     }
-    for (size_t i = 0; i < (size_t)count; i++) {
-        const neighbour_block *block = &blocks[i / LANES];
-        size_t lane = i % LANES;
-        add_to_slot(self, sums, list->entries[first + i] & SLOT_MASK,
-                    rvec_of(block->force_x[lane], block->force_y[lane], block->force_z[lane]));
+    for (int i = 0; i < block_count; i++) {
+        const neighbour_block *block = &blocks[i];
+        const uint32_t *entries = list->entries + first + (size_t)i * LANES;
+        for (int lane = 0; lane < smaller(count - i * LANES, LANES); lane++)
+            add_to_slot(self, sums, entries[lane] & SLOT_MASK,
+                        rvec_of(block->force_x[lane], block->force_y[lane], block->force_z[lane]));
     }
 }
 

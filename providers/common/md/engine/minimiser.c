@@ -194,9 +194,10 @@ static cubridge_status search_line(minimiser *self, bool *moved)
 {
     choose_direction(self);
     double descent = dot(self, self->best.forces, self->direction);
-    double length = fmin(1, LONGEST_MOVE / longest(self, self->direction));
+    double whole = fmin(1, LONGEST_MOVE / longest(self, self->direction));
     *moved = false;
-    for (int i = 0; descent > 0 && !*moved && i < HALVINGS; i++, length /= 2) {
+    for (int i = 0; descent > 0 && !*moved && i < HALVINGS; i++) {
+        double length = ldexp(whole, -i);
         add_scaled(self, self->trial.positions, self->best.positions, self->direction, length);
         if (restore_constraints(self, self->trial.positions) >= 0)
             continue;

@@ -133,11 +133,12 @@ static bool choose_alpha(md_builder *builder, const cubridge_md_nonbonded *given
 {
     double tolerance = given->ewald_tolerance;
     bool pinned =
-        given->ewald_alpha && given->pme_grid[0] && given->pme_grid[1] && given->pme_grid[2];
+        given->ewald_alpha != 0 && given->pme_grid[0] && given->pme_grid[1] && given->pme_grid[2];
     if (!pinned && !(tolerance > 0 && tolerance < 0.5))
         return REJECT(builder, "the Ewald tolerance is %g; it must be between 0 and 0.5",
                       tolerance);
-    *alpha = given->ewald_alpha ? given->ewald_alpha : sqrt(-log(2 * tolerance)) / given->cutoff;
+    *alpha =
+        given->ewald_alpha != 0 ? given->ewald_alpha : sqrt(-log(2 * tolerance)) / given->cutoff;
     if (!(*alpha * given->cutoff >= 0.1 && *alpha * given->cutoff <= MAX_SCREENING))
         return REJECT(builder, "Ewald's alpha is %g; times the cutoff it must be from 0.1 to %g",
                       *alpha, MAX_SCREENING);

@@ -77,14 +77,18 @@ static double mixed_pair_sum(const cubridge_md_nonbonded *given, int32_t count, 
     double own = 0;
     for (int32_t i = 0; i < count; i++) {
         double term = sqrt(given->epsilons[i]);
-        for (int k = 0; k <= power; k++, term *= given->sigmas[i])
+        for (int k = 0; k <= power; k++) {
             moments[k] += term;
+            term *= given->sigmas[i];
+        }
         own += given->epsilons[i] * pow(given->sigmas[i], power);
     }
     double all = 0;
     double weight = ldexp(1, -power);
-    for (int k = 0; k <= power; weight *= (double)(power - k) / (k + 1), k++)
+    for (int k = 0; k <= power; k++) {
         all += weight * moments[k] * moments[power - k];
+        weight *= (double)(power - k) / (k + 1);
+    }
     if (given->mixing == CUBRIDGE_MD_GEOMETRIC)
         all = moments[power / 2] * moments[power / 2];
     return 2 * (all + own);

@@ -7,7 +7,7 @@
 static bool check_term(md_builder *builder, const char *what, const cubridge_md_term_list *list,
                        size_t index)
 {
-    const double *parameters = list->parameters + index * (size_t)term_parameters(list->kind);
+    const double *parameters = list->parameters + index * (size_t)term_parameters((int)list->kind);
     bool whole = parameters[0] == floor(parameters[0]);
     if (list->kind == CUBRIDGE_MD_CMAP &&
         !(whole && parameters[0] >= 0 && parameters[0] < builder->model->map_count))
@@ -15,7 +15,7 @@ static bool check_term(md_builder *builder, const char *what, const cubridge_md_
                       builder->model->map_count);
     if (list->kind == CUBRIDGE_MD_TORSION && !whole)
         return REJECT(builder, "%s %zu has the periodicity %g", what, index, parameters[0]);
-    if (term_atoms(list->kind) == 2 && list->atoms[2 * index] == list->atoms[2 * index + 1])
+    if (term_atoms((int)list->kind) == 2 && list->atoms[2 * index] == list->atoms[2 * index + 1])
         return REJECT(builder, "%s %zu joins atom %d to itself", what, index,
                       list->atoms[2 * index]);
     return true;
@@ -30,8 +30,8 @@ static bool copy_list(md_builder *builder, int32_t number, md_term_list *copy)
         return REJECT(builder, "term list %d is of kind %d", number, (int)list->kind);
     char what[64];
     (void)snprintf(what, sizeof what, "term list %d's %s", number, names[list->kind]);
-    int atoms = term_atoms(list->kind);
-    int parameters = term_parameters(list->kind);
+    int atoms = term_atoms((int)list->kind);
+    int parameters = term_parameters((int)list->kind);
     if (!cbr_md_check_atoms(builder, what, list->atoms, list->count, atoms) ||
         !cbr_md_check_numbers(builder, what, list->parameters, list->count, parameters, -INFINITY))
         return false;
