@@ -224,7 +224,10 @@ static const char *found_lines(cbr_lookup *lookup, cbr_set libraries)
     const char *lines = "";
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
         CBR_FOR_EACH (const cbr_candidate, other, lookup->inventory.candidates[id])
-            if (libraries & CBR_BIT(id) && !other->flaw.code)
+            if (libraries & CBR_BIT(id) && other->stand_in)
+                lines = cbr_format(arena, "%s\nfound  %s, which " CBR_STAND_IN_REASON, lines,
+                                   other->path);
+            else if (libraries & CBR_BIT(id) && !other->flaw.code)
                 lines = cbr_format(
                     arena, "%s\nfound  %s (%s%s) in %s", lines, other->soname,
                     cbr_version_text(arena, other->version),

@@ -106,6 +106,11 @@ void cbr_identify(cbr_arena *arena, cbr_candidate *candidate, const cbr_remember
     }
     read_version_from_names(candidate);
     cbr_set majors = cbr_majors_of_name(cbr_parse_library_name(candidate->soname));
+    /* Its needs and its neighbours are another major's, so only its soname speaks for it. */
+    if (candidate->stand_in) {
+        candidate->cuda_major = cbr_only_member(majors);
+        return;
+    }
     if (remembered && !candidate->version_from_name && remembered->version.count &&
         cbr_version_compare(remembered->version, candidate->version) == 0)
         candidate->version = remembered->version;

@@ -29,6 +29,21 @@ bool cbr_is_stub(const cbr_elf *elf, const cbr_symbols *symbols, cbr_library_id 
            memmem(bytes, elf->size, notice, strlen(notice));
 }
 
+static bool has_stand_in_mark(const cbr_symbols *symbols)
+{
+    return cbr_symbols_define(symbols, "cubridge_stand_in", NULL);
+}
+
+bool cbr_is_stand_in(cbr_arena *arena, const char *path)
+{
+    cbr_elf elf;
+    cbr_symbols symbols;
+    bool marked = cbr_elf_open(arena, path, &elf) == CUBRIDGE_OK &&
+                  cbr_symbols_read(&elf, &symbols) && has_stand_in_mark(&symbols);
+    cbr_elf_close(&elf);
+    return marked;
+}
+
 static bool name_fits_soname(const cbr_candidate *candidate, cbr_library_name soname)
 {
     cbr_library_name name = cbr_parse_library_name(cbr_base_name(candidate->path));
@@ -58,6 +73,9 @@ static cbr_verdict read_identity(const cbr_elf *elf, cbr_candidate *candidate)
     }
     if (!cbr_symbols_read(elf, &candidate->symbols))
         return (cbr_verdict){CUBRIDGE_DAMAGED_FILE, "has a damaged symbol table"};
+    candidate->stand_in = has_stand_in_mark(&candidate->symbols);
+    if (candidate->stand_in)
+        return (cbr_verdict){CUBRIDGE_WRONG_MAJOR, CBR_STAND_IN_REASON};
     if (cbr_is_stub(elf, &candidate->symbols, candidate->library))
         return (cbr_verdict){CUBRIDGE_STUB_LIBRARY, "is a link-time stub"};
     if (candidate->library == CBR_DRIVER)

@@ -18,7 +18,8 @@ typedef struct cbr_candidate {
     const char *path, *real_path, *real_folder;
     const char *soname;
     uint64_t device, inode;
-    bool renamed; /* a wheel's private copy, which does not answer to the usual soname */
+    bool renamed;  /* a wheel's private copy, which does not answer to the usual soname */
+    bool stand_in; /* cubridge's own, which forwards an old soname to a newer major */
     bool loaded;
 
     cbr_version version;    /* the driver's is the newest CUDA that it supports */
@@ -46,8 +47,14 @@ typedef struct cbr_remembered {
 cbr_candidate *cbr_inspect(cbr_arena *arena, cbr_folder *folder, cbr_library_id library,
                            const char *path, const cbr_remembered *remembered);
 
-/* True for NVIDIA's link-time stand-ins. `elf` must be open. */
+/* True for NVIDIA's link-time stubs. `elf` must be open. */
 bool cbr_is_stub(const cbr_elf *elf, const cbr_symbols *symbols, cbr_library_id library);
+
+/* True for one of cubridge's libraries that forward an old soname to a newer major. */
+bool cbr_is_stand_in(cbr_arena *arena, const char *path);
+
+/* Why such a file is never chosen. */
+#define CBR_STAND_IN_REASON "is cubridge's stand-in, which forwards to a newer major"
 
 /* Fills in the version and the CUDA major from names, dependencies and package metadata. */
 void cbr_identify(cbr_arena *arena, cbr_candidate *candidate, const cbr_remembered *remembered);

@@ -83,15 +83,23 @@ static const cbr_list *loaded_objects(cbr_inventory *inventory)
     return &inventory->objects;
 }
 
-cbr_set cbr_inventory_loaded_majors(cbr_inventory *inventory)
+static cbr_set majors_in_process(cbr_inventory *inventory, bool real_only)
 {
     cbr_set majors = 0;
     CBR_FOR_EACH (const char, path, *loaded_objects(inventory)) {
         int major =
             cbr_only_member(cbr_majors_of_name(cbr_parse_library_name(cbr_base_name(path))));
-        majors |= major ? CBR_BIT(major) : 0;
+        if (major && !(real_only && cbr_is_stand_in(inventory->arena, path)))
+            majors |= CBR_BIT(major);
     }
     return majors;
+}
+
+/* A stand-in brings a newer major with it, so the files are read only where the names show two. */
+cbr_set cbr_inventory_loaded_majors(cbr_inventory *inventory)
+{
+    cbr_set named = majors_in_process(inventory, false);
+    return __builtin_popcount(named) > 1 ? majors_in_process(inventory, true) : named;
 }
 
 /* Under a pin this runs second, so a loaded file that is new here lies outside the pin. */
@@ -109,7 +117,7 @@ static void take_from_process(cbr_inventory *inventory, cbr_library_id library, 
         if (!candidate)
             continue;
         candidate->loaded = true;
-        if (pin.value && candidate->folder == folder)
+        if (pin.value && candidate->folder == folder && !candidate->stand_in)
             candidate->flaw = (cbr_verdict){
                 CUBRIDGE_EXCLUDED, cbr_format(arena, "is loaded, but %s pins others", pin.origin)};
     }

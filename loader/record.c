@@ -86,7 +86,8 @@ static void record(cbr_lookup *lookup, const cbr_candidate *candidate, bool succ
     if (selected && drawback.code && !repeats_drawback(lookup, candidate, drawback))
         cbr_explain_candidate(lookup, candidate, drawback, CUBRIDGE_WARNING);
     /* A broken file that was passed over is harmless here, but may trip up other programs. */
-    if (!selected && succeeded && candidate->flaw.code && winner_for(lookup, candidate->library))
+    bool broken = candidate->flaw.code && !candidate->stand_in;
+    if (!selected && succeeded && broken && winner_for(lookup, candidate->library))
         cbr_explain_candidate(lookup, candidate, candidate->flaw, CUBRIDGE_NOTE);
 }
 

@@ -56,6 +56,19 @@ macro(add_fake_cudnn folder major version cuda)
   endforeach()
 endmacro()
 
+macro(add_fake_stand_in set newer name suffix version cuda)
+  set(fake_${set}_newer ${fake_${newer}_${name}})
+  add_fake(${set} ${name} ${suffix} ${version} CUDA ${cuda} LINK newer FLAGS -DSTAND_IN)
+endmacro()
+
+macro(add_fake_stand_ins set newer cuda cudart cublas cufft nvrtc)
+  add_fake_stand_in(${set} ${newer} cudart ${cudart} ${cublas}.0.0 ${cuda})
+  add_fake_stand_in(${set} ${newer} cublas ${cublas} ${cublas}.0.0 ${cuda})
+  add_fake_stand_in(${set} ${newer} cublasLt ${cublas} ${cublas}.0.0 ${cuda})
+  add_fake_stand_in(${set} ${newer} cufft ${cufft} ${cufft}.0.0 ${cuda})
+  add_fake_stand_in(${set} ${newer} nvrtc ${nvrtc} ${cublas}.0.0 ${cuda})
+endmacro()
+
 #                release cuda  cudart cuBLAS  cuFFT  cuRAND cuSPARSE cuSOLVER NVRTC
 add_fake_toolkit(11.8    11080 11.0   11.11.3 10.9.0 10.3.0 11.7.5   11.4.1   11.2)
 add_fake_toolkit(12.1    12010 12     12.1.3  11.0.2 10.3.2 12.1.0   11.4.5   12)
@@ -63,6 +76,12 @@ add_fake_toolkit(12.4    12040 12     12.4.5  11.2.1 10.3.5 12.3.1   11.6.1   12
 add_fake_toolkit(13.0    13000 13     13.1.0  12.0.0 10.4.0 12.6.3   12.0.4   13)
 add_fake_cudnn(cudnn8-cu11 8 8.9.7 11080 cudnn_ops_infer cudnn_cnn_infer)
 add_fake_cudnn(cudnn9-cu12 9 9.8.0 12040 cudnn_graph cudnn_ops cudnn_cnn)
+add_fake_cudnn(cudnn9-cu13 9 9.13.0 13000 cudnn_graph cudnn_ops cudnn_cnn)
+#                  set      newer cuda cudart cuBLAS cuFFT NVRTC
+add_fake_stand_ins(11-on-12 12.4 11080 11.0   11     10    11.2)
+add_fake_stand_ins(11-on-13 13.0 11080 11.0   11     10    11.2)
+add_fake_stand_ins(12-on-13 13.0 12040 12     12     11    12)
+add_fake_stand_in(cudnn-8-on-9 cudnn9-cu12 cudnn 8 8.9.7 11080)
 add_fake(stubs cuda 1 1.0.0 CUDA 12040)
 add_fake(stubs cublasLt 12 12.4.5 CUDA 12040 FLAGS -DSTUB)
 add_fake(renamed cudart-d0da41ae 11.0 11.8.89 CUDA 11080 FLAGS -DIS_cudart)

@@ -4,9 +4,12 @@
  *     MAJOR, MINOR, PATCH   its own version
  *     CUDA                  its toolkit's, such as 12040
  *     NEEDS                 the NAME of a library from which it imports a symbol of that toolkit
- *     STUB                  to make it a link-time stub */
+ *     STUB                  to make it a link-time stub
+ *     STAND_IN              to make it one of cubridge's stand-ins, which refuses NAMERetired */
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
+#define QUOTE(name) #name
+#define TEXT(name) QUOTE(name)
 #define OWN(suffix) JOIN(NAME, suffix)
 
 #if defined(IS_cuda)
@@ -53,7 +56,25 @@ const int JOIN(OWN(Since), CUDA) = CUDA;
 const int OWN(Since12010) = CUDA;
 #endif
 
-#ifdef NEEDS
+/* Newer majors have dropped these two. A stand-in keeps the first, and refuses it. */
+#if CUDA < 12000
+int OWN(Retired)(void)
+{
+    return 0;
+}
+#ifndef STAND_IN
+int OWN(Internal)(void)
+{
+    return 0;
+}
+#endif
+#endif
+
+#ifdef STAND_IN
+const char cubridge_stand_in[] = "";
+__attribute__((used, section(".cubridge.refused"))) static const char refused[] =
+    "somethingElse\0" TEXT(OWN(Retired));
+#elif defined(NEEDS)
 extern const int JOIN(JOIN(NEEDS, Since), CUDA);
 const int *const OWN(Dependency) = &JOIN(JOIN(NEEDS, Since), CUDA);
 #endif
