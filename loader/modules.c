@@ -50,6 +50,18 @@ static void add_folder(cbr_arena *arena, cbr_modules *modules, const char *folde
     }
 }
 
+/* Beside the shared library; in the prefix of a program that links the static one; and where the
+ * build meant to install them. */
+const char *cbr_own_folder(cbr_arena *arena, size_t place)
+{
+    const char *own = cbr_folder_of(arena, cbr_own_path(arena));
+    const char *const parents[] = {own, cbr_path(arena, own, CBR_BIN_TO_LIB),
+                                   cbr_path(arena, own, "../lib"), CBR_INSTALLED_LIB};
+    return place < CBR_COUNT(parents)
+               ? cbr_real_path(arena, cbr_path(arena, parents[place], "cubridge"))
+               : NULL;
+}
+
 cbr_modules cbr_modules_find(cbr_arena *arena, const cbr_settings *settings)
 {
     cbr_modules modules = {0};
@@ -59,16 +71,12 @@ cbr_modules cbr_modules_find(cbr_arena *arena, const cbr_settings *settings)
     if (named.count)
         return modules;
 
-    /* Beside the shared library; in the prefix of a program that links the static one; and where
-     * the build meant to install them. The first that holds any is the one. */
-    const char *own = cbr_folder_of(arena, cbr_own_path(arena));
-    const char *const parents[] = {own, cbr_path(arena, own, CBR_BIN_TO_LIB),
-                                   cbr_path(arena, own, "../lib"), CBR_INSTALLED_LIB};
-    for (size_t i = 0; i < CBR_COUNT(parents) && modules.all.count == 0; i++) {
-        const char *folder = cbr_real_path(arena, cbr_path(arena, parents[i], "cubridge"));
+    /* The first that holds any is the one. */
+    const char *folder = NULL;
+    for (size_t place = 0; modules.all.count == 0 && (folder = cbr_own_folder(arena, place));
+         place++)
         if (folder[0] == '/' && !cbr_list_has(&modules.folders, folder))
             add_folder(arena, &modules, folder);
-    }
     return modules;
 }
 

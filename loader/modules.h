@@ -16,6 +16,10 @@ typedef struct cbr_modules {
     cbr_list folders;
 } cbr_modules;
 
+/* The folders that may hold cubridge's providers and stand-ins, the likeliest at place 0. NULL past
+ * the last. */
+const char *cbr_own_folder(cbr_arena *arena, size_t place);
+
 /* Lists files; opens none. */
 cbr_modules cbr_modules_find(cbr_arena *arena, const cbr_settings *settings);
 

@@ -167,3 +167,21 @@ cbr_candidate *binary_candidate(binary *file)
     return file->candidate =
                cbr_inspect(arena, folder, binary_library(file), file->real_path, NULL);
 }
+
+bool binary_is_stand_in(binary *file)
+{
+    const cbr_candidate *candidate = binary_candidate(file);
+    return candidate && candidate->stand_in;
+}
+
+bool binary_refuses(binary *file, const char *function)
+{
+    cbr_elf elf;
+    if (reopen(file, &file->has_refused, &elf)) {
+        cbr_list names = strings_in_section(&elf, ".cubridge.refused");
+        CBR_FOR_EACH (const char, name, names)
+            map_put(elf.arena, &file->refused, name, name);
+        cbr_elf_close(&elf);
+    }
+    return map_get(&file->refused, function) != NULL;
+}

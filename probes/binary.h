@@ -13,9 +13,10 @@ typedef struct binary {
     const char *interpreter; /* NULL for a library or a static program */
 
     /* Use the functions below. */
-    bool has_symbols, has_names, has_gpu_code;
+    bool has_symbols, has_names, has_gpu_code, has_refused;
     cbr_symbols symbols;
     cbr_list cuda_names, gpu_code;
+    string_map refused;
     cbr_candidate *candidate;
 } binary;
 
@@ -46,5 +47,11 @@ const cbr_list *binary_gpu_code(binary *file);
 
 /* The loader's view of one of the catalog's libraries; NULL for any other file. */
 cbr_candidate *binary_candidate(binary *file);
+
+/* True for cubridge's own libraries that forward an old soname to a newer major. */
+bool binary_is_stand_in(binary *file);
+
+/* True if a stand-in defines this function only to return "not supported". */
+bool binary_refuses(binary *file, const char *function);
 
 #endif

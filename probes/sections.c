@@ -43,6 +43,19 @@ file_range find_section(const cbr_elf *elf, const char *name)
     return range;
 }
 
+cbr_list strings_in_section(const cbr_elf *elf, const char *name)
+{
+    cbr_list strings = {0};
+    file_range range = find_section(elf, name);
+    char *bytes = range.size <= MAX_NAME_TABLE ? cbr_alloc(elf->arena, range.size + 1, 1) : NULL;
+    if (!bytes || !cbr_elf_read_at(elf, range.offset, bytes, range.size))
+        return strings;
+    for (size_t at = 0; at < range.size; at += strlen(bytes + at) + 1)
+        if (bytes[at])
+            cbr_list_add(elf->arena, &strings, bytes + at);
+    return strings;
+}
+
 /* A name counts if it is a whole string. In a sentence it is an error message. */
 static void add_name_around(cbr_arena *arena, const char *window, const char *end, const char *dot,
                             cbr_list *names)

@@ -11,6 +11,9 @@ typedef struct file_range {
 /* Empty if the file has no such section, or it does not lie within the file. */
 file_range find_section(const cbr_elf *elf, const char *name);
 
+/* The strings of a small section that holds nothing else, each ended by a NUL. */
+cbr_list strings_in_section(const cbr_elf *elf, const char *name);
+
 /* The sonames of CUDA libraries that stand among its constant strings, and that it may therefore
  * open at run time. */
 cbr_list cuda_names_in(const cbr_elf *elf);

@@ -25,6 +25,7 @@ static void read_elf(cbr_elf *elf)
     (void)cbr_symbols_define_version(&symbols, "libcusolver.so.11");
     (void)cbr_elf_notes(elf);
     (void)cuda_names_in(elf);
+    (void)strings_in_section(elf, ".rodata");
     cbr_list code = gpu_code_in(elf);
     (void)gpu_code_text(elf->arena, &code);
     if (gpu_code_fit(&code, 90, 12040) > GPU_NATIVE)

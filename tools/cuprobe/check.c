@@ -1,5 +1,5 @@
 /* cuprobe check: will this program, library or folder load here? */
-#include "check/exam.h"
+#include "check/shim.h"
 #include "json.h"
 #include "terminal.h"
 
@@ -13,6 +13,26 @@ static void find_repairable(exam *state)
         plan_repair(item, &plan, &repaired);
         item->repairable = !has_error(&repaired);
     }
+}
+
+/* Stand-ins are only weighed where the real libraries on this machine are not enough. */
+static cbr_list weigh_shim(exam *state)
+{
+    cbr_list verdicts = {0};
+    CBR_FOR_EACH (subject, item, state->subjects) {
+        repair plan = {.may_stand_in = true};
+        trial shimmed = item->now;
+        if (item->set_aside)
+            continue;
+        if (!item->repairable)
+            plan_repair(item, &plan, &shimmed);
+        const shim_verdict *verdict = add_shim_verdict(&verdicts, item, &shimmed);
+        if (verdict && plan.has_stand_ins) {
+            item->shim_repairs = verdict->works;
+            report_shim_verdict(verdict);
+        }
+    }
+    return verdicts;
 }
 
 static void print_text(const exam *state)
@@ -30,7 +50,9 @@ static void print_text(const exam *state)
                                 ? "driver for CUDA"
                                 : cbr_libraries[cbr_library_named(item->name)].title;
         const char *text =
-            cbr_format(run->arena, "%s%s%s", title, *item->version ? " " : "", item->version);
+            cbr_equal(item->reason, CBR_STAND_IN_REASON)
+                ? cbr_format(run->arena, "%s (stand-in)", item->soname)
+                : cbr_format(run->arena, "%s%s%s", title, *item->version ? " " : "", item->version);
         cbr_list_add_once(run->arena, &libraries, text);
     }
     print_row(run->arena, "ok",
@@ -45,16 +67,20 @@ static int check(session *run)
     bool usable =
         exam_begin(&state, run, cli_given(run->call, "no-gpu") ? ASK_NO_DRIVER : ASK_EVERYTHING);
     bool named = true;
+    cbr_list shim = {0};
     CBR_FOR_EACH (const char, operand, run->call->operands)
         named = named && exam_add_operand(&state, operand);
     if (usable && named) {
         exam_examine(&state);
         find_repairable(&state);
+        shim = weigh_shim(&state);
         report_packages(&state);
         report_verdict(&state);
     }
+    cbr_list members = {0};
+    cbr_list_add(run->arena, &members, shim_json_member(run->arena, &shim));
     if (named && run->json)
-        json_print_report(run->arena, run->report, NULL);
+        json_print_report(run->arena, run->report, &members);
     else if (named)
         print_text(&state);
     exam_end(&state);

@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "catalog.h"
+#include "inspect.h"
 #include "json.h"
 #include "modules.h"
 #include "report.h"
@@ -203,6 +204,26 @@ static void print_install(session *run, const cubridge_candidate *first, cbr_lis
         print_row(arena, "", remark);
 }
 
+/* They are no install of CUDA, so they have rows of their own. */
+static void print_stand_ins(session *run, cbr_list *printed)
+{
+    cbr_list folders = {0};
+    cbr_list sonames = {0};
+    const cubridge_candidate *item = NULL;
+    for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++) {
+        if (!cbr_equal(item->reason, CBR_STAND_IN_REASON))
+            continue;
+        cbr_list_add(run->arena, printed, item->path);
+        cbr_list_add_once(run->arena, &folders, install_of(run->arena, item));
+        cbr_list_add_once(run->arena, &sonames, item->soname);
+    }
+    if (folders.count)
+        putchar('\n');
+    CBR_FOR_EACH (const char, folder, folders)
+        print_row(run->arena, folder_at ? "" : "Stand-ins", folder);
+    print_items(run->arena, "", &sonames);
+}
+
 static void print_text(session *run, const findings *found)
 {
     print_driver(run, found);
@@ -212,6 +233,7 @@ static void print_text(session *run, const findings *found)
         if (cbr_equal(item->name, "cuda") && !item->selected)
             print_row(run->arena, "  unused",
                       cbr_format(run->arena, "%s %s", item->path, item->reason));
+    print_stand_ins(run, &printed);
     for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++)
         if (!cbr_equal(item->name, "cuda") && !cbr_list_has(&printed, item->path))
             print_install(run, item, &printed);

@@ -1,5 +1,6 @@
 /* cuprobe run and cuprobe env: the repair, applied to a command or printed for a shell. */
 #include "check/link_folder.h"
+#include "check/shim.h"
 #include "json.h"
 #include "report.h"
 #include "terminal.h"
@@ -12,7 +13,7 @@
 /* As a shell reports them. */
 enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 };
 
-/* True if the links would give a subject that works now another major's library. */
+/* True if the links would give a subject that works now another major's library, or a stand-in. */
 static bool harms(const subject *item, const trial *after)
 {
     CBR_FOR_EACH (const loaded, object, item->now.process.objects) {
@@ -21,13 +22,15 @@ static bool harms(const subject *item, const trial *after)
         const cbr_candidate *now = later ? binary_candidate(later->file) : NULL;
         if (now && now->cuda_major && before->cuda_major && now->cuda_major != before->cuda_major)
             return true;
+        if (now && now->stand_in && !before->stand_in)
+            return true;
     }
     return has_error(after);
 }
 
-static bool is_repairable_alone(subject *item)
+static bool is_repairable_alone(subject *item, bool may_stand_in)
 {
-    repair plan = {0};
+    repair plan = {.may_stand_in = may_stand_in};
     trial alone;
     plan_repair(item, &plan, &alone);
     return !has_error(&alone);
@@ -68,7 +71,7 @@ static bool plan_for_all(exam *state, repair *plan)
             continue;
         try_with(item, plan, &after[item_at]);
         if (has_error(&item->now) ? has_error(&after[item_at]) && state->subjects.count > 1 &&
-                                        is_repairable_alone(item)
+                                        is_repairable_alone(item, plan->may_stand_in)
                                   : harms(item, &after[item_at])) {
             refuse_ambiguity(state, item);
             return false;
@@ -79,7 +82,17 @@ static bool plan_for_all(exam *state, repair *plan)
             item->now = after[item_at];
     report_packages(state);
     report_verdict(state);
+    if (plan->may_stand_in)
+        report_absent_stand_ins(state);
     return true;
+}
+
+/* Whoever opts into stand-ins must hear which functions those refuse. */
+static void print_remains(session *run, const repair *plan)
+{
+    bool failed = cubridge_report_error(run->report) != NULL;
+    bool warn = plan->has_stand_ins || (plan->may_stand_in && failed);
+    print_diagnostics(run->arena, stderr, run->report, warn ? CUBRIDGE_WARNING : CUBRIDGE_ERROR);
 }
 
 static const char *preload_list(cbr_arena *arena, const repair *plan, const char *folder)
@@ -112,7 +125,7 @@ static int execute(cbr_arena *arena, const cbr_list *words)
 static int run_repaired(session *run)
 {
     exam state;
-    repair plan = {0};
+    repair plan = {.may_stand_in = cli_given(run->call, "shim")};
     bool go = exam_begin(&state, run, ASK_IF_IN_DOUBT);
     cbr_list named = cli_values(run->call, "for");
     bool known = true;
@@ -125,7 +138,7 @@ static int run_repaired(session *run)
         plan_driver_alone(&state, &plan);
     const char *folder = go && plan.names.count ? write_cached_links(run->arena, &plan) : "";
     /* The program may not need what stays broken, so it is run all the same. */
-    print_diagnostics(run->arena, stderr, run->report, CUBRIDGE_ERROR);
+    print_remains(run, &plan);
     if (go && folder) {
         prepend(run->arena, "LD_LIBRARY_PATH", folder);
         prepend(run->arena, "LD_PRELOAD", preload_list(run->arena, &plan, folder));
@@ -144,8 +157,10 @@ static void print_export(cbr_arena *arena, const char *variable, const char *val
 }
 
 /* A running process cannot change its library path, but it can load these by path. */
-static void print_load_order(session *run, const repair *plan)
+static void print_load_order(exam *state, const repair *plan)
 {
+    session *run = state->run;
+    cbr_list shim = {0};
     cbr_list paths = {0};
     cbr_list sonames = {0};
     cbr_list members = {0};
@@ -158,6 +173,10 @@ static void print_load_order(session *run, const repair *plan)
     }
     cbr_list_add(run->arena, &members, json_array_member(run->arena, "load", &paths));
     cbr_list_add(run->arena, &members, json_array_member(run->arena, "load_sonames", &sonames));
+    CBR_FOR_EACH (subject, item, state->subjects)
+        if (!item->set_aside)
+            add_shim_verdict(&shim, item, &item->now);
+    cbr_list_add(run->arena, &members, shim_json_member(run->arena, &shim));
     json_print_report(run->arena, run->report, &members);
 }
 
@@ -165,7 +184,7 @@ static int print_environment(session *run)
 {
     const char *lasting = cli_value(run->call, "dir");
     exam state;
-    repair plan = {0};
+    repair plan = {.may_stand_in = cli_given(run->call, "shim")};
     bool go = exam_begin(
         &state, run, lasting || cli_given(run->call, "no-gpu") ? ASK_NO_DRIVER : ASK_IF_IN_DOUBT);
     bool known = true;
@@ -179,9 +198,9 @@ static int print_environment(session *run)
         folder = lasting ? write_lasting_links(run->arena, &plan, lasting)
                          : write_cached_links(run->arena, &plan);
     if (known && run->json) {
-        print_load_order(run, &plan);
+        print_load_order(&state, &plan);
     } else if (folder) {
-        print_diagnostics(run->arena, stderr, run->report, CUBRIDGE_ERROR);
+        print_remains(run, &plan);
         print_export(run->arena, "LD_LIBRARY_PATH", folder);
         print_export(run->arena, "LD_PRELOAD", preload_list(run->arena, &plan, folder));
     }
@@ -202,6 +221,7 @@ static int run_env(cli_call *call)
 static const cli_option run_options[] = {
     {"for", "PATH",
      "repair for this library, package or folder, and not for the command; may be repeated"},
+    SHIM_OPTION,
     TIMEOUT_OPTION,
     {0}};
 
@@ -215,6 +235,7 @@ const cli_command run_command = {"run",
 
 static const cli_option env_options[] = {
     {"dir", "DIR", "write the links here for good, as for an image, and leave the driver out"},
+    SHIM_OPTION,
     NO_GPU_OPTION,
     TIMEOUT_OPTION,
     JSON_OPTION,

@@ -15,6 +15,7 @@ extern const cli_command doctor_command, check_command, run_command, env_command
 #define JSON_OPTION {"json", NULL, "write the report as JSON"}
 #define NO_GPU_OPTION {"no-gpu", NULL, "leave the driver out, as on a login node or in an image build"}
 #define TIMEOUT_OPTION {"timeout", "SECONDS", "how long the driver may take to answer (20)"}
+#define SHIM_OPTION {"shim", NULL, "where an older major's library is absent, forward it to a newer one; NVIDIA does not support this"}
 #define DEVICE_OPTION {"device", "GPU", "consider only this GPU: an ordinal or a UUID"}
 /* clang-format on */
 

@@ -15,7 +15,7 @@ typedef struct cause {
     cbr_list editions;     /* to install */
     cbr_list folders;      /* that hold good copies */
     cbr_list majors_found; /* such as "CUDA 12" */
-    bool repairable;
+    bool repairable, shim_repairs;
     bool has_namesake; /* another major's copy has the very soname that is needed */
 } cause;
 

@@ -68,7 +68,7 @@ static void add_askable(const exam *state, const trial *tried, cbr_list *files)
         CBR_FOR_EACH (const loaded, object, tried->process.objects) {
             const cbr_candidate *candidate =
                 binary_library(object->file) == id ? binary_candidate(object->file) : NULL;
-            if (!candidate || candidate->flaw.code == CUBRIDGE_STUB_LIBRARY)
+            if (!candidate || candidate->stand_in || candidate->flaw.code == CUBRIDGE_STUB_LIBRARY)
                 continue;
             if (id == CBR_CUDNN ? add_first_part(state->arena, tried, candidate, files)
                                 : state->inquiry == ASK_EVERYTHING)

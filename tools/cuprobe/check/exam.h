@@ -4,7 +4,8 @@
  *
  * A trial links one subject as ld.so would, follows what it opens at run time, and lists its
  * problems. Triage sets optional back ends aside. A repair is a planned folder of links, and is
- * only offered once a second trial with it has passed. The verdict folds problems into causes. */
+ * only offered once a second trial with it has passed. The verdict folds problems into causes.
+ * With --shim, a repair may fill its gaps with stand-ins; shim.h has that part. */
 #ifndef CUPROBE_EXAM_H
 #define CUPROBE_EXAM_H
 
@@ -52,6 +53,8 @@ typedef struct repair {
     string_map links;
     cbr_list names; /* of the links, each after those that it needs */
     cbr_list preloads;
+    bool may_stand_in, has_stand_ins;
+    int newer_major; /* that its stand-ins forward to; 0 until that is settled */
 } repair;
 
 typedef struct subject {
@@ -62,9 +65,10 @@ typedef struct subject {
     const char *site;    /* its site-packages, or NULL */
     const char *group;   /* its Python package, or else the operand */
     trial now;
-    string_map wants; /* what spares must offer, by major; made on first use */
-    bool set_aside;   /* an optional back end, or a launcher */
-    bool repairable;  /* cuprobe run would end its errors */
+    string_map wants;  /* what spares must offer, by major; made on first use */
+    bool set_aside;    /* an optional back end, or a launcher */
+    bool repairable;   /* cuprobe run would end its errors */
+    bool shim_repairs; /* only cuprobe run --shim would */
 } subject;
 
 typedef enum inquiry {
@@ -80,7 +84,7 @@ typedef struct exam {
     cbr_lookup lookup; /* the loader's view of the machine, which supplies spares */
     ldso_machine ldso;
     cbr_list operands, subjects;
-    string_map drivers, indexes, habits, packages; /* what has been learned, by path */
+    string_map drivers, indexes, habits, packages, cudnns; /* what has been learned, by path */
     bool has_spares, has_spare_drivers;
 } exam;
 
@@ -143,6 +147,7 @@ void set_optional_aside(exam *state);
 /* spares.c: the loader's choice for some of a subject's libraries. One subject may use two majors;
  * a major of 0 leaves it to the loader. */
 int major_for(const subject *item, const char *soname);
+cbr_question question_for(subject *item, int cuda_major);
 cbr_choice choose_spares(subject *item, int cuda_major, cbr_set libraries);
 const cbr_edition *edition_wanted(subject *item, int cuda_major, cbr_library_id library);
 cbr_candidate *choose_spare_driver(exam *state);
@@ -158,6 +163,10 @@ const cbr_candidate *find_near_miss(subject *item, const char *soname, cbr_verdi
 void plan_repair(subject *item, repair *plan, trial *repaired);
 void plan_driver_alone(exam *state, repair *plan);
 void try_with(subject *item, const repair *plan, trial *out);
+
+/* Both link a library and its parts. The second adds the subject's other names for it. */
+void link_with_parts(subject *item, repair *plan, const cbr_candidate *candidate);
+void link_candidate(subject *item, repair *plan, const cbr_candidate *candidate, int cuda_major);
 
 /* What a problem is about, as a soname. */
 const char *name_of(const problem *found);

@@ -1,5 +1,5 @@
 /* The driver that the subject would get, and whether it and the GPUs can run the subject. */
-#include "exam.h"
+#include "shim.h"
 
 #include "fixes.h"
 #include "probes/gpu_code.h"
@@ -132,6 +132,8 @@ static bool judge_major(subject *item, trial *tried)
     cbr_question question = {state->arena, .driver_version = tried->driver_version,
                              .gpus = tried->gpus};
     int major = tried->cuda_major ? tried->cuda_major : cbr_releases[0].cuda / 1000;
+    int newer = major_behind_stand_ins(tried);
+    major = newer > major ? newer : major;
     cbr_verdict verdict = cbr_judge_major(&question, major);
     if (verdict.code == CUBRIDGE_DRIVER_TOO_OLD) {
         choose_spare_driver(state);
@@ -185,7 +187,9 @@ static bool judge_gpu_code(subject *item, trial *tried, const loaded *object, in
 static bool judge_nvrtc(subject *item, trial *tried, const use *wanted)
 {
     cbr_arena *arena = item->exam->arena;
-    const cbr_candidate *nvrtc = binary_candidate(wanted->object->file);
+    const loaded *behind = library_behind(tried, wanted->object);
+    const loaded *compiler = behind ? behind : wanted->object;
+    const cbr_candidate *nvrtc = binary_candidate(compiler->file);
     cbr_question question = {arena, .driver_version = tried->driver_version, .gpus = tried->gpus};
     cbr_verdict drawback = nvrtc ? cbr_drawback(&question, nvrtc) : (cbr_verdict){CUBRIDGE_OK};
     bool wants_ptx = !wanted->by_name && !binary_imports(wanted->user->file, "nvrtcGetCUBIN");
@@ -195,9 +199,9 @@ static bool judge_nvrtc(subject *item, trial *tried, const use *wanted)
             (problem){drawback.code,
                       wants_ptx || drawback.code != CUBRIDGE_PTX_TOO_NEW ? CUBRIDGE_ERROR
                                                                          : CUBRIDGE_WARNING,
-                      CBR_NVRTC, wanted->object->path,
+                      CBR_NVRTC, compiler->path,
                       cbr_format(arena, "%s %s\nfound  %s", cbr_candidate_title(arena, nvrtc),
-                                 drawback.reason, describe_object(arena, wanted->object)),
+                                 drawback.reason, describe_object(arena, compiler)),
                       drawback.code == CUBRIDGE_PTX_TOO_NEW
                           ? cbr_format(arena,
                                        "install NVRTC %s or older, or upgrade NVIDIA's driver",

@@ -1,5 +1,5 @@
 /* What is wrong with the libraries that ld.so would take. */
-#include "exam.h"
+#include "shim.h"
 
 #include "fixes.h"
 
@@ -88,7 +88,12 @@ static problem unbound_problem(cbr_arena *arena, const trial *tried, const ldso_
                      cbr_format(arena, "%s is too old for %s\nneeds  %s\nfound  %s", name, user,
                                 fault->name, describe_object(arena, provider)),
                      shadowing_fix(arena, provider)};
-    if (is_system_runtime(name)) {
+    if (candidate && candidate->stand_in) {
+        found.message =
+            cbr_format(arena, "the stand-in for %s cannot serve %s\nneeds  %s\nfound  %s", name,
+                       user, fault->name, describe_object(arena, provider));
+        found.fix = NULL;
+    } else if (is_system_runtime(name)) {
         found.code = CUBRIDGE_SYSTEM_LIBRARY_TOO_OLD;
         found.fix = found.fix
                         ? found.fix
@@ -162,6 +167,7 @@ void judge_libraries(subject *item, trial *tried)
     CBR_FOR_EACH (const loaded, object, tried->process.objects)
         judge_identity(item, tried, object);
     judge_parts(item, tried);
+    judge_stand_ins(item, tried);
     CBR_FOR_EACH (const ldso_fault, fault, tried->process.faults)
         judge_fault(item, tried, fault);
     CBR_FOR_EACH (const loaded, object, tried->process.objects)

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MAX_STAND_IN_BYTES = 64 << 20 };
+
 /* ld.so splits its variables at these, and expands what follows a dollar sign. */
 static bool suits_ld_so(const repair *plan, const char *folder)
 {
@@ -101,15 +103,31 @@ const char *write_cached_links(cbr_arena *arena, const repair *plan)
     return folder;
 }
 
-static bool replace_link(cbr_arena *arena, const char *target, const char *path)
+static bool copy_file(cbr_arena *arena, const char *source, const char *path)
+{
+    size_t size = 0;
+    const char *bytes = cbr_read_file(arena, source, MAX_STAND_IN_BYTES, &size);
+    FILE *file = bytes ? fopen(path, "wxe") : NULL;
+    if (!file)
+        return false;
+    bool written = fwrite(bytes, 1, size, file) == size && fchmod(fileno(file), 0644) == 0;
+    return fclose(file) == 0 && written;
+}
+
+static bool replace_entry(cbr_arena *arena, const char *target, const char *path)
 {
     struct stat status;
-    if (lstat(path, &status) == 0 && !S_ISLNK(status.st_mode))
+    if (lstat(path, &status) == 0 && !S_ISLNK(status.st_mode) && !cbr_is_stand_in(arena, path))
         return cli_fail("%s exists and is not a link; it was left alone", path);
     const char *draft = cbr_format(arena, "%s.%d", path, (int)getpid());
-    if (symlink(target, draft) != 0 || rename(draft, path) != 0)
-        return cli_fail("%s cannot be written: %s", path, strerror(errno));
-    return true;
+    bool made = cbr_is_stand_in(arena, target) ? copy_file(arena, target, draft)
+                                               : symlink(target, draft) == 0;
+    if (made && rename(draft, path) == 0)
+        return true;
+    int error = errno;
+    if (error != EEXIST)
+        unlink(draft);
+    return cli_fail("%s cannot be written: %s", path, strerror(error));
 }
 
 const char *write_lasting_links(cbr_arena *arena, const repair *plan, const char *folder)
@@ -128,7 +146,7 @@ const char *write_lasting_links(cbr_arena *arena, const repair *plan, const char
         const char *link = cbr_path(arena, path, name);
         /* The folder may be on the library path by now, and so be where the target was found. */
         if (ok && !cbr_equal(target, link))
-            ok = replace_link(arena, target, link);
+            ok = replace_entry(arena, target, link);
     }
     return ok ? path : NULL;
 }

@@ -8,7 +8,8 @@
  * number of processes may do this at once. */
 const char *write_cached_links(cbr_arena *arena, const repair *plan);
 
-/* In a folder that the user named. Links of the same names are replaced; nothing else is. */
+/* In a folder that the user named. Stand-ins are copied, so that the folder outlives this cubridge.
+ * Links and stand-ins of the same names are replaced; nothing else is. */
 const char *write_lasting_links(cbr_arena *arena, const repair *plan, const char *folder);
 
 #endif

@@ -1,5 +1,5 @@
 /* What NVIDIA's libraries open by name once they run, which ldd cannot see. */
-#include "exam.h"
+#include "shim.h"
 
 #include <string.h>
 
@@ -48,7 +48,7 @@ void open_parts(subject *item, trial *tried)
         cbr_library_id library = binary_library(object->file);
         const cbr_candidate *candidate =
             library == CBR_CUDNN || library == CBR_NVRTC ? binary_candidate(object->file) : NULL;
-        if (!candidate || candidate->flaw.code == CUBRIDGE_STUB_LIBRARY)
+        if (!candidate || candidate->stand_in || candidate->flaw.code == CUBRIDGE_STUB_LIBRARY)
             continue;
         if (library == CBR_CUDNN)
             open_cudnn_parts(item, tried, object);
@@ -134,6 +134,9 @@ static void judge_cudnn_major(subject *item, trial *tried, loaded *front)
     bool works = map_get(&tried->process.by_name, cublas) ||
                  ldso_search(&tried->process, front, cublas, &fault);
     binary_candidate(front->file)->cuda_major = built_for;
+    /* With stand-ins, a newer major in the process is what was asked for. */
+    if (works && stand_ins_of(arena, tried).count)
+        return;
     add_problem(
         item, tried,
         (problem){
@@ -169,7 +172,7 @@ static void note_absent_companions(subject *item, trial *tried, loaded *user)
 void judge_parts(subject *item, trial *tried)
 {
     CBR_FOR_EACH (loaded, object, tried->process.objects) {
-        if (!binary_candidate(object->file))
+        if (!binary_candidate(object->file) || binary_is_stand_in(object->file))
             continue;
         if (binary_library(object->file) == CBR_CUDNN) {
             judge_cudnn_major(item, tried, object);

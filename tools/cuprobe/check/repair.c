@@ -1,6 +1,6 @@
 /* Plans a folder of links. A link cuts a library off from its $ORIGIN, so all that it needs or
  * opens is linked too. Nothing but NVIDIA's libraries ever is. */
-#include "exam.h"
+#include "shim.h"
 
 #include <limits.h>
 #include <string.h>
@@ -24,13 +24,17 @@ static void link_file(subject *item, repair *plan, const char *path)
                  path);
 }
 
-/* The subject may also ask by another name, such as libcudart.so. */
-static void link_candidate(subject *item, repair *plan, const cbr_candidate *candidate,
-                           int cuda_major)
+void link_with_parts(subject *item, repair *plan, const cbr_candidate *candidate)
 {
     CBR_FOR_EACH (const char, part, candidate->parts)
         link_file(item, plan, part);
     link_file(item, plan, candidate->path);
+}
+
+/* The subject may also ask by another name, such as libcudart.so. */
+void link_candidate(subject *item, repair *plan, const cbr_candidate *candidate, int cuda_major)
+{
+    link_with_parts(item, plan, candidate);
     CBR_FOR_EACH (const use, wanted, item->now.uses)
         if (wanted->library == candidate->library &&
             !cbr_parse_library_name(wanted->name).renamed && !is_outside_catalog(wanted->name) &&
@@ -78,8 +82,10 @@ static void link_libraries(subject *item, repair *plan, int cuda_major, cbr_set 
             choice = wider;
         }
     }
+    cbr_set settled =
+        plan->may_stand_in ? link_stand_ins(item, plan, cuda_major, troubled, available) : 0;
     for (size_t id = CBR_DRIVER; id-- > 0 && available & troubled;)
-        if (choice.chosen[id])
+        if (choice.chosen[id] && !(settled & CBR_BIT(id)))
             link_candidate(item, plan, choice.chosen[id], cuda_major);
 }
 

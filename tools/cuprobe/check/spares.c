@@ -143,7 +143,7 @@ static const cbr_wants *wants_of(subject *item, int cuda_major)
     return wants;
 }
 
-static cbr_question question_for(subject *item, int cuda_major)
+cbr_question question_for(subject *item, int cuda_major)
 {
     exam *state = item->exam;
     take_stock(state);
@@ -239,9 +239,9 @@ bool is_outside_catalog(const char *soname)
 
 static bool is_good_copy(exam *state, const char *path, const char *name)
 {
-    const binary *file = path ? binary_at(&state->ldso.files, path) : NULL;
+    binary *file = path ? binary_at(&state->ldso.files, path) : NULL;
     return file && file->status == CUBRIDGE_OK && file->elf.soname &&
-           cbr_starts_with(file->elf.soname, name);
+           cbr_starts_with(file->elf.soname, name) && !binary_is_stand_in(file);
 }
 
 const char *find_spare_file(const subject *item, const char *name)

@@ -62,6 +62,9 @@ static void walk_folder(walk *tree, const char *folder, int depth)
             continue;
         const char *path = cbr_path(arena, folder, name);
         unsigned char kind = kind_of(path, entry);
+        /* cubridge's wheel lies among other packages, and its stand-ins are not theirs to load. */
+        if (cbr_ends_with(path, "/cubridge/shim"))
+            continue;
         if (kind == DT_DIR)
             walk_folder(tree, path, depth + 1);
         else if (library || (tree->programs_too && kind == DT_REG && access(path, X_OK) == 0))

@@ -44,7 +44,9 @@ const char *describe_object(cbr_arena *arena, const loaded *object)
 {
     const cbr_candidate *candidate = binary_candidate(object->file);
     const char *version = "";
-    if (candidate && candidate->version.count >= 2)
+    if (candidate && candidate->stand_in)
+        version = "a stand-in, ";
+    else if (candidate && candidate->version.count >= 2)
         version =
             cbr_format(arena, "%s, ",
                        candidate->release.count ? cbr_driver_release(candidate)

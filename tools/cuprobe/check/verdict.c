@@ -123,7 +123,7 @@ static void add_other_copies(subject *item, cause *shared, cbr_library_id librar
     CBR_FOR_EACH (const cbr_candidate, other, state->lookup.inventory.candidates[library]) {
         const char *major =
             other_major(arena, other, name, is_outside_catalog(name) ? 0 : major_for(item, name));
-        if (other->renamed || other->flaw.code == CUBRIDGE_STUB_LIBRARY)
+        if (other->renamed || other->stand_in || other->flaw.code == CUBRIDGE_STUB_LIBRARY)
             continue;
         if (major) {
             shared->is.code = CUBRIDGE_WRONG_MAJOR;
@@ -173,7 +173,7 @@ static cause *cause_for(exam *state, cbr_list *causes, subject *item, const prob
         }
     }
     cause *added = NEW(state->arena, cause);
-    *added = (cause){key, item, *found, .repairable = true};
+    *added = (cause){key, item, *found, .repairable = true, .shim_repairs = true};
     cbr_list_add(state->arena, causes, added);
     return added;
 }
@@ -198,6 +198,7 @@ static void add_to_causes(cbr_list *causes, subject *item, problem found)
     cause *shared = cause_for(state, causes, item, &found, key_of(item, &found));
     cbr_list_add_once(arena, &shared->subjects, cbr_base_name(item->path));
     shared->repairable &= item->repairable;
+    shared->shim_repairs &= item->shim_repairs;
     if (found.absent)
         cbr_list_add_once(arena, &shared->names, found.absent);
     else if (!cbr_equal(found.path, shared->is.path) && found.library != CBR_DRIVER)
@@ -241,11 +242,11 @@ static void report_libraries(const subject *item)
         if (candidate)
             cbr_report_add_candidate(
                 item->exam->run->report,
-                (cubridge_candidate){cbr_libraries[candidate->library].name,
-                                     object->file->elf.soname, shown_path(object),
-                                     version.count >= 2 ? cbr_version_text(arena, version) : "",
-                                     object->found_by, "", CUBRIDGE_OK, candidate->cuda_major, true,
-                                     candidate->verified || answer});
+                (cubridge_candidate){
+                    cbr_libraries[candidate->library].name, object->file->elf.soname,
+                    shown_path(object), version.count >= 2 ? cbr_version_text(arena, version) : "",
+                    object->found_by, candidate->stand_in ? CBR_STAND_IN_REASON : "", CUBRIDGE_OK,
+                    candidate->cuda_major, true, candidate->verified || answer});
     }
 }
 

@@ -5,15 +5,15 @@
 
 #include <string.h>
 
-static const char *run_line(const cause *shared)
+static const char *run_line(const cause *shared, const char *options)
 {
     const subject *item = shared->first;
     cbr_arena *arena = item->exam->arena;
     if (binary_is_program(item->file))
-        return cbr_format(arena, "cuprobe run -- %s", cbr_shell_word(arena, item->path));
+        return cbr_format(arena, "cuprobe run%s -- %s", options, cbr_shell_word(arena, item->path));
     const char *target = item->site ? item->group : item->operand;
-    return cbr_format(arena, "cuprobe run --for %s -- %s ...", cbr_shell_word(arena, target),
-                      item->site ? "python" : "PROGRAM");
+    return cbr_format(arena, "cuprobe run%s --for %s -- %s ...", options,
+                      cbr_shell_word(arena, target), item->site ? "python" : "PROGRAM");
 }
 
 /* pip must not install into whatever environment is active, if the subject lives in another. */
@@ -79,16 +79,16 @@ static const char *foreign_fix(const cause *shared)
     return cbr_join(arena, &lines, "\n");
 }
 
-const char *fix_of(const cause *shared)
+static const char *supported_fix(const cause *shared)
 {
     cbr_arena *arena = shared->first->exam->arena;
     const char *own = shared->is.fix ? shared->is.fix : "";
     if (shared->is.severity == CUBRIDGE_NOTE)
         return own;
     if (shared->is.code == CUBRIDGE_NOT_ON_PATH)
-        return cbr_format(arena, "%s%s", run_line(shared), library_path_fix(arena, shared));
+        return cbr_format(arena, "%s%s", run_line(shared, ""), library_path_fix(arena, shared));
     if (shared->repairable && shared->is.severity == CUBRIDGE_ERROR)
-        return cbr_format(arena, "%s%s%s", run_line(shared), *own ? "\nor " : "", own);
+        return cbr_format(arena, "%s%s%s", run_line(shared, ""), *own ? "\nor " : "", own);
     if (shared->is.absent && shared->is.library == CBR_NO_LIBRARY)
         return foreign_fix(shared);
     cbr_pin pin = cbr_inventory_pin(&shared->first->exam->lookup.inventory);
@@ -101,11 +101,22 @@ const char *fix_of(const cause *shared)
             arena, "%s allows only %s; set CUBRIDGE_CUDA_PATH to folders that hold these libraries",
             pin.origin, pin.value);
     const char *fix = cbr_format(arena, "%s%s%s\nthen start your program with:\n%s", own,
-                                 *own ? "\n" : "", install_command(shared), run_line(shared));
+                                 *own ? "\n" : "", install_command(shared), run_line(shared, ""));
     if (shared->is.code != CUBRIDGE_WRONG_MAJOR || !shared->is.absent)
         return fix;
     return cbr_format(arena, "%s\nor install a build of it for %s", fix,
                       cbr_join(arena, &shared->majors_found, " and "));
+}
+
+const char *fix_of(const cause *shared)
+{
+    const char *fix = supported_fix(shared);
+    if (!shared->shim_repairs || shared->is.severity != CUBRIDGE_ERROR ||
+        shared->is.library >= CBR_DRIVER || shared->is.code == CUBRIDGE_NOT_ON_PATH)
+        return fix;
+    return cbr_format(shared->first->exam->arena,
+                      "%s\nor use cubridge's stand-ins, which NVIDIA does not support:\n%s", fix,
+                      run_line(shared, " --shim"));
 }
 
 static const char *who(cbr_arena *arena, const cause *shared)

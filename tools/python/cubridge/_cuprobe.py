@@ -24,8 +24,10 @@ def check(subject: Subject, *more: Subject, gpu: bool = True) -> Report:
     return report_of(ask("check", [subject, *more], gpu))
 
 
-def ask(command: str, subjects: Iterable[Subject], gpu: bool) -> dict[str, Any]:
+def ask(command: str, subjects: Iterable[Subject], gpu: bool, shim: bool = False) -> dict[str, Any]:
     options = ["--json"] if gpu else ["--json", "--no-gpu"]
+    if shim:
+        options.append("--shim")
     paths = [str(path) for subject in subjects for path in locate(subject)]
     done = subprocess.run(
         [str(NATIVE_FOLDER / "cuprobe"), command, *options, *paths],

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import threading
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,17 +21,24 @@ class _LinkMap(ctypes.Structure):
     _fields_ = (("address", ctypes.c_size_t), ("name", ctypes.c_char_p))
 
 
-def preload(subject: Subject, *more: Subject, gpu: bool = True) -> Report:
+def preload(subject: Subject, *more: Subject, gpu: bool = True, shim: bool = False) -> Report:
     """Loads the CUDA libraries that packages need and ld.so would not find. Call it before import.
 
     The arguments are as for check(). Where nothing is wrong, nothing is loaded. Raises Error,
     having loaded nothing, if no set on this machine serves them, or if this process already has
     another file under one of the set's sonames.
+
+    With `shim=True`, an older major's library of which there is no real copy is forwarded to a
+    newer one. NVIDIA does not support that. A RuntimeWarning names the imported functions that
+    will return "not supported".
     """
-    answer = ask("env", [subject, *more], gpu)
+    answer = ask("env", [subject, *more], gpu, shim)
     report = report_of(answer)
     if not report.ok:
         raise Error(report)
+    for item in report.diagnostics:
+        if shim and (item.code, item.severity) == ("unsupported", "warning"):
+            warnings.warn(str(item), RuntimeWarning, stacklevel=2)
 
     files = tuple(Path(file) for file in answer["load"])
     with _loading:
