@@ -10,7 +10,8 @@ install(DIRECTORY include/cubridge TYPE INCLUDE)
 install(TARGETS cubridge LIBRARY NAMELINK_ONLY)
 set_target_properties(cubridge_static PROPERTIES EXPORT_NAME static)
 set_target_properties(cubridge_headers PROPERTIES EXPORT_NAME headers)
-install(TARGETS cubridge_static cubridge_headers EXPORT cubridge)
+get_property(link_libraries GLOBAL PROPERTY CUBRIDGE_LINK_TARGETS)
+install(TARGETS cubridge_static cubridge_headers ${link_libraries} EXPORT cubridge)
 install(EXPORT cubridge NAMESPACE cubridge:: FILE cubridgeTargets.cmake DESTINATION ${package_dir})
 
 configure_package_config_file(cmake/cubridgeConfig.cmake.in ${generated}/cubridgeConfig.cmake

@@ -37,5 +37,7 @@ add_library(cubridge_base INTERFACE)
 target_include_directories(cubridge_base INTERFACE .)
 target_link_libraries(cubridge_base INTERFACE cubridge_static)
 
+add_subdirectory(forward)
+
 # The rest of what a developer needs is in cmake/PackageDevelopment.cmake.
 install(TARGETS cubridge EXPORT cubridge LIBRARY NAMELINK_SKIP)

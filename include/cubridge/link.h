@@ -1,0 +1,25 @@
+/* For a program that links cubridge::cuda, cublas, cublasLt or cufft in place of NVIDIA's library.
+ * It need not include this header, except to ask why a call failed. docs/shim.md has more.
+ *
+ * Ownership: the text lasts until the process ends.
+ * Thread safety: safe.
+ * Errors: where a library is missing, each of its functions returns that API's own error status. */
+#ifndef CUBRIDGE_LINK_H
+#define CUBRIDGE_LINK_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Loads "cuda", "cublas", "cublasLt" or "cufft", unless a call has done so already. Returns NULL if
+ * it is there, and otherwise the diagnosis and its fix, as lines that are safe to print. */
+const char *cubridge_link_error(const char *library);
+
+/* The latest function that was called and that the loaded library lacks, or NULL. Such a call
+ * returns "not supported". */
+const char *cubridge_link_missing_function(const char *library);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,97 @@
+/* How a link library finds a function: in the library that the loader chooses. */
+#include "link.h"
+
+#include <cubridge/libraries.h>
+#include <cubridge/link.h>
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* The driver has no status for its own absence. Programs already handle "no device". */
+forward_library cbr_link_cuda = {"cuda", .unavailable = 100, .not_supported = 801};
+forward_library cbr_link_cublas = {"cublas", .unavailable = 1, .not_supported = 15};
+forward_library cbr_link_cublasLt = {"cublasLt", .unavailable = 1, .not_supported = 15};
+forward_library cbr_link_cufft = {"cufft", .unavailable = 7, .not_supported = 16};
+
+typedef struct link_outcome {
+    void *handle; /* or NULL */
+    char error[];
+} link_outcome;
+
+static link_outcome *search(const forward_library *library, cubridge_report *report)
+{
+    cubridge_request request = {sizeof request, library->name};
+    void *handle = NULL;
+    if (cubridge_load(NULL, &request, 1, report) == CUBRIDGE_OK) {
+        const cubridge_candidate *chosen = cubridge_report_selected(report, library->name);
+        handle = chosen ? dlopen(chosen->soname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    }
+    const char *error = handle ? "" : cubridge_report_text(report, CUBRIDGE_ERROR);
+    size_t size = strlen(error) + 1;
+    link_outcome *outcome = handle || *error ? malloc(sizeof *outcome + size) : NULL;
+    if (outcome) {
+        outcome->handle = handle;
+        memcpy(outcome->error, error, size);
+    }
+    return outcome;
+}
+
+/* NULL if memory is short. Threads that race here are given the same library by the loader. */
+static const link_outcome *outcome_for(forward_library *library)
+{
+    link_outcome *known = __atomic_load_n(&library->outcome, __ATOMIC_ACQUIRE);
+    cubridge_report *report = known ? NULL : cubridge_report_create();
+    link_outcome *found = report ? search(library, report) : NULL;
+    cubridge_report_destroy(report);
+    if (found && __atomic_compare_exchange_n(&library->outcome, &known, found, false,
+                                             __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        return found;
+    free(found);
+    return known;
+}
+
+static const char *error_of(const link_outcome *outcome)
+{
+    if (!outcome)
+        return "error[out-of-memory]: there was no memory to look for the library\n";
+    return outcome->handle ? NULL : outcome->error;
+}
+
+forward_binding cbr_forward_find(forward_slot *slot)
+{
+    const link_outcome *outcome = outcome_for(slot->library);
+    if (!outcome || !outcome->handle)
+        return forward_failure(slot, slot->library->unavailable, error_of(outcome));
+    void *address = dlsym(outcome->handle, slot->target);
+    if (address)
+        return (forward_binding){address};
+    (void)dlerror();
+    __atomic_store_n(&slot->library->last_missing, slot->name, __ATOMIC_RELEASE);
+    return forward_failure(slot, slot->library->not_supported, "not supported");
+}
+
+static forward_library *library_named(const char *name)
+{
+    forward_library *const all[] = {&cbr_link_cuda, &cbr_link_cublas, &cbr_link_cublasLt,
+                                    &cbr_link_cufft};
+    for (size_t i = 0; name && i < sizeof all / sizeof all[0]; i++)
+        if (strcasecmp(name, all[i]->name) == 0)
+            return all[i];
+    return NULL;
+}
+
+const char *cubridge_link_error(const char *library)
+{
+    forward_library *named = library_named(library);
+    return named ? error_of(outcome_for(named))
+                 : "error[invalid-argument]: the link libraries are cuda, cublas, cublasLt and "
+                   "cufft\n";
+}
+
+const char *cubridge_link_missing_function(const char *library)
+{
+    const forward_library *named = library_named(library);
+    return named ? __atomic_load_n(&named->last_missing, __ATOMIC_ACQUIRE) : NULL;
+}

@@ -1,0 +1,51 @@
+/* What a stand-in's generated source and its adapters share. The build defines OLD and NEW as the
+ * two majors: CUDA's, or cuDNN's. */
+#ifndef LOADER_STAND_IN_H
+#define LOADER_STAND_IN_H
+
+#include "forward.h"
+
+#include <stddef.h>
+
+extern forward_library cbr_stand_in;
+
+/* cuDNN 8's number for one of cuDNN 9's statuses. */
+int cbr_old_status(int status);
+
+/* The rows of a generated source. */
+
+#define IDENTICAL(name, target, result) \
+    TRAMPOLINE(EXPORTED, name, cbr_stand_in, #name, #target, result)
+
+#define REFUSED(name, result)                                               \
+    __attribute__((used, section(".cubridge.refused"),                      \
+                   aligned(1))) static const char name_of_##name[] = #name; \
+    TRAMPOLINE(EXPORTED, name, cbr_stand_in, name_of_##name, NULL, result)
+
+#define ADAPTED(name) ASSEMBLE_FUNCTION(EXPORTED, #name, JUMP_TO("cbr_adapted_" #name))
+
+#define TRANSLATED(name, parameters, arguments)                 \
+    REAL(real_##name, name, int, parameters)                    \
+    __attribute__((visibility("default"))) int name parameters; \
+    int name parameters                                         \
+    {                                                           \
+        return cbr_old_status(real_##name arguments);           \
+    }
+
+/* For adapters. tools/forward finds them by these macros' names, at the start of a line. */
+
+/* Declares `function` as the newer library's `target`. */
+#define REAL(function, target, result, parameters)                    \
+    __attribute__((visibility("hidden"))) result function parameters; \
+    TRAMPOLINE(LOCAL, function, cbr_stand_in, #target, #target, status)
+
+/* Begins a function that serves `name`: in the sets where its prototype has changed, or in all. */
+#define ADAPTER(name, result, parameters) \
+    result cbr_adapted_##name parameters; \
+    result cbr_adapted_##name parameters
+#define OVERRIDE ADAPTER
+
+/* Any integer or pointer argument, as a call passes it. */
+typedef intptr_t word;
+
+#endif
