@@ -30,6 +30,12 @@ def assert_computes(program: Path, language: str, providers: Path) -> None:
     assert Path(module) == providers / "cubridge-cpu.so"
 
 
+def assert_starts_without_cuda(program: Path) -> None:
+    assert "libcu" not in run("readelf", "--dynamic", program)
+    answer = run(program, env={**BARE, "CUBRIDGE_SYSROOT": str(program.parent / "nowhere")})
+    assert answer.startswith("1\nerror[library-missing]")
+
+
 def assert_nothing_leaks(folder: Path) -> None:
     commands = json.loads((folder / "compile_commands.json").read_text())
     own = [entry["command"] for entry in commands if entry["file"].endswith("consumer.c")]
@@ -50,6 +56,7 @@ def test_find_package(project: Path, prefix: Path, language: str) -> None:
     assert_computes(folder / "with_shared", language, prefix / "lib/cubridge")
     assert_computes(folder / "with_static", language, folder / "cubridge")
     assert "libcubridge" not in run("readelf", "--dynamic", folder / "with_static")
+    assert_starts_without_cuda(folder / "with_link_library")
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -79,6 +86,7 @@ def build_as_parent(project: Path, setting: str, binary_dir: str) -> Path:
         )
         assert_computes(folder / "with_shared", language, folder / binary_dir / "lib/cubridge")
         assert_computes(folder / "with_static", language, folder / "cubridge")
+        assert_starts_without_cuda(folder / "with_link_library")
         assert_nothing_leaks(folder)
     return folder
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from clang.cindex import Cursor, Type, TypeKind
 
-RESERVED = re.compile(r"^_*(reserved|pad|unused)", re.IGNORECASE)
+RESERVED = re.compile(r"^_*(reserved|pad|unused)\d*_*$")
 
 # These mark the end of an enum, or a gap in it, and are never passed.
 MARKER = re.compile(r"(_END|_MAX|AttrMax|MAX_[A-Z_]*ERROR|_TYPE_COUNT|TypeCount|Reserved\d*)$")

@@ -18,7 +18,7 @@ else()
   find_package(cubridge 0.1 REQUIRED)
 endif()
 
-set_source_files_properties(consumer.c PROPERTIES LANGUAGE ${LANGUAGE})
+set_source_files_properties(consumer.c linked.c PROPERTIES LANGUAGE ${LANGUAGE})
 
 add_executable(with_shared consumer.c)
 target_link_libraries(with_shared PRIVATE cubridge::cubridge)
@@ -30,5 +30,8 @@ cubridge_bundle_providers(with_static)
 
 add_library(with_headers OBJECT consumer.c)
 target_link_libraries(with_headers PRIVATE cubridge::headers)
+
+add_executable(with_link_library linked.c)
+target_link_libraries(with_link_library PRIVATE cubridge::cublas)
 
 install(TARGETS with_shared with_static)
