@@ -15,3 +15,8 @@ cubridge_add_test(abi1 SOURCES abi1/application.c
 
 add_executable(consumer consumer/consumer.c)
 target_link_libraries(consumer PRIVATE cubridge::cubridge)
+
+if(TARGET cubridge::cublas)
+  add_executable(linked_consumer consumer/linked.c)
+  target_link_libraries(linked_consumer PRIVATE cubridge::cublas)
+endif()
