@@ -2,7 +2,7 @@
 
 get_property(providers GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
 add_custom_target(wheel_contents)
-add_dependencies(wheel_contents cubridge cuprobe ${providers})
+add_dependencies(wheel_contents cubridge cuprobe stand_ins ${providers})
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cubridge_wheel)
 
@@ -14,3 +14,8 @@ install(TARGETS ${providers} DESTINATION ${SKBUILD_DATA_DIR}/lib/cubridge)
 # The module cannot know where an installer has put the command, so it has a copy of its own.
 install(TARGETS cuprobe DESTINATION cubridge/_native)
 install(FILES $<TARGET_FILE:cubridge> DESTINATION cubridge/_native RENAME libcubridge.so)
+
+# Each copy of cuprobe looks for the stand-ins from its own place.
+foreach(folder ${SKBUILD_DATA_DIR}/lib/cubridge cubridge/_native/cubridge)
+  install(DIRECTORY ${CUBRIDGE_PROVIDER_DIR}/shim DESTINATION ${folder})
+endforeach()

@@ -68,6 +68,27 @@ class Machine:
         source = [root / "subject.c", *self.elsewhere.iterdir()]
         run("cc", "-shared", "-fPIC", *source, "-o", inner / "libsubject.so")
 
+    def put_c_library(self) -> None:
+        """The stand-ins need it, and cuprobe sees none of the system's folders here."""
+        mapped = map(Path, Path("/proc/self/maps").read_text().split())
+        folder = next(file.parent for file in mapped if file.name.startswith(("libc.so", "libc-2")))
+        for pattern in ("libc.so.*", "libdl.so.*", "libpthread.so.*", "ld-linux*"):
+            for file in folder.glob(pattern):
+                self.driver.with_name(file.name).symlink_to(file)
+
+    def put_cudart_user(self, root: Path, function: str) -> None:
+        """Makes the subject import one function of CUDA 11's cudart, beside CUDA 12's wheel."""
+        folder = self.site / "nvidia/cuda_runtime/lib"
+        folder.mkdir(parents=True)
+        old, new = root / "libcudart.so.11.0", folder / "libcudart.so.12"
+        (root / "cudart.c").write_text(f"void {function}(void) {{}}")
+        (root / "user.c").write_text(f"void {function}(void); void *kept = {function};")
+        compiler = ["cc", "-shared", "-fPIC", "-o"]
+        for file in (old, new):
+            run(*compiler, file, root / "cudart.c", f"-Wl,-soname,{file.name},--default-symver")
+        run(*compiler, self.site / "subject/inner/libsubject.so", root / "user.c", old)
+        old.unlink()
+
     def execute(self, script: str, *library_path: Path) -> None:
         folders = ":".join(map(str, [self.driver.parent, *library_path]))
         names = f"wheels, elsewhere = {str(self.wheels)!r}, {str(self.elsewhere)!r}\n"
@@ -200,3 +221,46 @@ def test_preload_refuses_a_soname_that_is_taken(machine: Machine, file_name: str
         assert elsewhere in str(error) and wheels in str(error), error
         assert not mapped(wheels)
     """)
+
+
+def test_preload_takes_stand_ins_only_on_request(machine: Machine) -> None:
+    machine.put_c_library()
+    put_cublas(machine.wheels, 12)
+    machine.execute("""
+        assert "cuprobe run --shim" in cubridge.check("subject").error.fix
+        assert refusal(cubridge.Error, cubridge.preload, "subject").code == "wrong-major"
+        loaded = cubridge.preload("subject", shim=True).loaded
+        assert [file.name[-2:] for file in loaded] == ["12", "12", "11", "11"], loaded
+        import subject
+        assert subject.version == 2 * 11080
+        assert mapped("/shim/11-on-12/libcublas.so.11") and mapped(wheels + "/libcublas.so.12")
+        assert cubridge.find("cublasLt").cuda_major == 12
+    """)
+
+
+def test_preload_prefers_real_libraries_to_stand_ins(machine: Machine) -> None:
+    put_cublas(machine.wheels, 11)
+    put_cublas(machine.wheels, 12)
+    machine.execute("""
+        cubridge.preload("subject", shim=True)
+        assert mapped(wheels + "/libcublas.so.11") and not mapped("/shim/")
+    """)
+
+
+def test_preload_warns_of_refused_functions(machine: Machine, tmp_path: Path) -> None:
+    machine.put_c_library()
+    machine.put_cudart_user(tmp_path, "cudaBindTexture")
+    machine.execute("""
+        warning = refusal(RuntimeWarning, cubridge.preload, "subject", shim=True)
+        assert "cudaBindTexture" in str(warning), warning
+    """)
+
+
+def test_the_command_finds_its_stand_ins(machine: Machine) -> None:
+    machine.put_c_library()
+    put_cublas(machine.wheels, 12)
+    home = str(machine.elsewhere.parent)
+    command = [machine.python.with_name("cuprobe"), "run", "--shim", "--", machine.python]
+    env = {**BARE, "LD_LIBRARY_PATH": str(machine.driver.parent), "HOME": home}
+    printed = run(*command, "-c", "import subject; print(subject.version)", env=env)
+    assert int(printed) == 2 * 11080

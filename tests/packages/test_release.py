@@ -12,6 +12,8 @@ from commands import BARE, CHECKOUT, files_below, run
 
 PROVIDERS = {f"cubridge-{name}.so" for name in ("cpu", "cuda11", "cuda12", "cuda13")}
 GLIBC_SONAME = r"lib(c|m|dl|pthread|rt)\.so\.\d|ld-linux-[\w-]+\.so\.\d"
+STAND_IN = r"lib(cublas|cublasLt|cudart|cufft|nvrtc|cudnn)\.so[.\d]+"
+STAND_IN_SETS = {"11-on-12": 5, "11-on-13": 5, "12-on-13": 5, "cudnn-8-on-9": 1}
 OWN_BINARY = r"cuprobe|cumd|libcubridge\.so[.\d]*|cubridge-\w+\.so"
 
 
@@ -32,6 +34,10 @@ def binaries(folder: Path) -> list[Path]:
     return found
 
 
+def is_stand_in(file: Path) -> bool:
+    return file.parents[1].name == "shim" and b"cubridge_stand_in" in file.read_bytes()
+
+
 def on_old_glibc(prefix: Path, *command: str | Path) -> str:
     """Runs in a root that holds the prefix, at /opt/elsewhere, and glibc 2.28, and nothing else."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
@@ -47,18 +53,27 @@ def test_no_binary_needs_more_than_glibc_2_28(contents: Path) -> None:
         versions = re.findall(r"Name: GLIBC_(\S+)", tables)
         assert max(tuple(map(int, version.split("."))) for version in versions) <= (2, 28), file
         for soname in re.findall(r"\(NEEDED\).*\[(.*)\]", tables):
-            assert re.fullmatch(GLIBC_SONAME, soname), file
+            forwarded_to = is_stand_in(file) and re.fullmatch(STAND_IN, soname)
+            assert forwarded_to or re.fullmatch(GLIBC_SONAME, soname), file
         assert not re.search(r"\((RPATH|RUNPATH)\)", tables), file
 
 
 def test_nothing_of_nvidias_is_bundled(contents: Path) -> None:
     for file in binaries(contents):
-        assert re.fullmatch(OWN_BINARY, file.name)
+        assert re.fullmatch(STAND_IN if is_stand_in(file) else OWN_BINARY, file.name)
         # Every copy of the CUDA runtime has these, even one that is linked statically and stripped.
         assert b"cudaErrorInvalidValue" not in file.read_bytes(), file
     for name in files_below(contents):
         assert not name.endswith((".h", ".hpp", ".cuh")) or name.startswith("include/cubridge/")
         assert not name.endswith(".a") or name == "lib/libcubridge.a"
+
+
+def test_the_stand_ins_are_carried(contents: Path) -> None:
+    folders = list(contents.rglob("cubridge/shim"))
+    assert folders
+    for folder in folders:
+        sizes = {item.name: len(list(item.iterdir())) for item in folder.iterdir()}
+        assert sizes == STAND_IN_SETS, folder
 
 
 def test_the_checksum_is_the_tarballs(release: Path) -> None:

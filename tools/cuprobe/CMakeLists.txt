@@ -7,5 +7,6 @@ add_executable(cuprobe
   check/shim_plan.c check/shim_cudnn.c check/judge_stand_ins.c check/shim_verdict.c
   check/metadata.c check/verdict.c check/wording.c check/link_folder.c)
 target_link_libraries(cuprobe PRIVATE probes tools_common)
+add_dependencies(cuprobe stand_ins)
 install(TARGETS cuprobe)
 install(FILES cuprobe.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
