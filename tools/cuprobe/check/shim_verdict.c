@@ -26,6 +26,13 @@ static void add_remaining_error(cbr_arena *arena, shim_verdict *verdict, const p
                           cbr_copy_part(arena, found->message, strcspn(found->message, "\n")));
 }
 
+/* A need that was stripped from a wheel is opened by name too, but its imports still show. */
+static bool is_opened_stand_in(const use *wanted)
+{
+    return wanted->by_name && wanted->object && binary_is_stand_in(wanted->object->file) &&
+           cbr_list_has(binary_cuda_names(wanted->user->file), wanted->name);
+}
+
 const shim_verdict *add_shim_verdict(cbr_list *verdicts, const subject *item, const trial *tried)
 {
     cbr_arena *arena = item->exam->arena;
@@ -37,7 +44,7 @@ const shim_verdict *add_shim_verdict(cbr_list *verdicts, const subject *item, co
     CBR_FOR_EACH (const loaded, user, tried->process.objects)
         add_unserved_imports(arena, &stand_ins, user, &verdict->refused, &verdict->undefined);
     CBR_FOR_EACH (const use, wanted, tried->uses)
-        if (wanted->by_name && wanted->object && binary_is_stand_in(wanted->object->file))
+        if (is_opened_stand_in(wanted))
             cbr_list_add_once(arena, &verdict->opened_by_name, wanted->name);
     CBR_FOR_EACH (const problem, found, tried->problems)
         if (found->severity == CUBRIDGE_ERROR)
@@ -83,9 +90,10 @@ void report_shim_verdict(const shim_verdict *verdict)
         line_about(arena, "fails  ", &verdict->obstacles, "\nfails  "),
         line_about(arena, "note   it may look up further functions in ", &verdict->opened_by_name,
                    ", "),
-        loads ? "\nnote   with --shim it loads, and works until it calls one of those; NVIDIA does "
-                "not support this"
-              : "");
+        loads
+            ? "\nnote   with --shim it loads, and works until it calls what they lack; NVIDIA does "
+              "not support this"
+            : "");
     cbr_report_add(verdict->item->exam->run->report,
                    (cubridge_diagnostic){CUBRIDGE_UNSUPPORTED, CUBRIDGE_NOTE, "",
                                          verdict->item->path, message});
