@@ -65,7 +65,7 @@ def test_nothing_of_nvidias_is_bundled(contents: Path) -> None:
         assert b"cudaErrorInvalidValue" not in file.read_bytes(), file
     for name in files_below(contents):
         assert not name.endswith((".h", ".hpp", ".cuh")) or name.startswith("include/cubridge/")
-        assert not name.endswith(".a") or name == "lib/libcubridge.a"
+        assert not name.endswith(".a") or re.fullmatch(r"lib/libcubridge(_\w+)?\.a", name)
 
 
 def test_the_stand_ins_are_carried(contents: Path) -> None:
