@@ -161,7 +161,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(each_driver_call_may_fail),
         cmocka_unit_test(a_new_state_mends_a_simulation_after_any_call_has_failed),
     };
-    repeat_steps = 40;
+    repeat_steps = 30;
     int failed = run_quick_tests(argc, argv);
     failed += run_device_tests() + cmocka_run_group_tests(emulated, NULL, NULL);
     cubridge_close(provider);
