@@ -1,0 +1,132 @@
+/* The capability "infer": energies, forces and virials of a Deep Potential model, from coordinates.
+ * docs/infer.md has the formulas and the limits. Units are the model's, usually angstrom and eV.
+ *
+ * On one provider and GPU model, a frame's results have the same bits on every run, at any thread
+ * count, and whatever frames come before it.
+ *
+ * Ownership: arrays are the caller's, dense, row-major and on the host, and no call keeps one. They
+ * are double in either precision. Destroy a potential before its context.
+ *
+ * Thread safety: one thread at a time per potential. Different potentials are independent. A call
+ * has finished its work when it returns, and leaves the current CUDA context as it was.
+ *
+ * Errors: bad arguments are refused before anything is written. Atoms that coincide, and results
+ * that are not finite, give CUBRIDGE_NOT_FINITE; the outputs of that frame and later ones are NaN.
+ * The first time that `sel` drops a neighbour, the call succeeds with a warning in its report. */
+#ifndef CUBRIDGE_INFER_H
+#define CUBRIDGE_INFER_H
+
+#include <cubridge/assemble.h>
+#include <cubridge/infer_model.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CUBRIDGE_INFER "infer"
+#define CUBRIDGE_INFER_VERSION 1
+
+/* In f32 on a GPU, lets the fitting net round its factors to 10 bits. Results still repeat. */
+#define CUBRIDGE_INFER_TF32 1u
+
+/* Evaluates the embedding nets themselves in place of their tables. It is many times slower. */
+#define CUBRIDGE_INFER_NO_TABLE 2u
+
+typedef struct cubridge_infer_config {
+    size_t size;
+    cubridge_precision precision;
+    uint32_t flags;
+} cubridge_infer_config;
+
+/* There are three ways to say who neighbours whom: cells and no ghosts; no cells, with any ghosts,
+ * for the provider to search; or that and a list. Scratch memory grows as it is needed. */
+typedef struct cubridge_infer_args {
+    size_t size;
+    int32_t nframes;
+    int32_t nloc; /* atoms that have an energy; may be 0 */
+    int32_t nall; /* those and then the ghosts, whose forces the caller adds to their owners' */
+
+    const double *coordinates; /* [nframes][nall][3]; may lie outside the cell */
+    const int32_t *types;      /* [nall]; an atom of a negative type is left out, and gets zeros */
+    const double *cells; /* [nframes][3][3], with a vector in each row; NULL if not periodic */
+
+    /* Or NULL. Atom i's neighbours are neighbours[starts[i]] up to neighbours[starts[i + 1]], in
+     * any order, and may include atoms beyond the cutoff. All frames share the list. */
+    const int64_t *neighbour_starts; /* [nloc + 1] */
+    const int32_t *neighbours;
+
+    /* Each may be NULL. The virial is minus the energy's derivative by strain, and element 3 a + b
+     * has a force along a and a displacement along b. A pair's virial goes to the neighbour. */
+    double *energy;      /* [nframes] */
+    double *atom_energy; /* [nframes][nloc] */
+    double *force;       /* [nframes][nall][3] */
+    double *virial;      /* [nframes][9] */
+    double *atom_virial; /* [nframes][nall][9] */
+} cubridge_infer_args;
+
+typedef struct cubridge_infer_facts {
+    size_t size;
+    uint64_t memory_bytes;   /* of the provider's arrays; on the device, if it has one */
+    double table_error;      /* the largest relative error found in a table's values or slopes */
+    int64_t table_intervals; /* of all tables together */
+} cubridge_infer_facts;
+
+/* What a provider implements. Applications use the functions below it. */
+typedef struct cubridge_infer_table {
+    size_t size;
+    cubridge_status (*create)(void *session, const cubridge_dp_model *model,
+                              const cubridge_infer_config *config, void **state,
+                              cubridge_report *report);
+    void (*destroy)(void *state);
+    cubridge_status (*run)(void *state, const cubridge_infer_args *args, cubridge_report *report);
+    cubridge_status (*describe)(void *state, cubridge_infer_facts *facts, cubridge_report *report);
+} cubridge_infer_table;
+
+typedef struct cubridge_potential {
+    const cubridge_infer_table *table;
+    void *state;
+} cubridge_potential;
+
+static inline cubridge_status cubridge_potential_create(cubridge_context *context,
+                                                        const cubridge_dp_model *model,
+                                                        const cubridge_infer_config *config,
+                                                        cubridge_potential *potential,
+                                                        cubridge_report *report)
+{
+    cubridge_binding binding;
+    cubridge_status status =
+        cubridge_bind(context, CUBRIDGE_INFER, CUBRIDGE_INFER_VERSION, &binding, report);
+    potential->table = NULL;
+    potential->state = NULL;
+    if (status != CUBRIDGE_OK)
+        return status;
+    potential->table = (const cubridge_infer_table *)binding.table;
+    return potential->table->create(binding.session, model, config, &potential->state, report);
+}
+
+/* Accepts a potential that is zeroed, already destroyed, or whose creation failed. */
+static inline void cubridge_potential_destroy(cubridge_potential *potential)
+{
+    if (potential->state)
+        potential->table->destroy(potential->state);
+    potential->state = NULL;
+}
+
+static inline cubridge_status cubridge_infer(const cubridge_potential *potential,
+                                             const cubridge_infer_args *args,
+                                             cubridge_report *report)
+{
+    return potential->table->run(potential->state, args, report);
+}
+
+static inline cubridge_status cubridge_potential_describe(const cubridge_potential *potential,
+                                                          cubridge_infer_facts *facts,
+                                                          cubridge_report *report)
+{
+    return potential->table->describe(potential->state, facts, report);
+}
+
+#ifdef __cplusplus
+}
+#endif
+#endif
