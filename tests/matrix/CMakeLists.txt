@@ -42,3 +42,5 @@ file(RELATIVE_PATH to_lib ${CMAKE_INSTALL_PREFIX}/matrix ${CMAKE_INSTALL_FULL_LI
 set_target_properties(matrix_application PROPERTIES INSTALL_RPATH "$ORIGIN/${to_lib}")
 install(TARGETS matrix_application matrix_driver
         DESTINATION matrix COMPONENT matrix EXCLUDE_FROM_ALL)
+
+include(Forwarding.cmake)

@@ -9,11 +9,14 @@ from pathlib import Path
 
 from assertions import Outcome, check
 from cells import CELLS, Cell
+from forwarding import FORWARDING_CELLS
 from hosts import HOSTS, Host
 from installs import already_installed
 from machines import Machine, container, this_machine
 
 MachineMaker = Callable[[Cell, Host, Path, Path], Machine]
+
+NAMES = [*CELLS, *FORWARDING_CELLS]
 
 SHORT_DIAGNOSES = {
     "driver-missing": "D",
@@ -29,13 +32,13 @@ SHORT_DIAGNOSES = {
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefix", type=Path, help="with the install component 'matrix' in it")
-    parser.add_argument("cells", nargs="*", help=f"of {', '.join(CELLS)}; the default is all")
+    parser.add_argument("cells", nargs="*", help=f"of {', '.join(NAMES)}; the default is all")
     parser.add_argument(
         "--here", type=Path, metavar="TOOLKIT", help="use no container: this machine is the cell"
     )
     arguments = parser.parse_args()
-    if unknown := [name for name in arguments.cells if name not in CELLS]:
-        parser.error(f"there is no cell {unknown[0]}; the cells are {', '.join(CELLS)}")
+    if unknown := [name for name in arguments.cells if name not in NAMES]:
+        parser.error(f"there is no cell {unknown[0]}; the cells are {', '.join(NAMES)}")
     if not (arguments.prefix / "matrix/matrix_application").exists():
         parser.error(f"{arguments.prefix} lacks the component 'matrix'; tools/matrix/run adds it")
     return arguments
@@ -50,6 +53,15 @@ def run_cell(name: str, cell: Cell, prefix: Path, make_machine: MachineMaker) ->
             print(f"FAILED {name}, {host.title}: {failure}", flush=True)
         outcomes.append(outcome)
     return outcomes
+
+
+def run_forwarding_cell(name: str, prefix: Path) -> Outcome:
+    outcome = Outcome()
+    FORWARDING_CELLS[name](outcome, prefix)
+    for failure in outcome.failures:
+        print(f"FAILED {name}: {failure}")
+    print(f"{name:<16}  {'FAILED' if outcome.failures else 'ok'}", flush=True)
+    return outcome
 
 
 def entry(outcome: Outcome) -> str:
@@ -76,16 +88,19 @@ def print_table(results: dict[str, list[Outcome]]) -> None:
 
 def main() -> int:
     arguments = parse_arguments()
+    names = [] if arguments.here else arguments.cells or NAMES
     if arguments.here:
         cells = {"here": Cell([already_installed(arguments.here)])}
     else:
-        cells = {name: CELLS[name]() for name in arguments.cells or CELLS}
+        cells = {name: CELLS[name]() for name in names if name in CELLS}
     maker = this_machine if arguments.here else container
     prefix = arguments.prefix.resolve()
     results = {name: run_cell(name, cell, prefix, maker) for name, cell in cells.items()}
-    print_table(results)
+    if results:
+        print_table(results)
 
     outcomes = [outcome for each in results.values() for outcome in each]
+    outcomes += [run_forwarding_cell(name, prefix) for name in names if name in FORWARDING_CELLS]
     failed = sum(bool(outcome.failures) for outcome in outcomes)
     comparisons = sum(outcome.comparisons for outcome in outcomes)
     print(f"{len(outcomes) - failed} of {len(outcomes)} passed, with {comparisons} comparisons")

@@ -31,6 +31,7 @@ class Host:
 
 
 NO_DRIVER = Host("", 0, 0, {11: MISSING, 12: MISSING, 13: MISSING})
+RECENT = Host("580.65.06", 13000, 90, {11: OK, 12: OK, 13: OK})
 
 HOSTS = [
     NO_DRIVER,
@@ -39,6 +40,6 @@ HOSTS = [
     Host("470.256.02", 11040, 37, {11: OK, 12: GPU, 13: GPU}, has_code=False),
     Host("525.60.13", 12000, 90, {11: OK, 12: OK, 13: DRIVER}),
     Host("580.65.06", 13000, 70, {11: OK, 12: OK, 13: GPU}),
-    Host("580.65.06", 13000, 90, {11: OK, 12: OK, 13: OK}),
+    RECENT,
     Host("580.65.06", 13000, 120, {11: OK, 12: OK, 13: OK}),
 ]
