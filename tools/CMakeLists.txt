@@ -1,4 +1,5 @@
 add_subdirectory(common)
 add_subdirectory(cuprobe)
+add_subdirectory(model)
 add_subdirectory(cumd)
 add_subdirectory(bench)

@@ -1,0 +1,60 @@
+/* The state of one reading, and the steps that it goes through: bytes, a tree, a model.
+ * A function that returns false or NULL has recorded why. Only the first failure is kept. */
+#ifndef MODEL_READER_H
+#define MODEL_READER_H
+
+#include "base/arena.h"
+
+#include <cubridge/model_file.h>
+#include <jansson.h>
+
+enum { MODEL_MAX_RANK = 4 };
+
+typedef struct model_array {
+    int rank;
+    bool is_double; /* in the file */
+    size_t extent[MODEL_MAX_RANK], count;
+    const double *values;
+} model_array;
+
+typedef struct model_reader {
+    cbr_arena arena; /* holds the results */
+    cubridge_status status;
+    const char *error;
+
+    /* How many more numbers the file may give. Aliases and sparse datasets let a small file
+     * describe a huge model, so the allowance follows the file's size. */
+    size_t allowance;
+
+    json_t *tree;
+    json_t *dataset_places; /* in a .dp file: from a dataset's path to its index in `datasets` */
+    cbr_list datasets;      /* of model_array */
+
+    cubridge_dp_model model;
+    const char **type_names; /* or NULL */
+    bool has_double_weights;
+} model_reader;
+
+/* Takes a zeroed reader. `name` only words the advice. Free the arena even after a failure. */
+bool model_read(model_reader *reader, const char *name, const char *bytes, size_t size);
+
+bool model_parse_yaml(model_reader *reader, const char *bytes, size_t size);
+bool model_parse_dp(model_reader *reader, const char *bytes, size_t size);
+bool model_from_tree(model_reader *reader);
+
+void model_record(model_reader *reader, cubridge_status status, const char *format, ...)
+    CBR_PRINTF(3, 4);
+
+/* Failures, as expressions that are false. */
+#define model_damaged(reader, ...) (model_record(reader, CUBRIDGE_DAMAGED_FILE, __VA_ARGS__), false)
+#define model_refused(reader, ...) (model_record(reader, CUBRIDGE_UNSUPPORTED, __VA_ARGS__), false)
+#define model_no_memory(reader) \
+    (model_record(reader, CUBRIDGE_OUT_OF_MEMORY, "not enough memory"), false)
+
+/* Zeroed memory in the arena. */
+void *model_alloc(model_reader *reader, size_t count, size_t size);
+
+/* Takes `count` numbers from the allowance. */
+bool model_spend(model_reader *reader, size_t count);
+
+#endif

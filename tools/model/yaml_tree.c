@@ -1,0 +1,191 @@
+/* Builds from libyaml's events the tree that a .dp file holds as JSON. libyaml's own documents
+ * would take hundreds of bytes for each weight. */
+#include "model/reader.h"
+
+#include "base/text.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <yaml.h>
+
+enum { MAX_DEPTH = 64 };
+
+typedef struct level {
+    json_t *container;
+    json_t *key;    /* of a mapping's next value, once it has been read */
+    json_t *anchor; /* the container's name, or NULL */
+    int height;     /* of its tallest member */
+} level;
+
+typedef struct builder {
+    model_reader *reader;
+    locale_t c_locale; /* the application's may have a decimal comma */
+    json_t *anchors;   /* from a name to [value, height] */
+    size_t line;
+    int depth;
+    level levels[MAX_DEPTH];
+} builder;
+
+static bool fail_at_line(builder *b, const char *problem)
+{
+    return model_damaged(b->reader, "line %zu of its YAML: %s", b->line, problem);
+}
+
+static json_t *scalar_value(const builder *b, const yaml_event_t *event)
+{
+    const char *text = (const char *)event->data.scalar.value;
+    if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
+        return json_string_nocheck(text);
+    if (!*text || cbr_equal(text, "~") || strcasecmp(text, "null") == 0)
+        return json_null();
+    if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0)
+        return json_boolean(strcasecmp(text, "true") == 0);
+    char *end = NULL;
+    double number = strtod_l(text, &end, b->c_locale);
+    return !*end && isfinite(number) ? json_real(number) : json_string_nocheck(text);
+}
+
+static bool add_to_mapping(builder *b, level *parent, json_t *value)
+{
+    if (!parent->key) {
+        parent->key = json_incref(value);
+        return true;
+    }
+    /* Only text is ever looked up, so entries under other keys are dropped. */
+    const char *key = json_string_value(parent->key);
+    if (key && json_object_get(parent->container, key))
+        return fail_at_line(b, cbr_format(&b->reader->arena, "the key %.40s comes twice", key));
+    if (key && json_object_set_nocheck(parent->container, key, value) != 0)
+        return model_no_memory(b->reader);
+    json_decref(parent->key);
+    parent->key = NULL;
+    return true;
+}
+
+/* Heights are counted through aliases, since freeing a tree recurses through them. */
+static bool add(builder *b, json_t *value, int height, const char *anchor)
+{
+    if (!value || (anchor && json_object_set_new_nocheck(b->anchors, anchor,
+                                                         json_pack("[Oi]", value, height))))
+        return model_no_memory(b->reader);
+    if (height > MAX_DEPTH)
+        return fail_at_line(b, "it is nested too deeply");
+    if (b->depth == 0) {
+        if (b->reader->tree)
+            return fail_at_line(b, "a second document begins");
+        b->reader->tree = json_incref(value);
+        return true;
+    }
+    level *parent = &b->levels[b->depth - 1];
+    parent->height = height > parent->height ? height : parent->height;
+    if (json_is_object(parent->container))
+        return add_to_mapping(b, parent, value);
+    return json_array_append(parent->container, value) == 0 || model_no_memory(b->reader);
+}
+
+static bool add_scalar(builder *b, const yaml_event_t *event)
+{
+    json_t *value = scalar_value(b, event);
+    bool added = add(b, value, 0, (const char *)event->data.scalar.anchor);
+    json_decref(value);
+    return added;
+}
+
+/* A container gets its name when it ends, so it cannot hold itself. */
+static bool add_alias(builder *b, const yaml_char_t *name)
+{
+    const json_t *entry = json_object_get(b->anchors, (const char *)name);
+    if (!entry)
+        return fail_at_line(b, "an alias has no anchor before it");
+    return add(b, json_array_get(entry, 0), (int)json_integer_value(json_array_get(entry, 1)),
+               NULL);
+}
+
+static bool begin_container(builder *b, bool is_mapping, const yaml_char_t *anchor)
+{
+    if (b->depth == MAX_DEPTH)
+        return fail_at_line(b, "it is nested too deeply");
+    level *opened = &b->levels[b->depth++];
+    *opened = (level){.container = is_mapping ? json_object() : json_array(),
+                      .anchor = json_string_nocheck((const char *)anchor)};
+    return opened->container || model_no_memory(b->reader);
+}
+
+static void free_level(const level *closed)
+{
+    json_decref(closed->container);
+    json_decref(closed->key);
+    json_decref(closed->anchor);
+}
+
+static bool end_container(builder *b)
+{
+    const level *closed = &b->levels[--b->depth];
+    bool added = add(b, closed->container, closed->height + 1, json_string_value(closed->anchor));
+    free_level(closed);
+    return added;
+}
+
+static bool take_event(builder *b, const yaml_event_t *event)
+{
+    b->line = event->start_mark.line + 1;
+    switch (event->type) {
+    case YAML_SCALAR_EVENT:
+        return add_scalar(b, event);
+    case YAML_ALIAS_EVENT:
+        return add_alias(b, event->data.alias.anchor);
+    case YAML_SEQUENCE_START_EVENT:
+        return begin_container(b, false, event->data.sequence_start.anchor);
+    case YAML_MAPPING_START_EVENT:
+        return begin_container(b, true, event->data.mapping_start.anchor);
+    case YAML_SEQUENCE_END_EVENT:
+    case YAML_MAPPING_END_EVENT:
+        return end_container(b);
+    default:
+        return true;
+    }
+}
+
+static bool explain_syntax(builder *b, const yaml_parser_t *parser)
+{
+    if (parser->error == YAML_MEMORY_ERROR)
+        return model_no_memory(b->reader);
+    if (parser->error == YAML_READER_ERROR)
+        return model_damaged(b->reader, "it is neither HDF5 nor YAML in UTF-8: at byte %zu, %s",
+                             parser->problem_offset, parser->problem);
+    b->line = parser->problem_mark.line + 1;
+    return fail_at_line(b, parser->problem);
+}
+
+static bool take_events(builder *b, yaml_parser_t *parser)
+{
+    for (;;) {
+        yaml_event_t event;
+        if (!yaml_parser_parse(parser, &event))
+            return explain_syntax(b, parser);
+        bool ended = event.type == YAML_STREAM_END_EVENT, taken = take_event(b, &event);
+        yaml_event_delete(&event);
+        if (ended || !taken)
+            return taken;
+    }
+}
+
+bool model_parse_yaml(model_reader *reader, const char *bytes, size_t size)
+{
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        return model_no_memory(reader);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)bytes, size);
+    builder b = {reader, newlocale(LC_ALL_MASK, "C", (locale_t)0), json_object()};
+    bool done = b.c_locale && b.anchors ? take_events(&b, &parser) : model_no_memory(reader);
+    while (b.depth)
+        free_level(&b.levels[--b.depth]);
+    json_decref(b.anchors);
+    if (b.c_locale)
+        freelocale(b.c_locale);
+    yaml_parser_delete(&parser);
+    return done;
+}
