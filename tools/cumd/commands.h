@@ -7,6 +7,7 @@
 extern const cli_command assemble_command;
 extern const cli_command bench_command;
 extern const cli_command forces_command;
+extern const cli_command infer_command;
 extern const cli_command run_command;
 extern const cli_command speed_command;
 

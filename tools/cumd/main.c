@@ -1,8 +1,13 @@
 /* cumd, the reference application. It reaches the kernels through the public interface alone. */
 #include "cumd/commands.h"
 
-static const cli_command *const commands[] = {&assemble_command, &forces_command, &run_command,
-                                              &speed_command,    &bench_command,  NULL};
+static const cli_command *const commands[] = {&assemble_command,
+                                              &infer_command,
+                                              &forces_command,
+                                              &run_command,
+                                              &speed_command,
+                                              &bench_command,
+                                              NULL};
 
 static const cli_option options[] = {
     {"provider", "auto|cpu|cuda|cuda11|cuda12|cuda13", "only auto, the default, falls back to cpu"},

@@ -1,0 +1,20 @@
+/* cumd infer --tiles: the speed of whole calls, on copies of a system's first frame. */
+#ifndef CUMD_INFER_SPEED_H
+#define CUMD_INFER_SPEED_H
+
+#include "cumd/infer/frames.h"
+
+enum { INFER_MAX_TILES = 1290, INFER_MAX_REPEATS = 10000 };
+
+typedef struct speed_plan {
+    cbr_list tiles;               /* of int */
+    cubridge_precision precision; /* or zero, for both */
+    uint32_t flags;               /* for f32 */
+    int repeats;                  /* or zero, for as many as fit in about a second */
+} speed_plan;
+
+/* Prints a Markdown table, or errors. A row that fails does not stop the others. */
+bool infer_speed(const provider *opened, const loaded_model *model, const frames *system,
+                 const speed_plan *plan);
+
+#endif
