@@ -4,6 +4,7 @@ include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 link_libraries(cubridge::headers)
 
 add_library(provider_common OBJECT common/assemble_args.c common/assemble_fault.c common/fail.c)
+add_subdirectory(common/infer)
 add_subdirectory(common/md)
 
 # cubridge_add_provider(NAME SOURCE...) builds and installs cubridge-NAME.so, as provider_NAME.

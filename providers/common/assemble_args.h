@@ -25,4 +25,7 @@ cubridge_status cbr_check_config(const cubridge_assembler_config *config, error_
 cubridge_status cbr_check_args(const cubridge_assembler_config *config,
                                const cubridge_assemble_args *args, error_sink errors);
 
+/* Each provider defines this. */
+extern const cubridge_assemble_table cbr_assemble_table;
+
 #endif

@@ -10,6 +10,9 @@ typedef struct error_sink {
     cubridge_report *report;
 } error_sink;
 
+/* Each provider defines this, for the code that they share. */
+const cubridge_host *cbr_session_host(const void *session);
+
 /* Adds an error whose message is formatted as by printf(), and returns `code`. */
 __attribute__((format(printf, 4, 5))) cubridge_status
 cbr_fail(error_sink errors, cubridge_status code, const char *fix, const char *format, ...);

@@ -12,6 +12,13 @@
 #define CBR_INLINE static inline __attribute__((always_inline, unused))
 #endif
 
+/* Unrolled loops keep small arrays in a GPU's registers. */
+#ifdef __CUDA_ARCH__
+#define UNROLLED _Pragma("unroll")
+#else
+#define UNROLLED
+#endif
+
 /* The unit of every sum. It is unsigned so that partial sums may wrap, and it is spelled as CUDA's
  * atomics spell it. */
 typedef unsigned long long cbr_word;

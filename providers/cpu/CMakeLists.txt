@@ -1,6 +1,7 @@
 cubridge_add_provider(cpu assembler.c isa.c pool.c provider.c session.c
+  infer/backend.c infer/rows.c
   md/backend.c md/convolution.c md/forces.c md/memory.c md/mesh.c md/motion.c md/search.c)
-target_link_libraries(provider_cpu PRIVATE provider_md Threads::Threads m)
+target_link_libraries(provider_cpu PRIVATE provider_infer provider_md Threads::Threads m)
 target_compile_options(provider_cpu PRIVATE -fno-math-errno)
 
 set(isas baseline)
@@ -17,7 +18,8 @@ endif()
 foreach(isa IN LISTS isas)
   foreach(precision 32 64)
     set(kernels provider_cpu_${isa}_${precision})
-    add_library(${kernels} OBJECT kernels/assemble_frame.c kernels/assemble_pass.c)
+    add_library(${kernels} OBJECT kernels/assemble_frame.c kernels/assemble_pass.c
+                                  kernels/infer_block.c)
     target_compile_definitions(${kernels} PRIVATE CBR_PRECISION=${precision} CBR_ISA=${isa})
     target_compile_options(${kernels} PRIVATE
       -ffp-contract=off -fopenmp-simd ${${isa}_options})

@@ -44,6 +44,4 @@ frame_kernel cbr_assemble_frame_32_baseline, cbr_assemble_frame_64_baseline;
 frame_kernel cbr_assemble_frame_32_avx2, cbr_assemble_frame_64_avx2;
 frame_kernel cbr_assemble_frame_32_avx512, cbr_assemble_frame_64_avx512;
 
-extern const cubridge_assemble_table cbr_assemble_table;
-
 #endif

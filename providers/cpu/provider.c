@@ -1,6 +1,7 @@
 /* The entry point of the CPU provider. */
+#include "common/assemble_args.h"
+#include "common/infer/backend.h"
 #include "common/md/backend.h"
-#include "cpu/assembler.h"
 #include "cpu/session.h"
 
 static const cubridge_capability assemble = {
@@ -17,7 +18,14 @@ static const cubridge_capability md = {
     .table = &cbr_md_table,
 };
 
-static const cubridge_capability *const capabilities[] = {&assemble, &md};
+static const cubridge_capability infer = {
+    .size = sizeof infer,
+    .name = CUBRIDGE_INFER,
+    .version = CUBRIDGE_INFER_VERSION,
+    .table = &cbr_infer_table,
+};
+
+static const cubridge_capability *const capabilities[] = {&assemble, &md, &infer};
 
 static const cubridge_provider provider = {
     .size = sizeof provider,

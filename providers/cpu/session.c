@@ -25,6 +25,11 @@ void cbr_close_session(void *opened)
     free(opened);
 }
 
+const cubridge_host *cbr_session_host(const void *session)
+{
+    return ((const cpu_session *)session)->host;
+}
+
 cubridge_status cbr_allocate(const cpu_session *session, size_t bytes, void **block,
                              cubridge_report *report)
 {

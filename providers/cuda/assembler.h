@@ -27,8 +27,6 @@ typedef struct cuda_assembler {
     cbr_word *sums;
 } cuda_assembler;
 
-extern const cubridge_assemble_table cbr_assemble_table;
-
 /* How many of a call's frames one launch takes. */
 int32_t cbr_batch_size(const cuda_assembler *assembler, const cubridge_assemble_args *args);
 

@@ -21,6 +21,11 @@ void cbr_leave(const cuda_session *session)
     (void)session->driver.cuCtxPopCurrent(&left);
 }
 
+const cubridge_host *cbr_session_host(const void *session)
+{
+    return ((const cuda_session *)session)->host;
+}
+
 cubridge_status cbr_allocate(const cuda_session *session, size_t bytes, void **block,
                              cubridge_report *report)
 {

@@ -88,9 +88,8 @@ static inline int32_t first_row_capacity(const md_model *model, double buffer)
     return grown_row_capacity(fmin(entries, model->atom_count));
 }
 
-/* Each provider defines these two. The engine's table, in engine/, serves them all. */
+/* Each provider defines this. The engine's table, in engine/, serves them all. */
 extern const md_backend cbr_md_backend;
-const cubridge_host *cbr_session_host(const void *session);
 
 extern const cubridge_md_table cbr_md_table;
 

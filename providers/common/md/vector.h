@@ -13,13 +13,6 @@ typedef float md_real;
 typedef double md_real;
 #endif
 
-/* Unrolled loops keep small arrays in a GPU's registers. */
-#ifdef __CUDA_ARCH__
-#define UNROLLED _Pragma("unroll")
-#else
-#define UNROLLED
-#endif
-
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define DEFINE_VECTOR(vector, scalar)                                                            \
     typedef struct vector {                                                                      \

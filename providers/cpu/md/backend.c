@@ -19,11 +19,6 @@ static const md_kernels kernels[ISA_COUNT] = {
 #endif
 };
 
-const cubridge_host *cbr_session_host(const void *session)
-{
-    return ((const cpu_session *)session)->host;
-}
-
 static void destroy(void *state)
 {
     cpu_simulation *self = state;

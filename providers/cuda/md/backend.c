@@ -7,11 +7,6 @@
 /* After an alarm the queued steps do nothing, so this only bounds the time that is wasted. */
 enum { STEPS_BETWEEN_CHECKS = 1020 };
 
-const cubridge_host *cbr_session_host(const void *session)
-{
-    return ((const cuda_session *)session)->host;
-}
-
 static bool begin_call(cuda_simulation *self, error_sink errors)
 {
     self->errors = errors;

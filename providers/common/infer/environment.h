@@ -1,0 +1,152 @@
+/* One slot of the environment matrix, on the way to the embedding and back. */
+#ifndef PROVIDERS_INFER_ENVIRONMENT_H
+#define PROVIDERS_INFER_ENVIRONMENT_H
+
+#include "common/infer/nets.h"
+
+enum { OFF_TABLE = -1 };
+
+typedef struct __attribute__((aligned(16))) quartet {
+    real at[4];
+} quartet;
+
+typedef struct slot_input {
+    quartet row;      /* times the number of empty slots that it stands for */
+    real argument;    /* of the embedding */
+    real across;      /* its interval, from 0 to 1 */
+    int32_t interval; /* or OFF_TABLE */
+} slot_input;
+
+typedef struct slot_range {
+    int32_t begin, end;
+} slot_range;
+
+/* The slots of a section that add to the descriptor, when `filled` have a neighbour. */
+CBR_INLINE slot_range slots_that_count(const infer_section *section, int32_t filled)
+{
+    slot_range range = {section->pairing == CUBRIDGE_DP_MUTED ? filled : 0,
+                        section->uniform ? smaller(filled + 1, section->size) : section->size};
+    return range;
+}
+
+typedef struct falloff {
+    real distance, per_protected;
+    real weight, slope;
+} falloff;
+
+CBR_INLINE falloff falloff_at(const infer_model *model, const real way[3])
+{
+    falloff f;
+    real per_span = (real)(1 / (model->cutoff - model->smooth_from));
+    f.distance = REAL_FUNCTION(sqrt)(way[0] * way[0] + way[1] * way[1] + way[2] * way[2]);
+    f.per_protected = 1 / (f.distance + (real)model->protection);
+    /* In terms of what is left to the cutoff, the weight does not cancel there. */
+    real left = ((real)model->cutoff - f.distance) * per_span;
+    left = left < 0 ? 0 : left > 1 ? 1 : left;
+    f.weight = left * left * left * (10 + left * (6 * left - 15));
+    f.slope = -30 * left * left * (1 - left) * (1 - left) * per_span;
+    return f;
+}
+
+CBR_INLINE const real *statistics_of(const infer_model *model, const infer_section *section,
+                                     int32_t slot)
+{
+    return (const real *)model->numbers + section->statistics + 8 * (size_t)slot;
+}
+
+/* `ways` are those of the section's filled slots. */
+CBR_INLINE slot_input input_of(const infer_model *model, const infer_section *section,
+                               const infer_net *net, int32_t slot, int32_t filled, const real *ways)
+{
+    real raw[4] = {0, 0, 0, 0};
+    if (slot < filled) {
+        const real *way = ways + 3 * (size_t)slot;
+        falloff f = falloff_at(model, way);
+        raw[0] = f.weight * f.per_protected;
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            raw[1 + axis] = raw[0] * f.per_protected * way[axis];
+    }
+    const real *statistics = statistics_of(model, section, slot);
+    real count = slot >= filled && section->uniform ? (real)(section->size - filled) : 1;
+    slot_input input;
+    UNROLLED
+    for (int c = 0; c < 4; c++)
+        input.row.at[c] = (raw[c] - statistics[c]) * statistics[4 + c] * count;
+    input.argument = (raw[0] - statistics[0]) * statistics[4];
+
+    real place = (input.argument - (real)net->lowest) * (real)net->per_step;
+    input.interval = place >= 0 && place < (real)net->intervals ? (int32_t)place : OFF_TABLE;
+    input.across = input.interval == OFF_TABLE ? 0 : place - (real)input.interval;
+    return input;
+}
+
+CBR_INLINE const real *table_row(const infer_model *model, const infer_net *net, int32_t interval)
+{
+    return (const real *)model->numbers + net->table +
+           (size_t)interval * TABLE_TERMS * padded(model->width);
+}
+
+/* The terms are `stride` apart. The slope is by `across`. */
+CBR_INLINE sloped quintic(const real *terms, size_t stride, real across)
+{
+    real value = terms[5 * stride] * across + terms[4 * stride];
+    real slope = terms[5 * stride] * across + value;
+    value = value * across + terms[3 * stride];
+    slope = slope * across + value;
+    value = value * across + terms[2 * stride];
+    slope = slope * across + value;
+    value = value * across + terms[stride];
+    slope = slope * across + value;
+    return sloped_of(value * across + terms[0], slope);
+}
+
+/* The energy's gradient by the centre's position, given that by the slot's row. */
+CBR_INLINE void pull_on_centre(const infer_model *model, const real *statistics, const real way[3],
+                               quartet by_row, real pull[3])
+{
+    falloff f = falloff_at(model, way);
+    real outward = 0;
+    UNROLLED
+    for (int c = 0; c < 4; c++) {
+        by_row.at[c] *= statistics[4 + c];
+        outward += c ? by_row.at[c] * way[c - 1] : 0;
+    }
+    real per = f.per_protected;
+    real radial = (by_row.at[0] * (f.weight * per - f.slope) * per +
+                   outward * (2 * f.weight * per - f.slope) * per * per) /
+                  f.distance;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        pull[axis] = radial * way[axis] - f.weight * per * per * by_row.at[1 + axis];
+}
+
+CBR_INLINE real quartet_dot(quartet a, quartet b)
+{
+    return a.at[0] * b.at[0] + a.at[1] * b.at[1] + a.at[2] * b.at[2] + a.at[3] * b.at[3];
+}
+
+CBR_INLINE void quartet_add_scaled(quartet *sum, quartet term, real scale)
+{
+    UNROLLED
+    for (int c = 0; c < 4; c++)
+        sum->at[c] += term.at[c] * scale;
+}
+
+/* A descriptor is D[m][n] = moments[m] . moments[n], for n < axis. This is the energy's gradient by
+ * the sum that gave moments[m], from that by D. */
+CBR_INLINE quartet moment_gradient(const infer_model *model, const quartet *moments,
+                                   const real *by_descriptor, int32_t m)
+{
+    size_t axis = (size_t)model->axis;
+    quartet sum = {{0, 0, 0, 0}};
+    for (size_t n = 0; n < axis; n++)
+        quartet_add_scaled(&sum, moments[n], by_descriptor[(size_t)m * axis + n]);
+    for (int32_t l = 0; m < model->axis && l < model->width; l++)
+        quartet_add_scaled(&sum, moments[l], by_descriptor[(size_t)l * axis + (size_t)m]);
+    quartet gradient = {{0, 0, 0, 0}};
+    quartet_add_scaled(&gradient, sum, 1 / (real)model->slots);
+    return gradient;
+}
+
+#endif

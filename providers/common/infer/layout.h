@@ -1,0 +1,93 @@
+/* A prepared model and a frame, as kernels on the CPU and the GPU read them alike. */
+#ifndef PROVIDERS_INFER_LAYOUT_H
+#define PROVIDERS_INFER_LAYOUT_H
+
+#include "common/portable.h"
+
+#include <cubridge/infer.h>
+
+/* Rows of weights and of activations are padded with zeros to a multiple of this. */
+enum { ROW_GRAIN = 16 };
+
+/* An interval of a table is a quintic for each output: [TABLE_TERMS][padded(width)]. */
+enum { TABLE_TERMS = 6 };
+
+CBR_INLINE size_t padded(int32_t width)
+{
+    return ((size_t)width + ROW_GRAIN - 1) / ROW_GRAIN * ROW_GRAIN;
+}
+
+/* Each size_t in these records is an index into the model's `numbers`. */
+typedef struct infer_layer {
+    int32_t inputs, outputs;
+    int32_t activation;
+    int32_t skips;     /* output m gains input m mod inputs */
+    size_t weights;    /* [inputs][padded(outputs)] */
+    size_t transposed; /* [outputs][padded(inputs)] */
+    size_t biases, scales;
+} infer_layer;
+
+typedef struct infer_net {
+    int32_t first_layer, layer_count;
+
+    /* An embedding's table. Inputs outside it go through the layers. */
+    int32_t intervals;
+    double lowest, per_step;
+    size_t table;
+} infer_net;
+
+/* The slots that a centre of one type has for neighbours of another. */
+typedef struct infer_section {
+    int32_t first, size;
+    int32_t net;
+    int32_t pairing;
+    int32_t uniform;   /* its slots have the same statistics, so the empty ones are one term */
+    size_t statistics; /* [size][8]: davg, and then 1 / dstd */
+} infer_section;
+
+typedef struct infer_model {
+    int32_t type_count, slots;
+    int32_t width, axis;  /* a descriptor is width x axis */
+    int32_t widest_layer; /* of the embeddings */
+    int32_t first_fitting;
+    double cutoff, smooth_from, protection;
+    const infer_layer *layers;
+    const infer_net *nets;         /* the embeddings, and then a fitting net for each type */
+    const infer_section *sections; /* [centre's type][neighbour's type] */
+    const void *numbers;           /* of the working precision */
+} infer_model;
+
+typedef struct __attribute__((aligned(16))) infer_atom {
+    double x, y, z;
+    int32_t index; /* the caller's */
+    int32_t type;
+} infer_atom;
+
+typedef struct infer_centre {
+    int32_t atom; /* within the scene's */
+    int32_t cell;
+} infer_centre;
+
+/* A frame's atoms, and where each one's neighbours are to be looked for. */
+typedef struct infer_scene {
+    const infer_atom *atoms;     /* by cell; with a list, in the caller's order */
+    const infer_centre *centres; /* by type */
+
+    const int64_t *list_starts; /* NULL unless the caller gave a list */
+    const int32_t *list;
+
+    const int32_t *cell_starts;
+    int32_t counts[3],
+        reaches[3]; /* of cells: along each vector, and to either side of a centre's */
+    int32_t periodic;
+    double vectors[3][3];
+} infer_scene;
+
+/* What the search has met, each as a word that an atomic maximum keeps. Zero is nothing. */
+typedef struct infer_findings {
+    cbr_word coincidence; /* the complement of: one atom, and below it a later one */
+    cbr_word truncation;  /* a count of neighbours, and below it their type */
+    cbr_word candidates;  /* more than there was room for */
+} infer_findings;
+
+#endif

@@ -1,0 +1,54 @@
+/* One frame's inference on the CPU. A worker takes a block of centres of one type from the search
+ * to their slots' gradients. No number depends on which block or worker a centre falls to. */
+#ifndef PROVIDERS_CPU_INFER_JOB_H
+#define PROVIDERS_CPU_INFER_JOB_H
+
+#include "common/infer/backend.h"
+#include "common/infer/search.h"
+#include "cpu/isa.h"
+
+enum { BLOCK_CENTRES = 24 };
+
+typedef struct candidate {
+    neighbour_key key;
+    double way[3];
+    int32_t found; /* how many were found before it */
+} candidate;
+
+/* The void pointers are to numbers of the working precision. */
+typedef struct infer_worker {
+    candidate *candidates;
+    int32_t *filled; /* [BLOCK_CENTRES][types] */
+    void *moments;   /* [BLOCK_CENTRES][padded(width)] of quartet */
+    void *fitting;   /* [BLOCK_CENTRES * fitting_numbers] */
+    void *lanes;     /* [6][padded(width)] */
+    void *exact;     /* for embed_exactly() */
+    infer_findings findings;
+} infer_worker;
+
+typedef struct infer_job {
+    const infer_model *model;
+    const infer_frame *frame;
+    int32_t candidates;
+    void *energies;
+    bool with_forces;
+
+    /* [nloc][slots], by the caller's index. */
+    int32_t *neighbours;
+    void *ways, *pulls; /* of three numbers */
+    void *factors;
+} infer_job;
+
+typedef void block_kernel(const infer_job *job, infer_worker *worker, int32_t type, int32_t first,
+                          int32_t count);
+
+block_kernel cbr_infer_block_32_baseline, cbr_infer_block_64_baseline;
+block_kernel cbr_infer_block_32_avx2, cbr_infer_block_64_avx2;
+block_kernel cbr_infer_block_32_avx512, cbr_infer_block_64_avx512;
+
+/* Fills `filled` and the centre's row of neighbours and ways. `wide` says that those are doubles.
+ */
+void cbr_fill_row(const infer_job *job, infer_worker *worker, infer_centre centre, bool wide,
+                  int32_t *filled);
+
+#endif

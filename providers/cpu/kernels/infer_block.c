@@ -1,0 +1,160 @@
+/* A block of centres: their descriptors, and from the fitting net's gradient that of each slot. The
+ * vector lanes run along the embedding's outputs. */
+#include "common/infer/environment.h"
+#include "cpu/kernels/infer_fitting.h"
+
+/* One centre. Each of the arrays of lanes has `stride` numbers. */
+typedef struct centre_work {
+    const infer_job *job;
+    const infer_section *sections;
+    const int32_t *filled;
+    size_t first_slot;
+    size_t stride;
+    quartet *moments;
+    sloped *exact;
+    real *values, *slopes;
+    real *components; /* [4]: of the moments, and then of their gradients */
+} centre_work;
+
+CBR_INLINE slot_input embed(const centre_work *self, int32_t type, int32_t slot, bool with_slopes)
+{
+    const infer_model *model = self->job->model;
+    const infer_section *section = &self->sections[type];
+    const infer_net *net = &model->nets[section->net];
+    const real *ways =
+        (const real *)self->job->ways + 3 * (self->first_slot + (size_t)section->first);
+    slot_input input = input_of(model, section, net, slot, self->filled[type], ways);
+    real *restrict values = self->values, *restrict slopes = self->slopes;
+    if (input.interval == OFF_TABLE) {
+        const sloped *outputs = embed_exactly(model, net, input.argument, self->exact);
+        for (int32_t m = 0; m < model->width; m++) {
+            values[m] = outputs[m].value;
+            slopes[m] = outputs[m].slope;
+        }
+        return input;
+    }
+    const real *terms = table_row(model, net, input.interval);
+    size_t stride = self->stride;
+    real per_step = (real)net->per_step, across = input.across;
+#pragma GCC ivdep
+    for (size_t m = 0; m < stride; m++) {
+        sloped output = quintic(terms + m, stride, across);
+        values[m] = output.value;
+        if (with_slopes)
+            slopes[m] = output.slope * per_step;
+    }
+    return input;
+}
+
+static void add_scaled(real *restrict sums, const real *restrict terms, real scale, size_t count)
+{
+    for (size_t m = 0; m < count; m++)
+        sums[m] += terms[m] * scale;
+}
+
+static void describe_centre(const centre_work *self, real *descriptor)
+{
+    const infer_model *model = self->job->model;
+    memset(self->components, 0, 4 * self->stride * sizeof(real));
+    for (int32_t type = 0; type < model->type_count; type++) {
+        slot_range range = slots_that_count(&self->sections[type], self->filled[type]);
+        for (int32_t slot = range.begin; slot < range.end; slot++) {
+            slot_input input = embed(self, type, slot, false);
+            for (size_t c = 0; c < 4; c++)
+                add_scaled(self->components + c * self->stride, self->values, input.row.at[c],
+                           self->stride);
+        }
+    }
+    for (size_t m = 0; m < (size_t)model->width; m++)
+        for (size_t c = 0; c < 4; c++)
+            self->moments[m].at[c] = self->components[c * self->stride + m] / (real)model->slots;
+    for (int32_t m = 0; m < model->width; m++)
+        for (int32_t n = 0; n < model->axis; n++)
+            *descriptor++ = quartet_dot(self->moments[m], self->moments[n]);
+}
+
+/* Summed in ROW_GRAIN lanes, and then across them, on every instruction set. */
+CBR_INLINE quartet row_gradient(const centre_work *self, quartet row)
+{
+    real sums[4][ROW_GRAIN] = {{0}};
+    size_t stride = self->stride;
+    for (size_t first = 0; first < stride; first += ROW_GRAIN) {
+        const real *values = self->values + first, *slopes = self->slopes + first;
+        const real *by = self->components + first;
+#pragma omp simd
+        for (size_t m = 0; m < ROW_GRAIN; m++) {
+            real a = by[m], b = by[stride + m], c = by[2 * stride + m], d = by[3 * stride + m];
+            sums[0][m] += values[m] * a + slopes[m] * (a * row.at[0] + b * row.at[1] +
+                                                       c * row.at[2] + d * row.at[3]);
+            sums[1][m] += values[m] * b;
+            sums[2][m] += values[m] * c;
+            sums[3][m] += values[m] * d;
+        }
+    }
+    quartet gradient = {{0}};
+    for (size_t m = 0; m < ROW_GRAIN; m++)
+        for (size_t c = 0; c < 4; c++)
+            gradient.at[c] += sums[c][m];
+    return gradient;
+}
+
+static void pull_back_centre(const centre_work *self, const real *by_descriptor)
+{
+    const infer_job *job = self->job;
+    const infer_model *model = job->model;
+    memset(self->components, 0, 4 * self->stride * sizeof(real));
+    for (int32_t m = 0; m < model->width; m++) {
+        quartet gradient = moment_gradient(model, self->moments, by_descriptor, m);
+        for (size_t c = 0; c < 4; c++)
+            self->components[c * self->stride + (size_t)m] = gradient.at[c];
+    }
+    for (int32_t type = 0; type < model->type_count; type++) {
+        const infer_section *section = &self->sections[type];
+        for (int32_t slot = 0; section->pairing == CUBRIDGE_DP_PAIRED && slot < self->filled[type];
+             slot++) {
+            size_t at = self->first_slot + (size_t)section->first + (size_t)slot;
+            quartet by_row = row_gradient(self, embed(self, type, slot, true).row);
+            pull_on_centre(model, statistics_of(model, section, slot),
+                           (const real *)job->ways + 3 * at, by_row, (real *)job->pulls + 3 * at);
+            ((real *)job->factors)[at] = 1;
+        }
+    }
+}
+
+static centre_work work_on(const infer_job *job, const infer_worker *worker, int32_t first,
+                           int32_t row)
+{
+    const infer_model *model = job->model;
+    const infer_atom *atom = &job->frame->scene.atoms[job->frame->scene.centres[first + row].atom];
+    size_t stride = padded(model->width), types = (size_t)model->type_count;
+    real *lanes = worker->lanes;
+    return (centre_work){job,
+                         model->sections + (size_t)atom->type * types,
+                         worker->filled + (size_t)row * types,
+                         (size_t)atom->index * (size_t)model->slots,
+                         stride,
+                         (quartet *)worker->moments + (size_t)row * stride,
+                         worker->exact,
+                         lanes,
+                         lanes + stride,
+                         lanes + 2 * stride};
+}
+
+void KERNEL_NAME(infer_block)(const infer_job *job, infer_worker *worker, int32_t type,
+                              int32_t first, int32_t count)
+{
+    const infer_model *model = job->model;
+    size_t stride = padded(model->width * model->axis);
+    real *descriptors = worker->fitting;
+    for (int32_t row = 0; row < count; row++) {
+        centre_work work = work_on(job, worker, first, row);
+        cbr_fill_row(job, worker, job->frame->scene.centres[first + row], CBR_PRECISION == 64,
+                     worker->filled + (size_t)row * (size_t)model->type_count);
+        describe_centre(&work, descriptors + (size_t)row * stride);
+    }
+    fit(job, fitting_net(model, type), (size_t)count, descriptors, (real *)job->energies + first);
+    for (int32_t row = 0; job->with_forces && row < count; row++) {
+        centre_work work = work_on(job, worker, first, row);
+        pull_back_centre(&work, descriptors + (size_t)row * stride);
+    }
+}
