@@ -1,7 +1,8 @@
 /* The floating-point type of a source that is compiled once for each CBR_PRECISION, 32 and 64.
  *
- * Such sources use only IEEE addition, multiplication, rounding and conversion, which every
- * processor answers alike. They are compiled without fused multiply-add, and keep subnormals. */
+ * Those of force assembly use only IEEE addition, multiplication, rounding and conversion, which
+ * every processor answers alike. They are compiled without fused multiply-add, and keep subnormals.
+ */
 #ifndef PROVIDERS_REAL_H
 #define PROVIDERS_REAL_H
 

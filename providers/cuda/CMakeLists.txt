@@ -10,7 +10,9 @@ function(add_cuda_provider root major)
     set(image ${image_dir}/assemble_${precision}.fatbin)
     cubridge_add_fatbin(${image} TOOLKIT ${root} SOURCE kernels/assemble.cu
       OPTIONS -DCBR_PRECISION=${precision} -fmad=false -ftz=false ${includes})
-    list(APPEND images ${image})
+    cubridge_add_fatbin(${image_dir}/infer_${precision}.fatbin TOOLKIT ${root}
+      SOURCE kernels/infer/infer.cu OPTIONS -DCBR_PRECISION=${precision} ${includes})
+    list(APPEND images ${image} ${image_dir}/infer_${precision}.fatbin)
   endforeach()
 
   # images.c includes this, and so is compiled again when an image changes.
@@ -19,8 +21,9 @@ function(add_cuda_provider root major)
 
   cubridge_add_provider(cuda${major}
     assemble_queue.c assemble_staged.c assembler.c driver.c images.c provider.c session.c ${stamp}
+    infer/backend.c infer/frame.c infer/products.c
     md/backend.c md/functions.c md/graphs.c md/resources.c md/step.c md/upload.c)
-  target_link_libraries(provider_cuda${major} PRIVATE provider_md m)
+  target_link_libraries(provider_cuda${major} PRIVATE provider_infer provider_md m)
   cubridge_toolkit_headers(${root} headers)
   target_include_directories(provider_cuda${major} SYSTEM PRIVATE ${headers})
   target_include_directories(provider_cuda${major} PRIVATE ${image_dir})

@@ -42,6 +42,14 @@ cubridge_status cbr_driver_status(error_sink errors, const char *function, CUres
 #define CALL_DRIVER(driver, errors, function, ...) \
     cbr_driver_status(errors, #function, (driver)->function(__VA_ARGS__))
 
+/* For an object with `functions`, `errors` and a `status`, which keeps the first error. After that,
+ * no call is made. */
+#define CALL_CHECKED(self, check, function, ...) \
+    ((void)((self)->status == CUBRIDGE_OK &&     \
+            ((self)->status =                    \
+                 check((self)->errors, #function, (self)->functions.function(__VA_ARGS__)))))
+#define DRIVER(self, function, ...) CALL_CHECKED(self, cbr_driver_status, function, __VA_ARGS__)
+
 /* Host and device share one address space, but the Driver API takes addresses as integers. */
 static inline CUdeviceptr as_address(const void *pointer)
 {

@@ -17,6 +17,8 @@ extern const char cbr_assemble_32[], cbr_assemble_64[];
 /* The section is the one in which cuobjdump and other tools look for GPU code. */
 EMBED(assemble_32);
 EMBED(assemble_64);
+EMBED(infer_32);
+EMBED(infer_64);
 EMBED(md_image);
 
 const void *const cbr_images[IMAGE_COUNT] = {

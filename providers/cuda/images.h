@@ -5,8 +5,8 @@
 typedef enum gpu_image { ASSEMBLE_F32, ASSEMBLE_F64 } gpu_image;
 enum { IMAGE_COUNT = ASSEMBLE_F64 + 1 };
 
-/* A session loads these, and each simulation the other. */
+/* A session loads these, and each simulation or potential one of the others. */
 extern const void *const cbr_images[IMAGE_COUNT];
-extern const char cbr_md_image[];
+extern const char cbr_md_image[], cbr_infer_32[], cbr_infer_64[];
 
 #endif

@@ -1,4 +1,5 @@
 /* The entry point of the provider for one CUDA major: that of the cuda.h that it is built with. */
+#include "common/infer/backend.h"
 #include "common/md/backend.h"
 #include "cuda/assembler.h"
 
@@ -25,7 +26,18 @@ static const cubridge_capability md = {
     .library_count = 1,
 };
 
-static const cubridge_capability *const capabilities[] = {&assemble, &md};
+static const cubridge_request cublaslt = {.size = sizeof cublaslt, .library = "cublasLt"};
+
+static const cubridge_capability infer = {
+    .size = sizeof infer,
+    .name = CUBRIDGE_INFER,
+    .version = CUBRIDGE_INFER_VERSION,
+    .table = &cbr_infer_table,
+    .libraries = &cublaslt,
+    .library_count = 1,
+};
+
+static const cubridge_capability *const capabilities[] = {&assemble, &md, &infer};
 
 static const cubridge_provider provider = {
     .size = sizeof provider,

@@ -55,6 +55,7 @@
 
 DEFINE_CUDA_VECTORS(int, int)
 DEFINE_CUDA_VECTORS(uint, unsigned)
+DEFINE_CUDA_VECTORS(ulonglong, unsigned long long)
 DEFINE_CUDA_VECTORS(float, float)
 DEFINE_CUDA_VECTORS(double, double)
 
@@ -173,6 +174,7 @@ T atomicCAS(T *address, std::common_type_t<T> expected, std::common_type_t<T> va
     return simt::update(address, [=](T old) { return old == expected ? value : old; });
 }
 
+#define __ldcs(address) (*(address))
 #define __ldg(address) (*(address))
 #define __ldcg(address) (*(address))
 

@@ -32,10 +32,9 @@ emulator_panel initial_panel()
     emulator_panel panel{};
     const char *seed = getenv("EMULATOR_SEED");
     const char *multiprocessors = getenv("EMULATOR_MULTIPROCESSORS");
-    const char *kernels = getenv("EMULATOR_KERNELS");
+    panel.allows_legacy_stream = getenv("EMULATOR_LEGACY_STREAM") != nullptr;
     panel.seed = seed ? strtoull(seed, nullptr, 10) : 1;
     panel.multiprocessors = multiprocessors ? atoi(multiprocessors) : 2;
-    panel.kernels = kernels ? kernels : "md_kernels.so";
     if (getenv("EMULATOR_TRACE"))
         panel.observe = [](const char *function) { fprintf(stderr, "%s\n", function); };
     return panel;

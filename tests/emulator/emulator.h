@@ -1,4 +1,4 @@
-/* An emulated GPU: libcuda.so.1 and libcufft, which run the real MD kernels on the CPU. It is
+/* An emulated GPU: libcuda.so.1, cuFFT and cuBLASLt, which run the real kernels on the CPU. It is
  * stricter than a driver. A call that breaks a rule prints which, and aborts. docs/md.md has more.
  *
  * A test that links the driver steers and watches it through `emulator`, while no call is under
@@ -26,7 +26,6 @@ typedef struct emulator_panel {
     /* Set by the test. */
     uint64_t seed; /* of the order of branches, blocks, warps and lanes */
     int multiprocessors;
-    const char *kernels; /* the library that stands in for a fat binary */
     bool allows_legacy_stream;
     int64_t failing_call; /* the value of counts.calls at which one fails */
     bool keeps_failing;   /* later calls fail too, as after a fault on the device */

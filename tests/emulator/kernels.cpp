@@ -1,6 +1,7 @@
-/* The provider's MD kernels, unchanged, for the emulator to run. */
+/* One image's kernels, unchanged, for the emulator to run. The build names their SOURCE, and the
+ * type of their ARGUMENT. */
 #include "dialect.hpp"
 
-#include "cuda/kernels/md/md.cu"
+#include SOURCE
 
-KERNELS_TAKE(md_launch)
+KERNELS_TAKE(ARGUMENT)

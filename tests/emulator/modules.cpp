@@ -3,6 +3,8 @@
 
 #include <cstring>
 #include <dlfcn.h>
+#include <filesystem>
+#include <fstream>
 #include <list>
 #include <string>
 
@@ -25,14 +27,22 @@ struct module : object {
 
 std::list<function> functions;
 
-/* The library is named by its path, or is beside the driver. */
-std::string path_of_kernels()
+/* Beside the driver, each NAME.fatbin has the same kernels as NAME.so. */
+std::string library_for(const void *image)
 {
     Dl_info self;
     dladdr(&functions, &self);
-    std::string driver = self.dli_fname;
-    return emulator.kernels[0] == '/' ? emulator.kernels
-                                      : driver.substr(0, driver.rfind('/') + 1) + emulator.kernels;
+    size_t size = 16 + static_cast<const uint64_t *>(image)[1];
+    for (auto path :
+         std::filesystem::directory_iterator(std::filesystem::path(self.dli_fname).parent_path())) {
+        if (path.path().extension() != ".fatbin" || path.file_size() != size)
+            continue;
+        std::string bytes(size, 0);
+        std::ifstream(path.path()).read(bytes.data(), std::streamsize(size));
+        if (memcmp(bytes.data(), image, size) == 0)
+            return std::filesystem::path(path).replace_extension(".so");
+    }
+    RULE(false, "the image is not one of this build's");
 }
 
 /* A kernel is taken to use each block that a word of its argument points into. */
@@ -58,7 +68,7 @@ CUresult cuModuleLoadData(CUmodule *handle, const void *image)
     BEGIN_CALL(CONTEXT_AND_NO_CAPTURE);
     RULE(memcmp(image, "\x50\xED\x55\xBA", 4) == 0, "the image is not a fat binary");
     auto loaded = make<module>(handle);
-    loaded->library = dlopen(path_of_kernels().c_str(), RTLD_NOW);
+    loaded->library = dlopen(library_for(image).c_str(), RTLD_NOW);
     RULE(loaded->library, dlerror());
     loaded->run = decltype(&run_grid)(dlsym(loaded->library, "run_grid"));
     loaded->argument_size = decltype(&argument_bytes)(dlsym(loaded->library, "argument_bytes"))();

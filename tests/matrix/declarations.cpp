@@ -1,6 +1,7 @@
 /* Compiled by each toolkit's nvcc, and never run. It compiles only if what this project declares
  * of CUDA agrees with that toolkit's headers, and every driver has the functions that it requires.
  */
+#include "cuda/infer/cublaslt_abi.h"
 #include "cuda/md/cufft_abi.h"
 #include "cuda_abi.h"
 #include "driver_history.h"
@@ -32,9 +33,16 @@ CBR_DRIVER_FUNCTIONS(CHECK_REQUIRED)
 CBR_OPTIONAL_DRIVER_FUNCTIONS(CHECK_OPTIONAL)
 CBR_CUDA_CONSTANTS(CHECK_CONSTANT)
 
+#define CHECK_CALL(function, ...) CHECK_TYPE(function, int(__VA_ARGS__))
+
+#ifdef HAS_cublasLt
+CUBLASLT_FUNCTIONS(CHECK_CALL)
+LT_CONSTANTS(CHECK_CONSTANT)
+static_assert(sizeof(lt_choice) == sizeof(cublasLtMatmulHeuristicResult_t));
+#endif
+
 #ifdef HAS_cufft
-#define CHECK_CUFFT(function, ...) CHECK_TYPE(function, int(__VA_ARGS__))
-CUFFT_FUNCTIONS(CHECK_CUFFT)
+CUFFT_FUNCTIONS(CHECK_CALL)
 CHECK_CONSTANT(, int(FFT_ALLOCATION_FAILED), CUFFT_ALLOC_FAILED)
 CHECK_CONSTANT(, int(FFT_REAL_TO_COMPLEX), CUFFT_R2C)
 CHECK_CONSTANT(, int(FFT_COMPLEX_TO_REAL), CUFFT_C2R)

@@ -1,5 +1,6 @@
 /* Compiles only if the oldest driver of this toolkit's major has every function that the provider
  * resolves. A provider that needs a newer one must say so in min_driver_version. */
+#include "cuda/infer/potential.h"
 #include "cuda/md/functions.h"
 #include "driver_history.h"
 
@@ -10,4 +11,5 @@
                    #symbol " is not in the oldest driver of this major");
 
 DRIVER_FUNCTIONS(CHECK_FUNCTION)
+INFER_DRIVER_FUNCTIONS(CHECK_FUNCTION)
 MD_DRIVER_FUNCTIONS(CHECK_FUNCTION)

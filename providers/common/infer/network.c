@@ -7,7 +7,8 @@
 cubridge_status cbr_add_numbers(infer_network *network, size_t count, size_t *first,
                                 error_sink errors)
 {
-    size_t added = (count + ROW_GRAIN - 1) / ROW_GRAIN * ROW_GRAIN;
+    enum { GRAIN = 64 }; /* 256 bytes or more, which cuBLASLt's heuristic takes for granted */
+    size_t added = (count + GRAIN - 1) / GRAIN * GRAIN;
     size_t bytes = (network->number_count + added + 1) * sizeof(double);
     double *numbers = realloc(network->numbers, bytes);
     if (!numbers) {
@@ -29,13 +30,13 @@ static cubridge_status add_layer(infer_network *network, const cubridge_dp_layer
     infer_layer *layer = &network->layers[network->layer_count++];
     *layer = (infer_layer){given->inputs, given->outputs, (int32_t)given->activation,
                            given->resnet && (outputs == inputs || outputs == 2 * inputs)};
-    cubridge_status status =
-        cbr_add_numbers(network, (inputs + 2) * row + outputs * column, &layer->weights, errors);
+    cubridge_status status = cbr_add_numbers(network, (inputs + 2) * row, &layer->weights, errors);
+    if (status == CUBRIDGE_OK)
+        status = cbr_add_numbers(network, outputs * column, &layer->transposed, errors);
     if (status != CUBRIDGE_OK)
         return status;
     layer->biases = layer->weights + inputs * row;
     layer->scales = layer->biases + row;
-    layer->transposed = layer->scales + row;
 
     double *numbers = network->numbers;
     for (size_t o = 0; o < outputs; o++) {
@@ -58,7 +59,8 @@ static cubridge_status add_net(infer_network *network, const cubridge_dp_net *gi
                                error_sink errors)
 {
     infer_model *model = &network->model;
-    network->nets[index] = (infer_net){(int32_t)network->layer_count, given->layer_count};
+    network->nets[index] =
+        (infer_net){(int32_t)network->layer_count, given->layer_count, .per_step = 1};
     size_t numbers = padded(model->width * model->axis);
     cubridge_status status = CUBRIDGE_OK;
     for (int32_t i = 0; status == CUBRIDGE_OK && i < given->layer_count; i++) {

@@ -50,7 +50,11 @@ template <int Spacing = 1, typename Integer> CBR_INLINE Integer warp_sum(Integer
  * not used, and that doubles the cost. */
 CBR_INLINE void add_to_global(cbr_word *sum, cbr_word term)
 {
+#ifdef __CUDA_ARCH__
     asm volatile("red.global.add.u64 [%0], %1;" : : "l"(__cvta_generic_to_global(sum)), "l"(term));
+#else
+    atomicAdd(sum, term);
+#endif
 }
 
 /* Waits for the whole team, which must be resident. Unlike a grid-wide barrier, it lets each team

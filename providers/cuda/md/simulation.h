@@ -58,11 +58,6 @@ typedef struct cuda_simulation {
     int64_t list_growths, graph_builds;
 } cuda_simulation;
 
-#define CALL_CHECKED(self, check, function, ...) \
-    ((void)((self)->status == CUBRIDGE_OK &&     \
-            ((self)->status =                    \
-                 check((self)->errors, #function, (self)->functions.function(__VA_ARGS__)))))
-#define DRIVER(self, function, ...) CALL_CHECKED(self, cbr_driver_status, function, __VA_ARGS__)
 #define CUFFT(self, function, ...) CALL_CHECKED(self, cbr_cufft_status, function, __VA_ARGS__)
 
 static inline bool is_well(const cuda_simulation *self)

@@ -1,0 +1,209 @@
+/* One frame's work. Each chunk of centres goes from its rows to its slots' gradients, so that only
+ * the slots need memory for the whole frame. */
+#include "common/assemble_layout.h"
+#include "cuda/infer/potential.h"
+
+/* Enough rows to fill a GPU several times, unless a row is very large. */
+enum { MOST_ROWS = 16384, MOST_CHUNK_BYTES = 1 << 30 };
+
+typedef struct frame_work {
+    cuda_potential *owner;
+    const infer_frame *frame;
+    bool with_forces;
+    int32_t chunk_rows;
+    infer_launch launch;
+    cubridge_assemble_args assembly;
+} frame_work;
+
+static int32_t rows_in_a_chunk(const infer_network *network, const infer_frame *frame,
+                               int32_t candidates)
+{
+    const infer_model *model = &network->model;
+    size_t numbers =
+        network->fitting_numbers + 8 * padded(model->width) + 4 * (size_t)model->widest_layer;
+    size_t row_bytes = numbers * real_bytes(network) +
+                       (size_t)candidates * (sizeof(neighbour_key) + 3 * real_bytes(network));
+    int32_t most = 1;
+    for (int32_t type = 0; type < model->type_count; type++)
+        most = larger(most, frame->type_starts[type + 1] - frame->type_starts[type]);
+    return smaller(most, smaller(MOST_ROWS, (int32_t)(MOST_CHUNK_BYTES / row_bytes) + 1));
+}
+
+/* cuBLASLt's heuristic takes arrays to be aligned to 256 bytes, which a multiple of 4 rows keeps.
+ */
+static size_t aligned_rows(int32_t rows)
+{
+    return ((size_t)rows + 3) / 4 * 4;
+}
+
+static void lay_out_scene(frame_work *self, divider *parts)
+{
+    const infer_frame *frame = self->frame;
+    infer_scene *scene = &self->launch.scene;
+    *scene = frame->scene;
+    scene->atoms = next_part(parts, (size_t)frame->atom_count * sizeof(infer_atom));
+    scene->centres = next_part(parts, (size_t)frame->centre_count * sizeof(infer_centre));
+    scene->cell_starts = next_part(parts, ((size_t)frame->cell_count + 1) * sizeof(int32_t));
+    if (frame->scene.list_starts) {
+        scene->list_starts = next_part(parts, ((size_t)frame->nloc + 1) * sizeof(int64_t));
+        scene->list = next_part(parts, (size_t)frame->list_length * sizeof(int32_t));
+    }
+}
+
+static size_t lay_out(frame_work *self, const infer_results *results, char *block)
+{
+    const infer_network *network = self->owner->network;
+    const infer_model *model = &network->model;
+    infer_launch *launch = &self->launch;
+    size_t number = real_bytes(network), rows = aligned_rows(self->chunk_rows),
+           atoms = (size_t)self->frame->nall;
+    size_t slots = (size_t)self->frame->nloc * (size_t)model->slots;
+    divider parts = {block};
+    lay_out_scene(self, &parts);
+    launch->findings = next_part(&parts, sizeof(infer_findings));
+    launch->energies = next_part(&parts, (size_t)self->frame->centre_count * number);
+    self->assembly.nlist = launch->neighbours = next_part(&parts, slots * sizeof(int32_t));
+    self->assembly.rij = launch->ways = next_part(&parts, 3 * slots * number);
+    self->assembly.in_deriv = launch->pulls = next_part(&parts, 3 * slots * number);
+    self->assembly.net_deriv = launch->factors = next_part(&parts, slots * number);
+    self->assembly.force = next_part(&parts, FORCE_VALUES * atoms * number);
+    self->assembly.virial = results->virial ? next_part(&parts, VIRIAL_VALUES * number) : NULL;
+    self->assembly.atom_virial =
+        results->atom_virial ? next_part(&parts, VIRIAL_VALUES * atoms * number) : NULL;
+
+    launch->keys = next_part(&parts, rows * (size_t)launch->candidates * sizeof(neighbour_key));
+    launch->found_ways = next_part(&parts, rows * (size_t)launch->candidates * 3 * number);
+    launch->filled = next_part(&parts, rows * (size_t)model->type_count * sizeof(int32_t));
+    launch->moments = next_part(&parts, rows * 8 * padded(model->width) * number);
+    launch->exact = next_part(&parts, rows * 4 * (size_t)model->widest_layer * number);
+    launch->descriptors = next_part(&parts, rows * network->fitting_numbers * number);
+    return parts.used;
+}
+
+static void upload(const frame_work *self)
+{
+    cuda_potential *owner = self->owner;
+    const infer_frame *frame = self->frame;
+    const infer_scene *from = &frame->scene, *to = &self->launch.scene;
+    cbr_infer_copy(owner, to->atoms, from->atoms, (size_t)frame->atom_count * sizeof(infer_atom));
+    cbr_infer_copy(owner, to->centres, from->centres,
+                   (size_t)frame->centre_count * sizeof(infer_centre));
+    if (from->list_starts) {
+        cbr_infer_copy(owner, to->list_starts, from->list_starts,
+                       ((size_t)frame->nloc + 1) * sizeof(int64_t));
+        cbr_infer_copy(owner, to->list, from->list, (size_t)frame->list_length * sizeof(int32_t));
+    } else {
+        cbr_infer_copy(owner, to->cell_starts, from->cell_starts,
+                       ((size_t)frame->cell_count + 1) * sizeof(int32_t));
+    }
+    size_t slots = (size_t)frame->nloc * (size_t)self->launch.model.slots;
+    DRIVER(owner, cuMemsetD8Async, as_address(self->launch.findings), 0, sizeof(infer_findings),
+           owner->stream);
+    DRIVER(owner, cuMemsetD8Async, as_address(self->launch.neighbours), 0xFF,
+           slots * sizeof(int32_t), owner->stream);
+}
+
+static void queue(frame_work *self, infer_kernel kernel, size_t threads_a_row)
+{
+    cuda_potential *owner = self->owner;
+    size_t blocks = ((size_t)self->launch.rows * threads_a_row + INFER_THREADS - 1) / INFER_THREADS;
+    void *arguments[] = {&self->launch};
+    DRIVER(owner, cuLaunchKernel, owner->kernels[kernel], (unsigned)blocks, 1, 1, INFER_THREADS, 1,
+           1, 0, owner->stream, arguments, NULL);
+}
+
+/* A layer's inputs are followed by the slopes of its outputs, and those by the outputs. Returns the
+ * layer; before the first, only the outputs are set, as the descriptors. */
+static const infer_layer *point_at_layer(frame_work *self, const infer_net *net, int32_t index)
+{
+    const infer_network *network = self->owner->network;
+    const infer_layer *layers = &network->layers[net->first_layer];
+    infer_launch *launch = &self->launch;
+    size_t column = aligned_rows(launch->rows) * real_bytes(network);
+    launch->slopes = NULL;
+    launch->outputs = launch->descriptors;
+    for (int32_t i = 0; i <= index; i++) {
+        launch->layer = layers[i];
+        launch->inputs = launch->outputs;
+        launch->slopes = (char *)launch->inputs + column * padded(layers[i].inputs);
+        launch->outputs = (char *)launch->slopes + column * padded(layers[i].outputs);
+    }
+    launch->next = index + 1 < net->layer_count ? layers[index + 1] : (infer_layer){0};
+    return &launch->layer;
+}
+
+static void queue_fitting(frame_work *self, const infer_net *net)
+{
+    infer_launch *launch = &self->launch;
+    for (int32_t i = 0; i < net->layer_count; i++) {
+        const infer_layer *layer = point_at_layer(self, net, i);
+        cbr_multiply(self->owner, launch->inputs, layer->inputs, layer->weights, layer->outputs,
+                     launch->rows, launch->outputs);
+        queue(self, ID_infer_activate, padded(layer->outputs));
+    }
+    for (int32_t i = net->layer_count; self->with_forces && i-- > 0;) {
+        const infer_layer *layer = &launch->layer;
+        cbr_multiply(self->owner, launch->slopes, layer->outputs, layer->transposed, layer->inputs,
+                     launch->rows, launch->inputs);
+        launch->next_gradients = launch->outputs;
+        point_at_layer(self, net, i - 1);
+        if (i > 0 || launch->next.skips)
+            queue(self, ID_infer_reverse, padded(launch->next.inputs));
+    }
+}
+
+static void queue_type(frame_work *self, int32_t type)
+{
+    enum { A_WARP = INFER_THREADS / INFER_WARPS };
+    const infer_net *net = fitting_net(&self->owner->network->model, type);
+    infer_launch *launch = &self->launch;
+    int32_t end = self->frame->type_starts[type + 1];
+    launch->type = type;
+    for (int32_t first = self->frame->type_starts[type]; net->layer_count && first < end;
+         first += launch->rows) {
+        launch->first_centre = first;
+        launch->rows = smaller(self->chunk_rows, end - first);
+        queue(self, ID_infer_fill_rows, A_WARP);
+        queue(self, ID_infer_describe, A_WARP);
+        queue_fitting(self, net);
+        if (self->with_forces)
+            queue(self, ID_infer_pull_back, A_WARP);
+    }
+}
+
+static void download(const frame_work *self, infer_results *results)
+{
+    cuda_potential *owner = self->owner;
+    size_t number = real_bytes(owner->network), atoms = (size_t)self->frame->nall;
+    cbr_infer_copy(owner, &results->findings, self->launch.findings, sizeof results->findings);
+    cbr_infer_copy(owner, results->energies, self->launch.energies,
+                   (size_t)self->frame->centre_count * number);
+    cbr_infer_copy(owner, results->force, self->assembly.force, FORCE_VALUES * atoms * number);
+    cbr_infer_copy(owner, results->virial, self->assembly.virial, VIRIAL_VALUES * number);
+    cbr_infer_copy(owner, results->atom_virial, self->assembly.atom_virial,
+                   VIRIAL_VALUES * atoms * number);
+}
+
+void cbr_queue_inference(cuda_potential *self, const infer_frame *frame, int32_t candidates,
+                         const cubridge_assembler *assembler, infer_results *results)
+{
+    frame_work work = {self,
+                       frame,
+                       results->force != NULL,
+                       rows_in_a_chunk(self->network, frame, candidates),
+                       self->launch,
+                       assembly_of(frame, &self->launch.model)};
+    work.launch.candidates = candidates;
+    work.assembly.memory = CUBRIDGE_DEVICE;
+    work.assembly.stream = self->stream;
+    cbr_infer_reserve(self, FRAME_BLOCK, lay_out(&work, results, NULL));
+    if (self->status != CUBRIDGE_OK)
+        return;
+    lay_out(&work, results, self->blocks[FRAME_BLOCK].address);
+    upload(&work);
+    for (int32_t type = 0; type < work.launch.model.type_count; type++)
+        queue_type(&work, type);
+    if (self->status == CUBRIDGE_OK && work.with_forces)
+        self->status = cubridge_assemble(assembler, &work.assembly, self->errors.report);
+    download(&work, results);
+}

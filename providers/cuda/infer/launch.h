@@ -1,0 +1,50 @@
+/* What the host and the inference kernels share. Every kernel takes one infer_launch by value.
+ *
+ * Centres are taken in chunks of one type. A row of an array "by row" is a centre of the chunk. The
+ * void pointers are to numbers of the working precision. */
+#ifndef PROVIDERS_CUDA_INFER_LAUNCH_H
+#define PROVIDERS_CUDA_INFER_LAUNCH_H
+
+#include "common/infer/search.h"
+
+enum { INFER_WARPS = 4, INFER_THREADS = 32 * INFER_WARPS };
+
+/* The first three take a warp for each centre, and the others a thread for each number. */
+#define INFER_KERNELS(X) \
+    X(infer_fill_rows)   \
+    X(infer_describe)    \
+    X(infer_pull_back)   \
+    X(infer_activate)    \
+    X(infer_reverse)
+
+typedef struct infer_launch {
+    infer_model model;
+    infer_scene scene;
+    infer_findings *findings;
+    void *energies; /* by centre */
+
+    /* [nloc][slots], by the caller's index. */
+    int32_t *neighbours;
+    void *ways, *pulls; /* of three numbers */
+    void *factors;
+
+    /* The chunk, and its arrays by row. */
+    int32_t type, first_centre, rows;
+    int32_t candidates;
+    neighbour_key *keys; /* [candidates] */
+    void *found_ways;    /* [candidates][3] */
+    int32_t *filled;     /* [types] */
+    void *moments;       /* [2][padded(width)] of quartet: themselves, and their gradients */
+    void *exact;         /* [2][widest_layer] of sloped */
+    void *descriptors;   /* and later their gradients */
+
+    /* The layer in hand, with arrays by row. Gradients replace the activations. */
+    infer_layer layer;
+    void *inputs, *slopes, *outputs;
+
+    /* For infer_reverse(): the layer that takes `outputs`, which has none after the last. */
+    infer_layer next;
+    const void *next_gradients;
+} infer_launch;
+
+#endif

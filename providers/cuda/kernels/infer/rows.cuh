@@ -1,0 +1,101 @@
+/* A centre's row: its nearest neighbours of each type. */
+#include "common.cuh"
+
+struct candidate_list {
+    neighbour_key *keys;
+    real *ways;
+    cbr_word count;
+};
+
+CBR_INLINE void search_run(const infer_launch &launch, const centre_view &own, const atom_run &run,
+                           candidate_list &found)
+{
+    for (int64_t first = run.begin; first < run.end; first += WARP_SIZE) {
+        double way[3] = {};
+        neighbour_key key = {0, 0, -1};
+        if (first + lane_index() < run.end)
+            key = look_at(&launch.scene, launch.model.cutoff, &own.atom, &run, first + lane_index(),
+                          way);
+        if (key.type >= 0 && key.square == 0)
+            atomicMax(&launch.findings->coincidence, coincidence_word(own.atom.index, key.index));
+        bool is_near = key.type >= 0 && key.square > 0;
+        unsigned keepers = __ballot_sync(ALL_LANES, is_near);
+        cbr_word place = found.count + __popc(keepers & ((1U << lane_index()) - 1));
+        if (is_near && place < cbr_word(launch.candidates)) {
+            found.keys[place] = key;
+            UNROLLED
+            for (int axis = 0; axis < 3; axis++)
+                found.ways[3 * place + axis] = real(way[axis]);
+        }
+        found.count += __popc(keepers);
+    }
+}
+
+/* The lanes work out a run each, and then all search one run after another. */
+CBR_INLINE void find_candidates(const infer_launch &launch, const centre_view &own,
+                                candidate_list &found)
+{
+    int32_t runs = runs_in(&launch.scene);
+    for (int32_t first = 0; first < runs; first += WARP_SIZE) {
+        atom_run mine = run_around(&launch.scene, own.centre, min(first + lane_index(), runs - 1));
+        for (int lane = 0; lane < min(WARP_SIZE, runs - first); lane++) {
+            atom_run run;
+            run.begin = __shfl_sync(ALL_LANES, mine.begin, lane);
+            run.end = __shfl_sync(ALL_LANES, mine.end, lane);
+            run.is_home = __shfl_sync(ALL_LANES, int(mine.is_home), lane);
+            UNROLLED
+            for (int axis = 0; axis < 3; axis++)
+                run.shift[axis] = __shfl_sync(ALL_LANES, mine.shift[axis], lane);
+            search_run(launch, own, run, found);
+        }
+    }
+}
+
+/* A candidate's slot is the number of its type that come before it. */
+CBR_INLINE void place_candidate(const infer_launch &launch, const centre_view &own,
+                                const candidate_list &found, int32_t index)
+{
+    neighbour_key key = found.keys[index];
+    int32_t rank = 0;
+    int32_t alike = 0;
+    for (int32_t i = 0; i < int32_t(found.count); i++) {
+        neighbour_key other = found.keys[i];
+        bool is_alike = other.type == key.type;
+        alike += is_alike;
+        rank += is_alike && (i < index ? !is_nearer(key, other) : is_nearer(other, key));
+    }
+    const infer_section section = own.sections[key.type];
+    if (rank == 0 && section.pairing != CUBRIDGE_DP_UNSEEN)
+        own.filled[key.type] = min(alike, section.size);
+    if (section.pairing != CUBRIDGE_DP_PAIRED)
+        return;
+    if (rank == section.size)
+        atomicMax(&launch.findings->truncation, pair_word(alike, key.type));
+    if (rank >= section.size)
+        return;
+    size_t slot = own.first_slot + size_t(section.first + rank);
+    launch.neighbours[slot] = key.index;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+        static_cast<real *>(launch.ways)[3 * slot + axis] = found.ways[3 * index + axis];
+}
+
+INFER_KERNEL(infer_fill_rows)
+{
+    if (own_row() >= launch.rows)
+        return;
+    const centre_view own = view_centre(launch);
+    size_t first = own.row * size_t(launch.candidates);
+    candidate_list found = {launch.keys + first, static_cast<real *>(launch.found_ways) + 3 * first,
+                            0};
+    for (int32_t type = lane_index(); type < launch.model.type_count; type += WARP_SIZE)
+        own.filled[type] = 0;
+    find_candidates(launch, own, found);
+    __syncwarp();
+    if (found.count > cbr_word(launch.candidates)) {
+        atomicMax(&launch.findings->candidates, found.count);
+        return;
+    }
+    for (int32_t index = lane_index(); index < int32_t(found.count); index += WARP_SIZE)
+        place_candidate(launch, own, found, index);
+}
