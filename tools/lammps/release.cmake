@@ -1,0 +1,21 @@
+# Sets `out` to the release of the LAMMPS whose headers are in `headers`, such as 20250722.
+# A source tree has it in version.h; an installed LAMMPS only in its CMake package.
+function(lammps_release headers out)
+  file(GLOB packages ${headers}/../../cmake/LAMMPS/LAMMPSConfigVersion.cmake
+       ${headers}/../../lib*/cmake/LAMMPS/LAMMPSConfigVersion.cmake)
+  if(EXISTS ${headers}/version.h)
+    file(STRINGS ${headers}/version.h line REGEX "define LAMMPS_VERSION ")
+    string(REGEX MATCH "([0-9]+) ([A-Za-z]+) ([0-9]+)" date "${line}")
+    set(months None Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec)
+    list(FIND months "${CMAKE_MATCH_2}" month)
+    math(EXPR release "${CMAKE_MATCH_3} * 10000 + ${month} * 100 + ${CMAKE_MATCH_1}")
+  elseif(packages)
+    list(GET packages 0 package)
+    file(STRINGS ${package} line REGEX "^set\\(PACKAGE_VERSION " LIMIT_COUNT 1)
+    string(REGEX MATCH "([0-9]+)\\.([0-9]+)\\.([0-9]+)" date "${line}")
+    math(EXPR release "${CMAKE_MATCH_1} * 10000 + ${CMAKE_MATCH_2} * 100 + ${CMAKE_MATCH_3}")
+  else()
+    message(FATAL_ERROR "Which LAMMPS is in ${headers}? Set LAMMPS_RELEASE, such as 20250722.")
+  endif()
+  set(${out} ${release} PARENT_SCOPE)
+endfunction()

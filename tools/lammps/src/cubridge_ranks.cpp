@@ -1,0 +1,100 @@
+#include "cubridge_ranks.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <initializer_list>
+
+namespace cubridge_lammps
+{
+namespace
+{
+
+int rank_in(MPI_Comm ranks)
+{
+    int rank = 0;
+    MPI_Comm_rank(ranks, &rank);
+    return rank;
+}
+
+int size_of(MPI_Comm ranks)
+{
+    int size = 1;
+    MPI_Comm_size(ranks, &size);
+    return size;
+}
+
+MPI_Comm ranks_on_this_machine(MPI_Comm world)
+{
+    MPI_Comm machine;
+#ifdef MPI_STUBS // a serial LAMMPS has only part of MPI
+    MPI_Comm_dup(world, &machine);
+#else
+    MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+#endif
+    return machine;
+}
+
+int from_launcher(std::initializer_list<const char *> variables, int otherwise)
+{
+    for (const char *variable : variables)
+        if (const char *value = std::getenv(variable))
+            return std::max(0, static_cast<int>(std::strtol(value, nullptr, 10)));
+    return otherwise;
+}
+
+// Ranks may be pinned apart, or all confined to one set, so count the union of what they may use.
+int processors_each(MPI_Comm machine, int ranks)
+{
+    cpu_set_t mine, all;
+    if (sched_getaffinity(0, sizeof mine, &mine) != 0)
+        CPU_ZERO(&mine);
+    all = mine;
+#ifndef MPI_STUBS
+    MPI_Allreduce(&mine, &all, sizeof all, MPI_BYTE, MPI_BOR, machine);
+#else
+    (void)machine;
+#endif
+    return std::max(1, std::min(CPU_COUNT(&mine), CPU_COUNT(&all) / std::max(1, ranks)));
+}
+
+std::string text_of_rank(MPI_Comm world, int rank, std::string text)
+{
+    if (rank == size_of(world))
+        return "";
+    int length = static_cast<int>(text.size());
+    MPI_Bcast(&length, 1, MPI_INT, rank, world);
+    text.resize(length);
+    MPI_Bcast(&text[0], length, MPI_CHAR, rank, world);
+    return rank == 0 ? text : "on rank " + std::to_string(rank) + ": " + text;
+}
+
+} // namespace
+
+Share share_machine(MPI_Comm world)
+{
+    MPI_Comm machine = ranks_on_this_machine(world);
+    int rank = rank_in(machine), ranks = size_of(machine);
+    // Other partitions share the machine too, but may never make this call, so cannot be asked.
+    if (size_of(world) < size_of(MPI_COMM_WORLD)) {
+        rank = from_launcher({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"},
+                             rank_in(MPI_COMM_WORLD));
+        ranks = from_launcher({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"},
+                              size_of(MPI_COMM_WORLD));
+    }
+    const Share share = {rank, processors_each(machine, ranks)};
+    MPI_Comm_free(&machine);
+    return share;
+}
+
+Messages first_messages(MPI_Comm world, const Messages &mine)
+{
+    const int me = rank_in(world), nobody = size_of(world);
+    int offers[] = {mine.error.empty() ? nobody : me, mine.warning.empty() ? nobody : me};
+    int first[2];
+    MPI_Allreduce(offers, first, 2, MPI_INT, MPI_MIN, world);
+    return {text_of_rank(world, first[0], mine.error), text_of_rank(world, first[1], mine.warning)};
+}
+
+} // namespace cubridge_lammps
