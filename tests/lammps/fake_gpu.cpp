@@ -1,0 +1,46 @@
+// A CUDA provider that computes nothing, and gives each atom its GPU's ordinal as an energy.
+#include <cubridge/infer.h>
+#include <cubridge/provider.h>
+
+#include <algorithm>
+
+namespace
+{
+
+cubridge_status open_session(const cubridge_host *host, void **session, cubridge_report *)
+{
+    *session = const_cast<cubridge_info *>(host->info);
+    return CUBRIDGE_OK;
+}
+
+cubridge_status create(void *session, const cubridge_dp_model *, const cubridge_infer_config *,
+                       void **state, cubridge_report *)
+{
+    *state = session;
+    return CUBRIDGE_OK;
+}
+
+void release(void *)
+{
+}
+
+cubridge_status run(void *state, const cubridge_infer_args *args, cubridge_report *)
+{
+    if (args->atom_energy)
+        std::fill_n(args->atom_energy, args->nloc, static_cast<cubridge_info *>(state)->device);
+    return CUBRIDGE_OK;
+}
+
+constexpr cubridge_infer_table table = {sizeof table, create, release, run, nullptr};
+constexpr cubridge_capability infer = {sizeof infer, CUBRIDGE_INFER, CUBRIDGE_INFER_VERSION,
+                                       &table,       nullptr,        0};
+constexpr const cubridge_capability *capabilities[] = {&infer};
+constexpr cubridge_provider provider = {sizeof provider, 1, "cuda13",     13,     0,
+                                        capabilities,    1, open_session, release};
+
+} // namespace
+
+const cubridge_provider *cubridge_provider_entry(uint32_t, uint32_t)
+{
+    return &provider;
+}
