@@ -3,7 +3,7 @@ add_library(md_suite STATIC
   suite_repeats.c suite_terms.c)
 target_include_directories(md_suite PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/providers)
 target_include_directories(md_suite SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
-target_link_libraries(md_suite PUBLIC cubridge Threads::Threads m)
+target_link_libraries(md_suite PUBLIC capability_suite Threads::Threads m)
 
 cubridge_add_test(md_cpu SOURCES test_cpu.c LIBRARIES md_suite DEPENDS provider_cpu)
 if(CUBRIDGE_SANITIZE)

@@ -2,23 +2,10 @@
 
 #include <stdlib.h>
 
-cubridge_context *provider;
-cubridge_report *report;
-
-int run_quick_tests(int argc, char **argv)
+int run_quick_tests(void)
 {
-    if (argc > 1)
-        cmocka_set_test_filter(argv[1]);
     return run_pair_tests() + run_term_tests() + run_dynamics_tests() + run_repeat_tests() +
            run_error_tests();
-}
-
-void assert_fails(cubridge_status actual, cubridge_status expected, const char *message)
-{
-    assert_contains(cubridge_report_text(report, CUBRIDGE_ERROR), message);
-    assert_int_equal(actual, expected);
-    assert_int_equal(cubridge_report_error(report)->code, expected);
-    cubridge_report_clear(report);
 }
 
 cubridge_md start(const sample *subject)

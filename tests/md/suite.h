@@ -3,11 +3,7 @@
 #define TESTS_MD_SUITE_H
 
 #include "md/sample.h"
-
-#include <stdlib.h>
-
-extern cubridge_context *provider;
-extern cubridge_report *report;
+#include "support/capability.h"
 
 /* The length of the runs that must repeat: a multiple of 10, and at least 30. */
 extern int repeat_steps;
@@ -23,28 +19,8 @@ int run_ensemble_tests(void);
 /* For a CUDA provider. */
 int run_device_tests(void);
 
-/* The first five, among those that the command line's pattern names, if it has one. */
-int run_quick_tests(int argc, char **argv);
-
-/* CMocka does not declare that a failure never returns, so abort() tells the static analyser. */
-#define assert_ok(call)                                                  \
-    do {                                                                 \
-        if ((call) != CUBRIDGE_OK) {                                     \
-            fail_msg("%s", cubridge_report_text(report, CUBRIDGE_NOTE)); \
-            abort();                                                     \
-        }                                                                \
-    } while (0)
-
-/* Clears the report. */
-void assert_fails(cubridge_status actual, cubridge_status expected, const char *message);
-
-#define assert_near(actual, expected, tolerance)                                  \
-    do {                                                                          \
-        double actual_ = (actual), expected_ = (expected);                        \
-        if (!(fabs(actual_ - expected_) <= (tolerance)))                          \
-            fail_msg("%s is %.10g, not %.10g +- %g", #actual, actual_, expected_, \
-                     (double)(tolerance));                                        \
-    } while (0)
+/* The first five. */
+int run_quick_tests(void);
 
 /* All of a state. `state` points into the rest while it is in use. */
 typedef struct snapshot {

@@ -3,21 +3,10 @@
 
 #include <stdlib.h>
 
-static cubridge_context *open_cpu(int threads, const cubridge_allocator *allocator)
-{
-    cubridge_options options = {sizeof options, .provider = "cpu", .threads = threads,
-                                .allocator = allocator};
-    cubridge_context *context = NULL;
-    assert_ok(cubridge_open(&options, NULL, &context, report));
-    return context;
-}
-
 static snapshot *run_water(int threads, const char *isa, double *energy)
 {
     cubridge_context *usual = provider;
-    setenv("CUBRIDGE_CPU_ISA", isa, 1);
-    provider = open_cpu(threads, NULL);
-    unsetenv("CUBRIDGE_CPU_ISA");
+    provider = open_cpu(threads, isa, NULL);
     sample *subject = sample_of_water(7, 1);
     for (int32_t i = 0; i < 90; i++)
         add_term(subject, CUBRIDGE_MD_BOND, ATOMS(3 * i, 3 * i + 3), NUMBERS(0.3, 10));
@@ -73,7 +62,7 @@ TEST(each_allocation_may_fail_without_a_leak)
 {
     ledger books = {0};
     cubridge_allocator allocator = {sizeof allocator, allocate, release, &books};
-    cubridge_context *context = open_cpu(1, &allocator);
+    cubridge_context *context = open_cpu(1, "", &allocator);
     cubridge_md_system system = warm_sample()->system;
     system.neighbour_capacity = 1;
     int allowed = 0;
@@ -101,21 +90,22 @@ TEST(device_pointers_are_refused)
     cubridge_md_destroy(&md);
 }
 
-int main(int argc, char **argv)
+static int run_all(void)
 {
     const struct CMUnitTest on_cpu[] = {
         cmocka_unit_test(any_thread_count_and_instruction_set_gives_the_same_bits),
         cmocka_unit_test(each_allocation_may_fail_without_a_leak),
         cmocka_unit_test(device_pointers_are_refused),
     };
-    report = cubridge_report_create();
-    provider = open_cpu(2, NULL);
     repeat_steps = SANITIZED ? 40 : repeat_steps;
-    int failed = run_quick_tests(argc, argv);
+    int failed = run_quick_tests();
     failed += cmocka_run_group_tests(on_cpu, NULL, NULL);
     /* Under a sanitizer these would take minutes, and reach no other code. */
     failed += SANITIZED ? 0 : run_ensemble_tests();
-    cubridge_close(provider);
-    cubridge_report_destroy(report);
-    return failed != 0;
+    return failed;
+}
+
+int main(int argc, char **argv)
+{
+    return run_on_provider("cpu", NULL, run_all, argc, argv);
 }

@@ -1,8 +1,7 @@
 /* MD on the emulated GPU, which aborts on any misuse of the driver, and can make each call fail. */
-#include "emulator/emulator.h"
+#include "emulator/harness.h"
 #include "md/suite.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 TEST(steps_need_no_round_trip_and_no_more_memory)
@@ -55,46 +54,21 @@ static sample *smallest_with_every_branch(void)
     return subject;
 }
 
-/* These only let go of something, so their errors are dropped. */
-static bool is_teardown(const char *function)
+static cubridge_status attempt(const void *subject, void *md)
 {
-    return strstr(function, "Destroy") || strstr(function, "Free") || strstr(function, "Pop");
+    return do_everything(subject, md);
 }
 
-/* Returns false once `call` is past the last. */
-static bool fail_one_call(const sample *subject, int64_t call, bool keeps_failing)
+static void destroy(void *md)
 {
-    cubridge_md md;
-    int64_t objects = emulator.objects;
-    emulator.failed_function = NULL;
-    emulator.keeps_failing = keeps_failing;
-    emulator.failing_call = emulator.counts.calls + call;
-    cubridge_status status = do_everything(subject, &md);
-    const char *failed = emulator.failed_function;
-    emulator.failing_call = 0;
-    assert_int_equal(emulator.unfinished_work, 0);
-    if (failed && !is_teardown(failed)) {
-        /* The report has no version on a name such as cuMemAlloc_v2. */
-        char name[64];
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(failed, "_"), failed);
-        assert_int_not_equal(status, CUBRIDGE_OK);
-        assert_int_equal(cubridge_report_error(report)->code, status);
-        assert_contains(cubridge_report_error(report)->message, name);
-    }
-    cubridge_md_destroy(&md);
-    assert_int_equal(emulator.objects, objects);
-    cubridge_report_clear(report);
-    emulator.failed_function = NULL;
-    return failed != NULL;
+    cubridge_md_destroy(md);
 }
 
 TEST(each_driver_call_may_fail)
 {
     sample *subject = smallest_with_every_branch();
-    int64_t call = 1;
-    while (fail_one_call(subject, call, call % 2))
-        call++;
-    assert_true(call > 200);
+    cubridge_md md;
+    assert_true(fail_each_call(attempt, destroy, subject, &md) > 200);
     free(subject);
 }
 
@@ -145,26 +119,20 @@ TEST(a_new_state_mends_a_simulation_after_any_call_has_failed)
     free(subject);
 }
 
-int main(int argc, char **argv)
+static int run_all(void)
 {
-    cubridge_options options = {sizeof options, .provider = PROVIDER};
-    clearenv();
-    setenv("CUBRIDGE_SYSROOT", "/nonexistent", 1);
-    report = cubridge_report_create();
-    if (!__builtin_cpu_supports("fma")) {
-        puts("skipped: the emulator needs fused multiply-adds");
-        return SKIPPED;
-    }
-    assert_ok(cubridge_open(&options, NULL, &provider, report));
     const struct CMUnitTest emulated[] = {
         cmocka_unit_test(steps_need_no_round_trip_and_no_more_memory),
         cmocka_unit_test(each_driver_call_may_fail),
         cmocka_unit_test(a_new_state_mends_a_simulation_after_any_call_has_failed),
     };
     repeat_steps = 30;
-    int failed = run_quick_tests(argc, argv);
+    int failed = run_quick_tests();
     failed += run_device_tests() + cmocka_run_group_tests(emulated, NULL, NULL);
-    cubridge_close(provider);
-    cubridge_report_destroy(report);
-    return failed != 0;
+    return failed;
+}
+
+int main(int argc, char **argv)
+{
+    return run_on_emulator(PROVIDER, run_all, argc, argv);
 }

@@ -1,0 +1,22 @@
+add_library(infer_suite STATIC
+  generated.c reference.c suite.c suite_errors.c suite_frames.c suite_values.c)
+target_include_directories(infer_suite PUBLIC ${PROJECT_SOURCE_DIR}/tests PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_include_directories(infer_suite SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(infer_suite PUBLIC capability_suite)
+
+cubridge_add_test(infer_cpu SOURCES test_cpu.c LIBRARIES infer_suite DEPENDS provider_cpu)
+
+get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)
+foreach(root IN LISTS toolkits)
+  cubridge_toolkit_major(${root} major)
+  cubridge_add_test(infer_cuda${major} SOURCES test_cuda.c
+                    LIBRARIES infer_suite DEPENDS provider_cuda${major} LABELS gpu)
+  target_compile_definitions(test_infer_cuda${major} PRIVATE PROVIDER="cuda${major}")
+endforeach()
+
+if(TARGET emulated_cublaslt)
+  get_target_property(major emulated_driver CUDA_MAJOR)
+  cubridge_add_test(infer_emulated SOURCES test_emulated.c LIBRARIES infer_suite emulated_cublaslt)
+  target_compile_definitions(test_infer_emulated PRIVATE PROVIDER="cuda${major}")
+  target_link_options(test_infer_emulated PRIVATE LINKER:--no-as-needed)
+endif()

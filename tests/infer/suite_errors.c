@@ -1,0 +1,102 @@
+/* Models and frames that are refused, and the one warning. */
+#include "infer/reference.h"
+#include "infer/suite.h"
+
+static void assert_model_refused(generated *made, const char *message)
+{
+    cubridge_infer_config config = {sizeof config, CUBRIDGE_F32};
+    cubridge_potential potential;
+    assert_fails(cubridge_potential_create(provider, &made->model, &config, &potential, report),
+                 CUBRIDGE_INVALID_ARGUMENT, message);
+    cubridge_potential_destroy(&potential);
+    free(made);
+}
+
+#define REFUSED(change, message)                    \
+    do {                                            \
+        generated *made = generate(usual_recipe()); \
+        (change);                                   \
+        assert_model_refused(made, message);        \
+    } while (0)
+
+TEST(a_wrong_entry_of_a_model_is_named)
+{
+    REFUSED(made->model.size = 8, "size is not set");
+    REFUSED(made->model.type_count = 0, "there are 0 types");
+    REFUSED(made->model.davg = NULL, "is NULL");
+    REFUSED(made->model.rcut_smth = CUTOFF, "rcut_smth is 4");
+    REFUSED(made->model.axis_neuron = 11, "axis_neuron is 11");
+    REFUSED(made->made_from.sel[1] = -1, "sel[1] is -1");
+    REFUSED(made->made_from.pairings[1][2] = 3, "types 1 and 2 is 3");
+    REFUSED(((double *)made->model.dstd)[4 * 61] = 0, "slot 1 of type 1");
+    REFUSED(made->layers[1][1].inputs++, "layer 1 of embedding net 1 does not take");
+    REFUSED(made->nets[2].layer_count = 1, "embedding net 2 gives 5 numbers, not 10");
+    REFUSED(*(double *)made->layers[TYPES][0].biases = NAN, "layer 0 of fitting net 0");
+    REFUSED(made->nets[TYPES + 1].layer_count--, "fitting net 1 gives 24 numbers, not 1");
+}
+
+#define FRAME_REFUSED(change, status, message)                                    \
+    do {                                                                          \
+        frame atoms = good;                                                       \
+        cubridge_infer_args args = args_for(&atoms, &results);                    \
+        (change);                                                                 \
+        assert_fails(cubridge_infer(&potential, &args, report), status, message); \
+    } while (0)
+
+TEST(a_bad_frame_is_named_and_the_next_is_right)
+{
+    const cubridge_status invalid = CUBRIDGE_INVALID_ARGUMENT;
+    const frame good = random_frame(6, 5, true, 1);
+    const int64_t starts[] = {0, 1, 1, 1, 1, 1, 1};
+    generated *made = generate(usual_recipe());
+    cubridge_potential potential = create(made, CUBRIDGE_F32, 0);
+    outputs before = infer(&potential, &good), results;
+    FRAME_REFUSED(args.nloc = 7, invalid, "nloc is 7 and nall is 6");
+    FRAME_REFUSED(args.nloc = 5, invalid, "a periodic frame has ghosts");
+    FRAME_REFUSED(atoms.types[4] = TYPES, invalid, "atom 4 has type 3");
+    FRAME_REFUSED(memset(atoms.cell[1], 0, sizeof atoms.cell[1]), invalid, "the cell of frame 0");
+    FRAME_REFUSED(atoms.cell[0][0] = NAN, invalid, "the cell of frame 0");
+    FRAME_REFUSED(atoms.x[2][1] = INFINITY, CUBRIDGE_NOT_FINITE, "atom 2 of frame 0");
+    FRAME_REFUSED((args.cells = NULL, args.neighbour_starts = starts, args.neighbours = &good.nall),
+                  CUBRIDGE_INDEX_OUT_OF_RANGE, "atom 0 has the neighbour 6");
+    assert_true(results.energy == 0);
+
+    FRAME_REFUSED(memcpy(atoms.x[5], atoms.x[1], sizeof atoms.x[1]), CUBRIDGE_NOT_FINITE,
+                  "atoms 1 and 5 of frame 0 are in the same place");
+    assert_true(isnan(results.energy) && isnan(results.force[0][0]));
+    FRAME_REFUSED((memset(atoms.x, 0, sizeof atoms.x[0] * 2), atoms.x[1][0] = 1e-25),
+                  CUBRIDGE_NOT_FINITE, "");
+    results = infer(&potential, &good);
+    assert_same_bits(results, before);
+    cubridge_potential_destroy(&potential);
+    free(made);
+}
+
+TEST(truncation_keeps_the_nearest_and_warns_once)
+{
+    frame atoms = random_frame(24, 4.5, true, 2);
+    recipe wanted = usual_recipe();
+    memcpy(wanted.sel, (int32_t[]){2, 60, 1}, sizeof wanted.sel);
+    generated *made = generate(wanted);
+    cubridge_potential potential = create(made, CUBRIDGE_F64, 0);
+    outputs results = infer(&potential, &atoms);
+    assert_contains(cubridge_report_text(report, CUBRIDGE_WARNING),
+                    "but the model's sel keeps the nearest");
+    for (int32_t atom = 0; atom < 6; atom++)
+        assert_near(results.atom_energy[atom], reference_energy(&made->model, &atoms, atom), 1e-9);
+    cubridge_report_clear(report);
+    infer(&potential, &atoms);
+    assert_string_equal(cubridge_report_text(report, CUBRIDGE_WARNING), "");
+    cubridge_potential_destroy(&potential);
+    free(made);
+}
+
+int run_error_tests(void)
+{
+    const struct CMUnitTest errors[] = {
+        cmocka_unit_test(a_wrong_entry_of_a_model_is_named),
+        cmocka_unit_test(a_bad_frame_is_named_and_the_next_is_right),
+        cmocka_unit_test(truncation_keeps_the_nearest_and_warns_once),
+    };
+    return cmocka_run_group_tests(errors, NULL, NULL);
+}
