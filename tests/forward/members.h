@@ -5,16 +5,15 @@
 
 #include <cuda_runtime_api.h>
 
-#define PROPERTIES(X)                                                                            \
-    X(name[255], 'x')                                                                            \
-    X(uuid.bytes[15], 2)                                                                         \
-    X(totalGlobalMem, 3)                                                                         \
-    X(maxGridSize[2], 4) X(totalConstMem, 5) X(major, 6) X(minor, 7) X(texturePitchAlignment, 8) \
-        X(multiProcessorCount, 9) X(integrated, 10) X(canMapHostMemory, 11)                      \
-            X(maxTexture1DMipmap, 12) X(maxTexture2D[0], 13) X(pciBusID, 14)                     \
-                X(unifiedAddressing, 15) X(memoryBusWidth, 16) X(multiGpuBoardGroupID, 17)       \
-                    X(pageableMemoryAccess, 18) X(cooperativeLaunch, 19)                         \
-                        X(sharedMemPerBlockOptin, 20) X(reservedSharedMemPerBlock, 21)
+// clang-format off
+#define PROPERTIES(X)                                                                              \
+    X(name[255], 'x') X(uuid.bytes[15], 2) X(totalGlobalMem, 3) X(maxGridSize[2], 4)               \
+    X(totalConstMem, 5) X(major, 6) X(minor, 7) X(texturePitchAlignment, 8)                        \
+    X(multiProcessorCount, 9) X(integrated, 10) X(canMapHostMemory, 11) X(maxTexture1DMipmap, 12)  \
+    X(maxTexture2D[0], 13) X(pciBusID, 14) X(unifiedAddressing, 15) X(memoryBusWidth, 16)          \
+    X(multiGpuBoardGroupID, 17) X(pageableMemoryAccess, 18) X(cooperativeLaunch, 19)               \
+    X(sharedMemPerBlockOptin, 20) X(reservedSharedMemPerBlock, 21)
+// clang-format on
 #define FUNCTION_ATTRIBUTES(X) X(sharedSizeBytes, 1) X(numRegs, 2) X(preferredShmemCarveout, 3)
 #define POINTER_ATTRIBUTES(X) X(type, cudaMemoryTypeManaged) X(device, 2)
 #define RESOURCE(X) \

@@ -14,7 +14,7 @@ from verdicts import Adapters, result_kind, verdict
 
 FORWARD = Path(__file__).resolve().parents[2] / "loader/forward"
 CUDA_SETS = [("11", "12"), ("11", "13"), ("12", "13")]
-SETS = {name: CUDA_SETS for name in ("cublas", "cublasLt", "cudart", "cufft", "nvrtc")}
+SETS = dict.fromkeys(("cublas", "cublasLt", "cudart", "cufft", "nvrtc"), CUDA_SETS)
 SETS["cudnn"] = [("8", "9")]
 NOTICE = "# Written by tools/forward/lists, from NVIDIA's headers. docs/shim.md explains it."
 
@@ -60,17 +60,23 @@ def driver_rows(releases: Releases) -> Iterator[str]:
 
 
 def layout_rows(releases: Releases) -> Iterator[str]:
-    yield "# set struct, and one of: size OLD NEW; copy OLD_OFFSET NEW_OFFSET BYTES; lost NAME OFFSET"
+    yield (
+        "# set struct, and one of: size OLD NEW; copy OLD_OFFSET NEW_OFFSET BYTES; lost NAME OFFSET"
+    )
     for old, new in CUDA_SETS:
         before = interface_of(releases[old], "cudart").structs
         after = interface_of(releases[new], "cudart").structs
         for name in sorted(marked("LAYOUT")):
-            yield from (f"{old}-on-{new} {name} {row}" for row in rows_for(before[name], after[name]))
+            yield from (
+                f"{old}-on-{new} {name} {row}" for row in rows_for(before[name], after[name])
+            )
 
 
 def cudnn_faults(releases: Releases) -> Iterator[str]:
     """The adapter's own table of statuses, against both headers."""
-    old, new = (values_of(interface_of(releases[major], "cudnn").enums["cudnnStatus_t"]) for major in "89")
+    old, new = (
+        values_of(interface_of(releases[major], "cudnn").enums["cudnnStatus_t"]) for major in "89"
+    )
     rows = re.findall(r'\{(\d+), "(\w+)"\}', (FORWARD / "adapters/cudnn.c").read_text())
     table = {name: (index, int(number)) for index, (number, name) in enumerate(rows)}
     for name, value in old.items():
@@ -86,7 +92,9 @@ def releases_at(roots: list[Path]) -> Releases:
         releases[major] = Release(major, (target / "include",), libraries)
     for major, root in zip(("8", "9"), roots[3:], strict=True):
         wheel = root / "nvidia/cudnn"
-        releases[major] = Release(major, (wheel / "include", *releases["12"].includes), wheel / "lib")
+        releases[major] = Release(
+            major, (wheel / "include", *releases["12"].includes), wheel / "lib"
+        )
     return releases
 
 

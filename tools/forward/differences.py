@@ -1,4 +1,4 @@
-"""Whether a caller that was compiled for one type is served by code that was compiled for another."""
+"""Whether a caller compiled for one type is served by code that was compiled for another."""
 
 import re
 from collections.abc import Iterator

@@ -21,7 +21,9 @@ extern "C" cudaError_t cudaProfilerStart(), cudaProfilerStop();
 
 # Code that nvcc generates calls functions that are declared here. Only nvcc can compile the rest.
 COMPILER_HEADERS = ("crt/host_runtime.h", "crt/device_functions.h")
-COMPILER_CALL = re.compile(r'^extern (?:"C" )?([^;{#]*CUDARTAPI __cuda\w+\([^;{#]*\);)', re.MULTILINE)
+COMPILER_CALL = re.compile(
+    r'^extern (?:"C" )?([^;{#]*CUDARTAPI __cuda\w+\([^;{#]*\);)', re.MULTILINE
+)
 
 # Each text is compiled by itself, since some declare other functions under the same names.
 SOURCES = {

@@ -11,13 +11,13 @@ OVERRIDE(cudaRuntimeGetVersion, int, (int *version))
 
 /* `body` may call real(), which is `target` or its twin. */
 #define SHORT_ADAPTER(name, target, real_parameters, parameters, body) \
-    REAL(real_##name, target, int, real_parameters)                   \
-    ADAPTER(name, int, parameters)                                    \
-    {                                                                 \
-        __typeof__(real_##name) *real = real_##name;                  \
-        return body;                                                  \
+    REAL(real_##name, target, int, real_parameters)                    \
+    ADAPTER(name, int, parameters)                                     \
+    {                                                                  \
+        __typeof__(real_##name) *real = real_##name;                   \
+        return body;                                                   \
     }
-#define ADAPTER_AND_TWIN(name, target, ...) \
+#define ADAPTER_AND_TWIN(name, target, ...)  \
     SHORT_ADAPTER(name, target, __VA_ARGS__) \
     SHORT_ADAPTER(name##_ptsz, target##_ptsz, __VA_ARGS__)
 #define OVERRIDE_AND_TWIN ADAPTER_AND_TWIN
@@ -101,12 +101,13 @@ SHORT_ADAPTER(cudaGraphAddNode, cudaGraphAddNode, (word, word, word, void *, wor
               (word node, word graph, word nodes, word count, word settings),
               real(node, graph, nodes, NULL, count, settings))
 
-#define EDGES_ADAPTER(name)                                    \
+#define EDGES_ADAPTER(name)                                     \
     SHORT_ADAPTER(name, name, (word, word, word, void *, word), \
-                 (word graph, word from, word to, word count), real(graph, from, to, NULL, count))
-#define NEIGHBOURS_ADAPTER(name)                                                              \
+                  (word graph, word from, word to, word count), \
+                  real(graph, from, to, NULL, count))
+#define NEIGHBOURS_ADAPTER(name)                                                               \
     SHORT_ADAPTER(name, name, (word, word, void *, word), (word node, word nodes, word count), \
-                 real(node, nodes, NULL, count))
+                  real(node, nodes, NULL, count))
 
 EDGES_ADAPTER(cudaGraphAddDependencies)
 EDGES_ADAPTER(cudaGraphGetEdges)
