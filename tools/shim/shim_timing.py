@@ -12,7 +12,8 @@ from pathlib import Path
 from shim_trial import Trial
 
 WORKLOADS = ("matmul", "fft", "graph")
-SECONDS = 3.0  # after every build has started
+STARTS = 4  # since one process of a build can be a few percent slower than the next
+SECONDS = 0.75  # after each start
 
 Times = dict[str, float]  # the best seconds per unit of each workload
 
@@ -50,22 +51,23 @@ def ask(process: "subprocess.Popen[bytes]", workload: str) -> float:
         return math.inf
 
 
-def take_turns(processes: dict[str, "subprocess.Popen[bytes]"]) -> dict[str, Times]:
+def take_turns(processes: dict[str, "subprocess.Popen[bytes]"], best: dict[str, Times]) -> None:
     for process, workload in itertools.product(processes.values(), WORKLOADS):
         ask(process, workload)
-    best = {name: dict.fromkeys(WORKLOADS, math.inf) for name in processes}
     orders = itertools.cycle(itertools.permutations(processes))
     end = time.monotonic() + SECONDS
     while time.monotonic() < end:
         for workload, name in itertools.product(WORKLOADS, next(orders)):
             best[name][workload] = min(best[name][workload], ask(processes[name], workload))
-    return best
 
 
 def time_builds(trials: list[Trial], prefix: Path) -> dict[str, Times]:
     """Nothing else may be using the GPU."""
-    with contextlib.ExitStack() as stack:
-        processes = {
-            each.subject.name: stack.enter_context(started(each, prefix)) for each in trials
-        }
-        return take_turns(processes)
+    best = {each.subject.name: dict.fromkeys(WORKLOADS, math.inf) for each in trials}
+    for _ in range(STARTS):
+        with contextlib.ExitStack() as stack:
+            processes = {
+                each.subject.name: stack.enter_context(started(each, prefix)) for each in trials
+            }
+            take_turns(processes, best)
+    return best
