@@ -38,8 +38,9 @@ function(test_cudart_adapters old new)
     add_newer_library(newer_cudart${new} newer libcudart.so.${new} newer_cudart.c)
     target_include_directories(newer_cudart${new} SYSTEM PRIVATE ${headers_${new}})
   endif()
+  # Given a bare path that does not exist yet, CMake would ask for -lcudart and get the real one.
   cubridge_add_test(adapters_${set} SOURCES old_cudart_user.c DEPENDS stand_in_cudart_${set}
-                    LIBRARIES $<TARGET_FILE:stand_in_cudart_${set}> newer_cudart${new})
+                    LIBRARIES -Wl,$<TARGET_FILE:stand_in_cudart_${set}> newer_cudart${new})
   target_include_directories(test_adapters_${set} SYSTEM PRIVATE ${headers_${old}})
   target_compile_definitions(test_adapters_${set} PRIVATE NEW=${new})
   target_compile_options(test_adapters_${set} PRIVATE -Wno-deprecated-declarations)
