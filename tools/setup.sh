@@ -60,6 +60,11 @@ packages_for() {
         has_header zlib.h || echo "zlib1g-dev:zlib-devel"
         has_header lzma.h || echo "liblzma-dev:xz-devel"
         ;;
+    model)
+        has_header hdf5.h || has_header hdf5/serial/H5version.h || echo "libhdf5-dev:hdf5-devel"
+        has_header yaml.h || echo "libyaml-dev:libyaml-devel"
+        has_header jansson.h || echo "libjansson-dev:jansson-devel"
+        ;;
     sanitizers) has_sanitizers || echo "gcc:libasan libubsan libtsan" ;;
     clang-format | clang-tidy) has "$1" || echo "$1:clang-tools-extra" ;;
     fuzzer) has_fuzzer || echo "clang libclang-rt-dev:clang compiler-rt" ;;
@@ -154,6 +159,7 @@ require_build_tools() {
     fi
     require compiler make cmake "$@"
     want reader # of OpenMM's files
+    want model  # the reader of DeePMD-kit's
 }
 
 # build PRESET [CMAKE_OPTION...]: into build/PRESET.
@@ -166,7 +172,7 @@ build() {
 # Into build/matrix. The first use downloads the toolkits.
 build_for_every_major() {
     local toolkits
-    require_build_tools c++ cmocka reader
+    require_build_tools c++ cmocka reader model
     toolkits=$(tools/matrix/toolkits)
     build matrix -DCUBRIDGE_TOOLKITS="$toolkits"
 }
