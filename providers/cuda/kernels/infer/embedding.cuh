@@ -12,7 +12,17 @@ struct held_terms {
     quartet terms[TABLE_TERMS];
     int32_t interval;
     int32_t first;
+    const char *table; /* at those outputs; a lane that has none reads the last, in vain */
+    unsigned term_bytes;
 };
+
+CBR_INLINE held_terms hold_nothing(const infer_model &model, const infer_net &net, int32_t first)
+{
+    int32_t stride = int32_t(padded(model.width));
+    const real *table = table_row(&model, &net, 0) + min(first, stride - 4);
+    unsigned term_bytes = unsigned(stride) * unsigned(sizeof(real));
+    return {{}, OFF_TABLE, first, reinterpret_cast<const char *>(table), term_bytes};
+}
 
 CBR_INLINE const sloped *embed_exactly(const infer_model &model, const infer_net &net, real input,
                                        sloped *scratch)
@@ -54,17 +64,19 @@ CBR_INLINE void hold_exact_terms(const infer_launch &launch, const infer_net &ne
     }
 }
 
+/* The loops over slots are compiled twice, which keeps the rare exact path out of the usual one. */
+template <bool ALL_ON_TABLE>
 CBR_INLINE void hold_terms(const infer_launch &launch, const infer_net &net,
                            const slot_input &input, held_terms &held)
 {
-    size_t stride = padded(launch.model.width);
-    if (input.interval == OFF_TABLE) {
+    if (!ALL_ON_TABLE && input.interval == OFF_TABLE) {
         hold_exact_terms(launch, net, input.argument, held);
-    } else if (input.interval != held.interval && size_t(held.first) < stride) {
-        const real *terms = table_row(&launch.model, &net, input.interval) + held.first;
+    } else if (input.interval != held.interval) {
+        const char *terms =
+            held.table + size_t(unsigned(input.interval)) * (TABLE_TERMS * held.term_bytes);
         UNROLLED
-        for (int term = 0; term < TABLE_TERMS; term++)
-            held.terms[term] = *reinterpret_cast<const quartet *>(terms + term * stride);
+        for (int term = 0; term < TABLE_TERMS; term++, terms += held.term_bytes)
+            held.terms[term] = *reinterpret_cast<const quartet *>(terms);
     }
     held.interval = input.interval;
 }
@@ -94,18 +106,27 @@ CBR_INLINE section_view view_section(const infer_launch &launch, const centre_vi
             own.first_slot + size_t(section.first)};
 }
 
+struct slot_batch {
+    const slot_input *inputs;
+    int32_t count;
+    bool all_on_table;
+};
+
 /* Each lane prepares one slot from `first` on, for all to read. */
-CBR_INLINE const slot_input *share_inputs(const infer_launch &launch, const section_view &view,
-                                          int32_t first, int32_t count)
+CBR_INLINE slot_batch share_inputs(const infer_launch &launch, const section_view &view,
+                                   int32_t first, int32_t end)
 {
     __shared__ slot_input inputs[INFER_WARPS][WARP_SIZE];
     const real *ways = static_cast<const real *>(launch.ways) + 3 * view.first_slot;
+    slot_input own = {};
+    if (first + lane_index() < end)
+        own = input_of(&launch.model, &view.section, &view.net, first + lane_index(), view.filled,
+                       ways);
     __syncwarp();
-    if (lane_index() < count)
-        inputs[warp_index()][lane_index()] = input_of(&launch.model, &view.section, &view.net,
-                                                      first + lane_index(), view.filled, ways);
+    inputs[warp_index()][lane_index()] = own;
     __syncwarp();
-    return inputs[warp_index()];
+    return {inputs[warp_index()], min(WARP_SIZE, end - first),
+            __all_sync(ALL_LANES, own.interval != OFF_TABLE) != 0};
 }
 
 CBR_INLINE quartet *moments_of(const infer_launch &launch, const centre_view &own)
@@ -119,21 +140,30 @@ CBR_INLINE real *descriptor_of(const infer_launch &launch, const centre_view &ow
            own.row * padded(launch.model.width * launch.model.axis);
 }
 
+template <bool ALL_ON_TABLE>
+CBR_INLINE void add_batch(const infer_launch &launch, const infer_net &net, const slot_batch &batch,
+                          int32_t first_output, quartet (&sums)[4])
+{
+    held_terms held = hold_nothing(launch.model, net, first_output);
+    for (const slot_input *next = batch.inputs; next < batch.inputs + batch.count; next++) {
+        const slot_input input = *next;
+        hold_terms<ALL_ON_TABLE>(launch, net, input, held);
+        UNROLLED
+        for (int k = 0; k < 4; k++)
+            quartet_add_scaled(&sums[k], input.row, held_output(held, k, input.across).value);
+    }
+}
+
 CBR_INLINE void add_section(const infer_launch &launch, const section_view &view,
                             int32_t first_output, quartet (&sums)[4])
 {
     slot_range range = slots_that_count(&view.section, view.filled);
-    held_terms held = {{}, OFF_TABLE, first_output};
     for (int32_t first = range.begin; first < range.end; first += WARP_SIZE) {
-        int32_t count = min(WARP_SIZE, range.end - first);
-        const slot_input *inputs = share_inputs(launch, view, first, count);
-        for (int32_t i = 0; i < count; i++) {
-            const slot_input input = inputs[i];
-            hold_terms(launch, view.net, input, held);
-            UNROLLED
-            for (int k = 0; k < 4; k++)
-                quartet_add_scaled(&sums[k], input.row, held_output(held, k, input.across).value);
-        }
+        slot_batch batch = share_inputs(launch, view, first, range.end);
+        if (batch.all_on_table)
+            add_batch<true>(launch, view.net, batch, first_output, sums);
+        else
+            add_batch<false>(launch, view.net, batch, first_output, sums);
     }
 }
 
@@ -187,22 +217,34 @@ CBR_INLINE real sum_across_lanes(quartet parts)
     return sum;
 }
 
-/* Adds one pass of outputs to the gradients of `count` slots' rows. */
-CBR_INLINE void add_row_gradients(const infer_launch &launch, const section_view &view,
-                                  const slot_input *inputs, int32_t count, int32_t first_output,
+CBR_INLINE void add_across_lanes(quartet parts, bool counts, real *own_component)
+{
+    real sum = sum_across_lanes(parts);
+    if (counts && lane_index() % 8 == 0)
+        *own_component += sum;
+}
+
+/* Adds one pass of outputs to the gradients of the batch's rows. A slot's parts are summed while
+ * the next slot's terms are on their way. */
+template <bool ALL_ON_TABLE>
+CBR_INLINE void add_row_gradients(const infer_launch &launch, const infer_net &net,
+                                  const slot_batch &batch, int32_t first_output,
                                   const quartet *by_moments, quartet *by_rows)
 {
-    held_terms held = {{}, OFF_TABLE, first_output};
+    held_terms held = hold_nothing(launch.model, net, first_output);
     quartet by_own[4];
     UNROLLED
     for (int k = 0; k < 4; k++)
         by_own[k] =
             first_output + k < launch.model.width ? by_moments[first_output + k] : quartet{};
-    const real per_step = real(view.net.per_step);
-    for (int32_t i = 0; i < count; i++) {
-        const slot_input input = inputs[i];
-        hold_terms(launch, view.net, input, held);
-        quartet parts = {};
+    const real per_step = real(net.per_step);
+    real *own_component = &by_rows->at[lane_index() / 8];
+    quartet parts = {};
+    for (int32_t i = 0; i < batch.count; i++) {
+        const slot_input input = batch.inputs[i];
+        hold_terms<ALL_ON_TABLE>(launch, net, input, held);
+        add_across_lanes(parts, i > 0, own_component + 4 * max(i - 1, 0));
+        parts = {};
         real by_argument = 0;
         UNROLLED
         for (int k = 0; k < 4; k++) {
@@ -211,10 +253,8 @@ CBR_INLINE void add_row_gradients(const infer_launch &launch, const section_view
             by_argument += output.slope * quartet_dot(by_own[k], input.row);
         }
         parts.at[0] += by_argument * per_step;
-        real sum = sum_across_lanes(parts);
-        if (lane_index() % 8 == 0)
-            by_rows[i].at[lane_index() / 8] += sum;
     }
+    add_across_lanes(parts, true, own_component + 4 * (batch.count - 1));
 }
 
 CBR_INLINE void pull_back_section(const infer_launch &launch, const section_view &view,
@@ -223,14 +263,17 @@ CBR_INLINE void pull_back_section(const infer_launch &launch, const section_view
     __shared__ quartet gradients[INFER_WARPS][WARP_SIZE];
     quartet *by_rows = gradients[warp_index()];
     for (int32_t first = 0; first < view.filled; first += WARP_SIZE) {
-        int32_t count = min(WARP_SIZE, view.filled - first);
         by_rows[lane_index()] = {};
-        const slot_input *inputs = share_inputs(launch, view, first, count);
-        for (int32_t pass = 0; pass < launch.model.width; pass += OUTPUTS_AT_ONCE)
-            add_row_gradients(launch, view, inputs, count, pass + 4 * lane_index(), by_moments,
-                              by_rows);
+        slot_batch batch = share_inputs(launch, view, first, view.filled);
+        for (int32_t pass = 0; pass < launch.model.width; pass += OUTPUTS_AT_ONCE) {
+            int32_t output = pass + 4 * lane_index();
+            if (batch.all_on_table)
+                add_row_gradients<true>(launch, view.net, batch, output, by_moments, by_rows);
+            else
+                add_row_gradients<false>(launch, view.net, batch, output, by_moments, by_rows);
+        }
         __syncwarp();
-        if (lane_index() >= count)
+        if (lane_index() >= batch.count)
             continue;
         int32_t slot = first + lane_index();
         size_t at = view.first_slot + size_t(slot);
@@ -249,8 +292,11 @@ INFER_KERNEL(infer_pull_back)
     const centre_view own = view_centre(launch);
     quartet *moments = moments_of(launch, own);
     quartet *by_moments = moments + padded(model.width);
-    for (int32_t m = lane_index(); m < model.width; m += WARP_SIZE)
-        by_moments[m] = moment_gradient(&model, moments, descriptor_of(launch, own), m);
+    /* The first few read a column of the descriptor's gradients, which the others bring to cache.
+     */
+    for (int32_t m = model.width / WARP_SIZE * WARP_SIZE + lane_index(); m >= 0; m -= WARP_SIZE)
+        if (m < model.width)
+            by_moments[m] = moment_gradient(&model, moments, descriptor_of(launch, own), m);
     __syncwarp();
     for (int32_t type = 0; type < model.type_count; type++)
         if (own.sections[type].pairing == CUBRIDGE_DP_PAIRED)
