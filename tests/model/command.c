@@ -224,10 +224,7 @@ TEST(usage_is_checked)
 
 TEST(cumd_runs_without_the_reader)
 {
-    size_t size;
-    const char *program = read_file(built("bin/cumd"), &size);
-    write_file("cumd", program, size);
-    assert_false(chmod("cumd", 0700));
+    succeeds(RUN("/bin/cp", built("bin/cumd"), "cumd"));
     write_text("libcubridge_model.so.0", "");
     const char *copy = cbr_real_path(&arena, "cumd");
     succeeds(RUN(copy, "--help"));
