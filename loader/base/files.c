@@ -104,7 +104,9 @@ cbr_list cbr_expand(cbr_arena *arena, const char *root, const char *pattern)
     return paths;
 }
 
-/* Files in /proc claim a size of zero, so those get a buffer of the limit. */
+/* Files in /proc claim a size of zero, as empty ones do, so those get a buffer of this size. */
+enum { MAX_UNSIZED_BYTES = 1 << 24 };
+
 static char *read_open_file(cbr_arena *arena, int file, size_t limit, size_t *size)
 {
     struct stat status;
@@ -114,7 +116,8 @@ static char *read_open_file(cbr_arena *arena, int file, size_t limit, size_t *si
         errno = S_ISREG(status.st_mode) ? EFBIG : S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
         return NULL;
     }
-    size_t capacity = status.st_size ? (size_t)status.st_size : limit;
+    size_t unsized = limit < MAX_UNSIZED_BYTES ? limit : MAX_UNSIZED_BYTES;
+    size_t capacity = status.st_size ? (size_t)status.st_size : unsized;
     char *bytes = cbr_alloc(arena, capacity + 1, 1);
     for (*size = 0; bytes && *size < capacity;) {
         ssize_t got = read(file, bytes + *size, capacity - *size);

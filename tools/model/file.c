@@ -41,13 +41,6 @@ static void finish_error(model_reader *reader, const char *path)
         reader->error = cubridge_model_file_error(NULL);
 }
 
-/* A file that seems empty is given as much memory as its limit. */
-static size_t size_limit(const char *path)
-{
-    struct stat facts;
-    return stat(path, &facts) == 0 && facts.st_size == 0 ? 1 : MAX_FILE_BYTES;
-}
-
 cubridge_status cubridge_model_file_open(const char *path, cubridge_model_file **file)
 {
     *file = calloc(1, sizeof **file);
@@ -57,7 +50,7 @@ cubridge_status cubridge_model_file_open(const char *path, cubridge_model_file *
     cbr_arena contents = {0};
     size_t size = 0;
     path = path ? path : "";
-    const char *bytes = cbr_read_file(&contents, path, size_limit(path), &size);
+    const char *bytes = cbr_read_file(&contents, path, MAX_FILE_BYTES, &size);
     if (bytes)
         model_read(reader, path, bytes, size);
     else

@@ -6,9 +6,9 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define BLANKS " \t\r\f\v\n"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -21,10 +21,7 @@ typedef struct cursor {
 static bool begin(cbr_arena *arena, const char *path, cursor *at)
 {
     size_t size = 0;
-    struct stat facts; /* a file that seems empty is given as much memory as its limit */
-    const char *text = stat(path, &facts) == 0
-                           ? cbr_read_file(arena, path, (size_t)facts.st_size + 1, &size)
-                           : NULL;
+    const char *text = cbr_read_file(arena, path, SIZE_MAX, &size);
     if (!text)
         return cli_fail("cannot read %s: %s", path, cbr_error_text(arena, errno));
     if (strlen(text) != size)
