@@ -194,6 +194,8 @@ TEST(bad_usage_is_named_and_creates_nothing)
     assert_fails(RUN_WATER("--steps=-1", "--out=out"), 2, "--steps takes a whole number");
     assert_fails(RUN_WATER("--steps=1", "--dt=2", "--out=out"), 2, "--dt takes a number");
     assert_fails(RUN_WATER("--steps=1", "--temperature=nan", "--out=out"), 2, "not 'nan'");
+    assert_fails(RUN_WATER("--steps=1", "--temperature=0", "--pressure=1", "--out=out"), 1,
+                 "raise --temperature");
     assert_fails(RUN_WATER("--steps=1", "--integrator=verlet", "--friction=1"), 2, "no thermostat");
     assert_fails(RUN_WATER("--resume", "--overwrite", "--out=out"), 2, "either --resume or");
     assert_fails(RUN_MOLECULES("--steps=1", "--out=out"), 1, "No such file");

@@ -123,6 +123,9 @@ bool settings_complete(cli_call *call, const openmm_system *system, run_settings
     choose_barostat(call, system, dynamics);
     if (dynamics->barostat_interval && !system->periodic)
         return cli_fail("a barostat needs a periodic System, and no force of this one has a box");
+    if (dynamics->barostat_interval && dynamics->temperature == 0)
+        return cli_fail("a barostat needs a temperature; raise --temperature, or add "
+                        "--barostat-interval 0");
     if (dynamics->barostat_interval && dynamics->integrator == CUBRIDGE_MD_VERLET)
         cli_say("warning: the barostat assumes %g K, but verlet has no thermostat to hold that; "
                 "for constant energy, add --barostat-interval 0",
