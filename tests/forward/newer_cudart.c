@@ -1,4 +1,5 @@
 /* The newer cudart's changed functions, with the prototypes and structs of its real header. */
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 #include "members.h"
 
 #include <stdio.h>
@@ -199,3 +200,4 @@ cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvis
     return RECORD("%s %zu %d %s %d", S(devPtr), count, (int)advice, kind_of(location), location.id);
 }
 #endif
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

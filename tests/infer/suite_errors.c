@@ -28,7 +28,7 @@ TEST(a_wrong_entry_of_a_model_is_named)
     REFUSED(made->model.axis_neuron = 11, "axis_neuron is 11");
     REFUSED(made->made_from.sel[1] = -1, "sel[1] is -1");
     REFUSED(made->made_from.pairings[1][2] = 3, "types 1 and 2 is 3");
-    REFUSED(((double *)made->model.dstd)[4 * 61] = 0, "slot 1 of type 1");
+    REFUSED(((double *)made->model.dstd)[(size_t)4 * 61] = 0, "slot 1 of type 1");
     REFUSED(made->layers[1][1].inputs++, "layer 1 of embedding net 1 does not take");
     REFUSED(made->nets[2].layer_count = 1, "embedding net 2 gives 5 numbers, not 10");
     REFUSED(*(double *)made->layers[TYPES][0].biases = NAN, "layer 0 of fitting net 0");

@@ -66,8 +66,9 @@ TEST(copies_of_a_cell_have_its_forces)
             many.x[atom][k] = cell.x[atom % 5][k] + a * cell.cell[0][k] + b * cell.cell[1][k] +
                               c * cell.cell[2][k];
     }
-    for (int i = 0; i < 9; i++)
-        many.cell[i / 3][i % 3] = cell.cell[i / 3][i % 3] * (int[]){3, 4, 5}[i / 3];
+    for (int vector = 0; vector < 3; vector++)
+        for (int axis = 0; axis < 3; axis++)
+            many.cell[vector][axis] = cell.cell[vector][axis] * (3 + vector);
     outputs one = infer(&potential, &cell), all = infer(&potential, &many);
     assert_near(all.energy / 60, one.energy, 1e-10);
     for (int32_t atom = 0; atom < many.nall; atom++)

@@ -16,7 +16,7 @@
 enum { BASE_CPU_SECONDS = 2, BYTES_PER_CPU_SECOND = 4 << 20, SILENCE_MILLISECONDS = 60000 };
 enum { BASE_MEMORY = 256 << 20, MEMORY_PER_BYTE = 8 };
 
-static void lower_limit(unsigned resource, rlim_t most)
+static void lower_limit(__rlimit_resource_t resource, rlim_t most)
 {
     struct rlimit limit;
     if (getrlimit(resource, &limit) == 0 && most < limit.rlim_cur)

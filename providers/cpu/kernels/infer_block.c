@@ -36,7 +36,9 @@ CBR_INLINE slot_input embed(const centre_work *self, int32_t type, int32_t slot,
     const real *terms = table_row(model, net, input.interval);
     size_t stride = self->stride;
     real per_step = (real)net->per_step, across = input.across;
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
     for (size_t m = 0; m < stride; m++) {
         sloped output = quintic(terms + m, stride, across);
         values[m] = output.value;
