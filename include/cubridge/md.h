@@ -12,7 +12,8 @@
  *
  * Errors: bad arguments are refused before anything changes. A force or a motion that is out of
  * range gives CUBRIDGE_BLOWN_UP, with the step and the atom in the message. When a step fails so,
- * the state is lost, and calls that need one fail until another is set. */
+ * or an evaluation finds a position out of range, the state is lost, and calls that need one fail
+ * until another is set. */
 #ifndef CUBRIDGE_MD_H
 #define CUBRIDGE_MD_H
 
