@@ -105,6 +105,8 @@ TEST(a_system_without_a_box_has_no_cell_and_no_density)
     assert_false(read.control[HAS_CELL]);
     assert_null(strstr(text_of("out", "log.csv"), "density"));
     assert_fails(RUN_MOLECULES("--steps=2", "--pressure=1", "--out=more"), 1, "needs a periodic");
+    assert_fails(RUN_WATER("--steps=1", "--temperature=0", "--pressure=1", "--out=cold"), 1,
+                 "raise --temperature");
 }
 
 TEST(an_interval_of_zero_leaves_out_its_file)
@@ -194,8 +196,6 @@ TEST(bad_usage_is_named_and_creates_nothing)
     assert_fails(RUN_WATER("--steps=-1", "--out=out"), 2, "--steps takes a whole number");
     assert_fails(RUN_WATER("--steps=1", "--dt=2", "--out=out"), 2, "--dt takes a number");
     assert_fails(RUN_WATER("--steps=1", "--temperature=nan", "--out=out"), 2, "not 'nan'");
-    assert_fails(RUN_WATER("--steps=1", "--temperature=0", "--pressure=1", "--out=out"), 1,
-                 "raise --temperature");
     assert_fails(RUN_WATER("--steps=1", "--integrator=verlet", "--friction=1"), 2, "no thermostat");
     assert_fails(RUN_WATER("--resume", "--overwrite", "--out=out"), 2, "either --resume or");
     assert_fails(RUN_MOLECULES("--steps=1", "--out=out"), 1, "No such file");
