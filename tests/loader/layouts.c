@@ -174,8 +174,8 @@ MACHINE_TEST(wsl_passes_over_a_native_driver)
 
 MACHINE_TEST(never_the_working_directory)
 {
-    put_package("/work/lib", "12.4", NULL);
-    assert_int_equal(chdir(at("/work/lib")), 0);
+    put_package("/project/lib", "12.4", NULL);
+    assert_int_equal(chdir(at("/project/lib")), 0);
     setenv("LD_LIBRARY_PATH", ":.:../lib:", 1);
     setenv("CUDA_HOME", "..", 1);
     setenv("CONDA_PREFIX", "..", 1);
