@@ -5,19 +5,18 @@ The defaults are those of `cumd speed`, except that OpenMM keeps its own constra
 """
 
 import argparse
-import gzip
 import lzma
 import math
 import statistics
 import sys
-import time
 from pathlib import Path
 
-# Only this benchmark needs OpenMM, which has no types and need not be installed.
 import openmm  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from mdpeers.cases import SEED, TEMPERATURE
+from mdpeers.openmm_steps import find_platform, make_integrator, time_steps, warm_up
+from mdpeers.work import BenchError, read_text
 
 BLOCKS = 5
-TEMPERATURE, FRICTION, SEED = 300.0, 1.0, 1
 
 
 def parse_options() -> argparse.Namespace:
@@ -38,61 +37,20 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def read_xml(path: Path) -> str:
-    content = path.read_bytes()
-    if path.suffix == ".xz":
-        return lzma.decompress(content).decode()
-    return (gzip.decompress(content) if path.suffix == ".gz" else content).decode()
-
-
-def find_platform(name: str) -> openmm.Platform:
-    """Asks by name, because OpenMM quietly takes another platform if a plugin fails to load."""
-    try:
-        return openmm.Platform.getPlatformByName(name)
-    except openmm.OpenMMException as error:
-        sys.exit("\n".join([str(error), *openmm.Platform.getPluginLoadFailures()]))
-
-
-def make_integrator(options: argparse.Namespace) -> openmm.Integrator:
-    if options.integrator == "verlet":
-        integrator = openmm.VerletIntegrator(options.dt)
-    else:
-        integrator = openmm.LangevinMiddleIntegrator(TEMPERATURE, FRICTION, options.dt)
-        integrator.setRandomNumberSeed(SEED)
-    integrator.setConstraintTolerance(options.constraint_tolerance)
-    return integrator
-
-
 def make_context(options: argparse.Namespace) -> openmm.Context:
     platform = find_platform(options.platform)
     if options.platform == "CUDA":
         properties = {"Precision": "mixed", "DeterministicForces": "true"}
     else:
         properties = {"Threads": str(options.threads)} if options.threads else {}
-    system = openmm.XmlSerializer.deserialize(read_xml(options.system))
-    state = openmm.XmlSerializer.deserialize(read_xml(options.state))
-    context = openmm.Context(system, make_integrator(options), platform, properties)
+    system = openmm.XmlSerializer.deserialize(read_text(options.system))
+    state = openmm.XmlSerializer.deserialize(read_text(options.state))
+    integrator = make_integrator(options.integrator, options.dt, options.constraint_tolerance)
+    context = openmm.Context(system, integrator, platform, properties)
     context.setState(state)
     if not state.getDataTypes() & openmm.State.Velocities:
         context.setVelocitiesToTemperature(TEMPERATURE, SEED)
     return context
-
-
-def time_steps(context: openmm.Context, steps: int) -> float:
-    """Seconds for each step. Stepping is asynchronous, so an energy is read to wait for it."""
-    start = time.perf_counter()
-    context.getIntegrator().step(steps)
-    context.getState(getEnergy=True)
-    return (time.perf_counter() - start) / steps
-
-
-def warm_up(context: openmm.Context, seconds: float) -> float:
-    """Returns a first estimate of a step's time. The first step compiles, and does not count."""
-    time_steps(context, 1)
-    steps = 2
-    while (pace := time_steps(context, steps)) * steps < seconds:
-        steps *= 2
-    return pace
 
 
 def describe(context: openmm.Context) -> str:
@@ -109,7 +67,7 @@ def main() -> None:
         context = make_context(options)
         steps = math.ceil(options.seconds / BLOCKS / warm_up(context, options.seconds / 10))
         paces = [time_steps(context, steps) for _ in range(BLOCKS)]
-    except (OSError, ValueError, lzma.LZMAError, openmm.OpenMMException) as error:
+    except (BenchError, OSError, ValueError, lzma.LZMAError, openmm.OpenMMException) as error:
         sys.exit(f"error: {error}")
     pace = statistics.median(paces)
     print(

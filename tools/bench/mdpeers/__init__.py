@@ -1,0 +1,1 @@
+"""The parts of md_peers.py. docs/benchmark-md.md describes the method."""

@@ -1,0 +1,71 @@
+"""Forces with a converged Ewald sum and unchanged Lennard-Jones, by OpenMM in double precision.
+
+A NonbondedForce has one cutoff for both, so the two are computed apart and added.
+"""
+
+import math
+
+import numpy as np  # type: ignore[import-not-found, unused-ignore]
+import openmm  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from openmm import unit
+
+from mdpeers.cases import TIME_STEP
+from mdpeers.model import Model, State, read_model, read_state
+from mdpeers.openmm_model import nonbonded_force
+from mdpeers.openmm_steps import find_platform
+from mdpeers.work import BenchError, Job, read_text
+
+LONGEST_CUTOFF = 1.4
+ALPHA_TIMES_CUTOFF = 3.78  # its erfc is 9e-8
+ALPHA_TIMES_SPACING = 0.094
+
+
+def without_charges(system: openmm.System, model: Model) -> openmm.System:
+    nonbonded = nonbonded_force(system)
+    for index, (_, _, sigma, epsilon) in enumerate(model.atoms):
+        nonbonded.setParticleParameters(index, 0, sigma, epsilon)
+    for index, (atoms, (_, sigma, epsilon)) in enumerate(model.terms["exceptions"]):
+        nonbonded.setExceptionParameters(index, *atoms, 0, sigma, epsilon)
+    return system
+
+
+def charges_alone(model: Model, state: State) -> openmm.System:
+    heights = [edge[axis] for axis, edge in enumerate(state.box)]
+    cutoff = min(LONGEST_CUTOFF, 0.49 * min(heights))
+    alpha = ALPHA_TIMES_CUTOFF / cutoff
+    grid = [math.ceil(math.hypot(*edge) * alpha / ALPHA_TIMES_SPACING) for edge in state.box]
+    system, nonbonded = openmm.System(), openmm.NonbondedForce()
+    system.setDefaultPeriodicBoxVectors(*state.box)
+    nonbonded.setNonbondedMethod(openmm.NonbondedForce.PME)
+    nonbonded.setCutoffDistance(cutoff)
+    nonbonded.setPMEParameters(alpha, *grid)
+    for mass, charge, _, _ in model.atoms:
+        system.addParticle(mass)
+        nonbonded.addParticle(charge, 1, 0)
+    for atoms, (product, _, _) in model.terms["exceptions"]:
+        nonbonded.addException(*atoms, product, 1, 0)
+    system.addForce(nonbonded)
+    return system
+
+
+def evaluate(system: openmm.System, state: State, on_cpu: bool) -> tuple[np.ndarray, float]:
+    name, properties = ("Reference", {}) if on_cpu else ("CUDA", {"Precision": "double"})
+    integrator = openmm.VerletIntegrator(TIME_STEP)
+    context = openmm.Context(system, integrator, find_platform(name), properties)
+    context.setPeriodicBoxVectors(*state.box)
+    context.setPositions(np.array(state.positions))
+    result = context.getState(getForces=True, getEnergy=True)
+    forces, energy = result.getForces(asNumpy=True), result.getPotentialEnergy()
+    units = unit.md_unit_system
+    return forces.value_in_unit_system(units), energy.value_in_unit_system(units)
+
+
+def write_reference(job: Job) -> None:
+    model, state = read_model(job.model), read_state(job.state)
+    system = openmm.XmlSerializer.deserialize(read_text(job.system))
+    parts = without_charges(system, model), charges_alone(model, state)
+    try:
+        forces, energies = zip(*(evaluate(part, state, job.on_cpu) for part in parts), strict=True)
+    except openmm.OpenMMException as error:
+        raise BenchError(f"no converged forces for {job.case.cell}: {error}") from error
+    np.savez(job.reference, forces=sum(forces), energy=sum(energies))

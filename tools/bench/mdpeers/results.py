@@ -1,0 +1,156 @@
+"""The records of results.json, the search for a code's best setting, and the targets."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypedDict
+
+from mdpeers.cases import CASES, TIME_STEP
+from mdpeers.work import BenchError, say
+
+SCHEMA = 1
+SWEEP_SHARE = 0.5  # of the time for a final figure
+PINNED, FAST, OPENMM, GROMACS = CODES = ("cubridge", "cubridge fast PME", "OpenMM", "GROMACS")
+
+Setting = dict[str, str | int | bool]
+
+
+class Trial(TypedDict, total=False):
+    """A setting, with either its `failure` or its figures."""
+
+    setting: Setting
+    failure: str
+    us_per_step: float
+    ns_per_day: float
+    force_error: float
+    details: dict[str, object]
+
+
+class Row(TypedDict, total=False):
+    best: Trial
+    sweep: list[Trial]
+    topology_check: dict[str, float]
+
+
+class System(TypedDict):
+    atoms: int
+    rows: dict[str, Row]  # by code
+
+
+class Results(TypedDict):
+    schema: int
+    command: str
+    machine: dict[str, str]
+    versions: dict[str, str]
+    systems: dict[str, System]
+
+
+class Target(TypedDict):
+    system: str
+    peer: str
+    least: float
+    code: str | None  # the row of cubridge that was compared
+    ratio: float | None
+    met: bool | None  # None if a figure is missing
+
+
+def timed(seconds_per_step: float, force_error: float | None, **details: object) -> Trial:
+    trial = Trial(
+        us_per_step=1e6 * seconds_per_step, ns_per_day=86.4 * TIME_STEP / seconds_per_step
+    )
+    if force_error is not None:
+        trial["force_error"] = force_error
+    trial["details"] = details
+    return trial
+
+
+def describe(setting: Setting) -> str:
+    words = {"True": "on", "False": "off"}
+    return ", ".join(f"{name} {words.get(str(value), value)}" for name, value in setting.items())
+
+
+def attempt(label: str, setting: Setting, measure: Callable[[Setting], Trial]) -> Trial:
+    """One setting's failure is a result, and must not cost the rest of the run."""
+    trial = Trial(setting=setting)
+    try:
+        trial.update(measure(setting))
+        error = f", force error {trial['force_error']:.2e}" if "force_error" in trial else ""
+        say(f"{label}, {describe(setting)}: {trial['ns_per_day']:.1f} ns/day{error}")
+    except BenchError as failure:
+        trial["failure"] = str(failure)
+        say(f"{label}, {describe(setting)}: FAILED: {failure}")
+    return trial
+
+
+def fastest(trials: Sequence[Trial]) -> Trial:
+    return max(trials, key=lambda trial: trial.get("ns_per_day", 0))
+
+
+def sweep(
+    choices: Mapping[str, Sequence[str | int | bool]], measure: Callable[[Setting], Trial]
+) -> list[Trial]:
+    """Starts from the first of each choice, and varies one at a time about the fastest so far."""
+    trials = [measure({name: values[0] for name, values in choices.items()})]
+    for name, values in choices.items():
+        for value in values[1:]:
+            trials.append(measure({**fastest(trials)["setting"], name: value}))
+    return trials
+
+
+def best_by_retiming(
+    label: str,
+    seconds: float,
+    time: Callable[[Setting, float], Trial],
+    search: Callable[[Callable[[Setting], Trial]], list[Trial]],
+) -> Row:
+    """The winner of a search owes something to luck, so its figure is from a second, longer run."""
+
+    def try_setting(setting: Setting, share: float = SWEEP_SHARE) -> Trial:
+        return attempt(label, setting, lambda each: time(each, share * seconds))
+
+    trials = search(try_setting)
+    winner = fastest(trials)
+    best = winner if "failure" in winner else try_setting(winner["setting"], share=1)
+    return Row(best=best, sweep=trials)
+
+
+def best_of(results: Results, system: str, code: str) -> Trial:
+    """Empty if that was not run."""
+    rows = results["systems"][system]["rows"] if system in results["systems"] else {}
+    return rows.get(code, Row()).get("best", Trial())
+
+
+def force_error(results: Results, system: str, code: str) -> float | None:
+    """`cumd forces` does not tile, so for a tiled system cubridge has the error of its cell."""
+    source = CASES[system].cell if code in (PINNED, FAST) else system
+    return best_of(results, source, code).get("force_error")
+
+
+def speed_ratio(results: Results, system: str, code: str, peer: str) -> float | None:
+    ours, theirs = (best_of(results, system, each).get("ns_per_day") for each in (code, peer))
+    return ours / theirs if ours and theirs else None
+
+
+def as_accurate(results: Results, system: str, code: str, peer: str) -> bool | None:
+    if (code, peer) == (PINNED, OPENMM):
+        return True  # they compute the same sum, so only rounding separates their errors
+    ours, theirs = (force_error(results, system, each) for each in (code, peer))
+    return None if ours is None or theirs is None else ours <= theirs
+
+
+def judge(results: Results, system: str, peer: str, least: float) -> Target:
+    """Takes cubridge's fastest row among those that are as accurate as the peer."""
+    target = Target(system=system, peer=peer, least=least, code=None, ratio=None, met=None)
+    for code in (PINNED, FAST):
+        ratio = speed_ratio(results, system, code, peer)
+        accurate = as_accurate(results, system, code, peer)
+        if ratio is None or accurate is None:
+            continue
+        if accurate and ratio > (target["ratio"] or 0):
+            target.update({"code": code, "ratio": ratio})
+        target["met"] = (target["ratio"] or 0) >= least
+    return target
+
+
+def targets(results: Results) -> list[Target]:
+    wanted = [(name, GROMACS, CASES[name].gromacs_target) for name in results["systems"]]
+    wanted += [(name, OPENMM, 1.0) for name in results["systems"]]
+    return [judge(results, system, peer, least) for system, peer, least in wanted if least]

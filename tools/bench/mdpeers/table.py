@@ -1,0 +1,104 @@
+"""The results as Markdown."""
+
+from collections.abc import Iterator, Sequence
+
+from mdpeers.cases import CASES
+from mdpeers.results import (
+    CODES,
+    FAST,
+    GROMACS,
+    OPENMM,
+    PINNED,
+    Results,
+    Target,
+    Trial,
+    describe,
+    speed_ratio,
+    targets,
+)
+
+
+def speed_text(trial: Trial) -> str:
+    if "failure" in trial:
+        return "failed"
+    speed = trial["ns_per_day"]
+    return f"{speed:,.0f}" if speed >= 100 else f"{speed:.1f}"
+
+
+def error_text(trial: Trial) -> str:
+    return f"{trial['force_error']:.2e}".replace("e-0", "e-") if "force_error" in trial else ""
+
+
+def ratio_text(ratio: float | None) -> str:
+    return "" if ratio is None else f"{ratio:.2f}"
+
+
+def conditions(results: Results) -> list[str]:
+    machine = results["machine"]
+    host = f"{machine['cores']} cores of {machine['cpu']}"
+    return [
+        f"{machine['card']}, driver {machine['driver']}, {host}",
+        ", ".join(f"{code} {version}" for code, version in results["versions"].items()),
+    ]
+
+
+def table(heading: str, alignment: str, rows: Sequence[Sequence[str]]) -> list[str]:
+    """`alignment` has an l or an r for each column."""
+    rule = ["---:" if side == "r" else "---" for side in alignment]
+    cells = [[cell.replace("|", "\\|") for cell in row] for row in rows]
+    lines = [f"| {' | '.join(row)} |" for row in ([heading], rule, *cells)]
+    return [*lines, ""] if rows else []
+
+
+def speed_rows(results: Results) -> Iterator[list[str]]:
+    for name, system in results["systems"].items():
+        title = f"{CASES[name].title}, {system['atoms']:,}"
+        for code in filter(system["rows"].__contains__, CODES):
+            best, ours = system["rows"][code]["best"], code in (PINNED, FAST)
+            ratios = [speed_ratio(results, name, code, peer) for peer in (OPENMM, GROMACS)]
+            compared = [ratio_text(ratio) if ours else "" for ratio in ratios]
+            setting = "" if ours else describe(best["setting"])
+            yield [title, code, speed_text(best), error_text(best), *compared, setting]
+            title = ""
+
+
+def target_row(target: Target) -> list[str]:
+    verdict = {True: "yes", False: "no", None: "not measured"}[target["met"]]
+    compared = target["code"] or ("none is as accurate" if target["met"] is False else "")
+    wanted = f"{target['least']:.1f} x {target['peer']}"
+    return [CASES[target["system"]].title, wanted, compared, ratio_text(target["ratio"]), verdict]
+
+
+def grid_rows(results: Results) -> Iterator[list[str]]:
+    """The first trial of each grid, since those differ in nothing else."""
+    for name, system in results["systems"].items():
+        firsts: dict[str, Trial] = {}
+        for trial in system["rows"].get(GROMACS, {}).get("sweep", []):
+            firsts.setdefault(str(trial["setting"]["grid"]), trial)
+        for grid, trial in firsts.items():
+            yield [CASES[name].title, grid, speed_text(trial), error_text(trial)]
+
+
+def failure_rows(results: Results) -> Iterator[list[str]]:
+    for name, system in results["systems"].items():
+        for code, row in system["rows"].items():
+            trials = {
+                describe(each["setting"]): each for each in [*row.get("sweep", []), row["best"]]
+            }
+            for setting, trial in trials.items():
+                if "failure" in trial:
+                    yield [CASES[name].title, code, setting, " ".join(trial["failure"].split())]
+
+
+def markdown(results: Results) -> str:
+    speeds = "System, atoms | Code | ns/day | Force error | x OpenMM | x GROMACS | Best setting"
+    verdicts = [target_row(target) for target in targets(results)]
+    lines = [". ".join(conditions(results)) + ".", ""]
+    lines += table(speeds, "llrrrrl", list(speed_rows(results)))
+    lines += table(
+        "System | Target | Fastest row at like accuracy | Ratio | Met", "lllrl", verdicts
+    )
+    grids = "System | GROMACS's grid | ns/day in the sweep | Force error"
+    lines += table(grids, "llrr", list(grid_rows(results)))
+    lines += table("System | Code | Setting | Failure", "llll", list(failure_rows(results)))
+    return "\n".join(lines)
