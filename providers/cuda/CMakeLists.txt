@@ -22,7 +22,8 @@ function(add_cuda_provider root major)
   cubridge_add_provider(cuda${major}
     assemble_queue.c assemble_staged.c assembler.c driver.c images.c provider.c session.c ${stamp}
     infer/backend.c infer/frame.c infer/products.c
-    md/backend.c md/functions.c md/graphs.c md/resources.c md/step.c md/upload.c)
+    md/backend.c md/functions.c md/graphs.c md/resources.c md/step.c md/upload.c
+    md/upload_terms.c)
   target_link_libraries(provider_cuda${major} PRIVATE provider_infer provider_md m)
   cubridge_toolkit_headers(${root} headers)
   target_include_directories(provider_cuda${major} SYSTEM PRIVATE ${headers})

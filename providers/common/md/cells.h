@@ -33,6 +33,7 @@ typedef struct md_cells {
     int32_t counts[3];
     float widths[3];
     float per_width[3];
+    float buffer;
     float reach;         /* the cutoff, the buffer, and room for rounding */
     double stray_square; /* an atom that is this far from its anchor calls for a search */
 
@@ -66,6 +67,7 @@ CBR_INLINE md_cells cells_over(vec3 extent, int32_t atoms, double cutoff, double
     double diagonal = sqrt(vec3_dot(extent, extent));
     buffer = isinf(cutoff) ? 2 : fmin(buffer, cutoff / 4);
     double reach = fmin(cutoff, diagonal) + buffer + 0x1p-20 * diagonal;
+    cells.buffer = (float)buffer;
     cells.reach = (float)reach;
     cells.stray_square = buffer * buffer / 4;
     cells.quanta_per_nm = 0x1p26;

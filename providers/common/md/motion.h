@@ -42,61 +42,43 @@ CBR_INLINE bool is_within(vec3 v, double limit)
     return fabs(v.x) <= limit && fabs(v.y) <= limit && fabs(v.z) <= limit;
 }
 
-/* Applies friction and noise halfway through the move, and returns the move. */
-CBR_INLINE vec3 langevin_move(const md_motion *motion, int64_t step, int32_t atom,
-                              double inverse_mass, vec3 *velocity)
+/* A step has five parts. Those between the constraints concern one atom at a time:
+ *
+ *     kick -- constrain velocities, for Langevin -- free move -- constrain moves -- correct
+ */
+CBR_INLINE bool is_langevin(const md_motion *motion)
 {
-    vec3 kick = normal_vector(random_bits(motion->seed, MD_FOR_THERMOSTAT, step, atom),
-                              (float)motion->noise * sqrtf((float)inverse_mass));
+    return motion->integrator == CUBRIDGE_MD_LANGEVIN_MIDDLE;
+}
+
+CBR_INLINE vec3 kicked(const md_motion *motion, vec3 velocity, vec3 drift, vec3 force,
+                       double inverse_mass)
+{
+    return vec3_add_scaled(vec3_sub(velocity, drift), force, motion->time_step * inverse_mass);
+}
+
+CBR_INLINE vec3 thermal_noise(const md_motion *motion, int64_t step, int32_t atom,
+                              double inverse_mass)
+{
+    if (!is_langevin(motion))
+        return vec3_of(0, 0, 0);
+    return normal_vector(random_bits(motion->seed, MD_FOR_THERMOSTAT, step, atom),
+                         (float)motion->noise * sqrtf((float)inverse_mass));
+}
+
+/* Langevin's friction and noise change the velocity halfway through. */
+CBR_INLINE vec3 free_move(const md_motion *motion, vec3 noise, vec3 *velocity)
+{
     vec3 before = *velocity;
-    *velocity = vec3_add_scaled(kick, before, motion->damping);
+    if (!is_langevin(motion))
+        return vec3_scale(before, motion->time_step);
+    *velocity = vec3_add_scaled(noise, before, motion->damping);
     return vec3_scale(vec3_add(before, *velocity), 0.5 * motion->time_step);
 }
 
-/* Takes the step that follows `step` completed ones, in place. The arrays have `size` entries, and
- * `atoms` holds the original indices. `drift` is first taken from the velocities. After a fault
- * the velocities mean nothing, but the positions are still finite. */
-CBR_INLINE md_fault_kind advance_unit(const md_shape *shape, int kind, int size,
-                                      const int32_t *atoms, const md_motion *motion, int64_t step,
-                                      vec3 drift, const vec3 *forces, vec3 *positions,
-                                      vec3 *velocities)
+CBR_INLINE vec3 corrected(const md_motion *motion, vec3 velocity, vec3 intended, vec3 move)
 {
-    double time_step = motion->time_step;
-    bool langevin = motion->integrator == CUBRIDGE_MD_LANGEVIN_MIDDLE;
-    UNROLLED
-    for (int i = 0; i < size; i++)
-        velocities[i] = vec3_add_scaled(vec3_sub(velocities[i], drift), forces[i],
-                                        time_step * shape->inverse_masses[i]);
-    if (langevin)
-        constrain_velocities(shape, kind, size, positions, velocities);
-
-    vec3 free_moves[MD_MAX_UNIT_ATOMS];
-    vec3 moves[MD_MAX_UNIT_ATOMS];
-    bool modest = true;
-    UNROLLED
-    for (int i = 0; i < size; i++) {
-        moves[i] = free_moves[i] =
-            langevin
-                ? langevin_move(motion, step, atoms[i], shape->inverse_masses[i], &velocities[i])
-                : vec3_scale(velocities[i], time_step);
-        modest &= is_within(moves[i], MD_MAX_MOVE);
-    }
-    if (!modest)
-        return MD_BAD_MOVE;
-    if (!constrain_moves(shape, kind, size, motion->tolerance, positions, moves))
-        return MD_BAD_CONSTRAINT;
-
-    double per_time_step = 1 / time_step;
-    bool in_range = true;
-    UNROLLED
-    for (int i = 0; i < size; i++) {
-        if (size > 1)
-            velocities[i] =
-                vec3_add_scaled(velocities[i], vec3_sub(moves[i], free_moves[i]), per_time_step);
-        positions[i] = vec3_add(positions[i], moves[i]);
-        in_range &= is_within(positions[i], MD_MAX_COORDINATE);
-    }
-    return in_range ? MD_NO_FAULT : MD_BAD_POSITION;
+    return vec3_add_scaled(velocity, vec3_sub(move, intended), 1 / motion->time_step);
 }
 
 #endif

@@ -44,6 +44,19 @@ typedef struct md_strip {
     uint32_t code;
 } md_strip;
 
+/* For an index that is at least -2 * count. */
+CBR_INLINE int32_t image_of_column(int32_t index, int32_t count)
+{
+    return (int32_t)((uint32_t)(index + 2 * count) / (uint32_t)count) - 2;
+}
+
+/* How far along x the image of row `y` lies, in a layer. */
+CBR_INLINE float row_offset(const md_cells *cells, int32_t y, int c)
+{
+    return (float)image_of_column(y, cells->counts[1]) * (float)cells->box.b.x +
+           (float)c * (float)cells->box.c.x;
+}
+
 CBR_INLINE md_layer layer_around(const md_cells *cells, const md_cluster *cluster, int c)
 {
     md_layer layer = {c, 0, 0, 0};
@@ -61,15 +74,13 @@ CBR_INLINE md_layer layer_around(const md_cells *cells, const md_cluster *cluste
         last_y = smaller(last_y, cells->counts[1] - 1);
         across = smaller(across, cells->counts[0] - cluster->column[0]);
     }
-    layer.rows = last_y - layer.first_y + 1;
-    layer.strips = layer.rows * across;
-    return layer;
-}
 
-/* For an index that is at least -2 * count. */
-CBR_INLINE int32_t image_of_column(int32_t index, int32_t count)
-{
-    return (int32_t)((uint32_t)(index + 2 * count) / (uint32_t)count) - 2;
+    /* Columns before the cluster's own are never searched, so unless the box leans, half remain. */
+    float lean = fminf(row_offset(cells, layer.first_y, c), row_offset(cells, last_y, c));
+    int32_t last_x = cell_index(cells, 0, cluster->high[0] + reach - lean);
+    layer.rows = last_y - layer.first_y + 1;
+    layer.strips = layer.rows * smaller(across, larger(last_x - cluster->column[0] + 1, 0));
+    return layer;
 }
 
 CBR_INLINE float gap_to_column(const md_cells *cells, const md_cluster *cluster, int axis,
@@ -90,7 +101,7 @@ CBR_INLINE md_strip strip_of(const md_cells *cells, const md_cluster *cluster,
     float c = (float)layer->c;
     int32_t y = layer->first_y + index % layer->rows;
     int32_t b = image_of_column(y, cells->counts[1]);
-    float offset = (float)b * (float)cells->box.b.x + c * (float)cells->box.c.x;
+    float offset = row_offset(cells, y, layer->c);
     int32_t first_x = cell_index(cells, 0, cluster->low[0] - cells->reach - offset);
     int32_t x = larger(first_x, cluster->column[0]) + index / layer->rows;
     bool own_column = x == cluster->column[0] && y == cluster->column[1];

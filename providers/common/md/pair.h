@@ -23,9 +23,10 @@ CBR_INLINE int pair_variant(const md_pair_law *law, bool with_energy)
     return law->switch_scale > 0 ? PAIRS_SWITCHED : PAIRS_PLAIN;
 }
 
-/* Lennard-Jones's two parts: the energy is repulsion - attraction. */
+/* Lennard-Jones, before the switch. */
 typedef struct md_dispersion {
-    float repulsion, attraction;
+    float energy;
+    float virial; /* -r dE/dr */
 } md_dispersion;
 
 CBR_INLINE md_dispersion mixed_dispersion(float sigma, float depth, float per_square)
@@ -33,15 +34,16 @@ CBR_INLINE md_dispersion mixed_dispersion(float sigma, float depth, float per_sq
     float second = sigma * sigma * per_square;
     float sixth = second * second * second;
     float attraction = depth * sixth;
-    md_dispersion parts = {attraction * sixth, attraction};
-    return parts;
+    md_dispersion made = {attraction * (sixth - 1), attraction * (12 * sixth - 6)};
+    return made;
 }
 
 CBR_INLINE md_dispersion tabled_dispersion(float c6, float c12, float per_square)
 {
     float sixth = per_square * per_square * per_square;
-    md_dispersion parts = {c12 * sixth * sixth, c6 * sixth};
-    return parts;
+    float net = c12 * sixth - c6;
+    md_dispersion made = {net * sixth, (c12 * sixth + net) * (6 * sixth)};
+    return made;
 }
 
 /* Under either mixing rule, a pair's sigma is slope * (the other's size) + offset. */
@@ -69,28 +71,35 @@ typedef struct md_pair {
     float lennard_jones, coulomb;
 } md_pair;
 
-/* Means nothing beyond the cutoff, and may be NaN there. */
-CBR_INLINE md_pair interact(const md_pair_law *law, int variant, float square, float per_r,
-                            float charges, md_dispersion parts)
+/* These two mean nothing beyond the cutoff, and may be NaN there. */
+CBR_INLINE md_pair coulomb_alone(const md_pair_law *law, int variant, float square, float per_r,
+                                 float charges)
 {
-    md_pair pair = {0, parts.repulsion - parts.attraction, 0};
-    float virial = 2 * parts.repulsion - parts.attraction; /* a sixth of -r dE/dr */
+    float t = square * law->series_scale - 1;
+    float smooth = variant >= PAIRS_PRECISE ? sum_series(law->force_series, MD_LONG_SERIES, t)
+                                            : sum_series(law->force_series, MD_SHORT_SERIES, t);
+    md_pair pair = {charges * (per_r * (per_r * per_r) - smooth), 0, 0};
+    if (variant == PAIRS_WITH_ENERGY)
+        pair.coulomb = charges * (per_r - sum_series(law->energy_series, MD_LONG_SERIES, t));
+    return pair;
+}
+
+CBR_INLINE md_pair interact(const md_pair_law *law, int variant, float square, float per_r,
+                            float charges, md_dispersion dispersion)
+{
+    md_pair pair = coulomb_alone(law, variant, square, per_r, charges);
+    pair.lennard_jones = dispersion.energy;
+    float virial = dispersion.virial;
     if (variant >= PAIRS_SWITCHED) {
         float r = square * per_r;
         float s = (r - law->switch_start) * law->switch_scale;
         s = s > 0 ? s : 0;
         float kept = 1 + s * s * s * (s * (15 - 6 * s) - 10);
         float fall = s * (1 - s);
-        virial = virial * kept + 5 * law->switch_scale * r * fall * fall * pair.lennard_jones;
+        virial = virial * kept + 30 * law->switch_scale * r * fall * fall * pair.lennard_jones;
         pair.lennard_jones *= kept;
     }
-    float t = square * law->series_scale - 1;
-    float per_square = per_r * per_r;
-    float smooth = variant >= PAIRS_PRECISE ? sum_series(law->force_series, MD_LONG_SERIES, t)
-                                            : sum_series(law->force_series, MD_SHORT_SERIES, t);
-    pair.push = 6 * (virial * per_square) + charges * (per_r * per_square - smooth);
-    if (variant == PAIRS_WITH_ENERGY)
-        pair.coulomb = charges * (per_r - sum_series(law->energy_series, MD_LONG_SERIES, t));
+    pair.push += virial * (per_r * per_r);
     return pair;
 }
 

@@ -23,16 +23,46 @@ void cbr_md_place_sites(cpu_simulation *self)
     }
 }
 
+/* Takes a step in place. After a fault the velocities mean nothing, but the positions are still
+ * finite. */
+CBR_INLINE md_fault_kind advance_unit(const move *job, const md_unit *unit, int kind, int size,
+                                      vec3 *positions, vec3 *velocities)
+{
+    const cpu_simulation *self = job->owner;
+    const md_motion *motion = job->motion;
+    const md_shape *shape = &self->model->shapes[unit->shape];
+    for (int i = 0; i < size; i++)
+        velocities[i] = kicked(motion, velocities[i], job->drift, self->forces[unit->atoms[i]],
+                               shape->inverse_masses[i]);
+    if (is_langevin(motion))
+        constrain_velocities(shape, kind, size, positions, velocities);
+
+    vec3 intended[MD_MAX_UNIT_ATOMS], moves[MD_MAX_UNIT_ATOMS];
+    for (int i = 0; i < size; i++) {
+        vec3 noise = thermal_noise(motion, self->step, unit->atoms[i], shape->inverse_masses[i]);
+        moves[i] = intended[i] = free_move(motion, noise, &velocities[i]);
+        if (!is_within(moves[i], MD_MAX_MOVE))
+            return MD_BAD_MOVE;
+    }
+    if (!constrain_moves(shape, kind, size, motion->tolerance, positions, moves))
+        return MD_BAD_CONSTRAINT;
+
+    bool in_range = true;
+    for (int i = 0; i < size; i++) {
+        velocities[i] = corrected(motion, velocities[i], intended[i], moves[i]);
+        positions[i] = vec3_add(positions[i], moves[i]);
+        in_range &= is_within(positions[i], MD_MAX_COORDINATE);
+    }
+    return in_range ? MD_NO_FAULT : MD_BAD_POSITION;
+}
+
 CBR_INLINE void move_unit(const move *job, const md_unit *unit, int kind, int size)
 {
     cpu_simulation *self = job->owner;
-    vec3 forces[MD_MAX_UNIT_ATOMS], positions[MD_MAX_UNIT_ATOMS], velocities[MD_MAX_UNIT_ATOMS];
-    gather_unit(unit, size, self->forces, forces);
+    vec3 positions[MD_MAX_UNIT_ATOMS], velocities[MD_MAX_UNIT_ATOMS];
     gather_unit(unit, size, self->positions, positions);
     gather_unit(unit, size, self->velocities, velocities);
-    md_fault_kind fault =
-        advance_unit(&self->model->shapes[unit->shape], kind, size, unit->atoms, job->motion,
-                     self->step, job->drift, forces, positions, velocities);
+    md_fault_kind fault = advance_unit(job, unit, kind, size, positions, velocities);
     if (fault != MD_NO_FAULT)
         note_fault(self, fault, unit->atoms[0]);
     scatter_unit(unit, size, positions, self->positions);

@@ -184,6 +184,7 @@ static cubridge_status load(void *state, const md_frame *frame, error_sink error
     }
     set_positions(self, frame->positions, CUBRIDGE_HOST);
     cbr_md_queue_sites(self);
+    cbr_md_queue_bricks(self);
     if (!frame->anchors)
         search_now(self);
     return end_call(self);
@@ -217,6 +218,8 @@ static void take_request(cuda_simulation *self, const md_request *request)
     if (request->positions)
         set_positions(self, request->positions, request->memory);
     cbr_md_queue_sites(self);
+    if (request->positions || request->box)
+        cbr_md_queue_bricks(self);
     if (request->box)
         search_now(self);
 }
@@ -229,7 +232,7 @@ static void queue_evaluation(cuda_simulation *self, const md_request *request)
     launch.saturate = request->saturate;
     launch.output =
         request->forces && request->memory == CUBRIDGE_HOST ? self->staged_forces : request->forces;
-    cbr_md_queue_forces(self, launch);
+    cbr_md_queue_forces(self, launch, false);
     cbr_md_queue(self, ID_md_collect_forces, MAIN_BRANCH, (size_t)launch.atom_count, &launch);
     if (launch.with_energy) {
         cbr_md_queue(self, ID_md_sum_energies, MAIN_BRANCH, segments * LONE_THREADS, &launch);
@@ -276,8 +279,10 @@ static cubridge_status advance(void *state, const md_motion *motion, int64_t ste
         count = count < STEPS_BETWEEN_CHECKS ? count : STEPS_BETWEEN_CHECKS;
         if (use_graph)
             cbr_md_replay_steps(self, count);
-        for (int64_t i = 0; !use_graph && i < count; i++)
+        for (int64_t i = 0; !use_graph && i < count; i++) {
+            cbr_md_age_bricks(self, 1);
             cbr_md_queue_step(self);
+        }
         if (!must_resume(self))
             *fault = last_fault(self);
     }

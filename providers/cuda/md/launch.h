@@ -12,14 +12,17 @@
 
 enum {
     WARP_LANES = 32,
-    MESH_ATOMS_PER_WARP = WARP_LANES / PME_ORDER,
-    NO_SHAPE = -1,
 
     /* Threads in a block. */
     USUAL_THREADS = 128,
     PAIR_THREADS = 64,
-    MOVE_THREADS = 64,
-    LONE_THREADS = 1024 /* of a block that does a whole job */
+    MOVE_THREADS = 96,
+    BRICK_THREADS = 256,
+    LONE_THREADS = 1024, /* of a block that does a whole job */
+
+    /* On a multiprocessor. Most steps do not search, and a small grid is quicker to find that out.
+     */
+    SEARCH_BLOCKS = 6
 };
 
 /* Each pair kernel is followed by its twin for a table of types. */
@@ -40,6 +43,9 @@ enum {
     X(md_assign_slots)             \
     X(md_list_rows)                \
     X(md_add_terms)                \
+    X(md_count_bricks)             \
+    X(md_lay_out_bricks)           \
+    X(md_fill_bricks)              \
     X(md_spread_charges)           \
     X(md_convert_grid)             \
     X(md_convolve)                 \
@@ -80,7 +86,7 @@ typedef struct md_progress {
     int64_t next_step;       /* how many are complete */
     cbr_word momentum[2][3]; /* by the step's parity */
     int32_t must_search;
-    int32_t has_searched; /* in this step */
+    uint32_t farthest_stray; /* a float's bits: at least the square of any way from an anchor */
     int32_t slot_count;
     int64_t searches;
 } md_progress;
@@ -98,10 +104,50 @@ typedef struct __attribute__((aligned(8))) md_complex {
     float real, imaginary;
 } md_complex;
 
-/* One warp's terms. */
-typedef struct md_batch {
-    int32_t list, first;
+/* A row is ordered by how near each anchor came to the cluster's. The first shell reaches a little
+ * beyond the cutoff, and the others divide the rest of the buffer. */
+enum { ROW_SHELLS = 8 };
+
+/* The slots whose sums along one axis fill a cache line. */
+enum { SUM_GROUP = 16 };
+
+/* An atom's excluded partners. If the span is short enough, bit i says whether span.first + i is
+ * one. */
+enum { WINDOW_BITS = 64 };
+
+typedef struct __attribute__((aligned(16))) md_window {
+    md_span span;
+    uint64_t bits;
+} md_window;
+
+/* PME's grid is cut into bricks of this many points along each axis. */
+enum { BRICK_EDGE = 10 };
+
+/* Of mesh.order. */
+typedef struct __attribute__((aligned(8))) md_brick {
+    int32_t first, count;
+} md_brick;
+
+/* One warp's terms. Each atom of each term is a corner: the atom's index, and above it the place
+ * that it has when the batch's corners are sorted by atom. A run is the places of one atom. */
+enum { CORNER_ATOM_BITS = 25, BATCH_CORNERS = 128 };
+
+typedef struct __attribute__((aligned(16))) md_batch {
+    const uint32_t *corners; /* [the kind's atoms][count] */
+    const uint8_t *run_ends;
+    const double *parameters;
+    uint8_t kind, periodic, count, runs;
 } md_batch;
+
+/* One block's units, which are of one kind and size. It has a mover for each of its threads: the
+ * units' atoms in their order, and then NO_ATOM. */
+typedef struct __attribute__((aligned(4))) md_squad {
+    uint8_t kind, size, count;
+} md_squad;
+
+typedef struct __attribute__((aligned(8))) md_mover {
+    int32_t atom, shape;
+} md_mover;
 
 /* Energies are summed in a fixed order, from partial sums that have a segment for each. */
 enum { LENNARD_JONES_SEGMENT, COULOMB_SEGMENT, MESH_SEGMENT, FIRST_TERM_SEGMENT };
@@ -111,6 +157,7 @@ typedef struct md_list_arrays {
     int32_t row_capacity;
     double cutoff;
     md_rows exclusions;
+    const md_window *windows;
     int32_t *cell_counts, *cell_starts;
     md_arrival *arrivals;
     md_placement *placements;
@@ -121,8 +168,8 @@ typedef struct md_list_arrays {
     md_point *points;
     md_traits *traits;
 
-    /* By cluster. */
-    int32_t *lengths;
+    /* By cluster. A row is padded with empty masks to whole warps, and may be read one warp on. */
+    int32_t *shell_ends; /* [ROW_SHELLS] */
     uint32_t *entries;
     uint8_t *masks;
 } md_list_arrays;
@@ -131,7 +178,13 @@ typedef struct md_mesh_arrays {
     int32_t grid[3];
     float charge_units; /* a power of two; the grid's integers count its inverse */
     const float *inverse_moduli[3];
-    int32_t *order; /* the atoms by slot, as of the last step: this one's search runs beside PME */
+
+    /* The atoms by brick, as they were some steps ago. That affects only the speed. */
+    int32_t brick_counts[3];
+    md_brick *bricks; /* one more, whose count is of the atoms that have been given room */
+    md_arrival *arrivals;
+    int32_t *order;
+
     int32_t *charges;
     float *points;
     md_complex *spectrum;
@@ -145,7 +198,7 @@ typedef struct md_launch {
 
     int32_t atom_count;
     vec3 *positions, *velocities, *anchors;
-    cbr_word *pair_sums; /* [3][slot_capacity] */
+    cbr_word *pair_sums; /* [slot / SUM_GROUP][3][slot % SUM_GROUP] */
     cbr_word *term_sums; /* [3][atom_count] */
 
     md_pair_law law;
@@ -156,12 +209,12 @@ typedef struct md_launch {
     md_list_arrays list;
     md_mesh_arrays mesh;
 
-    const md_term_list *term_lists;
     const md_batch *batches;
     const md_map *maps;
     const double *map_coefficients;
 
-    const md_unit *units; /* padded with NO_SHAPE, so that a warp has one kind and size */
+    const md_squad *squads;
+    const md_mover *movers;
     const md_shape *shapes;
     const md_site *sites;
     const int32_t *site_parents;
@@ -174,7 +227,7 @@ typedef struct md_launch {
 
     /* Of this launch. */
     int32_t first, count; /* the items that the kernel is for */
-    int32_t in_step, with_energy, saturate;
+    int32_t with_energy, saturate;
     const vec3 *input;
     vec3 *output;
     double factor;

@@ -15,7 +15,7 @@ typedef enum kernel_id { MD_KERNELS(KERNEL_ID) KERNEL_COUNT } kernel_id;
 typedef enum branch_id { MAIN_BRANCH, MESH_BRANCH, TERMS_BRANCH, BRANCH_COUNT } branch_id;
 
 enum { FORWARD_PLAN, BACKWARD_PLAN, PLAN_COUNT };
-enum { GRAPH_SIZES = 2, MAX_DEVICE_BLOCKS = 64 };
+enum { GRAPH_SIZES = 2, MAX_DEVICE_BLOCKS = 72 };
 
 typedef struct device_block {
     void *address;
@@ -48,8 +48,9 @@ typedef struct cuda_simulation {
     int64_t generation; /* of `launch`: a graph of another is stale */
     step_graph graphs[GRAPH_SIZES];
 
-    int32_t padded_units;
+    int32_t squad_count;
     int32_t batch_count, moving_batch_count;
+    int32_t brick_age;   /* the steps since the atoms were sorted into bricks */
     vec3 *staged_forces; /* on their way to the host */
     vec3 *saved_positions;
     double *energies; /* on the host, by segment */
@@ -80,6 +81,12 @@ static inline size_t spectrum_entries(const md_mesh_arrays *mesh)
     return (size_t)mesh->grid[0] * (size_t)mesh->grid[1] * (size_t)(mesh->grid[2] / 2 + 1);
 }
 
+static inline size_t brick_count(const md_mesh_arrays *mesh)
+{
+    const int32_t *counts = mesh->brick_counts;
+    return (size_t)counts[0] * (size_t)counts[1] * (size_t)counts[2];
+}
+
 /* resources.c: all that the driver makes, and the main stream's copies. */
 void cbr_md_open_resources(cuda_simulation *self);
 void cbr_md_close_resources(cuda_simulation *self);
@@ -101,9 +108,14 @@ void cbr_md_make_rows(cuda_simulation *self, int32_t capacity);
 void cbr_md_queue(cuda_simulation *self, kernel_id kernel, branch_id branch, size_t threads,
                   const md_launch *launch);
 void cbr_md_queue_search(cuda_simulation *self);
-void cbr_md_queue_forces(cuda_simulation *self, md_launch launch);
+void cbr_md_queue_forces(cuda_simulation *self, md_launch launch, bool in_step);
 void cbr_md_queue_sites(cuda_simulation *self);
 void cbr_md_queue_step(cuda_simulation *self);
+
+/* PME's sort is no part of a step, since no result depends on it. The second sorts only if it is
+ * time, and is called before each launch of `steps`. */
+void cbr_md_queue_bricks(cuda_simulation *self);
+void cbr_md_age_bricks(cuda_simulation *self, int steps);
 
 /* graphs.c */
 void cbr_md_replay_steps(cuda_simulation *self, int64_t steps);

@@ -7,8 +7,8 @@
 #include "common/md/pair.h"
 #include "cuda/md/simulation.h"
 
-/* Most steps do not search, and a small grid is quicker to find that out. */
-enum { SEARCH_BLOCKS_PER_MULTIPROCESSOR = 8 };
+/* In that time, about one atom in a thousand leaves its tile. */
+enum { STEPS_BETWEEN_BRICK_SORTS = 48 };
 
 static unsigned block_size(kernel_id kernel)
 {
@@ -16,6 +16,8 @@ static unsigned block_size(kernel_id kernel)
         return PAIR_THREADS;
     if (kernel == ID_md_find_bounds || kernel == ID_md_sum_energies)
         return LONE_THREADS;
+    if (kernel == ID_md_spread_charges || kernel == ID_md_gather_forces)
+        return BRICK_THREADS;
     return kernel == ID_md_move_units ? MOVE_THREADS : USUAL_THREADS;
 }
 
@@ -39,8 +41,7 @@ static void queue_items(cuda_simulation *self, kernel_id kernel, branch_id branc
 
 static void queue_search_kernel(cuda_simulation *self, kernel_id kernel, size_t threads)
 {
-    size_t most =
-        (size_t)self->session->multiprocessors * SEARCH_BLOCKS_PER_MULTIPROCESSOR * USUAL_THREADS;
+    size_t most = (size_t)self->session->multiprocessors * SEARCH_BLOCKS * USUAL_THREADS;
     cbr_md_queue(self, kernel, MAIN_BRANCH, threads < most ? threads : most, &self->launch);
 }
 
@@ -69,16 +70,35 @@ static void queue_pairs(cuda_simulation *self, const md_launch *launch)
                  (size_t)cluster_capacity(launch->atom_count) * WARP_LANES, launch);
 }
 
+void cbr_md_queue_bricks(cuda_simulation *self)
+{
+    const md_launch *launch = &self->launch;
+    if (!has_mesh(self->model))
+        return;
+    cbr_md_zero_array(self, launch->mesh.bricks);
+    cbr_md_queue(self, ID_md_count_bricks, MAIN_BRANCH, (size_t)launch->atom_count, launch);
+    queue_items(self, ID_md_lay_out_bricks, MAIN_BRANCH, brick_count(&launch->mesh), 1, *launch);
+    cbr_md_queue(self, ID_md_fill_bricks, MAIN_BRANCH, (size_t)launch->atom_count, launch);
+    self->brick_age = 0;
+}
+
+void cbr_md_age_bricks(cuda_simulation *self, int steps)
+{
+    if (self->brick_age >= STEPS_BETWEEN_BRICK_SORTS)
+        cbr_md_queue_bricks(self);
+    self->brick_age += has_mesh(self->model) ? steps : 0;
+}
+
 static void queue_mesh(cuda_simulation *self, const md_launch *launch)
 {
     const md_mesh_arrays *mesh = &launch->mesh;
-    size_t warps = groups_of((size_t)launch->list.slot_capacity, MESH_ATOMS_PER_WARP);
-    cbr_md_queue(self, ID_md_spread_charges, MESH_BRANCH, warps * WARP_LANES, launch);
+    size_t threads = brick_count(mesh) * BRICK_THREADS;
+    cbr_md_queue(self, ID_md_spread_charges, MESH_BRANCH, threads, launch);
     queue_items(self, ID_md_convert_grid, MESH_BRANCH, groups_of(grid_points(mesh), 4), 1, *launch);
     CUFFT(self, cufftExecR2C, self->plans[FORWARD_PLAN], mesh->points, mesh->spectrum);
     queue_items(self, ID_md_convolve, MESH_BRANCH, spectrum_entries(mesh), 1, *launch);
     CUFFT(self, cufftExecC2R, self->plans[BACKWARD_PLAN], mesh->spectrum, mesh->points);
-    cbr_md_queue(self, ID_md_gather_forces, MESH_BRANCH, warps * WARP_LANES, launch);
+    cbr_md_queue(self, ID_md_gather_forces, MESH_BRANCH, threads, launch);
 }
 
 static void queue_level(cuda_simulation *self, kernel_id kernel, int level, md_launch launch)
@@ -94,9 +114,9 @@ static void wait_for_branch(cuda_simulation *self, branch_id waiting, branch_id 
     DRIVER(self, cuStreamWaitEvent, self->streams[waiting], self->events[awaited], 0);
 }
 
-void cbr_md_queue_forces(cuda_simulation *self, md_launch launch)
+void cbr_md_queue_forces(cuda_simulation *self, md_launch launch, bool in_step)
 {
-    size_t batches = (size_t)(launch.in_step ? self->moving_batch_count : self->batch_count);
+    size_t batches = (size_t)(in_step ? self->moving_batch_count : self->batch_count);
     if (has_mesh(self->model)) {
         wait_for_branch(self, MESH_BRANCH, MAIN_BRANCH);
         queue_mesh(self, &launch);
@@ -122,9 +142,8 @@ void cbr_md_queue_sites(cuda_simulation *self)
 
 void cbr_md_queue_step(cuda_simulation *self)
 {
-    md_launch launch = self->launch;
-    launch.in_step = true;
-    cbr_md_queue_forces(self, launch);
-    queue_items(self, ID_md_move_units, MAIN_BRANCH, (size_t)self->padded_units, 1, launch);
+    cbr_md_queue_forces(self, self->launch, true);
+    cbr_md_queue(self, ID_md_move_units, MAIN_BRANCH, (size_t)self->squad_count * MOVE_THREADS,
+                 &self->launch);
     cbr_md_queue_sites(self);
 }

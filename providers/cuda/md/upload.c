@@ -1,21 +1,5 @@
 /* Fills a simulation's md_launch with arrays on the device. */
-#include "common/md/bonded.h"
-#include "cuda/md/simulation.h"
-
-#include <stdlib.h>
-
-#define COPY_OF(items, count) cbr_md_device_array(self, items, (size_t)(count), sizeof *(items))
-#define ZEROS(array, count) \
-    ((array) = cbr_md_device_array(self, NULL, (size_t)(count), sizeof *(array)))
-
-/* Zeroed, and never empty. NULL after an error. */
-static void *host_array(cuda_simulation *self, size_t count, size_t size)
-{
-    void *items = is_well(self) ? calloc(count + 1, size) : NULL;
-    if (is_well(self) && !items)
-        self->status = cbr_fail_to_allocate(self->errors, count * size, CUBRIDGE_HOST);
-    return items;
-}
+#include "cuda/md/upload.h"
 
 static md_rows upload_rows(cuda_simulation *self, const md_rows *rows)
 {
@@ -33,12 +17,28 @@ void cbr_md_make_rows(cuda_simulation *self, int32_t capacity)
         return;
     if (list->entries)
         cbr_md_free_array(self, list->entries);
-    size_t entries = (size_t)(list->slot_capacity / CLUSTER_ATOMS) * (size_t)capacity;
+    size_t entries = (size_t)(list->slot_capacity / CLUSTER_ATOMS) * (size_t)capacity + WARP_LANES;
     list->entries =
         cbr_md_device_array(self, NULL, entries, sizeof *list->entries + sizeof *list->masks);
     list->masks = list->entries ? (uint8_t *)(list->entries + entries) : NULL;
     list->row_capacity = list->entries ? capacity : 0;
     self->generation++;
+}
+
+static const md_window *upload_windows(cuda_simulation *self, const md_rows *exclusions)
+{
+    md_window *windows = host_array(self, (size_t)exclusions->count, sizeof *windows);
+    for (int32_t atom = 0; windows && atom < exclusions->count; atom++) {
+        md_window *window = &windows[atom];
+        window->span = span_of_exclusions(exclusions, atom);
+        for (int32_t i = exclusions->starts[atom]; i < exclusions->starts[atom + 1]; i++) {
+            uint32_t into = (uint32_t)exclusions->items[i] - window->span.first;
+            window->bits |= into < WINDOW_BITS ? 1ULL << into : 0;
+        }
+    }
+    const md_window *copy = COPY_OF(windows, exclusions->count);
+    free(windows);
+    return copy;
 }
 
 static void upload_nonbonded(cuda_simulation *self, const md_nonbonded *nonbonded)
@@ -56,6 +56,7 @@ static void upload_nonbonded(cuda_simulation *self, const md_nonbonded *nonbonde
         COPY_OF(nonbonded->type_pairs, nonbonded->type_count * nonbonded->type_count);
     list->cutoff = nonbonded->cutoff;
     list->exclusions = upload_rows(self, &nonbonded->exclusions);
+    list->windows = upload_windows(self, &nonbonded->exclusions);
     ZEROS(list->cell_counts, cell_capacity(atoms));
     ZEROS(list->cell_starts, cell_capacity(atoms));
     ZEROS(list->arrivals, atoms);
@@ -65,8 +66,8 @@ static void upload_nonbonded(cuda_simulation *self, const md_nonbonded *nonbonde
     ZEROS(list->anchors, slots);
     ZEROS(list->points, slots);
     ZEROS(list->traits, slots);
-    ZEROS(list->lengths, slots / CLUSTER_ATOMS);
-    ZEROS(launch->pair_sums, 3 * slots);
+    ZEROS(list->shell_ends, slots / CLUSTER_ATOMS * ROW_SHELLS);
+    ZEROS(launch->pair_sums, 3 * (slots + SUM_GROUP));
     cbr_md_make_rows(self, first_row_capacity(self->model, LIST_BUFFER));
 }
 
@@ -85,9 +86,9 @@ static void upload_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
 {
     md_mesh_arrays *mesh = &self->launch.mesh;
     int32_t atoms = self->launch.atom_count;
-    int32_t slots = self->launch.list.slot_capacity;
     for (int axis = 0; axis < 3; axis++) {
         mesh->grid[axis] = nonbonded->grid[axis];
+        mesh->brick_counts[axis] = (int32_t)groups_of((size_t)mesh->grid[axis], BRICK_EDGE);
         mesh->inverse_moduli[axis] = COPY_OF(nonbonded->inverse_moduli[axis], mesh->grid[axis]);
     }
     mesh->charge_units = choose_charge_units(self->model, grid_points(mesh));
@@ -95,108 +96,49 @@ static void upload_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
     ZEROS(mesh->points, 4 * groups_of(grid_points(mesh), 4));
     ZEROS(mesh->spectrum, spectrum_entries(mesh));
     ZEROS(mesh->forces, 3 * atoms);
-
-    int32_t *order = host_array(self, (size_t)slots, sizeof *order);
-    for (int32_t slot = 0; order && slot < slots; slot++)
-        order[slot] = slot < atoms ? slot : NO_ATOM;
-    mesh->order = COPY_OF(order, slots);
-    free(order);
+    ZEROS(mesh->bricks, brick_count(mesh) + 1);
+    ZEROS(mesh->arrivals, atoms);
+    ZEROS(mesh->order, atoms);
     cbr_md_make_plans(self);
 }
 
-/* All lists share one array of atoms and one of parameters. */
-static void upload_term_lists(cuda_simulation *self, md_term_list *lists)
+/* Returns the first unit that is left for the next squad. */
+static int32_t form_squad(const md_model *model, int32_t next, md_squad *squad, md_mover *movers)
 {
-    const md_model *model = self->model;
-    size_t atom_total = 0;
-    size_t parameter_total = 0;
-    for (int32_t i = 0; i < model->term_list_count; i++) {
-        lists[i] = model->term_lists[i];
-        atom_total += (size_t)lists[i].count * (size_t)term_atoms(lists[i].kind);
-        parameter_total += (size_t)lists[i].count * (size_t)term_parameters(lists[i].kind);
+    for (int i = 0; i < MOVE_THREADS; i++)
+        movers[i].atom = NO_ATOM;
+    *squad = (md_squad){MD_STAR, 1, 0};
+    for (; next < model->unit_count; next++) {
+        const md_unit *unit = &model->units[next];
+        const md_shape *shape = &model->shapes[unit->shape];
+        bool is_alike = shape->kind == squad->kind && shape->size == squad->size;
+        if (squad->count && (!is_alike || (squad->count + 1) * shape->size > MOVE_THREADS))
+            break;
+        *squad =
+            (md_squad){(uint8_t)shape->kind, (uint8_t)shape->size, (uint8_t)(squad->count + 1)};
+        for (int i = 0; i < shape->size; i++)
+            *movers++ = (md_mover){unit->atoms[i], unit->shape};
     }
-    int32_t *atoms = cbr_md_device_array(self, NULL, atom_total, sizeof *atoms);
-    double *parameters = cbr_md_device_array(self, NULL, parameter_total, sizeof *parameters);
-    for (int32_t i = 0; atoms && parameters && i < model->term_list_count; i++) {
-        size_t atom_count = (size_t)lists[i].count * (size_t)term_atoms(lists[i].kind);
-        size_t parameter_count = (size_t)lists[i].count * (size_t)term_parameters(lists[i].kind);
-        cbr_md_copy(self, atoms, lists[i].atoms, atom_count * sizeof *atoms);
-        cbr_md_copy(self, parameters, lists[i].parameters, parameter_count * sizeof *parameters);
-        lists[i].atoms = atoms;
-        lists[i].parameters = parameters;
-        atoms += atom_count;
-        parameters += parameter_count;
-    }
-    self->launch.term_lists = COPY_OF(lists, model->term_list_count);
+    return next;
 }
 
-static int32_t batches_for(int32_t terms)
-{
-    return (int32_t)groups_of((size_t)terms, WARP_LANES);
-}
-
-static void upload_terms(cuda_simulation *self)
-{
-    const md_model *model = self->model;
-    for (int32_t i = 0; i < model->term_list_count; i++) {
-        /* Only the last list has terms that a step leaves out. */
-        self->moving_batch_count =
-            self->batch_count + batches_for(model->term_lists[i].moving_count);
-        self->batch_count += batches_for(model->term_lists[i].count);
-    }
-    md_term_list *lists = host_array(self, (size_t)model->term_list_count, sizeof *lists);
-    md_batch *batches = host_array(self, (size_t)self->batch_count, sizeof *batches);
-    if (lists && batches) {
-        upload_term_lists(self, lists);
-        md_batch *next = batches;
-        for (int32_t i = 0; i < model->term_list_count; i++)
-            for (int32_t first = 0; first < lists[i].count; first += WARP_LANES)
-                *next++ = (md_batch){i, first};
-        self->launch.batches = COPY_OF(batches, self->batch_count);
-    }
-    free(lists);
-    free(batches);
-    self->launch.maps = COPY_OF(model->maps, model->map_count);
-    self->launch.map_coefficients = COPY_OF(model->map_coefficients, model->map_coefficient_count);
-}
-
-static void upload_segments(cuda_simulation *self)
-{
-    const md_model *model = self->model;
-    md_launch *launch = &self->launch;
-    size_t segments = FIRST_TERM_SEGMENT + (size_t)model->term_list_count;
-    self->energies = host_array(self, segments, sizeof *self->energies);
-    int32_t *starts = host_array(self, segments + 1, sizeof *starts);
-    if (!starts)
-        return;
-    starts[COULOMB_SEGMENT] = model->nonbonded ? model->atom_count : 0;
-    starts[MESH_SEGMENT] = 2 * starts[COULOMB_SEGMENT];
-    starts[FIRST_TERM_SEGMENT] =
-        starts[MESH_SEGMENT] + batches_for((int32_t)spectrum_entries(&launch->mesh));
-    for (size_t i = FIRST_TERM_SEGMENT; i < segments; i++)
-        starts[i + 1] = starts[i] + batches_for(model->term_lists[i - FIRST_TERM_SEGMENT].count);
-    launch->segment_starts = COPY_OF(starts, segments + 1);
-    ZEROS(launch->partial_energies, starts[segments]);
-    ZEROS(launch->energies, segments);
-    free(starts);
-}
-
+/* There is always a squad, since its block counts the step. */
 static void upload_units(cuda_simulation *self)
 {
     const md_model *model = self->model;
-    size_t room = (size_t)model->unit_count + (size_t)(MD_MAX_UNIT_ATOMS + 1) * WARP_LANES;
-    md_unit *units = host_array(self, room, sizeof *units);
-    for (int32_t i = 0; units && i < model->unit_count; i++) {
-        const md_shape *shape = &model->shapes[model->units[i].shape];
-        const md_shape *last = i ? &model->shapes[model->units[i - 1].shape] : shape;
-        while ((shape->kind != last->kind || shape->size != last->size) &&
-               self->padded_units % WARP_LANES)
-            units[self->padded_units++].shape = NO_SHAPE;
-        units[self->padded_units++] = model->units[i];
-    }
-    self->launch.units = COPY_OF(units, self->padded_units);
+    size_t room =
+        (size_t)model->atom_count / (MOVE_THREADS - MD_MAX_UNIT_ATOMS) + MD_MAX_UNIT_ATOMS + 1;
+    md_squad *squads = host_array(self, room, sizeof *squads);
+    md_mover *movers = host_array(self, room * MOVE_THREADS, sizeof *movers);
+    size_t count = 0;
+    for (int32_t next = 0; squads && movers && (!count || next < model->unit_count); count++)
+        next = form_squad(model, next, &squads[count], &movers[count * MOVE_THREADS]);
+    self->squad_count = (int32_t)count;
+    self->launch.squads = COPY_OF(squads, count);
+    self->launch.movers = COPY_OF(movers, count * MOVE_THREADS);
     self->launch.shapes = COPY_OF(model->shapes, model->shape_count);
-    free(units);
+    free(squads);
+    free(movers);
 }
 
 static void upload_sites(cuda_simulation *self)
@@ -233,7 +175,6 @@ void cbr_md_upload_model(cuda_simulation *self)
         upload_mesh(self, model->nonbonded);
     if (model->site_count)
         upload_sites(self);
-    upload_terms(self);
-    upload_segments(self);
+    cbr_md_upload_terms(self);
     upload_units(self);
 }

@@ -25,6 +25,11 @@ CBR_INLINE int thread_count()
     return int(gridDim.x * blockDim.x);
 }
 
+CBR_INLINE int warp_in_block()
+{
+    return int(threadIdx.x / WARP_LANES);
+}
+
 CBR_INLINE int warp_index()
 {
     return int(blockIdx.x * (blockDim.x / WARP_LANES) + threadIdx.x / WARP_LANES);
@@ -37,6 +42,21 @@ template <typename T> CBR_INLINE T warp_sum(T value)
     for (int distance = WARP_LANES / 2; distance > 0; distance /= 2)
         value += __shfl_xor_sync(ALL_LANES, value, distance);
     return value;
+}
+
+/* Of each group of WIDTH lanes. A NaN loses to a number. */
+template <int WIDTH = WARP_LANES, typename T> CBR_INLINE T warp_max(T value)
+{
+    UNROLLED
+    for (int distance = WIDTH / 2; distance > 0; distance /= 2)
+        value = max(value, __shfl_xor_sync(ALL_LANES, value, distance));
+    return value;
+}
+
+/* Of the lanes in a ballot, how many come before this one. */
+CBR_INLINE int count_before(unsigned ballot)
+{
+    return __popc(ballot & ((1U << lane_index()) - 1));
 }
 
 /* The sum up to and including this lane. */
@@ -99,6 +119,11 @@ CBR_INLINE void clear_words(cbr_word *sums, int32_t stride)
     sums[0] = sums[stride] = sums[2 * stride] = 0;
 }
 
+CBR_INLINE cbr_word *sums_of_slot(const md_launch &launch, uint32_t slot)
+{
+    return launch.pair_sums + (slot + 2 * (slot & ~(SUM_GROUP - 1U)));
+}
+
 CBR_INLINE md_placement placement_of(const md_launch &launch, int32_t atom)
 {
     return launch.list.slot_capacity ? launch.list.placements[atom] : md_placement{};
@@ -109,7 +134,7 @@ CBR_INLINE vec3 total_force(const md_launch &launch, int32_t atom, int32_t slot)
 {
     vec3 force = force_in_words(launch.term_sums + atom, launch.atom_count);
     if (launch.list.slot_capacity)
-        force = vec3_add(force, force_in_words(launch.pair_sums + slot, launch.list.slot_capacity));
+        force = vec3_add(force, force_in_words(sums_of_slot(launch, slot), SUM_GROUP));
     if (const float *mesh = launch.mesh.forces)
         force = vec3_add(force, vec3_of(mesh[3 * atom], mesh[3 * atom + 1], mesh[3 * atom + 2]));
     return force;
@@ -119,7 +144,7 @@ CBR_INLINE void clear_sums(const md_launch &launch, int32_t atom, int32_t slot)
 {
     clear_words(launch.term_sums + atom, launch.atom_count);
     if (launch.list.slot_capacity)
-        clear_words(launch.pair_sums + slot, launch.list.slot_capacity);
+        clear_words(sums_of_slot(launch, slot), SUM_GROUP);
 }
 
 /* One thread does this in each evaluation, after the search and before the move. */
@@ -132,18 +157,7 @@ CBR_INLINE void keep_books(md_progress *progress)
     int64_t step = progress->step = progress->next_step;
     for (int axis = 0; axis < 3; axis++)
         progress->momentum[~step & 1][axis] = 0;
-    progress->has_searched = progress->must_search;
     progress->must_search = false;
-}
-
-/* PME's order affects only its speed. All threads of a kernel call this. */
-CBR_INLINE void refresh_mesh_order(const md_launch &launch)
-{
-    if (!launch.mesh.forces || !launch.progress->has_searched)
-        return;
-    int32_t slots = launch.progress->slot_count;
-    for (int slot = thread_index(); slot < launch.list.slot_capacity; slot += thread_count())
-        launch.mesh.order[slot] = slot < slots ? launch.list.atoms[slot] : NO_ATOM;
 }
 
 #endif

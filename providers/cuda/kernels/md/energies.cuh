@@ -4,8 +4,6 @@
 MD_KERNEL(md_collect_forces, USUAL_THREADS)
 {
     const md_alarms alarms = launch.progress->alarms;
-    if (!(alarms.needed_row | alarms.motion_fault))
-        refresh_mesh_order(launch);
     int32_t atom = thread_index();
     if (atom >= launch.atom_count)
         return;

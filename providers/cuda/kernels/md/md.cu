@@ -1,7 +1,10 @@
 /* The kernels of molecular dynamics. md/step.c says in which order they run. */
+#include "convolution.cuh"
 #include "energies.cuh"
+#include "integrator.cuh"
 #include "mesh.cuh"
 #include "motion.cuh"
 #include "pairs.cuh"
+#include "rows.cuh"
 #include "search.cuh"
 #include "terms.cuh"

@@ -1,11 +1,27 @@
 /* The pair loop. A warp has one cluster, of which every lane holds all eight atoms in registers.
  * Each lane takes one neighbour at a time, so the inner loop touches neither memory nor another
- * lane. */
-#include "common.cuh"
+ * lane.
+ *
+ * Coordinates become floats only as differences from one of the cluster's atoms. That costs no
+ * digits while the others are near it. A cluster that is not so compact takes more than one pass.
+ */
+#include "cluster.cuh"
 #include "common/md/pair.h"
 
 /* On a multiprocessor. More would leave too few registers for the cluster and the loads ahead. */
-constexpr int PAIR_BLOCKS = 6;
+constexpr int PAIR_BLOCKS = 8;
+
+/* In quanta, along each axis: the reach of one pass. It is 1 nm as a rule. */
+constexpr uint32_t PASS_REACH = 1 << 26;
+
+struct __align__(16) seated_atom
+{
+    rvec place; /* in nm from the pass's origin */
+    float charge;
+    md_traits traits;
+    int32_t slot;
+    bool in_pass;
+};
 
 struct neighbour {
     uint32_t slot, mask;
@@ -13,34 +29,30 @@ struct neighbour {
     md_traits traits;
 };
 
-/* Forces are in kJ/mol/nm times the quanta in a nm, until they are added to the sums. */
 struct cluster_in_hand {
-    md_point points[CLUSTER_ATOMS];
-    md_traits traits[CLUSTER_ATOMS];
-    rvec forces[CLUSTER_ATOMS];
+    size_t start; /* of the row */
+    int32_t length;
     float nm_per_quantum;
+    md_quanta origin;
+    uint32_t seats; /* in this pass */
+    const seated_atom *atoms;
+    rvec forces[CLUSTER_ATOMS];
     double lennard_jones, coulomb;
 };
 
-struct listed {
-    uint32_t entry, mask;
-};
-
-/* Past the end of the row, it is slot 0 with an empty mask. */
-CBR_INLINE listed read_row(const md_list_arrays &list, size_t start, int32_t index, int32_t length)
+CBR_INLINE neighbour fetch(const md_launch &launch, uint32_t entry, uint32_t mask)
 {
-    if (index >= length)
-        return {};
-    return {__ldg(&list.entries[start + index]), __ldg(&list.masks[start + index])};
+    uint32_t slot = entry & SLOT_MASK;
+    md_point point = launch.list.points[slot];
+    point.place = quanta_add(point.place, launch.space->images[entry >> SLOT_BITS].shift);
+    return {slot, mask, point, launch.list.traits[slot]};
 }
 
-CBR_INLINE neighbour fetch(const md_launch &launch, listed item)
+CBR_INLINE rvec way_between(md_quanta from, md_quanta to, float nm_per_quantum)
 {
-    uint32_t slot = item.entry & SLOT_MASK;
-    neighbour other = {slot, item.mask, launch.list.points[slot], launch.list.traits[slot]};
-    other.point.place =
-        quanta_add(other.point.place, launch.space->images[item.entry >> SLOT_BITS].shift);
-    return other;
+    return rvec_scale(rvec_of(float(int32_t(to.x - from.x)), float(int32_t(to.y - from.y)),
+                              float(int32_t(to.z - from.z))),
+                      nm_per_quantum);
 }
 
 template <bool TABLED>
@@ -57,30 +69,50 @@ CBR_INLINE md_dispersion dispersion_of(const md_launch &launch, md_traits own, m
     return mixed_dispersion(sigma, own.mixed.depth * other.mixed.depth, per_square);
 }
 
-/* Returns the force on the neighbour. */
-template <int VARIANT, bool TABLED>
-CBR_INLINE rvec meet(const md_launch &launch, cluster_in_hand &own, const neighbour &other)
+/* `value` if the seat is in the mask and the pair within the cutoff, and otherwise zero. */
+CBR_INLINE float if_it_counts(float value, uint32_t mask, int seat, float square, float limit)
 {
+#ifdef __CUDA_ARCH__
+    /* The compiler would spend five instructions on what follows. */
+    asm("{ .reg .pred listed, counts; .reg .b32 bit;"
+        "  and.b32 bit, %1, %2; setp.ne.u32 listed, bit, 0;"
+        "  setp.lt.and.ftz.f32 counts, %3, %4, listed; selp.f32 %0, %0, 0f00000000, counts; }"
+        : "+f"(value)
+        : "r"(mask), "r"(1U << seat), "f"(square), "f"(limit));
+    return value;
+#else
+    return (mask >> seat & 1) && square < limit ? value : 0;
+#endif
+}
+
+/* Returns the force on the neighbour. Only the first DISPERSIVE seats feel Lennard-Jones. */
+template <int VARIANT, bool TABLED, int DISPERSIVE>
+CBR_INLINE rvec meet(const md_launch &launch, cluster_in_hand &own,
+                     const seated_atom (&atoms)[CLUSTER_ATOMS], const neighbour &other)
+{
+    rvec place = way_between(own.origin, other.point.place, own.nm_per_quantum);
     rvec reaction = {};
     float lennard_jones = 0;
     float coulomb = 0;
     UNROLLED
     for (int i = 0; i < CLUSTER_ATOMS; i++) {
-        md_quanta from = other.point.place, to = own.points[i].place;
-        rvec apart = rvec_of(float(int32_t(to.x - from.x)), float(int32_t(to.y - from.y)),
-                             float(int32_t(to.z - from.z)));
-        float square = rvec_dot(apart, apart) * (own.nm_per_quantum * own.nm_per_quantum);
+        rvec apart = rvec_sub(atoms[i].place, place);
+        float square = rvec_dot(apart, apart);
         float per_r = rsqrtf(square);
-        md_pair pair =
-            interact(&launch.law, VARIANT, square, per_r, own.points[i].charge * other.point.charge,
-                     dispersion_of<TABLED>(launch, own.traits[i], other.traits, per_r * per_r));
-        bool counts = ((other.mask & 1U << i) != 0) & (square < launch.law.cutoff_squared);
+        float charges = atoms[i].charge * other.point.charge;
+        md_pair pair = i < DISPERSIVE ? interact(&launch.law, VARIANT, square, per_r, charges,
+                                                 dispersion_of<TABLED>(launch, atoms[i].traits,
+                                                                       other.traits, per_r * per_r))
+                                      : coulomb_alone(&launch.law, VARIANT, square, per_r, charges);
+        auto counted = [&](float value) {
+            return if_it_counts(value, other.mask, i, square, launch.law.cutoff_squared);
+        };
         if (VARIANT == PAIRS_WITH_ENERGY) {
             pair.push = launch.saturate ? saturated_push(pair.push, per_r) : pair.push;
-            lennard_jones += counts ? pair.lennard_jones : 0;
-            coulomb += counts ? pair.coulomb : 0;
+            lennard_jones += counted(pair.lennard_jones);
+            coulomb += counted(pair.coulomb);
         }
-        float push = counts ? pair.push : 0;
+        float push = counted(pair.push);
         own.forces[i] = rvec_add_scaled(own.forces[i], apart, push);
         reaction = rvec_add_scaled(reaction, apart, -push);
     }
@@ -94,7 +126,7 @@ CBR_INLINE rvec meet(const md_launch &launch, cluster_in_hand &own, const neighb
 CBR_INLINE void add_to_slot(const md_launch &launch, uint32_t slot, rvec force)
 {
     if (force_size(force) != 0)
-        add_words(launch.pair_sums + slot, launch.list.slot_capacity,
+        add_words(sums_of_slot(launch, slot), SUM_GROUP,
                   admitted_force(launch, force, launch.list.atoms[slot]));
 }
 
@@ -126,35 +158,99 @@ CBR_INLINE rvec sum_across_lanes(rvec (&forces)[CLUSTER_ATOMS])
     return rvec_add(sum, from_partner(sum, 1));
 }
 
+template <int VARIANT, bool TABLED, int DISPERSIVE>
+CBR_INLINE void walk_row(const md_launch &launch, cluster_in_hand &own)
+{
+    const md_list_arrays &list = launch.list;
+    seated_atom atoms[CLUSTER_ATOMS];
+    UNROLLED
+    for (int i = 0; i < CLUSTER_ATOMS; i++) {
+        atoms[i] = own.atoms[i];
+        own.forces[i] = {};
+    }
+
+    /* Entries are read a round ahead. Other warps hide the wait for their atoms. */
+    const uint32_t *entries = list.entries + own.start + lane_index();
+    const uint8_t *masks = list.masks + own.start + lane_index();
+    uint32_t entry = __ldg(entries), mask = __ldg(masks);
+    for (int32_t left = own.length; left > 0; left -= WARP_LANES) {
+        neighbour other = fetch(launch, entry, mask & own.seats);
+        entry = __ldg(entries += WARP_LANES);
+        mask = __ldg(masks += WARP_LANES);
+#ifdef RELOAD
+        asm volatile("" ::: "memory");
+        UNROLLED
+        for (int i = 0; i < CLUSTER_ATOMS; i++)
+            atoms[i] = own.atoms[i];
+#endif
+        add_to_slot(launch, other.slot,
+                    meet<VARIANT, TABLED, DISPERSIVE>(launch, own, atoms, other));
+    }
+}
+
+/* Two atoms have come closer by no more than the sum of their ways from their anchors, so the outer
+ * shells are still beyond the cutoff. To leave them out changes no bit: they would add zeros. */
+CBR_INLINE int32_t length_in_reach(const md_launch &launch, int32_t cluster, md_quanta place,
+                                   const md_anchor &anchor)
+{
+    const md_cells &cells = launch.space->cells;
+    int32_t end = launch.list.shell_ends[cluster * ROW_SHELLS + lane_index() % ROW_SHELLS];
+    rvec way = way_between(quanta_of(&cells, vec3_of(anchor.x, anchor.y, anchor.z)), place,
+                           1 / float(cells.quanta_per_nm));
+    float own = warp_max<CLUSTER_ATOMS>(anchor.atom == NO_ATOM ? 0 : rvec_dot(way, way));
+    float closer = sqrtf(own) + sqrtf(__uint_as_float(launch.progress->farthest_stray));
+    return __shfl_sync(ALL_LANES, end, shell_at(closer, cells.buffer));
+}
+
+CBR_INLINE md_quanta from_lane(md_quanta value, int lane)
+{
+    return {__shfl_sync(ALL_LANES, value.x, lane), __shfl_sync(ALL_LANES, value.y, lane),
+            __shfl_sync(ALL_LANES, value.z, lane)};
+}
+
+CBR_INLINE bool is_in_pass(md_quanta origin, md_quanta place)
+{
+    return max(max(place.x - origin.x + PASS_REACH, place.y - origin.y + PASS_REACH),
+               place.z - origin.z + PASS_REACH) <= 2 * PASS_REACH;
+}
+
 template <int VARIANT, bool TABLED>
-CBR_INLINE void add_row(const md_launch &launch, int32_t cluster)
+CBR_INLINE void add_row(const md_launch &launch, int32_t cluster, seated_atom *seated)
 {
     const md_list_arrays &list = launch.list;
     int32_t first_slot = cluster * CLUSTER_ATOMS;
-    int32_t length = list.lengths[cluster];
-    size_t start = size_t(cluster) * size_t(list.row_capacity);
-    cluster_in_hand own = {};
-    own.nm_per_quantum = 1 / float(launch.space->cells.quanta_per_nm);
-    UNROLLED
-    for (int i = 0; i < CLUSTER_ATOMS; i++) {
-        own.points[i] = list.points[first_slot + i];
-        own.traits[i] = list.traits[first_slot + i];
-    }
+    int32_t slot = first_slot + own_member();
+    const md_point point = list.points[slot];
+    const md_anchor anchor = list.anchors[slot];
+    const md_traits traits = list.traits[slot];
+    const seating seats = take_seats(launch, traits);
+    cluster_in_hand own = {size_t(cluster) * size_t(list.row_capacity),
+                           length_in_reach(launch, cluster, point.place, anchor),
+                           1 / float(launch.space->cells.quanta_per_nm)};
+    own.atoms = seated;
 
-    /* An entry is read two rounds ahead and its atom one, so that neither load is waited for. */
-    neighbour next = fetch(launch, read_row(list, start, lane_index(), length));
-    listed after_next = read_row(list, start, WARP_LANES + lane_index(), length);
-    for (int32_t done = 0; done < length; done += WARP_LANES) {
-        neighbour other = next;
-        next = fetch(launch, after_next);
-        after_next = read_row(list, start, done + 2 * WARP_LANES + lane_index(), length);
-        rvec reaction = meet<VARIANT, TABLED>(launch, own, other);
-        add_to_slot(launch, other.slot, rvec_scale(reaction, own.nm_per_quantum));
-    }
+    unsigned left = __ballot_sync(ALL_LANES, anchor.atom != NO_ATOM) & WHOLE_CLUSTER;
+    while (left) {
+        const int middle = CLUSTER_ATOMS / 2;
+        own.origin = from_lane(point.place, left >> middle & 1 ? middle : __ffs(int(left)) - 1);
+        bool in_pass = (left >> own_member() & 1) && is_in_pass(own.origin, point.place);
+        left &= ~__ballot_sync(ALL_LANES, in_pass);
+        if (lane_index() < CLUSTER_ATOMS)
+            seated[seats.seat] = {way_between(own.origin, point.place, own.nm_per_quantum),
+                                  point.charge, traits, slot, in_pass};
+        __syncwarp();
+        own.seats = __ballot_sync(ALL_LANES, seated[own_member()].in_pass);
 
-    rvec force = rvec_scale(sum_across_lanes(own.forces), own.nm_per_quantum);
-    if (lane_index() % 4 == 0)
-        add_to_slot(launch, uint32_t(first_slot + lane_index() / 4), force);
+        constexpr bool skips = !TABLED && VARIANT < PAIRS_PRECISE;
+        if (skips && seats.dispersive <= CLUSTER_ATOMS / 2)
+            walk_row<VARIANT, TABLED, CLUSTER_ATOMS / 2>(launch, own);
+        else
+            walk_row<VARIANT, TABLED, CLUSTER_ATOMS>(launch, own);
+        rvec force = sum_across_lanes(own.forces);
+        if (lane_index() % 4 == 0)
+            add_to_slot(launch, uint32_t(seated[lane_index() / 4].slot), force);
+        __syncwarp();
+    }
     if (VARIANT == PAIRS_WITH_ENERGY) {
         /* Unlike its slots, a cluster's first atom is the same on every run. */
         double *partial = launch.partial_energies + list.atoms[first_slot];
@@ -169,10 +265,11 @@ CBR_INLINE void add_row(const md_launch &launch, int32_t cluster)
 
 template <int VARIANT, bool TABLED> CBR_INLINE void add_pairs(const md_launch &launch)
 {
+    __shared__ seated_atom seated[PAIR_THREADS / WARP_LANES][CLUSTER_ATOMS];
     const md_progress *progress = launch.progress;
     bool list_is_whole = !(progress->alarms.needed_row | progress->alarms.motion_fault);
     if (list_is_whole && warp_index() * CLUSTER_ATOMS < progress->slot_count)
-        add_row<VARIANT, TABLED>(launch, warp_index());
+        add_row<VARIANT, TABLED>(launch, warp_index(), seated[warp_in_block()]);
     if (thread_index() == thread_count() - 1)
         keep_books(launch.progress);
 }

@@ -1,49 +1,76 @@
-/* All bonded terms, in one kernel. A warp has terms of one list. */
+/* All bonded terms, in one kernel. A warp has a batch.
+ *
+ * Neighbouring terms share most of their atoms, so a warp first adds up each atom's forces, in a
+ * fixed order. That leaves it one atomic addition for about six corners. */
 #include "common.cuh"
 #include "common/md/bonded.h"
 
-template <int KIND>
-CBR_INLINE double add_term(const md_launch &launch, const md_term_list &list, size_t term)
+/* On a multiprocessor. The rare kinds of term would take twice the registers of the common ones. */
+constexpr int TERM_BLOCKS = 8;
+
+struct __align__(16) corner_force
 {
-    const md_term_context context = {list.periodic ? &launch.space->box : nullptr, launch.maps,
+    rvec force;
+    int32_t atom;
+};
+
+template <int KIND>
+CBR_INLINE double add_term(const md_launch &launch, const md_batch &batch, corner_force *sorted)
+{
+    const md_term_context context = {batch.periodic ? &launch.space->box : nullptr, launch.maps,
                                      launch.map_coefficients};
-    int32_t atoms[MD_MAX_TERM_ATOMS];
+    constexpr uint32_t ATOM_MASK = (1U << CORNER_ATOM_BITS) - 1;
+    uint32_t corners[MD_MAX_TERM_ATOMS];
     vec3 positions[MD_MAX_TERM_ATOMS];
     rvec forces[MD_MAX_TERM_ATOMS];
     UNROLLED
     for (int i = 0; i < term_atoms(KIND); i++) {
-        atoms[i] = list.atoms[term * term_atoms(KIND) + i];
-        positions[i] = launch.positions[atoms[i]];
+        corners[i] = __ldg(&batch.corners[i * batch.count + lane_index()]);
+        positions[i] = launch.positions[corners[i] & ATOM_MASK];
     }
-    double energy = evaluate_term(KIND, positions, list.parameters + term * term_parameters(KIND),
-                                  &context, launch.with_energy, forces);
+    double energy =
+        evaluate_term(KIND, positions, batch.parameters + lane_index() * term_parameters(KIND),
+                      &context, launch.with_energy, forces);
     UNROLLED
     for (int i = 0; i < term_atoms(KIND); i++)
-        add_to_atom(launch, atoms[i], forces[i]);
+        sorted[corners[i] >> CORNER_ATOM_BITS] = {forces[i], int32_t(corners[i] & ATOM_MASK)};
     return energy;
 }
 
 /* Makes the kind a constant, so that a term's arrays are registers. */
 template <int KIND = 0>
-CBR_INLINE double add_term_of_any_kind(const md_launch &launch, const md_term_list &list,
-                                       size_t term)
+CBR_INLINE double add_term_of_any_kind(const md_launch &launch, const md_batch &batch,
+                                       corner_force *sorted)
 {
     if constexpr (KIND + 1 < MD_TERM_KINDS)
-        if (list.kind != KIND)
-            return add_term_of_any_kind<KIND + 1>(launch, list, term);
-    return add_term<KIND>(launch, list, term);
+        if (batch.kind != KIND)
+            return add_term_of_any_kind<KIND + 1>(launch, batch, sorted);
+    return add_term<KIND>(launch, batch, sorted);
 }
 
-MD_KERNEL(md_add_terms, USUAL_THREADS)
+CBR_INLINE void add_runs(const md_launch &launch, const md_batch &batch, const corner_force *sorted)
 {
+    for (int run = lane_index(); run < batch.runs; run += WARP_LANES) {
+        int place = run ? __ldg(&batch.run_ends[run - 1]) : 0;
+        int end = __ldg(&batch.run_ends[run]);
+        corner_force sum = sorted[place];
+        while (++place < end)
+            sum.force = rvec_add(sum.force, sorted[place].force);
+        add_to_atom(launch, sum.atom, sum.force);
+    }
+}
+
+MD_KERNEL(md_add_terms, USUAL_THREADS, TERM_BLOCKS)
+{
+    __shared__ corner_force sorted[USUAL_THREADS / WARP_LANES][BATCH_CORNERS];
     if (warp_index() >= launch.count)
         return;
-    md_batch batch = launch.batches[warp_index()];
-    const md_term_list list = launch.term_lists[batch.list];
-    int32_t term = batch.first + lane_index();
+    const md_batch batch = launch.batches[warp_index()];
     double energy = 0;
-    if (term < (launch.in_step ? list.moving_count : list.count))
-        energy = add_term_of_any_kind(launch, list, size_t(term));
+    if (lane_index() < batch.count)
+        energy = add_term_of_any_kind(launch, batch, sorted[warp_in_block()]);
+    __syncwarp();
+    add_runs(launch, batch, sorted[warp_in_block()]);
     if (!launch.with_energy)
         return;
     energy = warp_sum(energy);

@@ -1,0 +1,149 @@
+/* Cuts the lists of bonded terms into batches, and finds the runs in each. */
+#include "common/md/bonded.h"
+#include "cuda/md/upload.h"
+
+_Static_assert(CUBRIDGE_MD_MAX_ATOMS <= 1 << CORNER_ATOM_BITS, "a corner holds an atom");
+_Static_assert(BATCH_CORNERS <= 1 << (32 - CORNER_ATOM_BITS), "and a place");
+
+/* All lists share these arrays, which are filled on the host for their twins on the device. */
+typedef struct batching {
+    md_batch *batches;
+    uint32_t *corners, *device_corners;
+    uint8_t *run_ends, *device_run_ends;
+    double *device_parameters;
+    size_t batch_count, corner_count, parameter_count; /* so far */
+} batching;
+
+static int32_t batch_terms(const md_term_list *list)
+{
+    return smaller(WARP_LANES, BATCH_CORNERS / term_atoms(list->kind));
+}
+
+/* The terms that a step leaves out have batches of their own. */
+static size_t moving_batches(const md_term_list *list)
+{
+    return groups_of((size_t)list->moving_count, (size_t)batch_terms(list));
+}
+
+static size_t all_batches(const md_term_list *list)
+{
+    return moving_batches(list) +
+           groups_of((size_t)(list->count - list->moving_count), (size_t)batch_terms(list));
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    uint32_t first = *(const uint32_t *)a;
+    uint32_t second = *(const uint32_t *)b;
+    return (first > second) - (first < second);
+}
+
+/* Gives each corner its place, and returns the number of runs. */
+static uint8_t find_runs(uint32_t *corners, uint32_t count, uint8_t *run_ends)
+{
+    uint32_t keys[BATCH_CORNERS];
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = corners[i] * BATCH_CORNERS + i;
+    qsort(keys, count, sizeof *keys, compare_keys);
+    uint8_t runs = 0;
+    for (uint32_t place = 0; place < count; place++) {
+        corners[keys[place] % BATCH_CORNERS] |= place << CORNER_ATOM_BITS;
+        if (place + 1 == count || keys[place + 1] / BATCH_CORNERS != keys[place] / BATCH_CORNERS)
+            run_ends[runs++] = (uint8_t)(place + 1);
+    }
+    return runs;
+}
+
+static void add_batches(batching *all, const md_term_list *list, size_t first, size_t end)
+{
+    size_t width = (size_t)term_atoms(list->kind);
+    while (first < end) {
+        size_t count = (size_t)smaller(batch_terms(list), (int32_t)(end - first));
+        uint32_t *corners = all->corners + all->corner_count;
+        for (size_t i = 0; i < count * width; i++)
+            corners[i % width * count + i / width] = (uint32_t)list->atoms[first * width + i];
+        all->batches[all->batch_count++] = (md_batch){
+            .corners = all->device_corners + all->corner_count,
+            .run_ends = all->device_run_ends + all->corner_count,
+            .parameters = all->device_parameters + all->parameter_count,
+            .kind = (uint8_t)list->kind,
+            .periodic = list->periodic != 0,
+            .count = (uint8_t)count,
+            .runs =
+                find_runs(corners, (uint32_t)(count * width), all->run_ends + all->corner_count),
+        };
+        all->corner_count += count * width;
+        all->parameter_count += count * (size_t)term_parameters(list->kind);
+        first += count;
+    }
+}
+
+static void add_list(cuda_simulation *self, batching *all, const md_term_list *list)
+{
+    if (list->count)
+        cbr_md_copy(self, all->device_parameters + all->parameter_count, list->parameters,
+                    (size_t)list->count * (size_t)term_parameters(list->kind) * sizeof(double));
+    add_batches(all, list, 0, (size_t)list->moving_count);
+    /* Only the last list has terms that a step leaves out. */
+    self->moving_batch_count = (int32_t)all->batch_count;
+    add_batches(all, list, (size_t)list->moving_count, (size_t)list->count);
+}
+
+static void upload_batches(cuda_simulation *self)
+{
+    const md_term_list *lists = self->model->term_lists;
+    size_t corners = 0;
+    size_t parameters = 0;
+    for (int32_t i = 0; i < self->model->term_list_count; i++) {
+        self->batch_count += (int32_t)all_batches(&lists[i]);
+        corners += (size_t)lists[i].count * (size_t)term_atoms(lists[i].kind);
+        parameters += (size_t)lists[i].count * (size_t)term_parameters(lists[i].kind);
+    }
+    batching all = {0};
+    all.batches = host_array(self, (size_t)self->batch_count, sizeof *all.batches);
+    all.corners = host_array(self, corners, sizeof *all.corners);
+    all.run_ends = host_array(self, corners, sizeof *all.run_ends);
+    ZEROS(all.device_corners, corners);
+    ZEROS(all.device_run_ends, corners);
+    ZEROS(all.device_parameters, parameters);
+    if (all.batches && all.corners && all.run_ends && is_well(self))
+        for (int32_t i = 0; i < self->model->term_list_count; i++)
+            add_list(self, &all, &lists[i]);
+    cbr_md_copy(self, all.device_corners, all.corners, corners * sizeof *all.corners);
+    cbr_md_copy(self, all.device_run_ends, all.run_ends, corners);
+    self->launch.batches = COPY_OF(all.batches, self->batch_count);
+    free(all.batches);
+    free(all.corners);
+    free(all.run_ends);
+}
+
+static void upload_segments(cuda_simulation *self)
+{
+    const md_model *model = self->model;
+    md_launch *launch = &self->launch;
+    size_t segments = FIRST_TERM_SEGMENT + (size_t)model->term_list_count;
+    self->energies = host_array(self, segments, sizeof *self->energies);
+    int32_t *starts = host_array(self, segments + 1, sizeof *starts);
+    if (!starts)
+        return;
+    starts[COULOMB_SEGMENT] = model->nonbonded ? model->atom_count : 0;
+    starts[MESH_SEGMENT] = 2 * starts[COULOMB_SEGMENT];
+    starts[FIRST_TERM_SEGMENT] =
+        starts[MESH_SEGMENT] + (int32_t)groups_of(spectrum_entries(&launch->mesh), WARP_LANES);
+    for (size_t i = FIRST_TERM_SEGMENT; i < segments; i++)
+        starts[i + 1] =
+            starts[i] + (int32_t)all_batches(&model->term_lists[i - FIRST_TERM_SEGMENT]);
+    launch->segment_starts = COPY_OF(starts, segments + 1);
+    ZEROS(launch->partial_energies, starts[segments]);
+    ZEROS(launch->energies, segments);
+    free(starts);
+}
+
+void cbr_md_upload_terms(cuda_simulation *self)
+{
+    const md_model *model = self->model;
+    upload_batches(self);
+    upload_segments(self);
+    self->launch.maps = COPY_OF(model->maps, model->map_count);
+    self->launch.map_coefficients = COPY_OF(model->map_coefficients, model->map_coefficient_count);
+}
