@@ -45,7 +45,7 @@ CASES = {
             cell="water",
             pme_grid=(28, 28, 28),
             gromacs_grids=((28, 28, 28), (25, 25, 25), (32, 32, 32)),
-            nstlists=(100, 200, 250),  # its box is too small for the buffer that 300 needs
+            nstlists=(200, 100, 150),  # its box is too small for the buffer that 300 needs
             thread_shares=(0.5, 0.25),
         ),
         Case(
@@ -63,7 +63,7 @@ CASES = {
             cell="dhfr",
             pme_grid=(56, 56, 56),
             gromacs_grids=((56, 56, 56), (52, 52, 52), (64, 64, 64)),
-            nstlists=(200, 100, 300, 400),
+            nstlists=(200, 100, 300),
             thread_shares=(0.75, 1, 0.5),
             keeps_volume=True,
             gromacs_target=1.1,
@@ -83,8 +83,8 @@ CASES = {
             title="ApoA1 2x2x3",
             cell="apoa1",
             pme_grid=(98, 98, 70),
-            gromacs_grids=((192, 192, 192),),
-            nstlists=(200, 300),
+            gromacs_grids=((200, 200, 216), (192, 192, 192)),
+            nstlists=(200, 100, 300),
             thread_shares=(1,),
             copies=(2, 2, 3),
         ),

@@ -21,6 +21,8 @@ COMMON = {
     "coulombtype": "PME",
     "rcoulomb": CUTOFF,
     "rvdw": CUTOFF,
+    # By default it also widens its lists for the sake of the pressure, which NVT does not use.
+    "verlet-buffer-pressure-tolerance": -1,
     "DispCorr": "Ener",
     "tcoupl": "v-rescale",
     "tc-grps": "System",

@@ -12,8 +12,10 @@ import numpy as np  # type: ignore[import-not-found, unused-ignore]
 from mdpeers import gromacs_files, topology
 from mdpeers.cases import Triple, grid_name
 from mdpeers.model import read_model, read_state, tile_state
+from mdpeers.paused import Paused
 from mdpeers.work import BenchError, Job, make_if_stale, run, write_text
 
+QUIET = ("-quiet", "-nobackup")
 CHECK = "check"  # the run with converged electrostatics; the others are named by their grids
 
 
@@ -22,10 +24,12 @@ class Gmx:
     program: Path
     environment: dict[str, str]
 
-    def run(self, folder: Path | None, *arguments: object, graphs: bool = False) -> str:
+    def run(self, folder: Path | None, *arguments: object) -> str:
+        return run(self.program, *QUIET, *arguments, folder=folder, environment=self.environment)
+
+    def start(self, folder: Path, arguments: list[str], graphs: bool) -> Paused:
         environment = self.environment | ({"GMX_CUDA_GRAPH": "1"} if graphs else {})
-        options = ("-quiet", "-nobackup")
-        return run(self.program, *options, *arguments, folder=folder, environment=environment)
+        return Paused([str(self.program), *QUIET, *arguments], folder, environment)
 
     def version(self) -> str:
         found = re.search(r"^GROMACS version: +(\S+)", self.run(None, "--version"), re.MULTILINE)

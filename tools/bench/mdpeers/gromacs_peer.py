@@ -1,15 +1,26 @@
 """GROMACS as a peer: the check of its topology, and the sweep over its settings."""
 
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import numpy as np  # type: ignore[import-not-found, unused-ignore]
 
 from mdpeers.accuracy import energy_error, force_error
 from mdpeers.cases import grid_name
-from mdpeers.gromacs_files import first_forces, parse_log, potential_energy
+from mdpeers.gromacs_files import Log, first_forces, parse_log, potential_energy
 from mdpeers.gromacs_inputs import CHECK, Gmx, convert
-from mdpeers.results import Row, Setting, Trial, best_by_retiming, sweep, timed
+from mdpeers.results import (
+    SWEEP_SHARE,
+    Row,
+    Setting,
+    Trial,
+    attempt,
+    combine,
+    fastest,
+    timed,
+    variations,
+)
 from mdpeers.work import BenchError, Job
 
 # Rounding alone gives up to half of these, since GROMACS also sums its energies in float.
@@ -52,57 +63,101 @@ def prepare(job: Job, gmx: Gmx) -> Row:
         return Row(best=Trial(setting={}, failure=str(failure)))
 
 
-class Timer:
-    """mdrun needs a number of steps in advance, so each run is sized by the fastest one before."""
+def placement(job: Job) -> list[str]:
+    tasks = ["-nb", "-pme", "-update"]
+    if "[ bonds ]" in (job.scratch("gromacs") / "system.top").read_text():
+        tasks.append("-bonded")  # which it refuses if there is nothing to put there
+    return [word for task in tasks for word in (task, "cpu" if job.on_cpu else "gpu")]
 
-    def __init__(self, job: Job, gmx: Gmx) -> None:
-        self.job, self.gmx = job, gmx
-        self.folder = job.scratch("gromacs")
-        atoms = len(np.load(self.folder / "order.npy"))
-        self.first_guess = atoms * 2e-6 if job.on_cpu else 50e-6 + atoms * 3e-9
-        self.paces: list[float] = []
 
-    def steps_for(self, seconds: float, nstlist: int) -> int:
-        """Whole lives of a neighbour list, so that searches have their true share of the time."""
-        pace = min(self.paces, default=self.first_guess)
-        return nstlist * max(1, round(seconds / pace / nstlist))
+class Run:
+    """One mdrun, which begins at once. It needs its steps in advance, so `pace` sizes it."""
 
-    def placement(self) -> list[str]:
-        tasks = ["-nb", "-pme", "-update"]
-        if "[ bonds ]" in (self.folder / "system.top").read_text():  # else it refuses -bonded gpu
-            tasks.append("-bonded")
-        return [word for task in tasks for word in (task, "cpu" if self.job.on_cpu else "gpu")]
-
-    def time(self, setting: Setting, seconds: float) -> Trial:
+    def __init__(self, job: Job, gmx: Gmx, setting: Setting, seconds: float, pace: float) -> None:
+        self.job, self.setting, self.folder = job, setting, job.scratch("gromacs")
+        self.name = "-".join(["timed", *map(str, setting.values())])
         nstlist = int(setting["nstlist"])
-        reset = self.steps_for(WARM_UP_SECONDS, nstlist)
-        last = reset + self.steps_for(seconds, nstlist)
-        options = ["-s", f"{setting['grid']}.tpr", "-deffnm", "timed", "-noconfout", "-notunepme"]
-        options += ["-ntmpi", "1", "-ntomp", str(setting["threads"]), "-pin", "on"]
-        # It takes step `last` too, so stopping one short avoids a search for one more list.
-        options += ["-nstlist", str(nstlist), "-resetstep", str(reset), "-nsteps", str(last - 1)]
-        self.gmx.run(
-            self.folder, "mdrun", *options, *self.placement(), graphs=bool(setting["graphs"])
-        )
-        log = parse_log((self.folder / "timed.log").read_text(), last)
-        error = force_error(self.job, read_forces(self.folder, "timed"))
-        if error > TIMED_FORCE_LIMIT:
-            raise BenchError(f"its forces differ from the System's by {error:.1e}")
+
+        def whole_lists(duration: float) -> int:
+            """So that searches have their true share of the time."""
+            return nstlist * max(1, round(duration / pace / nstlist))
+
+        reset = whole_lists(WARM_UP_SECONDS)
+        self.steps = reset + whole_lists(seconds)
+        words = ["mdrun", "-s", f"{setting['grid']}.tpr", "-deffnm", self.name, "-noconfout"]
+        words += ["-ntmpi", "1", "-ntomp", str(setting["threads"]), "-pin", "on", "-notunepme"]
+        # It counts from step 0 to -nsteps inclusive.
+        words += [
+            "-nstlist",
+            str(nstlist),
+            "-resetstep",
+            str(reset),
+            "-nsteps",
+            str(self.steps - 1),
+        ]
+        self.mdrun = gmx.start(self.folder, words + placement(job), bool(setting["graphs"]))
+
+    def finish(self) -> Log:
+        elapsed = self.mdrun.finish()
+        log = parse_log((self.folder / f"{self.name}.log").read_text(), self.steps)
+        if log.steps * log.seconds_per_step > elapsed:
+            raise BenchError("its clock started before it was paused, so its time is void")
         if not (log.gpu_resident or self.job.on_cpu):
             raise BenchError("it did not keep the update on the GPU")
-        self.paces.append(log.seconds_per_step)
-        details = {"steps": log.steps, "graphs_ran": log.graphs_ran}
-        return timed(log.seconds_per_step, error, **details)
+        return log
+
+    def result(self, _: Setting) -> Trial:
+        log = self.finish()
+        error = force_error(self.job, read_forces(self.folder, self.name))
+        if error > TIMED_FORCE_LIMIT:
+            raise BenchError(f"its forces differ from the System's by {error:.1e}")
+        return timed(log.seconds_per_step, error, steps=log.steps, graphs_ran=log.graphs_ran)
+
+    def trial(self) -> Trial:
+        return attempt(f"{self.job.case.name}, GROMACS", self.setting, self.result)
+
+
+def settings_to_try(job: Job) -> list[Setting]:
+    threads = [max(1, round(share * job.cores)) for share in job.case.thread_shares]
+    return variations(
+        {
+            "grid": [grid_name(grid) for grid in job.case.gromacs_grids],
+            "nstlist": job.case.nstlists,
+            "graphs": [True, False],
+            "threads": [*dict.fromkeys(threads)],
+        }
+    )
+
+
+def rough_pace(job: Job) -> float:
+    """Seconds for a step. It sets only how long the sweep's runs are."""
+    atoms = len(np.load(job.scratch("gromacs") / "order.npy"))
+    return atoms * 2e-6 if job.on_cpu else 50e-6 + atoms * 2.5e-9
+
+
+def sweep(job: Job, gmx: Gmx) -> list[Trial]:
+    """mdrun takes seconds on one core to start, which is far longer than it is timed for.
+
+    So all start together, each is stopped as its warm-up begins, and they go on one at a time.
+    """
+    seconds, pace = SWEEP_SHARE * job.seconds, rough_pace(job)
+    settings = settings_to_try(job)
+    with ThreadPoolExecutor(len(settings)) as watchers, ExitStack() as cleanup:
+        runs, stops = [], []
+        for setting in settings:
+            runs.append(Run(job, gmx, setting, seconds, pace))
+            mdrun = cleanup.enter_context(closing(runs[-1].mdrun))
+            stops.append(watchers.submit(mdrun.stop_at, "starting mdrun"))
+        for stop in stops:
+            stop.result()
+        return [run.trial() for run in runs]
 
 
 def measure(job: Job, gmx: Gmx) -> Row:
-    case = job.case
-    threads = [max(1, round(share * job.cores)) for share in case.thread_shares]
-    choices: dict[str, list[str | int | bool]] = {
-        "grid": [grid_name(grid) for grid in case.gromacs_grids],
-        "nstlist": [*case.nstlists],
-        "graphs": [True, False],
-        "threads": [*dict.fromkeys(threads)],
-    }
-    label = f"{case.name}, GROMACS"
-    return best_by_retiming(label, job.seconds, Timer(job, gmx).time, partial(sweep, choices))
+    trials = sweep(job, gmx)
+    winner = fastest(trials)
+    if "failure" in winner:
+        return Row(best=winner, sweep=trials)
+    final = Run(job, gmx, combine(trials), job.seconds, winner["us_per_step"] / 1e6)
+    with closing(final.mdrun):
+        return Row(best=final.trial(), sweep=trials)

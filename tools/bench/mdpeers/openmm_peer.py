@@ -19,7 +19,7 @@ from mdpeers.cases import CONSTRAINT_TOLERANCE, TIME_STEP
 from mdpeers.model import read_model, read_state, tile_state
 from mdpeers.openmm_model import to_system
 from mdpeers.openmm_steps import find_platform, make_integrator, time_steps, warm_up
-from mdpeers.results import Row, Setting, Trial, best_by_retiming, timed
+from mdpeers.results import SWEEP_SHARE, Row, Setting, Trial, attempt, fastest, timed
 from mdpeers.work import BenchError, Job
 
 VERSION = str(openmm.__version__)
@@ -107,11 +107,10 @@ class Peer:
         for worker in self.workers:
             worker.receive()
 
-    def measure(self) -> Row:
-        def time(setting: Setting, seconds: float) -> Trial:
-            return self.workers[SETTINGS.index(setting)].time(seconds)
+    def time(self, setting: Setting, seconds: float) -> Trial:
+        worker = self.workers[SETTINGS.index(setting)]
+        return attempt(f"{self.job.case.name}, OpenMM", setting, lambda _: worker.time(seconds))
 
-        label = f"{self.job.case.name}, OpenMM"
-        return best_by_retiming(
-            label, self.job.seconds, time, lambda each: list(map(each, SETTINGS))
-        )
+    def measure(self) -> Row:
+        trials = [self.time(setting, SWEEP_SHARE * self.job.seconds) for setting in SETTINGS]
+        return Row(best=self.time(fastest(trials)["setting"], self.job.seconds), sweep=trials)

@@ -7,7 +7,9 @@ from mdpeers.cases import CASES, TIME_STEP
 from mdpeers.work import BenchError, say
 
 SCHEMA = 1
-SWEEP_SHARE = 0.5  # of the time for a final figure
+# The winner of a sweep owes something to luck, so its figure is from a second run. That lets the
+# sweep's own runs be this much shorter.
+SWEEP_SHARE = 0.5
 PINNED, FAST, OPENMM, GROMACS = CODES = ("cubridge", "cubridge fast PME", "OpenMM", "GROMACS")
 
 Setting = dict[str, str | int | bool]
@@ -84,32 +86,22 @@ def fastest(trials: Sequence[Trial]) -> Trial:
     return max(trials, key=lambda trial: trial.get("ns_per_day", 0))
 
 
-def sweep(
-    choices: Mapping[str, Sequence[str | int | bool]], measure: Callable[[Setting], Trial]
-) -> list[Trial]:
-    """Starts from the first of each choice, and varies one at a time about the fastest so far."""
-    trials = [measure({name: values[0] for name, values in choices.items()})]
-    for name, values in choices.items():
-        for value in values[1:]:
-            trials.append(measure({**fastest(trials)["setting"], name: value}))
-    return trials
+def variations(choices: Mapping[str, Sequence[str | int | bool]]) -> list[Setting]:
+    """The first of each choice, and then each setting that differs from that in one."""
+    first = {name: values[0] for name, values in choices.items()}
+    others = [{**first, name: value} for name, values in choices.items() for value in values[1:]]
+    return [first, *others]
 
 
-def best_by_retiming(
-    label: str,
-    seconds: float,
-    time: Callable[[Setting, float], Trial],
-    search: Callable[[Callable[[Setting], Trial]], list[Trial]],
-) -> Row:
-    """The winner of a search owes something to luck, so its figure is from a second, longer run."""
+def combine(trials: Sequence[Trial]) -> Setting:
+    """The fastest value of each choice, from trials of `variations`."""
+    first = trials[0]["setting"]
 
-    def try_setting(setting: Setting, share: float = SWEEP_SHARE) -> Trial:
-        return attempt(label, setting, lambda each: time(each, share * seconds))
+    def best(name: str) -> str | int | bool:
+        rivals = [trial for trial in trials if trial["setting"][name] != first[name]]
+        return fastest([trials[0], *rivals])["setting"][name]
 
-    trials = search(try_setting)
-    winner = fastest(trials)
-    best = winner if "failure" in winner else try_setting(winner["setting"], share=1)
-    return Row(best=best, sweep=trials)
+    return {name: best(name) for name in first}
 
 
 def best_of(results: Results, system: str, code: str) -> Trial:

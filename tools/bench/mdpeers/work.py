@@ -103,19 +103,21 @@ def complaint(output: str) -> str:
     return " ".join(" ".join(output.strip().splitlines()[-4:]).split())
 
 
+def check_status(program: str, status: int, output: str) -> None:
+    if status != 0:
+        raise BenchError(f"{Path(program).name} ended with status {status}: {complaint(output)}")
+
+
 def run(
     *command: object, folder: Path | None = None, environment: Mapping[str, str] | None = None
 ) -> str:
     """Returns the standard output."""
     words = [str(word) for word in command]
-    name = Path(words[0]).name
     try:
         done = subprocess.run(
             words, cwd=folder, env=environment, capture_output=True, text=True, errors="replace"
         )
     except OSError as error:
         raise BenchError(f"cannot run {words[0]}: {error.strerror}") from error
-    if done.returncode != 0:
-        cause = complaint(done.stderr or done.stdout)
-        raise BenchError(f"{name} ended with status {done.returncode}: {cause}")
+    check_status(words[0], done.returncode, done.stderr or done.stdout)
     return done.stdout
