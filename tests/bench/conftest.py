@@ -1,0 +1,6 @@
+"""The benchmarks are scripts and are not installed, so their folder is put on the path."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools/bench"))

@@ -1,0 +1,77 @@
+"""The choice of settings, the targets, the table and the chart, on made-up figures."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from mdpeers.chart import svg
+from mdpeers.report import read_results, write_report
+from mdpeers.results import CODES, FAST, PINNED, Results, Trial, combine, targets, variations
+from mdpeers.table import markdown
+from mdpeers.work import BenchError
+
+FAILED = Trial(setting={"PME": "fast"}, failure="unknown option | try <help>")
+
+
+def ran(speed: float, error: float) -> Trial:
+    return Trial(setting={"graphs": True}, ns_per_day=speed, force_error=error)
+
+
+def results_of(pinned: Trial, fast: Trial, gromacs: Trial | None = None) -> Results:
+    trials = (pinned, fast, ran(500, 6.0e-4), gromacs or ran(1000, 5e-4))
+    rows = {code: {"best": trial} for code, trial in zip(CODES, trials, strict=True)}
+    machine = {"card": "A <card> & more", "driver": "1", "cpu": "A CPU", "cores": "2"}
+    systems = {"dhfr": {"atoms": 23558, "rows": rows}}
+    return Results(schema=1, command="", machine=machine, versions={}, systems=systems)
+
+
+def test_a_sweep_combines_the_fastest_value_of_each_choice() -> None:
+    settings = variations({"grid": ["a", "b", "c"], "nstlist": [200, 100], "graphs": [True, False]})
+    figures = [ran(10, 0), ran(12, 0), FAILED, ran(11, 0), ran(9, 0)]
+    trials = [{**each, "setting": setting} for each, setting in zip(figures, settings, strict=True)]
+    assert combine(trials) == {"grid": "b", "nstlist": 100, "graphs": True}
+
+
+@pytest.mark.parametrize(
+    ("pinned", "fast", "code", "met"),
+    [
+        (ran(1200, 4e-4), ran(1300, 5e-4), FAST, True),
+        (ran(1200, 4e-4), ran(1300, 6e-4), PINNED, True),
+        (ran(1200, 6e-4), ran(1090, 4e-4), FAST, False),
+        (ran(1200, 6e-4), FAILED, None, False),
+        (FAILED, FAILED, None, None),
+    ],
+)
+def test_only_a_row_as_accurate_as_gromacs_counts(
+    pinned: Trial, fast: Trial, code: str | None, met: bool | None
+) -> None:
+    target, _ = targets(results_of(pinned, fast))
+    assert (target["peer"], target["code"], target["met"]) == ("GROMACS", code, met)
+
+
+def test_a_peer_that_failed_is_not_beaten() -> None:
+    gromacs, openmm = targets(results_of(ran(1200, 6.01e-4), FAILED, gromacs=FAILED))
+    assert (gromacs["met"], openmm["met"]) == (None, True)
+
+
+def test_the_table_has_ratios_and_failures() -> None:
+    text = markdown(results_of(ran(1200, 6e-4), FAILED))
+    assert "| DHFR, 23,558 | cubridge | 1,200 | 6.00e-4 | 2.40 | 1.20 |" in text
+    assert "| DHFR | 1.1 x GROMACS | none is as accurate |  | no |" in text
+    assert r"unknown option \| try" in text
+
+
+def test_the_chart_is_xml_with_bars_to_scale() -> None:
+    chart = ElementTree.fromstring(svg(results_of(ran(2000, 6e-4), FAILED)))
+    assert "A <card> & more" in "".join(chart.itertext())
+    _, *bars = (float(rect.attrib["width"]) for rect in chart.iterfind("{*}rect"))
+    assert [bar / bars[0] for bar in bars] == [1, 0, 0.25, 0.5]
+
+
+def test_results_are_read_back_and_damage_is_refused(tmp_path: Path) -> None:
+    results = results_of(ran(1200, 6e-4), FAILED)
+    write_report(tmp_path, results)
+    assert markdown(read_results(tmp_path)) == markdown(results)
+    (tmp_path / "results.json").write_text('{"schema": 1}')
+    with pytest.raises(BenchError, match="does not hold"):
+        read_results(tmp_path)
