@@ -60,6 +60,10 @@ typedef enum cubridge_md_mixing {
     CUBRIDGE_MD_TYPE_TABLE = 2
 } cubridge_md_mixing;
 
+/* Ignore ewald_alpha and pme_grid, and choose a quicker pair for ewald_tolerance. In water, with a
+ * cutoff of 0.7 nm or more, the forces then have about half the error of the usual choice. */
+#define CUBRIDGE_MD_FAST_PME 1u
+
 /* Coulomb and Lennard-Jones between all atoms. An exception, such as a scaled 1-4 interaction, is
  * an exclusion together with a CUBRIDGE_MD_PAIR term. */
 typedef struct cubridge_md_nonbonded {
@@ -89,6 +93,7 @@ typedef struct cubridge_md_nonbonded {
 
     bool dispersion_correction; /* has no effect unless the method is periodic */
     bool periodic_exclusions;   /* PME corrects for an excluded pair at its nearest image */
+    uint32_t flags;
 } cubridge_md_nonbonded;
 
 /* Each comment gives a site's parents and its weights. */

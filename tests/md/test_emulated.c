@@ -8,13 +8,13 @@ TEST(steps_need_no_round_trip_and_no_more_memory)
 {
     cubridge_md_dynamics dynamics = usual_dynamics();
     cubridge_md md = resume(&warm_sample()->system, warm_state(), &dynamics);
-    assert_ok(cubridge_md_step(&md, 13, report));
+    assert_ok(cubridge_md_step(&md, 25, report));
     emulator_panel before = emulator;
-    assert_ok(cubridge_md_step(&md, 37, report));
+    assert_ok(cubridge_md_step(&md, 27, report));
     assert_true(facts_of(&md).searches > 3);
     assert_in_range(emulator.counts.waits - before.counts.waits, 1, 3);
     /* Only the three that sort the atoms into PME's bricks are outside the graphs. */
-    assert_in_range(emulator.counts.kernel_launches - before.counts.kernel_launches, 0, 3);
+    assert_int_equal(emulator.counts.kernel_launches - before.counts.kernel_launches, 3);
     assert_int_equal(emulator.counts.graph_launches - before.counts.graph_launches, 4);
     assert_int_equal(emulator.objects, before.objects);
     assert_int_equal(emulator.device_bytes, facts_of(&md).memory_bytes);

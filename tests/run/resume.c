@@ -51,6 +51,20 @@ TEST(water_resumed_at_odd_steps_matches_one_run_on_other_threads)
     assert_same_run("out", "whole");
 }
 
+TEST(the_fast_mode_is_remembered_and_cannot_begin_halfway)
+{
+    succeeds(RUN_WATER(INTERVALS, "--fast-pme", "--steps=4", "--out=whole"));
+    succeeds(RUN_WATER(INTERVALS, "--fast-pme", "--steps=1", "--out=out"));
+    assert_null(strstr(succeeds(RUN_WATER("--steps=4", "--resume", "--out=out")).err, "bits"));
+    assert_same_run("out", "whole");
+    assert_contains(read_file("out/run.json", NULL), "\"pme_grid\": [16, 16, 16]");
+    assert_contains(read_file("out/run.json", NULL), "\"pme\": \"fast\"");
+
+    succeeds(RUN_WATER("--steps=1", "--out=usual"));
+    assert_fails(RUN_WATER("--steps=2", "--fast-pme", "--resume", "--out=usual"), 1,
+                 "--fast-pme was false when this run began");
+}
+
 TEST(signals_save_a_checkpoint_and_stop)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
@@ -227,6 +241,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(water_resumed_at_odd_steps_matches_one_run_on_other_threads),
+        IN_FOLDER(the_fast_mode_is_remembered_and_cannot_begin_halfway),
         IN_FOLDER(signals_save_a_checkpoint_and_stop),
         IN_FOLDER(a_run_survives_kills_at_any_moment),
         IN_FOLDER(records_after_the_checkpoint_are_dropped_and_made_again),

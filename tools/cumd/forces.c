@@ -36,16 +36,19 @@ static bool compute(cbr_arena *arena, const simulation *self, results *found)
     if (!found->forces || !found->energies.terms)
         return cli_fail("not enough memory for the results of %d atoms", system->atom_count);
 
+    /* Apart from the energies, so that the forces come from the very kernels of a step. */
     cubridge_md_evaluation evaluation = {
         .size = sizeof evaluation,
         .memory = CUBRIDGE_HOST,
         .positions = self->inputs.state.positions,
         .box = self->inputs.state.box[0],
         .forces = found->forces,
-        .energies = &found->energies,
     };
-    return provider_succeeded(&self->opened,
-                              cubridge_md_evaluate(&self->md, &evaluation, self->opened.report));
+    cubridge_report *report = self->opened.report;
+    cubridge_status status = cubridge_md_evaluate(&self->md, &evaluation, report);
+    if (status == CUBRIDGE_OK)
+        status = cubridge_md_measure(&self->md, &found->energies, NULL, report);
+    return provider_succeeded(&self->opened, status);
 }
 
 /* The member "pme", with its comma, or nothing. */
@@ -129,7 +132,8 @@ static int run(cli_call *call)
                 simulation_read(call, call->operands.items[0], call->operands.items[1], &self);
     if (done)
         use_reference_grid(&self.inputs.system, &nonbonded);
-    done = done && simulation_create(call, &self) && compute(arena, &self, &found) &&
+    done = done && (!cli_given(call, "fast-pme") || simulation_hasten_pme(call, &self)) &&
+           simulation_create(call, &self) && compute(arena, &self, &found) &&
            save(arena, folder, &self, &found);
     if (done)
         print_energies(arena, &self.inputs.system, &found.energies);
@@ -139,6 +143,7 @@ static int run(cli_call *call)
 
 static const cli_option options[] = {
     {"out", "DIR", "gets forces.npy and energies.json"},
+    FAST_PME_OPTION,
     {0},
 };
 

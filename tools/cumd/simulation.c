@@ -13,6 +13,23 @@ bool simulation_read(cli_call *call, const char *system_path, const char *state_
     return true;
 }
 
+bool simulation_hasten_pme(cli_call *call, simulation *self)
+{
+    cubridge_md_system *system = &self->inputs.system.md;
+    if (!system->nonbonded || system->nonbonded->method != CUBRIDGE_MD_PME) {
+        cli_say("warning: --fast-pme does nothing, since the System has no PME");
+        return true;
+    }
+    cubridge_md_nonbonded *copy = cbr_alloc(&call->arena, 1, sizeof *copy);
+    if (!copy)
+        return cli_fail("out of memory");
+    *copy = *system->nonbonded;
+    copy->flags |= CUBRIDGE_MD_FAST_PME;
+    system->nonbonded = copy;
+    provenance_set(&call->arena, &self->provenance, "pme", "fast");
+    return true;
+}
+
 bool simulation_create(cli_call *call, simulation *self)
 {
     if (!provider_open(call, CUBRIDGE_MD, CUBRIDGE_MD_VERSION, &self->opened))

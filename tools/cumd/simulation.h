@@ -17,6 +17,14 @@ typedef struct simulation {
 bool simulation_read(cli_call *call, const char *system_path, const char *state_path,
                      simulation *self);
 
+#define FAST_PME_OPTION                                                         \
+    {                                                                           \
+        "fast-pme", NULL, "replace the System's alpha and grid by quicker ones" \
+    }
+
+/* For that option, between reading and creating. A System without PME stays as it is. */
+bool simulation_hasten_pme(cli_call *call, simulation *self);
+
 /* Opens the provider as provider_open() does, and creates `md`, which has no state yet. */
 bool simulation_create(cli_call *call, simulation *self);
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* After an alarm the queued steps do nothing, so this only bounds the time that is wasted. */
-enum { STEPS_BETWEEN_CHECKS = 1020 };
+enum { STEPS_BETWEEN_CHECKS = 1008 };
 
 static bool begin_call(cuda_simulation *self, error_sink errors)
 {
@@ -103,7 +103,6 @@ static void clear_alarms(cuda_simulation *self)
 static void clear_sums(cuda_simulation *self)
 {
     cbr_md_zero_array(self, self->launch.term_sums);
-    cbr_md_zero_array(self, self->launch.pair_sums);
 }
 
 /* One kernel adds to each of these, and a later one zeroes it. A failed call may stop between. */

@@ -3,7 +3,7 @@
 #include "cuda/md/simulation.h"
 
 /* A long graph spares the gap between two launches, and the short one takes what is left over. */
-static const int graph_steps[GRAPH_SIZES] = {12, 1};
+static const int graph_steps[GRAPH_SIZES] = {24, 1};
 
 static CUgraph capture(cuda_simulation *self, int steps)
 {

@@ -120,8 +120,8 @@ typedef struct __attribute__((aligned(16))) md_window {
     uint64_t bits;
 } md_window;
 
-/* PME's grid is cut into bricks of this many points along each axis. */
-enum { BRICK_EDGE = 10 };
+/* PME's grid is cut into bricks of at most this many points along each axis. */
+enum { MAX_BRICK_EDGE = 10 };
 
 /* Of mesh.order. */
 typedef struct __attribute__((aligned(8))) md_brick {
@@ -174,13 +174,18 @@ typedef struct md_list_arrays {
     uint8_t *masks;
 } md_list_arrays;
 
+CBR_INLINE int32_t pair_sum_words(const md_list_arrays *list)
+{
+    return 3 * SUM_GROUP * (list->slot_capacity / SUM_GROUP + 1);
+}
+
 typedef struct md_mesh_arrays {
     int32_t grid[3];
     float charge_units; /* a power of two; the grid's integers count its inverse */
     const float *inverse_moduli[3];
 
     /* The atoms by brick, as they were some steps ago. That affects only the speed. */
-    int32_t brick_counts[3];
+    int32_t brick_edge, brick_counts[3];
     md_brick *bricks; /* one more, whose count is of the atoms that have been given room */
     md_arrival *arrivals;
     int32_t *order;

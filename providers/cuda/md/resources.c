@@ -9,13 +9,14 @@ void cbr_md_open_resources(cuda_simulation *self)
     for (int i = 0; i < KERNEL_COUNT; i++)
         DRIVER(self, cuModuleGetFunction, &self->kernels[i], self->module, names[i]);
 
-    /* PME is a chain of short kernels, which must not queue behind the pair loop's blocks. */
     int lowest = 0;
     int highest = 0;
     DRIVER(self, cuCtxGetStreamPriorityRange, &lowest, &highest);
+    const int priorities[BRANCH_COUNT] = {
+        [MESH_BRANCH] = highest, [MAIN_BRANCH] = (lowest + highest) / 2, [TERMS_BRANCH] = lowest};
     for (int branch = 0; branch < BRANCH_COUNT; branch++) {
         DRIVER(self, cuStreamCreateWithPriority, &self->streams[branch], CU_STREAM_NON_BLOCKING,
-               branch == MESH_BRANCH ? highest : lowest);
+               priorities[branch]);
         DRIVER(self, cuEventCreate, &self->events[branch], CU_EVENT_DISABLE_TIMING);
     }
 }

@@ -1,14 +1,18 @@
 /* The one description of a step. It is the same whether it is launched or captured.
  *
- *          +-- search, if it is due -- pairs --------------------------+
- *     -----+-- spread -- transform -- convolve -- transform -- gather --+-- move --
- *          +-- bonded terms -------------------------------------------+
+ *          +-- spread -- transform -- convolve -- transform -- gather --+
+ *     -----+-- search, if it is due --+-- pairs ------------------------+-- move --
+ *                                     +-- bonded terms -----------------+
+ *
+ * The branches' priorities fall from the top one to the bottom one. PME is a chain of short
+ * kernels, which must not queue behind the pair loop's blocks. The terms fill the pair loop's tail.
  */
 #include "common/md/pair.h"
 #include "cuda/md/simulation.h"
 
-/* In that time, about one atom in a thousand leaves its tile. */
-enum { STEPS_BETWEEN_BRICK_SORTS = 48 };
+/* In that time hardly an atom leaves its tile. Even one makes its block, and so the kernel, late.
+ */
+enum { STEPS_BETWEEN_BRICK_SORTS = 24 };
 
 static unsigned block_size(kernel_id kernel)
 {
@@ -65,7 +69,6 @@ static void queue_pairs(cuda_simulation *self, const md_launch *launch)
     }
     int kernel = ID_md_pairs_plain + 2 * pair_variant(&launch->law, launch->with_energy) +
                  (launch->type_pairs != NULL);
-    cbr_md_queue_search(self);
     cbr_md_queue(self, (kernel_id)kernel, MAIN_BRANCH,
                  (size_t)cluster_capacity(launch->atom_count) * WARP_LANES, launch);
 }
@@ -121,6 +124,8 @@ void cbr_md_queue_forces(cuda_simulation *self, md_launch launch, bool in_step)
         wait_for_branch(self, MESH_BRANCH, MAIN_BRANCH);
         queue_mesh(self, &launch);
     }
+    if (self->model->nonbonded)
+        cbr_md_queue_search(self);
     if (batches) {
         wait_for_branch(self, TERMS_BRANCH, MAIN_BRANCH);
         queue_items(self, ID_md_add_terms, TERMS_BRANCH, batches, WARP_LANES, launch);

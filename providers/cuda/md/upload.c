@@ -67,7 +67,7 @@ static void upload_nonbonded(cuda_simulation *self, const md_nonbonded *nonbonde
     ZEROS(list->points, slots);
     ZEROS(list->traits, slots);
     ZEROS(list->shell_ends, slots / CLUSTER_ATOMS * ROW_SHELLS);
-    ZEROS(launch->pair_sums, 3 * (slots + SUM_GROUP));
+    ZEROS(launch->pair_sums, pair_sum_words(list));
     cbr_md_make_rows(self, first_row_capacity(self->model, LIST_BUFFER));
 }
 
@@ -82,15 +82,24 @@ static float choose_charge_units(const md_model *model, size_t points)
     return ldexpf(1, 29 - ilogb(room));
 }
 
+/* A brick of average density should leave a few of its block's threads to spare. */
+static int32_t choose_brick_edge(int32_t atoms, size_t points)
+{
+    double edge = cbrt(0.8 * BRICK_THREADS * (double)points / atoms);
+    return (int32_t)fmax(2, fmin(edge, MAX_BRICK_EDGE));
+}
+
 static void upload_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
 {
     md_mesh_arrays *mesh = &self->launch.mesh;
     int32_t atoms = self->launch.atom_count;
     for (int axis = 0; axis < 3; axis++) {
         mesh->grid[axis] = nonbonded->grid[axis];
-        mesh->brick_counts[axis] = (int32_t)groups_of((size_t)mesh->grid[axis], BRICK_EDGE);
         mesh->inverse_moduli[axis] = COPY_OF(nonbonded->inverse_moduli[axis], mesh->grid[axis]);
     }
+    mesh->brick_edge = choose_brick_edge(atoms, grid_points(mesh));
+    for (int axis = 0; axis < 3; axis++)
+        mesh->brick_counts[axis] = (mesh->grid[axis] - 1) / mesh->brick_edge + 1;
     mesh->charge_units = choose_charge_units(self->model, grid_points(mesh));
     ZEROS(mesh->charges, 4 * groups_of(grid_points(mesh), 4));
     ZEROS(mesh->points, 4 * groups_of(grid_points(mesh), 4));

@@ -31,6 +31,8 @@ static void prepare_records(job *self)
 
 bool job_create(job *self, const cubridge_md_state *state)
 {
+    if (self->now.settings.fast_pme && !simulation_hasten_pme(self->call, &self->system))
+        return false;
     if (!simulation_create(self->call, &self->system))
         return false;
     note_the_host(self);

@@ -22,6 +22,7 @@ const field settings_fields[] = {
     {"centre_of_mass_interval", AT(dynamics.centre_of_mass_interval), FIELD_INT32, 0, INT32_MAX},
     {"constraint_tolerance", AT(dynamics.constraint_tolerance), FIELD_REAL, 1e-14, 1e-2},
     {"seed", AT(dynamics.seed), FIELD_UINT64},
+    {"fast_pme", AT(fast_pme), FIELD_BOOL},
     {"minimise", AT(minimise), FIELD_BOOL},
     {"minimise_tolerance", AT(minimise_tolerance), FIELD_REAL, 1e-9, 1e9},
     {"minimise_iterations", AT(minimise_iterations), FIELD_INT32, 1, INT32_MAX},

@@ -4,13 +4,13 @@
 #define CUMD_RUN_SETTINGS_H
 
 #include "common/cli.h"
-#include "cumd/openmm/openmm.h"
 #include "cumd/run/fields.h"
+#include "cumd/simulation.h"
 
 typedef struct run_settings {
     cubridge_md_dynamics dynamics;
 
-    bool minimise, new_velocities;
+    bool fast_pme, minimise, new_velocities;
     double minimise_tolerance;
     int32_t minimise_iterations;
 
@@ -34,7 +34,8 @@ extern const run_settings default_settings;
     {"pressure", "BAR", "turns on the barostat, or overrides the System's"},                      \
     {"barostat-interval", "STEPS", "the System's, or else 25; 0 keeps the volume"},               \
     {"constraint-tolerance", "X", "relative; 1e-8"},                                              \
-    {"seed", "N", "1; or 'random', for independent runs"}
+    {"seed", "N", "1; or 'random', for independent runs"},                                     \
+    FAST_PME_OPTION
 // clang-format on
 
 /* The defaults, with what the options say. False means bad usage. */

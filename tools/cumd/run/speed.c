@@ -164,6 +164,8 @@ static bool measure_all(benchmark *self, const cbr_list *tiles)
     if (!subject_read(call, &self->what, cell) ||
         !settings_complete(call, &cell->inputs.system, &self->settings))
         return false;
+    if (self->settings.fast_pme && !simulation_hasten_pme(call, cell))
+        return false;
     if (cli_given(call, "tile") && !cell->inputs.system.periodic)
         return cli_fail("--tile needs a periodic System");
     if (!provider_open(call, CUBRIDGE_MD, CUBRIDGE_MD_VERSION, &cell->opened))

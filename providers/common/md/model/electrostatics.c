@@ -3,13 +3,11 @@
 #include "common/md/model/builder.h"
 #include "common/md/spline.h"
 
-enum { MIN_GRID = PME_ORDER + 1, MAX_GRID = 4096, MAX_GRID_POINTS = 1 << 30 };
-
-/* Of alpha times the cutoff. The long series still reaches single precision there. */
-#define MAX_SCREENING 5.5
-
 /* The short series is used if it leaves out less than this, relative to its value at r = 0. */
 #define SERIES_TOLERANCE 3e-7
+
+/* In the fast mode it may also leave out this share of the Ewald tolerance. */
+#define FAST_SERIES_SHARE 0.005
 
 static bool build_reaction_field(md_builder *builder, const cubridge_md_nonbonded *given,
                                  md_pair_law *law)
@@ -40,7 +38,7 @@ static double mesh_push(double alpha, double r)
 /* Fits by Chebyshev polynomials, and returns how many terms that took: `terms`, unless they would
  * leave out too much. */
 static int fit_series(double (*share)(double, double), double alpha, double cutoff, int terms,
-                      float *series)
+                      double tolerance, float *series)
 {
     enum { NODES = 2 * MD_LONG_SERIES };
     double weights[MD_LONG_SERIES + 1] = {0};
@@ -51,7 +49,7 @@ static int fit_series(double (*share)(double, double), double alpha, double cuto
             weights[n] += (n ? 2 : 1) * value * cos(n * angle) / NODES;
     }
     double at_zero = share(alpha, 0.01 * cutoff);
-    if (fabs(weights[terms]) > SERIES_TOLERANCE * at_zero)
+    if (fabs(weights[terms]) > tolerance * at_zero)
         terms = MD_LONG_SERIES;
 
     /* Each polynomial in powers of t, from T(n + 1) = 2 t T(n) - T(n - 1). A weight that is only
@@ -67,41 +65,6 @@ static int fit_series(double (*share)(double, double), double alpha, double cuto
     for (int k = 0; k < MD_LONG_SERIES; k++)
         series[k] = (float)sums[k];
     return terms;
-}
-
-/* The next size with no prime factor above 7. It is even, as real transforms prefer. */
-static int32_t fast_size(int32_t least)
-{
-    for (int32_t size = least + least % 2;; size += 2) {
-        int32_t rest = size;
-        for (int factor = 2; factor <= 7; factor++)
-            while (rest % factor == 0)
-                rest /= factor;
-        if (rest == 1)
-            return size;
-    }
-}
-
-static bool choose_grid(md_builder *builder, const cubridge_md_nonbonded *given,
-                        md_nonbonded *nonbonded)
-{
-    double points = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        double size = given->pme_grid[axis];
-        if (size == 0) {
-            size = ceil(2 * nonbonded->alpha * builder->system->box[axis][axis] /
-                        (3 * pow(given->ewald_tolerance, 0.2)));
-            size = size > MAX_GRID ? size : fast_size(larger((int)size, MIN_GRID));
-        }
-        if (size < PME_ORDER || size > MAX_GRID)
-            return REJECT(builder,
-                          "PME's grid has %.0f points along %c; it must have from %d to %d", size,
-                          'x' + axis, PME_ORDER, MAX_GRID);
-        nonbonded->grid[axis] = (int32_t)size;
-        points *= size;
-    }
-    return points <= MAX_GRID_POINTS ||
-           REJECT(builder, "PME's grid has %.0f points; the limit is %d", points, MAX_GRID_POINTS);
 }
 
 static double spline_modulus(int frequency, int points)
@@ -129,32 +92,18 @@ static const float *inverse_moduli(md_builder *builder, int points)
     return inverses;
 }
 
-static bool choose_alpha(md_builder *builder, const cubridge_md_nonbonded *given, double *alpha)
-{
-    double tolerance = given->ewald_tolerance;
-    bool pinned =
-        given->ewald_alpha != 0 && given->pme_grid[0] && given->pme_grid[1] && given->pme_grid[2];
-    if (!pinned && !(tolerance > 0 && tolerance < 0.5))
-        return REJECT(builder, "the Ewald tolerance is %g; it must be between 0 and 0.5",
-                      tolerance);
-    *alpha =
-        given->ewald_alpha != 0 ? given->ewald_alpha : sqrt(-log(2 * tolerance)) / given->cutoff;
-    if (!(*alpha * given->cutoff >= 0.1 && *alpha * given->cutoff <= MAX_SCREENING))
-        return REJECT(builder, "Ewald's alpha is %g; times the cutoff it must be from 0.1 to %g",
-                      *alpha, MAX_SCREENING);
-    return true;
-}
-
 static bool build_pme(md_builder *builder, const cubridge_md_nonbonded *given,
                       md_nonbonded *nonbonded)
 {
-    if (!choose_alpha(builder, given, &nonbonded->alpha) || !choose_grid(builder, given, nonbonded))
+    if (!cbr_md_choose_pme(builder, nonbonded))
         return false;
     double alpha = nonbonded->alpha;
     md_pair_law *law = &nonbonded->law;
+    double tolerance = fmax(SERIES_TOLERANCE,
+                            wants_fast_pme(given) ? FAST_SERIES_SHARE * given->ewald_tolerance : 0);
     law->force_terms =
-        fit_series(mesh_push, alpha, given->cutoff, MD_SHORT_SERIES, law->force_series);
-    fit_series(mesh_potential, alpha, given->cutoff, MD_LONG_SERIES, law->energy_series);
+        fit_series(mesh_push, alpha, given->cutoff, MD_SHORT_SERIES, tolerance, law->force_series);
+    fit_series(mesh_potential, alpha, given->cutoff, MD_LONG_SERIES, 0, law->energy_series);
 
     double net = 0;
     double squares = 0;

@@ -35,6 +35,20 @@ CBR_INLINE int warp_index()
     return int(blockIdx.x * (blockDim.x / WARP_LANES) + threadIdx.x / WARP_LANES);
 }
 
+CBR_INLINE void prefetch([[maybe_unused]] const void *address)
+{
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+#endif
+}
+
+/* For a value that is the same in every lane. Once the compiler knows that, it can keep constants
+ * in uniform registers across loops that depend on the value. */
+template <typename T> CBR_INLINE T uniform(T value)
+{
+    return __shfl_sync(ALL_LANES, value, 0);
+}
+
 /* Every lane gets the same bits. */
 template <typename T> CBR_INLINE T warp_sum(T value)
 {
@@ -114,11 +128,6 @@ CBR_INLINE vec3 force_in_words(const cbr_word *sums, int32_t stride)
     return force_of_words(sums[0], sums[stride], sums[2 * stride]);
 }
 
-CBR_INLINE void clear_words(cbr_word *sums, int32_t stride)
-{
-    sums[0] = sums[stride] = sums[2 * stride] = 0;
-}
-
 CBR_INLINE cbr_word *sums_of_slot(const md_launch &launch, uint32_t slot)
 {
     return launch.pair_sums + (slot + 2 * (slot & ~(SUM_GROUP - 1U)));
@@ -129,22 +138,20 @@ CBR_INLINE md_placement placement_of(const md_launch &launch, int32_t atom)
     return launch.list.slot_capacity ? launch.list.placements[atom] : md_placement{};
 }
 
-/* The slot means nothing if there are no nonbonded forces. */
-CBR_INLINE vec3 total_force(const md_launch &launch, int32_t atom, int32_t slot)
+/* Leaves the atom's term sums zeroed. The slot means nothing if there are no nonbonded forces. */
+CBR_INLINE vec3 take_force(const md_launch &launch, int32_t atom, int32_t slot)
 {
-    vec3 force = force_in_words(launch.term_sums + atom, launch.atom_count);
+    cbr_word *sums = launch.term_sums + atom;
+    const int32_t stride = launch.atom_count;
+    vec3 terms = force_in_words(sums, stride);
+    vec3 force = terms;
     if (launch.list.slot_capacity)
         force = vec3_add(force, force_in_words(sums_of_slot(launch, slot), SUM_GROUP));
     if (const float *mesh = launch.mesh.forces)
         force = vec3_add(force, vec3_of(mesh[3 * atom], mesh[3 * atom + 1], mesh[3 * atom + 2]));
+    if (terms.x != 0 || terms.y != 0 || terms.z != 0)
+        sums[0] = sums[stride] = sums[2 * stride] = 0;
     return force;
-}
-
-CBR_INLINE void clear_sums(const md_launch &launch, int32_t atom, int32_t slot)
-{
-    clear_words(launch.term_sums + atom, launch.atom_count);
-    if (launch.list.slot_capacity)
-        clear_words(sums_of_slot(launch, slot), SUM_GROUP);
 }
 
 /* One thread does this in each evaluation, after the search and before the move. */

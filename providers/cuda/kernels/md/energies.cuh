@@ -7,9 +7,7 @@ MD_KERNEL(md_collect_forces, USUAL_THREADS)
     int32_t atom = thread_index();
     if (atom >= launch.atom_count)
         return;
-    int32_t slot = placement_of(launch, atom).slot;
-    vec3 force = total_force(launch, atom, slot);
-    clear_sums(launch, atom, slot);
+    vec3 force = take_force(launch, atom, placement_of(launch, atom).slot);
     if (launch.is_site && launch.is_site[atom])
         force = vec3_of(0, 0, 0);
     if (launch.output)

@@ -10,12 +10,17 @@ constexpr int MOVE_BLOCKS = 8;
 
 constexpr int MOVE_WARPS = MOVE_THREADS / WARP_LANES;
 
+/* In shared memory, which leaves the registers to the constraints. */
 struct squad_in_hand {
     md_mover movers[MOVE_THREADS];
+    whereabouts known[MOVE_THREADS];
+    double masses[MOVE_THREADS];
     vec3 positions[MOVE_THREADS], velocities[MOVE_THREADS];
-    vec3 intended[MOVE_THREADS], moves[MOVE_THREADS];
+    vec3 intended[MOVE_THREADS]; /* at first the thermostat's noise */
+    vec3 moves[MOVE_THREADS];
     cbr_word momenta[MOVE_WARPS][3];
     float strays[MOVE_WARPS];
+    int64_t step;
 };
 
 /* Calls action(shape, kind, size, the first atom's thread) for each unit, with a constant kind and
@@ -56,7 +61,7 @@ CBR_INLINE void constrain_all_moves(const md_launch &launch, md_squad squad, squ
 }
 
 /* One atomic operation of each kind for the block, since all blocks' go to the same words. */
-CBR_INLINE void report_totals(const md_launch &launch, squad_in_hand &hand, int64_t step,
+CBR_INLINE void report_totals(const md_launch &launch, squad_in_hand &hand,
                               const cbr_word (&momentum)[3], float stray)
 {
     UNROLLED
@@ -76,75 +81,85 @@ CBR_INLINE void report_totals(const md_launch &launch, squad_in_hand &hand, int6
         sum += hand.momenta[warp][threadIdx.x];
         stray = fmaxf(stray, hand.strays[warp]);
     }
-    atomicAdd(&launch.progress->momentum[~step & 1][threadIdx.x], sum);
+    atomicAdd(&launch.progress->momentum[~hand.step & 1][threadIdx.x], sum);
     if (threadIdx.x == 0)
         note_stray(launch, stray);
+    if (thread_index() == 0)
+        launch.progress->next_step = hand.step + 1;
 }
 
-/* What a thread keeps of its atom, beside what is in shared memory. */
-struct atom_in_hand {
-    int32_t index;
-    int member; /* of its unit */
-    double mass;
-    md_placement placement;
-    vec3 anchor, noise;
-};
-
-/* All loads come before the first store, so that they are in flight together. */
-CBR_INLINE void kick(const md_launch &launch, const md_motion &motion, int64_t step,
-                     const md_shape &shape, atom_in_hand &atom, squad_in_hand &hand)
+/* The loads come before the first store, so that they are in flight together. */
+CBR_INLINE void kick(const md_launch &launch, md_squad squad, md_mover mover, squad_in_hand &hand)
 {
-    atom.placement = placement_of(launch, atom.index);
-    atom.anchor = launch.anchors[atom.index];
-    atom.mass = shape.masses[atom.member];
-    double inverse_mass = shape.inverse_masses[atom.member];
-    vec3 position = launch.positions[atom.index];
-    vec3 velocity = launch.velocities[atom.index];
-    vec3 force = total_force(launch, atom.index, atom.placement.slot);
+    const md_motion *motion = launch.motion;
+    const md_shape &shape = launch.shapes[mover.shape];
+    const whereabouts known = whereabouts_of(launch, mover.atom);
+    double mass = shape.masses[threadIdx.x % squad.size];
+    double inverse_mass = shape.inverse_masses[threadIdx.x % squad.size];
+    vec3 position = launch.positions[mover.atom];
+    vec3 velocity = launch.velocities[mover.atom];
+    int64_t step = launch.progress->step;
     vec3 drift = {};
-    if (removes_drift(&motion, step))
-        drift = drift_of(launch.progress->momentum[step & 1], &motion);
-    atom.noise = thermal_noise(&motion, step, atom.index, inverse_mass);
+    if (removes_drift(motion, step))
+        drift = drift_of(launch.progress->momentum[step & 1], motion);
+    vec3 force = take_force(launch, mover.atom, known.placement.slot);
 
+    hand.known[threadIdx.x] = known;
+    hand.masses[threadIdx.x] = mass;
     hand.positions[threadIdx.x] = position;
-    hand.velocities[threadIdx.x] = kicked(&motion, velocity, drift, force, inverse_mass);
-    clear_sums(launch, atom.index, atom.placement.slot);
+    hand.velocities[threadIdx.x] = kicked(motion, velocity, drift, force, inverse_mass);
+    hand.intended[threadIdx.x] = thermal_noise(motion, step, mover.atom, inverse_mass);
 }
 
-CBR_INLINE void note_unit_fault(const md_launch &launch, md_fault_kind kind,
-                                const atom_in_hand &atom, const squad_in_hand &hand)
+CBR_INLINE void note_unit_fault(const md_launch &launch, md_fault_kind kind, md_squad squad,
+                                const squad_in_hand &hand)
 {
-    note_motion_fault(launch, kind, hand.movers[int(threadIdx.x) - atom.member].atom);
+    note_motion_fault(launch, kind, hand.movers[threadIdx.x - threadIdx.x % squad.size].atom);
 }
 
-CBR_INLINE void plan_move(const md_launch &launch, const md_motion &motion,
-                          const atom_in_hand &atom, squad_in_hand &hand)
+CBR_INLINE void plan_move(const md_launch &launch, md_squad squad, squad_in_hand &hand)
 {
-    vec3 move = free_move(&motion, atom.noise, &hand.velocities[threadIdx.x]);
+    vec3 move = free_move(launch.motion, hand.intended[threadIdx.x], &hand.velocities[threadIdx.x]);
     if (!is_within(move, MD_MAX_MOVE)) {
-        note_unit_fault(launch, MD_BAD_MOVE, atom, hand);
+        note_unit_fault(launch, MD_BAD_MOVE, squad, hand);
         move = {};
     }
     hand.intended[threadIdx.x] = hand.moves[threadIdx.x] = move;
 }
 
-/* Returns what set_position() does. A position that is out of range is not stored. */
-CBR_INLINE float make_move(const md_launch &launch, const md_motion &motion,
-                           const atom_in_hand &atom, const squad_in_hand &hand,
+/* Returns what follow_position() does. An atom that would leave the range stays where it is. */
+CBR_INLINE float make_move(const md_launch &launch, md_squad squad, squad_in_hand &hand,
                            cbr_word (&momentum)[3])
 {
-    const md_cells cells = scales_of(launch);
     vec3 move = hand.moves[threadIdx.x];
     vec3 position = vec3_add(hand.positions[threadIdx.x], move);
     if (!is_within(position, MD_MAX_COORDINATE)) {
-        note_unit_fault(launch, MD_BAD_POSITION, atom, hand);
+        note_unit_fault(launch, MD_BAD_POSITION, squad, hand);
         return 0;
     }
-    vec3 velocity =
-        corrected(&motion, hand.velocities[threadIdx.x], hand.intended[threadIdx.x], move);
-    launch.velocities[atom.index] = velocity;
-    add_momentum(momentum, atom.mass, velocity);
-    return set_position(launch, atom.index, atom.placement, atom.anchor, cells, position);
+    vec3 &velocity = hand.velocities[threadIdx.x];
+    velocity = corrected(launch.motion, velocity, hand.intended[threadIdx.x], move);
+    hand.positions[threadIdx.x] = position;
+    add_momentum(momentum, hand.masses[threadIdx.x], velocity);
+    return follow_position(launch, hand.known[threadIdx.x], position);
+}
+
+/* A warp stores its atoms' vectors a component to a lane, which fills whole sectors. */
+CBR_INLINE void store_vectors(const md_launch &launch, const squad_in_hand &hand)
+{
+    __syncwarp();
+    UNROLLED
+    for (int round = 0; round < 3; round++) {
+        int component = (3 * warp_in_block() + round) * WARP_LANES + lane_index();
+        int32_t atom = hand.movers[component / 3].atom;
+        if (atom == NO_ATOM)
+            continue;
+        int32_t to = 3 * atom + component % 3;
+        reinterpret_cast<double *>(launch.positions)[to] =
+            reinterpret_cast<const double *>(hand.positions)[component];
+        reinterpret_cast<double *>(launch.velocities)[to] =
+            reinterpret_cast<const double *>(hand.velocities)[component];
+    }
 }
 
 MD_KERNEL(md_move_units, MOVE_THREADS, MOVE_BLOCKS)
@@ -153,27 +168,24 @@ MD_KERNEL(md_move_units, MOVE_THREADS, MOVE_BLOCKS)
     md_progress *progress = launch.progress;
     const md_squad squad = launch.squads[blockIdx.x];
     const md_mover mover = launch.movers[thread_index()];
-    const md_motion &motion = *launch.motion;
     int64_t step = progress->step;
     if (progress->alarms.force_fault | progress->alarms.halted | progress->alarms.needed_row)
         return;
     hand.movers[threadIdx.x] = mover;
+    if (threadIdx.x == 0)
+        hand.step = step;
 
     bool moves = mover.atom != NO_ATOM;
-    atom_in_hand atom = {mover.atom, int(threadIdx.x % squad.size)};
     if (moves)
-        kick(launch, motion, step, launch.shapes[mover.shape], atom, hand);
-    if (is_langevin(&motion))
+        kick(launch, squad, mover, hand);
+    if (is_langevin(launch.motion))
         constrain_all_velocities(launch, squad, hand);
-    else
-        __syncthreads();
     if (moves)
-        plan_move(launch, motion, atom, hand);
-    constrain_all_moves(launch, squad, hand, motion.tolerance);
+        plan_move(launch, squad, hand);
+    constrain_all_moves(launch, squad, hand, launch.motion->tolerance);
 
     cbr_word momentum[3] = {};
-    float stray = moves ? make_move(launch, motion, atom, hand, momentum) : 0;
-    report_totals(launch, hand, step, momentum, stray);
-    if (thread_index() == 0)
-        progress->next_step = step + 1;
+    float stray = moves ? make_move(launch, squad, hand, momentum) : 0;
+    store_vectors(launch, hand);
+    report_totals(launch, hand, momentum, stray);
 }

@@ -5,11 +5,12 @@
 /* A position that is out of range is not stored, so no kernel meets one. */
 CBR_INLINE void set_checked_position(const md_launch &launch, int32_t atom, vec3 position)
 {
-    if (is_within(position, MD_MAX_COORDINATE))
-        note_stray(launch, set_position(launch, atom, placement_of(launch, atom),
-                                        launch.anchors[atom], scales_of(launch), position));
-    else
+    if (!is_within(position, MD_MAX_COORDINATE)) {
         note_motion_fault(launch, MD_BAD_POSITION, atom);
+        return;
+    }
+    launch.positions[atom] = position;
+    note_stray(launch, follow_position(launch, whereabouts_of(launch, atom), position));
 }
 
 MD_KERNEL(md_adopt_positions, USUAL_THREADS)
@@ -34,9 +35,7 @@ MD_KERNEL(md_hand_on_site_forces, USUAL_THREADS)
     if (thread_index() >= launch.count)
         return;
     const md_site site = launch.sites[launch.first + thread_index()];
-    int32_t slot = placement_of(launch, site.atom).slot;
-    vec3 force = total_force(launch, site.atom, slot);
-    clear_sums(launch, site.atom, slot);
+    vec3 force = take_force(launch, site.atom, placement_of(launch, site.atom).slot);
     for (int parent = 0; parent < site.parent_count; parent++)
         add_to_atom(
             launch, launch.site_parents[site.first_parent + parent],

@@ -10,27 +10,32 @@ CBR_INLINE void note_motion_fault(const md_launch &launch, md_fault_kind kind, i
     atomicMax(&launch.progress->alarms.motion_fault, fault_word(kind, atom));
 }
 
-/* The two constants of md_cells that setting a position needs. */
-CBR_INLINE md_cells scales_of(const md_launch &launch)
+/* What the search knows of an atom. It is empty if there are no nonbonded forces. */
+struct alignas(16) whereabouts {
+    md_placement placement;
+    vec3 anchor;
+    float charge;
+};
+
+CBR_INLINE whereabouts whereabouts_of(const md_launch &launch, int32_t atom)
 {
-    md_cells cells = {};
-    cells.stray_square = launch.space->cells.stray_square;
-    cells.quanta_per_nm = launch.space->cells.quanta_per_nm;
-    return cells;
+    if (!launch.list.slot_capacity)
+        return {};
+    return {launch.list.placements[atom], launch.anchors[atom], launch.charges[atom]};
 }
 
 /* Returns the square of the way from the anchor, for note_stray(). */
-CBR_INLINE float set_position(const md_launch &launch, int32_t atom, md_placement placement,
-                              vec3 anchor, const md_cells &cells, vec3 position)
+CBR_INLINE float follow_position(const md_launch &launch, const whereabouts &known, vec3 position)
 {
-    launch.positions[atom] = position;
     if (!launch.list.slot_capacity)
         return 0;
-    launch.list.points[placement.slot].place =
-        quanta_add(quanta_of(&cells, position), placement.into_brick);
-    if (has_strayed(&cells, position, anchor))
+    const md_cells *cells = &launch.space->cells;
+    md_point point = {quanta_add(quanta_of(cells, position), known.placement.into_brick),
+                      known.charge};
+    if (has_strayed(cells, position, known.anchor))
         launch.progress->must_search = true;
-    vec3 way = vec3_sub(position, anchor);
+    launch.list.points[known.placement.slot] = point;
+    vec3 way = vec3_sub(position, known.anchor);
     return float(vec3_dot(way, way));
 }
 

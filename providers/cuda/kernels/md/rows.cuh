@@ -4,13 +4,17 @@
 /* Entries beyond the first shell wait to be sorted. Any that find no room join the first. */
 constexpr int WAITING_ROOM = 384;
 
+struct alignas(8) waiting_entry {
+    uint32_t entry;
+    uint16_t mask, shell;
+};
+
 /* In shared memory. */
 struct row_notes {
     md_anchor anchors[CLUSTER_ATOMS]; /* by seat, as are the next two */
     md_window windows[CLUSTER_ATOMS];
     uint32_t members[CLUSTER_ATOMS];
-    uint32_t entries[WAITING_ROOM];
-    uint8_t masks[WAITING_ROOM], shells[WAITING_ROOM];
+    waiting_entry waiting[WAITING_ROOM];
 };
 
 /* Every lane holds all of it. */
@@ -69,6 +73,7 @@ CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, row_no
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
         row.is_wide |= row.cluster.high[axis] - row.cluster.low[axis] > cells.reach;
+    row.is_wide = __any_sync(ALL_LANES, row.is_wide);
     row.reach = cells.reach;
     row.buffer = cells.buffer;
     row.start = size_t(cluster) * size_t(list.row_capacity);
@@ -162,12 +167,9 @@ CBR_INLINE void consider(const md_list_arrays &list, row_search &row, const cand
     int shell = shell_at(sqrtf(square) - (row.reach - row.buffer), row.buffer);
     bool waits = mask && shell > 0 && row.waiting <= WAITING_ROOM - WARP_LANES;
     unsigned waiters = __ballot_sync(ALL_LANES, waits);
-    if (waits) {
-        int place = row.waiting + count_before(waiters);
-        row.notes->entries[place] = other.entry;
-        row.notes->masks[place] = uint8_t(mask);
-        row.notes->shells[place] = uint8_t(shell);
-    }
+    if (waits)
+        row.notes->waiting[row.waiting + count_before(waiters)] = {other.entry, uint16_t(mask),
+                                                                   uint16_t(shell)};
     row.waiting += __popc(waiters);
     append(list, row, mask && !waits, other.entry, mask);
 }
@@ -179,18 +181,23 @@ struct strip_run {
     uint32_t base; /* plus an index into the run, an entry of this lane's */
 };
 
-CBR_INLINE candidate candidate_at(const md_launch &launch, const strip_run &run, int32_t index)
+CBR_INLINE uint32_t entry_at(const strip_run &run, int32_t index)
 {
     int owner = 0;
     UNROLLED
     for (int stride = WARP_LANES / 2; stride > 0; stride /= 2)
         owner += __shfl_sync(ALL_LANES, run.through, owner + stride - 1) <= index ? stride : 0;
     uint32_t entry = __shfl_sync(ALL_LANES, run.base, owner) + uint32_t(index);
-    if (index >= run.total)
-        return {0, NO_ATOM, {NAN, NAN, NAN}};
+    return index < run.total ? entry : 0;
+}
+
+CBR_INLINE candidate candidate_of(const md_launch &launch, uint32_t entry, bool exists)
+{
     const md_image &image = launch.space->images[entry >> SLOT_BITS];
     md_anchor anchor = launch.list.anchors[entry & SLOT_MASK];
-    return {entry, anchor.atom, {anchor.x + image.x, anchor.y + image.y, anchor.z + image.z}};
+    return {entry,
+            anchor.atom,
+            {exists ? anchor.x + image.x : NAN, anchor.y + image.y, anchor.z + image.z}};
 }
 
 /* Each lane brings a strip. Their slots are then dealt out evenly. */
@@ -200,8 +207,15 @@ CBR_INLINE void search_strips(const md_launch &launch, row_search &row, md_strip
     strip_run run = {warp_running_sum(size)};
     run.total = __shfl_sync(ALL_LANES, run.through, WARP_LANES - 1);
     run.base = (strip.code << SLOT_BITS) + uint32_t(strip.begin - (run.through - size));
-    for (int32_t done = 0; done < run.total; done += WARP_LANES)
-        consider(launch.list, row, candidate_at(launch, run, done + lane_index()));
+
+    /* The next entry is found while this one's anchor is on its way. */
+    uint32_t entry = entry_at(run, lane_index());
+    for (int32_t done = 0; done < run.total; done += WARP_LANES) {
+        candidate other = candidate_of(launch, entry, done + lane_index() < run.total);
+        entry = entry_at(run, done + WARP_LANES + lane_index());
+        prefetch(&launch.list.anchors[entry & SLOT_MASK]);
+        consider(launch.list, row, other);
+    }
 }
 
 CBR_INLINE unsigned lanes_in_shell(const unsigned (&bits)[4], int shell)
@@ -218,7 +232,8 @@ CBR_INLINE int32_t count_shells(const md_list_arrays &list, const row_search &ro
     static_assert(ROW_SHELLS == 8, "a shell has three bits");
     for (int32_t done = 0; done < row.waiting; done += WARP_LANES) {
         int32_t index = done + lane_index();
-        int shell = index < row.waiting ? row.notes->shells[index] : 0;
+        const waiting_entry own = index < row.waiting ? row.notes->waiting[index] : waiting_entry{};
+        int shell = own.shell;
         const unsigned bits[4] = {
             __ballot_sync(ALL_LANES, shell & 1), __ballot_sync(ALL_LANES, shell & 2),
             __ballot_sync(ALL_LANES, shell & 4), __ballot_sync(ALL_LANES, shell)};
@@ -226,8 +241,8 @@ CBR_INLINE int32_t count_shells(const md_list_arrays &list, const row_search &ro
             int32_t place =
                 __shfl_sync(ALL_LANES, count, shell) + count_before(lanes_in_shell(bits, shell));
             if (shell && place < list.row_capacity) {
-                list.entries[row.start + place] = row.notes->entries[index];
-                list.masks[row.start + place] = row.notes->masks[index];
+                list.entries[row.start + place] = own.entry;
+                list.masks[row.start + place] = uint8_t(own.mask);
             }
         }
         count += __popc(lanes_in_shell(bits, lane_index()));
@@ -258,10 +273,12 @@ MD_KERNEL(md_list_rows, USUAL_THREADS, SEARCH_BLOCKS)
         return;
     const md_cells &cells = launch.space->cells;
     int32_t clusters = launch.progress->slot_count / CLUSTER_ATOMS;
-    for (int cluster = warp_index(); cluster < clusters; cluster += thread_count() / WARP_LANES) {
+    for (int cluster = uniform(warp_index()); cluster < clusters;
+         cluster += thread_count() / WARP_LANES) {
         row_search row = begin_row(launch, cluster, notes[warp_in_block()]);
         for (int c = -1; c <= 1; c++) {
             md_layer layer = layer_around(&cells, &row.cluster, c);
+            layer.strips = uniform(layer.strips);
             for (int32_t done = 0; done < layer.strips; done += WARP_LANES) {
                 int32_t index = done + lane_index();
                 search_strips(launch, row,

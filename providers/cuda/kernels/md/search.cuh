@@ -26,8 +26,17 @@ MD_KERNEL(md_find_bounds, LONE_THREADS)
             cells_around(low, high, launch.atom_count, launch.list.cutoff, LIST_BUFFER);
 }
 
+/* The search's first kernel does this whether or not it is due, which saves a launch. */
+CBR_INLINE void clear_pair_sums(const md_launch &launch)
+{
+    ulonglong2 *sums = reinterpret_cast<ulonglong2 *>(launch.pair_sums);
+    for (int i = thread_index(); i < pair_sum_words(&launch.list) / 2; i += thread_count())
+        sums[i] = make_ulonglong2(0, 0);
+}
+
 MD_KERNEL(md_bin_atoms, USUAL_THREADS)
 {
+    clear_pair_sums(launch);
     if (!search_is_due(launch))
         return;
     if (thread_index() == 0) {
@@ -116,6 +125,5 @@ MD_KERNEL(md_assign_slots, USUAL_THREADS)
         list.placements[atom] = {into_brick, slot};
         list.atoms[slot] = atom;
         list.anchors[slot] = {float(place.x), float(place.y), float(place.z), atom};
-        clear_words(sums_of_slot(launch, slot), SUM_GROUP);
     }
 }

@@ -8,8 +8,7 @@
 /* On a multiprocessor. The rare kinds of term would take twice the registers of the common ones. */
 constexpr int TERM_BLOCKS = 8;
 
-struct __align__(16) corner_force
-{
+struct alignas(16) corner_force {
     rvec force;
     int32_t atom;
 };
@@ -25,7 +24,7 @@ CBR_INLINE double add_term(const md_launch &launch, const md_batch &batch, corne
     rvec forces[MD_MAX_TERM_ATOMS];
     UNROLLED
     for (int i = 0; i < term_atoms(KIND); i++) {
-        corners[i] = __ldg(&batch.corners[i * batch.count + lane_index()]);
+        corners[i] = __ldcs(&batch.corners[i * batch.count + lane_index()]);
         positions[i] = launch.positions[corners[i] & ATOM_MASK];
     }
     double energy =
@@ -51,8 +50,8 @@ CBR_INLINE double add_term_of_any_kind(const md_launch &launch, const md_batch &
 CBR_INLINE void add_runs(const md_launch &launch, const md_batch &batch, const corner_force *sorted)
 {
     for (int run = lane_index(); run < batch.runs; run += WARP_LANES) {
-        int place = run ? __ldg(&batch.run_ends[run - 1]) : 0;
-        int end = __ldg(&batch.run_ends[run]);
+        int place = run ? __ldcs(&batch.run_ends[run - 1]) : 0;
+        int end = __ldcs(&batch.run_ends[run]);
         corner_force sum = sorted[place];
         while (++place < end)
             sum.force = rvec_add(sum.force, sorted[place].force);
