@@ -12,10 +12,24 @@ static cubridge_md_facts forces_of(const sample *subject, vec3 *forces)
     return facts;
 }
 
+/* The sample's lattice is a crystal, whose sharp peaks a coarse grid aliases. */
+static sample *disordered_water(void)
+{
+    sample *water = sample_of_water(7, 1);
+    for (int32_t first = 0; first < water->system.atom_count; first += 3) {
+        vec3 way = random_vector(water, 0.155);
+        for (int32_t atom = first; atom < first + 3; atom++) {
+            water->positions[atom] = vec3_add(water->positions[atom], way);
+            water->epsilons[atom] = 0;
+        }
+    }
+    return water;
+}
+
 /* The cutoff is chosen so that 16 points are as coarse a grid as the fast mode allows. */
 static void compare_modes(double tolerance, double spacing_times_alpha)
 {
-    sample *water = sample_of_water(7, 1);
+    sample *water = disordered_water();
     cubridge_md_nonbonded *nonbonded = &water->nonbonded;
     memset(nonbonded->pme_grid, 0, sizeof nonbonded->pme_grid);
     nonbonded->ewald_alpha = 0;
@@ -32,7 +46,8 @@ static void compare_modes(double tolerance, double spacing_times_alpha)
     memcpy(nonbonded->pme_grid, ATOMS(64, 64, 64), sizeof nonbonded->pme_grid);
     forces_of(water, converged);
     int32_t atoms = water->system.atom_count;
-    assert_near(relative_error(fast, converged, atoms), 0, relative_error(usual, converged, atoms));
+    assert_near(relative_error(fast, converged, atoms), 0,
+                0.75 * relative_error(usual, converged, atoms));
     free(water);
 }
 
