@@ -60,9 +60,8 @@ typedef enum cubridge_md_mixing {
     CUBRIDGE_MD_TYPE_TABLE = 2
 } cubridge_md_mixing;
 
-/* Ignore ewald_alpha and pme_grid, and choose a quicker pair for ewald_tolerance. In liquid water,
- * with a cutoff of 0.7 nm or more, the forces then have about half the error of the usual choice.
- */
+/* Ignore ewald_alpha and pme_grid, and choose a quicker pair for ewald_tolerance. In a liquid, the
+ * forces then have about half the error of the usual choice. docs/md.md has the limits. */
 #define CUBRIDGE_MD_FAST_PME 1u
 
 /* Coulomb and Lennard-Jones between all atoms. An exception, such as a scaled 1-4 interaction, is

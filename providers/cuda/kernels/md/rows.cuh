@@ -213,7 +213,6 @@ CBR_INLINE void search_strips(const md_launch &launch, row_search &row, md_strip
     for (int32_t done = 0; done < run.total; done += WARP_LANES) {
         candidate other = candidate_of(launch, entry, done + lane_index() < run.total);
         entry = entry_at(run, done + WARP_LANES + lane_index());
-        prefetch(&launch.list.anchors[entry & SLOT_MASK]);
         consider(launch.list, row, other);
     }
 }
