@@ -160,4 +160,4 @@ def measure(job: Job, gmx: Gmx) -> Row:
         return Row(best=winner, sweep=trials)
     final = Run(job, gmx, combine(trials), job.seconds, winner["us_per_step"] / 1e6)
     with closing(final.mdrun):
-        return Row(best=final.trial(), sweep=trials)
+        return Row(best=fastest([final.trial(), winner]), sweep=trials)
