@@ -93,7 +93,7 @@ typedef struct cubridge_md_nonbonded {
 
     bool dispersion_correction; /* has no effect unless the method is periodic */
     bool periodic_exclusions;   /* PME corrects for an excluded pair at its nearest image */
-    uint32_t flags;
+    uint64_t flags;
 } cubridge_md_nonbonded;
 
 /* Each comment gives a site's parents and its weights. */

@@ -10,6 +10,7 @@ extern int repeat_steps;
 
 /* Each returns how many failed. The last takes many thousands of steps. */
 int run_pair_tests(void);
+int run_row_tests(void);
 int run_mesh_tests(void);
 int run_term_tests(void);
 int run_dynamics_tests(void);
@@ -20,7 +21,7 @@ int run_ensemble_tests(void);
 /* For a CUDA provider. */
 int run_device_tests(void);
 
-/* The first six. */
+/* All of those but the ensembles and the device. */
 int run_quick_tests(void);
 
 /* All of a state. `state` points into the rest while it is in use. */

@@ -138,6 +138,52 @@ TEST(a_run_that_blows_up_names_the_step_and_the_atom)
     assert_blows_up(300, 0.1, "at step 100, atom 1 has constraints that cannot be satisfied");
 }
 
+/* On a GPU, atoms 30 to 32 are one unit in two warps. */
+TEST(a_move_that_is_too_long_names_the_first_atom_of_its_unit)
+{
+    sample *subject = sample_begin(CUBRIDGE_MD_CUTOFF, 1, 1);
+    for (int i = 0; i < 20; i++) {
+        int32_t centre = add_atom(subject, vec3_of(i, 0, 0), 16, 0, 0, 0);
+        constrain(subject, centre, add_atom(subject, vec3_of(i, 0.1, 0), 1, 0, 0, 0));
+        constrain(subject, centre, add_atom(subject, vec3_of(i, 0, 0.1), 1, 0, 0, 0));
+    }
+    snapshot *first = finish(start(subject), 0);
+    first->velocities[32].x = 2000;
+    cubridge_md_dynamics dynamics = {sizeof dynamics, CUBRIDGE_MD_VERLET, .time_step = 0.001};
+    for (int attempt = 0; attempt < 8; attempt++) {
+        cubridge_md md = resume(&subject->system, first, &dynamics);
+        assert_fails(cubridge_md_step(&md, 3, report), CUBRIDGE_BLOWN_UP, "atom 30 would move");
+        cubridge_md_destroy(&md);
+    }
+    free(first);
+    free(subject);
+}
+
+/* Atom 0 has two bonds, which are each stretched by 1 nm. */
+static cubridge_status pull_by_two_bonds(double stiffness, double second_x)
+{
+    sample *subject = sample_begin(CUBRIDGE_MD_CUTOFF, 1, 1);
+    add_atom(subject, vec3_of(0, 0, 0), 10, 0, 0, 0);
+    for (int32_t atom = 1; atom <= 2; atom++) {
+        add_atom(subject, vec3_of(atom == 1 ? 1.1 : second_x, 0, 0), 10, 0, 0, 0);
+        add_term(subject, CUBRIDGE_MD_BOND, ATOMS(0, atom), NUMBERS(0.1, stiffness));
+    }
+    subject->system.nonbonded = NULL;
+    cubridge_md md = start(subject);
+    vec3 forces[3];
+    cubridge_md_evaluation request = {sizeof request, .forces = (double *)forces};
+    cubridge_status status = cubridge_md_evaluate(&md, &request, report);
+    cubridge_md_destroy(&md);
+    free(subject);
+    return status;
+}
+
+TEST(the_range_of_forces_is_each_terms_own)
+{
+    assert_ok(pull_by_two_bonds(5e9, 1.1));
+    assert_fails(pull_by_two_bonds(1e10, -1.1), CUBRIDGE_BLOWN_UP, "atom 0 feels");
+}
+
 TEST(a_barostat_stops_short_of_a_box_that_is_too_small)
 {
     sample *subject = sample_begin(CUBRIDGE_MD_CUTOFF_PERIODIC, 1.21, 1);
@@ -161,6 +207,8 @@ int run_error_tests(void)
         cmocka_unit_test(a_refused_call_changes_nothing),
         cmocka_unit_test(an_evaluation_that_is_out_of_range_gives_nan_and_may_be_tried_again),
         cmocka_unit_test(a_run_that_blows_up_names_the_step_and_the_atom),
+        cmocka_unit_test(a_move_that_is_too_long_names_the_first_atom_of_its_unit),
+        cmocka_unit_test(the_range_of_forces_is_each_terms_own),
         cmocka_unit_test(a_barostat_stops_short_of_a_box_that_is_too_small),
     };
     return cmocka_run_group_tests(errors, NULL, NULL);

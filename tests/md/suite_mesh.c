@@ -79,7 +79,7 @@ TEST(pinned_parameters_yield_only_to_the_fast_mode)
     cubridge_md md;
     nonbonded->size = sizeof *nonbonded;
     assert_fails(cubridge_md_create(provider, &water->system, &md, report),
-                 CUBRIDGE_INVALID_ARGUMENT, "flags are 0xffffffff");
+                 CUBRIDGE_INVALID_ARGUMENT, "flags 0xfffffffe are unknown");
     nonbonded->flags = CUBRIDGE_MD_FAST_PME;
     nonbonded->ewald_tolerance = 0;
     assert_fails(cubridge_md_create(provider, &water->system, &md, report),

@@ -160,46 +160,6 @@ TEST(no_pair_is_missed_as_atoms_wander)
     }
 }
 
-/* A row is cut short by how far atoms have strayed. Here all of that is one atom's doing. */
-TEST(no_pair_is_missed_as_one_atom_crosses_a_still_crowd)
-{
-    sample *subject = begin_unscreened(CUBRIDGE_MD_CUTOFF_PERIODIC, 6);
-    fill_box(subject, vec3_of(1.5, 1.5, 1.5), vec3_of(0, 0, 0));
-    int32_t runner = add_atom(subject, vec3_of(0.75, 0.75, 0.75), 10, 1, 0, 0);
-    cubridge_md md = start(subject);
-    for (int step = 0; step < 8; step++) {
-        subject->positions[runner].x -= 0.035;
-        check_against_reference(&md, subject, 2e-6);
-    }
-    assert_int_equal(facts_of(&md).searches, 3);
-    cubridge_md_destroy(&md);
-    free(subject);
-}
-
-/* More atoms lie just beyond the cutoff of the centre than a search has room to sort. */
-TEST(no_pair_is_missed_as_a_crowded_shell_closes_in)
-{
-    enum { SHELL = 700 };
-    sample *subject = begin_unscreened(CUBRIDGE_MD_CUTOFF, 7);
-    add_atom(subject, vec3_of(0, 0, 0), 10, 5, 0, 0);
-    for (int i = 0; i < SHELL; i++) {
-        double x = 0.3 + 0.7 * (i + 0.5) / SHELL, across = sqrt(1 - x * x), turn = 2.39996 * i;
-        add_atom(subject, vec3_scale(vec3_of(x, across * cos(turn), across * sin(turn)), 0.66), 10,
-                 0.01, 0, 0);
-    }
-    cubridge_md md = start(subject);
-    int64_t searches = facts_of(&md).searches;
-    for (int32_t atom = 1; atom <= SHELL; atom++)
-        subject->positions[atom] = vec3_scale(subject->positions[atom], 0.59 / 0.66);
-    vec3 forces[MAX_ATOMS];
-    evaluate(&md, subject->positions, forces);
-    assert_int_equal(facts_of(&md).searches, searches);
-    double push = CUBRIDGE_MD_COULOMB * 5 * 0.01 / (0.59 * 0.59) * SHELL * 0.65;
-    assert_near(forces[0].x, -push, 2e-6 * push);
-    cubridge_md_destroy(&md);
-    free(subject);
-}
-
 TEST(any_share_of_the_atoms_may_lack_lennard_jones)
 {
     for (unsigned i = 0; i < 4; i++) {
@@ -341,8 +301,6 @@ int run_pair_tests(void)
         cmocka_unit_test(the_screening_may_be_at_either_limit),
         cmocka_unit_test(no_pair_is_missed_in_boxes_of_any_shape),
         cmocka_unit_test(no_pair_is_missed_as_atoms_wander),
-        cmocka_unit_test(no_pair_is_missed_as_one_atom_crosses_a_still_crowd),
-        cmocka_unit_test(no_pair_is_missed_as_a_crowded_shell_closes_in),
         cmocka_unit_test(any_share_of_the_atoms_may_lack_lennard_jones),
         cmocka_unit_test(far_flung_atoms_keep_their_accuracy),
         cmocka_unit_test(no_pair_is_missed_in_needles_and_slabs),

@@ -6,12 +6,13 @@
 
 int repeat_steps = 1000;
 
-/* The intervals share no factor with each other, or with the length of a graph. */
+/* The intervals share no factor with each other, or with the length of the long graph, which fits
+ * between two trials of the barostat. */
 static cubridge_md_dynamics busy_dynamics(void)
 {
     cubridge_md_dynamics dynamics = usual_dynamics();
     dynamics.pressure = -5000; /* a box this small must not shrink */
-    dynamics.barostat_interval = 13;
+    dynamics.barostat_interval = 29;
     dynamics.centre_of_mass_interval = 7;
     return dynamics;
 }
@@ -72,7 +73,7 @@ TEST(a_change_after_capture_is_heeded)
 {
     cubridge_md_dynamics dynamics = usual_dynamics();
     cubridge_md used = resume(&warm_sample()->system, warm_state(), &dynamics);
-    assert_ok(cubridge_md_step(&used, 13, report));
+    assert_ok(cubridge_md_step(&used, 25, report));
     int64_t builds = facts_of(&used).graph_builds;
 
     snapshot *changed = take_snapshot(&used);
@@ -81,11 +82,11 @@ TEST(a_change_after_capture_is_heeded)
                                       .centre_of_mass_interval = 2};
     assert_ok(cubridge_md_set_state(&used, &changed->state, report));
     assert_ok(cubridge_md_set_dynamics(&used, &dynamics, report));
-    assert_ok(cubridge_md_step(&used, 13, report));
+    assert_ok(cubridge_md_step(&used, 25, report));
     assert_int_equal(facts_of(&used).graph_builds, builds);
 
     snapshot *reused = finish(used, 0);
-    snapshot *fresh = finish(resume(&warm_sample()->system, changed, &dynamics), 13);
+    snapshot *fresh = finish(resume(&warm_sample()->system, changed, &dynamics), 25);
     assert_same_state(reused, fresh);
     free(changed);
     free(reused);

@@ -120,12 +120,40 @@ TEST(a_new_state_mends_a_simulation_after_any_call_has_failed)
     free(subject);
 }
 
+TEST(a_list_that_could_not_grow_is_not_read)
+{
+    sample *subject = sample_begin(CUBRIDGE_MD_CUTOFF, 1, 1);
+    subject->system.neighbour_capacity = 1;
+    for (int i = 0; i < 64; i++)
+        add_atom(subject, vec3_of(i, 0, 0), 10, 0, 0, 0);
+    snapshot *apart = finish(start(subject), 0);
+    snapshot *crowded = finish(start(subject), 0);
+    for (int i = 0; i < 64; i++)
+        crowded->anchors[i].x = crowded->positions[i].x = 0.005 * i;
+
+    emulator.keeps_failing = false;
+    emulator.failed_function = "";
+    for (int64_t call = 1; !strstr(emulator.failed_function, "Alloc"); call++) {
+        cubridge_md md = start(subject);
+        emulator.failing_call = emulator.counts.calls + call;
+        if (cubridge_md_set_state(&md, &crowded->state, report) == CUBRIDGE_OK)
+            assert_true(is_teardown(emulator.failed_function));
+        cubridge_report_clear(report);
+        assert_ok(cubridge_md_set_state(&md, &apart->state, report));
+        free(finish(md, 1));
+    }
+    free(apart);
+    free(crowded);
+    free(subject);
+}
+
 static int run_all(void)
 {
     const struct CMUnitTest emulated[] = {
         cmocka_unit_test(steps_need_no_round_trip_and_no_more_memory),
         cmocka_unit_test(each_driver_call_may_fail),
         cmocka_unit_test(a_new_state_mends_a_simulation_after_any_call_has_failed),
+        cmocka_unit_test(a_list_that_could_not_grow_is_not_read),
     };
     repeat_steps = 30;
     int failed = run_quick_tests();

@@ -1,4 +1,4 @@
-/* One step of one unit, and the removal of the centre of mass's drift. */
+/* The parts of a step, and the removal of the centre of mass's drift. */
 #ifndef PROVIDERS_MD_MOTION_H
 #define PROVIDERS_MD_MOTION_H
 

@@ -1,5 +1,6 @@
 /* The neighbour list. Each cluster has a row of single atoms, each in one of its images, with a bit
- * for every atom of the cluster that is within reach of it and not excluded.
+ * for every atom of the cluster that it may meet. That leaves out the excluded ones, and may leave
+ * out those that are beyond reach.
  *
  * A pair is listed once: under the atom that comes first in the order of columns and slots, with
  * that order carried on through the images. */

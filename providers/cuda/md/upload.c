@@ -8,8 +8,8 @@ static md_rows upload_rows(cuda_simulation *self, const md_rows *rows)
     return copy;
 }
 
-/* The old rows go first, since the two may not fit together. Without rows, every search overflows.
- */
+/* The old rows go first, since the two may not fit together. If the new ones cannot be had, any
+ * search that finds a pair overflows. */
 void cbr_md_make_rows(cuda_simulation *self, int32_t capacity)
 {
     md_list_arrays *list = &self->launch.list;

@@ -5,8 +5,9 @@
 
 static bool check_method(md_builder *builder, const cubridge_md_nonbonded *given)
 {
-    if (flags_of(given) & ~CUBRIDGE_MD_FAST_PME)
-        return REJECT(builder, "the nonbonded flags are %#x, and some are unknown", given->flags);
+    unsigned long long unknown = flags_of(given) & ~(uint64_t)CUBRIDGE_MD_FAST_PME;
+    if (unknown)
+        return REJECT(builder, "the nonbonded flags %#llx are unknown", unknown);
     if (given->method == CUBRIDGE_MD_NO_CUTOFF)
         return true;
     if (given->method != CUBRIDGE_MD_CUTOFF && given->method != CUBRIDGE_MD_CUTOFF_PERIODIC &&

@@ -111,17 +111,18 @@ CBR_INLINE void kick(const md_launch &launch, md_squad squad, md_mover mover, sq
     hand.intended[threadIdx.x] = thermal_noise(motion, step, mover.atom, inverse_mass);
 }
 
-CBR_INLINE void note_unit_fault(const md_launch &launch, md_fault_kind kind, md_squad squad,
-                                const squad_in_hand &hand)
+/* The unit's first atom may be another warp's, which may not have reached shared memory yet. */
+CBR_INLINE void note_unit_fault(const md_launch &launch, md_fault_kind kind, md_squad squad)
 {
-    note_motion_fault(launch, kind, hand.movers[threadIdx.x - threadIdx.x % squad.size].atom);
+    int first = thread_index() - int(threadIdx.x % squad.size);
+    note_motion_fault(launch, kind, launch.movers[first].atom);
 }
 
 CBR_INLINE void plan_move(const md_launch &launch, md_squad squad, squad_in_hand &hand)
 {
     vec3 move = free_move(launch.motion, hand.intended[threadIdx.x], &hand.velocities[threadIdx.x]);
     if (!is_within(move, MD_MAX_MOVE)) {
-        note_unit_fault(launch, MD_BAD_MOVE, squad, hand);
+        note_unit_fault(launch, MD_BAD_MOVE, squad);
         move = {};
     }
     hand.intended[threadIdx.x] = hand.moves[threadIdx.x] = move;
@@ -134,7 +135,7 @@ CBR_INLINE float make_move(const md_launch &launch, md_squad squad, squad_in_han
     vec3 move = hand.moves[threadIdx.x];
     vec3 position = vec3_add(hand.positions[threadIdx.x], move);
     if (!is_within(position, MD_MAX_COORDINATE)) {
-        note_unit_fault(launch, MD_BAD_POSITION, squad, hand);
+        note_unit_fault(launch, MD_BAD_POSITION, squad);
         return 0;
     }
     vec3 &velocity = hand.velocities[threadIdx.x];

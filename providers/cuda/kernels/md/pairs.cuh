@@ -127,7 +127,8 @@ CBR_INLINE void add_row(const md_launch &launch, int32_t cluster, seated_atom *s
     own.atoms = seated;
     prefetch_row(list, own);
 
-    unsigned left = __ballot_sync(ALL_LANES, anchor.atom != NO_ATOM) & WHOLE_CLUSTER;
+    /* An empty row is not read. After a failure to grow, the list has no arrays. */
+    unsigned left = __ballot_sync(ALL_LANES, own.length && anchor.atom != NO_ATOM) & WHOLE_CLUSTER;
     while (left) {
         begin_pass(own, mine, left);
         constexpr bool has_short_loop = !TABLED && VARIANT < PAIRS_PRECISE;

@@ -31,8 +31,10 @@ CBR_INLINE double add_term(const md_launch &launch, const md_batch &batch, corne
         evaluate_term(KIND, positions, batch.parameters + lane_index() * term_parameters(KIND),
                       &context, launch.with_energy, forces);
     UNROLLED
-    for (int i = 0; i < term_atoms(KIND); i++)
-        sorted[corners[i] >> CORNER_ATOM_BITS] = {forces[i], int32_t(corners[i] & ATOM_MASK)};
+    for (int i = 0; i < term_atoms(KIND); i++) {
+        int32_t atom = int32_t(corners[i] & ATOM_MASK);
+        sorted[corners[i] >> CORNER_ATOM_BITS] = {admitted_force(launch, forces[i], atom), atom};
+    }
     return energy;
 }
 
@@ -55,7 +57,7 @@ CBR_INLINE void add_runs(const md_launch &launch, const md_batch &batch, const c
         corner_force sum = sorted[place];
         while (++place < end)
             sum.force = rvec_add(sum.force, sorted[place].force);
-        add_to_atom(launch, sum.atom, sum.force);
+        add_words(launch.term_sums + sum.atom, launch.atom_count, sum.force);
     }
 }
 
