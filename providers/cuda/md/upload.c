@@ -82,11 +82,13 @@ static float choose_charge_units(const md_model *model, size_t points)
     return ldexpf(1, 29 - ilogb(room));
 }
 
-/* A brick of average density should leave a few of its block's threads to spare. */
-static int32_t choose_brick_edge(int32_t atoms, size_t points)
+/* A brick of average density should leave a few of its block's threads to spare, and most
+ * multiprocessors should get one. Smaller bricks only add to the tiles' rims. */
+static int32_t choose_brick_edge(const cuda_simulation *self, size_t points)
 {
-    double edge = cbrt(0.8 * BRICK_THREADS * (double)points / atoms);
-    return (int32_t)fmax(2, fmin(edge, MAX_BRICK_EDGE));
+    double bricks = fmax(self->launch.atom_count / (0.8 * BRICK_THREADS),
+                         0.75 * self->session->multiprocessors);
+    return (int32_t)fmax(2, fmin(cbrt((double)points / bricks), MAX_BRICK_EDGE));
 }
 
 static void upload_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
@@ -97,7 +99,7 @@ static void upload_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
         mesh->grid[axis] = nonbonded->grid[axis];
         mesh->inverse_moduli[axis] = COPY_OF(nonbonded->inverse_moduli[axis], mesh->grid[axis]);
     }
-    mesh->brick_edge = choose_brick_edge(atoms, grid_points(mesh));
+    mesh->brick_edge = choose_brick_edge(self, grid_points(mesh));
     for (int axis = 0; axis < 3; axis++)
         mesh->brick_counts[axis] = (mesh->grid[axis] - 1) / mesh->brick_edge + 1;
     mesh->charge_units = choose_charge_units(self->model, grid_points(mesh));
