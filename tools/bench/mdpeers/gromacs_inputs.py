@@ -64,7 +64,7 @@ def write_run_file(gmx: Gmx, folder: Path, sources: list[Path | str], grid: Trip
     files = ("-f", f"{name}.mdp", "-c", "system.gro", "-p", "system.top", "-po", f"{name}.full.mdp")
     # DHFR and ApoA1 have a net charge, which is the one warning allowed.
     grompp = partial(gmx.run, folder, "grompp", *files, "-o", f"{name}.tpr", "-maxwarn", 1)
-    make_if_stale(folder / f"{name}.tpr", [*sources, parameters, gmx.version()], grompp)
+    make_if_stale(folder / f"{name}.tpr", [*sources, parameters], grompp)
 
 
 def convert(job: Job, gmx: Gmx) -> None:
@@ -72,6 +72,7 @@ def convert(job: Job, gmx: Gmx) -> None:
     writers = [Path(module.__file__ or "") for module in (topology, gromacs_files)]
     sources: list[Path | str] = [job.model, job.state, str(job.case.copies), *writers]
     make_if_stale(folder / "system.gro", sources, partial(write_system, job, folder))
+    sources.append(gmx.version())
     grids: list[Triple | None] = [*job.case.gromacs_grids]
     if not job.case.tiled:
         grids.append(None)
