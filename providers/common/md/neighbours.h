@@ -130,10 +130,16 @@ CBR_INLINE md_strip strip_of(const md_cells *cells, const md_cluster *cluster,
     return strip;
 }
 
+/* Below CLUSTER_ATOMS only if the entry is one of the cluster's own atoms. */
+CBR_INLINE uint32_t rank_in_cluster(int32_t first_slot, uint32_t entry)
+{
+    return entry - (image_code(0, 0, 0) << SLOT_BITS) - (uint32_t)first_slot;
+}
+
 /* The cluster's atoms that come before an entry, and so may be paired with it. */
 CBR_INLINE uint32_t earlier_atoms(int32_t first_slot, uint32_t entry)
 {
-    uint32_t rank = entry - (image_code(0, 0, 0) << SLOT_BITS) - (uint32_t)first_slot;
+    uint32_t rank = rank_in_cluster(first_slot, entry);
     return rank < CLUSTER_ATOMS ? (1U << rank) - 1 : (1U << CLUSTER_ATOMS) - 1;
 }
 

@@ -51,7 +51,7 @@ template <assemble_outputs Outputs> class chunk_scatter
     {
         bool adds = terms.levels[FORCE] != 0;
         unsigned adding = __ballot_sync(ALL_LANES, adds);
-        int place = __popc(adding & ((1U << lane_index()) - 1));
+        int place = count_before(adding);
         count = __popc(adding);
         __syncwarp();
         if (adds) {

@@ -2,15 +2,7 @@
 #ifndef PROVIDERS_CUDA_TEAM_CUH
 #define PROVIDERS_CUDA_TEAM_CUH
 
-#include "common/portable.h"
-
-constexpr int WARP_SIZE = 32;
-constexpr unsigned ALL_LANES = ~0U;
-
-CBR_INLINE int lane_index()
-{
-    return threadIdx.x % WARP_SIZE;
-}
+#include "cuda/kernels/lanes.cuh"
 
 CBR_INLINE int warp_index()
 {

@@ -20,7 +20,7 @@ CBR_INLINE void search_run(const infer_launch &launch, const centre_view &own, c
             atomicMax(&launch.findings->coincidence, coincidence_word(own.atom.index, key.index));
         bool is_near = key.type >= 0 && key.square > 0;
         unsigned keepers = __ballot_sync(ALL_LANES, is_near);
-        cbr_word place = found.count + __popc(keepers & ((1U << lane_index()) - 1));
+        cbr_word place = found.count + count_before(keepers);
         if (is_near && place < cbr_word(launch.candidates)) {
             found.keys[place] = key;
             UNROLLED

@@ -3,17 +3,11 @@
 #define PROVIDERS_CUDA_KERNELS_MD_COMMON_CUH
 
 #include "common/md/force.h"
+#include "cuda/kernels/lanes.cuh"
 #include "cuda/md/launch.h"
 
 #define MD_KERNEL(name, ...) \
     extern "C" __global__ void __launch_bounds__(__VA_ARGS__) name(const md_launch launch)
-
-constexpr unsigned ALL_LANES = ~0U;
-
-CBR_INLINE int lane_index()
-{
-    return int(threadIdx.x % WARP_LANES);
-}
 
 CBR_INLINE int thread_index()
 {
@@ -65,12 +59,6 @@ template <int WIDTH = WARP_LANES, typename T> CBR_INLINE T warp_max(T value)
     for (int distance = WIDTH / 2; distance > 0; distance /= 2)
         value = max(value, __shfl_xor_sync(ALL_LANES, value, distance));
     return value;
-}
-
-/* Of the lanes in a ballot, how many come before this one. */
-CBR_INLINE int count_before(unsigned ballot)
-{
-    return __popc(ballot & ((1U << lane_index()) - 1));
 }
 
 /* The sum up to and including this lane. */

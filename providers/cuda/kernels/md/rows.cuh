@@ -92,12 +92,6 @@ CBR_INLINE float square_to_seat(const row_search &row, int seat, rvec place)
     return rvec_dot(apart, apart);
 }
 
-/* Below CLUSTER_ATOMS only for the cluster's own atoms. */
-CBR_INLINE uint32_t member_of(const row_search &row, uint32_t entry)
-{
-    return entry - (image_code(0, 0, 0) << SLOT_BITS) - uint32_t(row.cluster.first_slot);
-}
-
 /* False for most, which then meet every seat. */
 CBR_INLINE bool needs_mask(const row_search &row, const candidate &other)
 {
@@ -105,7 +99,8 @@ CBR_INLINE bool needs_mask(const row_search &row, const candidate &other)
     UNROLLED
     for (int i = 0; i < CLUSTER_ATOMS; i++)
         into_span = min(into_span, uint32_t(other.atom) - row.span_starts[i]);
-    return into_span < row.longest_span || member_of(row, other.entry) < CLUSTER_ATOMS;
+    return into_span < row.longest_span ||
+           rank_in_cluster(row.cluster.first_slot, other.entry) < CLUSTER_ATOMS;
 }
 
 CBR_INLINE uint32_t seats_allowed(const md_list_arrays &list, const row_search &row,
@@ -118,7 +113,10 @@ CBR_INLINE uint32_t seats_allowed(const md_list_arrays &list, const row_search &
         const md_window window = row.notes->windows[i];
         uint32_t into = uint32_t(other.atom) - window.span.first;
         bool is_partner = into < WINDOW_BITS && (window.bits >> into & 1);
-        barred |= is_partner || row.notes->members[i] >= member_of(row, other.entry) ? 1U << i : 0;
+        barred |= is_partner || row.notes->members[i] >=
+                                    rank_in_cluster(row.cluster.first_slot, other.entry)
+                      ? 1U << i
+                      : 0;
         in_doubt |= into >= WINDOW_BITS && into < window.span.length ? 1U << i : 0;
     }
     for (; in_doubt; in_doubt &= in_doubt - 1) {

@@ -62,7 +62,7 @@ CBR_INLINE void lay_out_column(const md_launch &launch, int32_t first_cell, int3
     atoms = warp_sum(atoms);
     int32_t slots = (atoms + CLUSTER_ATOMS - 1) / CLUSTER_ATOMS * CLUSTER_ATOMS;
     int32_t start = lane_index() == 0 ? atomicAdd(&launch.progress->slot_count, slots) : 0;
-    start = __shfl_sync(ALL_LANES, start, 0);
+    start = uniform(start);
 
     if (atoms + lane_index() < slots) {
         int32_t slot = start + atoms + lane_index();

@@ -1,0 +1,21 @@
+/* A thread's place in its warp, for every kernel. */
+#ifndef PROVIDERS_CUDA_LANES_CUH
+#define PROVIDERS_CUDA_LANES_CUH
+
+#include "common/portable.h"
+
+constexpr int WARP_SIZE = 32;
+constexpr unsigned ALL_LANES = ~0U;
+
+CBR_INLINE int lane_index()
+{
+    return int(threadIdx.x % WARP_SIZE);
+}
+
+/* Of the lanes in a ballot, how many come before this one. */
+CBR_INLINE int count_before(unsigned ballot)
+{
+    return __popc(ballot & ((1U << lane_index()) - 1));
+}
+
+#endif
