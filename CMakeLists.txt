@@ -17,6 +17,7 @@ list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(FeatureSummary)
 include(Compile)
+include(Layers)
 if(NOT PROJECT_IS_TOP_LEVEL)
   add_compile_options(-fno-fast-math) # a parent's -ffast-math would change results and hide NaNs
 endif()

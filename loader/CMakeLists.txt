@@ -1,41 +1,38 @@
-set(base_sources base/arena.c base/files.c base/text.c base/version.c)
-set(loader_sources
-  elf/file.c elf/ldcache.c elf/symbols.c
-  catalog.c settings.c keyed_file.c machine.c process.c
-  search.c search_python.c inspect.c identify.c inventory.c selection_file.c
-  requests.c judge.c select.c select_driver.c explain.c record.c fixes.c load.c verify.c lookup.c libraries.c
-  devices.c driver_errors.c modules.c context.c open.c
-  report.c status.c log.c)
+add_subdirectory(base)
 
-function(cubridge_loader_target target)
-  target_include_directories(${target} PRIVATE .)
+set(sources
+  elf/file.c elf/ldcache.c elf/symbols.c
+  catalog/catalog.c
+  search/machine.c search/process.c search/python.c search/search.c search/settings.c
+  inspect/identify.c inspect/inspect.c inspect/inventory.c inspect/selection_file.c
+  select/judge.c select/requests.c select/select.c select/select_driver.c
+  load/devices.c load/load.c load/verify.c
+  report/driver_errors.c report/explain.c report/fixes.c report/log.c report/record.c
+  report/report.c report/status.c
+  host/context.c host/modules.c host/open.c
+  libraries.c lookup.c)
+
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(SOURCE host/modules.c PROPERTY COMPILE_DEFINITIONS
+  CBR_BIN_TO_LIB="${bin_to_lib}" CBR_INSTALLED_LIB="${CMAKE_INSTALL_FULL_LIBDIR}")
+
+function(add_loader target type)
+  add_library(${target} ${type} ${sources} $<TARGET_OBJECTS:cubridge_base>)
+  cubridge_may_include(${target} loader)
   target_link_libraries(${target} PUBLIC cubridge_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_property(SOURCE modules.c PROPERTY COMPILE_DEFINITIONS
-    CBR_BIN_TO_LIB="${bin_to_lib}" CBR_INSTALLED_LIB="${CMAKE_INSTALL_FULL_LIBDIR}")
-  if(CUBRIDGE_SANITIZE MATCHES "address")
-    target_compile_definitions(${target} PRIVATE CBR_EXACT_ALLOCATIONS)
-  endif()
 endfunction()
 
-add_library(cubridge SHARED ${base_sources} ${loader_sources})
+add_loader(cubridge SHARED)
 add_library(cubridge::cubridge ALIAS cubridge)
-cubridge_loader_target(cubridge)
 set_target_properties(cubridge PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION 0 C_VISIBILITY_PRESET default
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/cubridge.map)
 target_link_options(cubridge PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cubridge.map)
 
 # Everything in the archive is hidden, so that two libraries that each link it do not meet.
-add_library(cubridge_static STATIC ${base_sources} ${loader_sources})
+add_loader(cubridge_static STATIC)
 add_library(cubridge::static ALIAS cubridge_static)
-cubridge_loader_target(cubridge_static)
 set_target_properties(cubridge_static PROPERTIES OUTPUT_NAME cubridge)
-
-# The loader's own headers, for this project's probes, tools and tests.
-add_library(cubridge_base INTERFACE)
-target_include_directories(cubridge_base INTERFACE .)
-target_link_libraries(cubridge_base INTERFACE cubridge_static)
 
 add_subdirectory(forward)
 

@@ -1,7 +1,7 @@
 #include <cubridge/libraries.h>
 
-#include "lookup.h"
-#include "report.h"
+#include "loader/lookup.h"
+#include "loader/report/report.h"
 
 static cubridge_status look_up(const cubridge_options *options, const cubridge_request *requests,
                                size_t count, bool load, cubridge_report *report)

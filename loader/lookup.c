@@ -1,7 +1,7 @@
-#include "lookup.h"
+#include "loader/lookup.h"
 
-#include "log.h"
-#include "report.h"
+#include "loader/report/log.h"
+#include "loader/report/report.h"
 
 #include <pthread.h>
 

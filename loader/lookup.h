@@ -2,9 +2,9 @@
 #ifndef CBR_LOOKUP_H
 #define CBR_LOOKUP_H
 
-#include "devices.h"
-#include "inventory.h"
-#include "select.h"
+#include "loader/inspect/inventory.h"
+#include "loader/load/devices.h"
+#include "loader/select/select.h"
 
 /* Holds pointers to its own fields, so it stays where it was begun. */
 typedef struct cbr_lookup {

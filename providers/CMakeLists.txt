@@ -1,17 +1,11 @@
+# One module for the CPU, and one for each CUDA toolkit. Every folder adds its parts to them.
 include(Toolkits)
 
-include_directories(${CMAKE_CURRENT_SOURCE_DIR})
-link_libraries(cubridge::headers)
-
-add_library(provider_common OBJECT common/assemble_args.c common/assemble_fault.c common/fail.c)
-add_subdirectory(common/infer)
-add_subdirectory(common/md)
-
-# cubridge_add_provider(NAME SOURCE...) builds and installs cubridge-NAME.so, as provider_NAME.
-function(cubridge_add_provider name)
-  set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/common/exports.map)
-  add_library(provider_${name} MODULE ${ARGN})
-  target_link_libraries(provider_${name} PRIVATE provider_common)
+function(add_provider_module name source)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/modules/exports.map)
+  add_library(provider_${name} MODULE ${source})
+  cubridge_may_include(provider_${name} providers)
+  target_link_libraries(provider_${name} PRIVATE m)
   target_link_options(provider_${name} PRIVATE LINKER:--version-script=${exports})
   set_target_properties(provider_${name} PROPERTIES
     PREFIX "" OUTPUT_NAME cubridge-${name} LINK_DEPENDS ${exports}
@@ -20,5 +14,41 @@ function(cubridge_add_provider name)
   set_property(GLOBAL APPEND PROPERTY CUBRIDGE_PROVIDER_TARGETS provider_${name})
 endfunction()
 
-add_subdirectory(cpu)
-add_subdirectory(cuda)
+# What the current folder's code for one SIDE, which is common, cpu or cuda, may include: that side
+# and the common code, of itself, of the runtime, and of the capabilities that it `builds_on`.
+function(folders_in_sight side result)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME own)
+  set(folders)
+  foreach(folder runtime ${own} ${builds_on})
+    list(APPEND folders providers/${folder}/common providers/${folder}/${side})
+  endforeach()
+  set(${result} ${folders} PARENT_SCOPE)
+endfunction()
+
+# Compiles SOURCES, from the current folder's SIDE, into MODULES. Sets `part` to the new target.
+function(add_part side suffix modules sources)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME own)
+  set(part provider_${own}_${suffix})
+  list(TRANSFORM sources PREPEND ${side}/)
+  add_library(${part} OBJECT ${sources})
+  folders_in_sight(${side} folders)
+  cubridge_may_include(${part} ${folders})
+  foreach(module IN LISTS modules)
+    target_link_libraries(${module} PRIVATE ${part})
+  endforeach()
+  set(part ${part} PARENT_SCOPE)
+endfunction()
+
+# add_common_sources(SOURCE...): host code that every provider has.
+function(add_common_sources)
+  get_property(modules GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
+  add_part(common common "${modules}" "${ARGN}")
+endfunction()
+
+include(Cpu.cmake)
+include(Cuda.cmake)
+
+add_subdirectory(runtime)
+add_subdirectory(assemble)
+add_subdirectory(infer)
+add_subdirectory(md)

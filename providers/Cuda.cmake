@@ -1,39 +1,43 @@
-# One source tree, built once for each toolkit.
+# The CUDA providers: one source tree, built once for each toolkit.
 
-function(add_cuda_provider root major)
-  set(image_dir ${CMAKE_CURRENT_BINARY_DIR}/cuda${major})
-  set(includes -I${PROJECT_SOURCE_DIR}/providers -I${PROJECT_SOURCE_DIR}/include)
-  set(images ${image_dir}/md_image.fatbin)
-  cubridge_add_fatbin(${images} TOOLKIT ${root} SOURCE kernels/md/md.cu
-    OPTIONS -ftz=true -prec-div=false -prec-sqrt=false ${includes})
-  foreach(precision 32 64)
-    set(image ${image_dir}/assemble_${precision}.fatbin)
-    cubridge_add_fatbin(${image} TOOLKIT ${root} SOURCE kernels/assemble.cu
-      OPTIONS -DCBR_PRECISION=${precision} -fmad=false -ftz=false ${includes})
-    cubridge_add_fatbin(${image_dir}/infer_${precision}.fatbin TOOLKIT ${root}
-      SOURCE kernels/infer/infer.cu OPTIONS -DCBR_PRECISION=${precision} ${includes})
-    list(APPEND images ${image} ${image_dir}/infer_${precision}.fatbin)
-  endforeach()
+set(cuda_majors)
+set(image_dir ${CMAKE_CURRENT_BINARY_DIR}/cuda)
 
-  # images.c includes this, and so is compiled again when an image changes.
-  set(stamp ${image_dir}/images_built.h)
-  add_custom_command(OUTPUT ${stamp} COMMAND ${CMAKE_COMMAND} -E touch ${stamp} DEPENDS ${images})
-
-  cubridge_add_provider(cuda${major}
-    assemble_queue.c assemble_staged.c assembler.c driver.c images.c provider.c session.c ${stamp}
-    infer/backend.c infer/frame.c infer/products.c
-    md/backend.c md/functions.c md/graphs.c md/resources.c md/step.c md/upload.c
-    md/upload_terms.c)
-  target_link_libraries(provider_cuda${major} PRIVATE provider_infer provider_md m)
-  cubridge_toolkit_headers(${root} headers)
-  target_include_directories(provider_cuda${major} SYSTEM PRIVATE ${headers})
-  target_include_directories(provider_cuda${major} PRIVATE ${image_dir})
-  target_compile_definitions(provider_cuda${major} PRIVATE
-    CBR_CUDA_MAJOR=${major} CBR_IMAGE_DIR="${image_dir}")
+function(use_toolkit target major)
+  target_include_directories(${target} SYSTEM PRIVATE ${headers_${major}})
+  target_compile_definitions(${target} PRIVATE CBR_CUDA_MAJOR=${major})
 endfunction()
 
 get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)
 foreach(root IN LISTS toolkits)
   cubridge_toolkit_major(${root} major)
-  add_cuda_provider(${root} ${major})
+  cubridge_toolkit_headers(${root} headers_${major})
+  set(root_${major} ${root})
+  list(APPEND cuda_majors ${major})
+  add_provider_module(cuda${major} modules/cuda.c)
+  use_toolkit(provider_cuda${major} ${major})
 endforeach()
+
+function(add_cuda_sources)
+  foreach(major IN LISTS cuda_majors)
+    add_part(cuda cuda${major} provider_cuda${major} "${ARGN}")
+    use_toolkit(${part} ${major})
+  endforeach()
+endfunction()
+
+# add_cuda_image(NAME SOURCE [NVCC_OPTION...]), after add_cuda_sources(): compiles kernels into a
+# fat binary, which the provider holds as the array cbr_NAME.
+function(add_cuda_image name source)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME own)
+  folders_in_sight(cuda folders)
+  cubridge_views(includes ${folders})
+  list(TRANSFORM includes PREPEND -I)
+  foreach(major IN LISTS cuda_majors)
+    set(image ${image_dir}${major}/${name}.fatbin)
+    cubridge_add_fatbin(${image} TOOLKIT ${root_${major}} SOURCE cuda/${source}
+      OPTIONS ${ARGN} ${includes} -I${PROJECT_SOURCE_DIR}/include)
+    configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/modules/image.c.in ${image}.c @ONLY)
+    set_property(SOURCE ${image}.c PROPERTY OBJECT_DEPENDS ${image})
+    target_sources(provider_${own}_cuda${major} PRIVATE ${image}.c)
+  endforeach()
+endfunction()

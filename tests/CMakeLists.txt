@@ -1,18 +1,16 @@
 include(Testing)
 
-add_subdirectory(support)
-add_subdirectory(loader)
-add_subdirectory(providers)
-add_subdirectory(emulator)
-add_subdirectory(md)
-add_subdirectory(infer)
-add_subdirectory(forward)
-add_subdirectory(probes)
-add_subdirectory(cuprobe)
-add_subdirectory(cumd)
-add_subdirectory(model)
-add_subdirectory(openmm)
-add_subdirectory(run)
-add_subdirectory(outside)
-add_subdirectory(packages)
-add_subdirectory(matrix)
+# An application's own code sees the public headers alone, so these come before the root is exposed.
+add_subdirectory(system/outside/provider)
+add_subdirectory(system/packages)
+
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+foreach(folder
+    support support/emulator
+    loader loader/forward
+    probes
+    providers/assemble providers/infer providers/md
+    tools/workloads tools/cuprobe tools/cumd tools/cumd/run tools/formats/deepmd tools/formats/openmm
+    system/outside system/matrix)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,5 +1,6 @@
-add_subdirectory(common)
+add_subdirectory(cli)
+add_subdirectory(workloads)
+add_subdirectory(formats)
 add_subdirectory(cuprobe)
-add_subdirectory(model)
 add_subdirectory(cumd)
 add_subdirectory(bench)

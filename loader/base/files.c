@@ -1,6 +1,6 @@
-#include "base/files.h"
+#include "loader/base/files.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef CBR_FILES_H
 #define CBR_FILES_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 const char *cbr_base_name(const char *path);
 const char *cbr_folder_of(cbr_arena *arena, const char *path);

@@ -1,7 +1,7 @@
-#include "keyed_file.h"
+#include "loader/base/keyed_file.h"
 
-#include "base/files.h"
-#include "base/text.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
 
 #include <errno.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef CBR_KEYED_FILE_H
 #define CBR_KEYED_FILE_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 typedef struct cbr_keyed_line {
     int number;

@@ -1,6 +1,6 @@
-#include "map.h"
+#include "loader/base/map.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef PROBES_MAP_H
 #define PROBES_MAP_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CBR_TEXT_H
 #define CBR_TEXT_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 bool cbr_equal(const char *a, const char *b);
 bool cbr_starts_with(const char *text, const char *prefix);

@@ -1,4 +1,4 @@
-#include "base/version.h"
+#include "loader/base/version.h"
 
 /* Parts saturate here, which keeps cbr_version_to_cuda() inside an int. */
 enum { LARGEST_PART = 999999 };

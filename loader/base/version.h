@@ -2,7 +2,7 @@
 #ifndef CBR_VERSION_H
 #define CBR_VERSION_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 typedef struct cbr_version {
     int count; /* 0 if nothing is known */

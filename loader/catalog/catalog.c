@@ -1,6 +1,6 @@
-#include "catalog.h"
+#include "loader/catalog/catalog.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <string.h>
 #include <strings.h>

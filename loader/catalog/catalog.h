@@ -3,7 +3,7 @@
 #ifndef CBR_CATALOG_H
 #define CBR_CATALOG_H
 
-#include "base/version.h"
+#include "loader/base/version.h"
 
 /* A library comes before those that it needs: selection walks down this list, loading walks up. */
 typedef enum cbr_library_id {

@@ -1,5 +1,5 @@
 /* What the loader uses of CUDA's interface, declared here so that it builds without a toolkit.
- * tests/matrix compares all of it with the headers of each toolkit in the build. */
+ * tests/system/matrix compares all of it with the headers of each toolkit in the build. */
 #ifndef CBR_CUDA_ABI_H
 #define CBR_CUDA_ABI_H
 

@@ -1,6 +1,6 @@
-#include "elf/file.h"
+#include "loader/elf/file.h"
 
-#include "base/files.h"
+#include "loader/base/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -6,7 +6,7 @@
 #ifndef CBR_ELF_FILE_H
 #define CBR_ELF_FILE_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 #include <cubridge/status.h>
 

@@ -1,6 +1,6 @@
-#include "elf/ldcache.h"
+#include "loader/elf/ldcache.h"
 
-#include "base/files.h"
+#include "loader/base/files.h"
 
 #include <stdint.h>
 #include <string.h>

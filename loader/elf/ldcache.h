@@ -2,7 +2,7 @@
 #ifndef CBR_LDCACHE_H
 #define CBR_LDCACHE_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 typedef struct cbr_cache_entry {
     const char *name, *path;

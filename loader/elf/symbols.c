@@ -1,6 +1,6 @@
-#include "elf/symbols.h"
+#include "loader/elf/symbols.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 enum { VERSION_INDEX_MASK = 0x7fff, VERSION_HIDDEN = 0x8000, MAX_VERSIONS = 4096 };
 

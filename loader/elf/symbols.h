@@ -2,7 +2,7 @@
 #ifndef CBR_ELF_SYMBOLS_H
 #define CBR_ELF_SYMBOLS_H
 
-#include "elf/file.h"
+#include "loader/elf/file.h"
 
 typedef struct cbr_symbol_version {
     const char *name; /* NULL for an index that is not in use */

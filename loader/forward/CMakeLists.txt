@@ -9,7 +9,8 @@ endif()
 # Link-time optimisation cannot see the functions that are defined in assembly.
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 add_compile_options(-fno-lto)
-include_directories(.)
+cubridge_views(views loader/forward)
+include_directories(${views})
 
 function(generate output list)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/Generate.cmake)

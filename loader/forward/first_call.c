@@ -1,5 +1,5 @@
 /* What runs between a caller and a function that has not been bound yet. */
-#include "forward.h"
+#include "loader/forward/forward.h"
 
 /* The arguments that are on the stack are left where they are. A call that cannot be made also
  * gets zeros in the registers that return a floating-point or a complex number. */

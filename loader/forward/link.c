@@ -1,5 +1,5 @@
 /* How a link library finds a function: in the library that the loader chooses. */
-#include "link.h"
+#include "loader/forward/link.h"
 
 #include <cubridge/libraries.h>
 #include <cubridge/link.h>

@@ -1,5 +1,5 @@
 /* The one function of cubridge::cublasLt that is more than a jump. */
-#include "preferences.h"
+#include "loader/forward/preferences.h"
 
 #include <stddef.h>
 

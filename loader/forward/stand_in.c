@@ -1,5 +1,5 @@
 /* How a stand-in finds a function: in the newer library, which ld.so loaded along with it. */
-#include "stand_in.h"
+#include "loader/forward/stand_in.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #ifndef LOADER_STAND_IN_H
 #define LOADER_STAND_IN_H
 
-#include "forward.h"
+#include "loader/forward/forward.h"
 
 #include <stddef.h>
 
@@ -32,7 +32,7 @@ int cbr_old_status(int status);
         return cbr_old_status(real_##name arguments);           \
     }
 
-/* For adapters. tools/forward finds them by these macros' names, at the start of a line. */
+/* For adapters. tools/dev/forward finds them by these macros' names, at the start of a line. */
 
 /* Declares `function` as the newer library's `target`. */
 #define REAL(function, target, result, parameters)                    \

@@ -1,6 +1,6 @@
-#include "context.h"
+#include "loader/host/context.h"
 
-#include "report.h"
+#include "loader/report/report.h"
 
 #include <sched.h>
 #include <stdlib.h>

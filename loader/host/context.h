@@ -2,8 +2,8 @@
 #ifndef CBR_CONTEXT_H
 #define CBR_CONTEXT_H
 
-#include "lookup.h"
-#include "modules.h"
+#include "loader/host/modules.h"
+#include "loader/lookup.h"
 
 struct cubridge_context {
     cubridge_host host; /* first, so that the host's functions can find the rest */

@@ -1,13 +1,13 @@
-#include "modules.h"
+#include "loader/host/modules.h"
 
-#include "base/files.h"
-#include "base/sized.h"
-#include "base/text.h"
-#include "catalog.h"
-#include "elf/symbols.h"
-#include "fixes.h"
-#include "process.h"
-#include "report.h"
+#include "loader/base/files.h"
+#include "loader/base/sized.h"
+#include "loader/base/text.h"
+#include "loader/catalog/catalog.h"
+#include "loader/elf/symbols.h"
+#include "loader/report/fixes.h"
+#include "loader/report/report.h"
+#include "loader/search/process.h"
 
 #include <dlfcn.h>
 

@@ -2,7 +2,7 @@
 #ifndef CBR_MODULES_H
 #define CBR_MODULES_H
 
-#include "settings.h"
+#include "loader/search/settings.h"
 
 #include <cubridge/provider.h>
 

@@ -1,10 +1,10 @@
 /* Choosing a provider: the best CUDA major that has one and works, and failing that the CPU. */
-#include "context.h"
+#include "loader/host/context.h"
 
-#include "base/sized.h"
-#include "base/text.h"
-#include "log.h"
-#include "report.h"
+#include "loader/base/sized.h"
+#include "loader/base/text.h"
+#include "loader/report/log.h"
+#include "loader/report/report.h"
 
 #include <stdlib.h>
 

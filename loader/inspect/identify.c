@@ -1,8 +1,8 @@
 /* Which version a library is, and of which CUDA, before it may be asked. */
-#include "inspect.h"
+#include "loader/inspect/inspect.h"
 
-#include "base/files.h"
-#include "base/text.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
-#include "inspect.h"
+#include "loader/inspect/inspect.h"
 
-#include "base/files.h"
-#include "base/text.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 #ifndef CBR_INSPECT_H
 #define CBR_INSPECT_H
 
-#include "catalog.h"
-#include "elf/symbols.h"
-#include "search.h"
+#include "loader/catalog/catalog.h"
+#include "loader/elf/symbols.h"
+#include "loader/search/search.h"
 
 /* A code with its reason, which continues a sentence about a file: "is empty". */
 typedef struct cbr_verdict {

@@ -1,9 +1,9 @@
-#include "inventory.h"
+#include "loader/inspect/inventory.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "log.h"
-#include "process.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "loader/report/log.h"
+#include "loader/search/process.h"
 
 #include <errno.h>
 #include <string.h>

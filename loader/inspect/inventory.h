@@ -2,7 +2,7 @@
 #ifndef CBR_INVENTORY_H
 #define CBR_INVENTORY_H
 
-#include "selection_file.h"
+#include "loader/inspect/selection_file.h"
 
 typedef struct cbr_inventory {
     cbr_arena *arena;

@@ -1,9 +1,9 @@
-#include "selection_file.h"
+#include "loader/inspect/selection_file.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "keyed_file.h"
-#include "report.h"
+#include "loader/base/files.h"
+#include "loader/base/keyed_file.h"
+#include "loader/base/text.h"
+#include "loader/report/report.h"
 
 #include <string.h>
 

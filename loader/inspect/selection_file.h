@@ -2,7 +2,7 @@
 #ifndef CBR_SELECTION_FILE_H
 #define CBR_SELECTION_FILE_H
 
-#include "inspect.h"
+#include "loader/inspect/inspect.h"
 
 typedef struct cbr_saved_selection {
     int cuda_major; /* 0 if the libraries did not reveal it */

@@ -1,8 +1,8 @@
-#include "devices.h"
+#include "loader/load/devices.h"
 
-#include "base/text.h"
-#include "cuda_abi.h"
-#include "report.h"
+#include "loader/base/text.h"
+#include "loader/catalog/cuda_abi.h"
+#include "loader/report/report.h"
 
 #include <dlfcn.h>
 #include <limits.h>

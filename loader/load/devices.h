@@ -2,7 +2,7 @@
 #ifndef CBR_DEVICES_H
 #define CBR_DEVICES_H
 
-#include "settings.h"
+#include "loader/search/settings.h"
 
 enum { CBR_MODE_PROHIBITED = 2, CBR_MODE_EXCLUSIVE = 3 };
 

@@ -1,10 +1,10 @@
 /* dlopen() of the winners, by path, each after what it needs. */
-#include "lookup.h"
+#include "loader/lookup.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "log.h"
-#include "report.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "loader/report/log.h"
+#include "loader/report/report.h"
 
 #include <dlfcn.h>
 #include <link.h>

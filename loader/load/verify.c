@@ -1,9 +1,9 @@
 /* A loaded library says which version it is. It cannot be unloaded, so a mismatch is final. */
-#include "verify.h"
+#include "loader/load/verify.h"
 
-#include "cuda_abi.h"
-#include "log.h"
-#include "lookup.h"
+#include "loader/catalog/cuda_abi.h"
+#include "loader/lookup.h"
+#include "loader/report/log.h"
 
 #include <dlfcn.h>
 

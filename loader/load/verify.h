@@ -2,7 +2,7 @@
 #ifndef CBR_VERIFY_H
 #define CBR_VERIFY_H
 
-#include "catalog.h"
+#include "loader/catalog/catalog.h"
 
 /* Unknown if it has no such call, or the call fails. */
 cbr_version cbr_ask_version(cbr_library_id library, void *handle);

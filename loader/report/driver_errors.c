@@ -1,10 +1,10 @@
 /* What the driver's result codes usually mean, and what to do about them. */
-#include "devices.h"
+#include "loader/load/devices.h"
 
-#include "base/text.h"
-#include "cuda_abi.h"
-#include "fixes.h"
-#include "report.h"
+#include "loader/base/text.h"
+#include "loader/catalog/cuda_abi.h"
+#include "loader/report/fixes.h"
+#include "loader/report/report.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* When nothing can be chosen: one root cause, and its fix. */
-#include "lookup.h"
+#include "loader/lookup.h"
 
-#include "base/text.h"
-#include "fixes.h"
-#include "report.h"
+#include "loader/base/text.h"
+#include "loader/report/fixes.h"
+#include "loader/report/report.h"
 
 static cubridge_status add(cbr_lookup *lookup, cubridge_diagnostic diagnostic)
 {

@@ -1,8 +1,8 @@
-#include "fixes.h"
+#include "loader/report/fixes.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "inspect.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "loader/inspect/inspect.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -2,8 +2,8 @@
 #ifndef CBR_FIXES_H
 #define CBR_FIXES_H
 
-#include "catalog.h"
-#include "machine.h"
+#include "loader/catalog/catalog.h"
+#include "loader/search/machine.h"
 
 #include <cubridge/status.h>
 

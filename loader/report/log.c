@@ -1,7 +1,7 @@
-#include "log.h"
+#include "loader/report/log.h"
 
-#include "base/files.h"
-#include "base/text.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CBR_LOG_H
 #define CBR_LOG_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 /* CUBRIDGE_LOG's value, or NULL if tracing is off. */
 const char *cbr_log_target(void);

@@ -1,9 +1,9 @@
 /* Every candidate goes into the report, with the reason why it lost. */
-#include "lookup.h"
+#include "loader/lookup.h"
 
-#include "base/text.h"
-#include "log.h"
-#include "report.h"
+#include "loader/base/text.h"
+#include "loader/report/log.h"
+#include "loader/report/report.h"
 
 static const cbr_candidate *winner_for(const cbr_lookup *lookup, cbr_library_id library)
 {

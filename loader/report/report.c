@@ -1,6 +1,6 @@
-#include "report.h"
+#include "loader/report/report.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -2,7 +2,7 @@
 #ifndef CBR_REPORT_H
 #define CBR_REPORT_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 #include <cubridge/report.h>
 

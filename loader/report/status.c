@@ -1,4 +1,4 @@
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 #include <cubridge/status.h>
 #include <cubridge/version.h>

@@ -1,7 +1,7 @@
-#include "machine.h"
+#include "loader/search/machine.h"
 
-#include "base/files.h"
-#include "base/text.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
 
 const char *cbr_system_path(cbr_arena *arena, const cbr_machine *machine, const char *path)
 {

@@ -2,7 +2,7 @@
 #ifndef CBR_MACHINE_H
 #define CBR_MACHINE_H
 
-#include "base/version.h"
+#include "loader/base/version.h"
 
 #if defined(__x86_64__)
 #define CBR_PROCESSOR "x86_64"

@@ -1,6 +1,6 @@
-#include "process.h"
+#include "loader/search/process.h"
 
-#include "base/files.h"
+#include "loader/base/files.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 #ifndef CBR_PROCESS_H
 #define CBR_PROCESS_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 /* The paths by which the process's shared objects were loaded. */
 cbr_list cbr_loaded_objects(cbr_arena *arena);

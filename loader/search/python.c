@@ -1,9 +1,9 @@
 /* Wheels and conda environments, found without asking Python. */
-#include "search.h"
+#include "loader/search/search.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "process.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "loader/search/process.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
-#include "search.h"
+#include "loader/search/search.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "catalog.h"
-#include "elf/file.h"
-#include "elf/ldcache.h"
-#include "log.h"
-#include "process.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "loader/catalog/catalog.h"
+#include "loader/elf/file.h"
+#include "loader/elf/ldcache.h"
+#include "loader/report/log.h"
+#include "loader/search/process.h"
 
 #include <unistd.h>
 

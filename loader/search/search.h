@@ -2,7 +2,7 @@
 #ifndef CBR_SEARCH_H
 #define CBR_SEARCH_H
 
-#include "settings.h"
+#include "loader/search/settings.h"
 
 typedef enum cbr_tier { CBR_PINNED, CBR_LOADED, CBR_ENVIRONMENT, CBR_SYSTEM } cbr_tier;
 

@@ -1,12 +1,12 @@
-#include "settings.h"
+#include "loader/search/settings.h"
 
-#include "base/files.h"
-#include "base/sized.h"
-#include "base/text.h"
-#include "catalog.h"
-#include "keyed_file.h"
-#include "log.h"
-#include "report.h"
+#include "loader/base/files.h"
+#include "loader/base/keyed_file.h"
+#include "loader/base/sized.h"
+#include "loader/base/text.h"
+#include "loader/catalog/catalog.h"
+#include "loader/report/log.h"
+#include "loader/report/report.h"
 
 #include <errno.h>
 #include <limits.h>

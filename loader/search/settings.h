@@ -2,7 +2,7 @@
 #ifndef CBR_SETTINGS_H
 #define CBR_SETTINGS_H
 
-#include "machine.h"
+#include "loader/search/machine.h"
 
 #include <cubridge/options.h>
 #include <cubridge/report.h>

@@ -1,7 +1,7 @@
 /* What rules a major, a library or a pair of libraries out. */
-#include "select.h"
+#include "loader/select/select.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 static const cbr_verdict fine = {CUBRIDGE_OK, ""};
 

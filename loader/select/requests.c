@@ -1,8 +1,8 @@
-#include "requests.h"
+#include "loader/select/requests.h"
 
-#include "base/sized.h"
-#include "base/text.h"
-#include "report.h"
+#include "loader/base/sized.h"
+#include "loader/base/text.h"
+#include "loader/report/report.h"
 
 static cubridge_status refuse_name(cbr_arena *arena, const char *name, cubridge_report *report)
 {

@@ -2,7 +2,7 @@
 #ifndef CBR_REQUESTS_H
 #define CBR_REQUESTS_H
 
-#include "catalog.h"
+#include "loader/catalog/catalog.h"
 
 #include <cubridge/libraries.h>
 

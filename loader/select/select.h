@@ -3,8 +3,8 @@
 #ifndef CBR_SELECT_H
 #define CBR_SELECT_H
 
-#include "inspect.h"
-#include "requests.h"
+#include "loader/inspect/inspect.h"
+#include "loader/select/requests.h"
 
 typedef struct cbr_question {
     cbr_arena *arena;           /* for reasons */

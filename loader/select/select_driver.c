@@ -1,6 +1,6 @@
-#include "select.h"
+#include "loader/select/select.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <string.h>
 

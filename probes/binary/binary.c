@@ -1,9 +1,9 @@
-#include "binary.h"
+#include "probes/binary/binary.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "gpu_code.h"
-#include "sections.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "probes/binary/gpu_code.h"
+#include "probes/binary/sections.h"
 
 #include <errno.h>
 #include <inttypes.h>

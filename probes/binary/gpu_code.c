@@ -1,10 +1,10 @@
 /* NVIDIA does not document the fat binary's headers. They have not changed since CUDA 4, and the
  * tests read what the installed nvcc writes. */
-#include "gpu_code.h"
+#include "probes/binary/gpu_code.h"
 
-#include "base/text.h"
-#include "map.h"
-#include "sections.h"
+#include "loader/base/map.h"
+#include "loader/base/text.h"
+#include "probes/binary/sections.h"
 
 enum { MAX_HEADERS = 1 << 18, MAX_LISTED = 24, ALIGNMENT = 8 };
 enum { KIND_PTX = 1, KIND_MACHINE_CODE = 2, FLAG_EXACT_ARCHITECTURE = 0x100000 };

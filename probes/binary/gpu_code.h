@@ -2,7 +2,7 @@
 #ifndef PROBES_GPU_CODE_H
 #define PROBES_GPU_CODE_H
 
-#include "elf/file.h"
+#include "loader/elf/file.h"
 
 typedef struct gpu_image {
     bool ptx;   /* else machine code */

@@ -1,8 +1,8 @@
 /* ld.so's bookkeeping: breadth-first loading, and the binding of versions and symbols. */
-#include "ldso.h"
+#include "probes/binary/ldso.h"
 
-#include "base/files.h"
-#include "base/text.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
 
 static void add_fault(ldso_process *process, ldso_fault fault)
 {

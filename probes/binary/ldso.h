@@ -3,7 +3,7 @@
 #ifndef PROBES_LDSO_H
 #define PROBES_LDSO_H
 
-#include "binary.h"
+#include "probes/binary/binary.h"
 
 typedef struct ldso_machine {
     cbr_arena *arena;

@@ -1,9 +1,9 @@
 /* ld.so's search: RPATH, LD_LIBRARY_PATH, RUNPATH, the cache, and the default folders. */
-#include "ldso.h"
+#include "probes/binary/ldso.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "elf/ldcache.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "loader/elf/ldcache.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
-#include "sections.h"
+#include "probes/binary/sections.h"
 
-#include "base/text.h"
-#include "catalog.h"
+#include "loader/base/text.h"
+#include "loader/catalog/catalog.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PROBES_SECTIONS_H
 #define PROBES_SECTIONS_H
 
-#include "elf/file.h"
+#include "loader/elf/file.h"
 
 typedef struct file_range {
     uint64_t offset, size;

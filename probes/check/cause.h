@@ -2,7 +2,7 @@
 #ifndef CUPROBE_CAUSE_H
 #define CUPROBE_CAUSE_H
 
-#include "exam.h"
+#include "probes/check/exam.h"
 
 /* Problems with one key share one cause. The lists hold strings, but for `editions`. */
 typedef struct cause {

@@ -1,7 +1,7 @@
-#include "exam.h"
+#include "probes/check/exam.h"
 
-#include "probes/libraries.h"
-#include "report.h"
+#include "loader/report/report.h"
+#include "probes/machine/libraries.h"
 
 bool exam_begin(exam *state, session *run, inquiry how)
 {

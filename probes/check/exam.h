@@ -9,12 +9,12 @@
 #ifndef CUPROBE_EXAM_H
 #define CUPROBE_EXAM_H
 
-#include "../session.h"
-#include "base/files.h"
-#include "base/text.h"
-#include "lookup.h"
-#include "probes/ldso.h"
-#include "probes/packages.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "loader/lookup.h"
+#include "probes/binary/ldso.h"
+#include "probes/packages/packages.h"
+#include "tools/cuprobe/session.h"
 
 /* A CUDA library that the subject's own code asks for. */
 typedef struct use {

@@ -1,9 +1,9 @@
 /* The driver that the subject would get, and whether it and the GPUs can run the subject. */
-#include "shim.h"
+#include "probes/check/shim.h"
 
-#include "fixes.h"
-#include "probes/gpu_code.h"
-#include "report.h"
+#include "loader/report/fixes.h"
+#include "loader/report/report.h"
+#include "probes/binary/gpu_code.h"
 
 static const char driver_soname[] = "libcuda.so.1";
 

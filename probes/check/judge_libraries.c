@@ -1,7 +1,7 @@
 /* What is wrong with the libraries that ld.so would take. */
-#include "shim.h"
+#include "probes/check/shim.h"
 
-#include "fixes.h"
+#include "loader/report/fixes.h"
 
 static bool is_blamed(const trial *tried, const char *path)
 {

@@ -1,4 +1,4 @@
-#include "link_folder.h"
+#include "probes/check/link_folder.h"
 
 #include <errno.h>
 #include <inttypes.h>

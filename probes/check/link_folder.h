@@ -2,7 +2,7 @@
 #ifndef CUPROBE_LINK_FOLDER_H
 #define CUPROBE_LINK_FOLDER_H
 
-#include "exam.h"
+#include "probes/check/exam.h"
 
 /* In a folder named for its contents: in the user's cache, else in a private temporary one. Any
  * number of processes may do this at once. */

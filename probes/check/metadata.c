@@ -1,7 +1,7 @@
 /* Faults that only the package managers' records show. */
-#include "exam.h"
+#include "probes/check/exam.h"
 
-#include "report.h"
+#include "loader/report/report.h"
 
 #include <string.h>
 #include <sys/stat.h>

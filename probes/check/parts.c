@@ -1,5 +1,5 @@
 /* What NVIDIA's libraries open by name once they run, which ldd cannot see. */
-#include "shim.h"
+#include "probes/check/shim.h"
 
 #include <string.h>
 

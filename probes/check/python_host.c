@@ -1,6 +1,6 @@
 /* A Python package often loads libraries itself before ld.so has to find them. Its code is not
  * run to find out: this goes by its metadata, and by what its first files mention. */
-#include "exam.h"
+#include "probes/check/exam.h"
 
 #include <string.h>
 

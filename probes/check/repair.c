@@ -1,6 +1,6 @@
 /* Plans a folder of links. A link cuts a library off from its $ORIGIN, so all that it needs or
  * opens is linked too. Nothing but NVIDIA's libraries ever is. */
-#include "shim.h"
+#include "probes/check/shim.h"
 
 #include <limits.h>
 #include <string.h>

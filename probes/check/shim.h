@@ -3,7 +3,7 @@
 #ifndef CUPROBE_SHIM_H
 #define CUPROBE_SHIM_H
 
-#include "exam.h"
+#include "probes/check/exam.h"
 
 /* shim_plan.c: links stand-ins, and the real libraries behind them, for those of one major's
  * troubled libraries that have no spare. Returns the libraries that it has settled. */

@@ -1,7 +1,7 @@
 /* cuDNN 9 has one soname for every CUDA major, so it must be asked before it can be chosen. */
-#include "shim.h"
+#include "probes/check/shim.h"
 
-#include "probes/libraries.h"
+#include "probes/machine/libraries.h"
 
 /* The files are read afresh and a crash is not reported, so that merely weighing the shim leaves
  * the diagnosis as it was. */

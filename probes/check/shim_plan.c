@@ -1,7 +1,7 @@
 /* Plans the stand-ins of a repair. The loader's own selection chooses what lies behind them. */
-#include "shim.h"
+#include "probes/check/shim.h"
 
-#include "modules.h"
+#include "loader/host/modules.h"
 
 /* cuBLAS calls cuBLASLt's internals, which no stand-in has, so these are real or not together. */
 static const cbr_set blas_pair = CBR_BIT(CBR_CUBLAS) | CBR_BIT(CBR_CUBLASLT);

@@ -1,8 +1,8 @@
 /* How far stand-ins get a subject, as a note and as JSON. */
-#include "shim.h"
+#include "probes/check/shim.h"
 
-#include "../json.h"
-#include "report.h"
+#include "loader/report/report.h"
+#include "tools/cuprobe/json.h"
 
 #include <string.h>
 

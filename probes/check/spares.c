@@ -1,7 +1,7 @@
 /* Good copies that ld.so does not take, found and chosen by the loader itself. */
-#include "exam.h"
+#include "probes/check/exam.h"
 
-#include "keyed_file.h"
+#include "loader/base/keyed_file.h"
 
 static void add_folder(exam *state, cbr_list *folders, const char *path)
 {

@@ -1,7 +1,7 @@
 /* From what the user named to the ELF files that are worth a trial. */
-#include "exam.h"
+#include "probes/check/exam.h"
 
-#include "report.h"
+#include "loader/report/report.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* A package may ship back ends that it can do without. Their failures are notes. */
-#include "exam.h"
+#include "probes/check/exam.h"
 
-#include "report.h"
+#include "loader/report/report.h"
 
 #include <string.h>
 

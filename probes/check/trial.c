@@ -1,7 +1,7 @@
 /* Links a subject, follows what it opens by name, and turns ld.so's faults into problems. */
-#include "exam.h"
+#include "probes/check/exam.h"
 
-#include "fixes.h"
+#include "loader/report/fixes.h"
 
 #include <string.h>
 

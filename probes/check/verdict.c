@@ -1,8 +1,8 @@
 /* From the subjects' problems to diagnostics: each cause once, the root cause first. */
-#include "cause.h"
+#include "probes/check/cause.h"
 
-#include "fixes.h"
-#include "report.h"
+#include "loader/report/fixes.h"
+#include "loader/report/report.h"
 
 static const char *spare_path(subject *item, const problem *found)
 {

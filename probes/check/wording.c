@@ -1,7 +1,7 @@
 /* A cause, as a message and a fix. */
-#include "cause.h"
+#include "probes/check/cause.h"
 
-#include "fixes.h"
+#include "loader/report/fixes.h"
 
 #include <string.h>
 

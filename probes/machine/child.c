@@ -1,7 +1,7 @@
-#include "child.h"
+#include "probes/machine/child.h"
 
-#include "base/text.h"
-#include "report.h"
+#include "loader/base/text.h"
+#include "loader/report/report.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -3,7 +3,7 @@
 #ifndef PROBES_CHILD_H
 #define PROBES_CHILD_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 #include <cubridge/report.h>
 

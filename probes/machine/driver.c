@@ -1,8 +1,8 @@
-#include "driver.h"
+#include "probes/machine/driver.h"
 
-#include "base/text.h"
-#include "report.h"
-#include "verify.h"
+#include "loader/base/text.h"
+#include "loader/load/verify.h"
+#include "loader/report/report.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

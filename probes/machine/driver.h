@@ -2,8 +2,8 @@
 #ifndef PROBES_DRIVER_H
 #define PROBES_DRIVER_H
 
-#include "child.h"
-#include "devices.h"
+#include "loader/load/devices.h"
+#include "probes/machine/child.h"
 
 typedef struct driver_facts {
     int version;      /* 1000 * major + 10 * minor; 0 if it did not get that far */

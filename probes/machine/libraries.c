@@ -1,6 +1,6 @@
-#include "libraries.h"
+#include "probes/machine/libraries.h"
 
-#include "verify.h"
+#include "loader/load/verify.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

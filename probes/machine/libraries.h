@@ -2,8 +2,8 @@
 #ifndef PROBES_LIBRARIES_H
 #define PROBES_LIBRARIES_H
 
-#include "binary.h"
-#include "child.h"
+#include "probes/binary/binary.h"
+#include "probes/machine/child.h"
 
 /* Loads a list of binaries in order, and writes the version and the CUDA major that each of the
  * catalog's libraries states into its candidate. Fails only if one crashes or hangs. */

@@ -1,8 +1,8 @@
-#include "packages.h"
+#include "probes/packages/packages.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "map.h"
+#include "loader/base/files.h"
+#include "loader/base/map.h"
+#include "loader/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

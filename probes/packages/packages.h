@@ -2,7 +2,7 @@
 #ifndef PROBES_PACKAGES_H
 #define PROBES_PACKAGES_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
 /* The entry point of the CPU provider. */
-#include "common/assemble_args.h"
-#include "common/infer/backend.h"
-#include "common/md/backend.h"
-#include "cpu/session.h"
+#include "providers/assemble/common/args.h"
+#include "providers/infer/common/backend.h"
+#include "providers/md/common/backend.h"
+#include "providers/runtime/cpu/session.h"
 
 static const cubridge_capability assemble = {
     .size = sizeof assemble,

@@ -1,7 +1,7 @@
 /* The entry point of the provider for one CUDA major: that of the cuda.h that it is built with. */
-#include "common/infer/backend.h"
-#include "common/md/backend.h"
-#include "cuda/assembler.h"
+#include "providers/assemble/cuda/assembler.h"
+#include "providers/infer/common/backend.h"
+#include "providers/md/common/backend.h"
 
 #define QUOTE(text) #text
 #define PROVIDER_NAME(major) "cuda" QUOTE(major)

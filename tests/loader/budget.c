@@ -1,6 +1,6 @@
 /* What a look-up costs a shared filesystem, and what it does when memory runs out. The linker
  * routes the loader's calls through the wrappers below. */
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
 #include <dirent.h>
 #include <stdlib.h>

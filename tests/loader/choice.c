@@ -1,5 +1,5 @@
 /* Which set wins: by the driver, the GPUs, the process and the request. */
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Broken files and machines: the code, the message and the fix. */
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
-#include "base/files.h"
+#include "loader/base/files.h"
 
 #include <elf.h>
 #include <stdlib.h>

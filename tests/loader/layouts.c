@@ -1,7 +1,7 @@
 /* Every way that CUDA gets installed is found, from a plain C process. */
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
-#include "machine.h"
+#include "loader/search/machine.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

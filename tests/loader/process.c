@@ -1,8 +1,8 @@
 /* Living in someone else's process: threads, fork(), other copies, and what is exported. */
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
-#include "base/text.h"
-#include "elf/symbols.h"
+#include "loader/base/text.h"
+#include "loader/elf/symbols.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -1,8 +1,8 @@
 /* Which provider opens, on which GPU, and what is said when it is not the best one. */
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
-#include "base/arena.h"
-#include "support/fake_provider.h"
+#include "loader/base/arena.h"
+#include "tests/support/fake_provider.h"
 
 #include <stdlib.h>
 

@@ -1,12 +1,12 @@
 /* The ELF and cache readers against damage, and the text helpers. Run under AddressSanitizer, the
  * seeded mutations show any read out of bounds. */
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "catalog.h"
-#include "elf/ldcache.h"
-#include "elf/symbols.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "loader/catalog/catalog.h"
+#include "loader/elf/ldcache.h"
+#include "loader/elf/symbols.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Pins, the site file, saved selections and the trace. */
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
-#include "base/files.h"
+#include "loader/base/files.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

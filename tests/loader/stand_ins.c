@@ -1,5 +1,5 @@
 /* The loader never takes one of cubridge's stand-ins for a real library, wherever it meets one. */
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-cubridge_add_test(probes_ldso SOURCES ldso.c LIBRARIES fake_machine probes tools_common LABELS native)
+cubridge_add_test(probes_ldso SOURCES ldso.c LIBRARIES fake_machine probes LABELS native)
 cubridge_add_test(probes_gpu_code SOURCES gpu_code.c LIBRARIES fake_machine probes LABELS native)
 
 get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)
@@ -15,6 +15,6 @@ if(toolkits)
   add_dependencies(test_probes_gpu_code probes_kernel)
 endif()
 
-# tools/fuzz builds this with clang. Here it is only kept compiling, and known to the linter.
+# tools/dev/fuzz builds this with clang. Here it is only kept compiling, and known to the linter.
 add_library(fuzz_readers OBJECT fuzz_readers.c fuzz_seed.c)
 target_link_libraries(fuzz_readers PRIVATE probes)

@@ -1,9 +1,9 @@
 /* A libFuzzer target for every reader of other people's binary files: ELF, its symbols, sections,
- * strings and GPU code, and ld.so.cache. tools/fuzz builds and runs it. */
-#include "elf/ldcache.h"
-#include "elf/symbols.h"
-#include "probes/gpu_code.h"
-#include "probes/sections.h"
+ * strings and GPU code, and ld.so.cache. tools/dev/fuzz builds and runs it. */
+#include "loader/elf/ldcache.h"
+#include "loader/elf/symbols.h"
+#include "probes/binary/gpu_code.h"
+#include "probes/binary/sections.h"
 
 #include <stdio.h>
 #include <stdlib.h>

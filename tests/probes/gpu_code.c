@@ -1,8 +1,8 @@
 /* The reader of GPU code, on what the installed nvcc writes. */
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
-#include "probes/binary.h"
-#include "probes/gpu_code.h"
+#include "probes/binary/binary.h"
+#include "probes/binary/gpu_code.h"
 
 TEST(what_nvcc_embeds)
 {

@@ -1,11 +1,11 @@
 /* The model of ld.so against the real one, on seeded random layouts. */
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "common/random.h"
-#include "elf/ldcache.h"
-#include "probes/ldso.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "loader/elf/ldcache.h"
+#include "probes/binary/ldso.h"
+#include "tools/workloads/random.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -114,11 +114,9 @@ foreach(major 0 11 12 13)
 endforeach()
 
 add_library(fake_machine STATIC machine.c)
-target_include_directories(fake_machine SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
-target_link_libraries(fake_machine PUBLIC cubridge_base ${CMOCKA_LIBRARY})
+target_link_libraries(fake_machine PUBLIC cubridge_static ${CMOCKA_LIBRARY})
 target_compile_definitions(fake_machine PRIVATE EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING_EMULATOR}>)
 add_dependencies(fake_machine fake_cuda)
 
 add_library(capability_suite STATIC capability.c)
-target_include_directories(capability_suite SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(capability_suite PUBLIC cubridge m)

@@ -1,9 +1,9 @@
 #include "machine.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "elf/file.h"
-#include "process.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "loader/elf/file.h"
+#include "loader/search/process.h"
 
 #include <ctype.h>
 #include <dlfcn.h>

@@ -1,2 +1,3 @@
 add_executable(bench_discovery discovery.c)
-target_link_libraries(bench_discovery PRIVATE tools_common cubridge_static)
+cubridge_may_include(bench_discovery tools/cli loader/base)
+target_link_libraries(bench_discovery PRIVATE tools_cli cubridge_static)

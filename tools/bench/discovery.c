@@ -1,7 +1,7 @@
 /* How long cubridge_find() takes with warm caches, and proof that it maps no library. */
-#include "base/text.h"
-#include "common/cli.h"
-#include "common/timing.h"
+#include "loader/base/text.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/timing.h"
 
 #include <cubridge/cubridge.h>
 

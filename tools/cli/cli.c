@@ -1,6 +1,6 @@
-#include "common/cli.h"
+#include "tools/cli/cli.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <cubridge/version.h>
 

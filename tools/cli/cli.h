@@ -4,7 +4,7 @@
 #ifndef TOOLS_CLI_H
 #define TOOLS_CLI_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 enum { CLI_OK = 0, CLI_FAILED = 1, CLI_BAD_USAGE = 2 };
 

@@ -1,4 +1,4 @@
-#include "common/timing.h"
+#include "tools/cli/timing.h"
 
 #include <stdlib.h>
 #include <time.h>

@@ -1,13 +1,19 @@
-add_subdirectory(openmm)
-
 add_executable(cumd
   main.c provider.c assemble.c forces.c case.c outputs.c provenance.c simulation.c
-  npy/header.c npy/read.c npy/write.c
-  bench/bench.c bench/device.c bench/peer.c bench/table.c bench/trial.c bench/workload.c)
-target_link_libraries(cumd PRIVATE cumd_openmm tools_common cubridge_static ${CMAKE_DL_LIBS})
+  bench/bench.c bench/device.c bench/peer.c bench/table.c bench/trial.c bench/workload.c
+  infer/infer.c infer/model.c infer/speed.c
+  ../formats/deepmd/system/frames.c ../formats/deepmd/system/raw.c ../formats/deepmd/system/types.c
+  run/fields.c run/progress.c run/settings.c run/subject.c run/tile.c run/water_box.c
+  run/speed.c run/speed_table.c
+  run/run.c run/advance.c run/begin.c run/records.c run/results.c run/resume.c
+  run/checkpoint.c run/crc32.c ../formats/dcd/dcd.c run/folder.c run/journal.c run/signals.c)
+cubridge_may_include(cumd tools/cumd tools/cli tools/formats tools/workloads loader/base)
+target_link_libraries(cumd PRIVATE
+  format_npy format_openmm tools_cli tools_workloads cubridge_static ${CMAKE_DL_LIBS})
 install(TARGETS cumd)
-add_subdirectory(infer)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/run/CMakeLists.txt)
-  add_subdirectory(run)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(cumd PRIVATE CUMD_BIN_TO_LIB="${bin_to_lib}")
+if(TARGET cubridge_model)
+  add_dependencies(cumd cubridge_model) # it is loaded, not linked
 endif()

@@ -1,12 +1,12 @@
 /* cumd assemble: forces and virials, from a folder of arrays or for a box of water. */
-#include "cumd/commands.h"
+#include "tools/cumd/commands.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "common/water.h"
-#include "cumd/case.h"
-#include "cumd/outputs.h"
-#include "cumd/provider.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "tools/cumd/case.h"
+#include "tools/cumd/outputs.h"
+#include "tools/cumd/provider.h"
+#include "tools/workloads/water.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
-#include "cumd/case.h"
+#include "tools/cumd/case.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "cumd/npy/npy.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "tools/formats/npy/npy.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -4,8 +4,8 @@
 #ifndef CUMD_CASE_H
 #define CUMD_CASE_H
 
-#include "common/cli.h"
-#include "common/system.h"
+#include "tools/cli/cli.h"
+#include "tools/workloads/system.h"
 
 /* What the user says about a case. A field left at zero is worked out from the files. */
 typedef struct case_hints {

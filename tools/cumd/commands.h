@@ -2,7 +2,7 @@
 #ifndef CUMD_COMMANDS_H
 #define CUMD_COMMANDS_H
 
-#include "common/cli.h"
+#include "tools/cli/cli.h"
 
 extern const cli_command assemble_command;
 extern const cli_command bench_command;

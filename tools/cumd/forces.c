@@ -1,10 +1,10 @@
 /* cumd forces: the forces and energies of an OpenMM System in one State. */
-#include "cumd/commands.h"
+#include "tools/cumd/commands.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "cumd/outputs.h"
-#include "cumd/simulation.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "tools/cumd/outputs.h"
+#include "tools/cumd/simulation.h"
 
 #include <string.h>
 

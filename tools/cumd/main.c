@@ -1,5 +1,5 @@
 /* cumd, the reference application. It reaches the kernels through the public interface alone. */
-#include "cumd/commands.h"
+#include "tools/cumd/commands.h"
 
 static const cli_command *const commands[] = {&assemble_command,
                                               &infer_command,

@@ -1,7 +1,7 @@
-#include "cumd/outputs.h"
+#include "tools/cumd/outputs.h"
 
-#include "base/files.h"
-#include "common/cli.h"
+#include "loader/base/files.h"
+#include "tools/cli/cli.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -3,7 +3,7 @@
 #ifndef CUMD_OUTPUTS_H
 #define CUMD_OUTPUTS_H
 
-#include "cumd/npy/npy.h"
+#include "tools/formats/npy/npy.h"
 
 /* A NumPy array, unless it has a function that writes it. */
 typedef struct output {

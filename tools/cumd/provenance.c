@@ -1,7 +1,7 @@
-#include "cumd/provenance.h"
+#include "tools/cumd/provenance.h"
 
-#include "base/text.h"
-#include "base/version.h"
+#include "loader/base/text.h"
+#include "loader/base/version.h"
 
 static provenance_entry *find(const cbr_list *record, const char *key)
 {

@@ -1,6 +1,6 @@
-#include "cumd/provider.h"
+#include "tools/cumd/provider.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef CUMD_PROVIDER_H
 #define CUMD_PROVIDER_H
 
-#include "common/cli.h"
+#include "tools/cli/cli.h"
 
 #include <cubridge/cubridge.h>
 

@@ -1,4 +1,4 @@
-#include "cumd/simulation.h"
+#include "tools/cumd/simulation.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef CUMD_SIMULATION_H
 #define CUMD_SIMULATION_H
 
-#include "cumd/openmm/openmm.h"
-#include "cumd/provenance.h"
+#include "tools/cumd/provenance.h"
+#include "tools/formats/openmm/openmm.h"
 
 /* Zero is empty. Close it whichever step fails. Each step prints its own errors. */
 typedef struct simulation {

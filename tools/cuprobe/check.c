@@ -1,7 +1,7 @@
 /* cuprobe check: will this program, library or folder load here? */
-#include "check/shim.h"
-#include "json.h"
-#include "terminal.h"
+#include "probes/check/shim.h"
+#include "tools/cuprobe/json.h"
+#include "tools/cuprobe/terminal.h"
 
 static void find_repairable(exam *state)
 {

@@ -1,13 +1,13 @@
 /* cuprobe doctor: the driver, the GPUs, every CUDA install, and each provider's verdict. */
-#include "base/files.h"
-#include "base/text.h"
-#include "catalog.h"
-#include "inspect.h"
-#include "json.h"
-#include "modules.h"
-#include "report.h"
-#include "session.h"
-#include "terminal.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "loader/catalog/catalog.h"
+#include "loader/host/modules.h"
+#include "loader/inspect/inspect.h"
+#include "loader/report/report.h"
+#include "tools/cuprobe/json.h"
+#include "tools/cuprobe/session.h"
+#include "tools/cuprobe/terminal.h"
 
 #include <string.h>
 

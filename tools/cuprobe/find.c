@@ -1,10 +1,10 @@
 /* cuprobe find: the path that the loader would use. */
-#include "base/text.h"
-#include "catalog.h"
-#include "json.h"
-#include "report.h"
-#include "session.h"
-#include "terminal.h"
+#include "loader/base/text.h"
+#include "loader/catalog/catalog.h"
+#include "loader/report/report.h"
+#include "tools/cuprobe/json.h"
+#include "tools/cuprobe/session.h"
+#include "tools/cuprobe/terminal.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
-#include "json.h"
+#include "tools/cuprobe/json.h"
 
-#include "base/text.h"
-#include "report.h"
+#include "loader/base/text.h"
+#include "loader/report/report.h"
 
 #include <stdio.h>
 #include <string.h>

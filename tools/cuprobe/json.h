@@ -2,7 +2,7 @@
 #ifndef CUPROBE_JSON_H
 #define CUPROBE_JSON_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 #include <cubridge/report.h>
 

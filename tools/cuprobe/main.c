@@ -1,4 +1,4 @@
-#include "session.h"
+#include "tools/cuprobe/session.h"
 
 static const cli_command *const commands[] = {
     &doctor_command, &check_command,    &run_command, &env_command,

@@ -1,9 +1,9 @@
 /* cuprobe run and cuprobe env: the repair, applied to a command or printed for a shell. */
-#include "check/link_folder.h"
-#include "check/shim.h"
-#include "json.h"
-#include "report.h"
-#include "terminal.h"
+#include "loader/report/report.h"
+#include "probes/check/link_folder.h"
+#include "probes/check/shim.h"
+#include "tools/cuprobe/json.h"
+#include "tools/cuprobe/terminal.h"
 
 #include <errno.h>
 #include <stdlib.h>

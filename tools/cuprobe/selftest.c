@@ -1,11 +1,11 @@
 /* cuprobe selftest: run each usable provider's kernels, and compare their bits. */
-#include "base/text.h"
-#include "common/water.h"
-#include "json.h"
-#include "probes/map.h"
-#include "report.h"
-#include "session.h"
-#include "terminal.h"
+#include "loader/base/map.h"
+#include "loader/base/text.h"
+#include "loader/report/report.h"
+#include "tools/cuprobe/json.h"
+#include "tools/cuprobe/session.h"
+#include "tools/cuprobe/terminal.h"
+#include "tools/workloads/water.h"
 
 #include <inttypes.h>
 #include <math.h>

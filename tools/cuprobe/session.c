@@ -1,7 +1,7 @@
-#include "session.h"
+#include "tools/cuprobe/session.h"
 
-#include "base/files.h"
-#include "modules.h"
+#include "loader/base/files.h"
+#include "loader/host/modules.h"
 
 int with_session(cli_call *call, int (*body)(session *))
 {

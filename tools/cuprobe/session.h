@@ -2,8 +2,8 @@
 #ifndef CUPROBE_SESSION_H
 #define CUPROBE_SESSION_H
 
-#include "common/cli.h"
-#include "probes/driver.h"
+#include "probes/machine/driver.h"
+#include "tools/cli/cli.h"
 
 #include <cubridge/cubridge.h>
 

@@ -1,8 +1,8 @@
-#include "terminal.h"
+#include "tools/cuprobe/terminal.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "report.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "loader/report/report.h"
 
 #include <string.h>
 #include <unistd.h>

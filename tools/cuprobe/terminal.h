@@ -3,7 +3,7 @@
 #ifndef CUPROBE_TERMINAL_H
 #define CUPROBE_TERMINAL_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 #include <cubridge/report.h>
 

@@ -30,7 +30,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Printed:
-    """The output of tests/matrix/application.c."""
+    """The output of tests/system/matrix/application.c."""
 
     status: int
     lines: list[str]

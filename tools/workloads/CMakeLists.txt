@@ -1,6 +1,6 @@
-add_library(tools_common STATIC cli.c system.c tiling.c timing.c water.c)
-target_include_directories(tools_common PUBLIC ${PROJECT_SOURCE_DIR}/tools)
-target_link_libraries(tools_common PUBLIC cubridge_base cubridge::headers m)
+add_library(tools_workloads STATIC system.c tiling.c water.c)
+cubridge_may_include(tools_workloads tools/workloads)
+target_link_libraries(tools_workloads PUBLIC m)
 
 # A fused multiply-add rounds differently, and the water box must have the same bits everywhere.
 set_source_files_properties(water.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -1,4 +1,4 @@
-#include "common/system.h"
+#include "tools/workloads/system.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
-#include "common/tiling.h"
+#include "tools/workloads/tiling.h"
 
-#include "common/random.h"
+#include "tools/workloads/random.h"
 
 #include <stdlib.h>
 #include <string.h>

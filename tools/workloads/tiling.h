@@ -9,7 +9,7 @@
 #ifndef TOOLS_TILING_H
 #define TOOLS_TILING_H
 
-#include "common/system.h"
+#include "tools/workloads/system.h"
 
 typedef enum tile_order { TILE_IN_ORDER, TILE_SHUFFLED } tile_order;
 

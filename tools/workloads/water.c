@@ -1,6 +1,6 @@
-#include "common/water.h"
+#include "tools/workloads/water.h"
 
-#include "common/random.h"
+#include "tools/workloads/random.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -9,7 +9,7 @@
 #ifndef TOOLS_WATER_H
 #define TOOLS_WATER_H
 
-#include "common/tiling.h"
+#include "tools/workloads/tiling.h"
 
 enum { WATER_CELL_ATOMS = 192, WATER_DEFAULT_SEED = 1 };
 

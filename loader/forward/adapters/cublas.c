@@ -1,4 +1,4 @@
-#include "versions.h"
+#include "loader/forward/adapters/versions.h"
 
 enum { INVALID_VALUE = 7 };
 

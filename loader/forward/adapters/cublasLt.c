@@ -1,5 +1,5 @@
-#include "preferences.h"
-#include "versions.h"
+#include "loader/forward/adapters/versions.h"
+#include "loader/forward/preferences.h"
 
 enum { INVALID_VALUE_STATUS = 7 };
 

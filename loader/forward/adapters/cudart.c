@@ -1,6 +1,6 @@
 /* cudart's functions whose arguments have changed. Each has a twin, NAME_ptsz, if it takes a
  * stream. */
-#include "versions.h"
+#include "loader/forward/adapters/versions.h"
 
 enum { INVALID_VALUE = 1, SYMBOL_NOT_FOUND = 500 };
 

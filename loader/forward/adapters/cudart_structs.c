@@ -1,7 +1,7 @@
 /* cudart's functions whose structs have changed. Each struct is copied through one of the newer
  * layout, by the tables of lists/layouts.txt. */
 #include "layouts.h"
-#include "stand_in.h"
+#include "loader/forward/stand_in.h"
 
 #include <string.h>
 

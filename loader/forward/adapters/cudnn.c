@@ -1,5 +1,5 @@
 /* cuDNN 9 renumbered its statuses, in groups of a thousand. */
-#include "versions.h"
+#include "loader/forward/adapters/versions.h"
 
 enum { BAD_PARAM = 3, INTERNAL_ERROR = 4, EXECUTION_FAILED = 8, NOT_SUPPORTED = 9 };
 

@@ -1,4 +1,4 @@
-#include "versions.h"
+#include "loader/forward/adapters/versions.h"
 
 enum { INVALID_VALUE = 4 };
 enum { MAJOR = OLD - 1, MINOR = OLD == 11 ? 9 : 4, PATCH = OLD == 11 ? 0 : 1 };

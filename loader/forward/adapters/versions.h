@@ -3,7 +3,7 @@
 #ifndef LOADER_FORWARD_VERSIONS_H
 #define LOADER_FORWARD_VERSIONS_H
 
-#include "stand_in.h"
+#include "loader/forward/stand_in.h"
 
 enum { OLD_CUDA = OLD == 11 ? 11080 : 12090 };
 enum {

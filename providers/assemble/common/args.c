@@ -1,4 +1,4 @@
-#include "common/assemble_args.h"
+#include "providers/assemble/common/args.h"
 
 /* With this many, a frame still has fewer than 2^32 chunks. */
 #define MAX_SLOTS ((int64_t)1 << 35)

@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_ASSEMBLE_ARGS_H
 #define PROVIDERS_ASSEMBLE_ARGS_H
 
-#include "common/assemble_layout.h"
-#include "common/fail.h"
+#include "providers/assemble/common/layout.h"
+#include "providers/runtime/common/fail.h"
 
 /* Inputs come first. */
 enum { NET_DERIV, IN_DERIV, RIJ, NLIST, FORCE_OUT, VIRIAL_OUT, ATOM_VIRIAL_OUT, ARRAY_COUNT };

@@ -9,7 +9,7 @@
 #ifndef PROVIDERS_CENSUS_H
 #define PROVIDERS_CENSUS_H
 
-#include "common/portable.h"
+#include "providers/runtime/common/portable.h"
 
 enum {
     CHUNK_BITS = 5,

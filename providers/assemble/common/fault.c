@@ -1,4 +1,4 @@
-#include "common/assemble_fault.h"
+#include "providers/assemble/common/fault.h"
 
 static cubridge_status report_not_finite(const assemble_fault *fault, const char *array,
                                          error_sink errors)

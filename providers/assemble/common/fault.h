@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_ASSEMBLE_FAULT_H
 #define PROVIDERS_ASSEMBLE_FAULT_H
 
-#include "common/assemble_layout.h"
-#include "common/fail.h"
+#include "providers/assemble/common/layout.h"
+#include "providers/runtime/common/fail.h"
 
 /* Returns CUBRIDGE_OK, and reports nothing, for NO_FAULT. */
 cubridge_status cbr_report_fault(const assemble_fault *fault, cubridge_precision precision,

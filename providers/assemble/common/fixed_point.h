@@ -5,8 +5,8 @@
 #ifndef PROVIDERS_FIXED_POINT_H
 #define PROVIDERS_FIXED_POINT_H
 
-#include "common/census.h"
-#include "common/rounding.h"
+#include "providers/assemble/common/census.h"
+#include "providers/assemble/common/rounding.h"
 
 enum {
     LIMBS = CBR_PRECISION / 32,

@@ -3,8 +3,8 @@
 #ifndef PROVIDERS_ASSEMBLE_FRAME_H
 #define PROVIDERS_ASSEMBLE_FRAME_H
 
-#include "common/assemble_layout.h"
-#include "common/fixed_point.h"
+#include "providers/assemble/common/fixed_point.h"
+#include "providers/assemble/common/layout.h"
 
 /* One frame of a call's arrays. */
 typedef struct frame_view {

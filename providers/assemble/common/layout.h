@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_ASSEMBLE_LAYOUT_H
 #define PROVIDERS_ASSEMBLE_LAYOUT_H
 
-#include "common/census.h"
+#include "providers/assemble/common/census.h"
 
 #include <cubridge/assemble.h>
 

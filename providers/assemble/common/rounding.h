@@ -3,7 +3,7 @@
 #ifndef PROVIDERS_ROUNDING_H
 #define PROVIDERS_ROUNDING_H
 
-#include "common/real.h"
+#include "providers/runtime/common/real.h"
 
 #ifdef __CUDACC__
 

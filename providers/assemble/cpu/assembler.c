@@ -1,8 +1,8 @@
-#include "cpu/assembler.h"
+#include "providers/assemble/cpu/assembler.h"
 
-#include "common/assemble_args.h"
-#include "common/assemble_fault.h"
-#include "cpu/session.h"
+#include "providers/assemble/common/args.h"
+#include "providers/assemble/common/fault.h"
+#include "providers/runtime/cpu/session.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_CPU_ASSEMBLER_H
 #define PROVIDERS_CPU_ASSEMBLER_H
 
-#include "common/assemble_layout.h"
-#include "cpu/pool.h"
+#include "providers/assemble/common/layout.h"
+#include "providers/runtime/cpu/pool.h"
 
 /* Below this many chunks each, waking another thread costs more than it gains. */
 enum { CHUNKS_PER_WORKER = 1024 };

@@ -1,4 +1,4 @@
-#include "cuda/assembler.h"
+#include "providers/assemble/cuda/assembler.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
 #ifndef PROVIDERS_CUDA_ASSEMBLER_H
 #define PROVIDERS_CUDA_ASSEMBLER_H
 
-#include "common/assemble_args.h"
-#include "cuda/assemble_launch.h"
-#include "cuda/session.h"
+#include "providers/assemble/common/args.h"
+#include "providers/assemble/cuda/launch.h"
+#include "providers/runtime/cuda/session.h"
 
 typedef struct assemble_kernel {
     CUfunction function;

@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_CUDA_ASSEMBLE_LAUNCH_H
 #define PROVIDERS_CUDA_ASSEMBLE_LAUNCH_H
 
-#include "common/assemble_layout.h"
+#include "providers/assemble/common/layout.h"
 
 /* A warp takes one chunk at a time. The grid's y is the frame within a batch, and the blocks along
  * x share that frame's work. */

@@ -1,7 +1,7 @@
 /* Putting force assembly on a stream, and learning how it went. */
-#include "cuda/assembler.h"
+#include "providers/assemble/cuda/assembler.h"
 
-#include "common/assemble_fault.h"
+#include "providers/assemble/common/fault.h"
 
 static size_t least(size_t a, size_t b)
 {

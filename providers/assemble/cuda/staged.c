@@ -1,6 +1,6 @@
 /* Force assembly on host arrays: each batch of frames goes to the GPU, and its results come back.
  */
-#include "cuda/assembler.h"
+#include "providers/assemble/cuda/assembler.h"
 
 typedef struct staging {
     const cuda_assembler *assembler;

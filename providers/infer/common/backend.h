@@ -6,8 +6,8 @@
 #ifndef PROVIDERS_INFER_BACKEND_H
 #define PROVIDERS_INFER_BACKEND_H
 
-#include "common/infer/frame.h"
-#include "common/infer/network.h"
+#include "providers/infer/common/frame.h"
+#include "providers/infer/common/network.h"
 
 /* Host arrays of the working precision. Without `force`, there is no backward pass. */
 typedef struct infer_results {

@@ -1,5 +1,5 @@
 /* Whether a call makes sense. */
-#include "common/infer/frame.h"
+#include "providers/infer/common/frame.h"
 
 #include <math.h>
 

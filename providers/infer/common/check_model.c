@@ -1,5 +1,5 @@
 /* Whether a model makes sense. */
-#include "common/infer/network.h"
+#include "providers/infer/common/network.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The capability "infer", over a provider's backend. */
-#include "common/assemble_args.h"
-#include "common/infer/backend.h"
-#include "common/infer/search.h"
+#include "providers/assemble/common/args.h"
+#include "providers/infer/common/backend.h"
+#include "providers/infer/common/search.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_INFER_ENVIRONMENT_H
 #define PROVIDERS_INFER_ENVIRONMENT_H
 
-#include "common/infer/nets.h"
+#include "providers/infer/common/nets.h"
 
 enum { OFF_TABLE = -1 };
 

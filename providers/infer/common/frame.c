@@ -1,6 +1,6 @@
 /* Sorts a frame's atoms into cells that are at least the cutoff across, where the box allows, and
  * its centres by type. Both sorts are stable, so the order depends on the input alone. */
-#include "common/infer/frame.h"
+#include "providers/infer/common/frame.h"
 
 #include <math.h>
 #include <stdlib.h>

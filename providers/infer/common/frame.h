@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_INFER_FRAME_H
 #define PROVIDERS_INFER_FRAME_H
 
-#include "common/fail.h"
-#include "common/infer/layout.h"
+#include "providers/infer/common/layout.h"
+#include "providers/runtime/common/fail.h"
 
 typedef struct infer_frame {
     infer_scene scene;

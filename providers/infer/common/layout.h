@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_INFER_LAYOUT_H
 #define PROVIDERS_INFER_LAYOUT_H
 
-#include "common/portable.h"
+#include "providers/runtime/common/portable.h"
 
 #include <cubridge/infer.h>
 

@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_INFER_NETS_H
 #define PROVIDERS_INFER_NETS_H
 
-#include "common/infer/layout.h"
-#include "common/real.h"
+#include "providers/infer/common/layout.h"
+#include "providers/runtime/common/real.h"
 
 #include <math.h>
 

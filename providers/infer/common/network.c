@@ -1,5 +1,5 @@
 /* Lays a model out as one array of numbers, and the records that point into it. */
-#include "common/infer/network.h"
+#include "providers/infer/common/network.h"
 
 #include <stdlib.h>
 #include <string.h>

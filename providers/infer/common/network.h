@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_INFER_NETWORK_H
 #define PROVIDERS_INFER_NETWORK_H
 
-#include "common/fail.h"
-#include "common/infer/layout.h"
+#include "providers/infer/common/layout.h"
+#include "providers/runtime/common/fail.h"
 
 typedef struct infer_network {
     infer_model model; /* whose arrays are those below */

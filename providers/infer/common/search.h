@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_INFER_SEARCH_H
 #define PROVIDERS_INFER_SEARCH_H
 
-#include "common/infer/layout.h"
+#include "providers/infer/common/layout.h"
 
 /* Of one centre, within the cutoff. */
 enum { MAX_CANDIDATES = CUBRIDGE_DP_MAX_SLOTS };

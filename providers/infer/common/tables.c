@@ -3,8 +3,8 @@
  */
 #define CBR_PRECISION 64
 
-#include "common/infer/environment.h"
-#include "common/infer/network.h"
+#include "providers/infer/common/environment.h"
+#include "providers/infer/common/network.h"
 
 #include <stdlib.h>
 

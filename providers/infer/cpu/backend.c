@@ -1,7 +1,7 @@
 /* The CPU's side of the infer capability. */
-#include "cpu/infer/job.h"
-#include "cpu/pool.h"
-#include "cpu/session.h"
+#include "providers/infer/cpu/job.h"
+#include "providers/runtime/cpu/pool.h"
+#include "providers/runtime/cpu/session.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 #ifndef PROVIDERS_CPU_INFER_JOB_H
 #define PROVIDERS_CPU_INFER_JOB_H
 
-#include "common/infer/backend.h"
-#include "common/infer/search.h"
-#include "cpu/isa.h"
+#include "providers/infer/common/backend.h"
+#include "providers/infer/common/search.h"
+#include "providers/runtime/cpu/isa.h"
 
 enum { BLOCK_CENTRES = 24 };
 

@@ -1,5 +1,5 @@
 /* A centre's row: its nearest neighbours of each type. */
-#include "cpu/infer/job.h"
+#include "providers/infer/cpu/job.h"
 
 #include <stdlib.h>
 

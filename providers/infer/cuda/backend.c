@@ -1,5 +1,5 @@
 /* A GPU's side of the infer capability. */
-#include "cuda/infer/potential.h"
+#include "providers/infer/cuda/potential.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* One frame's work. Each chunk of centres goes from its rows to its slots' gradients, so that only
  * the slots need memory for the whole frame. */
-#include "common/assemble_layout.h"
-#include "cuda/infer/potential.h"
+#include "providers/assemble/common/layout.h"
+#include "providers/infer/cuda/potential.h"
 
 /* Enough rows to fill a GPU several times, unless a row is very large. */
 enum { MOST_ROWS = 16384, MOST_CHUNK_BYTES = 1 << 30 };

@@ -5,7 +5,7 @@
 #ifndef PROVIDERS_CUDA_INFER_LAUNCH_H
 #define PROVIDERS_CUDA_INFER_LAUNCH_H
 
-#include "common/infer/search.h"
+#include "providers/infer/common/search.h"
 
 enum { INFER_WARPS = 4, INFER_THREADS = 32 * INFER_WARPS };
 

@@ -2,10 +2,10 @@
 #ifndef PROVIDERS_CUDA_INFER_POTENTIAL_H
 #define PROVIDERS_CUDA_INFER_POTENTIAL_H
 
-#include "common/infer/backend.h"
-#include "cuda/infer/cublaslt_abi.h"
-#include "cuda/infer/launch.h"
-#include "cuda/session.h"
+#include "providers/infer/common/backend.h"
+#include "providers/infer/cuda/cublaslt_abi.h"
+#include "providers/infer/cuda/launch.h"
+#include "providers/runtime/cuda/session.h"
 
 #define INFER_DRIVER_FUNCTIONS(X) X(cuStreamCreate) X(cuStreamDestroy)
 

@@ -2,7 +2,7 @@
  *
  * The algorithm is the heuristic's first choice, which follows from the shape and the GPU's model,
  * and is never timed. One that splits a sum must add the parts up afterwards, in a fixed order. */
-#include "cuda/infer/potential.h"
+#include "providers/infer/cuda/potential.h"
 
 #define LT(self, function, ...) CALL_CHECKED(self, lt_status, function, __VA_ARGS__)
 

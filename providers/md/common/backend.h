@@ -7,7 +7,7 @@
 #ifndef PROVIDERS_MD_BACKEND_H
 #define PROVIDERS_MD_BACKEND_H
 
-#include "common/md/model.h"
+#include "providers/md/common/model.h"
 
 /* Host arrays of atom_count entries, all finite and in range. */
 typedef struct md_frame {

@@ -5,8 +5,8 @@
 #ifndef PROVIDERS_MD_BONDED_H
 #define PROVIDERS_MD_BONDED_H
 
-#include "common/md/geometry.h"
-#include "common/md/layout.h"
+#include "providers/md/common/geometry.h"
+#include "providers/md/common/layout.h"
 
 typedef struct md_term_context {
     const md_box *box; /* NULL unless the term is periodic */

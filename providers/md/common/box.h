@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_MD_BOX_H
 #define PROVIDERS_MD_BOX_H
 
-#include "common/md/vector.h"
+#include "providers/md/common/vector.h"
 
 typedef struct md_box {
     vec3 a, b, c;

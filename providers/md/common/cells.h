@@ -6,7 +6,7 @@
 #ifndef PROVIDERS_MD_CELLS_H
 #define PROVIDERS_MD_CELLS_H
 
-#include "common/md/layout.h"
+#include "providers/md/common/layout.h"
 
 enum { CLUSTER_ATOMS = 8, NO_ATOM = -1 };
 

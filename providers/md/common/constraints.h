@@ -6,7 +6,7 @@
 #ifndef PROVIDERS_MD_CONSTRAINTS_H
 #define PROVIDERS_MD_CONSTRAINTS_H
 
-#include "common/md/layout.h"
+#include "providers/md/common/layout.h"
 
 enum { MD_MAX_BONDS = MD_MAX_UNIT_ATOMS - 1, MD_MAX_NEWTON_STEPS = 32 };
 

@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_MD_FORCE_H
 #define PROVIDERS_MD_FORCE_H
 
-#include "common/md/ranges.h"
-#include "common/md/vector.h"
+#include "providers/md/common/ranges.h"
+#include "providers/md/common/vector.h"
 
 /* The sum of the components' sizes, which is NaN if any is. */
 CBR_INLINE md_real force_size(rvec force)

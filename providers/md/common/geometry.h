@@ -3,7 +3,7 @@
 #ifndef PROVIDERS_MD_GEOMETRY_H
 #define PROVIDERS_MD_GEOMETRY_H
 
-#include "common/md/vector.h"
+#include "providers/md/common/vector.h"
 
 #define MD_PI 3.14159265358979323846
 

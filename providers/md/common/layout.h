@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_MD_LAYOUT_H
 #define PROVIDERS_MD_LAYOUT_H
 
-#include "common/md/box.h"
-#include "common/md/ranges.h"
+#include "providers/md/common/box.h"
+#include "providers/md/common/ranges.h"
 
 #include <cubridge/md.h>
 

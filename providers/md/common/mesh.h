@@ -2,9 +2,9 @@
 #ifndef PROVIDERS_MD_MESH_H
 #define PROVIDERS_MD_MESH_H
 
-#include "common/md/box.h"
-#include "common/md/geometry.h"
-#include "common/md/spline.h"
+#include "providers/md/common/box.h"
+#include "providers/md/common/geometry.h"
+#include "providers/md/common/spline.h"
 
 /* The box, as the mesh sees it. */
 typedef struct md_lattice {

@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_MD_MODEL_H
 #define PROVIDERS_MD_MODEL_H
 
-#include "common/fail.h"
-#include "common/md/layout.h"
+#include "providers/md/common/layout.h"
+#include "providers/runtime/common/fail.h"
 
 typedef struct md_nonbonded {
     cubridge_md_method method;

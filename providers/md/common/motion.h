@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_MD_MOTION_H
 #define PROVIDERS_MD_MOTION_H
 
-#include "common/md/constraints.h"
-#include "common/md/random.h"
+#include "providers/md/common/constraints.h"
+#include "providers/md/common/random.h"
 
 /* Whether the step that follows `step` completed ones begins by removing the drift. */
 CBR_INLINE bool removes_drift(const md_motion *motion, int64_t step)

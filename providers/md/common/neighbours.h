@@ -7,7 +7,7 @@
 #ifndef PROVIDERS_MD_NEIGHBOURS_H
 #define PROVIDERS_MD_NEIGHBOURS_H
 
-#include "common/md/cells.h"
+#include "providers/md/common/cells.h"
 
 /* An entry is a slot, and above it the code of an image: 0 to 3 times a, -2 to 2 times b, and -1
  * to 1 times c. A reduced box of at least twice the cutoff needs no others. */

@@ -3,7 +3,7 @@
 #ifndef PROVIDERS_MD_PAIR_H
 #define PROVIDERS_MD_PAIR_H
 
-#include "common/md/layout.h"
+#include "providers/md/common/layout.h"
 
 #ifdef __CUDA_ARCH__
 #define SERIES_UNROLLED _Pragma("unroll")

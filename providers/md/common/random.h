@@ -3,7 +3,7 @@
 #ifndef PROVIDERS_MD_RANDOM_H
 #define PROVIDERS_MD_RANDOM_H
 
-#include "common/md/vector.h"
+#include "providers/md/common/vector.h"
 
 typedef struct md_random_bits {
     uint32_t a, b, c, d;

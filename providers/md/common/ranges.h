@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_MD_RANGES_H
 #define PROVIDERS_MD_RANGES_H
 
-#include "common/portable.h"
+#include "providers/runtime/common/portable.h"
 
 /* Forces are summed as integers, in units of 2^-24 kJ/mol/nm. A term may have 2^33 kJ/mol/nm,
  * so 64 of the largest fit one sum. Check a term before converting it, which would hide a NaN. */

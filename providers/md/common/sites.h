@@ -3,8 +3,8 @@
 #ifndef PROVIDERS_MD_SITES_H
 #define PROVIDERS_MD_SITES_H
 
-#include "common/md/geometry.h"
-#include "common/md/layout.h"
+#include "providers/md/common/geometry.h"
+#include "providers/md/common/layout.h"
 
 CBR_INLINE vec3 weighted_sum(int count, const int32_t *parents, const double *weights,
                              const vec3 *positions)

@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_MD_SPLINE_H
 #define PROVIDERS_MD_SPLINE_H
 
-#include "common/md/vector.h"
+#include "providers/md/common/vector.h"
 
 enum { PME_ORDER = 5 };
 

@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_MD_UNITS_H
 #define PROVIDERS_MD_UNITS_H
 
-#include "common/md/constraints.h"
+#include "providers/md/common/constraints.h"
 
 CBR_INLINE void gather_unit(const md_unit *unit, int size, const vec3 *all, vec3 *own)
 {

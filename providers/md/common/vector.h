@@ -3,7 +3,7 @@
 #ifndef PROVIDERS_MD_VECTOR_H
 #define PROVIDERS_MD_VECTOR_H
 
-#include "common/portable.h"
+#include "providers/runtime/common/portable.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* The CPU's side of the md capability. */
-#include "cpu/md/simulation.h"
+#include "providers/md/cpu/simulation.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
  *
  * Only forward transforms are needed: the backward one is the same, between two conjugations. The
  * spectrum stays conjugated from the convolution on, and the real result needs no second one. */
-#include "common/md/mesh.h"
-#include "cpu/md/simulation.h"
+#include "providers/md/common/mesh.h"
+#include "providers/md/cpu/simulation.h"
 
 static size_t kept_planes(const int32_t *grid)
 {

@@ -1,7 +1,7 @@
 /* One evaluation of all the forces. */
-#include "common/md/bonded.h"
-#include "common/md/sites.h"
-#include "cpu/md/simulation.h"
+#include "providers/md/common/bonded.h"
+#include "providers/md/common/sites.h"
+#include "providers/md/cpu/simulation.h"
 
 enum { BATCH_TERMS = 256 };
 

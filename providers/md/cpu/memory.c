@@ -1,4 +1,4 @@
-#include "cpu/md/simulation.h"
+#include "providers/md/cpu/simulation.h"
 
 #include <string.h>
 

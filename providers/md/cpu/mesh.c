@@ -1,6 +1,6 @@
 /* PME's reciprocal part. A worker spreads charge onto its own planes only, in the atoms' order. */
-#include "common/md/mesh.h"
-#include "cpu/md/simulation.h"
+#include "providers/md/common/mesh.h"
+#include "providers/md/cpu/simulation.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* What changes the positions. */
-#include "common/md/motion.h"
-#include "common/md/sites.h"
-#include "common/md/units.h"
-#include "cpu/md/simulation.h"
+#include "providers/md/common/motion.h"
+#include "providers/md/common/sites.h"
+#include "providers/md/common/units.h"
+#include "providers/md/cpu/simulation.h"
 
 typedef struct move {
     cpu_simulation *owner;

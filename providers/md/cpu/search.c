@@ -1,5 +1,5 @@
 /* Sorts the atoms into slots, and has their rows listed. */
-#include "cpu/md/simulation.h"
+#include "providers/md/cpu/simulation.h"
 
 #include <string.h>
 

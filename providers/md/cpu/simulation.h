@@ -3,13 +3,13 @@
 #ifndef PROVIDERS_CPU_MD_SIMULATION_H
 #define PROVIDERS_CPU_MD_SIMULATION_H
 
-#include "common/md/backend.h"
-#include "common/md/neighbours.h"
-#include "common/md/spline.h"
-#include "cpu/md/fft.h"
-#include "cpu/md/sums.h"
-#include "cpu/pool.h"
-#include "cpu/session.h"
+#include "providers/md/common/backend.h"
+#include "providers/md/common/neighbours.h"
+#include "providers/md/common/spline.h"
+#include "providers/md/cpu/fft.h"
+#include "providers/md/cpu/sums.h"
+#include "providers/runtime/cpu/pool.h"
+#include "providers/runtime/cpu/session.h"
 
 #define LIST_BUFFER 0.16 /* nm */
 

@@ -3,7 +3,7 @@
 #ifndef PROVIDERS_CPU_MD_SUMS_H
 #define PROVIDERS_CPU_MD_SUMS_H
 
-#include "common/md/force.h"
+#include "providers/md/common/force.h"
 
 enum { LINE_SUMS = 64, MAX_CACHE_LINES = 512 };
 

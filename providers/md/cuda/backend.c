@@ -1,6 +1,6 @@
 /* A GPU's side of the md capability. */
-#include "common/md/motion.h"
-#include "cuda/md/simulation.h"
+#include "providers/md/common/motion.h"
+#include "providers/md/cuda/simulation.h"
 
 #include <stdlib.h>
 

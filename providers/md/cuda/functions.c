@@ -1,4 +1,4 @@
-#include "cuda/md/functions.h"
+#include "providers/md/cuda/functions.h"
 
 #define QUOTE(text) #text
 #define COUNT(array) (sizeof(array) / sizeof(array)[0])

@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_CUDA_MD_FUNCTIONS_H
 #define PROVIDERS_CUDA_MD_FUNCTIONS_H
 
-#include "cuda/driver.h"
-#include "cuda/md/cufft_abi.h"
+#include "providers/md/cuda/cufft_abi.h"
+#include "providers/runtime/cuda/driver.h"
 
 /* The oldest drivers of CUDA 11 lack the call that takes flags. */
 #if CUDA_VERSION >= 12000

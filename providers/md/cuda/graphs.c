@@ -1,6 +1,6 @@
 /* Steps as CUDA graphs. Every step is the same, so a graph is never updated: one that is stale is
  * captured anew. */
-#include "cuda/md/simulation.h"
+#include "providers/md/cuda/simulation.h"
 
 /* A long graph spares the gap between two launches, and the short one takes what is left over. */
 static const int graph_steps[GRAPH_SIZES] = {24, 1};

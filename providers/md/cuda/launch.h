@@ -5,8 +5,8 @@
 #ifndef PROVIDERS_CUDA_MD_LAUNCH_H
 #define PROVIDERS_CUDA_MD_LAUNCH_H
 
-#include "common/md/mesh.h"
-#include "common/md/neighbours.h"
+#include "providers/md/common/mesh.h"
+#include "providers/md/common/neighbours.h"
 
 #define LIST_BUFFER 0.16 /* nm */
 

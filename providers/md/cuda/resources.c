@@ -1,5 +1,5 @@
 /* What a simulation holds of the driver's, from its making to its end. */
-#include "cuda/md/simulation.h"
+#include "providers/md/cuda/simulation.h"
 
 void cbr_md_open_resources(cuda_simulation *self)
 {

@@ -2,10 +2,10 @@
 #ifndef PROVIDERS_CUDA_MD_SIMULATION_H
 #define PROVIDERS_CUDA_MD_SIMULATION_H
 
-#include "common/md/backend.h"
-#include "cuda/md/functions.h"
-#include "cuda/md/launch.h"
-#include "cuda/session.h"
+#include "providers/md/common/backend.h"
+#include "providers/md/cuda/functions.h"
+#include "providers/md/cuda/launch.h"
+#include "providers/runtime/cuda/session.h"
 
 #define KERNEL_ID(name) ID_##name,
 typedef enum kernel_id { MD_KERNELS(KERNEL_ID) KERNEL_COUNT } kernel_id;

@@ -7,8 +7,8 @@
  * The branches' priorities fall from the top one to the bottom one. PME is a chain of short
  * kernels, which must not queue behind the pair loop's blocks. The terms fill the pair loop's tail.
  */
-#include "common/md/pair.h"
-#include "cuda/md/simulation.h"
+#include "providers/md/common/pair.h"
+#include "providers/md/cuda/simulation.h"
 
 /* In that time hardly an atom leaves its tile. Even one makes its block, and so the kernel, late.
  */

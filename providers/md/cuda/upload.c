@@ -1,5 +1,5 @@
 /* Fills a simulation's md_launch with arrays on the device. */
-#include "cuda/md/upload.h"
+#include "providers/md/cuda/upload.h"
 
 static md_rows upload_rows(cuda_simulation *self, const md_rows *rows)
 {

@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_CUDA_MD_UPLOAD_H
 #define PROVIDERS_CUDA_MD_UPLOAD_H
 
-#include "cuda/md/simulation.h"
+#include "providers/md/cuda/simulation.h"
 
 #include <stdlib.h>
 

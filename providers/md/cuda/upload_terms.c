@@ -1,6 +1,6 @@
 /* Cuts the lists of bonded terms into batches, and finds the runs in each. */
-#include "common/md/bonded.h"
-#include "cuda/md/upload.h"
+#include "providers/md/common/bonded.h"
+#include "providers/md/cuda/upload.h"
 
 _Static_assert(CUBRIDGE_MD_MAX_ATOMS <= 1 << CORNER_ATOM_BITS, "a corner holds an atom");
 _Static_assert(BATCH_CORNERS <= 1 << (32 - CORNER_ATOM_BITS), "and a place");

@@ -1,4 +1,4 @@
-#include "common/fail.h"
+#include "providers/runtime/common/fail.h"
 
 #include <stdarg.h>
 #include <stdio.h>

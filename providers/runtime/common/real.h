@@ -6,7 +6,7 @@
 #ifndef PROVIDERS_REAL_H
 #define PROVIDERS_REAL_H
 
-#include "common/portable.h"
+#include "providers/runtime/common/portable.h"
 
 #include <string.h>
 

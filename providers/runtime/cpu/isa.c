@@ -1,4 +1,4 @@
-#include "cpu/isa.h"
+#include "providers/runtime/cpu/isa.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_CPU_ISA_H
 #define PROVIDERS_CPU_ISA_H
 
-#include "common/fail.h"
+#include "providers/runtime/common/fail.h"
 
 typedef enum cpu_isa { ISA_BASELINE, ISA_AVX2, ISA_AVX512 } cpu_isa;
 enum { ISA_COUNT = ISA_AVX512 + 1 };

@@ -1,4 +1,4 @@
-#include "cpu/pool.h"
+#include "providers/runtime/cpu/pool.h"
 
 #include <fenv.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-#include "cpu/session.h"
+#include "providers/runtime/cpu/session.h"
 
 #include <stdlib.h>
 

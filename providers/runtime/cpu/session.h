@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_CPU_SESSION_H
 #define PROVIDERS_CPU_SESSION_H
 
-#include "cpu/isa.h"
+#include "providers/runtime/cpu/isa.h"
 
 typedef struct cpu_session {
     const cubridge_host *host;

@@ -1,4 +1,4 @@
-#include "cuda/driver.h"
+#include "providers/runtime/cuda/driver.h"
 
 #define QUOTE(text) #text
 

@@ -3,7 +3,7 @@
 #ifndef PROVIDERS_CUDA_DRIVER_H
 #define PROVIDERS_CUDA_DRIVER_H
 
-#include "common/fail.h"
+#include "providers/runtime/common/fail.h"
 
 #include <cuda.h>
 

@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_CUDA_LANES_CUH
 #define PROVIDERS_CUDA_LANES_CUH
 
-#include "common/portable.h"
+#include "providers/runtime/common/portable.h"
 
 constexpr int WARP_SIZE = 32;
 constexpr unsigned ALL_LANES = ~0U;

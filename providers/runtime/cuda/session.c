@@ -1,4 +1,4 @@
-#include "cuda/session.h"
+#include "providers/runtime/cuda/session.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #ifndef PROVIDERS_CUDA_SESSION_H
 #define PROVIDERS_CUDA_SESSION_H
 
-#include "cuda/driver.h"
-#include "cuda/images.h"
+#include "providers/runtime/cuda/driver.h"
+#include "providers/runtime/cuda/images.h"
 
 #include <sys/types.h>
 

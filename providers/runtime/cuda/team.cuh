@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_CUDA_TEAM_CUH
 #define PROVIDERS_CUDA_TEAM_CUH
 
-#include "cuda/kernels/lanes.cuh"
+#include "providers/runtime/cuda/lanes.cuh"
 
 CBR_INLINE int warp_index()
 {

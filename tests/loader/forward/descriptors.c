@@ -1,6 +1,6 @@
 /* cuBLASLt's descriptors have other sizes in each major's header. This program has one major's
  * on its stack, and gives them to another's real library, which must stay within them. */
-#include "support/check.h"
+#include "tests/support/check.h"
 
 #include <cubridge/link.h>
 

@@ -1,6 +1,6 @@
 /* A program that has the link libraries in place of NVIDIA's, on make-believe machines. */
-#include "forward/racing.h"
-#include "support/machine.h"
+#include "tests/loader/forward/racing.h"
+#include "tests/support/machine.h"
 
 #include <cubridge/link.h>
 

@@ -1,6 +1,6 @@
 /* A program built with an old real header, on the stand-in, in front of newer_cudart.c. */
 #include "members.h"
-#include "support/check.h"
+#include "tests/support/check.h"
 
 #include <stdalign.h>
 

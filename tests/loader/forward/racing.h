@@ -2,8 +2,8 @@
 #ifndef TESTS_FORWARD_RACING_H
 #define TESTS_FORWARD_RACING_H
 
-#include "forward/newer_library.h"
-#include "support/check.h"
+#include "tests/loader/forward/newer_library.h"
+#include "tests/support/check.h"
 
 #include <pthread.h>
 

@@ -1,8 +1,8 @@
 /* The real stand-ins, in front of a make-believe newer library. */
-#include "base/arena.h"
-#include "base/files.h"
-#include "forward/racing.h"
-#include "support/machine.h"
+#include "loader/base/arena.h"
+#include "loader/base/files.h"
+#include "tests/loader/forward/racing.h"
+#include "tests/support/machine.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -1,16 +1,12 @@
 add_library(assemble_suite STATIC
   bare_host.c problem.c suite.c suite_arguments.c suite_faults.c suite_results.c)
-target_include_directories(assemble_suite PRIVATE
-  ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/providers ${PROJECT_SOURCE_DIR}/tools)
-target_include_directories(assemble_suite SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(assemble_suite PUBLIC cubridge Threads::Threads ${CMAKE_DL_LIBS} m)
 
 cubridge_add_test(provider_cpu SOURCES test_cpu.c LIBRARIES assemble_suite DEPENDS provider_cpu)
 
 get_property(providers GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
-set(npy ${PROJECT_SOURCE_DIR}/tools/cumd/npy)
-cubridge_add_test(reference_data SOURCES test_reference_data.c ${npy}/header.c ${npy}/read.c
-                  LIBRARIES assemble_suite tools_common DEPENDS ${providers})
+cubridge_add_test(reference_data SOURCES test_reference_data.c
+                  LIBRARIES assemble_suite format_npy tools_workloads DEPENDS ${providers})
 
 get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)
 foreach(root IN LISTS toolkits)

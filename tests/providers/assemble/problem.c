@@ -1,6 +1,6 @@
 #include "problem.h"
 
-#include "common/random.h"
+#include "tools/workloads/random.h"
 
 #include <float.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_PROBLEM_H
 #define TESTS_PROBLEM_H
 
-#include "support/check.h"
+#include "tests/support/check.h"
 
 #include <cubridge/assemble.h>
 

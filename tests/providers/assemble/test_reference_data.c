@@ -2,7 +2,7 @@
  * folder that holds deep-potential/prod/CASE/. The data is not part of this repository. */
 #include "suite.h"
 
-#include "cumd/npy/npy.h"
+#include "tools/formats/npy/npy.h"
 
 #include <glob.h>
 #include <math.h>

@@ -1,7 +1,5 @@
 add_library(infer_suite STATIC
   generated.c reference.c suite.c suite_errors.c suite_frames.c suite_values.c)
-target_include_directories(infer_suite PUBLIC ${PROJECT_SOURCE_DIR}/tests PRIVATE ${PROJECT_SOURCE_DIR}/tools)
-target_include_directories(infer_suite SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(infer_suite PUBLIC capability_suite)
 
 cubridge_add_test(infer_cpu SOURCES test_cpu.c LIBRARIES infer_suite DEPENDS provider_cpu)

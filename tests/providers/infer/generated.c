@@ -1,6 +1,6 @@
-#include "infer/generated.h"
+#include "tests/providers/infer/generated.h"
 
-#include "common/random.h"
+#include "tools/workloads/random.h"
 
 recipe usual_recipe(void)
 {

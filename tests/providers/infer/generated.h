@@ -2,7 +2,7 @@
 #ifndef TESTS_INFER_GENERATED_H
 #define TESTS_INFER_GENERATED_H
 
-#include "support/capability.h"
+#include "tests/support/capability.h"
 
 enum { TYPES = 3, MAX_LAYERS = 4, MAX_NUMBERS = 200000, MAX_ATOMS = 900 };
 #define CUTOFF 4.0

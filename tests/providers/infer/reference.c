@@ -1,4 +1,4 @@
-#include "infer/reference.h"
+#include "tests/providers/infer/reference.h"
 
 enum { MAX_WIDTH = 1024, MAX_NEAR = 1000, IMAGES = 3, SIDE = 2 * IMAGES + 1 };
 

@@ -3,7 +3,7 @@
 #ifndef TESTS_INFER_REFERENCE_H
 #define TESTS_INFER_REFERENCE_H
 
-#include "infer/generated.h"
+#include "tests/providers/infer/generated.h"
 
 double reference_energy(const cubridge_dp_model *model, const frame *atoms, int32_t centre);
 

@@ -1,4 +1,4 @@
-#include "infer/suite.h"
+#include "tests/providers/infer/suite.h"
 
 cubridge_potential create(const generated *made, cubridge_precision precision, uint32_t flags)
 {

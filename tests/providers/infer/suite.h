@@ -2,7 +2,7 @@
 #ifndef TESTS_INFER_SUITE_H
 #define TESTS_INFER_SUITE_H
 
-#include "infer/generated.h"
+#include "tests/providers/infer/generated.h"
 
 /* Each returns how many failed. */
 int run_value_tests(void);

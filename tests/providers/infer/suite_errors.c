@@ -1,6 +1,6 @@
 /* Models and frames that are refused, and the one warning. */
-#include "infer/reference.h"
-#include "infer/suite.h"
+#include "tests/providers/infer/reference.h"
+#include "tests/providers/infer/suite.h"
 
 static void assert_model_refused(generated *made, const char *message)
 {

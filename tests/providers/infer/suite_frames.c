@@ -1,5 +1,5 @@
 /* One system, described in different ways. */
-#include "infer/suite.h"
+#include "tests/providers/infer/suite.h"
 
 static generated *made;
 static cubridge_potential potential;

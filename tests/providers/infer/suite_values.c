@@ -1,6 +1,6 @@
 /* Energies against their definition, and forces and virials against the energy's differences. */
-#include "infer/reference.h"
-#include "infer/suite.h"
+#include "tests/providers/infer/reference.h"
+#include "tests/providers/infer/suite.h"
 
 #define STEP 1e-5
 

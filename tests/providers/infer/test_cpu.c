@@ -1,5 +1,5 @@
 /* Inference on the CPU provider. */
-#include "infer/suite.h"
+#include "tests/providers/infer/suite.h"
 
 static outputs infer_with(int threads, const char *isa, cubridge_precision precision)
 {

@@ -1,5 +1,5 @@
 /* Inference on a real GPU. */
-#include "infer/suite.h"
+#include "tests/providers/infer/suite.h"
 
 /* More centres of one type than a chunk takes, each alone with one neighbour. */
 TEST(every_chunk_of_a_large_frame_is_right)

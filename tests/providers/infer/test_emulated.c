@@ -1,6 +1,6 @@
 /* Inference on the emulated GPU, which aborts on any misuse of the driver or of cuBLASLt. */
-#include "emulator/harness.h"
-#include "infer/suite.h"
+#include "tests/providers/infer/suite.h"
+#include "tests/support/emulator/harness.h"
 
 /* The second frame is larger, so that the scratch memory grows, though by less than the assembler's
  * margin: one that is replaced cannot free its memory in a context that it fails to enter. */

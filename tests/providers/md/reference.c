@@ -1,4 +1,4 @@
-#include "md/reference.h"
+#include "tests/providers/md/reference.h"
 
 #include <stdlib.h>
 

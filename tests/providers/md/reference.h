@@ -3,7 +3,7 @@
 #ifndef TESTS_MD_REFERENCE_H
 #define TESTS_MD_REFERENCE_H
 
-#include "md/sample.h"
+#include "tests/providers/md/sample.h"
 
 typedef struct reference {
     double lennard_jones, coulomb, reciprocal, dispersion;

@@ -1,6 +1,6 @@
-#include "md/sample.h"
+#include "tests/providers/md/sample.h"
 
-#include "common/md/bonded.h"
+#include "providers/md/common/bonded.h"
 
 #include <stdlib.h>
 

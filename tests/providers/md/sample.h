@@ -2,8 +2,8 @@
 #ifndef TESTS_MD_SAMPLE_H
 #define TESTS_MD_SAMPLE_H
 
-#include "common/md/vector.h"
-#include "support/check.h"
+#include "providers/md/common/vector.h"
+#include "tests/support/check.h"
 
 #include <cubridge/cubridge.h>
 

@@ -1,4 +1,4 @@
-#include "md/suite.h"
+#include "tests/providers/md/suite.h"
 
 #include <stdlib.h>
 

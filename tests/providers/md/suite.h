@@ -2,8 +2,8 @@
 #ifndef TESTS_MD_SUITE_H
 #define TESTS_MD_SUITE_H
 
-#include "md/sample.h"
-#include "support/capability.h"
+#include "tests/providers/md/sample.h"
+#include "tests/support/capability.h"
 
 /* The length of the runs that must repeat: a multiple of 10, and at least 30. */
 extern int repeat_steps;

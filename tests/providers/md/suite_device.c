@@ -1,5 +1,5 @@
 /* What only a CUDA provider does, on a real GPU or an emulated one. */
-#include "md/suite.h"
+#include "tests/providers/md/suite.h"
 
 #include <cuda.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* What a few steps must get right, and the minimiser. */
-#include "md/suite.h"
+#include "tests/providers/md/suite.h"
 
 #include <stdlib.h>
 

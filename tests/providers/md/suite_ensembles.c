@@ -1,5 +1,5 @@
 /* Averages over long runs. The seeds are fixed, and the limits are several standard errors. */
-#include "md/suite.h"
+#include "tests/providers/md/suite.h"
 
 #include <stdlib.h>
 

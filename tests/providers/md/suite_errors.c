@@ -1,5 +1,5 @@
 /* Systems that are refused, calls that are out of turn, and runs that blow up. */
-#include "md/suite.h"
+#include "tests/providers/md/suite.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* The choice of PME's parameters, and the atoms' way to and from its grid. */
-#include "md/suite.h"
+#include "tests/providers/md/suite.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The nonbonded forces, against sums over all pairs and against known constants. */
-#include "md/reference.h"
-#include "md/suite.h"
+#include "tests/providers/md/reference.h"
+#include "tests/providers/md/suite.h"
 
 #include <stdlib.h>
 

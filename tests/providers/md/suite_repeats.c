@@ -1,5 +1,5 @@
 /* The same bits, however a run is divided, launched or interrupted. */
-#include "md/suite.h"
+#include "tests/providers/md/suite.h"
 
 #include <pthread.h>
 #include <stdlib.h>

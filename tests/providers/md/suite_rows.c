@@ -1,6 +1,6 @@
 /* The shortcuts that a GPU takes in making and walking the rows of its list. */
-#include "md/reference.h"
-#include "md/suite.h"
+#include "tests/providers/md/reference.h"
+#include "tests/providers/md/suite.h"
 
 #include <stdlib.h>
 

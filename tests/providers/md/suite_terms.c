@@ -1,5 +1,5 @@
 /* Bonded terms and virtual sites: energies by their formulas, and forces by finite differences. */
-#include "md/suite.h"
+#include "tests/providers/md/suite.h"
 
 #include <stdlib.h>
 

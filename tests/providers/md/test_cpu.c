@@ -1,5 +1,5 @@
 /* MD on the CPU provider. */
-#include "md/suite.h"
+#include "tests/providers/md/suite.h"
 
 #include <stdlib.h>
 

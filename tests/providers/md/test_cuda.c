@@ -1,5 +1,5 @@
 /* MD on a real GPU. */
-#include "md/suite.h"
+#include "tests/providers/md/suite.h"
 
 static int run_all(void)
 {

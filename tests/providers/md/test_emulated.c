@@ -1,6 +1,6 @@
 /* MD on the emulated GPU, which aborts on any misuse of the driver, and can make each call fail. */
-#include "emulator/harness.h"
-#include "md/suite.h"
+#include "tests/providers/md/suite.h"
+#include "tests/support/emulator/harness.h"
 
 #include <stdlib.h>
 

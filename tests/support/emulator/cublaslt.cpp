@@ -1,6 +1,6 @@
 /* cuBLASLt's plain product, by the definition. As the real library may, it ruins the workspace. */
-#include "cuda/infer/cublaslt_abi.h"
 #include "driver.hpp"
+#include "providers/infer/cuda/cublaslt_abi.h"
 
 namespace
 {

@@ -2,8 +2,8 @@
 #ifndef TESTS_EMULATOR_HARNESS_H
 #define TESTS_EMULATOR_HARNESS_H
 
-#include "emulator/emulator.h"
-#include "support/capability.h"
+#include "tests/support/capability.h"
+#include "tests/support/emulator/emulator.h"
 
 #include <stdio.h>
 

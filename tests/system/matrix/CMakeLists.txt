@@ -6,8 +6,7 @@ endif()
 
 include(Declarations.cmake)
 
-add_library(matrix_driver MODULE ../support/fake_driver.c driver_modules.c fatbin.c)
-target_include_directories(matrix_driver PRIVATE ..)
+add_library(matrix_driver MODULE ../../support/fake_driver.c driver_modules.c fatbin.c)
 target_link_libraries(matrix_driver PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(matrix_driver PRIVATE LINKER:-soname,libcuda.so.1)
 set_target_properties(matrix_driver PROPERTIES
@@ -22,7 +21,6 @@ foreach(root IN LISTS toolkits)
   cubridge_toolkit_major(${root} major)
   cubridge_toolkit_headers(${root} headers)
   add_library(refusals_cuda${major} OBJECT driver_refusals.c)
-  target_include_directories(refusals_cuda${major} PRIVATE ${PROJECT_SOURCE_DIR}/providers)
   target_include_directories(refusals_cuda${major} SYSTEM PRIVATE ${headers})
   target_link_libraries(refusals_cuda${major} PRIVATE cubridge_headers)
   set_target_properties(refusals_cuda${major} PROPERTIES C_VISIBILITY_PRESET default)

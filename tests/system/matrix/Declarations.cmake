@@ -45,21 +45,20 @@ function(check_declarations root)
   set(object ${folder}/declarations.o)
   add_custom_command(OUTPUT ${object}
     COMMAND ${root}/bin/nvcc -std=c++17 -c -Wno-deprecated-gpu-targets ${user_flags}
-            -I${folder} -I${CMAKE_CURRENT_BINARY_DIR} -I${PROJECT_SOURCE_DIR}/loader
-            -I${PROJECT_SOURCE_DIR}/providers
+            -I${folder} -I${CMAKE_CURRENT_BINARY_DIR} -I${PROJECT_SOURCE_DIR}
             -MD -MF ${object}.d -o ${object} ${CMAKE_CURRENT_SOURCE_DIR}/declarations.cpp
     DEPENDS declarations.cpp DEPFILE ${object}.d VERBATIM)
   add_custom_target(declarations_cuda${major} ALL DEPENDS ${object})
   add_dependencies(declarations_cuda${major} catalog_calls)
 
   add_library(symbols_cuda${major} OBJECT provider_symbols.c)
-  target_include_directories(symbols_cuda${major} PRIVATE ${folder} ${PROJECT_SOURCE_DIR}/providers)
+  target_include_directories(symbols_cuda${major} PRIVATE ${folder})
   target_include_directories(symbols_cuda${major} SYSTEM PRIVATE ${headers})
   target_link_libraries(symbols_cuda${major} PRIVATE cubridge_headers)
 endfunction()
 
 add_executable(print_catalog_calls print_catalog_calls.c)
-target_link_libraries(print_catalog_calls PRIVATE cubridge_base)
+target_link_libraries(print_catalog_calls PRIVATE cubridge_static)
 add_custom_command(OUTPUT catalog_calls.h
   COMMAND print_catalog_calls > catalog_calls.h DEPENDS print_catalog_calls)
 add_custom_target(catalog_calls DEPENDS catalog_calls.h)

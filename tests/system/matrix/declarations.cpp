@@ -1,10 +1,10 @@
 /* Compiled by each toolkit's nvcc, and never run. It compiles only if what this project declares
  * of CUDA agrees with that toolkit's headers, and every driver has the functions that it requires.
  */
-#include "cuda/infer/cublaslt_abi.h"
-#include "cuda/md/cufft_abi.h"
-#include "cuda_abi.h"
 #include "driver_history.h"
+#include "loader/catalog/cuda_abi.h"
+#include "providers/infer/cuda/cublaslt_abi.h"
+#include "providers/md/cuda/cufft_abi.h"
 #include "same_abi.hpp"
 
 #include <cuda.h>

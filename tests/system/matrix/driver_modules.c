@@ -1,7 +1,7 @@
 /* With support/fake_driver.c, a driver on which the real CUDA providers open. It accepts their GPU
  * code only if a driver of its version could load it on its GPU. */
 #include "fatbin.h"
-#include "support/fake_driver.h"
+#include "tests/support/fake_driver.h"
 
 enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, OLDEST_BUILT_SM = 50 };
 

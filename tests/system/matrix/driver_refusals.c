@@ -1,7 +1,7 @@
 /* A provider opens only if the driver exports every function on its list. Those that the test
  * driver does not model fail when called. This is compiled with each toolkit's cuda.h, since the
  * symbols' names depend on it. */
-#include "cuda/driver.h"
+#include "providers/runtime/cuda/driver.h"
 
 static int refuse(void)
 {

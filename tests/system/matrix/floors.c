@@ -1,8 +1,8 @@
 /* A real CUDA provider opens on the oldest driver of its major, and is refused on an older one. */
 #include "fatbin.h"
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
-#include "probes/sections.h"
+#include "probes/binary/sections.h"
 
 /* From NVIDIA's guide to minor version compatibility. */
 static const struct driver {

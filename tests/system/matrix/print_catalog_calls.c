@@ -1,5 +1,5 @@
 /* Prints a line of declarations.cpp for each version call in the catalog. */
-#include "catalog.h"
+#include "loader/catalog/catalog.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* Compiles only if the oldest driver of this toolkit's major has every function that the provider
  * resolves. A provider that needs a newer one must say so in min_driver_version. */
-#include "cuda/infer/potential.h"
-#include "cuda/md/functions.h"
 #include "driver_history.h"
+#include "providers/infer/cuda/potential.h"
+#include "providers/md/cuda/functions.h"
 
 /* Passing the name on lets cuda.h turn it into the symbol, such as cuMemAlloc_v2. */
 #define CHECK_FUNCTION(function) CHECK_SYMBOL(function)

@@ -2,8 +2,8 @@
 #ifndef TESTS_OUTSIDE_DISTANCE_CLIENT_H
 #define TESTS_OUTSIDE_DISTANCE_CLIENT_H
 
-#include "cumd/harness.h"
-#include "outside/provider/distance.h"
+#include "tests/system/outside/provider/distance.h"
+#include "tests/tools/cumd/harness.h"
 
 #include <cubridge/cubridge.h>
 

@@ -1,7 +1,7 @@
 /* An application's own providers, on a machine with no driver. */
-#include "outside/distance_client.h"
+#include "tests/system/outside/distance_client.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <cubridge/provider.h>
 

@@ -1,5 +1,5 @@
 /* An application's own CUDA provider, on a real GPU. */
-#include "outside/distance_client.h"
+#include "tests/system/outside/distance_client.h"
 
 #include <stdio.h>
 

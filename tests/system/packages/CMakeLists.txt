@@ -1,4 +1,4 @@
-# What needs no download. tests/packages/run does the rest.
+# What needs no download. tests/system/packages/run does the rest.
 
 set(folder ${CUBRIDGE_TEST_DIR}/fixtures/abi1)
 file(MAKE_DIRECTORY ${folder})

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+CHECKOUT = Path(__file__).resolve().parents[3]
 JOBS = str(len(os.sched_getaffinity(0)))
 
 # Nothing of the caller's, and none of this machine's CUDA.

@@ -1,4 +1,4 @@
-"""The release matches the baseline, and tools/abi tells a break from an addition."""
+"""The release matches the baseline, and tools/dev/abi tells a break from an addition."""
 
 import re
 import shutil
@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from commands import CHECKOUT, run
 
-ABI = CHECKOUT / "tools/abi"
+ABI = CHECKOUT / "tools/dev/abi"
 
 
 def appended(struct: str, field: str = "void *later;") -> tuple[str, str]:

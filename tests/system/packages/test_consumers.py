@@ -14,7 +14,7 @@ LANGUAGES = ["C", "CXX"]
 
 @pytest.fixture
 def project(tmp_path: Path) -> Path:
-    return shutil.copytree(CHECKOUT / "tests/packages/consumer", tmp_path / "project")
+    return shutil.copytree(CHECKOUT / "tests/system/packages/consumer", tmp_path / "project")
 
 
 def build(project: Path, language: str, *settings: str) -> Path:

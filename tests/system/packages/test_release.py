@@ -110,7 +110,7 @@ def test_cumd_on_old_glibc(prefix: Path, tmp_path: Path) -> None:
 
 
 def test_cumd_reads_openmm_on_old_glibc(prefix: Path) -> None:
-    shutil.copytree(CHECKOUT / "tests/openmm/samples", prefix.parent / "samples")
+    shutil.copytree(CHECKOUT / "tests/tools/formats/openmm/samples", prefix.parent / "samples")
     run("xz", prefix.parent / "samples/system.xml")
     run("gzip", prefix.parent / "samples/state.xml")
     files = ["/out/samples/system.xml.xz", "/out/samples/state.xml.gz"]

@@ -19,8 +19,8 @@ LOG_LINES = 12
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="tools/shim/run", description=__doc__)
-    parser.add_argument("folder", type=Path, help="filled by tools/shim/prepare")
+    parser = argparse.ArgumentParser(prog="tests/system/shim/run", description=__doc__)
+    parser.add_argument("folder", type=Path, help="filled by tests/system/shim/prepare")
     parser.add_argument("prefix", type=Path, help="an install or a build tree, with the stand-ins")
     parser.add_argument("subjects", nargs="*", help=f"of {', '.join(SUBJECTS)}; by default all")
     parser.add_argument("--logs", type=Path, help="by default FOLDER/logs")
@@ -34,7 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     if not (arguments.prefix / "bin/cuprobe").exists():
         parser.error(f"{arguments.prefix} has no bin/cuprobe")
     if not arguments.folder.is_dir():
-        parser.error(f"{arguments.folder} is not a folder; tools/shim/prepare makes it")
+        parser.error(f"{arguments.folder} is not a folder; tests/system/shim/prepare makes it")
     if sys.version_info[:2] != (3, 12):
         parser.error("the subjects are built for Python 3.12; set PYTHON to one")
     return arguments

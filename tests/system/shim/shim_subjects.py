@@ -1,4 +1,4 @@
-"""The programs that tools/shim/prepare makes, and how each is started."""
+"""The programs that tests/system/shim/prepare makes, and how each is started."""
 
 import os
 import sys

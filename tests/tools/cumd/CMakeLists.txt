@@ -1,7 +1,5 @@
 add_library(cumd_harness STATIC harness.c sample.c)
-target_include_directories(cumd_harness PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_include_directories(cumd_harness SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
-target_link_libraries(cumd_harness PUBLIC tools_common)
+target_link_libraries(cumd_harness PUBLIC tools_cli tools_workloads cubridge_static)
 
 add_library(plain_peer MODULE plain_peer.c)
 
@@ -16,7 +14,6 @@ endforeach()
 add_dependencies(test_cumd_assemble fake_cuda)
 add_dependencies(test_cumd_bench plain_peer)
 
-cubridge_add_test(water SOURCES water.c LIBRARIES tools_common)
 cubridge_add_test(examples SOURCES examples.c LIBRARIES cumd_harness
   DEPENDS example_dynamics example_forces example_cublas_version bench_discovery tiny_cublaslt ${providers})
 

@@ -1,5 +1,5 @@
 /* cumd assemble on good input: its options, nall, its provider, and its output files. */
-#include "cumd/sample.h"
+#include "tests/tools/cumd/sample.h"
 
 #include <math.h>
 #include <stdio.h>

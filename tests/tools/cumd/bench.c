@@ -1,5 +1,5 @@
 /* What cumd bench measures and checks. How fast anything is does not matter here. */
-#include "cumd/sample.h"
+#include "tests/tools/cumd/sample.h"
 
 #define BENCH(...) "bin/cumd", "bench", "--provider=cpu", "--repeats=1", __VA_ARGS__
 

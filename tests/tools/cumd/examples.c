@@ -1,5 +1,5 @@
 /* The programs in examples/, and the discovery benchmark. */
-#include "cumd/harness.h"
+#include "tests/tools/cumd/harness.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The files that cumd accepts, and what it says about the rest. */
-#include "cumd/sample.h"
+#include "tests/tools/cumd/sample.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

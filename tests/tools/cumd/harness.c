@@ -1,4 +1,4 @@
-#include "cumd/harness.h"
+#include "tests/tools/cumd/harness.h"
 
 #include <fcntl.h>
 #include <ftw.h>

@@ -3,8 +3,8 @@
 #ifndef TESTS_CUMD_HARNESS_H
 #define TESTS_CUMD_HARNESS_H
 
-#include "base/files.h"
-#include "support/check.h"
+#include "loader/base/files.h"
+#include "tests/support/check.h"
 
 extern cbr_arena arena;
 

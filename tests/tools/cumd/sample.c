@@ -1,6 +1,6 @@
-#include "cumd/sample.h"
+#include "tests/tools/cumd/sample.h"
 
-#include "common/random.h"
+#include "tools/workloads/random.h"
 
 #include <sys/stat.h>
 

@@ -3,7 +3,7 @@
 #ifndef TESTS_CUMD_SAMPLE_H
 #define TESTS_CUMD_SAMPLE_H
 
-#include "cumd/harness.h"
+#include "tests/tools/cumd/harness.h"
 
 /* The list names two ghosts, and has empty slots in mid-row, duplicates and self pairs. */
 enum { FRAMES = 2, NLOC = 3, NNEI = 7, LISTED_ATOMS = 5 };

@@ -1,5 +1,5 @@
 /* The command line that the tools share, as cumd shows it. */
-#include "cumd/harness.h"
+#include "tests/tools/cumd/harness.h"
 
 #include <cubridge/version.h>
 

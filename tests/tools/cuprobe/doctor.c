@@ -1,5 +1,5 @@
 /* cuprobe doctor, find and selftest, as a user runs them. */
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef TESTS_SUBJECTS_H
 #define TESTS_SUBJECTS_H
 
-#include "support/machine.h"
+#include "tests/support/machine.h"
 
 #define SITE "/venv/lib/python3.11/site-packages"
 

@@ -3,12 +3,12 @@ cmake_minimum_required(VERSION 3.21)
 project(cubridge_lammps_tests LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 17)
-add_subdirectory(../../tools/lammps plugin)
+add_subdirectory(../../../tools/lammps plugin)
 
 add_executable(built_in built_in.cpp)
 target_link_libraries(built_in PRIVATE cubridge_pair ${LAMMPS_HEADERS}/../../liblammps.so.0)
 
-add_library(fake_driver MODULE ../support/fake_driver.c)
+add_library(fake_driver MODULE ../../support/fake_driver.c)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
                       LINK_OPTIONS "LINKER:-soname,libcuda.so.1")
 target_compile_definitions(fake_driver PRIVATE _GNU_SOURCE)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from harness import LAMMPS, PLUGIN, launch
 
-EXAMPLE = Path(__file__).parents[2] / "tools/lammps/example/water.in"
+EXAMPLE = Path(__file__).parents[3] / "tools/lammps/example/water.in"
 
 
 def simulate(folder: Path, model: Path, ranks: int, threads: str) -> tuple[str, np.ndarray]:

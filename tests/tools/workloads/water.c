@@ -1,6 +1,6 @@
 /* The generated water and its tiling obey the laws that real input does. */
-#include "common/water.h"
-#include "support/check.h"
+#include "tools/workloads/water.h"
+#include "tests/support/check.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* cumd bench: the speed of force assembly, beside DeePMD-kit's and beside the memory's. */
-#include "cumd/commands.h"
+#include "tools/cumd/commands.h"
 
-#include "base/text.h"
-#include "common/water.h"
-#include "cumd/bench/table.h"
-#include "cumd/case.h"
+#include "loader/base/text.h"
+#include "tools/cumd/bench/table.h"
+#include "tools/cumd/case.h"
+#include "tools/workloads/water.h"
 
 enum { MAX_TILES = 1290 }; /* whose cube just fits an int32_t */
 

@@ -1,6 +1,6 @@
-#include "cumd/bench/device.h"
+#include "tools/cumd/bench/device.h"
 
-#include "common/timing.h"
+#include "tools/cli/timing.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "cumd/bench/peer.h"
+#include "tools/cumd/bench/peer.h"
 
-#include "base/files.h"
-#include "common/cli.h"
+#include "loader/base/files.h"
+#include "tools/cli/cli.h"
 
 #include <dlfcn.h>
 #include <string.h>

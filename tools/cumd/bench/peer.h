@@ -2,8 +2,8 @@
 #ifndef CUMD_BENCH_PEER_H
 #define CUMD_BENCH_PEER_H
 
-#include "base/arena.h"
-#include "common/system.h"
+#include "loader/base/arena.h"
+#include "tools/workloads/system.h"
 
 typedef struct peer {
     void (*force)(void *force, const void *net_deriv, const void *in_deriv, const int *nlist,

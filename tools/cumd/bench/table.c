@@ -1,6 +1,6 @@
-#include "cumd/bench/table.h"
+#include "tools/cumd/bench/table.h"
 
-#include "common/water.h"
+#include "tools/workloads/water.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef CUMD_BENCH_TABLE_H
 #define CUMD_BENCH_TABLE_H
 
-#include "cumd/bench/trial.h"
+#include "tools/cumd/bench/trial.h"
 
 typedef struct table {
     cubridge_memory memory;

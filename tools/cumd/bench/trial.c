@@ -1,6 +1,6 @@
-#include "cumd/bench/trial.h"
+#include "tools/cumd/bench/trial.h"
 
-#include "common/timing.h"
+#include "tools/cli/timing.h"
 
 #include <math.h>
 #include <stdlib.h>

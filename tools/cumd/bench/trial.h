@@ -2,8 +2,8 @@
 #ifndef CUMD_BENCH_TRIAL_H
 #define CUMD_BENCH_TRIAL_H
 
-#include "cumd/bench/peer.h"
-#include "cumd/bench/workload.h"
+#include "tools/cumd/bench/peer.h"
+#include "tools/cumd/bench/workload.h"
 
 enum { MAX_REPEATS = 10000 };
 

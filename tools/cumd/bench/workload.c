@@ -1,4 +1,4 @@
-#include "cumd/bench/workload.h"
+#include "tools/cumd/bench/workload.h"
 
 #include <stdlib.h>
 

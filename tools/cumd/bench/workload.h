@@ -3,8 +3,8 @@
 #ifndef CUMD_BENCH_WORKLOAD_H
 #define CUMD_BENCH_WORKLOAD_H
 
-#include "common/tiling.h"
-#include "cumd/bench/device.h"
+#include "tools/cumd/bench/device.h"
+#include "tools/workloads/tiling.h"
 
 typedef struct workload {
     dp_system system; /* its list is the caller's, since one list serves both precisions */

@@ -1,12 +1,12 @@
 /* cumd infer: energies, forces and virials of a Deep Potential model, on a system's frames. */
-#include "cumd/commands.h"
+#include "tools/cumd/commands.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "common/system.h"
-#include "cumd/case.h"
-#include "cumd/infer/speed.h"
-#include "cumd/outputs.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "tools/cumd/case.h"
+#include "tools/cumd/infer/speed.h"
+#include "tools/cumd/outputs.h"
+#include "tools/workloads/system.h"
 
 enum { ENERGY, ATOM_ENERGY, FORCE, VIRIAL, ATOM_VIRIAL, OUTPUTS };
 

@@ -1,7 +1,7 @@
-#include "cumd/infer/model.h"
+#include "tools/cumd/infer/model.h"
 
-#include "base/files.h"
-#include "base/text.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #ifndef CUMD_INFER_MODEL_H
 #define CUMD_INFER_MODEL_H
 
-#include "base/arena.h"
-#include "cumd/provider.h"
+#include "loader/base/arena.h"
+#include "tools/cumd/provider.h"
 
 #include <cubridge/infer.h>
 #include <cubridge/model_file.h>

@@ -1,7 +1,7 @@
-#include "cumd/infer/speed.h"
+#include "tools/cumd/infer/speed.h"
 
-#include "common/system.h"
-#include "common/timing.h"
+#include "tools/cli/timing.h"
+#include "tools/workloads/system.h"
 
 #include <math.h>
 #include <stdio.h>

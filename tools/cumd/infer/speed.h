@@ -2,7 +2,7 @@
 #ifndef CUMD_INFER_SPEED_H
 #define CUMD_INFER_SPEED_H
 
-#include "cumd/infer/frames.h"
+#include "tools/formats/deepmd/system/frames.h"
 
 enum { INFER_MAX_TILES = 1290, INFER_MAX_REPEATS = 10000 };
 

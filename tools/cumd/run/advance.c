@@ -1,8 +1,8 @@
 /* The loop of a run. How it divides the steps among calls changes no result. */
-#include "cumd/run/job.h"
+#include "tools/cumd/run/job.h"
 
-#include "common/timing.h"
-#include "cumd/run/signals.h"
+#include "tools/cli/timing.h"
+#include "tools/cumd/run/signals.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The start of a new run: its settings, its minimisation and its velocities. */
-#include "cumd/run/job.h"
+#include "tools/cumd/run/job.h"
 
-#include "cumd/run/signals.h"
+#include "tools/cumd/run/signals.h"
 
 #include <gnu/libc-version.h>
 #include <inttypes.h>

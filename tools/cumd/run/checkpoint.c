@@ -1,9 +1,9 @@
-#include "cumd/run/checkpoint.h"
+#include "tools/cumd/run/checkpoint.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "cumd/provenance.h"
-#include "cumd/run/crc32.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "tools/cumd/provenance.h"
+#include "tools/cumd/run/crc32.h"
 
 #include <errno.h>
 #include <float.h>

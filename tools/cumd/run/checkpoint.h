@@ -3,8 +3,8 @@
 #ifndef CUMD_RUN_CHECKPOINT_H
 #define CUMD_RUN_CHECKPOINT_H
 
-#include "cumd/run/journal.h"
-#include "cumd/run/settings.h"
+#include "tools/cumd/run/journal.h"
+#include "tools/cumd/run/settings.h"
 
 enum { CHECKPOINT_FORMAT = 1 };
 

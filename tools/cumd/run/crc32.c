@@ -1,4 +1,4 @@
-#include "cumd/run/crc32.h"
+#include "tools/cumd/run/crc32.h"
 
 uint32_t crc32_extend(uint32_t crc, const void *bytes, size_t size)
 {

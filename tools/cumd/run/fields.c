@@ -1,7 +1,7 @@
-#include "cumd/run/fields.h"
+#include "tools/cumd/run/fields.h"
 
-#include "base/text.h"
-#include "cumd/provenance.h"
+#include "loader/base/text.h"
+#include "tools/cumd/provenance.h"
 
 #include <cubridge/md.h>
 

@@ -2,7 +2,7 @@
 #ifndef CUMD_RUN_FIELDS_H
 #define CUMD_RUN_FIELDS_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 typedef enum field_type {
     FIELD_INT32,

@@ -1,6 +1,6 @@
-#include "cumd/run/folder.h"
+#include "tools/cumd/run/folder.h"
 
-#include "base/files.h"
+#include "loader/base/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,9 +2,9 @@
 #ifndef CUMD_RUN_JOB_H
 #define CUMD_RUN_JOB_H
 
-#include "cumd/run/checkpoint.h"
-#include "cumd/run/folder.h"
-#include "cumd/run/progress.h"
+#include "tools/cumd/run/checkpoint.h"
+#include "tools/cumd/run/folder.h"
+#include "tools/cumd/run/progress.h"
 
 typedef struct job {
     cli_call *call;

@@ -1,7 +1,7 @@
-#include "cumd/run/journal.h"
+#include "tools/cumd/run/journal.h"
 
-#include "common/cli.h"
-#include "cumd/run/crc32.h"
+#include "tools/cli/cli.h"
+#include "tools/cumd/run/crc32.h"
 
 #include <errno.h>
 #include <fcntl.h>

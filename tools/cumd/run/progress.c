@@ -1,9 +1,9 @@
-#include "cumd/run/progress.h"
+#include "tools/cumd/run/progress.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "common/cli.h"
-#include "common/timing.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/timing.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #ifndef CUMD_RUN_PROGRESS_H
 #define CUMD_RUN_PROGRESS_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 /* What a run writes as it goes: rows of the log, frames of the trajectory, and checkpoints. */
-#include "cumd/run/job.h"
+#include "tools/cumd/run/job.h"
 
-#include "cumd/run/dcd.h"
+#include "tools/formats/dcd/dcd.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What a run leaves for other programs: its last state, and a summary. */
-#include "cumd/run/job.h"
+#include "tools/cumd/run/job.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Going on from a checkpoint. Nothing in the folder changes until all of it has been checked. */
-#include "cumd/run/job.h"
+#include "tools/cumd/run/job.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "cumd/run/dcd.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "tools/formats/dcd/dcd.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 /* cumd run: molecular dynamics, which may be stopped at any moment and resumed. */
-#include "cumd/commands.h"
+#include "tools/cumd/commands.h"
 
-#include "base/files.h"
-#include "cumd/run/job.h"
-#include "cumd/run/signals.h"
+#include "loader/base/files.h"
+#include "tools/cumd/run/job.h"
+#include "tools/cumd/run/signals.h"
 
 #include <inttypes.h>
 

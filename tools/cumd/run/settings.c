@@ -1,6 +1,6 @@
-#include "cumd/run/settings.h"
+#include "tools/cumd/run/settings.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -3,9 +3,9 @@
 #ifndef CUMD_RUN_SETTINGS_H
 #define CUMD_RUN_SETTINGS_H
 
-#include "common/cli.h"
-#include "cumd/run/fields.h"
-#include "cumd/simulation.h"
+#include "tools/cli/cli.h"
+#include "tools/cumd/run/fields.h"
+#include "tools/cumd/simulation.h"
 
 typedef struct run_settings {
     cubridge_md_dynamics dynamics;

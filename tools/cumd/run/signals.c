@@ -1,4 +1,4 @@
-#include "cumd/run/signals.h"
+#include "tools/cumd/run/signals.h"
 
 #include <signal.h>
 #include <stdatomic.h>

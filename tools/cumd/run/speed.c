@@ -1,13 +1,13 @@
 /* cumd speed: how long a step of molecular dynamics takes. */
-#include "cumd/commands.h"
+#include "tools/cumd/commands.h"
 
-#include "base/text.h"
-#include "common/timing.h"
-#include "cumd/run/progress.h"
-#include "cumd/run/settings.h"
-#include "cumd/run/speed_table.h"
-#include "cumd/run/subject.h"
-#include "cumd/run/tile.h"
+#include "loader/base/text.h"
+#include "tools/cli/timing.h"
+#include "tools/cumd/run/progress.h"
+#include "tools/cumd/run/settings.h"
+#include "tools/cumd/run/speed_table.h"
+#include "tools/cumd/run/subject.h"
+#include "tools/cumd/run/tile.h"
 
 #include <math.h>
 

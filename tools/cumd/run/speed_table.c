@@ -1,6 +1,6 @@
-#include "cumd/run/speed_table.h"
+#include "tools/cumd/run/speed_table.h"
 
-#include "cumd/provenance.h"
+#include "tools/cumd/provenance.h"
 
 #include <inttypes.h>
 

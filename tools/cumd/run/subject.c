@@ -1,6 +1,6 @@
-#include "cumd/run/subject.h"
+#include "tools/cumd/run/subject.h"
 
-#include "cumd/run/water_box.h"
+#include "tools/cumd/run/water_box.h"
 
 bool subject_from_options(cli_call *call, subject *self)
 {

@@ -1,6 +1,6 @@
-#include "cumd/run/tile.h"
+#include "tools/cumd/run/tile.h"
 
-#include "common/system.h"
+#include "tools/workloads/system.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CUMD_RUN_TILE_H
 #define CUMD_RUN_TILE_H
 
-#include "cumd/openmm/openmm.h"
+#include "tools/formats/openmm/openmm.h"
 
 /* Repeats the system, its state and its PME grid along each box vector. Each copy has its own
  * atoms, in the same order. New arrays come from `arena`, and the old ones are left as they are.

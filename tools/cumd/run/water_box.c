@@ -1,7 +1,7 @@
-#include "cumd/run/water_box.h"
+#include "tools/cumd/run/water_box.h"
 
-#include "common/water.h"
-#include "cumd/run/tile.h"
+#include "tools/cumd/run/tile.h"
+#include "tools/workloads/water.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef CUMD_RUN_WATER_BOX_H
 #define CUMD_RUN_WATER_BOX_H
 
-#include "cumd/openmm/openmm.h"
+#include "tools/formats/openmm/openmm.h"
 
 enum { MAX_WATER_CELLS = 53 }; /* along an edge, within CUBRIDGE_MD_MAX_ATOMS */
 

@@ -12,11 +12,11 @@ from interfaces import Release, interface_of
 from layouts import rows_for
 from verdicts import Adapters, result_kind, verdict
 
-FORWARD = Path(__file__).resolve().parents[2] / "loader/forward"
+FORWARD = Path(__file__).resolve().parents[3] / "loader/forward"
 CUDA_SETS = [("11", "12"), ("11", "13"), ("12", "13")]
 SETS = dict.fromkeys(("cublas", "cublasLt", "cudart", "cufft", "nvrtc"), CUDA_SETS)
 SETS["cudnn"] = [("8", "9")]
-NOTICE = "# Written by tools/forward/lists, from NVIDIA's headers. docs/shim.md explains it."
+NOTICE = "# Written by tools/dev/forward/lists, from NVIDIA's headers. docs/shim.md explains it."
 
 Releases = dict[str, Release]
 

@@ -1,6 +1,6 @@
-#include "cumd/run/dcd.h"
+#include "tools/formats/dcd/dcd.h"
 
-#include "cumd/provenance.h"
+#include "tools/cumd/provenance.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef CUMD_RUN_DCD_H
 #define CUMD_RUN_DCD_H
 
-#include "cumd/run/checkpoint.h"
+#include "tools/cumd/run/checkpoint.h"
 
 /* Adds the positions of `now`, and its box if it is periodic. The title holds its provenance. */
 bool dcd_append(journal *file, const checkpoint *now, bool periodic);

@@ -1,7 +1,7 @@
 /* The header is a Python literal: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), } */
-#include "cumd/npy/npy.h"
+#include "tools/formats/npy/npy.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <ctype.h>
 #include <stdint.h>

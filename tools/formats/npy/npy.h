@@ -2,7 +2,7 @@
 #ifndef CUMD_NPY_H
 #define CUMD_NPY_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 #include <stdio.h>
 

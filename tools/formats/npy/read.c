@@ -1,7 +1,7 @@
-#include "cumd/npy/npy.h"
+#include "tools/formats/npy/npy.h"
 
-#include "base/files.h"
-#include "base/text.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

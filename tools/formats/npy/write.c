@@ -1,4 +1,4 @@
-#include "cumd/npy/npy.h"
+#include "tools/formats/npy/npy.h"
 
 #include <errno.h>
 #include <string.h>

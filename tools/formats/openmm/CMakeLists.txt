@@ -1,7 +1,8 @@
 option(CUBRIDGE_REQUIRE_READER "Fail if cumd would be built without its OpenMM reader" OFF)
 
-add_library(cumd_openmm STATIC inputs.c write_state.c)
-target_link_libraries(cumd_openmm PUBLIC tools_common)
+add_library(format_openmm STATIC inputs.c write_state.c)
+cubridge_may_include(format_openmm tools/formats/openmm loader/base tools/cumd tools/cli)
+target_link_libraries(format_openmm PUBLIC cubridge_base m)
 
 # Finds a library, as an archive if there is one, so that cumd can be copied onto a bare machine.
 # It must also link: a cross build may find the host's own, and some archives lack -fPIE.
@@ -34,19 +35,19 @@ if(missing)
   if(CUBRIDGE_REQUIRE_READER)
     message(FATAL_ERROR "The reader of OpenMM's files needs ${missing}.")
   endif()
-  target_sources(cumd_openmm PRIVATE absent.c)
+  target_sources(format_openmm PRIVATE absent.c)
   return()
 endif()
 
 add_feature_info("OpenMM reader" ON "cumd reads OpenMM's XML, plain, gzip or xz")
 set_property(GLOBAL PROPERTY CUBRIDGE_HAS_OPENMM_READER ON)
-target_sources(cumd_openmm PRIVATE
+target_sources(format_openmm PRIVATE
   read.c state.c system.c reader.c parameters.c sites.c bonded.c nonbonded.c pairs.c
   custom.c custom_terms.c custom_pairs.c shapes.c expression_parse.c expression_match.c
   xml.c xml_parse.c source.c sha256.c)
-target_include_directories(cumd_openmm SYSTEM PUBLIC
+target_include_directories(format_openmm SYSTEM PUBLIC
   ${CUBRIDGE_EXPAT_INCLUDE_DIR} ${CUBRIDGE_Z_INCLUDE_DIR} ${CUBRIDGE_LZMA_INCLUDE_DIR})
-target_link_libraries(cumd_openmm PUBLIC
+target_link_libraries(format_openmm PUBLIC
   ${CUBRIDGE_EXPAT_LIBRARY} ${CUBRIDGE_Z_LIBRARY} ${CUBRIDGE_LZMA_LIBRARY} Threads::Threads)
 
 # Of the three, only Expat asks that its notice go with a binary. The header begins with it.

@@ -1,5 +1,5 @@
 /* What takes the reader's place in a build that lacks its libraries. */
-#include "cumd/openmm/openmm.h"
+#include "tools/formats/openmm/openmm.h"
 
 const char *openmm_read(const char *system_path, const char *state_path, openmm_inputs *inputs)
 {

@@ -1,5 +1,5 @@
 /* The standard bonded forces, whose terms need only be copied. */
-#include "cumd/openmm/reader.h"
+#include "tools/formats/openmm/reader.h"
 
 #include <string.h>
 

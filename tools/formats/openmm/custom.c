@@ -1,6 +1,6 @@
-#include "cumd/openmm/custom.h"
+#include "tools/formats/openmm/custom.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #ifndef CUMD_CUSTOM_H
 #define CUMD_CUSTOM_H
 
-#include "cumd/openmm/expression.h"
-#include "cumd/openmm/reader.h"
+#include "tools/formats/openmm/expression.h"
+#include "tools/formats/openmm/reader.h"
 
 enum { CUSTOM_MAX_PARAMETERS = 32, CUSTOM_TERM_WIDTH = 6 };
 

@@ -1,5 +1,5 @@
 /* CustomNonbondedForce as Lennard-Jones: a table of type pairs, or a mixing rule if one fits. */
-#include "cumd/openmm/custom.h"
+#include "tools/formats/openmm/custom.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The Custom forces that are lists of terms: bonds, angles, torsions and restraints. */
-#include "cumd/openmm/custom.h"
+#include "tools/formats/openmm/custom.h"
 
 static const char *const atom_keys[] = {"p1", "p2", "p3", "p4"};
 

@@ -6,7 +6,7 @@
 #ifndef CUMD_EXPRESSION_H
 #define CUMD_EXPRESSION_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 #include <stdint.h>
 

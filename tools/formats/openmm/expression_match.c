@@ -1,7 +1,7 @@
 /* Compares an expression with a shape, and works out the coefficients. */
-#include "cumd/openmm/expression_tree.h"
+#include "tools/formats/openmm/expression_tree.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <math.h>
 

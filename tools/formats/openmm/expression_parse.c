@@ -1,7 +1,7 @@
 /* Parses OpenMM's expression language, as far as the shapes need it. */
-#include "cumd/openmm/expression_tree.h"
+#include "tools/formats/openmm/expression_tree.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef CUMD_EXPRESSION_TREE_H
 #define CUMD_EXPRESSION_TREE_H
 
-#include "cumd/openmm/expression.h"
+#include "tools/formats/openmm/expression.h"
 
 enum { EXPRESSION_MAX_OPERANDS = 6 };
 

@@ -1,5 +1,5 @@
 /* What applies to inputs however they were made. */
-#include "cumd/openmm/openmm.h"
+#include "tools/formats/openmm/openmm.h"
 
 void openmm_free(openmm_inputs *inputs)
 {

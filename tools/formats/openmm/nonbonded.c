@@ -1,5 +1,5 @@
 /* NonbondedForce: its particles, its exceptions, the offsets to both, and its PME parameters. */
-#include "cumd/openmm/reader.h"
+#include "tools/formats/openmm/reader.h"
 
 #include <float.h>
 #include <math.h>

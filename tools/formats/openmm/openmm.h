@@ -5,7 +5,7 @@
 #ifndef CUMD_OPENMM_H
 #define CUMD_OPENMM_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 #include <cubridge/md.h>
 

@@ -1,5 +1,5 @@
 /* What NonbondedForce and CustomNonbondedForce share, and how the two become one. */
-#include "cumd/openmm/reader.h"
+#include "tools/formats/openmm/reader.h"
 
 #include <float.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Global parameters: the System declares them, and its State may give them other values. */
-#include "cumd/openmm/reader.h"
+#include "tools/formats/openmm/reader.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <ctype.h>
 

@@ -1,7 +1,7 @@
 /* Reads a System with its State, and checks that they belong together. */
-#include "cumd/openmm/reader.h"
+#include "tools/formats/openmm/reader.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-#include "cumd/openmm/reader.h"
+#include "tools/formats/openmm/reader.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef CUMD_READER_H
 #define CUMD_READER_H
 
-#include "cumd/openmm/openmm.h"
-#include "cumd/openmm/xml.h"
+#include "tools/formats/openmm/openmm.h"
+#include "tools/formats/openmm/xml.h"
 
 /* A force between all pairs. The System's two kinds are joined once both have been read. */
 typedef struct pair_force {

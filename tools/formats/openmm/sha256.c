@@ -1,4 +1,4 @@
-#include "cumd/openmm/sha256.h"
+#include "tools/formats/openmm/sha256.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* The expressions that OpenMM writes for the common force fields, and the usual restraints. Any of
  * them may be multiplied or divided by constants. docs/openmm.md lists them too. */
-#include "cumd/openmm/custom.h"
+#include "tools/formats/openmm/custom.h"
 
 #include <math.h>
 

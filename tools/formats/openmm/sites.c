@@ -1,7 +1,7 @@
 /* Virtual sites: the child element of a massless particle. */
-#include "cumd/openmm/reader.h"
+#include "tools/formats/openmm/reader.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 enum { MAX_WEIGHTS = 12 };
 

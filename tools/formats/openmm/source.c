@@ -1,4 +1,4 @@
-#include "cumd/openmm/source.h"
+#include "tools/formats/openmm/source.h"
 
 #include <errno.h>
 #include <lzma.h>

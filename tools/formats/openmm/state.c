@@ -1,5 +1,5 @@
 /* Reads a State. Its forces, its energies and its integrator's parameters are not needed. */
-#include "cumd/openmm/reader.h"
+#include "tools/formats/openmm/reader.h"
 
 static void read_vector(xml_file *file, const xml_element *element, double vector[3])
 {

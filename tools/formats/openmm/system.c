@@ -1,7 +1,7 @@
 /* Reads a System's particles and constraints, and hands each force to the reader of its type. */
-#include "cumd/openmm/reader.h"
+#include "tools/formats/openmm/reader.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <float.h>
 #include <string.h>

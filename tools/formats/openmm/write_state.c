@@ -1,8 +1,8 @@
 /* Writes a State. This needs no library, so every build has it. */
-#include "cumd/openmm/openmm.h"
+#include "tools/formats/openmm/openmm.h"
 
-#include "base/text.h"
-#include "cumd/provenance.h"
+#include "loader/base/text.h"
+#include "tools/cumd/provenance.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
-#include "cumd/openmm/xml.h"
+#include "tools/formats/openmm/xml.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <errno.h>
 #include <inttypes.h>

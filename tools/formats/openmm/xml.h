@@ -5,8 +5,8 @@
 #ifndef CUMD_XML_H
 #define CUMD_XML_H
 
-#include "base/arena.h"
-#include "cumd/openmm/sha256.h"
+#include "loader/base/arena.h"
+#include "tools/formats/openmm/sha256.h"
 
 typedef struct xml_element {
     struct xml_element *first_child, *next;

@@ -1,7 +1,7 @@
 /* Builds the tree with Expat, in memory and time that the size of the file bounds. */
-#include "cumd/openmm/xml.h"
+#include "tools/formats/openmm/xml.h"
 
-#include "cumd/openmm/source.h"
+#include "tools/formats/openmm/source.h"
 
 #include <expat.h>
 #include <string.h>

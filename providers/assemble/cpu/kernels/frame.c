@@ -1,6 +1,6 @@
 /* A frame from start to finish: predict the scales, sum, sum again if the prediction was bad, and
  * write. Floating-point work is done in the pool's tasks alone, for the sake of their rounding. */
-#include "cpu/kernels/assemble_job.h"
+#include "providers/assemble/cpu/kernels/job.h"
 
 static cbr_word earlier(cbr_word a, cbr_word b)
 {

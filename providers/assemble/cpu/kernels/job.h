@@ -2,9 +2,9 @@
 #ifndef PROVIDERS_CPU_ASSEMBLE_JOB_H
 #define PROVIDERS_CPU_ASSEMBLE_JOB_H
 
-#include "common/assemble_frame.h"
-#include "cpu/assembler.h"
-#include "cpu/isa.h"
+#include "providers/assemble/common/frame.h"
+#include "providers/assemble/cpu/assembler.h"
+#include "providers/runtime/cpu/isa.h"
 
 typedef struct frame_job {
     const assemble_scratch *scratch;

@@ -1,6 +1,6 @@
 /* The pass over a frame's slots. A chunk is first read into a dense list of terms, so that the
  * loops that convert and add them have no branches, and become vector instructions. */
-#include "cpu/kernels/assemble_job.h"
+#include "providers/assemble/cpu/kernels/job.h"
 
 typedef struct chunk_terms {
     real terms[CHUNK_SIZE][ALL_VALUES];

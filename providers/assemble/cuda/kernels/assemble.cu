@@ -1,7 +1,7 @@
 /* Force assembly on the GPU: one kernel that goes through the phases of assemble_phase. */
-#include "cuda/kernels/assemble_pass.cuh"
-#include "cuda/kernels/assemble_plan.cuh"
-#include "cuda/kernels/assemble_results.cuh"
+#include "providers/assemble/cuda/kernels/pass.cuh"
+#include "providers/assemble/cuda/kernels/plan.cuh"
+#include "providers/assemble/cuda/kernels/results.cuh"
 
 template <assemble_outputs Outputs>
 CBR_INLINE void clear_sums(const frame_view &frame, const frame_sums &sums)

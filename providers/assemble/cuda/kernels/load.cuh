@@ -3,8 +3,8 @@
 #ifndef PROVIDERS_CUDA_ASSEMBLE_LOAD_CUH
 #define PROVIDERS_CUDA_ASSEMBLE_LOAD_CUH
 
-#include "common/assemble_frame.h"
-#include "cuda/kernels/team.cuh"
+#include "providers/assemble/common/frame.h"
+#include "providers/runtime/cuda/team.cuh"
 
 static_assert(CHUNK_SIZE == WARP_SIZE, "a lane takes one slot of a chunk");
 

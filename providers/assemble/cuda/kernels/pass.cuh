@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_CUDA_ASSEMBLE_PASS_CUH
 #define PROVIDERS_CUDA_ASSEMBLE_PASS_CUH
 
-#include "cuda/assemble_launch.h"
-#include "cuda/kernels/assemble_scatter.cuh"
+#include "providers/assemble/cuda/kernels/scatter.cuh"
+#include "providers/assemble/cuda/launch.h"
 
 /* A warp's part of the frame_tally. */
 struct warp_tally {

@@ -3,8 +3,8 @@
 #ifndef PROVIDERS_CUDA_ASSEMBLE_PLAN_CUH
 #define PROVIDERS_CUDA_ASSEMBLE_PLAN_CUH
 
-#include "cuda/assemble_launch.h"
-#include "cuda/kernels/assemble_load.cuh"
+#include "providers/assemble/cuda/kernels/load.cuh"
+#include "providers/assemble/cuda/launch.h"
 
 struct frame_plan {
     fixed_scale scales[QUANTITIES];

@@ -2,9 +2,9 @@
 #ifndef PROVIDERS_CUDA_ASSEMBLE_RESULTS_CUH
 #define PROVIDERS_CUDA_ASSEMBLE_RESULTS_CUH
 
-#include "common/assemble_frame.h"
-#include "cuda/assemble_launch.h"
-#include "cuda/kernels/team.cuh"
+#include "providers/assemble/common/frame.h"
+#include "providers/assemble/cuda/launch.h"
+#include "providers/runtime/cuda/team.cuh"
 
 /* Calls visit(result, output, place) for this thread's share of the results. */
 template <assemble_outputs Outputs, typename Visitor>

@@ -7,7 +7,7 @@
 #ifndef PROVIDERS_CUDA_ASSEMBLE_SCATTER_CUH
 #define PROVIDERS_CUDA_ASSEMBLE_SCATTER_CUH
 
-#include "cuda/kernels/assemble_load.cuh"
+#include "providers/assemble/cuda/kernels/load.cuh"
 
 /* The slots of a chunk that add something. Every term is the product of two of a slot's factors,
  * which are p, 1 and r. Their odd count keeps the lanes on different banks. */

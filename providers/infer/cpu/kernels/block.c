@@ -1,7 +1,7 @@
 /* A block of centres: their descriptors, and from the fitting net's gradient that of each slot. The
  * vector lanes run along the embedding's outputs. */
-#include "common/infer/environment.h"
-#include "cpu/kernels/infer_fitting.h"
+#include "providers/infer/common/environment.h"
+#include "providers/infer/cpu/kernels/fitting.h"
 
 /* One centre. Each of the arrays of lanes has `stride` numbers. */
 typedef struct centre_work {

@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_CPU_INFER_FITTING_H
 #define PROVIDERS_CPU_INFER_FITTING_H
 
-#include "common/infer/nets.h"
-#include "cpu/infer/job.h"
+#include "providers/infer/common/nets.h"
+#include "providers/infer/cpu/job.h"
 
 /* A tile of the product is held in registers. */
 #if defined(__AVX__)

@@ -2,9 +2,9 @@
 #ifndef PROVIDERS_CUDA_KERNELS_INFER_COMMON_CUH
 #define PROVIDERS_CUDA_KERNELS_INFER_COMMON_CUH
 
-#include "common/infer/environment.h"
-#include "cuda/infer/launch.h"
-#include "cuda/kernels/team.cuh"
+#include "providers/infer/common/environment.h"
+#include "providers/infer/cuda/launch.h"
+#include "providers/runtime/cuda/team.cuh"
 
 #define INFER_KERNEL(name) \
     extern "C" __global__ void __launch_bounds__(INFER_THREADS) name(const infer_launch launch)

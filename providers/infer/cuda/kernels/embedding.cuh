@@ -3,7 +3,7 @@
  *
  * A lane has four adjacent outputs, and the warp takes the slots one after another. Slots are
  * sorted by distance, so many in a row share an interval, whose terms then stay in registers. */
-#include "common.cuh"
+#include "providers/infer/cuda/kernels/common.cuh"
 
 constexpr int OUTPUTS_AT_ONCE = 4 * WARP_SIZE;
 

@@ -1,5 +1,5 @@
 /* What the fitting net does between its matrix products. */
-#include "common.cuh"
+#include "providers/infer/cuda/kernels/common.cuh"
 
 struct element {
     size_t index, row;

@@ -1,4 +1,4 @@
 /* The kernels of inference, for one CBR_PRECISION. infer/frame.c says in which order they run. */
-#include "embedding.cuh"
-#include "fitting.cuh"
-#include "rows.cuh"
+#include "providers/infer/cuda/kernels/embedding.cuh"
+#include "providers/infer/cuda/kernels/fitting.cuh"
+#include "providers/infer/cuda/kernels/rows.cuh"

@@ -1,5 +1,5 @@
 /* A centre's row: its nearest neighbours of each type. */
-#include "common.cuh"
+#include "providers/infer/cuda/kernels/common.cuh"
 
 struct candidate_list {
     neighbour_key *keys;

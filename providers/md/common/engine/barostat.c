@@ -1,6 +1,6 @@
 /* The isotropic Monte Carlo barostat. It moves whole molecules, and needs only energies. */
-#include "common/md/engine/engine.h"
-#include "common/md/random.h"
+#include "providers/md/common/engine/engine.h"
+#include "providers/md/common/random.h"
 
 #define ENERGY_PER_BAR 0.0602214076 /* kJ/mol/nm^3 */
 

@@ -1,5 +1,5 @@
 /* Taking steps. Every schedule follows from the step's number. */
-#include "common/md/engine/engine.h"
+#include "providers/md/common/engine/engine.h"
 
 static double tolerance_of(const cubridge_md_dynamics *given)
 {

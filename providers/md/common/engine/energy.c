@@ -1,5 +1,5 @@
 /* Forces and energies, outside a step. */
-#include "common/md/engine/engine.h"
+#include "providers/md/common/engine/engine.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* A simulation's life, and the capability's table. */
-#include "common/md/engine/engine.h"
+#include "providers/md/common/engine/engine.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_MD_ENGINE_H
 #define PROVIDERS_MD_ENGINE_H
 
-#include "common/md/backend.h"
+#include "providers/md/common/backend.h"
 
 #define REFUSE(errors, ...) cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT, __VA_ARGS__)
 

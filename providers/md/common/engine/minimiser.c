@@ -1,8 +1,8 @@
 /* L-BFGS on the surface that the constraints allow. Overlapping atoms are first pushed apart,
  * since their energies are too large to compare. */
-#include "common/md/engine/engine.h"
-#include "common/md/random.h"
-#include "common/md/units.h"
+#include "providers/md/common/engine/engine.h"
+#include "providers/md/common/random.h"
+#include "providers/md/common/units.h"
 
 #include <stdlib.h>
 #include <string.h>

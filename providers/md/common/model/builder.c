@@ -1,4 +1,4 @@
-#include "common/md/model/builder.h"
+#include "providers/md/common/model/builder.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_MD_BUILDER_H
 #define PROVIDERS_MD_BUILDER_H
 
-#include "common/md/model.h"
+#include "providers/md/common/model.h"
 
 typedef struct md_builder {
     const cubridge_md_system *system;

@@ -1,7 +1,7 @@
 /* The charges, and the constants of the reaction field or of PME. */
-#include "common/md/geometry.h"
-#include "common/md/model/builder.h"
-#include "common/md/spline.h"
+#include "providers/md/common/geometry.h"
+#include "providers/md/common/model/builder.h"
+#include "providers/md/common/spline.h"
 
 /* The short series is used if it leaves out less than this, relative to its value at r = 0. */
 #define SERIES_TOLERANCE 3e-7

@@ -1,6 +1,6 @@
 /* The atoms' Lennard-Jones parameters, the switch, and the correction for the cutoff. */
-#include "common/md/geometry.h"
-#include "common/md/model/builder.h"
+#include "providers/md/common/geometry.h"
+#include "providers/md/common/model/builder.h"
 
 enum { MAX_TYPES = 4096 };
 

@@ -1,5 +1,5 @@
 /* CMAP: bicubic patches, whose slopes at the corners are those of periodic cubic splines. */
-#include "common/md/model/builder.h"
+#include "providers/md/common/model/builder.h"
 
 enum { MAX_POINTS = 360, PATCH_COEFFICIENTS = 16 };
 

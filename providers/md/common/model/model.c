@@ -1,4 +1,4 @@
-#include "common/md/model/builder.h"
+#include "providers/md/common/model/builder.h"
 
 /* The search's room for rounding grows with the longest edge. Beyond this it would reach images
  * along the shortest one that have no code. */

@@ -1,5 +1,5 @@
 /* What the barostat moves as a whole: atoms joined by bonds, constraints or virtual sites. */
-#include "common/md/model/builder.h"
+#include "providers/md/common/model/builder.h"
 
 static int32_t root_of(int32_t *links, int32_t atom)
 {

@@ -1,4 +1,4 @@
-#include "common/md/model/builder.h"
+#include "providers/md/common/model/builder.h"
 
 #define MIN_CUTOFF 0.01
 #define MAX_CUTOFF 1e4

@@ -3,8 +3,8 @@
  * The usual choice is OpenMM's. With splines of order 5, nearly all of its error comes from the
  * cutoff, and its grid is far finer than that warrants. The fast mode screens a little more and
  * spends the gain on a coarser grid. */
-#include "common/md/model/builder.h"
-#include "common/md/spline.h"
+#include "providers/md/common/model/builder.h"
+#include "providers/md/common/spline.h"
 
 enum { MIN_GRID = PME_ORDER + 1, MAX_GRID = 4096, MAX_GRID_POINTS = 1 << 30 };
 

@@ -1,5 +1,5 @@
 /* Virtual sites, sorted so that each comes after its parents. */
-#include "common/md/model/builder.h"
+#include "providers/md/common/model/builder.h"
 
 #include <string.h>
 

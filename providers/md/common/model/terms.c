@@ -1,6 +1,6 @@
 /* The lists of bonded terms, and PME's corrections for excluded pairs. */
-#include "common/md/bonded.h"
-#include "common/md/model/builder.h"
+#include "providers/md/common/bonded.h"
+#include "providers/md/common/model/builder.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* Groups the atoms that constraints tie together. */
-#include "common/md/constraints.h"
-#include "common/md/model/builder.h"
+#include "providers/md/common/constraints.h"
+#include "providers/md/common/model/builder.h"
 
 #include <string.h>
 

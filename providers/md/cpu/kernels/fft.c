@@ -1,5 +1,5 @@
 /* Stockham's transform, which needs no reordering. A large prime factor is slow, but right. */
-#include "cpu/md/simulation.h"
+#include "providers/md/cpu/simulation.h"
 
 #define EACH_LANE _Pragma("omp simd") for (int lane = 0; lane < FFT_LANES; lane++)
 

@@ -1,7 +1,7 @@
 /* The forces between a cluster and its row. Neighbours are gathered into vector lanes once, and
  * then meet each of the cluster's atoms in turn. */
-#include "common/md/pair.h"
-#include "cpu/md/simulation.h"
+#include "providers/md/common/pair.h"
+#include "providers/md/cpu/simulation.h"
 
 enum { LANES = 16, MAX_BLOCKS = 16 };
 

@@ -1,5 +1,5 @@
 /* Lists one cluster's neighbours. */
-#include "cpu/md/simulation.h"
+#include "providers/md/cpu/simulation.h"
 
 enum { LANES = 16 }; /* the list's arrays by slot have this much room beyond their end */
 

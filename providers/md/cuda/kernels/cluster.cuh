@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_CUDA_KERNELS_MD_CLUSTER_CUH
 #define PROVIDERS_CUDA_KERNELS_MD_CLUSTER_CUH
 
-#include "common.cuh"
+#include "providers/md/cuda/kernels/common.cuh"
 
 constexpr unsigned WHOLE_CLUSTER = (1U << CLUSTER_ATOMS) - 1;
 

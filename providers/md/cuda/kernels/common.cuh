@@ -2,9 +2,9 @@
 #ifndef PROVIDERS_CUDA_KERNELS_MD_COMMON_CUH
 #define PROVIDERS_CUDA_KERNELS_MD_COMMON_CUH
 
-#include "common/md/force.h"
-#include "cuda/kernels/lanes.cuh"
-#include "cuda/md/launch.h"
+#include "providers/md/common/force.h"
+#include "providers/md/cuda/launch.h"
+#include "providers/runtime/cuda/lanes.cuh"
 
 #define MD_KERNEL(name, ...) \
     extern "C" __global__ void __launch_bounds__(__VA_ARGS__) name(const md_launch launch)

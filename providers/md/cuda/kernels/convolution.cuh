@@ -1,5 +1,5 @@
 /* What PME does to its whole grid, but for the transforms. */
-#include "common.cuh"
+#include "providers/md/cuda/kernels/common.cuh"
 
 /* Integers wrap silently, but a smooth excess leaves some point between this and its negative. */
 constexpr int32_t CROWDED_POINT = 1 << 30;

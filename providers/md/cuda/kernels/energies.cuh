@@ -1,5 +1,5 @@
 /* The results of an evaluation that is not part of a step. */
-#include "common.cuh"
+#include "providers/md/cuda/kernels/common.cuh"
 
 MD_KERNEL(md_collect_forces, USUAL_THREADS)
 {

@@ -2,8 +2,8 @@
  *
  * A thread has one atom, so that neighbouring threads read and write neighbouring words. Only the
  * constraints need a whole unit: the first threads each solve one, in shared memory. */
-#include "common/md/units.h"
-#include "positions.cuh"
+#include "providers/md/common/units.h"
+#include "providers/md/cuda/kernels/positions.cuh"
 
 /* On a multiprocessor. The largest stars would take three times the registers of the rest. */
 constexpr int MOVE_BLOCKS = 8;

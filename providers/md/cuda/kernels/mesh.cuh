@@ -1,5 +1,5 @@
 /* From the atoms to PME's grid, and back. */
-#include "tiles.cuh"
+#include "providers/md/cuda/kernels/tiles.cuh"
 
 /* On a multiprocessor. */
 constexpr int BRICK_BLOCKS = 4;

@@ -1,6 +1,6 @@
 /* What sets positions, other than the integrator. */
-#include "common/md/sites.h"
-#include "positions.cuh"
+#include "providers/md/common/sites.h"
+#include "providers/md/cuda/kernels/positions.cuh"
 
 /* A position that is out of range is not stored, so no kernel meets one. */
 CBR_INLINE void set_checked_position(const md_launch &launch, int32_t atom, vec3 position)

@@ -3,8 +3,8 @@
 #ifndef PROVIDERS_CUDA_KERNELS_MD_PAIR_LOOP_CUH
 #define PROVIDERS_CUDA_KERNELS_MD_PAIR_LOOP_CUH
 
-#include "cluster.cuh"
-#include "common/md/pair.h"
+#include "providers/md/common/pair.h"
+#include "providers/md/cuda/kernels/cluster.cuh"
 
 struct alignas(16) seated_atom {
     rvec place; /* in nm from the pass's origin */

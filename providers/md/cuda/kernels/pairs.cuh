@@ -2,7 +2,7 @@
  *
  * Coordinates become floats only as differences from one of the cluster's atoms, which costs few
  * digits while the others are near it. A cluster that is less compact takes more than one pass. */
-#include "pair_loop.cuh"
+#include "providers/md/cuda/kernels/pair_loop.cuh"
 
 /* On a multiprocessor: enough warps to hide the wait for each round's atoms. */
 constexpr int pair_blocks(int variant)

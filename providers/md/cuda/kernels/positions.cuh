@@ -2,8 +2,8 @@
 #ifndef PROVIDERS_CUDA_KERNELS_MD_POSITIONS_CUH
 #define PROVIDERS_CUDA_KERNELS_MD_POSITIONS_CUH
 
-#include "common.cuh"
-#include "common/md/motion.h"
+#include "providers/md/common/motion.h"
+#include "providers/md/cuda/kernels/common.cuh"
 
 CBR_INLINE void note_motion_fault(const md_launch &launch, md_fault_kind kind, int32_t atom)
 {

@@ -1,5 +1,5 @@
 /* The end of the search: a warp lists the row of one cluster at a time. */
-#include "cluster.cuh"
+#include "providers/md/cuda/kernels/cluster.cuh"
 
 /* Entries beyond the first shell wait to be sorted. Any that find no room join the first. */
 constexpr int WAITING_ROOM = 384;

@@ -3,7 +3,7 @@
  *
  * Columns take their slots in the order in which they ask, which varies. No result does: a
  * cluster's atoms and the order of its row follow from the anchors alone. */
-#include "cluster.cuh"
+#include "providers/md/cuda/kernels/cluster.cuh"
 
 /* For a system that is not periodic. */
 MD_KERNEL(md_find_bounds, LONE_THREADS)

@@ -2,8 +2,8 @@
  *
  * Neighbouring terms share most of their atoms, so a warp first adds up each atom's forces, in a
  * fixed order. That leaves it one atomic addition for about six corners. */
-#include "common.cuh"
-#include "common/md/bonded.h"
+#include "providers/md/common/bonded.h"
+#include "providers/md/cuda/kernels/common.cuh"
 
 /* On a multiprocessor. The rare kinds of term would take twice the registers of the common ones. */
 constexpr int TERM_BLOCKS = 8;

@@ -6,7 +6,7 @@
 #ifndef PROVIDERS_CUDA_KERNELS_MD_TILES_CUH
 #define PROVIDERS_CUDA_KERNELS_MD_TILES_CUH
 
-#include "common.cuh"
+#include "providers/md/cuda/kernels/common.cuh"
 
 enum {
     TILE_MARGIN = 1,

@@ -2,7 +2,7 @@
  * library and CPU provider. */
 #include "scale.h"
 
-#include "support/check.h"
+#include "../../../support/check.h"
 
 #include <libgen.h>
 #include <limits.h>

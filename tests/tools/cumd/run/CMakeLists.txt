@@ -3,8 +3,6 @@ set(cumd_sources provenance.c run/checkpoint.c run/crc32.c run/fields.c run/sett
 list(TRANSFORM cumd_sources PREPEND ${PROJECT_SOURCE_DIR}/tools/cumd/)
 
 add_library(run_harness STATIC runs.c ${cumd_sources})
-target_include_directories(run_harness PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_include_directories(run_harness SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(run_harness PUBLIC cumd_harness cubridge_static)
 
 configure_file(format-1.chk ${CUBRIDGE_TEST_DIR}/fixtures/format-1.chk COPYONLY)

@@ -3,12 +3,12 @@
  *
  *     cumd run --water 1 --steps 37 --seed 11 --temperature 310 --friction 2 --pressure 5 \
  *         --barostat-interval 4 --log-interval 10 --trajectory-interval 20 */
-#include "run/runs.h"
+#include "tests/tools/cumd/run/runs.h"
 
-#include "base/text.h"
-#include "common/random.h"
-#include "cumd/provenance.h"
-#include "cumd/run/crc32.h"
+#include "loader/base/text.h"
+#include "tools/cumd/provenance.h"
+#include "tools/cumd/run/crc32.h"
+#include "tools/workloads/random.h"
 
 #include <math.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* What a run writes, and how its options and its files decide that. */
-#include "run/runs.h"
+#include "tests/tools/cumd/run/runs.h"
 
-#include "cumd/provenance.h"
+#include "tools/cumd/provenance.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* The commands of tools/quickstart, on this build in place of the one that it would make. */
-#include "run/runs.h"
+#include "tests/tools/cumd/run/runs.h"
 
 #include <sys/stat.h>
 
@@ -11,7 +11,7 @@ static void make_checkout(void)
     span script = contents_of(built("tests/fixtures"), "quickstart");
     assert_int_equal(mkdir("tools", 0700), 0);
     write_file("tools/quickstart", script.bytes, script.size);
-    write_file("tools/setup.sh", setup, strlen(setup));
+    write_file("tools/dev/setup.sh", setup, strlen(setup));
 }
 
 TEST(it_ends_with_forces_and_a_trajectory_of_liquid_water)

@@ -1,8 +1,8 @@
 /* However a run is stopped, resuming it gives the bytes of one that never was. */
-#include "run/runs.h"
+#include "tests/tools/cumd/run/runs.h"
 
-#include "common/random.h"
-#include "cumd/provenance.h"
+#include "tools/cumd/provenance.h"
+#include "tools/workloads/random.h"
 
 #include <inttypes.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
-#include "run/runs.h"
+#include "tests/tools/cumd/run/runs.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <fcntl.h>
 #include <math.h>

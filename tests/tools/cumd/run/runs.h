@@ -2,8 +2,8 @@
 #ifndef TESTS_RUN_RUNS_H
 #define TESTS_RUN_RUNS_H
 
-#include "cumd/harness.h"
-#include "cumd/run/checkpoint.h"
+#include "tests/tools/cumd/harness.h"
+#include "tools/cumd/run/checkpoint.h"
 
 #include <sys/types.h>
 

@@ -1,5 +1,5 @@
 /* What cumd speed reports, other than how fast this machine is. */
-#include "run/runs.h"
+#include "tests/tools/cumd/run/runs.h"
 
 #include <math.h>
 

@@ -8,8 +8,6 @@ endif()
 configure_file(tiny.yaml ${CUBRIDGE_TEST_DIR}/fixtures/tiny.yaml COPYONLY)
 
 add_library(model_tree STATIC tree.c)
-target_include_directories(model_tree PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_include_directories(model_tree SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(model_tree PUBLIC cumd_harness cubridge::model cubridge_model_formats)
 
 get_property(providers GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
@@ -17,6 +15,6 @@ cubridge_add_test(model_reading SOURCES reading.c LIBRARIES model_tree)
 cubridge_add_test(model_refusals SOURCES refusals.c LIBRARIES model_tree DEPENDS cumd)
 cubridge_add_test(cumd_infer SOURCES command.c LIBRARIES model_tree DEPENDS cumd ${providers})
 
-# tools/fuzz links it. Compiling it here keeps it under the warnings and clang-tidy.
+# tools/dev/fuzz links it. Compiling it here keeps it under the warnings and clang-tidy.
 add_library(fuzz_model_tree OBJECT fuzz_tree.c)
-target_link_libraries(fuzz_model_tree PRIVATE tools_common cubridge_model_formats)
+target_link_libraries(fuzz_model_tree PRIVATE cubridge_base cubridge_model_formats)

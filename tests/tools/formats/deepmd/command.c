@@ -1,7 +1,7 @@
 /* cumd infer, on each layout of one system. A direct call of the library is the reference. */
-#include "model/tree.h"
+#include "tests/tools/formats/deepmd/tree.h"
 
-#include "cumd/sample.h"
+#include "tests/tools/cumd/sample.h"
 
 #include <cubridge/cubridge.h>
 #include <cubridge/infer.h>

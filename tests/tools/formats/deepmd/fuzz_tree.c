@@ -1,6 +1,6 @@
 /* libFuzzer's entry to the reader of models. Both formats give one tree, and YAML reaches it
  * without a child process. Every array of a model that is accepted must be as long as it claims. */
-#include "model/reader.h"
+#include "tools/formats/deepmd/model/reader.h"
 
 #include <stdlib.h>
 

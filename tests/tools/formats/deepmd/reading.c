@@ -1,5 +1,5 @@
 /* What good files give. */
-#include "model/tree.h"
+#include "tests/tools/formats/deepmd/tree.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* What unsupported and damaged files give. */
-#include "model/tree.h"
+#include "tests/tools/formats/deepmd/tree.h"
 
 #include <hdf5.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
-#include "model/tree.h"
+#include "tests/tools/formats/deepmd/tree.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <hdf5.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #ifndef TESTS_MODEL_TREE_H
 #define TESTS_MODEL_TREE_H
 
-#include "cumd/harness.h"
+#include "tests/tools/cumd/harness.h"
 
 #include <cubridge/model_file.h>
 #include <jansson.h>

@@ -10,9 +10,7 @@ foreach(name system state)
 endforeach()
 
 add_library(openmm_sample STATIC sample.c)
-target_include_directories(openmm_sample PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_include_directories(openmm_sample SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
-target_link_libraries(openmm_sample PUBLIC cumd_harness cumd_openmm)
+target_link_libraries(openmm_sample PUBLIC cumd_harness format_openmm)
 
 foreach(name system custom files)
   cubridge_add_test(openmm_${name} SOURCES ${name}.c LIBRARIES openmm_sample)
@@ -21,6 +19,6 @@ endforeach()
 get_property(providers GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
 cubridge_add_test(openmm_forces SOURCES forces.c LIBRARIES openmm_sample DEPENDS cumd ${providers})
 
-# tools/fuzz links it. Compiling it here keeps it under the warnings and clang-tidy.
+# tools/dev/fuzz links it. Compiling it here keeps it under the warnings and clang-tidy.
 add_library(fuzz_openmm_reader OBJECT fuzz_reader.c)
-target_link_libraries(fuzz_openmm_reader PRIVATE cumd_openmm)
+target_link_libraries(fuzz_openmm_reader PRIVATE format_openmm)

@@ -1,5 +1,5 @@
 /* Which Custom forces are recognised, and what they become. */
-#include "openmm/sample.h"
+#include "tests/tools/formats/openmm/sample.h"
 
 #include <math.h>
 

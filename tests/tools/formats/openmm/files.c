@@ -1,8 +1,8 @@
 /* Compression, damage, hostile files, hashes, and the State that is written. */
-#include "openmm/sample.h"
+#include "tests/tools/formats/openmm/sample.h"
 
-#include "cumd/openmm/sha256.h"
-#include "cumd/provenance.h"
+#include "tools/cumd/provenance.h"
+#include "tools/formats/openmm/sha256.h"
 
 #include <lzma.h>
 #include <unistd.h>

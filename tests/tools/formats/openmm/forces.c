@@ -1,5 +1,5 @@
 /* cumd forces, as a user runs it. */
-#include "openmm/sample.h"
+#include "tests/tools/formats/openmm/sample.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* libFuzzer's entry to the reader of OpenMM's files. The input is a System, a form feed and a
  * State. What is accepted must be safe for a provider to index with. */
-#include "cumd/openmm/openmm.h"
+#include "tools/formats/openmm/openmm.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "openmm/sample.h"
+#include "tests/tools/formats/openmm/sample.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <math.h>
 

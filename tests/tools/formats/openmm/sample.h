@@ -2,8 +2,8 @@
 #ifndef TESTS_OPENMM_SAMPLE_H
 #define TESTS_OPENMM_SAMPLE_H
 
-#include "cumd/harness.h"
-#include "cumd/openmm/openmm.h"
+#include "tests/tools/cumd/harness.h"
+#include "tools/formats/openmm/openmm.h"
 
 /* The sample's term lists, in order. */
 enum { BONDS, ANGLES, TORSIONS, RB_TORSIONS, CMAP, EXCEPTIONS, IMPROPERS, RESTRAINTS, TERM_LISTS };

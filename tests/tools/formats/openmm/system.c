@@ -1,5 +1,5 @@
 /* What the standard forces, the sites and the State become. */
-#include "openmm/sample.h"
+#include "tests/tools/formats/openmm/sample.h"
 
 static const cubridge_md_system *md_of(const char *system)
 {

@@ -47,7 +47,7 @@ add_library(cubridge_model SHARED
   file.c reader.c yaml_tree.c dp_tree.c dp_send.c node.c arrays.c
   model.c support.c descriptor.c fitting.c nets.c vacuum.c)
 add_library(cubridge::model ALIAS cubridge_model)
-target_include_directories(cubridge_model PRIVATE ..)
+cubridge_may_include(cubridge_model tools/formats/deepmd/model loader/base)
 target_link_libraries(cubridge_model
   PUBLIC cubridge_headers PRIVATE cubridge_base cubridge_model_formats)
 set_target_properties(cubridge_model PROPERTIES

@@ -1,7 +1,7 @@
 /* Arrays: a dataset's path in a .dp file, and nested lists in YAML. */
-#include "model/node.h"
+#include "tools/formats/deepmd/model/node.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <math.h>
 

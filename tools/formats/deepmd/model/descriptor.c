@@ -1,5 +1,5 @@
 /* The descriptor: cutoffs, slots, statistics, excluded pairs and the embedding nets. */
-#include "model/parts.h"
+#include "tools/formats/deepmd/model/parts.h"
 
 static bool read_cutoffs(node descriptor, cubridge_dp_model *model)
 {

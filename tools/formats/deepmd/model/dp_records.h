@@ -4,7 +4,7 @@
 #ifndef MODEL_DP_RECORDS_H
 #define MODEL_DP_RECORDS_H
 
-#include "model/reader.h"
+#include "tools/formats/deepmd/model/reader.h"
 
 typedef enum dp_record_kind { DP_TREE, DP_DATASET, DP_END, DP_DAMAGED, DP_REFUSED } dp_record_kind;
 

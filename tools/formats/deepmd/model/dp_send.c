@@ -1,5 +1,5 @@
 /* All the calls of libhdf5. The process ends straight after them, and that closes what is open. */
-#include "model/dp_records.h"
+#include "tools/formats/deepmd/model/dp_records.h"
 
 #include <errno.h>
 #include <hdf5.h>

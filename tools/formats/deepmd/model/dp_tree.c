@@ -1,7 +1,7 @@
 /* Starts the child that reads a .dp file, and makes a tree and datasets of what it sends. */
-#include "model/dp_records.h"
+#include "tools/formats/deepmd/model/dp_records.h"
 
-#include "base/files.h"
+#include "loader/base/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

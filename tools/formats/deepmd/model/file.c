@@ -1,8 +1,8 @@
 /* The public interface. */
-#include "model/reader.h"
+#include "tools/formats/deepmd/model/reader.h"
 
-#include "base/files.h"
-#include "base/text.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
 
 #include <errno.h>
 #include <stdlib.h>

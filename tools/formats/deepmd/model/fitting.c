@@ -1,5 +1,5 @@
 /* The fitting nets and the energy biases, with the options that fold into them. */
-#include "model/parts.h"
+#include "tools/formats/deepmd/model/parts.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The model as a whole, and the names of its types. */
-#include "model/parts.h"
+#include "tools/formats/deepmd/model/parts.h"
 
 static bool read_type_names(node names)
 {

@@ -1,5 +1,5 @@
 /* Nets and their layers. */
-#include "model/parts.h"
+#include "tools/formats/deepmd/model/parts.h"
 
 #include <strings.h>
 

@@ -1,4 +1,4 @@
-#include "model/node.h"
+#include "tools/formats/deepmd/model/node.h"
 
 #include <math.h>
 

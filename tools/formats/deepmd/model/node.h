@@ -2,7 +2,7 @@
 #ifndef MODEL_NODE_H
 #define MODEL_NODE_H
 
-#include "model/reader.h"
+#include "tools/formats/deepmd/model/reader.h"
 
 typedef struct node {
     model_reader *reader;

@@ -2,7 +2,7 @@
 #ifndef MODEL_PARTS_H
 #define MODEL_PARTS_H
 
-#include "model/node.h"
+#include "tools/formats/deepmd/model/node.h"
 
 /* Refuses other kinds of model, later versions of the format, and options that change the result
  * and are not implemented. */

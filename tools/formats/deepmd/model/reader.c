@@ -1,7 +1,7 @@
 /* Tells the formats apart, and keeps a reading's accounts. */
-#include "model/reader.h"
+#include "tools/formats/deepmd/model/reader.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef MODEL_READER_H
 #define MODEL_READER_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 #include <cubridge/model_file.h>
 #include <jansson.h>

@@ -1,8 +1,8 @@
 /* What is refused. Unknown keys are ignored, since DeePMD-kit raises "@version" for any that
  * changes a result. */
-#include "model/parts.h"
+#include "tools/formats/deepmd/model/parts.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #define ADVICE "\n  fix  run this model with DeePMD-kit, or train one without that"
 

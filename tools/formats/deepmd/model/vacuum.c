@@ -1,5 +1,5 @@
 /* A net's value for a descriptor of zeros, which a model with atom_ener subtracts. */
-#include "model/parts.h"
+#include "tools/formats/deepmd/model/parts.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Builds from libyaml's events the tree that a .dp file holds as JSON. libyaml's own documents
  * would take hundreds of bytes for each weight. */
-#include "model/reader.h"
+#include "tools/formats/deepmd/model/reader.h"
 
-#include "base/text.h"
+#include "loader/base/text.h"
 
 #include <locale.h>
 #include <math.h>

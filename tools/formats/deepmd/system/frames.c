@@ -1,8 +1,8 @@
-#include "cumd/infer/frames.h"
+#include "tools/formats/deepmd/system/frames.h"
 
-#include "base/files.h"
-#include "cumd/infer/types.h"
-#include "cumd/npy/npy.h"
+#include "loader/base/files.h"
+#include "tools/formats/deepmd/system/types.h"
+#include "tools/formats/npy/npy.h"
 
 #include <math.h>
 #include <stdlib.h>

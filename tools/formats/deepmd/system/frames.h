@@ -2,7 +2,7 @@
 #ifndef CUMD_INFER_FRAMES_H
 #define CUMD_INFER_FRAMES_H
 
-#include "cumd/infer/model.h"
+#include "tools/cumd/infer/model.h"
 
 /* One set.* folder, or the .raw files. */
 typedef struct frame_set {

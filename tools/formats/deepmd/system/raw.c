@@ -1,8 +1,8 @@
-#include "cumd/infer/raw.h"
+#include "tools/formats/deepmd/system/raw.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "common/cli.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
+#include "tools/cli/cli.h"
 
 #include <errno.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #ifndef CUMD_INFER_RAW_H
 #define CUMD_INFER_RAW_H
 
-#include "base/arena.h"
+#include "loader/base/arena.h"
 
 typedef struct numbers {
     double *values;

@@ -1,7 +1,7 @@
-#include "cumd/infer/types.h"
+#include "tools/formats/deepmd/system/types.h"
 
-#include "base/files.h"
-#include "base/text.h"
+#include "loader/base/files.h"
+#include "loader/base/text.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #ifndef CUMD_INFER_TYPES_H
 #define CUMD_INFER_TYPES_H
 
-#include "cumd/infer/model.h"
-#include "cumd/infer/raw.h"
+#include "tools/cumd/infer/model.h"
+#include "tools/formats/deepmd/system/raw.h"
 
 typedef struct type_matcher {
     const loaded_model *model;

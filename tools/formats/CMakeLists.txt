@@ -1,0 +1,3 @@
+add_subdirectory(npy)
+add_subdirectory(openmm)
+add_subdirectory(deepmd/model)
