@@ -181,6 +181,18 @@ int cbr_replace_file(cbr_arena *arena, const char *path, const char *text)
     return error;
 }
 
+const char *cbr_make_folders(cbr_arena *arena, const char *path, mode_t mode)
+{
+    for (size_t length = 1; path[length - 1]; length++) {
+        if (path[length] != '/' && path[length] != '\0')
+            continue;
+        const char *folder = cbr_copy_part(arena, path, length);
+        if (!cbr_exists(folder) && mkdir(folder, mode) != 0 && errno != EEXIST)
+            return folder;
+    }
+    return NULL;
+}
+
 const char *cbr_getenv(const char *name)
 {
     const char *value = secure_getenv(name);

@@ -4,6 +4,8 @@
 
 #include "loader/base/arena.h"
 
+#include <sys/types.h>
+
 const char *cbr_base_name(const char *path);
 const char *cbr_folder_of(cbr_arena *arena, const char *path);
 const char *cbr_path(cbr_arena *arena, const char *folder, const char *name);
@@ -31,6 +33,9 @@ const char *cbr_read_file(cbr_arena *arena, const char *path, size_t limit, size
 
 /* Writes a new file beside `path` and renames it. Returns 0 or errno. */
 int cbr_replace_file(cbr_arena *arena, const char *path, const char *text);
+
+/* As `mkdir -p`. Returns NULL, or else the folder that could not be made, with errno set. */
+const char *cbr_make_folders(cbr_arena *arena, const char *path, mode_t mode);
 
 /* A variable's value; NULL if it is unset or empty, or if the program is setuid. */
 const char *cbr_getenv(const char *name);

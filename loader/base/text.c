@@ -125,6 +125,29 @@ const char *cbr_printable(cbr_arena *arena, const char *text, bool keep_newlines
     return safe;
 }
 
+const char *cbr_json_string(cbr_arena *arena, const char *text)
+{
+    char *quoted = cbr_alloc(arena, strlen(text) + 1, sizeof "\\u0000");
+    if (!quoted)
+        return "\"\"";
+    char *end = stpcpy(quoted, "\"");
+    while (*text) {
+        size_t length = cbr_utf8_length(text);
+        unsigned char first = (unsigned char)text[0];
+        if (length == 0)
+            end = stpcpy(end, "\\ufffd");
+        else if (first == '"' || first == '\\' || first == '\n')
+            end += snprintf(end, sizeof "\\n", "\\%c", first == '\n' ? 'n' : first);
+        else if (is_control(text))
+            end += snprintf(end, sizeof "\\u0000", "\\u%04x", (unsigned char)text[length - 1]);
+        else
+            end = mempcpy(end, text, length);
+        text += length ? length : 1;
+    }
+    *end = '"';
+    return quoted;
+}
+
 static const char plain_in_shell[] =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+./:@,";
 

@@ -24,6 +24,10 @@ size_t cbr_utf8_length(const char *text);
 /* Control characters and malformed UTF-8 become \xNN. Newlines do too, unless kept. */
 const char *cbr_printable(cbr_arena *arena, const char *text, bool keep_newlines);
 
+/* A JSON string, in quotes. Bytes that are not UTF-8, which a path may have, become U+FFFD. A JSON
+ * library would refuse them, and cuprobe could not be copied onto a machine that lacks it. */
+const char *cbr_json_string(cbr_arena *arena, const char *text);
+
 /* One word of POSIX sh, with quotes only where they are needed. */
 const char *cbr_shell_word(cbr_arena *arena, const char *text);
 

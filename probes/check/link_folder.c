@@ -17,13 +17,6 @@ static bool suits_ld_so(const repair *plan, const char *folder)
     return folder[0] == '/' && !strpbrk(folder, plan->preloads.count ? ":;$ \t\n" : ":;$");
 }
 
-static bool make_folders(cbr_arena *arena, const char *path, mode_t mode)
-{
-    for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
-        mkdir(cbr_copy_part(arena, path, (size_t)(slash - path)), mode);
-    return mkdir(path, mode) == 0 || errno == EEXIST;
-}
-
 /* Whoever can write here chooses the code that the user's program runs. */
 static bool is_private(const char *folder)
 {
@@ -65,7 +58,7 @@ static uint64_t hash_of(const repair *plan)
 static const char *publish(cbr_arena *arena, const repair *plan, const char *parent)
 {
     const char *folder = cbr_format(arena, "%s/%016" PRIx64, parent, hash_of(plan));
-    if (!suits_ld_so(plan, folder) || !make_folders(arena, parent, 0700) || !is_private(parent))
+    if (!suits_ld_so(plan, folder) || cbr_make_folders(arena, parent, 0700) || !is_private(parent))
         return NULL;
     if (holds(arena, plan, folder))
         return folder;
@@ -139,7 +132,7 @@ const char *write_lasting_links(cbr_arena *arena, const repair *plan, const char
         cli_fail(
             "ld.so cannot use %s: it has a ':', ';' or '$', or a space where LD_PRELOAD is needed",
             path);
-    ok = ok && (make_folders(arena, path, 0755) ||
+    ok = ok && (!cbr_make_folders(arena, path, 0755) ||
                 cli_fail("%s cannot be made: %s", path, strerror(errno)));
     CBR_FOR_EACH (const char, name, plan->names) {
         const char *target = map_get(&plan->links, name);

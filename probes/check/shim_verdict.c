@@ -109,11 +109,11 @@ void report_absent_stand_ins(exam *state)
                            "install all of cubridge, with its folder lib/cubridge/shim"});
 }
 
-static const char *json_strings(cbr_arena *arena, const cbr_list *texts)
+static const char *cbr_json_strings(cbr_arena *arena, const cbr_list *texts)
 {
     cbr_list quoted = {0};
     CBR_FOR_EACH (const char, text, *texts)
-        cbr_list_add(arena, &quoted, json_string(arena, text));
+        cbr_list_add(arena, &quoted, cbr_json_string(arena, text));
     return cbr_join(arena, &quoted, ", ");
 }
 
@@ -124,9 +124,9 @@ static const char *json_stand_ins(cbr_arena *arena, const shim_verdict *verdict)
         const loaded *behind = library_behind(&verdict->tried, stand_in);
         cbr_list_add(arena, &objects,
                      cbr_format(arena, "{\"soname\": %s, \"path\": %s, \"forwards_to\": %s}",
-                                json_string(arena, stand_in->file->elf.soname),
-                                json_string(arena, shown_path(stand_in)),
-                                behind ? json_string(arena, shown_path(behind)) : "null"));
+                                cbr_json_string(arena, stand_in->file->elf.soname),
+                                cbr_json_string(arena, shown_path(stand_in)),
+                                behind ? cbr_json_string(arena, shown_path(behind)) : "null"));
     }
     return cbr_join(arena, &objects, ", ");
 }
@@ -142,10 +142,11 @@ const char *shim_json_member(cbr_arena *arena, const cbr_list *verdicts)
                 "{\"path\": %s, \"works\": %s, \"refused\": [%s], \"undefined\": [%s], "
                 "\"missing_libraries\": [%s], \"opened_by_name\": [%s], \"obstacles\": [%s], "
                 "\"stand_ins\": [%s]}",
-                json_string(arena, verdict->item->path), verdict->works ? "true" : "false",
-                json_strings(arena, &verdict->refused), json_strings(arena, &verdict->undefined),
-                json_strings(arena, &verdict->absent),
-                json_strings(arena, &verdict->opened_by_name),
-                json_strings(arena, &verdict->obstacles), json_stand_ins(arena, verdict)));
+                cbr_json_string(arena, verdict->item->path), verdict->works ? "true" : "false",
+                cbr_json_strings(arena, &verdict->refused),
+                cbr_json_strings(arena, &verdict->undefined),
+                cbr_json_strings(arena, &verdict->absent),
+                cbr_json_strings(arena, &verdict->opened_by_name),
+                cbr_json_strings(arena, &verdict->obstacles), json_stand_ins(arena, verdict)));
     return json_array_member(arena, "shim", &objects);
 }

@@ -60,14 +60,8 @@ bool outputs_may_be_written(cbr_arena *arena, const char *folder, const output *
 
 bool outputs_make_folder(cbr_arena *arena, const char *folder)
 {
-    for (size_t length = 1; folder[length - 1]; length++) {
-        if (folder[length] != '/' && folder[length] != '\0')
-            continue;
-        const char *path = cbr_copy_part(arena, folder, length);
-        if (!cbr_exists(path) && mkdir(path, 0777) != 0 && errno != EEXIST)
-            return cli_fail("cannot create %s: %s", path, strerror(errno));
-    }
-    return true;
+    const char *refused = cbr_make_folders(arena, folder, 0777);
+    return !refused || cli_fail("cannot create %s: %s", refused, strerror(errno));
 }
 
 static bool write_file(const char *path, const output *file)

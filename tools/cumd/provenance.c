@@ -46,8 +46,7 @@ void provenance_of_provider(cbr_arena *arena, cbr_list *record, const provider *
 
 const char *provenance_json_string(cbr_arena *arena, const char *text)
 {
-    text = cbr_replace(arena, cbr_printable(arena, text, false), "\\", "\\\\");
-    return cbr_format(arena, "\"%s\"", cbr_replace(arena, text, "\"", "\\\""));
+    return cbr_json_string(arena, cbr_printable(arena, text, false));
 }
 
 const char *provenance_json(cbr_arena *arena, const cbr_list *record, const char *indent)

@@ -260,14 +260,15 @@ static void print_json(session *run, const findings *found)
     CBR_FOR_EACH (const cbr_device, device, found->driver.devices)
         cbr_list_add(arena, &devices,
                      cbr_format(arena, "{\"ordinal\": %d, \"name\": %s, \"sm\": %d, \"uuid\": %s}",
-                                device->ordinal, json_string(arena, device->name), device->sm,
-                                json_string(arena, device->uuid)));
+                                device->ordinal, cbr_json_string(arena, device->name), device->sm,
+                                cbr_json_string(arena, device->uuid)));
     CBR_FOR_EACH (const provider_verdict, verdict, found->providers)
         cbr_list_add(
             arena, &providers,
             cbr_format(arena, "{\"name\": %s, \"usable\": %s, \"code\": \"%s\", \"detail\": %s}",
-                       json_string(arena, verdict->name), verdict->status ? "false" : "true",
-                       cubridge_status_name(verdict->status), json_string(arena, verdict->detail)));
+                       cbr_json_string(arena, verdict->name), verdict->status ? "false" : "true",
+                       cubridge_status_name(verdict->status),
+                       cbr_json_string(arena, verdict->detail)));
     cbr_list_add(arena, &members, json_array_member(arena, "devices", &devices));
     cbr_list_add(arena, &members, json_array_member(arena, "providers", &providers));
     json_print_report(arena, run->report, &members);

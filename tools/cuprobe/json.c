@@ -4,31 +4,6 @@
 #include "loader/report/report.h"
 
 #include <stdio.h>
-#include <string.h>
-
-const char *json_string(cbr_arena *arena, const char *text)
-{
-    char *quoted = cbr_alloc(arena, strlen(text) + 1, sizeof "\\u0000");
-    if (!quoted)
-        return "\"\"";
-    char *end = stpcpy(quoted, "\"");
-    while (*text) {
-        size_t length = cbr_utf8_length(text);
-        unsigned char first = (unsigned char)text[0];
-        bool c1_control = length == 2 && first == 0xc2 && (unsigned char)text[1] < 0xa0;
-        if (length == 0)
-            end = stpcpy(end, "\\ufffd");
-        else if (first == '"' || first == '\\' || first == '\n')
-            end += snprintf(end, sizeof "\\n", "\\%c", first == '\n' ? 'n' : first);
-        else if (first < 0x20 || first == 0x7f || c1_control)
-            end += snprintf(end, sizeof "\\u0000", "\\u%04x", (unsigned char)text[length - 1]);
-        else
-            end = mempcpy(end, text, length);
-        text += length ? length : 1;
-    }
-    *end = '"';
-    return quoted;
-}
 
 const char *json_array_member(cbr_arena *arena, const char *key, const cbr_list *values)
 {
@@ -42,8 +17,8 @@ static const char *diagnostic_object(cbr_arena *arena, const cubridge_diagnostic
                       "{\"code\": \"%s\", \"severity\": \"%s\", \"library\": %s, \"path\": %s, "
                       "\"message\": %s, \"fix\": %s}",
                       cubridge_status_name(item->code), cbr_severity_name(item->severity),
-                      json_string(arena, item->library), json_string(arena, item->path),
-                      json_string(arena, item->message), json_string(arena, item->fix));
+                      cbr_json_string(arena, item->library), cbr_json_string(arena, item->path),
+                      cbr_json_string(arena, item->message), cbr_json_string(arena, item->fix));
 }
 
 static const char *library_object(cbr_arena *arena, const cubridge_candidate *item)
@@ -52,12 +27,13 @@ static const char *library_object(cbr_arena *arena, const cubridge_candidate *it
         arena,
         "{\"name\": %s, \"soname\": %s, \"path\": %s, \"version\": %s, \"cuda_major\": %s, "
         "\"found_by\": %s, \"selected\": %s, \"verified\": %s, \"code\": \"%s\", \"reason\": %s}",
-        json_string(arena, item->name), json_string(arena, item->soname),
-        json_string(arena, item->path), *item->version ? json_string(arena, item->version) : "null",
+        cbr_json_string(arena, item->name), cbr_json_string(arena, item->soname),
+        cbr_json_string(arena, item->path),
+        *item->version ? cbr_json_string(arena, item->version) : "null",
         item->cuda_major ? cbr_format(arena, "%d", item->cuda_major) : "null",
-        json_string(arena, item->found_by), item->selected ? "true" : "false",
+        cbr_json_string(arena, item->found_by), item->selected ? "true" : "false",
         item->verified ? "true" : "false", cubridge_status_name(item->code),
-        json_string(arena, item->reason));
+        cbr_json_string(arena, item->reason));
 }
 
 void json_print_report(cbr_arena *arena, const cubridge_report *report, const cbr_list *members)

@@ -6,9 +6,6 @@
 
 #include <cubridge/report.h>
 
-/* In quotes. Bytes that are not UTF-8, which a path may have, become U+FFFD. */
-const char *json_string(cbr_arena *arena, const char *text);
-
 /* A member of the top-level object, from a list of values that are JSON already. */
 const char *json_array_member(cbr_arena *arena, const char *key, const cbr_list *values);
 

@@ -165,11 +165,11 @@ static void print_load_order(exam *state, const repair *plan)
     cbr_list sonames = {0};
     cbr_list members = {0};
     CBR_FOR_EACH (const char, name, plan->names) {
-        const char *path = json_string(run->arena, map_get(&plan->links, name));
+        const char *path = cbr_json_string(run->arena, map_get(&plan->links, name));
         if (cbr_list_has(&paths, path))
             continue;
         cbr_list_add(run->arena, &paths, path);
-        cbr_list_add(run->arena, &sonames, json_string(run->arena, name));
+        cbr_list_add(run->arena, &sonames, cbr_json_string(run->arena, name));
     }
     cbr_list_add(run->arena, &members, json_array_member(run->arena, "load", &paths));
     cbr_list_add(run->arena, &members, json_array_member(run->arena, "load_sonames", &sonames));

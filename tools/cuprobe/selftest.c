@@ -99,7 +99,7 @@ static const char *test_provider(session *run, const char *name, cbr_list *rows)
     cbr_list_add(arena, rows,
                  cbr_format(arena,
                             "{\"name\": %s, \"usable\": %s, \"code\": \"%s\", \"checksums\": {%s}}",
-                            json_string(arena, name), status ? "false" : "true",
+                            cbr_json_string(arena, name), status ? "false" : "true",
                             cubridge_status_name(status),
                             checksum ? cbr_format(arena, "\"assemble\": \"%s\"", checksum) : ""));
     if (!run->json)
