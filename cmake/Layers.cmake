@@ -1,29 +1,45 @@
-# cubridge_may_include(TARGET PATH...) lets TARGET include the headers in these folders or files,
-# by their paths from the project's root. It can include no others but the public ones.
+# cubridge_may_include(TARGET PATH...) lets TARGET include the public headers, and those that each
+# PATH names, by their paths from the project's root. No other include compiles. A PATH is a folder,
+# or one header that is the only door to its folder.
 #
 # An include folder would also expose its neighbours, so no product has the root on its path. Each
-# PATH has a view in the build tree instead: a folder of one-line headers that lead to the real ones.
+# PATH has a view in the build tree instead: a folder of short headers that lead to the real ones.
 
+function(_cubridge_write_view view folder door)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+       ${PROJECT_SOURCE_DIR}/${folder}/*.h ${PROJECT_SOURCE_DIR}/${folder}/*.cuh)
+  foreach(header IN LISTS headers)
+    set(text "#include \"${PROJECT_SOURCE_DIR}/${header}\"\n")
+    if(header STREQUAL door)
+      set(text "#define CBR_BEHIND_DOOR\n${text}#undef CBR_BEHIND_DOOR\n")
+    elseif(door)
+      set(text "#ifndef CBR_BEHIND_DOOR\n#error \"use ${door}\"\n#endif\n${text}")
+    endif()
+    file(CONFIGURE OUTPUT ${view}/${header} CONTENT "@text@" @ONLY)
+  endforeach()
+endfunction()
+
+# Sets `result` to the include folders for these paths. Those with a door come last, so that they
+# hide nothing that another one grants.
 function(cubridge_views result)
   set(views)
   foreach(path IN LISTS ARGN)
     string(MAKE_C_IDENTIFIER ${path} name)
     set(view ${PROJECT_BINARY_DIR}/views/${name})
-    list(APPEND views ${view})
-    get_property(written GLOBAL PROPERTY CUBRIDGE_VIEW_${name})
-    if(written)
-      continue()
-    endif()
-    set_property(GLOBAL PROPERTY CUBRIDGE_VIEW_${name} ON)
-    set(headers ${path})
     if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${path})
-      file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-           ${PROJECT_SOURCE_DIR}/${path}/*.h ${PROJECT_SOURCE_DIR}/${path}/*.cuh)
+      list(PREPEND views ${view})
+      set(folder ${path})
+      set(door "")
+    else()
+      list(APPEND views ${view})
+      cmake_path(GET path PARENT_PATH folder)
+      set(door ${path})
     endif()
-    foreach(header IN LISTS headers)
-      file(CONFIGURE OUTPUT ${view}/${header} @ONLY
-           CONTENT "#include \"@PROJECT_SOURCE_DIR@/@header@\"\n")
-    endforeach()
+    get_property(written GLOBAL PROPERTY CUBRIDGE_VIEW_${name})
+    if(NOT written)
+      _cubridge_write_view(${view} ${folder} "${door}")
+      set_property(GLOBAL PROPERTY CUBRIDGE_VIEW_${name} ON)
+    endif()
   endforeach()
   set(${result} ${views} PARENT_SCOPE)
 endfunction()

@@ -1,16 +1,18 @@
 add_subdirectory(base)
 
+# Each folder uses only those above it.
 set(sources
   elf/file.c elf/ldcache.c elf/symbols.c
-  catalog/catalog.c
-  search/machine.c search/process.c search/python.c search/search.c search/settings.c
+  catalog/catalog.c catalog/tables.c
+  report/log.c report/report.c report/status.c
+  search/folders.c search/machine.c search/process.c search/python.c search/search.c
+  search/settings.c
   inspect/identify.c inspect/inspect.c inspect/inventory.c inspect/selection_file.c
   select/judge.c select/requests.c select/select.c select/select_driver.c
-  load/devices.c load/load.c load/verify.c
-  report/driver_errors.c report/explain.c report/fixes.c report/log.c report/record.c
-  report/report.c report/status.c
-  host/context.c host/modules.c host/open.c
-  libraries.c lookup.c)
+  explain/causes.c explain/driver_errors.c explain/explain.c explain/fixes.c explain/record.c
+  load/devices.c load/load.c load/verify.c load/version_calls.c
+  lookup.c libraries.c survey.c
+  host/context.c host/modules.c host/open.c)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(SOURCE host/modules.c PROPERTY COMPILE_DEFINITIONS
@@ -19,6 +21,7 @@ set_property(SOURCE host/modules.c PROPERTY COMPILE_DEFINITIONS
 function(add_loader target type)
   add_library(${target} ${type} ${sources} $<TARGET_OBJECTS:cubridge_base>)
   cubridge_may_include(${target} loader)
+  cubridge_name_majors(${target})
   target_link_libraries(${target} PUBLIC cubridge_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()
 

@@ -1,5 +1,8 @@
 #include "loader/lookup.h"
 
+#include "loader/explain/explain.h"
+#include "loader/load/devices.h"
+#include "loader/load/load.h"
 #include "loader/report/log.h"
 #include "loader/report/report.h"
 
@@ -90,9 +93,7 @@ cubridge_status cbr_lookup_end(cbr_lookup *lookup, cubridge_status status)
 
 static cubridge_status load_driver(cbr_lookup *lookup)
 {
-    cubridge_status status = cbr_load_one(lookup, lookup->driver);
-    if (status == CUBRIDGE_OK)
-        status = cbr_verify(lookup, lookup->driver);
+    cubridge_status status = cbr_load_candidate(lookup, lookup->driver);
     if (status != CUBRIDGE_OK)
         lookup->driver = NULL;
     else if (!lookup->question.gpus.oldest)
@@ -112,7 +113,9 @@ cubridge_status cbr_lookup_driver(cbr_lookup *lookup, bool load)
 
     cubridge_status status = CUBRIDGE_OK;
     if (!lookup->driver)
-        status = cbr_explain_no_driver(lookup, required ? CUBRIDGE_ERROR : CUBRIDGE_WARNING);
+        status = cbr_report_add(
+            lookup->report,
+            cbr_diagnose_no_driver(lookup, required ? CUBRIDGE_ERROR : CUBRIDGE_WARNING));
     else if (load || lookup->driver->loaded)
         status = load_driver(lookup);
     if (lookup->driver)
@@ -139,14 +142,6 @@ cubridge_status cbr_lookup_select(cbr_lookup *lookup)
     return lookup->choice.cuda_major ? CUBRIDGE_OK : cbr_explain_no_set(lookup);
 }
 
-bool cbr_major_is_certain(const cbr_lookup *lookup)
-{
-    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
-        if (lookup->choice.chosen[id] && lookup->choice.chosen[id]->cuda_major)
-            return true;
-    return cbr_only_member(lookup->question.majors) != 0;
-}
-
 cubridge_status cbr_lookup_run(cbr_lookup *lookup, const cubridge_request *requests, size_t count,
                                bool load)
 {
@@ -156,5 +151,5 @@ cubridge_status cbr_lookup_run(cbr_lookup *lookup, const cubridge_request *reque
         status = cbr_lookup_driver(lookup, load);
     if (status == CUBRIDGE_OK && lookup->wants.libraries & CBR_TOOLKIT_LIBRARIES)
         status = cbr_lookup_select(lookup);
-    return status == CUBRIDGE_OK && load ? cbr_lookup_load(lookup) : status;
+    return status == CUBRIDGE_OK && load ? cbr_load_choice(lookup) : status;
 }

@@ -1,5 +1,4 @@
-/* All that cubridge knows about NVIDIA's libraries and releases. A new CUDA major or library is
- * new rows in catalog.c. */
+/* NVIDIA's libraries and releases: the shape of the rows in tables.c, and look-ups in them. */
 #ifndef CBR_CATALOG_H
 #define CBR_CATALOG_H
 
@@ -64,6 +63,10 @@ typedef struct cbr_edition {
     const char *apt, *dnf; /* in NVIDIA's repositories; "@" stands for a release such as 12-4 */
     const cbr_part *parts;
     const char *since; /* its first version, where an older major shares the soname */
+
+    /* If this is set, the build makes a stand-in for it on each newer major. That reports this
+     * version, whose headers loader/forward/lists was made from. */
+    const char *stand_in;
 } cbr_edition;
 
 /* One toolkit release. */
@@ -76,6 +79,8 @@ typedef struct cbr_release {
 typedef struct cbr_major {
     int number;
     const char *driver_floor; /* the oldest driver that runs it */
+    bool shares_wheel_folder; /* its wheels all lie in nvidia/cuNN, and have no -cuNN in their names
+                               */
 } cbr_major;
 
 extern const cbr_library cbr_libraries[CBR_LIBRARY_COUNT];
@@ -88,6 +93,9 @@ cbr_library_id cbr_library_named(const char *name);
 
 const cbr_major *cbr_major_numbered(int number);
 cbr_set cbr_all_majors(void);
+
+/* The major whose shared folder of wheels a path lies in, or 0. */
+int cbr_major_of_wheel_folder(const char *path);
 
 /* The newest edition in this major whose versions can lie in a range, or NULL. */
 const cbr_edition *cbr_edition_within(cbr_library_id library, int cuda_major, cbr_version min,

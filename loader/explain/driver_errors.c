@@ -1,9 +1,8 @@
-/* What the driver's result codes usually mean, and what to do about them. */
-#include "loader/load/devices.h"
+#include "loader/explain/driver_errors.h"
 
 #include "loader/base/text.h"
 #include "loader/catalog/cuda_abi.h"
-#include "loader/report/fixes.h"
+#include "loader/explain/fixes.h"
 #include "loader/report/report.h"
 
 #include <dlfcn.h>
@@ -25,9 +24,9 @@ static const cause causes[] = {
     {CBR_CU_STUB_LIBRARY, CUBRIDGE_STUB_LIBRARY, "libcuda is a link-time stub",
      "take the stubs folder off the library path"},
     {CBR_CU_INSUFFICIENT_DRIVER, CUBRIDGE_DRIVER_TOO_OLD, "the driver is too old",
-     "upgrade NVIDIA's driver"},
+     CBR_FIX_OLD_DRIVER},
     {CBR_CU_CALL_NEEDS_NEWER_DRIVER, CUBRIDGE_DRIVER_TOO_OLD, "the call needs a newer driver",
-     "upgrade NVIDIA's driver"},
+     CBR_FIX_OLD_DRIVER},
     {CBR_CU_DEVICE_UNAVAILABLE, CUBRIDGE_DEVICE_BUSY, "the GPU is busy or unavailable",
      "choose another GPU, or wait: nvidia-smi shows its compute mode and who holds it"},
     {CBR_CU_NO_DEVICE, CUBRIDGE_NO_DEVICE, "the driver sees no GPU",
@@ -42,11 +41,11 @@ static const cause causes[] = {
      "the driver cannot open libnvidia-ptxjitcompiler.so.1",
      "reinstall the driver's libraries, and run ldconfig"},
     {CBR_CU_PTX_TOO_NEW, CUBRIDGE_PTX_TOO_NEW, "the PTX is newer than the driver",
-     "upgrade NVIDIA's driver, or use a build with machine code for this GPU"},
+     CBR_FIX_OLD_DRIVER ", or use a build with machine code for this GPU"},
     {CBR_CU_OPERATING_SYSTEM, CUBRIDGE_DRIVER_NOT_READY,
      "the system refused one of the driver's calls",
      "check ulimit -v, any seccomp or SELinux policy, and dmesg"},
-    {CBR_CU_NOT_FOUND, CUBRIDGE_SYMBOL_MISSING, "a function is missing", "upgrade NVIDIA's driver"},
+    {CBR_CU_NOT_FOUND, CUBRIDGE_SYMBOL_MISSING, "a function is missing", CBR_FIX_OLD_DRIVER},
     {CBR_CU_NO_FABRIC_MANAGER, CUBRIDGE_DRIVER_NOT_READY,
      "Fabric Manager is not running on this NVSwitch system",
      "install nvidia-fabricmanager in the driver's exact version, then:\nsudo systemctl start "

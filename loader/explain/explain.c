@@ -1,13 +1,21 @@
 /* When nothing can be chosen: one root cause, and its fix. */
-#include "loader/lookup.h"
+#include "loader/explain/explain.h"
 
 #include "loader/base/text.h"
-#include "loader/report/fixes.h"
+#include "loader/explain/causes.h"
+#include "loader/explain/fixes.h"
 #include "loader/report/report.h"
 
-static cubridge_status add(cbr_lookup *lookup, cubridge_diagnostic diagnostic)
+const char *cbr_fix_pin(cbr_lookup *lookup)
 {
-    return cbr_report_add(lookup->report, diagnostic);
+    cbr_pin pin = cbr_inventory_pin(&lookup->inventory);
+    if (lookup->inventory.saved)
+        return cbr_selection_fix(&lookup->arena, pin.value);
+    return pin.value ? cbr_format(&lookup->arena,
+                                  "%s allows only %s\nmake it name folders that hold these "
+                                  "libraries, or remove that pin",
+                                  pin.origin, pin.value)
+                     : NULL;
 }
 
 static const char *install_fix(cbr_lookup *lookup, cbr_set libraries, int cuda_major)
@@ -19,12 +27,9 @@ static const char *install_fix(cbr_lookup *lookup, cbr_set libraries, int cuda_m
         if (libraries & CBR_BIT(id) && edition)
             cbr_list_add(arena, &editions, edition);
     }
-    cbr_pin pin = cbr_inventory_pin(&lookup->inventory);
-    if (lookup->inventory.saved)
-        return cbr_selection_fix(arena, pin.value);
-    if (pin.value)
-        return cbr_format(arena, "make %s name folders that hold them, or remove that pin",
-                          pin.origin);
+    const char *unpin = cbr_fix_pin(lookup);
+    if (unpin)
+        return unpin;
     if (editions.count == 0)
         return "ask for versions that one CUDA major ships together";
     return cbr_fix_install(arena, &lookup->machine, &editions, lookup->question.driver_version,
@@ -36,18 +41,10 @@ static const char *driver_fix(cbr_lookup *lookup, const cbr_candidate *driver, c
     if (code == CUBRIDGE_DRIVER_MISMATCH)
         return cbr_fix_driver_mismatch(&lookup->arena, &lookup->machine);
     if (code == CUBRIDGE_DRIVER_TOO_OLD)
-        return "upgrade NVIDIA's driver";
+        return CBR_FIX_OLD_DRIVER;
     if (code == CUBRIDGE_MIXED_INSTALLS)
         return "load the driver through cubridge before anything else loads it, or remove the pin";
-    return cbr_fix_driver_file(&lookup->arena, &lookup->machine, code, driver->path);
-}
-
-static cbr_set with_needs(const cbr_candidate *candidate)
-{
-    cbr_set libraries = CBR_BIT(candidate->library);
-    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
-        libraries |= candidate->needs[id] ? CBR_BIT(id) : 0;
-    return libraries;
+    return cbr_fix_library_file(&lookup->arena, &lookup->machine, CBR_DRIVER, code, driver->path);
 }
 
 /* The newest major that is allowed, runs here, and ships everything that is wanted; or 0. */
@@ -71,16 +68,12 @@ static const char *candidate_fix(cbr_lookup *lookup, const cbr_candidate *candid
     cbr_arena *arena = &lookup->arena;
     if (candidate->library == CBR_DRIVER)
         return driver_fix(lookup, candidate, verdict.code);
-    if (verdict.code == CUBRIDGE_PTX_TOO_NEW)
-        return cbr_format(arena,
-                          "install NVRTC %s or older, upgrade the driver, or compile to a cubin",
-                          cbr_cuda_text(arena, lookup->question.driver_version));
-    if (verdict.code == CUBRIDGE_GPU_UNSUPPORTED)
-        return "install a CUDA release that is as new as the GPU";
+    if (verdict.code == CUBRIDGE_PTX_TOO_NEW || verdict.code == CUBRIDGE_GPU_UNSUPPORTED)
+        return cbr_fix_drawback(arena, verdict.code, lookup->question.driver_version);
 
     cbr_set majors = lookup->question.majors;
     int major = major_to_install(lookup, majors & CBR_BIT(candidate->cuda_major));
-    const char *install = install_fix(lookup, with_needs(candidate),
+    const char *install = install_fix(lookup, CBR_BIT(candidate->library) | cbr_needs_of(candidate),
                                       major ? major : major_to_install(lookup, majors));
     if (verdict.code == candidate->flaw.code && verdict.code != CUBRIDGE_LIBRARY_MISSING)
         return cbr_format(arena, "%s\nor get a good copy:\n%s",
@@ -94,19 +87,26 @@ static const char *candidate_fix(cbr_lookup *lookup, const cbr_candidate *candid
     return install;
 }
 
+static cubridge_diagnostic diagnose_candidate(cbr_lookup *lookup, const cbr_candidate *candidate,
+                                              cbr_verdict verdict, cubridge_severity severity)
+{
+    return (cubridge_diagnostic){
+        .code = verdict.code,
+        .severity = severity,
+        .library = cbr_libraries[candidate->library].name,
+        .path = candidate->path,
+        .message = cbr_cause_of_file(&lookup->arena, candidate->path, verdict.reason,
+                                     candidate->folder->found_by),
+        .fix = severity == CUBRIDGE_NOTE ? "" : candidate_fix(lookup, candidate, verdict)};
+}
+
 cubridge_status cbr_explain_candidate(cbr_lookup *lookup, const cbr_candidate *candidate,
                                       cbr_verdict verdict, cubridge_severity severity)
 {
-    const char *message = cbr_format(&lookup->arena, "%s %s\nfound  through %s", candidate->path,
-                                     verdict.reason, candidate->folder->found_by);
-    return add(lookup,
-               (cubridge_diagnostic){
-                   verdict.code, severity, cbr_libraries[candidate->library].name, candidate->path,
-                   message,
-                   severity == CUBRIDGE_NOTE ? "" : candidate_fix(lookup, candidate, verdict)});
+    return cbr_report_add(lookup->report, diagnose_candidate(lookup, candidate, verdict, severity));
 }
 
-/* Normal on a machine without a driver, and so not the cause. */
+/* Such a file is normal on a machine without a driver, and so is not the cause. */
 static bool is_bystander(const cbr_candidate *driver, cubridge_status code)
 {
     bool asked_for = driver->folder->tier <= CBR_LOADED;
@@ -114,12 +114,12 @@ static bool is_bystander(const cbr_candidate *driver, cubridge_status code)
                           (code == CUBRIDGE_STUB_LIBRARY && cbr_ends_with(driver->path, ".so")));
 }
 
-cubridge_status cbr_explain_no_driver(cbr_lookup *lookup, cubridge_severity severity)
+cubridge_diagnostic cbr_diagnose_no_driver(cbr_lookup *lookup, cubridge_severity severity)
 {
     CBR_FOR_EACH (const cbr_candidate, driver, lookup->inventory.candidates[CBR_DRIVER]) {
         cbr_verdict verdict = cbr_judge_driver(&lookup->question, &lookup->machine, driver);
         if (!is_bystander(driver, verdict.code) && verdict.code != CUBRIDGE_EXCLUDED)
-            return cbr_explain_candidate(lookup, driver, verdict, severity);
+            return diagnose_candidate(lookup, driver, verdict, severity);
     }
     cubridge_diagnostic missing = {CUBRIDGE_DRIVER_MISSING,
                                    severity,
@@ -134,20 +134,7 @@ cubridge_status cbr_explain_no_driver(cbr_lookup *lookup, cubridge_severity seve
         missing.fix =
             cbr_format(&lookup->arena, "give %s the path of libcuda.so.1, or unset it", pin.origin);
     }
-    return add(lookup, missing);
-}
-
-const char *cbr_fix_upgrade_driver(cbr_lookup *lookup, int cuda_major)
-{
-    cbr_arena *arena = &lookup->arena;
-    const char *fix = cbr_format(arena, "upgrade NVIDIA's driver to %s or newer",
-                                 cbr_major_numbered(cuda_major)->driver_floor);
-    CBR_FOR_EACH (const cbr_candidate, driver, lookup->inventory.candidates[CBR_DRIVER])
-        if (!driver->flaw.code && cbr_is_compat_driver(driver) &&
-            driver->version.part[0] >= cuda_major)
-            return cbr_format(arena, "%s\nor, on a data-centre GPU, use the compat driver:\n%s",
-                              fix, cbr_fix_library_path(arena, driver->folder->path));
-    return fix;
+    return missing;
 }
 
 /* The libraries are there, or could be, but this machine cannot run their major. */
@@ -166,11 +153,14 @@ static cubridge_status explain_machine(cbr_lookup *lookup, int cuda_major)
 
     const char *fix = other ? instead : "use a newer GPU, or the CPU provider";
     if (verdict.code == CUBRIDGE_DRIVER_TOO_OLD)
-        fix = cbr_format(arena, "%s%s%s", cbr_fix_upgrade_driver(lookup, cuda_major),
-                         other ? "\nor " : "", other ? instead : "");
-    return add(lookup, (cubridge_diagnostic){verdict.code, CUBRIDGE_ERROR, "cuda",
-                                             lookup->driver ? lookup->driver->path : "",
-                                             verdict.reason, fix});
+        fix = cbr_format(
+            arena, "%s%s%s",
+            cbr_fix_upgrade_driver(arena, &lookup->inventory.candidates[CBR_DRIVER], cuda_major),
+            other ? "\nor " : "", other ? instead : "");
+    return cbr_report_add(lookup->report,
+                          (cubridge_diagnostic){verdict.code, CUBRIDGE_ERROR, "cuda",
+                                                lookup->driver ? lookup->driver->path : "",
+                                                verdict.reason, fix});
 }
 
 static cbr_set unavailable_in(const cbr_lookup *lookup, int cuda_major)
@@ -199,41 +189,44 @@ static const cbr_candidate *near_miss(const cbr_lookup *lookup, cbr_set librarie
     return NULL;
 }
 
-/* The major that is closest to complete; the newest among equals. */
+/* The major that lacks the fewest libraries. Among equals it is one that has a near miss, and then
+ * the newest. */
 static int nearest_major(const cbr_lookup *lookup)
 {
     int nearest = 0;
-    int least = 0;
+    cbr_rank best = {0};
     for (const cbr_major *major = cbr_majors; major->number; major++) {
         if (!major_to_install(lookup, lookup->question.majors & CBR_BIT(major->number)))
             continue;
         cbr_set unavailable = unavailable_in(lookup, major->number);
-        int distance = 2 * __builtin_popcount(unavailable) -
-                       (near_miss(lookup, unavailable, major->number) != NULL);
-        if (!nearest || distance < least) {
+        cbr_rank rank = {
+            {__builtin_popcount(unavailable), !near_miss(lookup, unavailable, major->number)}};
+        if (!nearest || cbr_rank_compare(rank, best) < 0) {
             nearest = major->number;
-            least = distance;
+            best = rank;
         }
     }
     return nearest;
 }
 
-static const char *found_lines(cbr_lookup *lookup, cbr_set libraries)
+static cbr_list found_lines(cbr_lookup *lookup, cbr_set libraries)
 {
     cbr_arena *arena = &lookup->arena;
-    const char *lines = "";
+    cbr_list lines = {0};
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
         CBR_FOR_EACH (const cbr_candidate, other, lookup->inventory.candidates[id])
-            if (libraries & CBR_BIT(id) && other->stand_in)
-                lines = cbr_format(arena, "%s\nfound  %s, which " CBR_STAND_IN_REASON, lines,
-                                   other->path);
-            else if (libraries & CBR_BIT(id) && !other->flaw.code)
-                lines = cbr_format(
-                    arena, "%s\nfound  %s (%s%s) in %s", lines, other->soname,
-                    cbr_version_text(arena, other->version),
-                    other->cuda_major ? cbr_format(arena, ", CUDA %d", other->cuda_major) : "",
-                    other->folder->path);
+            if (libraries & CBR_BIT(id) && (other->stand_in || !other->flaw.code))
+                cbr_list_add(
+                    arena, &lines,
+                    cbr_found_line(arena, other,
+                                   other->stand_in ? CBR_BY_FLAW : CBR_BY_VERSION_AND_MAJOR));
     return lines;
+}
+
+static const char *copies_of_wanted(cbr_lookup *lookup)
+{
+    cbr_list lines = found_lines(lookup, lookup->wants.libraries);
+    return cbr_further_lines(&lookup->arena, &lines);
 }
 
 static cubridge_status explain_absence(cbr_lookup *lookup, cbr_set absent, int cuda_major)
@@ -251,17 +244,18 @@ static cubridge_status explain_absence(cbr_lookup *lookup, cbr_set absent, int c
     cbr_pin pin = cbr_inventory_pin(&lookup->inventory);
     const char *where =
         pin.value ? cbr_format(arena, "%s (%s) has", pin.origin, pin.value) : "this machine has";
-    const char *found = found_lines(lookup, absent);
-    bool any_major = !*found && !cbr_only_member(lookup->question.majors) &&
+    cbr_list found = found_lines(lookup, absent);
+    bool any_major = !found.count && !cbr_only_member(lookup->question.majors) &&
                      absent == (lookup->wants.libraries & CBR_TOOLKIT_LIBRARIES);
-    const char *message =
-        cbr_format(arena, "%s no %s%s\nneeds  %s%s", where, cbr_join(arena, &titles, ", "),
-                   any_major ? "" : cbr_format(arena, " that fits CUDA %d", cuda_major),
-                   cbr_join(arena, &sonames, ", "), found);
-    return add(lookup,
-               (cubridge_diagnostic){*found ? CUBRIDGE_WRONG_MAJOR : CUBRIDGE_LIBRARY_MISSING,
-                                     CUBRIDGE_ERROR, cbr_libraries[__builtin_ctz(absent)].name, "",
-                                     message, install_fix(lookup, absent, cuda_major)});
+    const char *headline =
+        cbr_format(arena, "%s no %s%s", where, cbr_join(arena, &titles, ", "),
+                   any_major ? "" : cbr_format(arena, " that fits CUDA %d", cuda_major));
+    const char *message = cbr_cause_of_absence(arena, headline, &sonames, &found);
+    return cbr_report_add(
+        lookup->report,
+        (cubridge_diagnostic){found.count ? CUBRIDGE_WRONG_MAJOR : CUBRIDGE_LIBRARY_MISSING,
+                              CUBRIDGE_ERROR, cbr_libraries[__builtin_ctz(absent)].name, "",
+                              message, install_fix(lookup, absent, cuda_major)});
 }
 
 static cubridge_status explain_libraries(cbr_lookup *lookup, int cuda_major)
@@ -276,7 +270,7 @@ static cubridge_status explain_libraries(cbr_lookup *lookup, int cuda_major)
     return cbr_fail(lookup->report, CUBRIDGE_MIXED_INSTALLS,
                     install_fix(lookup, lookup->wants.libraries, cuda_major),
                     "each library is there for CUDA %d, but no copies of them work together%s",
-                    cuda_major, found_lines(lookup, lookup->wants.libraries));
+                    cuda_major, copies_of_wanted(lookup));
 }
 
 cubridge_status cbr_explain_no_set(cbr_lookup *lookup)
@@ -300,5 +294,5 @@ cubridge_status cbr_explain_no_set(cbr_lookup *lookup)
     return cbr_fail(lookup->report, CUBRIDGE_WRONG_MAJOR,
                     "widen the version ranges, or allow another CUDA major",
                     "no CUDA major that is allowed here ships the requested versions together%s",
-                    found_lines(lookup, lookup->wants.libraries));
+                    copies_of_wanted(lookup));
 }

@@ -1,8 +1,8 @@
-#include "loader/report/fixes.h"
+#include "loader/explain/fixes.h"
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
-#include "loader/inspect/inspect.h"
+#include "loader/select/select.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -170,11 +170,11 @@ const char *cbr_fix_no_driver(cbr_arena *arena, const cbr_machine *machine)
            "otherwise install NVIDIA's driver from your distribution, and reboot";
 }
 
-const char *cbr_fix_driver_file(cbr_arena *arena, const cbr_machine *machine, cubridge_status flaw,
-                                const char *path)
+const char *cbr_fix_library_file(cbr_arena *arena, const cbr_machine *machine,
+                                 cbr_library_id library, cubridge_status flaw, const char *path)
 {
     const char *fix = cbr_fix_file(arena, flaw, path);
-    if (machine->kernel_module.count || machine->wsl)
+    if (library != CBR_DRIVER || machine->kernel_module.count || machine->wsl)
         return fix;
     if (flaw == CUBRIDGE_DAMAGED_FILE)
         fix = "an image built with GPU access keeps the driver's mount points as empty files: "
@@ -189,6 +189,27 @@ const char *cbr_fix_driver_mismatch(cbr_arena *arena, const cbr_machine *machine
                           cbr_fix_library_path(arena, "/usr/lib/wsl/lib"));
     return "take any cuda compat folder off the library path and out of ld.so.conf.d\n"
            "if the driver was just upgraded, reboot to load its kernel module";
+}
+
+const char *cbr_fix_upgrade_driver(cbr_arena *arena, const cbr_list *drivers, int cuda_major)
+{
+    const char *fix = cbr_format(arena, CBR_FIX_OLD_DRIVER " to %s or newer",
+                                 cbr_major_numbered(cuda_major)->driver_floor);
+    CBR_FOR_EACH (const cbr_candidate, driver, *drivers)
+        if (!driver->flaw.code && cbr_is_compat_driver(driver) &&
+            driver->version.part[0] >= cuda_major)
+            return cbr_format(arena, "%s\nor, on a data-centre GPU, use the compat driver:\n%s",
+                              fix, cbr_fix_library_path(arena, driver->folder->path));
+    return fix;
+}
+
+const char *cbr_fix_drawback(cbr_arena *arena, cubridge_status drawback, int driver_version)
+{
+    if (drawback != CUBRIDGE_PTX_TOO_NEW)
+        return "install a CUDA release that is as new as the GPU";
+    return cbr_format(arena,
+                      "install NVRTC %s or older, " CBR_FIX_OLD_DRIVER ", or compile to a cubin",
+                      cbr_cuda_text(arena, driver_version));
 }
 
 const char *cbr_fix_library_path(cbr_arena *arena, const char *folder)

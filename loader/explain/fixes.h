@@ -1,4 +1,5 @@
-/* Advice that suits how this machine installs things. Each command stands on a line of its own. */
+/* Advice that suits how this machine installs things, for the loader and for cuprobe alike. Each
+ * command stands on a line of its own. */
 #ifndef CBR_FIXES_H
 #define CBR_FIXES_H
 
@@ -19,8 +20,19 @@ const char *cbr_fix_install_apart(cbr_arena *arena, const cbr_list *editions);
 /* For a file that cannot be used: a stub, damaged, misnamed, foreign or unreadable. */
 const char *cbr_fix_file(cbr_arena *arena, cubridge_status flaw, const char *path);
 
-const char *cbr_fix_driver_file(cbr_arena *arena, const cbr_machine *machine, cubridge_status flaw,
-                                const char *path);
+/* The same for a library's file. A bad driver on a machine that has none gets that advice too. */
+const char *cbr_fix_library_file(cbr_arena *arena, const cbr_machine *machine,
+                                 cbr_library_id library, cubridge_status flaw, const char *path);
+
+/* For what cbr_drawback() finds. */
+const char *cbr_fix_drawback(cbr_arena *arena, cubridge_status drawback, int driver_version);
+
+#define CBR_FIX_OLD_DRIVER "upgrade NVIDIA's driver"
+
+/* For a driver below this major's floor. Names a compat driver among the candidates, if one fits.
+ */
+const char *cbr_fix_upgrade_driver(cbr_arena *arena, const cbr_list *drivers, int cuda_major);
+
 const char *cbr_fix_no_driver(cbr_arena *arena, const cbr_machine *machine);
 const char *cbr_fix_driver_mismatch(cbr_arena *arena, const cbr_machine *machine);
 

@@ -1,5 +1,5 @@
 /* Every candidate goes into the report, with the reason why it lost. */
-#include "loader/lookup.h"
+#include "loader/explain/explain.h"
 
 #include "loader/base/text.h"
 #include "loader/report/log.h"

@@ -1,5 +1,6 @@
 #include "loader/host/context.h"
 
+#include "loader/explain/driver_errors.h"
 #include "loader/report/report.h"
 
 #include <sched.h>

@@ -3,6 +3,7 @@
 #define CBR_CONTEXT_H
 
 #include "loader/host/modules.h"
+#include "loader/load/devices.h"
 #include "loader/lookup.h"
 
 struct cubridge_context {

@@ -5,7 +5,7 @@
 #include "loader/base/text.h"
 #include "loader/catalog/catalog.h"
 #include "loader/elf/symbols.h"
-#include "loader/report/fixes.h"
+#include "loader/explain/fixes.h"
 #include "loader/report/report.h"
 #include "loader/search/process.h"
 
@@ -62,10 +62,10 @@ const char *cbr_own_folder(cbr_arena *arena, size_t place)
                : NULL;
 }
 
-cbr_modules cbr_modules_find(cbr_arena *arena, const cbr_settings *settings)
+cbr_modules cbr_modules_find(cbr_arena *arena, const char *path)
 {
     cbr_modules modules = {0};
-    cbr_list named = cbr_split(arena, settings->provider_path.value, ":");
+    cbr_list named = cbr_split(arena, path, ":");
     CBR_FOR_EACH (const char, folder, named)
         add_folder(arena, &modules, cbr_real_path(arena, folder));
     if (named.count)

@@ -2,7 +2,7 @@
 #ifndef CBR_MODULES_H
 #define CBR_MODULES_H
 
-#include "loader/search/settings.h"
+#include "loader/base/arena.h"
 
 #include <cubridge/provider.h>
 
@@ -20,8 +20,8 @@ typedef struct cbr_modules {
  * the last. */
 const char *cbr_own_folder(cbr_arena *arena, size_t place);
 
-/* Lists files; opens none. */
-cbr_modules cbr_modules_find(cbr_arena *arena, const cbr_settings *settings);
+/* Lists the files in the folders of `path`, or in cubridge's own if that is NULL. Opens none. */
+cbr_modules cbr_modules_find(cbr_arena *arena, const char *path);
 
 const cbr_module *cbr_module_named(const cbr_modules *modules, const char *name);
 

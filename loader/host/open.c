@@ -1,8 +1,12 @@
 /* Choosing a provider: the best CUDA major that has one and works, and failing that the CPU. */
+#include "loader/explain/fixes.h"
 #include "loader/host/context.h"
+#include "loader/load/load.h"
 
 #include "loader/base/sized.h"
 #include "loader/base/text.h"
+#include "loader/explain/fixes.h"
+#include "loader/load/load.h"
 #include "loader/report/log.h"
 #include "loader/report/report.h"
 
@@ -76,7 +80,7 @@ static cubridge_status try_chosen_major(opening *state)
     if (lookup->question.driver_version &&
         provider->min_driver_version > lookup->question.driver_version)
         return cbr_fail(lookup->report, CUBRIDGE_DRIVER_TOO_OLD,
-                        "upgrade NVIDIA's driver, or install the provider of an older major",
+                        CBR_FIX_OLD_DRIVER ", or install the provider of an older major",
                         "provider %s needs a driver for CUDA %s; this one supports CUDA %s",
                         module->name, cbr_cuda_text(arena, provider->min_driver_version),
                         cbr_cuda_text(arena, lookup->question.driver_version));
@@ -85,7 +89,7 @@ static cubridge_status try_chosen_major(opening *state)
         return cbr_wants_add(arena, &lookup->wants, capability->libraries,
                              capability->library_count, lookup->report);
     }
-    status = cbr_lookup_load(lookup);
+    status = cbr_load_choice(lookup);
     return status == CUBRIDGE_OK
                ? cbr_context_start(state->context, lookup, module, provider, state->device)
                : status;
@@ -199,7 +203,7 @@ static cubridge_status open_with_settings(opening *state, cubridge_report *repor
         status = cbr_wants_add(&lookup->arena, &lookup->wants, state->needs.libraries,
                                state->needs.library_count, report);
     if (status == CUBRIDGE_OK) {
-        state->modules = cbr_modules_find(&lookup->arena, &lookup->settings);
+        state->modules = cbr_modules_find(&lookup->arena, lookup->settings.provider_path.value);
         status = open_best(state);
     }
     return cbr_lookup_end(lookup, status);

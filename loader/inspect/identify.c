@@ -1,5 +1,5 @@
 /* Which version a library is, and of which CUDA, before it may be asked. */
-#include "loader/inspect/inspect.h"
+#include "loader/inspect/candidate.h"
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
@@ -47,13 +47,13 @@ static void read_version_from_names(cbr_candidate *candidate)
 static int read_wheel_metadata(cbr_arena *arena, cbr_candidate *candidate, cbr_set majors)
 {
     const char *stem = cbr_format(arena, "nvidia_%s", cbr_libraries[candidate->library].wheel);
-    bool in_cu13 = strstr(candidate->folder->path, "/nvidia/cu13/") != NULL;
+    int of_folder = cbr_major_of_wheel_folder(candidate->folder->path);
     cbr_version version = {0};
     cbr_set owners = 0;
     CBR_FOR_EACH (const char, package, *candidate->folder->packages) {
         const char *rest = cbr_starts_with(package, stem) ? package + strlen(stem) : "";
-        int major = *rest == '-' && in_cu13 ? 13 : 0;
-        if (cbr_starts_with(rest, "_cu") && !in_cu13)
+        int major = *rest == '-' ? of_folder : 0;
+        if (cbr_starts_with(rest, "_cu") && !of_folder)
             major = cbr_version_parse(rest + strlen("_cu"), &rest).part[0];
         cbr_version stated = cbr_version_parse(rest + (*rest == '-'), NULL);
         if (cbr_major_numbered(major) && majors & CBR_BIT(major) && stated.count &&
@@ -64,7 +64,7 @@ static int read_wheel_metadata(cbr_arena *arena, cbr_candidate *candidate, cbr_s
     }
     if (cbr_only_member(owners) && !candidate->version_from_name)
         candidate->version = version;
-    return in_cu13 ? 13 : cbr_only_member(owners);
+    return of_folder ? of_folder : cbr_only_member(owners);
 }
 
 static int major_from_version(const cbr_candidate *candidate)

@@ -179,6 +179,14 @@ const char *cbr_unresolved_import(const cbr_candidate *user, const cbr_candidate
     return NULL;
 }
 
+cbr_set cbr_needs_of(const cbr_candidate *candidate)
+{
+    cbr_set needs = 0;
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        needs |= candidate->needs[id] ? CBR_BIT(id) : 0;
+    return needs;
+}
+
 int cbr_toolkit_release(const cbr_candidate *candidate)
 {
     bool known = cbr_libraries[candidate->library].follows_toolkit && candidate->version.count >= 2;

@@ -4,6 +4,7 @@
 #include "loader/base/text.h"
 #include "loader/report/log.h"
 #include "loader/search/process.h"
+#include "loader/search/search.h"
 
 #include <errno.h>
 #include <string.h>
@@ -226,8 +227,7 @@ static void add_libraries(cbr_inventory *inventory, cbr_set libraries, bool on_d
             scan(inventory, id);
         libraries |= cbr_libraries[id].companions;
         CBR_FOR_EACH (const cbr_candidate, candidate, inventory->candidates[id])
-            for (cbr_library_id needed = id; needed < CBR_DRIVER; needed++)
-                libraries |= candidate->needs[needed] ? CBR_BIT(needed) : 0;
+            libraries |= cbr_needs_of(candidate);
     }
 }
 

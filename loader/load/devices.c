@@ -2,6 +2,7 @@
 
 #include "loader/base/text.h"
 #include "loader/catalog/cuda_abi.h"
+#include "loader/explain/driver_errors.h"
 #include "loader/report/report.h"
 
 #include <dlfcn.h>

@@ -27,8 +27,4 @@ cubridge_status cbr_choose_device(cbr_arena *arena, const cbr_list *devices, cbr
 bool cbr_driver_is_started(void *driver);
 cbr_gpu_range cbr_gpus_if_started(cbr_arena *arena, void *driver, cbr_pin device);
 
-/* Adds the error for a driver call's result, and returns its status. `driver` may be NULL. */
-cubridge_status cbr_explain_driver_error(const cbr_machine *machine, void *driver, const char *call,
-                                         int result, cubridge_report *report);
-
 #endif

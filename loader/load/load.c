@@ -1,8 +1,8 @@
-/* dlopen() of the winners, by path, each after what it needs. */
-#include "loader/lookup.h"
+#include "loader/load/load.h"
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
+#include "loader/load/verify.h"
 #include "loader/report/log.h"
 #include "loader/report/report.h"
 
@@ -99,7 +99,7 @@ static void preload_driver_helpers(cbr_arena *arena, const cbr_candidate *driver
     }
 }
 
-cubridge_status cbr_load_one(cbr_lookup *lookup, cbr_candidate *candidate)
+cubridge_status cbr_load_candidate(cbr_lookup *lookup, cbr_candidate *candidate)
 {
     if (!candidate->loaded)
         cbr_log(lookup->settings.log, "load %s", candidate->path);
@@ -112,7 +112,7 @@ cubridge_status cbr_load_one(cbr_lookup *lookup, cbr_candidate *candidate)
             return explain_failed_load(lookup, candidate, part);
     lookup->handles[candidate->library] = dlopen(candidate->path, load_flags);
     return lookup->handles[candidate->library]
-               ? CUBRIDGE_OK
+               ? cbr_verify(lookup, candidate)
                : explain_failed_load(lookup, candidate, candidate->path);
 }
 
@@ -129,13 +129,11 @@ static void set_pointers(const cbr_lookup *lookup)
     }
 }
 
-cubridge_status cbr_lookup_load(cbr_lookup *lookup)
+cubridge_status cbr_load_choice(cbr_lookup *lookup)
 {
     for (size_t id = CBR_DRIVER; id-- > 0;) {
         cbr_candidate *candidate = lookup->choice.chosen[id];
-        cubridge_status status = candidate ? cbr_load_one(lookup, candidate) : CUBRIDGE_OK;
-        if (candidate && status == CUBRIDGE_OK)
-            status = cbr_verify(lookup, candidate);
+        cubridge_status status = candidate ? cbr_load_candidate(lookup, candidate) : CUBRIDGE_OK;
         if (status != CUBRIDGE_OK)
             return status;
     }

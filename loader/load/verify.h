@@ -1,13 +1,10 @@
-/* The version calls of a loaded library. */
-#ifndef CBR_VERIFY_H
-#define CBR_VERIFY_H
+/* A loaded library says which version it is. It cannot be unloaded, so a mismatch is final. */
+#ifndef LOADER_LOAD_VERIFY_H
+#define LOADER_LOAD_VERIFY_H
 
-#include "loader/catalog/catalog.h"
+#include "loader/state.h"
 
-/* Unknown if it has no such call, or the call fails. */
-cbr_version cbr_ask_version(cbr_library_id library, void *handle);
-
-/* The CUDA major that it was built for, or 0 if it does not say. */
-int cbr_ask_cuda_major(cbr_library_id library, void *handle);
+/* Updates the candidate with its answers, and reports those that contradict the choice. */
+cubridge_status cbr_verify(cbr_lookup *lookup, cbr_candidate *candidate);
 
 #endif

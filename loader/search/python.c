@@ -1,5 +1,4 @@
-/* Wheels and conda environments, found without asking Python. */
-#include "loader/search/search.h"
+#include "loader/search/python.h"
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"

@@ -1,56 +1,11 @@
-/* Where to look: folders in order of preference, each with the rule that named it. */
-#ifndef CBR_SEARCH_H
-#define CBR_SEARCH_H
+/* Where to look, in order of preference. docs/settings.md gives the order. */
+#ifndef LOADER_SEARCH_SEARCH_H
+#define LOADER_SEARCH_SEARCH_H
 
-#include "loader/search/settings.h"
-
-typedef enum cbr_tier { CBR_PINNED, CBR_LOADED, CBR_ENVIRONMENT, CBR_SYSTEM } cbr_tier;
-
-typedef struct cbr_folder {
-    const char *path;
-    const char *found_by;
-    cbr_tier tier;
-    const char *install; /* folders of one toolkit, SDK or Python environment share this */
-    bool on_ld_path;     /* ld.so looks here too */
-
-    const cbr_list *packages; /* names of the *.dist-info or conda-meta entries, or NULL */
-    bool listed;
-    int list_error;
-    cbr_list names; /* those that could be NVIDIA's libraries */
-} cbr_folder;
-
-typedef struct cbr_search {
-    cbr_arena *arena;
-    const cbr_machine *machine;
-    const cbr_settings *settings;
-    cbr_list folders;
-    cbr_list python_folders; /* site-packages folders already seen */
-} cbr_search;
+#include "loader/search/folders.h"
 
 /* Each fills `search->folders`. */
 void cbr_search_for_libraries(cbr_search *search);
 void cbr_search_for_driver(cbr_search *search);
-
-/* Where a folder comes from. */
-typedef struct cbr_rule {
-    const char *found_by;
-    cbr_tier tier;
-    bool on_ld_path;
-} cbr_rule;
-
-/* NULL if the folder is relative, or has been added before. */
-cbr_folder *cbr_search_add(cbr_search *search, cbr_rule rule, const char *install,
-                           const char *path);
-
-/* Wheels: in one site-packages folder, in those below a prefix, and in all that the user has. */
-void cbr_search_site_packages(cbr_search *search, cbr_rule rule, const char *path);
-void cbr_search_python_prefix(cbr_search *search, cbr_rule rule, const char *prefix);
-void cbr_search_active_python(cbr_search *search);
-void cbr_search_system_python(cbr_search *search);
-
-/* The prefix, such as /usr for /usr/bin/nvcc, of the first `command` on PATH; or NULL. */
-const char *cbr_prefix_of_command(cbr_arena *arena, const char *command);
-
-const cbr_list *cbr_folder_names(cbr_arena *arena, cbr_folder *folder);
 
 #endif

@@ -64,7 +64,7 @@ static cubridge_status set_major(const reader *in, cbr_pin pin)
     if (!pin.value)
         return CUBRIDGE_OK;
     if (!cbr_parse_count(pin.value, INT_MAX, &major) || !cbr_major_numbered(major))
-        return refuse(in, pin, "a CUDA major alone: 11, 12 or 13");
+        return refuse(in, pin, "a CUDA major alone: " CBR_MAJORS_IN_WORDS);
     if (!in->settings->cuda_major) {
         in->settings->cuda_major = major;
         in->settings->cuda_major_origin = pin.origin;

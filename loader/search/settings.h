@@ -33,7 +33,7 @@ typedef struct cbr_settings {
     cbr_list site_folders, excluded_folders;
     const char *log;
 
-    /* For cuprobe, which searches on behalf of another program. */
+    /* These are for a survey, which searches on behalf of another program. */
     cbr_list first_folders, last_folders;
 } cbr_settings;
 

@@ -18,9 +18,16 @@ typedef struct solver {
 
 typedef struct ranked {
     cbr_candidate *candidate;
-    unsigned penalty;
-    size_t position;
+    cbr_rank rank;
 } ranked;
+
+int cbr_rank_compare(cbr_rank a, cbr_rank b)
+{
+    for (size_t i = 0; i < CBR_COUNT(a.keys); i++)
+        if (a.keys[i] != b.keys[i])
+            return a.keys[i] < b.keys[i] ? -1 : 1;
+    return 0;
+}
 
 static bool uses(const cbr_candidate *user, cbr_library_id library)
 {
@@ -28,9 +35,9 @@ static bool uses(const cbr_candidate *user, cbr_library_id library)
            (user->needs[library] || cbr_libraries[user->library].companions & CBR_BIT(library));
 }
 
-/* In falling weight: what is loaded, what has no drawback, what lies with its users, and a library
- * under its real soname. The search order settles the rest. */
-static unsigned penalty(const solver *state, const cbr_candidate *candidate)
+/* What is loaded wins, then what has no drawback, what lies with its users, what lies nearer, and a
+ * library under its real soname. Its position in the search order settles the rest. */
+static cbr_rank rank_of(const solver *state, const cbr_candidate *candidate, size_t position)
 {
     bool same_folder = false;
     bool same_install = false;
@@ -42,17 +49,13 @@ static unsigned penalty(const solver *state, const cbr_candidate *candidate)
         }
     }
     bool drawback = cbr_drawback(state->question, candidate).code != CUBRIDGE_OK;
-    return 128u * !candidate->loaded + 64u * drawback + 32u * !same_folder + 16u * !same_install +
-           2u * candidate->folder->tier + candidate->renamed;
+    return (cbr_rank){{!candidate->loaded, drawback, !same_folder, !same_install,
+                       (int)candidate->folder->tier, candidate->renamed, (int)position}};
 }
 
-static int by_preference(const void *left, const void *right)
+static int by_preference(const void *a, const void *b)
 {
-    const ranked *a = left;
-    const ranked *b = right;
-    if (a->penalty != b->penalty)
-        return a->penalty < b->penalty ? -1 : 1;
-    return a->position < b->position ? -1 : 1;
+    return cbr_rank_compare(((const ranked *)a)->rank, ((const ranked *)b)->rank);
 }
 
 static bool fits_its_users(const solver *state, const cbr_candidate *candidate)
@@ -64,14 +67,6 @@ static bool fits_its_users(const solver *state, const cbr_candidate *candidate)
             return false;
     }
     return true;
-}
-
-static cbr_set needs_of(const cbr_candidate *candidate)
-{
-    cbr_set needs = 0;
-    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
-        needs |= candidate->needs[id] ? CBR_BIT(id) : 0;
-    return needs;
 }
 
 /* Chooses for each open library in catalog order, so that users are settled before what they need.
@@ -87,13 +82,13 @@ static bool complete(solver *state, cbr_set open)
     if (!order)
         return false;
     for (size_t i = 0; i < usable->count; i++)
-        order[i] = (ranked){usable->items[i], penalty(state, usable->items[i]), i};
+        order[i] = (ranked){usable->items[i], rank_of(state, usable->items[i], i)};
     qsort(order, usable->count, sizeof *order, by_preference);
 
     for (size_t i = 0; i < usable->count && state->steps++ < MAX_STEPS; i++) {
         state->choice.chosen[library] = order[i].candidate;
         if (fits_its_users(state, order[i].candidate) &&
-            complete(state, (open | needs_of(order[i].candidate)) & ~CBR_BIT(library)))
+            complete(state, (open | cbr_needs_of(order[i].candidate)) & ~CBR_BIT(library)))
             return true;
     }
     state->choice.chosen[library] = NULL;
@@ -149,10 +144,10 @@ cbr_choice cbr_select_within(const cbr_question *question, int cuda_major, cbr_s
     return state.choice;
 }
 
-/* Lower is better: code for the GPUs, then the major in use, then the nearer places. */
-static int rank_of_set(const cbr_question *question, const cbr_choice *choice, cbr_set libraries)
+/* A set with code for the GPUs wins, then the major in use, and then the nearer places. */
+static cbr_rank rank_of_set(const cbr_question *question, const cbr_choice *choice,
+                            cbr_set libraries)
 {
-    enum { PER_TIER = 100, NOT_IN_USE = 1000, NO_CODE = 2000 };
     int tiers = 0;
     int members = 0;
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
@@ -163,8 +158,8 @@ static int rank_of_set(const cbr_question *question, const cbr_choice *choice, c
     }
     bool knows_gpus = cbr_release_knows_gpu(1000 * choice->cuda_major + 990, question->gpus.newest);
     bool in_use = question->loaded_majors & CBR_BIT(choice->cuda_major);
-    return NO_CODE * !knows_gpus + NOT_IN_USE * !in_use +
-           (members ? PER_TIER * tiers / members : 0);
+    int mean_tier_in_hundredths = members ? 100 * tiers / members : 0;
+    return (cbr_rank){{!knows_gpus, !in_use, mean_tier_in_hundredths}};
 }
 
 static bool can_run(const cbr_question *question, int cuda_major)
@@ -181,8 +176,9 @@ cbr_choice cbr_select(const cbr_question *question)
         if (!can_run(question, major->number))
             continue;
         cbr_choice choice = cbr_select_within(question, major->number, libraries);
-        if (choice.cuda_major && (!best.cuda_major || rank_of_set(question, &choice, libraries) <
-                                                          rank_of_set(question, &best, libraries)))
+        if (choice.cuda_major &&
+            (!best.cuda_major || cbr_rank_compare(rank_of_set(question, &choice, libraries),
+                                                  rank_of_set(question, &best, libraries)) < 0))
             best = choice;
     }
     return best;
@@ -191,7 +187,7 @@ cbr_choice cbr_select(const cbr_question *question)
 cbr_choice cbr_select_most(const cbr_question *question)
 {
     cbr_choice best = {0};
-    int best_rank = INT_MAX;
+    cbr_rank best_rank = {0};
     for (const cbr_major *major = cbr_majors; major->number; major++) {
         if (!can_run(question, major->number))
             continue;
@@ -204,8 +200,10 @@ cbr_choice cbr_select_most(const cbr_question *question)
                 of_this_major |= state.choice.chosen[id]->cuda_major != 0;
             }
         }
-        int rank = of_this_major ? rank_of_set(question, &state.choice, libraries) : INT_MAX - 1;
-        if (libraries && rank < best_rank) {
+        /* Libraries that would suit any major are no reason to choose this one. */
+        cbr_rank rank =
+            of_this_major ? rank_of_set(question, &state.choice, libraries) : (cbr_rank){{INT_MAX}};
+        if (libraries && (!best.cuda_major || cbr_rank_compare(rank, best_rank) < 0)) {
             best = state.choice;
             best_rank = rank;
         }

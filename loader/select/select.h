@@ -22,6 +22,13 @@ typedef struct cbr_choice {
     cbr_set absent_companions;
 } cbr_choice;
 
+/* Reasons to prefer one thing to another, the weightiest first. The lower number wins. */
+typedef struct cbr_rank {
+    int keys[7];
+} cbr_rank;
+
+int cbr_rank_compare(cbr_rank a, cbr_rank b);
+
 /* The best set of the best major. */
 cbr_choice cbr_select(const cbr_question *question);
 

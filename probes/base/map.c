@@ -1,25 +1,13 @@
-#include "loader/base/map.h"
+#include "probes/base/map.h"
 
 #include "loader/base/text.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct map_slot {
     const char *key;
     const void *value;
 };
-
-void *must_allocate(cbr_arena *arena, size_t size)
-{
-    void *memory = cbr_alloc(arena, 1, size);
-    if (!memory) {
-        fputs("error: out of memory\n", stderr);
-        exit(EXIT_FAILURE);
-    }
-    return memory;
-}
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 {

@@ -2,7 +2,7 @@
 #ifndef PROBES_MAP_H
 #define PROBES_MAP_H
 
-#include "loader/base/arena.h"
+#include "probes/base/memory.h"
 
 #include <stdint.h>
 
@@ -19,10 +19,5 @@ void map_put(cbr_arena *arena, string_map *map, const char *key, const void *val
 /* FNV-1a, continued from `hash`. */
 #define HASH_START UINT64_C(0xcbf29ce484222325)
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
-
-/* Zeroed memory. Probes run in tools, never in an application, so they may end the process when
- * there is none. */
-void *must_allocate(cbr_arena *arena, size_t size);
-#define NEW(arena, type) ((type *)must_allocate(arena, sizeof(type)))
 
 #endif

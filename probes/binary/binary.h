@@ -2,8 +2,8 @@
 #ifndef PROBES_BINARY_H
 #define PROBES_BINARY_H
 
-#include "loader/base/map.h"
-#include "loader/inspect/inspect.h"
+#include "loader/internal.h"
+#include "probes/base/map.h"
 
 typedef struct binary {
     cubridge_status status; /* of cbr_elf_open() */

@@ -2,8 +2,8 @@
  * tests read what the installed nvcc writes. */
 #include "probes/binary/gpu_code.h"
 
-#include "loader/base/map.h"
 #include "loader/base/text.h"
+#include "probes/base/map.h"
 #include "probes/binary/sections.h"
 
 enum { MAX_HEADERS = 1 << 18, MAX_LISTED = 24, ALIGNMENT = 8 };

@@ -2,7 +2,7 @@
 #ifndef PROBES_GPU_CODE_H
 #define PROBES_GPU_CODE_H
 
-#include "loader/elf/file.h"
+#include "loader/internal.h"
 
 typedef struct gpu_image {
     bool ptx;   /* else machine code */

@@ -3,7 +3,7 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
-#include "loader/elf/ldcache.h"
+#include "loader/internal.h"
 
 #include <ctype.h>
 #include <errno.h>

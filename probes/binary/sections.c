@@ -1,7 +1,7 @@
 #include "probes/binary/sections.h"
 
 #include "loader/base/text.h"
-#include "loader/catalog/catalog.h"
+#include "loader/internal.h"
 
 #include <ctype.h>
 #include <string.h>

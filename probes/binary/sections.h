@@ -2,7 +2,7 @@
 #ifndef PROBES_SECTIONS_H
 #define PROBES_SECTIONS_H
 
-#include "loader/elf/file.h"
+#include "loader/internal.h"
 
 typedef struct file_range {
     uint64_t offset, size;

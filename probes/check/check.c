@@ -1,24 +1,19 @@
-#include "probes/check/exam.h"
+#include "probes/check/check.h"
 
-#include "loader/report/report.h"
-#include "probes/machine/libraries.h"
-
-bool exam_begin(exam *state, session *run, inquiry how)
+bool exam_begin(exam *state, const probe *asker, inquiry how)
 {
-    *state = (exam){run, run->arena, how};
-    cubridge_status status = cbr_lookup_begin(&state->lookup, NULL, run->report);
-    /* The look-up's losers are not the subject's libraries, so they stay out of the report. */
-    state->lookup.report = NULL;
-    /* Nor does it matter what LD_PRELOAD has put into cuprobe itself. */
-    state->lookup.inventory.listed_objects = true;
-    ldso_machine_read(run->arena, &state->lookup.machine, &state->ldso);
+    *state = (exam){
+        .arena = asker->arena, .report = asker->report, .seconds = asker->seconds, .inquiry = how};
+    cubridge_status status = cbr_survey_begin(&state->survey, state->report);
+    if (!state->survey.machine)
+        on_no_memory();
+    ldso_machine_read(state->arena, state->survey.machine, &state->ldso);
     return status == CUBRIDGE_OK;
 }
 
 void exam_end(exam *state)
 {
-    state->lookup.settings.log = NULL;
-    cbr_lookup_end(&state->lookup, CUBRIDGE_OK);
+    cbr_survey_end(&state->survey);
 }
 
 bool exam_found_cuda(const exam *state)
@@ -27,72 +22,6 @@ bool exam_found_cuda(const exam *state)
         if (item->now.uses_cuda)
             return true;
     return false;
-}
-
-static void add_once(cbr_arena *arena, cbr_list *files, binary *file)
-{
-    CBR_FOR_EACH (const binary, known, *files)
-        if (known == file)
-            return;
-    cbr_list_add(arena, files, file);
-}
-
-/* cuDNN aborts if it is asked before the part that holds its version call is loaded. */
-static bool add_first_part(cbr_arena *arena, const trial *tried, const cbr_candidate *cudnn,
-                           cbr_list *files)
-{
-    const cbr_part *parts = cbr_parts_of(CBR_CUDNN, cudnn->version.part[0]);
-    const char *name =
-        parts ? cbr_format(arena, "%s.so.%d", parts->stem, cudnn->version.part[0]) : "";
-    loaded *part = map_get(&tried->process.by_name, name);
-    if (part)
-        add_once(arena, files, part->file);
-    return part != NULL;
-}
-
-static bool meets_a_bad_file(const trial *tried)
-{
-    CBR_FOR_EACH (const ldso_fault, fault, tried->process.faults)
-        if (fault->kind == LDSO_BAD_FILE)
-            return true;
-    return false;
-}
-
-/* Only cuDNN's own call says which CUDA it was built for, so it is always asked. */
-static void add_askable(const exam *state, const trial *tried, cbr_list *files)
-{
-    /* The child would meet it too, and its crash would be blamed on a sound library. */
-    if (meets_a_bad_file(tried))
-        return;
-    for (size_t id = CBR_CUDART; id-- > 0;) {
-        CBR_FOR_EACH (const loaded, object, tried->process.objects) {
-            const cbr_candidate *candidate =
-                binary_library(object->file) == id ? binary_candidate(object->file) : NULL;
-            if (!candidate || candidate->stand_in || candidate->flaw.code == CUBRIDGE_STUB_LIBRARY)
-                continue;
-            if (id == CBR_CUDNN ? add_first_part(state->arena, tried, candidate, files)
-                                : state->inquiry == ASK_EVERYTHING)
-                add_once(state->arena, files, object->file);
-        }
-    }
-}
-
-/* One child for each major, since two majors can share a soname. */
-static void ask_libraries(exam *state)
-{
-    string_map done = {0};
-    CBR_FOR_EACH (const subject, first, state->subjects) {
-        const char *key = cbr_format(state->arena, "%d", first->now.cuda_major);
-        cbr_list files = {0};
-        if (map_get(&done, key))
-            continue;
-        map_put(state->arena, &done, key, first);
-        CBR_FOR_EACH (const subject, item, state->subjects)
-            if (item->now.cuda_major == first->now.cuda_major)
-                add_askable(state, &item->now, &files);
-        if (files.count)
-            probe_libraries(&state->run->probe, &files);
-    }
 }
 
 /* In a folder that uses CUDA, the files that do not are none of our business. */
@@ -106,7 +35,7 @@ static bool matters(const exam *state, const subject *item)
     return !item->site;
 }
 
-void exam_examine(exam *state)
+static void examine(exam *state)
 {
     /* Programs go first, since a plugin beside one starts with what that has loaded. */
     for (int programs = 1; programs >= 0; programs--)
@@ -123,4 +52,118 @@ void exam_examine(exam *state)
     CBR_FOR_EACH (subject, item, state->subjects)
         trial_judge(item, &item->now);
     set_optional_aside(state);
+}
+
+static void find_repairable(exam *state)
+{
+    CBR_FOR_EACH (subject, item, state->subjects) {
+        repair plan = {0};
+        trial repaired;
+        if (item->set_aside || !has_error(&item->now))
+            continue;
+        plan_repair(item, &plan, &repaired);
+        item->repairable = !has_error(&repaired);
+    }
+}
+
+/* Stand-ins are only weighed where the real libraries on this machine are not enough. */
+static cbr_list weigh_shim(exam *state)
+{
+    cbr_list verdicts = {0};
+    CBR_FOR_EACH (subject, item, state->subjects) {
+        repair plan = {.may_stand_in = true};
+        trial shimmed = item->now;
+        if (item->set_aside)
+            continue;
+        if (!item->repairable)
+            plan_repair(item, &plan, &shimmed);
+        const shim_verdict *verdict = add_shim_verdict(&verdicts, item, &shimmed);
+        if (verdict && plan.has_stand_ins) {
+            item->shim_repairs = verdict->works;
+            report_shim_verdict(verdict);
+        }
+    }
+    return verdicts;
+}
+
+cbr_list exam_diagnose(exam *state)
+{
+    examine(state);
+    find_repairable(state);
+    cbr_list verdicts = weigh_shim(state);
+    report_packages(state);
+    report_verdict(state);
+    return verdicts;
+}
+
+/* True if the links would give a subject that works now another major's library, or a stand-in. */
+static bool harms(const subject *item, const trial *after)
+{
+    CBR_FOR_EACH (const loaded, object, item->now.process.objects) {
+        const cbr_candidate *before = binary_candidate(object->file);
+        const loaded *later = before ? map_get(&after->process.by_name, object->name) : NULL;
+        const cbr_candidate *now = later ? binary_candidate(later->file) : NULL;
+        if (now && now->cuda_major && before->cuda_major && now->cuda_major != before->cuda_major)
+            return true;
+        if (now && now->stand_in && !before->stand_in)
+            return true;
+    }
+    return has_error(after);
+}
+
+static bool is_repairable_alone(subject *item, bool may_stand_in)
+{
+    repair plan = {.may_stand_in = may_stand_in};
+    trial alone;
+    plan_repair(item, &plan, &alone);
+    return !has_error(&alone);
+}
+
+static void refuse_ambiguity(exam *state, const subject *loser)
+{
+    cbr_arena *arena = state->arena;
+    cbr_list groups = {0};
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        if (!item->set_aside && (item == loser || has_error(&item->now)) &&
+            !cbr_list_has(&groups, item->group))
+            cbr_list_add(arena, &groups, item->group);
+    const char *fix = "name the one that your program uses:";
+    CBR_FOR_EACH (const char, group, groups)
+        fix =
+            cbr_format(arena, "%s\ncuprobe run --for %s -- ...", fix, cbr_shell_word(arena, group));
+    cbr_fail(state->report, CUBRIDGE_MIXED_INSTALLS, fix,
+             "no one set of libraries serves everything here: repairing the rest would break %s",
+             loser->path);
+}
+
+bool exam_plan_repair(exam *state, repair *plan)
+{
+    examine(state);
+    /* A launcher's own troubles are not ours to report. */
+    CBR_FOR_EACH (subject, item, state->subjects)
+        item->set_aside |= item->now.root && !item->now.uses_cuda;
+    trial *after = must_allocate(state->arena, (state->subjects.count + 1) * sizeof *after);
+    CBR_FOR_EACH (subject, item, state->subjects)
+        if (!item->set_aside)
+            plan_repair(item, plan, &after[item_at]);
+
+    CBR_FOR_EACH (subject, item, state->subjects) {
+        if (item->set_aside || plan->names.count == 0)
+            continue;
+        try_with(item, plan, &after[item_at]);
+        if (has_error(&item->now) ? has_error(&after[item_at]) && state->subjects.count > 1 &&
+                                        is_repairable_alone(item, plan->may_stand_in)
+                                  : harms(item, &after[item_at])) {
+            refuse_ambiguity(state, item);
+            return false;
+        }
+    }
+    CBR_FOR_EACH (subject, item, state->subjects)
+        if (!item->set_aside && plan->names.count)
+            item->now = after[item_at];
+    report_packages(state);
+    report_verdict(state);
+    if (plan->may_stand_in)
+        report_absent_stand_ins(state);
+    return true;
 }

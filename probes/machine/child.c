@@ -1,7 +1,7 @@
 #include "probes/machine/child.h"
 
 #include "loader/base/text.h"
-#include "loader/report/report.h"
+#include "loader/internal.h"
 
 #include <fcntl.h>
 #include <limits.h>

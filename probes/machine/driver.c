@@ -1,8 +1,7 @@
 #include "probes/machine/driver.h"
 
 #include "loader/base/text.h"
-#include "loader/load/verify.h"
-#include "loader/report/report.h"
+#include "loader/internal.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

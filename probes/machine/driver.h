@@ -2,7 +2,7 @@
 #ifndef PROBES_DRIVER_H
 #define PROBES_DRIVER_H
 
-#include "loader/load/devices.h"
+#include "loader/internal.h"
 #include "probes/machine/child.h"
 
 typedef struct driver_facts {

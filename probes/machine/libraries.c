@@ -1,6 +1,6 @@
 #include "probes/machine/libraries.h"
 
-#include "loader/load/verify.h"
+#include "loader/internal.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "probes/packages/packages.h"
 
 #include "loader/base/files.h"
-#include "loader/base/map.h"
 #include "loader/base/text.h"
+#include "probes/base/map.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,7 @@
 /* cuprobe doctor: the driver, the GPUs, every CUDA install, and each provider's verdict. */
 #include "loader/base/files.h"
 #include "loader/base/text.h"
-#include "loader/catalog/catalog.h"
-#include "loader/host/modules.h"
-#include "loader/inspect/inspect.h"
-#include "loader/report/report.h"
+#include "loader/internal.h"
 #include "tools/cuprobe/json.h"
 #include "tools/cuprobe/session.h"
 #include "tools/cuprobe/terminal.h"
@@ -28,9 +25,9 @@ typedef struct selected_set {
     size_t count;
 } selected_set;
 
-static cubridge_status load_set(const probe *child, const void *subject, cbr_list *answers)
+static cubridge_status load_set(const probe *child, const void *selected, cbr_list *answers)
 {
-    const selected_set *set = subject;
+    const selected_set *set = selected;
     (void)answers;
     return cubridge_load(set->options, set->requests, set->count, child->report);
 }

@@ -1,7 +1,6 @@
 /* cuprobe find: the path that the loader would use. */
 #include "loader/base/text.h"
-#include "loader/catalog/catalog.h"
-#include "loader/report/report.h"
+#include "loader/internal.h"
 #include "tools/cuprobe/json.h"
 #include "tools/cuprobe/session.h"
 #include "tools/cuprobe/terminal.h"
@@ -64,7 +63,7 @@ static int run_find(cli_call *call)
 }
 
 static const cli_option options[] = {
-    {"cuda", "11|12|13", "consider only this CUDA major"},
+    {"cuda", CBR_MAJOR_CHOICES, "consider only this CUDA major"},
     {"arch", "LIST", "choose for these GPUs, such as 70,90, and not this machine's"},
     {"save", "FILE", "save the selection, for CUBRIDGE_SELECTION to replay"},
     DEVICE_OPTION,

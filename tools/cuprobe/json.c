@@ -1,7 +1,7 @@
 #include "tools/cuprobe/json.h"
 
 #include "loader/base/text.h"
-#include "loader/report/report.h"
+#include "probes/check/check.h"
 
 #include <stdio.h>
 
@@ -54,4 +54,45 @@ void json_print_report(cbr_arena *arena, const cubridge_report *report, const cb
     if (members && members->count)
         printf(",\n %s", cbr_join(arena, members, ",\n "));
     puts("}");
+}
+
+static const char *json_strings(cbr_arena *arena, const cbr_list *texts)
+{
+    cbr_list quoted = {0};
+    CBR_FOR_EACH (const char, text, *texts)
+        cbr_list_add(arena, &quoted, cbr_json_string(arena, text));
+    return cbr_join(arena, &quoted, ", ");
+}
+
+static const char *json_stand_ins(cbr_arena *arena, const shim_verdict *verdict)
+{
+    cbr_list objects = {0};
+    CBR_FOR_EACH (const loaded, stand_in, verdict->stand_ins) {
+        const loaded *behind = library_behind(&verdict->tried, stand_in);
+        cbr_list_add(arena, &objects,
+                     cbr_format(arena, "{\"soname\": %s, \"path\": %s, \"forwards_to\": %s}",
+                                cbr_json_string(arena, stand_in->file->elf.soname),
+                                cbr_json_string(arena, shown_path(stand_in)),
+                                behind ? cbr_json_string(arena, shown_path(behind)) : "null"));
+    }
+    return cbr_join(arena, &objects, ", ");
+}
+
+const char *shim_json_member(cbr_arena *arena, const cbr_list *verdicts)
+{
+    cbr_list objects = {0};
+    CBR_FOR_EACH (const shim_verdict, verdict, *verdicts)
+        cbr_list_add(
+            arena, &objects,
+            cbr_format(
+                arena,
+                "{\"path\": %s, \"works\": %s, \"refused\": [%s], \"undefined\": [%s], "
+                "\"missing_libraries\": [%s], \"opened_by_name\": [%s], \"obstacles\": [%s], "
+                "\"stand_ins\": [%s]}",
+                cbr_json_string(arena, verdict->item->path), verdict->works ? "true" : "false",
+                json_strings(arena, &verdict->refused), json_strings(arena, &verdict->undefined),
+                json_strings(arena, &verdict->absent),
+                json_strings(arena, &verdict->opened_by_name),
+                json_strings(arena, &verdict->obstacles), json_stand_ins(arena, verdict)));
+    return json_array_member(arena, "shim", &objects);
 }

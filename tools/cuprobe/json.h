@@ -9,6 +9,9 @@
 /* A member of the top-level object, from a list of values that are JSON already. */
 const char *json_array_member(cbr_arena *arena, const char *key, const cbr_list *values);
 
+/* The member "shim", from a list of shim_verdict. */
+const char *shim_json_member(cbr_arena *arena, const cbr_list *verdicts);
+
 /* Prints the report, with any further members, which may be NULL. */
 void json_print_report(cbr_arena *arena, const cubridge_report *report, const cbr_list *members);
 

@@ -1,8 +1,6 @@
 /* cuprobe run and cuprobe env: the repair, applied to a command or printed for a shell. */
-#include "loader/report/report.h"
-#include "probes/check/link_folder.h"
-#include "probes/check/shim.h"
 #include "tools/cuprobe/json.h"
+#include "tools/cuprobe/session.h"
 #include "tools/cuprobe/terminal.h"
 
 #include <errno.h>
@@ -13,86 +11,23 @@
 /* As a shell reports them. */
 enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 };
 
-/* True if the links would give a subject that works now another major's library, or a stand-in. */
-static bool harms(const subject *item, const trial *after)
-{
-    CBR_FOR_EACH (const loaded, object, item->now.process.objects) {
-        const cbr_candidate *before = binary_candidate(object->file);
-        const loaded *later = before ? map_get(&after->process.by_name, object->name) : NULL;
-        const cbr_candidate *now = later ? binary_candidate(later->file) : NULL;
-        if (now && now->cuda_major && before->cuda_major && now->cuda_major != before->cuda_major)
-            return true;
-        if (now && now->stand_in && !before->stand_in)
-            return true;
-    }
-    return has_error(after);
-}
-
-static bool is_repairable_alone(subject *item, bool may_stand_in)
-{
-    repair plan = {.may_stand_in = may_stand_in};
-    trial alone;
-    plan_repair(item, &plan, &alone);
-    return !has_error(&alone);
-}
-
-static void refuse_ambiguity(exam *state, const subject *loser)
-{
-    cbr_arena *arena = state->arena;
-    cbr_list groups = {0};
-    CBR_FOR_EACH (const subject, item, state->subjects)
-        if (!item->set_aside && (item == loser || has_error(&item->now)) &&
-            !cbr_list_has(&groups, item->group))
-            cbr_list_add(arena, &groups, item->group);
-    const char *fix = "name the one that your program uses:";
-    CBR_FOR_EACH (const char, group, groups)
-        fix =
-            cbr_format(arena, "%s\ncuprobe run --for %s -- ...", fix, cbr_shell_word(arena, group));
-    cbr_fail(state->run->report, CUBRIDGE_MIXED_INSTALLS, fix,
-             "no one set of libraries serves everything here: repairing the rest would break %s",
-             loser->path);
-}
-
-/* One plan for all subjects, after which the report holds what stays broken. False if the plan
- * would help one subject at another's cost. */
-static bool plan_for_all(exam *state, repair *plan)
-{
-    exam_examine(state);
-    /* A launcher's own troubles are not ours to report. */
-    CBR_FOR_EACH (subject, item, state->subjects)
-        item->set_aside |= item->now.root && !item->now.uses_cuda;
-    trial *after = must_allocate(state->arena, (state->subjects.count + 1) * sizeof *after);
-    CBR_FOR_EACH (subject, item, state->subjects)
-        if (!item->set_aside)
-            plan_repair(item, plan, &after[item_at]);
-
-    CBR_FOR_EACH (subject, item, state->subjects) {
-        if (item->set_aside || plan->names.count == 0)
-            continue;
-        try_with(item, plan, &after[item_at]);
-        if (has_error(&item->now) ? has_error(&after[item_at]) && state->subjects.count > 1 &&
-                                        is_repairable_alone(item, plan->may_stand_in)
-                                  : harms(item, &after[item_at])) {
-            refuse_ambiguity(state, item);
-            return false;
-        }
-    }
-    CBR_FOR_EACH (subject, item, state->subjects)
-        if (!item->set_aside && plan->names.count)
-            item->now = after[item_at];
-    report_packages(state);
-    report_verdict(state);
-    if (plan->may_stand_in)
-        report_absent_stand_ins(state);
-    return true;
-}
-
 /* Whoever opts into stand-ins must hear which functions those refuse. */
 static void print_remains(session *run, const repair *plan)
 {
     bool failed = cubridge_report_error(run->report) != NULL;
     bool warn = plan->has_stand_ins || (plan->may_stand_in && failed);
     print_diagnostics(run->arena, stderr, run->report, warn ? CUBRIDGE_WARNING : CUBRIDGE_ERROR);
+}
+
+/* Returns the folder of the links, or says why not and returns NULL. */
+static const char *write_links(cbr_arena *arena, const repair *plan, const char *lasting)
+{
+    const char *folder = NULL;
+    const char *error = lasting ? write_lasting_links(arena, plan, lasting, &folder)
+                                : write_cached_links(arena, plan, &folder);
+    if (error)
+        cli_error("%s", error);
+    return folder;
 }
 
 static const char *preload_list(cbr_arena *arena, const repair *plan, const char *folder)
@@ -126,17 +61,15 @@ static int run_repaired(session *run)
 {
     exam state;
     repair plan = {.may_stand_in = cli_given(run->call, "shim")};
-    bool go = exam_begin(&state, run, ASK_IF_IN_DOUBT);
+    bool go = exam_begin(&state, &run->probe, ASK_IF_IN_DOUBT);
     cbr_list named = cli_values(run->call, "for");
-    bool known = true;
-    CBR_FOR_EACH (const char, operand, named)
-        known = known && exam_add_operand(&state, operand);
+    bool known = add_operands(&state, &named);
     if (named.count == 0)
         exam_add_command(&state, &run->call->operands);
-    go = go && known && plan_for_all(&state, &plan);
+    go = go && known && exam_plan_repair(&state, &plan);
     if (go && named.count == 0 && !exam_found_cuda(&state))
         plan_driver_alone(&state, &plan);
-    const char *folder = go && plan.names.count ? write_cached_links(run->arena, &plan) : "";
+    const char *folder = go && plan.names.count ? write_links(run->arena, &plan, NULL) : "";
     /* The program may not need what stays broken, so it is run all the same. */
     print_remains(run, &plan);
     if (go && folder) {
@@ -157,9 +90,8 @@ static void print_export(cbr_arena *arena, const char *variable, const char *val
 }
 
 /* A running process cannot change its library path, but it can load these by path. */
-static void print_load_order(exam *state, const repair *plan)
+static void print_load_order(session *run, exam *state, const repair *plan)
 {
-    session *run = state->run;
     cbr_list shim = {0};
     cbr_list paths = {0};
     cbr_list sonames = {0};
@@ -185,20 +117,18 @@ static int print_environment(session *run)
     const char *lasting = cli_value(run->call, "dir");
     exam state;
     repair plan = {.may_stand_in = cli_given(run->call, "shim")};
-    bool go = exam_begin(
-        &state, run, lasting || cli_given(run->call, "no-gpu") ? ASK_NO_DRIVER : ASK_IF_IN_DOUBT);
-    bool known = true;
-    CBR_FOR_EACH (const char, operand, run->call->operands)
-        known = known && exam_add_operand(&state, operand);
-    if (!go || !known || !plan_for_all(&state, &plan))
+    bool go =
+        exam_begin(&state, &run->probe,
+                   lasting || cli_given(run->call, "no-gpu") ? ASK_NO_DRIVER : ASK_IF_IN_DOUBT);
+    bool known = add_operands(&state, &run->call->operands);
+    if (!go || !known || !exam_plan_repair(&state, &plan))
         plan = (repair){0};
 
     const char *folder = "";
     if (known && (lasting || (plan.names.count && !run->json)))
-        folder = lasting ? write_lasting_links(run->arena, &plan, lasting)
-                         : write_cached_links(run->arena, &plan);
+        folder = write_links(run->arena, &plan, lasting);
     if (known && run->json) {
-        print_load_order(&state, &plan);
+        print_load_order(run, &state, &plan);
     } else if (folder) {
         print_remains(run, &plan);
         print_export(run->arena, "LD_LIBRARY_PATH", folder);

@@ -1,7 +1,7 @@
 /* cuprobe selftest: run each usable provider's kernels, and compare their bits. */
-#include "loader/base/map.h"
 #include "loader/base/text.h"
-#include "loader/report/report.h"
+#include "loader/internal.h"
+#include "probes/base/map.h"
 #include "tools/cuprobe/json.h"
 #include "tools/cuprobe/session.h"
 #include "tools/cuprobe/terminal.h"

@@ -1,7 +1,7 @@
 #include "tools/cuprobe/session.h"
 
 #include "loader/base/files.h"
-#include "loader/host/modules.h"
+#include "loader/internal.h"
 
 int with_session(cli_call *call, int (*body)(session *))
 {
@@ -25,6 +25,14 @@ int with_session(cli_call *call, int (*body)(session *))
 int exit_status(const session *run)
 {
     return cubridge_report_error(run->report) ? CLI_FAILED : CLI_OK;
+}
+
+bool add_operands(exam *state, const cbr_list *operands)
+{
+    CBR_FOR_EACH (const char, operand, *operands)
+        if (!exam_add_operand(state, operand))
+            return cli_fail("\"%s\" is neither a file, a folder, nor a command on PATH", operand);
+    return true;
 }
 
 cubridge_status learn_gpus(session *run, driver_facts *facts)
@@ -51,8 +59,7 @@ cubridge_status learn_gpus(session *run, driver_facts *facts)
 
 cbr_list provider_names(session *run)
 {
-    cbr_settings settings = {.provider_path.value = cbr_getenv("CUBRIDGE_PROVIDER_PATH")};
-    cbr_modules modules = cbr_modules_find(run->arena, &settings);
+    cbr_modules modules = cbr_modules_find(run->arena, cbr_getenv("CUBRIDGE_PROVIDER_PATH"));
     cbr_list names = {0};
     for (int wants_cuda = 1; wants_cuda >= 0; wants_cuda--)
         CBR_FOR_EACH (const cbr_module, module, modules.all)

@@ -2,7 +2,7 @@
 #ifndef CUPROBE_SESSION_H
 #define CUPROBE_SESSION_H
 
-#include "probes/machine/driver.h"
+#include "probes/check/check.h"
 #include "tools/cli/cli.h"
 
 #include <cubridge/cubridge.h>
@@ -33,6 +33,9 @@ int with_session(cli_call *call, int (*body)(session *));
 
 /* CLI_FAILED if the report has an error. */
 int exit_status(const session *run);
+
+/* Gives the exam its subjects. Says why and returns false if an operand names nothing. */
+bool add_operands(exam *state, const cbr_list *operands);
 
 /* Asks the driver that the loader would use, and narrows the session's options to its GPUs. */
 cubridge_status learn_gpus(session *run, driver_facts *facts);

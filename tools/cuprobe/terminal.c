@@ -2,7 +2,7 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
-#include "loader/report/report.h"
+#include "loader/internal.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,4 +1,5 @@
-#include "probes/check/link_folder.h"
+/* Writes a repair's links. */
+#include "probes/check/repair/repair.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -73,7 +74,7 @@ static const char *publish(cbr_arena *arena, const repair *plan, const char *par
     return holds(arena, plan, folder) ? folder : NULL;
 }
 
-const char *write_cached_links(cbr_arena *arena, const repair *plan)
+const char *write_cached_links(cbr_arena *arena, const repair *plan, const char **written)
 {
     const char *home = cbr_getenv("HOME");
     const char *cache = cbr_getenv("XDG_CACHE_HOME");
@@ -91,9 +92,9 @@ const char *write_cached_links(cbr_arena *arena, const repair *plan)
     char fresh[] = "/tmp/cubridge-XXXXXX";
     if (!folder && mkdtemp(fresh))
         folder = publish(arena, plan, fresh);
-    if (!folder)
-        cli_error("no folder for the links can be written; set XDG_CACHE_HOME to one that can");
-    return folder;
+    *written = folder;
+    return folder ? NULL
+                  : "no folder for the links can be written; set XDG_CACHE_HOME to one that can";
 }
 
 static bool copy_file(cbr_arena *arena, const char *source, const char *path)
@@ -107,39 +108,43 @@ static bool copy_file(cbr_arena *arena, const char *source, const char *path)
     return fclose(file) == 0 && written;
 }
 
-static bool replace_entry(cbr_arena *arena, const char *target, const char *path)
+/* Returns what went wrong, or NULL. */
+static const char *replace_entry(cbr_arena *arena, const char *target, const char *path)
 {
     struct stat status;
     if (lstat(path, &status) == 0 && !S_ISLNK(status.st_mode) && !cbr_is_stand_in(arena, path))
-        return cli_fail("%s exists and is not a link; it was left alone", path);
+        return cbr_format(arena, "%s exists and is not a link; it was left alone", path);
     const char *draft = cbr_format(arena, "%s.%d", path, (int)getpid());
     bool made = cbr_is_stand_in(arena, target) ? copy_file(arena, target, draft)
                                                : symlink(target, draft) == 0;
     if (made && rename(draft, path) == 0)
-        return true;
+        return NULL;
     int error = errno;
     if (error != EEXIST)
         unlink(draft);
-    return cli_fail("%s cannot be written: %s", path, strerror(error));
+    return cbr_format(arena, "%s cannot be written: %s", path, strerror(error));
 }
 
-const char *write_lasting_links(cbr_arena *arena, const repair *plan, const char *folder)
+const char *write_lasting_links(cbr_arena *arena, const repair *plan, const char *folder,
+                                const char **written)
 {
     const char *path =
         folder[0] == '/' ? folder : cbr_path(arena, cbr_real_path(arena, "."), folder);
-    bool ok =
-        suits_ld_so(plan, path) ||
-        cli_fail(
+    if (!suits_ld_so(plan, path))
+        return cbr_format(
+            arena,
             "ld.so cannot use %s: it has a ':', ';' or '$', or a space where LD_PRELOAD is needed",
             path);
-    ok = ok && (!cbr_make_folders(arena, path, 0755) ||
-                cli_fail("%s cannot be made: %s", path, strerror(errno)));
+    if (cbr_make_folders(arena, path, 0755))
+        return cbr_format(arena, "%s cannot be made: %s", path, strerror(errno));
     CBR_FOR_EACH (const char, name, plan->names) {
         const char *target = map_get(&plan->links, name);
         const char *link = cbr_path(arena, path, name);
         /* The folder may be on the library path by now, and so be where the target was found. */
-        if (ok && !cbr_equal(target, link))
-            ok = replace_entry(arena, target, link);
+        const char *error = cbr_equal(target, link) ? NULL : replace_entry(arena, target, link);
+        if (error)
+            return error;
     }
-    return ok ? path : NULL;
+    *written = path;
+    return NULL;
 }

@@ -1,46 +1,10 @@
-/* Plans a folder of links. A link cuts a library off from its $ORIGIN, so all that it needs or
- * opens is linked too. Nothing but NVIDIA's libraries ever is. */
-#include "probes/check/shim.h"
+#include "probes/check/repair/repair.h"
 
 #include <limits.h>
 #include <string.h>
 
 /* Each round settles at least one more library. */
 enum { MAX_ROUNDS = 32 };
-
-static void add_link(cbr_arena *arena, repair *plan, const char *name, const char *target)
-{
-    if (map_get(&plan->links, name))
-        return;
-    map_put(arena, &plan->links, name, target);
-    cbr_list_add(arena, &plan->names, name);
-}
-
-static void link_file(subject *item, repair *plan, const char *path)
-{
-    const binary *file = binary_at(&item->exam->ldso.files, path);
-    if (file->status == CUBRIDGE_OK)
-        add_link(item->exam->arena, plan, file->elf.soname ? file->elf.soname : cbr_base_name(path),
-                 path);
-}
-
-void link_with_parts(subject *item, repair *plan, const cbr_candidate *candidate)
-{
-    CBR_FOR_EACH (const char, part, candidate->parts)
-        link_file(item, plan, part);
-    link_file(item, plan, candidate->path);
-}
-
-/* The subject may also ask by another name, such as libcudart.so. */
-void link_candidate(subject *item, repair *plan, const cbr_candidate *candidate, int cuda_major)
-{
-    link_with_parts(item, plan, candidate);
-    CBR_FOR_EACH (const use, wanted, item->now.uses)
-        if (wanted->library == candidate->library &&
-            !cbr_parse_library_name(wanted->name).renamed && !is_outside_catalog(wanted->name) &&
-            major_for(item, wanted->name) == cuda_major)
-            add_link(item->exam->arena, plan, wanted->name, candidate->path);
-}
 
 static void link_driver(subject *item, repair *plan)
 {
@@ -95,11 +59,6 @@ static bool other_driver_could_help(const problem *found)
            found->code != CUBRIDGE_DEVICE_BUSY;
 }
 
-const char *name_of(const problem *found)
-{
-    return cbr_base_name(found->absent ? found->absent : found->path);
-}
-
 static void link_for_problems(subject *item, const trial *tried, repair *plan)
 {
     cbr_set troubled[sizeof(cbr_set) * CHAR_BIT] = {0}; /* by major */
@@ -122,7 +81,6 @@ static void link_for_problems(subject *item, const trial *tried, repair *plan)
             link_libraries(item, plan, (int)major, troubled[major]);
 }
 
-/* For a command in which nothing shows CUDA, such as Python code that opens the driver itself. */
 void plan_driver_alone(exam *state, repair *plan)
 {
     ldso_process process = {&state->ldso, {cbr_getenv("LD_LIBRARY_PATH")}};

@@ -1,5 +1,5 @@
 /* cuDNN 9 has one soname for every CUDA major, so it must be asked before it can be chosen. */
-#include "probes/check/shim.h"
+#include "probes/check/repair/repair.h"
 
 #include "probes/machine/libraries.h"
 
@@ -12,8 +12,7 @@ static int ask_cuda_major(exam *state, const cbr_candidate *cudnn)
     cbr_list files = {0};
     cbr_list_add(state->arena, &files, binary_at(&apart, cudnn->parts.items[0]));
     cbr_list_add(state->arena, &files, front);
-    probe asking = state->run->probe;
-    asking.report = cubridge_report_create();
+    probe asking = {state->arena, cubridge_report_create(), state->seconds};
     probe_libraries(&asking, &files);
     cubridge_report_destroy(asking.report);
     const cbr_candidate *answered = binary_candidate(front);

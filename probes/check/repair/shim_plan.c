@@ -1,7 +1,5 @@
 /* Plans the stand-ins of a repair. The loader's own selection chooses what lies behind them. */
-#include "probes/check/shim.h"
-
-#include "loader/host/modules.h"
+#include "probes/check/repair/repair.h"
 
 /* cuBLAS calls cuBLASLt's internals, which no stand-in has, so these are real or not together. */
 static const cbr_set blas_pair = CBR_BIT(CBR_CUBLAS) | CBR_BIT(CBR_CUBLASLT);
@@ -65,11 +63,10 @@ static void link_choice(subject *item, repair *plan, const cbr_choice *choice)
 /* The subject's question about one major, opened to every major that the settings allow. */
 static cbr_question open_question(subject *item, int cuda_major)
 {
-    const cbr_lookup *lookup = &item->exam->lookup;
     cbr_question question = question_for(item, cuda_major);
-    question.majors = lookup->question.majors;
+    question.majors = item->exam->survey.majors;
     if (!question.gpus.oldest)
-        question.gpus = lookup->settings.gpus;
+        question.gpus = item->exam->survey.gpus;
     return question;
 }
 

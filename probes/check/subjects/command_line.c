@@ -1,6 +1,6 @@
 /* What a command will start. A launcher such as mpirun, `sh -c` or a wrapper script has the real
  * program among its words, so every word that names one is examined. Nothing is interpreted. */
-#include "probes/check/exam.h"
+#include "probes/check/subjects/subjects.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,7 +1,4 @@
-/* From what the user named to the ELF files that are worth a trial. */
-#include "probes/check/exam.h"
-
-#include "loader/report/report.h"
+#include "probes/check/subjects/subjects.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -43,7 +40,7 @@ static void walk_folder(walk *tree, const char *folder, int depth)
     cbr_arena *arena = tree->state->arena;
     DIR *stream = depth < MAX_DEPTH ? opendir(folder) : NULL;
     if (!stream) {
-        cbr_report_add(tree->state->run->report,
+        cbr_report_add(tree->state->report,
                        (cubridge_diagnostic){
                            errno == EACCES ? CUBRIDGE_PERMISSION_DENIED : CUBRIDGE_IO_ERROR,
                            depth ? CUBRIDGE_WARNING : CUBRIDGE_ERROR, "", folder,
@@ -83,7 +80,7 @@ static cbr_list files_below(exam *state, const char *folder, bool programs_too)
     walk tree = {state, programs_too};
     walk_folder(&tree, folder, 0);
     if (tree.entries > MAX_ENTRIES) {
-        cbr_fail(state->run->report, CUBRIDGE_INVALID_ARGUMENT, "name a smaller folder",
+        cbr_fail(state->report, CUBRIDGE_INVALID_ARGUMENT, "name a smaller folder",
                  "%s has more than %d entries", folder, MAX_ENTRIES);
         return (cbr_list){0};
     }
@@ -261,7 +258,7 @@ bool exam_add_operand(exam *state, const char *operand)
                            ? operand
                            : find_command_path(arena, operand);
     if (!path)
-        return cli_fail("\"%s\" is neither a file, a folder, nor a command on PATH", operand);
+        return false;
     if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
         add_file(state, absolute(arena, path));
         return true;

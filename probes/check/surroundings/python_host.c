@@ -1,20 +1,30 @@
 /* A Python package often loads libraries itself before ld.so has to find them. Its code is not
  * run to find out: this goes by its metadata, and by what its first files mention. */
-#include "probes/check/exam.h"
+#include "probes/check/surroundings/surroundings.h"
 
 #include <string.h>
 
 enum { MAX_SOURCE_BYTES = 4 << 20 };
 
 typedef struct habits {
-    bool preloads_wheels; /* from nvidia/NAME/lib, the layout of CUDA 11 and 12 */
-    bool knows_cu13;      /* and from nvidia/cu13/lib */
-    bool searches;        /* through cuda-pathfinder, which also looks in conda and CUDA_HOME */
-    bool opt_in;          /* only if the application calls preload_dlls(), as in ONNX Runtime */
-    bool imports_torch;   /* which loads its own libraries first */
+    bool preloads_wheels;  /* from nvidia/NAME/lib, the layout of CUDA 11 and 12 */
+    cbr_set knows_folders; /* the majors whose shared folder, such as nvidia/cu13, it knows too */
+    bool searches;         /* through cuda-pathfinder, which also looks in conda and CUDA_HOME */
+    bool opt_in;           /* only if the application calls preload_dlls(), as in ONNX Runtime */
+    bool imports_torch;    /* which loads its own libraries first */
     bool has_global_deps;
     const package *owner;
 } habits;
+
+static cbr_set folders_named_in(cbr_arena *arena, const char *text)
+{
+    bool by_pattern = strstr(text, "cu{") || strstr(text, "cu*") || strstr(text, "\"*\"");
+    cbr_set majors = 0;
+    for (const cbr_major *major = cbr_majors; major->number; major++)
+        if (by_pattern || strstr(text, cbr_format(arena, "cu%d", major->number)))
+            majors |= CBR_BIT(major->number);
+    return majors;
+}
 
 static void read_source(const char *path, habits *found)
 {
@@ -27,8 +37,7 @@ static void read_source(const char *path, habits *found)
     } else if (text) {
         found->imports_torch |= strstr(text, "\nimport torch") || strstr(text, "\nfrom torch");
         found->preloads_wheels |= loads;
-        found->knows_cu13 |= loads && (strstr(text, "cu13") || strstr(text, "cu{") ||
-                                       strstr(text, "cu*") || strstr(text, "\"*\""));
+        found->knows_folders |= loads ? folders_named_in(&scratch, text) : 0;
         found->searches |= strstr(text, "pathfinder") || strstr(text, "cubridge.preload");
     }
     cbr_arena_free(&scratch);
@@ -109,8 +118,9 @@ static bool takes_from_wheel(const subject *item, const char *name, const char *
     cbr_arena *arena = item->exam->arena;
     const habits *found = habits_of(item);
     cbr_library_id library = owner_of(name);
+    int shared = cbr_major_of_wheel_folder(path);
     if (found->searches ||
-        (found->preloads_wheels && (found->knows_cu13 || !strstr(path, "/nvidia/cu13/"))))
+        (found->preloads_wheels && (!shared || found->knows_folders & CBR_BIT(shared))))
         return true;
     /* A package that always brings the wheel along has some way to reach it. */
     const char *wheel = cbr_format(

@@ -1,5 +1,5 @@
 /* Good copies that ld.so does not take, found and chosen by the loader itself. */
-#include "probes/check/exam.h"
+#include "probes/check/surroundings/surroundings.h"
 
 #include "loader/base/keyed_file.h"
 
@@ -10,9 +10,8 @@ static void add_folder(exam *state, cbr_list *folders, const char *path)
 }
 
 /* The subject's own environment outranks the one that cuprobe happens to run in. */
-static void add_nearby_folders(exam *state, const subject *item)
+static void add_nearby_folders(exam *state, cbr_list *folders, const subject *item)
 {
-    cbr_list *folders = &state->lookup.settings.first_folders;
     add_folder(state, folders, item->site);
     add_folder(state, folders, environment_around(state->arena, item->group));
     add_folder(state, folders, cbr_folder_of(state->arena, item->path));
@@ -30,10 +29,10 @@ static void add_nearby_folders(exam *state, const subject *item)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): bounded by `depth`
-static void add_configured_folders(exam *state, const char *file, int depth)
+static void add_configured_folders(exam *state, cbr_list *folders, const char *file, int depth)
 {
     cbr_arena *arena = state->arena;
-    const cbr_machine *machine = &state->lookup.machine;
+    const cbr_machine *machine = state->survey.machine;
     cbr_list lines = {0};
     cbr_keyed_file_read(arena, file, &lines);
     CBR_FOR_EACH (const cbr_keyed_line, line, lines) {
@@ -43,29 +42,27 @@ static void add_configured_folders(exam *state, const char *file, int depth)
                                 ? cbr_expand(arena, parent, line->value)
                                 : (cbr_list){0};
         CBR_FOR_EACH (const char, path, included)
-            add_configured_folders(state, path, depth + 1);
+            add_configured_folders(state, folders, path, depth + 1);
         if (line->key[0] == '/')
-            add_folder(state, &state->lookup.settings.last_folders,
-                       cbr_system_path(arena, machine, line->key));
+            add_folder(state, folders, cbr_system_path(arena, machine, line->key));
     }
 }
 
 /* Places where someone meant a library to be found, and it is not: PATH, the root of a toolkit on
  * the library path, ld.so.conf before ldconfig has run, and conda environments that are not active.
  */
-static void add_mistaken_folders(exam *state)
+static void add_mistaken_folders(exam *state, cbr_list *folders)
 {
     static const char *const conda_homes[] = {"*conda*", "*conda*/envs/*", "*forge*",
                                               "*forge*/envs/*", ".conda/envs/*"};
     cbr_arena *arena = state->arena;
-    cbr_list *folders = &state->lookup.settings.last_folders;
     *folders = cbr_split(arena, cbr_getenv("PATH"), ":");
     cbr_list library_path = cbr_split(arena, cbr_getenv("LD_LIBRARY_PATH"), ":;");
     CBR_FOR_EACH (const char, root, library_path)
         if (cbr_exists(root))
             add_folder(state, folders, root);
-    add_configured_folders(state, cbr_system_path(arena, &state->lookup.machine, "/etc/ld.so.conf"),
-                           0);
+    add_configured_folders(state, folders,
+                           cbr_system_path(arena, state->survey.machine, "/etc/ld.so.conf"), 0);
     for (size_t i = 0; i < CBR_COUNT(conda_homes) && cbr_getenv("HOME"); i++) {
         cbr_list prefixes = cbr_expand(arena, cbr_getenv("HOME"), conda_homes[i]);
         CBR_FOR_EACH (const char, prefix, prefixes)
@@ -76,16 +73,17 @@ static void add_mistaken_folders(exam *state)
 /* People copy cuDNN into any toolkit, so only its wheel or its own answer says which it is for. */
 static void take_stock(exam *state)
 {
-    cbr_inventory *inventory = &state->lookup.inventory;
     if (!state->has_spares) {
+        cbr_list nearby = {0};
+        cbr_list mistaken = {0};
         CBR_FOR_EACH (const subject, item, state->subjects)
-            add_nearby_folders(state, item);
-        add_mistaken_folders(state);
-        cbr_inventory_add_all(inventory, CBR_TOOLKIT_LIBRARIES);
+            add_nearby_folders(state, &nearby, item);
+        add_mistaken_folders(state, &mistaken);
+        state->spares = cbr_survey_libraries(&state->survey, nearby, mistaken);
         state->has_spares = true;
     }
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
-        CBR_FOR_EACH (cbr_candidate, candidate, inventory->candidates[id]) {
+        CBR_FOR_EACH (cbr_candidate, candidate, state->spares.candidates[id]) {
             const binary *file = map_get(&state->ldso.files.by_path, candidate->path);
             if (id == CBR_CUDNN && !candidate->folder->packages)
                 candidate->cuda_major = file && file->candidate && file->candidate->verified
@@ -115,12 +113,6 @@ static void add_imports(cbr_arena *arena, const use *wanted, cbr_request *reques
     request->symbol_count = names.count;
 }
 
-int major_for(const subject *item, const char *soname)
-{
-    cbr_set majors = cbr_majors_of_name(cbr_parse_library_name(soname));
-    return cbr_only_member(majors) ? cbr_only_member(majors) : item->now.cuda_major;
-}
-
 /* A spare must be of the major in the soname, and define all that the subject imports from it. */
 static const cbr_wants *wants_of(subject *item, int cuda_major)
 {
@@ -148,7 +140,7 @@ cbr_question question_for(subject *item, int cuda_major)
     exam *state = item->exam;
     take_stock(state);
     return (cbr_question){state->arena,
-                          state->lookup.inventory.candidates,
+                          state->spares.candidates,
                           wants_of(item, cuda_major),
                           cuda_major ? CBR_BIT(cuda_major) : cbr_all_majors(),
                           .driver_version = item->now.driver_version,
@@ -214,27 +206,22 @@ const cbr_candidate *find_near_miss(subject *item, const char *soname, cbr_verdi
     return culprit;
 }
 
-cbr_candidate *choose_spare_driver(exam *state)
+cbr_verdict judge_driver_by_name(const exam *state, const cbr_candidate *driver)
 {
-    cbr_lookup *lookup = &state->lookup;
-    if (!state->has_spare_drivers)
-        cbr_inventory_add_drivers(&lookup->inventory, true);
-    state->has_spare_drivers = true;
-    CBR_FOR_EACH (cbr_candidate, driver, lookup->inventory.candidates[CBR_DRIVER]) {
+    cbr_question question = {
+        .arena = state->arena, .candidates = state->spares.candidates, .wants = &(cbr_wants){0}};
+    return cbr_judge_driver(&question, state->survey.machine, driver);
+}
+
+const cbr_candidate *choose_spare_driver(exam *state)
+{
+    const cbr_list *drivers = cbr_survey_drivers(&state->survey);
+    CBR_FOR_EACH (const cbr_candidate, driver, *drivers) {
         const driver_answer *answer = map_get(&state->drivers, driver->real_path);
-        if (!(answer && answer->failure.code) &&
-            cbr_judge_driver(&lookup->question, &lookup->machine, driver).code == CUBRIDGE_OK)
+        if (!(answer && answer->failure.code) && !judge_driver_by_name(state, driver).code)
             return driver;
     }
     return NULL;
-}
-
-bool is_outside_catalog(const char *soname)
-{
-    cbr_library_name name = cbr_parse_library_name(soname);
-    if (name.library == CBR_NO_LIBRARY)
-        return owner_of(soname) == CBR_NO_LIBRARY;
-    return name.library != CBR_DRIVER && *name.suffix && !cbr_majors_of_name(name);
 }
 
 static bool is_good_copy(exam *state, const char *path, const char *name)
@@ -255,7 +242,7 @@ const char *find_spare_file(const subject *item, const char *name)
     if (is_good_copy(state, path, name))
         return path;
     take_stock(state);
-    CBR_FOR_EACH (const cbr_folder, folder, state->lookup.inventory.folders) {
+    CBR_FOR_EACH (const cbr_folder, folder, state->spares.folders) {
         const char *const places[] = {folder->path,
                                       cbr_path(arena, folder->install, "extras/CUPTI/lib64")};
         for (size_t i = 0; i < CBR_COUNT(places); i++)

@@ -1,8 +1,6 @@
 /* The driver that the subject would get, and whether it and the GPUs can run the subject. */
-#include "probes/check/shim.h"
+#include "probes/check/trial/trial.h"
 
-#include "loader/report/fixes.h"
-#include "loader/report/report.h"
 #include "probes/binary/gpu_code.h"
 
 static const char driver_soname[] = "libcuda.so.1";
@@ -11,7 +9,7 @@ static const char driver_soname[] = "libcuda.so.1";
 static bool is_in_doubt(const exam *state, binary *driver)
 {
     const cbr_candidate *candidate = binary_candidate(driver);
-    cbr_version module = state->lookup.machine.kernel_module;
+    cbr_version module = state->survey.machine->kernel_module;
     return !candidate || !module.count || !candidate->release.count ||
            cbr_version_compare(candidate->release, module) != 0;
 }
@@ -24,8 +22,7 @@ static const driver_answer *ask_driver(exam *state, binary *driver, bool gpus_ma
         return answer;
     map_put(state->arena, &state->drivers, driver->real_path,
             answer = NEW(state->arena, driver_answer));
-    probe asking = state->run->probe;
-    asking.report = cubridge_report_create();
+    probe asking = {state->arena, cubridge_report_create(), state->seconds};
     cubridge_status status = probe_driver(&asking, driver->real_path, &answer->facts);
     const cubridge_diagnostic *error = cubridge_report_error(asking.report);
     if (status != CUBRIDGE_OK)
@@ -68,7 +65,7 @@ static loaded *open_driver(subject *item, trial *tried)
 static bool judge_start(subject *item, trial *tried)
 {
     exam *state = item->exam;
-    const cbr_machine *machine = &state->lookup.machine;
+    const cbr_machine *machine = state->survey.machine;
     const cbr_candidate *driver = binary_candidate(tried->driver->file);
     if (driver && driver->flaw.code == CUBRIDGE_STUB_LIBRARY) {
         judge_identity(item, tried, tried->driver);
@@ -80,14 +77,12 @@ static bool judge_start(subject *item, trial *tried)
     tried->driver_version = answer && answer->facts.version ? answer->facts.version
                             : driver                        ? cbr_version_to_cuda(driver->version)
                                                             : 0;
-    tried->gpus = answer ? answer->facts.gpus : state->lookup.settings.gpus;
+    tried->gpus = answer ? answer->facts.gpus : state->survey.gpus;
     if (!answer || !answer->failure.code)
         return true;
 
     /* The driver's own code is often vague where the files' names are not. */
-    cbr_question question = {state->arena, (cbr_list[CBR_LIBRARY_COUNT]){{0}}, &(cbr_wants){0}};
-    cbr_verdict by_name =
-        driver ? cbr_judge_driver(&question, machine, driver) : (cbr_verdict){CUBRIDGE_OK};
+    cbr_verdict by_name = driver ? judge_driver_by_name(state, driver) : (cbr_verdict){CUBRIDGE_OK};
     if (by_name.code == CUBRIDGE_DRIVER_MISMATCH)
         add_driver_problem(item, tried, by_name.code,
                            cbr_format(state->arena, "libcuda %s", by_name.reason),
@@ -136,14 +131,14 @@ static bool judge_major(subject *item, trial *tried)
     major = newer > major ? newer : major;
     cbr_verdict verdict = cbr_judge_major(&question, major);
     if (verdict.code == CUBRIDGE_DRIVER_TOO_OLD) {
-        choose_spare_driver(state);
         /* The functions that it lacks are a consequence. */
         CBR_FOR_EACH (problem, found, tried->problems)
             if (found->library == CBR_DRIVER && found->code == CUBRIDGE_SYMBOL_MISSING)
                 found->severity = CUBRIDGE_NOTE;
         add_driver_problem(item, tried, verdict.code, verdict.reason,
                            cbr_format(state->arena, "%s%s",
-                                      cbr_fix_upgrade_driver(&state->lookup, major),
+                                      cbr_fix_upgrade_driver(
+                                          state->arena, cbr_survey_drivers(&state->survey), major),
                                       older_build_fix(item, &question, "\nor ")));
     } else if (verdict.code) {
         add_driver_problem(item, tried, verdict.code, verdict.reason,
@@ -171,15 +166,14 @@ static bool judge_gpu_code(subject *item, trial *tried, const loaded *object, in
     if (fit == GPU_PTX_TOO_NEW)
         add_problem(
             item, tried,
-            (problem){CUBRIDGE_PTX_TOO_NEW, CUBRIDGE_ERROR, CBR_NO_LIBRARY, object->path,
-                      cbr_format(arena,
-                                 "%s has only PTX for this sm_%d GPU, too new for this driver "
-                                 "(CUDA %s)\nfound  %s",
-                                 name, sm, cbr_cuda_text(arena, tried->driver_version),
-                                 gpu_code_text(arena, code)),
-                      cbr_format(arena,
-                                 "upgrade NVIDIA's driver, or rebuild it with nvcc -arch=sm_%d",
-                                 sm)});
+            (problem){
+                CUBRIDGE_PTX_TOO_NEW, CUBRIDGE_ERROR, CBR_NO_LIBRARY, object->path,
+                cbr_format(arena,
+                           "%s has only PTX for this sm_%d GPU, too new for this driver "
+                           "(CUDA %s)\nfound  %s",
+                           name, sm, cbr_cuda_text(arena, tried->driver_version),
+                           gpu_code_text(arena, code)),
+                cbr_format(arena, CBR_FIX_OLD_DRIVER ", or rebuild it with nvcc -arch=sm_%d", sm)});
     return fit == GPU_NEEDS_JIT;
 }
 
@@ -202,11 +196,7 @@ static bool judge_nvrtc(subject *item, trial *tried, const use *wanted)
                       CBR_NVRTC, compiler->path,
                       cbr_format(arena, "%s %s\nfound  %s", cbr_candidate_title(arena, nvrtc),
                                  drawback.reason, describe_object(arena, compiler)),
-                      drawback.code == CUBRIDGE_PTX_TOO_NEW
-                          ? cbr_format(arena,
-                                       "install NVRTC %s or older, or upgrade NVIDIA's driver",
-                                       cbr_cuda_text(arena, tried->driver_version))
-                          : "install a CUDA release that is as new as the GPU"});
+                      cbr_fix_drawback(arena, drawback.code, tried->driver_version)});
     return wants_ptx;
 }
 
@@ -214,7 +204,7 @@ static bool judge_nvrtc(subject *item, trial *tried, const use *wanted)
 static void open_driver_parts(subject *item, trial *tried, bool needs_jit)
 {
     ldso_fault fault;
-    bool wsl = item->exam->lookup.machine.wsl;
+    bool wsl = item->exam->survey.machine->wsl;
     if (!wsl && !ldso_open(&tried->process, tried->driver, "libnvidia-ptxjitcompiler.so.1", &fault))
         add_link_problem(item, tried, &fault, needs_jit ? CUBRIDGE_ERROR : CUBRIDGE_WARNING);
     loaded *cudnn = wsl ? map_get(&tried->process.by_name, "libcudnn.so.8") : NULL;

@@ -1,7 +1,5 @@
 /* What is wrong with the libraries that ld.so would take. */
-#include "probes/check/shim.h"
-
-#include "loader/report/fixes.h"
+#include "probes/check/trial/trial.h"
 
 static bool is_blamed(const trial *tried, const char *path)
 {
@@ -44,14 +42,11 @@ void judge_identity(subject *item, trial *tried, const loaded *object)
                              cbr_format(arena, "is really %s", object->file->elf.soname)};
     if (!flaw.code || is_blamed(tried, object->path))
         return;
-    const char *fix =
-        candidate->library == CBR_DRIVER
-            ? cbr_fix_driver_file(arena, &item->exam->lookup.machine, flaw.code, object->path)
-            : cbr_fix_file(arena, flaw.code, object->path);
+    const char *fix = cbr_fix_library_file(arena, item->exam->survey.machine, candidate->library,
+                                           flaw.code, object->path);
     add_problem(item, tried,
                 (problem){flaw.code, CUBRIDGE_ERROR, candidate->library, object->path,
-                          cbr_format(arena, "%s %s\nfound  through %s", object->path, flaw.reason,
-                                     object->found_by),
+                          cbr_cause_of_file(arena, object->path, flaw.reason, object->found_by),
                           preloaded ? shadowing_fix(arena, object) : fix});
 }
 
@@ -99,7 +94,7 @@ static problem unbound_problem(cbr_arena *arena, const trial *tried, const ldso_
                         ? found.fix
                         : "use a build for this system, or run it in a newer system's container";
     } else if (found.library == CBR_DRIVER) {
-        found.fix = "upgrade NVIDIA's driver";
+        found.fix = CBR_FIX_OLD_DRIVER;
     } else if (found.library == CBR_NO_LIBRARY) {
         found.fix = found.fix ? found.fix : cbr_format(arena, "install a newer %s", name);
     } else if (candidate && candidate->cuda_major &&

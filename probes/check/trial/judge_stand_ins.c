@@ -1,5 +1,5 @@
 /* The stand-ins that ld.so would take, and what they cannot do. */
-#include "probes/check/shim.h"
+#include "probes/check/trial/trial.h"
 
 cbr_list stand_ins_of(cbr_arena *arena, const trial *tried)
 {

@@ -1,5 +1,5 @@
 /* What NVIDIA's libraries open by name once they run, which ldd cannot see. */
-#include "probes/check/shim.h"
+#include "probes/check/trial/trial.h"
 
 #include <string.h>
 

@@ -1,97 +1,6 @@
-/* Links a subject, follows what it opens by name, and turns ld.so's faults into problems. */
-#include "probes/check/exam.h"
-
-#include "loader/report/fixes.h"
+#include "probes/check/trial/trial.h"
 
 #include <string.h>
-
-bool is_nvidia_library(const char *name)
-{
-    static const char *const starts[] = {
-        "libcublas", "libcuda.",  "libcudart",   "libcudnn",      "libcufft",    "libcufile",
-        "libcupti",  "libcurand", "libcusolver", "libcusparse",   "libcutensor", "libnccl",
-        "libnpp",    "libnvblas", "libnvidia-",  "libnvinfer",    "libnvjpeg",   "libnvJitLink",
-        "libnvonnx", "libnvrtc",  "libnvshmem",  "libnvToolsExt", "libnvvm"};
-    for (size_t i = 0; i < CBR_COUNT(starts); i++)
-        if (cbr_starts_with(name, starts[i]))
-            return true;
-    return false;
-}
-
-/* The catalog's library that a file is, or is a part of. */
-cbr_library_id owner_of(const char *name)
-{
-    if (cbr_starts_with(name, "libcudnn_"))
-        return CBR_CUDNN;
-    if (cbr_starts_with(name, "libnvrtc-builtins."))
-        return CBR_NVRTC;
-    return cbr_starts_with(name, "libnvidia-") ? CBR_DRIVER : cbr_parse_library_name(name).library;
-}
-
-bool is_nvidia_object(const loaded *object)
-{
-    return is_nvidia_library(object->file->elf.soname ? object->file->elf.soname
-                                                      : cbr_base_name(object->path));
-}
-
-const char *shown_path(const loaded *object)
-{
-    return cbr_starts_with(object->path, LDSO_PLANNED_FOLDER) ? object->file->real_path
-                                                              : object->path;
-}
-
-const char *describe_object(cbr_arena *arena, const loaded *object)
-{
-    const cbr_candidate *candidate = binary_candidate(object->file);
-    const char *version = "";
-    if (candidate && candidate->stand_in)
-        version = "a stand-in, ";
-    else if (candidate && candidate->version.count >= 2)
-        version =
-            cbr_format(arena, "%s, ",
-                       candidate->release.count ? cbr_driver_release(candidate)
-                                                : cbr_version_text(arena, candidate->version));
-    return cbr_format(arena, "%s (%sthrough %s)", shown_path(object), version, object->found_by);
-}
-
-void add_problem(const subject *item, trial *tried, problem found)
-{
-    problem *kept = NEW(item->exam->arena, problem);
-    *kept = found;
-    cbr_list_add(item->exam->arena, &tried->problems, kept);
-}
-
-bool has_error(const trial *tried)
-{
-    CBR_FOR_EACH (const problem, found, tried->problems)
-        if (found->severity == CUBRIDGE_ERROR)
-            return true;
-    return false;
-}
-
-void add_link_problem(const subject *item, trial *tried, const ldso_fault *fault,
-                      cubridge_severity severity)
-{
-    cbr_arena *arena = item->exam->arena;
-    problem found = {CUBRIDGE_LIBRARY_MISSING,
-                     severity,
-                     owner_of(cbr_base_name(fault->name)),
-                     shown_path(fault->user),
-                     "",
-                     .absent = fault->kind == LDSO_NOT_FOUND ? fault->name : NULL};
-    if (fault->path) {
-        found.code = fault->file.code;
-        found.path = fault->path;
-        found.message =
-            cbr_format(arena, "%s %s\nfound  through %s, for %s", fault->path, fault->file.reason,
-                       fault->found_by, cbr_base_name(fault->user->path));
-        found.fix =
-            found.library == CBR_DRIVER
-                ? cbr_fix_driver_file(arena, &item->exam->lookup.machine, found.code, fault->path)
-                : cbr_fix_file(arena, found.code, fault->path);
-    }
-    add_problem(item, tried, found);
-}
 
 static void add_use(const subject *item, trial *tried, use wanted)
 {
@@ -101,14 +10,6 @@ static void add_use(const subject *item, trial *tried, use wanted)
     use *kept = NEW(item->exam->arena, use);
     *kept = wanted;
     cbr_list_add(item->exam->arena, &tried->uses, kept);
-}
-
-bool is_in_use(const trial *tried, cbr_set libraries)
-{
-    CBR_FOR_EACH (const use, wanted, tried->uses)
-        if (libraries & CBR_BIT(wanted->library))
-            return true;
-    return false;
 }
 
 static void note_linked_uses(const subject *item, trial *tried)

@@ -1,8 +1,8 @@
 /* What one diagnostic is made from. */
-#ifndef CUPROBE_CAUSE_H
-#define CUPROBE_CAUSE_H
+#ifndef PROBES_CHECK_VERDICT_CAUSE_H
+#define PROBES_CHECK_VERDICT_CAUSE_H
 
-#include "probes/check/exam.h"
+#include "probes/check/verdict/verdict.h"
 
 /* Problems with one key share one cause. The lists hold strings, but for `editions`. */
 typedef struct cause {

@@ -1,7 +1,5 @@
 /* Faults that only the package managers' records show. */
-#include "probes/check/exam.h"
-
-#include "loader/report/report.h"
+#include "probes/check/verdict/verdict.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -17,63 +15,6 @@ static const struct {
     {"paddle", "paddlepaddle", "install paddlepaddle-gpu", "paddlepaddle-gpu"},
     {"faiss", "faiss", "install faiss-gpu-cu12", "faiss-gpu"},
 };
-
-const cbr_list *installed_packages(exam *state, const char *path)
-{
-    cbr_arena *arena = state->arena;
-    cbr_list *packages = map_get(&state->packages, path);
-    if (packages)
-        return packages;
-    map_put(arena, &state->packages, path, packages = NEW(arena, cbr_list));
-    *packages = conda_packages(arena, environment_around(arena, path));
-    cbr_list wheels = pip_packages(arena, site_packages_around(arena, path));
-    CBR_FOR_EACH (const package, wheel, wheels)
-        cbr_list_add(arena, packages, wheel);
-    return packages;
-}
-
-/* The command must reach the package's own environment, which need not be the active one. */
-const char *package_command(const exam *state, const package *installed, const char *verb)
-{
-    cbr_arena *arena = state->arena;
-    const char *environment = environment_around(arena, installed->base);
-    if (installed->conda)
-        return cbr_format(arena, "conda %s -p %s", verb, cbr_shell_word(arena, installed->base));
-    const char *active = cbr_getenv("VIRTUAL_ENV");
-    if (!environment || (active && cbr_equal(cbr_real_path(arena, active), environment)))
-        return cbr_format(arena, "pip %s", verb);
-    return cbr_format(arena, "%s -m pip %s",
-                      cbr_shell_word(arena, cbr_path(arena, environment, "bin/python")), verb);
-}
-
-static const package *lost_from(exam *state, const char *place, const char *name, const char **path)
-{
-    cbr_arena *arena = state->arena;
-    CBR_FOR_EACH (package, installed, *installed_packages(state, place)) {
-        cbr_list files = package_lists(arena, installed, name) ? package_libraries(arena, installed)
-                                                               : (cbr_list){0};
-        CBR_FOR_EACH (const recorded_file, file, files) {
-            *path = cbr_path(arena, installed->base, file->path);
-            if (cbr_equal(cbr_base_name(file->path), name) && !cbr_exists(*path))
-                return installed;
-        }
-    }
-    return NULL;
-}
-
-const package *package_that_lost(const subject *item, const char *name, const char **path)
-{
-    cbr_arena *arena = item->exam->arena;
-    const char *active =
-        cbr_getenv("VIRTUAL_ENV") ? cbr_getenv("VIRTUAL_ENV") : cbr_getenv("CONDA_PREFIX");
-    cbr_list places =
-        active ? cbr_expand(arena, active, "lib/python3*/site-packages") : (cbr_list){0};
-    cbr_list_add(arena, &places, active ? active : "/");
-    const package *loser = lost_from(item->exam, item->site ? item->site : item->path, name, path);
-    for (size_t i = 0; i < places.count && !loser; i++)
-        loser = lost_from(item->exam, places.items[i], name, path);
-    return loser;
-}
 
 static bool is_for_cuda(const package *installed)
 {
@@ -152,7 +93,7 @@ static bool report_conflict(exam *state, const char *operand, package *gpu, pack
     const char *pinned =
         cbr_shell_word(arena, cbr_format(arena, "%s==%s", gpu->name, gpu->version));
     cbr_report_add(
-        state->run->report,
+        state->report,
         (cubridge_diagnostic){
             CUBRIDGE_PACKAGE_CONFLICT, harmless ? CUBRIDGE_WARNING : CUBRIDGE_ERROR, "",
             cbr_path(arena, gpu->base, shared),
@@ -222,7 +163,7 @@ static bool report_cpu_builds(exam *state, const char *operand, const char *site
             continue;
         found = true;
         cbr_report_add(
-            state->run->report,
+            state->report,
             (cubridge_diagnostic){
                 CUBRIDGE_CPU_ONLY_BUILD,
                 any_uses_cuda(state, operand) ? CUBRIDGE_NOTE : CUBRIDGE_ERROR, "", folder,
@@ -249,7 +190,7 @@ void report_packages(exam *state)
                 report_conflicts(state, operand, site) || report_cpu_builds(state, operand, site);
         if (!explained && !any_uses_cuda(state, operand))
             cbr_report_add(
-                state->run->report,
+                state->report,
                 (cubridge_diagnostic){
                     CUBRIDGE_CPU_ONLY_BUILD, CUBRIDGE_NOTE, "", operand,
                     cbr_format(arena, "nothing in %s uses CUDA", operand),

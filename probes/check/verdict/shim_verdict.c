@@ -1,8 +1,5 @@
-/* How far stand-ins get a subject, as a note and as JSON. */
-#include "probes/check/shim.h"
-
-#include "loader/report/report.h"
-#include "tools/cuprobe/json.h"
+/* How far stand-ins get a subject. */
+#include "probes/check/verdict/verdict.h"
 
 #include <string.h>
 
@@ -94,59 +91,17 @@ void report_shim_verdict(const shim_verdict *verdict)
             ? "\nnote   with --shim it loads, and works until it calls what they lack; NVIDIA does "
               "not support this"
             : "");
-    cbr_report_add(verdict->item->exam->run->report,
+    cbr_report_add(verdict->item->exam->report,
                    (cubridge_diagnostic){CUBRIDGE_UNSUPPORTED, CUBRIDGE_NOTE, "",
                                          verdict->item->path, message});
 }
 
 void report_absent_stand_ins(exam *state)
 {
-    if (cubridge_report_error(state->run->report) && !stand_in_folder(state->arena))
-        cbr_report_add(state->run->report,
+    if (cubridge_report_error(state->report) && !stand_in_folder(state->arena))
+        cbr_report_add(state->report,
                        (cubridge_diagnostic){
                            CUBRIDGE_UNSUPPORTED, CUBRIDGE_WARNING, "", "",
                            "--shim has no effect: this cuprobe's stand-ins are not installed",
                            "install all of cubridge, with its folder lib/cubridge/shim"});
-}
-
-static const char *cbr_json_strings(cbr_arena *arena, const cbr_list *texts)
-{
-    cbr_list quoted = {0};
-    CBR_FOR_EACH (const char, text, *texts)
-        cbr_list_add(arena, &quoted, cbr_json_string(arena, text));
-    return cbr_join(arena, &quoted, ", ");
-}
-
-static const char *json_stand_ins(cbr_arena *arena, const shim_verdict *verdict)
-{
-    cbr_list objects = {0};
-    CBR_FOR_EACH (const loaded, stand_in, verdict->stand_ins) {
-        const loaded *behind = library_behind(&verdict->tried, stand_in);
-        cbr_list_add(arena, &objects,
-                     cbr_format(arena, "{\"soname\": %s, \"path\": %s, \"forwards_to\": %s}",
-                                cbr_json_string(arena, stand_in->file->elf.soname),
-                                cbr_json_string(arena, shown_path(stand_in)),
-                                behind ? cbr_json_string(arena, shown_path(behind)) : "null"));
-    }
-    return cbr_join(arena, &objects, ", ");
-}
-
-const char *shim_json_member(cbr_arena *arena, const cbr_list *verdicts)
-{
-    cbr_list objects = {0};
-    CBR_FOR_EACH (const shim_verdict, verdict, *verdicts)
-        cbr_list_add(
-            arena, &objects,
-            cbr_format(
-                arena,
-                "{\"path\": %s, \"works\": %s, \"refused\": [%s], \"undefined\": [%s], "
-                "\"missing_libraries\": [%s], \"opened_by_name\": [%s], \"obstacles\": [%s], "
-                "\"stand_ins\": [%s]}",
-                cbr_json_string(arena, verdict->item->path), verdict->works ? "true" : "false",
-                cbr_json_strings(arena, &verdict->refused),
-                cbr_json_strings(arena, &verdict->undefined),
-                cbr_json_strings(arena, &verdict->absent),
-                cbr_json_strings(arena, &verdict->opened_by_name),
-                cbr_json_strings(arena, &verdict->obstacles), json_stand_ins(arena, verdict)));
-    return json_array_member(arena, "shim", &objects);
 }

@@ -1,7 +1,5 @@
 /* A package may ship back ends that it can do without. Their failures are notes. */
-#include "probes/check/exam.h"
-
-#include "loader/report/report.h"
+#include "probes/check/verdict/verdict.h"
 
 #include <string.h>
 
@@ -96,7 +94,7 @@ void set_optional_aside(exam *state)
                 continue;
             item->set_aside = true;
             cbr_report_add(
-                state->run->report,
+                state->report,
                 (cubridge_diagnostic){
                     only_lacks_gpu_code(item) ? CUBRIDGE_GPU_UNSUPPORTED : CUBRIDGE_LIBRARY_MISSING,
                     CUBRIDGE_NOTE, "", item->path,

@@ -1,8 +1,5 @@
 /* From the subjects' problems to diagnostics: each cause once, the root cause first. */
-#include "probes/check/cause.h"
-
-#include "loader/report/fixes.h"
-#include "loader/report/report.h"
+#include "probes/check/verdict/cause.h"
 
 static const char *spare_path(subject *item, const problem *found)
 {
@@ -21,20 +18,6 @@ static const char *spare_path(subject *item, const problem *found)
     return cbr_exists(part) ? part : NULL;
 }
 
-static const char *no_driver_message(exam *state, problem *found)
-{
-    cbr_lookup *lookup = &state->lookup;
-    lookup->report = cubridge_report_create();
-    found->code = cbr_explain_no_driver(lookup, CUBRIDGE_ERROR);
-    const cubridge_diagnostic *error = cubridge_report_error(lookup->report);
-    const char *message = cbr_copy(state->arena, error ? error->message : "");
-    found->fix = cbr_copy(state->arena, error ? error->fix : "");
-    found->path = cbr_copy(state->arena, error ? error->path : "");
-    cubridge_report_destroy(lookup->report);
-    lookup->report = NULL;
-    return message;
-}
-
 static const char *stubs_remark(const subject *item)
 {
     cbr_list folders = ldso_run_path(&item->now.process, item->now.root);
@@ -47,9 +30,9 @@ static const char *stubs_remark(const subject *item)
     return "";
 }
 
-/* A name that does not resolve, and has no good copy anywhere. Leaves `absent` set if the
- * answer is simply to install it. */
-static void explain_absence(subject *item, problem *found)
+/* A name does not resolve, and has no good copy anywhere. This looks for a cause behind that, and
+ * leaves `absent` set if the answer is simply to install it. */
+static void blame_something_else(subject *item, problem *found)
 {
     exam *state = item->exam;
     cbr_arena *arena = state->arena;
@@ -78,8 +61,11 @@ static void explain_absence(subject *item, problem *found)
                            cbr_format(arena, "%s %s\nneeds  %s", culprit->path, why.reason, name),
                            of_file ? cbr_fix_file(arena, why.code, culprit->path) : NULL};
     } else if (cbr_parse_library_name(name).library == CBR_DRIVER) {
-        found->message =
-            cbr_format(arena, "%s%s", no_driver_message(state, found), stubs_remark(item));
+        cubridge_diagnostic error = cbr_survey_no_driver(&state->survey);
+        found->code = error.code;
+        found->path = error.path;
+        found->message = cbr_format(arena, "%s%s", error.message, stubs_remark(item));
+        found->fix = error.fix;
     } else if (found->library == CBR_DRIVER) {
         found->message =
             cbr_format(arena, "the driver cannot open %s, so it cannot compile PTX\ndriver %s",
@@ -120,7 +106,7 @@ static void add_other_copies(subject *item, cause *shared, cbr_library_id librar
 {
     exam *state = item->exam;
     cbr_arena *arena = state->arena;
-    CBR_FOR_EACH (const cbr_candidate, other, state->lookup.inventory.candidates[library]) {
+    CBR_FOR_EACH (const cbr_candidate, other, state->spares.candidates[library]) {
         const char *major =
             other_major(arena, other, name, is_outside_catalog(name) ? 0 : major_for(item, name));
         if (other->renamed || other->stand_in || other->flaw.code == CUBRIDGE_STUB_LIBRARY)
@@ -130,16 +116,8 @@ static void add_other_copies(subject *item, cause *shared, cbr_library_id librar
             shared->has_namesake |= cbr_equal(other->soname, name);
             cbr_list_add_once(arena, &shared->majors_found, major);
         }
-        const char *version =
-            other->version.count >= 2
-                ? cbr_format(arena, " (%s)", cbr_version_text(arena, other->version))
-                : "";
-        cbr_list_add_once(
-            arena, &shared->details,
-            other->flaw.code && !major
-                ? cbr_format(arena, "found  %s, which %s", other->path, other->flaw.reason)
-                : cbr_format(arena, "found  %s%s in %s", other->soname, version,
-                             other->folder->path));
+        cbr_mention mention = other->flaw.code && !major ? CBR_BY_FLAW : CBR_BY_VERSION;
+        cbr_list_add_once(arena, &shared->details, cbr_found_line(arena, other, mention));
     }
 }
 
@@ -193,7 +171,7 @@ static void add_to_causes(cbr_list *causes, subject *item, problem found)
         found.fix = NULL;
     }
     if (found.absent && !spare)
-        explain_absence(item, &found);
+        blame_something_else(item, &found);
 
     cause *shared = cause_for(state, causes, item, &found, key_of(item, &found));
     cbr_list_add_once(arena, &shared->subjects, cbr_base_name(item->path));
@@ -241,7 +219,7 @@ static void report_libraries(const subject *item)
                                           : (cbr_version){0};
         if (candidate)
             cbr_report_add_candidate(
-                item->exam->run->report,
+                item->exam->report,
                 (cubridge_candidate){
                     cbr_libraries[candidate->library].name, object->file->elf.soname,
                     shown_path(object), version.count >= 2 ? cbr_version_text(arena, version) : "",
@@ -264,7 +242,7 @@ void report_verdict(exam *state)
     for (int stage = 0; stage < STAGES; stage++)
         CBR_FOR_EACH (const cause, shared, causes)
             if (stage_of(shared) == stage)
-                cbr_report_add(state->run->report,
+                cbr_report_add(state->report,
                                (cubridge_diagnostic){shared->is.code, shared->is.severity,
                                                      shared->is.library == CBR_NO_LIBRARY
                                                          ? ""

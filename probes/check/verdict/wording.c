@@ -1,7 +1,5 @@
 /* A cause, as a message and a fix. */
-#include "probes/check/cause.h"
-
-#include "loader/report/fixes.h"
+#include "probes/check/verdict/cause.h"
 
 #include <string.h>
 
@@ -21,13 +19,12 @@ static const char *install_command(const cause *shared)
 {
     exam *state = shared->first->exam;
     const char *own = environment_around(state->arena, shared->first->path);
-    const char *active =
-        cbr_getenv("VIRTUAL_ENV") ? cbr_getenv("VIRTUAL_ENV") : cbr_getenv("CONDA_PREFIX");
+    const char *active = active_environment();
     bool elsewhere = own && !(active && cbr_equal(cbr_real_path(state->arena, active), own));
     if (elsewhere)
         return cbr_fix_install_apart(state->arena, &shared->editions);
-    return cbr_fix_install(state->arena, &state->lookup.machine, &shared->editions,
-                           shared->first->now.driver_version, state->lookup.inventory.candidates);
+    return cbr_fix_install(state->arena, state->survey.machine, &shared->editions,
+                           shared->first->now.driver_version, state->spares.candidates);
 }
 
 static const char *library_path_fix(cbr_arena *arena, const cause *shared)
@@ -64,11 +61,12 @@ static const char *foreign_fix(const cause *shared)
         {"libcufile.", "cufile"},   {"libnvjpeg.", "nvjpeg"},    {"libnpp", "npp"}};
     cbr_arena *arena = shared->first->exam->arena;
     int major = shared->first->now.cuda_major;
+    bool own_folders = major && !cbr_major_numbered(major)->shares_wheel_folder;
     cbr_list lines = {0};
     CBR_FOR_EACH (const char, name, shared->names) {
         const char *line =
             "install the packages that provide them, or put their folder on LD_LIBRARY_PATH";
-        for (size_t i = 0; i < CBR_COUNT(wheels) && major && major < 13; i++)
+        for (size_t i = 0; i < CBR_COUNT(wheels) && own_folders; i++)
             if (cbr_starts_with(name, wheels[i][0]))
                 line = cbr_format(arena,
                                   "python3 -m pip install --target ~/" CBR_OWN_WHEELS
@@ -91,15 +89,12 @@ static const char *supported_fix(const cause *shared)
         return cbr_format(arena, "%s%s%s", run_line(shared, ""), *own ? "\nor " : "", own);
     if (shared->is.absent && shared->is.library == CBR_NO_LIBRARY)
         return foreign_fix(shared);
-    cbr_pin pin = cbr_inventory_pin(&shared->first->exam->lookup.inventory);
     if (shared->editions.count == 0)
         return *own ? own
                     : "install the CUDA release that it was built for, or a build of it for a "
                       "current CUDA";
-    if (pin.value)
-        return cbr_format(
-            arena, "%s allows only %s; set CUBRIDGE_CUDA_PATH to folders that hold these libraries",
-            pin.origin, pin.value);
+    if (shared->first->exam->survey.pin_fix)
+        return shared->first->exam->survey.pin_fix;
     const char *fix = cbr_format(arena, "%s%s%s\nthen start your program with:\n%s", own,
                                  *own ? "\n" : "", install_command(shared), run_line(shared, ""));
     if (shared->is.code != CUBRIDGE_WRONG_MAJOR || !shared->is.absent)
@@ -165,9 +160,7 @@ static const char *remark_on_names(cbr_arena *arena, const cause *shared)
 const char *message_of(const cause *shared)
 {
     cbr_arena *arena = shared->first->exam->arena;
-    const char *details = shared->details.count
-                              ? cbr_format(arena, "\n%s", cbr_join(arena, &shared->details, "\n"))
-                              : "";
+    const char *details = cbr_further_lines(arena, &shared->details);
     const char *names = cbr_join(arena, &shared->names, ", ");
     if (!shared->is.absent)
         return cbr_format(arena, "%s%s", shared->is.message, details);
@@ -190,6 +183,7 @@ const char *message_of(const cause *shared)
         headline =
             cbr_format(arena, "%s is built for %s; this machine has %s", who(arena, shared),
                        built_for(arena, shared), cbr_join(arena, &shared->majors_found, " and "));
-    return cbr_format(arena, "%s\nneeds  %s%s%s", headline, names, details,
+    return cbr_format(arena, "%s%s",
+                      cbr_cause_of_absence(arena, headline, &shared->names, &shared->details),
                       remark_on_names(arena, shared));
 }

@@ -1,0 +1,48 @@
+/* All that probes and cuprobe may use of the loader, beyond its public interface and loader/base.
+ * The headers below hold data and functions of their arguments. A look-up's own state is out of
+ * reach: a survey answers questions about it. */
+#ifndef LOADER_INTERNAL_H
+#define LOADER_INTERNAL_H
+
+#include "loader/catalog/catalog.h"
+#include "loader/elf/ldcache.h"
+#include "loader/elf/symbols.h"
+#include "loader/explain/causes.h"
+#include "loader/explain/fixes.h"
+#include "loader/host/modules.h"
+#include "loader/inspect/inspect.h"
+#include "loader/load/devices.h"
+#include "loader/load/version_calls.h"
+#include "loader/report/report.h"
+#include "loader/select/select.h"
+
+/* What the loader would find on behalf of another program. It loads nothing, reports no candidate,
+ * and ignores what this process has loaded. It holds the loader's lock until it is ended, and all
+ * that it gives lasts until then. */
+typedef struct cbr_survey {
+    const cbr_machine *machine;
+    cbr_set majors;      /* those that the settings allow */
+    cbr_gpu_range gpus;  /* as the settings state them */
+    const char *pin_fix; /* NULL unless a setting limits the libraries to certain files */
+    struct cbr_lookup *lookup;
+} cbr_survey;
+
+/* Fails if a setting is bad. End the survey either way. */
+cubridge_status cbr_survey_begin(cbr_survey *survey, cubridge_report *report);
+void cbr_survey_end(cbr_survey *survey);
+
+typedef struct cbr_stock {
+    cbr_list candidates[CBR_LIBRARY_COUNT]; /* copies, which the caller may change */
+    cbr_list folders;                       /* of const cbr_folder, in the order of the search */
+} cbr_stock;
+
+/* Searches the paths in `first`, the usual places, and the paths in `last`. Call it once. */
+cbr_stock cbr_survey_libraries(const cbr_survey *survey, cbr_list first, cbr_list last);
+
+/* Lists every driver as a const cbr_candidate, usable or not, in order of preference. */
+const cbr_list *cbr_survey_drivers(const cbr_survey *survey);
+
+/* The error that the loader would give if none of those were usable. */
+cubridge_diagnostic cbr_survey_no_driver(const cbr_survey *survey);
+
+#endif

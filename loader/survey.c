@@ -1,0 +1,66 @@
+/* A look-up that is run for its inventory alone. */
+#include "loader/internal.h"
+
+#include "loader/explain/explain.h"
+#include "loader/lookup.h"
+
+#include <stdlib.h>
+
+cubridge_status cbr_survey_begin(cbr_survey *survey, cubridge_report *report)
+{
+    cbr_lookup *lookup = malloc(sizeof *lookup);
+    *survey = (cbr_survey){.lookup = lookup};
+    if (!lookup)
+        return cbr_fail_memory(report);
+    cubridge_status status = cbr_lookup_begin(lookup, NULL, report);
+    lookup->report = NULL;
+    /* What LD_PRELOAD has put into this process says nothing of the other program. */
+    lookup->inventory.listed_objects = true;
+    survey->machine = &lookup->machine;
+    survey->majors = lookup->question.majors;
+    survey->gpus = lookup->settings.gpus;
+    survey->pin_fix = status == CUBRIDGE_OK ? cbr_fix_pin(lookup) : NULL;
+    return status;
+}
+
+void cbr_survey_end(cbr_survey *survey)
+{
+    if (!survey->lookup)
+        return;
+    /* Nothing was chosen, so the trace would call every candidate rejected. */
+    survey->lookup->settings.log = NULL;
+    cbr_lookup_end(survey->lookup, CUBRIDGE_OK);
+    free(survey->lookup);
+}
+
+cbr_stock cbr_survey_libraries(const cbr_survey *survey, cbr_list first, cbr_list last)
+{
+    cbr_lookup *lookup = survey->lookup;
+    lookup->settings.first_folders = first;
+    lookup->settings.last_folders = last;
+    cbr_inventory_add_all(&lookup->inventory, CBR_TOOLKIT_LIBRARIES);
+    cbr_stock stock = {.folders = lookup->inventory.folders};
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
+        CBR_FOR_EACH (const cbr_candidate, found, lookup->inventory.candidates[id]) {
+            cbr_candidate *copy = cbr_list_new(&lookup->arena, &stock.candidates[id], sizeof *copy);
+            if (copy)
+                *copy = *found;
+        }
+    }
+    return stock;
+}
+
+const cbr_list *cbr_survey_drivers(const cbr_survey *survey)
+{
+    cbr_inventory *inventory = &survey->lookup->inventory;
+    if (!(inventory->scanned & CBR_BIT(CBR_DRIVER)))
+        cbr_inventory_add_drivers(inventory, true);
+    inventory->scanned |= CBR_BIT(CBR_DRIVER);
+    return &inventory->candidates[CBR_DRIVER];
+}
+
+cubridge_diagnostic cbr_survey_no_driver(const cbr_survey *survey)
+{
+    cbr_survey_drivers(survey);
+    return cbr_diagnose_no_driver(survey->lookup, CUBRIDGE_ERROR);
+}

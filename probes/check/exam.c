@@ -1,0 +1,113 @@
+#include "probes/check/exam.h"
+
+bool is_nvidia_library(const char *name)
+{
+    static const char *const starts[] = {
+        "libcublas", "libcuda.",  "libcudart",   "libcudnn",      "libcufft",    "libcufile",
+        "libcupti",  "libcurand", "libcusolver", "libcusparse",   "libcutensor", "libnccl",
+        "libnpp",    "libnvblas", "libnvidia-",  "libnvinfer",    "libnvjpeg",   "libnvJitLink",
+        "libnvonnx", "libnvrtc",  "libnvshmem",  "libnvToolsExt", "libnvvm"};
+    for (size_t i = 0; i < CBR_COUNT(starts); i++)
+        if (cbr_starts_with(name, starts[i]))
+            return true;
+    return false;
+}
+
+cbr_library_id owner_of(const char *name)
+{
+    if (cbr_starts_with(name, "libcudnn_"))
+        return CBR_CUDNN;
+    if (cbr_starts_with(name, "libnvrtc-builtins."))
+        return CBR_NVRTC;
+    return cbr_starts_with(name, "libnvidia-") ? CBR_DRIVER : cbr_parse_library_name(name).library;
+}
+
+bool is_nvidia_object(const loaded *object)
+{
+    return is_nvidia_library(object->file->elf.soname ? object->file->elf.soname
+                                                      : cbr_base_name(object->path));
+}
+
+bool is_outside_catalog(const char *soname)
+{
+    cbr_library_name name = cbr_parse_library_name(soname);
+    if (name.library == CBR_NO_LIBRARY)
+        return owner_of(soname) == CBR_NO_LIBRARY;
+    return name.library != CBR_DRIVER && *name.suffix && !cbr_majors_of_name(name);
+}
+
+int major_for(const subject *item, const char *soname)
+{
+    cbr_set majors = cbr_majors_of_name(cbr_parse_library_name(soname));
+    return cbr_only_member(majors) ? cbr_only_member(majors) : item->now.cuda_major;
+}
+
+const char *shown_path(const loaded *object)
+{
+    return cbr_starts_with(object->path, LDSO_PLANNED_FOLDER) ? object->file->real_path
+                                                              : object->path;
+}
+
+const char *describe_object(cbr_arena *arena, const loaded *object)
+{
+    const cbr_candidate *candidate = binary_candidate(object->file);
+    const char *version = "";
+    if (candidate && candidate->stand_in)
+        version = "a stand-in, ";
+    else if (candidate && candidate->version.count >= 2)
+        version =
+            cbr_format(arena, "%s, ",
+                       candidate->release.count ? cbr_driver_release(candidate)
+                                                : cbr_version_text(arena, candidate->version));
+    return cbr_format(arena, "%s (%sthrough %s)", shown_path(object), version, object->found_by);
+}
+
+void add_problem(const subject *item, trial *tried, problem found)
+{
+    problem *kept = NEW(item->exam->arena, problem);
+    *kept = found;
+    cbr_list_add(item->exam->arena, &tried->problems, kept);
+}
+
+bool has_error(const trial *tried)
+{
+    CBR_FOR_EACH (const problem, found, tried->problems)
+        if (found->severity == CUBRIDGE_ERROR)
+            return true;
+    return false;
+}
+
+void add_link_problem(const subject *item, trial *tried, const ldso_fault *fault,
+                      cubridge_severity severity)
+{
+    cbr_arena *arena = item->exam->arena;
+    problem found = {CUBRIDGE_LIBRARY_MISSING,
+                     severity,
+                     owner_of(cbr_base_name(fault->name)),
+                     shown_path(fault->user),
+                     "",
+                     .absent = fault->kind == LDSO_NOT_FOUND ? fault->name : NULL};
+    if (fault->path) {
+        found.code = fault->file.code;
+        found.path = fault->path;
+        const char *way =
+            cbr_format(arena, "%s, for %s", fault->found_by, cbr_base_name(fault->user->path));
+        found.message = cbr_cause_of_file(arena, fault->path, fault->file.reason, way);
+        found.fix = cbr_fix_library_file(arena, item->exam->survey.machine, found.library,
+                                         found.code, fault->path);
+    }
+    add_problem(item, tried, found);
+}
+
+bool is_in_use(const trial *tried, cbr_set libraries)
+{
+    CBR_FOR_EACH (const use, wanted, tried->uses)
+        if (libraries & CBR_BIT(wanted->library))
+            return true;
+    return false;
+}
+
+const char *name_of(const problem *found)
+{
+    return cbr_base_name(found->absent ? found->absent : found->path);
+}

@@ -1,0 +1,63 @@
+/* The packages that are installed around a subject. */
+#include "probes/check/surroundings/surroundings.h"
+
+const cbr_list *installed_packages(exam *state, const char *path)
+{
+    cbr_arena *arena = state->arena;
+    cbr_list *packages = map_get(&state->packages, path);
+    if (packages)
+        return packages;
+    map_put(arena, &state->packages, path, packages = NEW(arena, cbr_list));
+    *packages = conda_packages(arena, environment_around(arena, path));
+    cbr_list wheels = pip_packages(arena, site_packages_around(arena, path));
+    CBR_FOR_EACH (const package, wheel, wheels)
+        cbr_list_add(arena, packages, wheel);
+    return packages;
+}
+
+/* The command must reach the package's own environment, which need not be the active one. */
+const char *package_command(const exam *state, const package *installed, const char *verb)
+{
+    cbr_arena *arena = state->arena;
+    const char *environment = environment_around(arena, installed->base);
+    if (installed->conda)
+        return cbr_format(arena, "conda %s -p %s", verb, cbr_shell_word(arena, installed->base));
+    const char *active = cbr_getenv("VIRTUAL_ENV");
+    if (!environment || (active && cbr_equal(cbr_real_path(arena, active), environment)))
+        return cbr_format(arena, "pip %s", verb);
+    return cbr_format(arena, "%s -m pip %s",
+                      cbr_shell_word(arena, cbr_path(arena, environment, "bin/python")), verb);
+}
+
+static const package *lost_from(exam *state, const char *place, const char *name, const char **path)
+{
+    cbr_arena *arena = state->arena;
+    CBR_FOR_EACH (package, installed, *installed_packages(state, place)) {
+        cbr_list files = package_lists(arena, installed, name) ? package_libraries(arena, installed)
+                                                               : (cbr_list){0};
+        CBR_FOR_EACH (const recorded_file, file, files) {
+            *path = cbr_path(arena, installed->base, file->path);
+            if (cbr_equal(cbr_base_name(file->path), name) && !cbr_exists(*path))
+                return installed;
+        }
+    }
+    return NULL;
+}
+
+const char *active_environment(void)
+{
+    return cbr_getenv("VIRTUAL_ENV") ? cbr_getenv("VIRTUAL_ENV") : cbr_getenv("CONDA_PREFIX");
+}
+
+const package *package_that_lost(const subject *item, const char *name, const char **path)
+{
+    cbr_arena *arena = item->exam->arena;
+    const char *active = active_environment();
+    cbr_list places =
+        active ? cbr_expand(arena, active, "lib/python3*/site-packages") : (cbr_list){0};
+    cbr_list_add(arena, &places, active ? active : "/");
+    const package *loser = lost_from(item->exam, item->site ? item->site : item->path, name, path);
+    for (size_t i = 0; i < places.count && !loser; i++)
+        loser = lost_from(item->exam, places.items[i], name, path);
+    return loser;
+}

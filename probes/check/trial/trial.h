@@ -1,0 +1,36 @@
+/* A trial links one subject as ld.so would, follows what it opens at run time, and lists its
+ * problems. */
+#ifndef PROBES_CHECK_TRIAL_TRIAL_H
+#define PROBES_CHECK_TRIAL_TRIAL_H
+
+#include "probes/check/surroundings/surroundings.h"
+
+/* Links the subject with the links of `plan`, which may be NULL, and then finds the problems. */
+void trial_link(subject *item, const repair *plan, trial *out);
+void trial_judge(subject *item, trial *tried);
+
+/* ask.c runs between the two, once for all subjects. */
+void ask_libraries(exam *state);
+
+/* These are the steps of a trial, from parts.c and judge_*.c. */
+void open_parts(subject *item, trial *tried);
+void judge_libraries(subject *item, trial *tried);
+void judge_identity(subject *item, trial *tried, const loaded *object);
+void judge_parts(subject *item, trial *tried);
+void judge_stand_ins(subject *item, trial *tried);
+void judge_driver(subject *item, trial *tried);
+
+/* The objects of a trial that are cubridge's stand-ins. */
+cbr_list stand_ins_of(cbr_arena *arena, const trial *tried);
+
+/* What a stand-in forwards to. NULL for a real library, or if that does not resolve. */
+const loaded *library_behind(const trial *tried, const loaded *object);
+
+/* The newest CUDA major that stand-ins bring into a trial, or 0. */
+int major_behind_stand_ins(const trial *tried);
+
+/* Adds the functions that `user` imports from stand-ins, and that those refuse or lack. */
+void add_unserved_imports(cbr_arena *arena, const cbr_list *stand_ins, const loaded *user,
+                          cbr_list *refused, cbr_list *undefined);
+
+#endif
