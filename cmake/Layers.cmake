@@ -6,8 +6,9 @@
 # PATH has a view in the build tree instead: a folder of short headers that lead to the real ones.
 
 function(_cubridge_write_view view folder door)
+  set(below ${PROJECT_SOURCE_DIR}/${folder})
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-       ${PROJECT_SOURCE_DIR}/${folder}/*.h ${PROJECT_SOURCE_DIR}/${folder}/*.cuh)
+       ${below}/*.h ${below}/*.cuh ${below}/*.inc)
   foreach(header IN LISTS headers)
     set(text "#include \"${PROJECT_SOURCE_DIR}/${header}\"\n")
     if(header STREQUAL door)

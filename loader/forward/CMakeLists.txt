@@ -1,4 +1,4 @@
-# The link libraries and the stand-ins, both generated from lists/. Neither needs a toolkit.
+# The link libraries and the stand-ins, whose functions are in lists/. Neither needs a toolkit.
 
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|aarch64)$")
   add_feature_info("forwarding libraries" FALSE "they are written for x86-64 and aarch64")
@@ -12,14 +12,6 @@ add_compile_options(-fno-lto)
 cubridge_views(views loader/forward)
 include_directories(${views})
 
-function(generate output list)
-  set(script ${CMAKE_CURRENT_SOURCE_DIR}/Generate.cmake)
-  set(list ${CMAKE_CURRENT_SOURCE_DIR}/lists/${list}.txt)
-  list(TRANSFORM ARGN PREPEND -D)
-  add_custom_command(OUTPUT ${output} DEPENDS ${script} ${list} VERBATIM
-    COMMAND ${CMAKE_COMMAND} -DLIST=${list} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/${output} ${ARGN} -P ${script})
-endfunction()
-
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT CUBRIDGE_INSTALL_DEVELOPMENT)
   set(only_if_linked EXCLUDE_FROM_ALL)
 endif()
@@ -29,14 +21,12 @@ target_link_libraries(cubridge_link PUBLIC cubridge_headers PRIVATE cubridge_sta
 set_target_properties(cubridge_link PROPERTIES EXPORT_NAME link)
 set(link_targets cubridge_link)
 
-set(wrapped_in_cuda cuGetErrorName,cuGetErrorString)
-set(wrapped_in_cublasLt cublasLtMatmulPreferenceSetAttribute)
 foreach(library cuda cublasLt cublas cufft)
   set(target cubridge_${library})
-  generate(link/${library}.c ${library} KIND=link LIBRARY=${library} WRAPPED=${wrapped_in_${library}})
-  add_library(${target} STATIC ${only_if_linked} link/${library}.c)
+  add_library(${target} STATIC ${only_if_linked} link_functions.c)
+  target_compile_definitions(${target} PRIVATE LIBRARY=cbr_link_${library} LIST="lists/${library}.inc")
   add_library(cubridge::${library} ALIAS ${target})
-  if(wrapped_in_${library})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/link_${library}.c)
     target_sources(${target} PRIVATE link_${library}.c)
   endif()
   # CUDA::toolkit brings the include folder, as the target that this replaces did.

@@ -1,17 +1,9 @@
 # Builds lib/cubridge/shim/SET/OLD_SONAME, where ld.so never looks by itself.
 
-# Each library's status for "not supported", and the ends of its sonames in CUDA 11, 12 and 13.
-# NVRTC has no such status, so it gets "internal error".
-set(cublas 15 11 12 13)
-set(cublasLt 15 11 12 13)
-set(cudart 801 11.0 12 13)
-set(cufft 16 10 11 12)
-set(nvrtc 11 11.2 12 13)
-
 # They go into other people's programs, which have no sanitizer's run time.
 add_compile_options(-fno-sanitize=all)
 add_link_options(-fno-sanitize=all)
-add_library(stand_in_core OBJECT first_call.c stand_in.c)
+add_library(stand_in_core OBJECT first_call.c)
 
 # An empty library, from which the linker takes the newer soname for DT_NEEDED.
 function(add_placeholder soname)
@@ -24,19 +16,19 @@ function(add_placeholder soname)
   endif()
 endfunction()
 
-function(add_stand_in set column library old_soname new_soname not_supported)
+# `cuda` is the toolkit that the library reports, and `version` is its own.
+function(add_stand_in set library old_end new_end cuda version)
   set(target stand_in_${library}_${set})
-  string(REGEX MATCH "([0-9]+)-on-([0-9]+)" majors ${set})
-  set(majors OLD=${CMAKE_MATCH_1} NEW=${CMAKE_MATCH_2})
-  generate(${set}/${library}.c ${library} KIND=stand_in COLUMN=${column}
-           "PREAMBLE=\"${old_soname}\", \"${new_soname}\", 0, ${not_supported}")
-  add_library(${target} MODULE ${set}/${library}.c adapters/${library}.c)
-  if(library STREQUAL "cudart")
-    generate(${set}/layouts.h layouts KIND=layouts SET=${set})
-    target_sources(${target} PRIVATE adapters/cudart_structs.c ${set}/layouts.h)
-    target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${set})
-  endif()
-  target_compile_definitions(${target} PRIVATE ${majors})
+  set(old_soname lib${library}.so.${old_end})
+  set(new_soname lib${library}.so.${new_end})
+  file(GLOB adapters CONFIGURE_DEPENDS adapters/${library}.c adapters/${library}_*.c)
+  add_library(${target} MODULE stand_in.c ${adapters})
+  string(REGEX REPLACE "^[^0-9]*([0-9]+)-on-([0-9]+)$" "OLD=\\1;NEW=\\2" majors ${set})
+  string(REGEX REPLACE "(.+)\\.(.+)\\.(.+)" "OLD_MAJOR=\\1;OLD_MINOR=\\2;OLD_PATCH=\\3" own ${version})
+  string(REGEX REPLACE "(.+)\\.(.+)\\..+" "1000 * \\1 + 10 * \\2" cuda ${cuda})
+  math(EXPR cuda ${cuda})
+  target_compile_definitions(${target} PRIVATE ${majors} ${own} OLD_CUDA=${cuda}
+    OLD_SONAME="${old_soname}" NEW_SONAME="${new_soname}" LIST="lists/${library}.inc")
 
   # NVIDIA's symbol version is the soname.
   set(script ${CMAKE_CURRENT_BINARY_DIR}/${set}/${library}.map)
@@ -52,18 +44,18 @@ function(add_stand_in set column library old_soname new_soname not_supported)
   add_dependencies(stand_ins ${target})
 endfunction()
 
-set(columns 0 1 2)
-set(old_majors 11 11 12)
-set(new_majors 12 13 13)
-foreach(column old new IN ZIP_LISTS columns old_majors new_majors)
-  foreach(library cublas cublasLt cudart cufft nvrtc)
-    math(EXPR old_index "${old} - 10")
-    math(EXPR new_index "${new} - 10")
-    list(GET ${library} 0 not_supported)
-    list(GET ${library} ${old_index} old_end)
-    list(GET ${library} ${new_index} new_end)
-    add_stand_in(${old}-on-${new} ${column} ${library} lib${library}.so.${old_end}
-                 lib${library}.so.${new_end} ${not_supported})
+foreach(library cublas cublasLt cudart cufft nvrtc)
+  string(TOUPPER ${library} id)
+  foreach(old IN LISTS CUBRIDGE_MAJORS)
+    foreach(new IN LISTS CUBRIDGE_MAJORS)
+      if(new GREATER old AND CUBRIDGE_STAND_IN_${id}_${old})
+        add_stand_in(${old}-on-${new} ${library}
+          ${CUBRIDGE_SONAME_${id}_${old}} ${CUBRIDGE_SONAME_${id}_${new}}
+          ${CUBRIDGE_STAND_IN_CUDART_${old}} ${CUBRIDGE_STAND_IN_${id}_${old}})
+      endif()
+    endforeach()
   endforeach()
 endforeach()
-add_stand_in(cudnn-8-on-9 0 cudnn libcudnn.so.8 libcudnn.so.9 9)
+
+# cuDNN's majors vary apart from CUDA's.
+add_stand_in(cudnn-8-on-9 cudnn 8 9 11.8.0 8.9.6)

@@ -1,4 +1,5 @@
-/* How a stand-in finds a function: in the newer library, which ld.so loaded along with it. */
+/* A stand-in's functions, from the LIST that the build names. It finds each in the newer library,
+ * which ld.so loaded along with it. */
 #include "loader/forward/stand_in.h"
 
 #include <dlfcn.h>
@@ -22,3 +23,5 @@ forward_binding cbr_forward_find(forward_slot *slot)
                 slot->library->name, slot->library->target);
     return forward_failure(slot, slot->library->not_supported, "not supported");
 }
+
+#include LIST

@@ -1,5 +1,5 @@
-/* What a stand-in's generated source and its adapters share. The build defines OLD and NEW as the
- * two majors: CUDA's, or cuDNN's. */
+/* What a stand-in's list and its adapters share. The build defines OLD and NEW as the two majors,
+ * CUDA's or cuDNN's, and OLD_SONAME and NEW_SONAME. */
 #ifndef LOADER_STAND_IN_H
 #define LOADER_STAND_IN_H
 
@@ -9,12 +9,22 @@
 
 extern forward_library cbr_stand_in;
 
+/* Each library's adapters define it with this, giving their API's status for "not supported". */
+#define STAND_IN(status)             \
+    forward_library cbr_stand_in = { \
+        .name = OLD_SONAME, .target = NEW_SONAME, .not_supported = (status)};
+
 /* cuDNN 8's number for one of cuDNN 9's statuses. */
 int cbr_old_status(int status);
 
-/* The rows of a generated source. */
+/* These are the conditions and the rows of a list. */
 
-#define IDENTICAL(name, target, result) \
+#define LINK 0
+#define ON(old, new) (OLD == (old) && NEW == (new))
+
+#define IDENTICAL(name, result) RENAMED(name, name, result)
+
+#define RENAMED(name, target, result) \
     TRAMPOLINE(EXPORTED, name, cbr_stand_in, #name, #target, result)
 
 #define REFUSED(name, result)                                               \
@@ -22,7 +32,7 @@ int cbr_old_status(int status);
                    aligned(1))) static const char name_of_##name[] = #name; \
     TRAMPOLINE(EXPORTED, name, cbr_stand_in, name_of_##name, NULL, result)
 
-#define ADAPTED(name) ASSEMBLE_FUNCTION(EXPORTED, #name, JUMP_TO("cbr_adapted_" #name))
+#define ADAPTED(name, result) ASSEMBLE_FUNCTION(EXPORTED, #name, JUMP_TO("cbr_adapted_" #name))
 
 #define TRANSLATED(name, parameters, arguments)                 \
     REAL(real_##name, name, int, parameters)                    \
@@ -32,7 +42,8 @@ int cbr_old_status(int status);
         return cbr_old_status(real_##name arguments);           \
     }
 
-/* For adapters. tools/dev/forward finds them by these macros' names, at the start of a line. */
+/* These are for adapters. tools/dev/forward finds them by these macros' names, at the start of a
+ * line. */
 
 /* Declares `function` as the newer library's `target`. */
 #define REAL(function, target, result, parameters)                    \

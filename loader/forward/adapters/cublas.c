@@ -1,6 +1,8 @@
 #include "loader/forward/adapters/versions.h"
 
-enum { INVALID_VALUE = 7 };
+enum { INVALID_VALUE = 7, NOT_SUPPORTED = 15 };
+
+STAND_IN(NOT_SUPPORTED)
 
 OVERRIDE(cublasGetVersion, int, (int *version))
 {
@@ -15,7 +17,7 @@ OVERRIDE(cublasGetVersion_v2, int, (void *handle, int *version))
 
 OVERRIDE(cublasGetProperty, int, (int part, int *value))
 {
-    return give_part(part, value, OLD, CUBLAS_MINOR, CUBLAS_PATCH, INVALID_VALUE);
+    return give_part(part, value, INVALID_VALUE);
 }
 
 OVERRIDE(cublasGetCudartVersion, size_t, (void))

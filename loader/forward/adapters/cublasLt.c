@@ -1,7 +1,9 @@
 #include "loader/forward/adapters/versions.h"
 #include "loader/forward/preferences.h"
 
-enum { INVALID_VALUE_STATUS = 7 };
+enum { INVALID_VALUE_STATUS = 7, NOT_SUPPORTED = 15 };
+
+STAND_IN(NOT_SUPPORTED)
 
 OVERRIDE(cublasLtGetVersion, size_t, (void))
 {
@@ -10,7 +12,7 @@ OVERRIDE(cublasLtGetVersion, size_t, (void))
 
 OVERRIDE(cublasLtGetProperty, int, (int part, int *value))
 {
-    return give_part(part, value, OLD, CUBLAS_MINOR, CUBLAS_PATCH, INVALID_VALUE_STATUS);
+    return give_part(part, value, INVALID_VALUE_STATUS);
 }
 
 OVERRIDE(cublasLtGetCudartVersion, size_t, (void))

@@ -2,7 +2,9 @@
  * stream. */
 #include "loader/forward/adapters/versions.h"
 
-enum { INVALID_VALUE = 1, SYMBOL_NOT_FOUND = 500 };
+enum { INVALID_VALUE = 1, SYMBOL_NOT_FOUND = 500, NOT_SUPPORTED = 801 };
+
+STAND_IN(NOT_SUPPORTED)
 
 OVERRIDE(cudaRuntimeGetVersion, int, (int *version))
 {

@@ -1,7 +1,8 @@
 /* cudart's functions whose structs have changed. Each struct is copied through one of the newer
- * layout, by the tables of lists/layouts.txt. */
-#include "layouts.h"
+ * layout, by the tables of lists/layouts.inc. */
 #include "loader/forward/stand_in.h"
+
+#include "loader/forward/lists/layouts.inc"
 
 #include <string.h>
 
@@ -114,7 +115,7 @@ REAL(get_attribute, cudaDeviceGetAttribute, int, (void *, int, int))
 static int add_lost_properties(char *properties, int device)
 {
     int status = 0;
-#if NEW == 13
+#if OLD < 13 && NEW >= 13
     static const struct {
         size_t offset;
         int attribute;

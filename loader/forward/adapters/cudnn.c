@@ -3,6 +3,8 @@
 
 enum { BAD_PARAM = 3, INTERNAL_ERROR = 4, EXECUTION_FAILED = 8, NOT_SUPPORTED = 9 };
 
+STAND_IN(NOT_SUPPORTED)
+
 /* By cuDNN 8's number. */
 static const struct {
     int new_status;
@@ -53,16 +55,14 @@ ADAPTER(cudnnGetErrorString, const char *, (int status))
     return status >= 0 && status < STATUS_COUNT ? statuses[status].name : "CUDNN_UNKNOWN_STATUS";
 }
 
-enum { MINOR = 9, PATCH = 6 };
-
 OVERRIDE(cudnnGetVersion, size_t, (void))
 {
-    return 1000 * OLD + 100 * MINOR + PATCH;
+    return OLD_PACKED;
 }
 
 OVERRIDE(cudnnGetProperty, int, (int part, int *value))
 {
-    return give_part(part, value, OLD, MINOR, PATCH, BAD_PARAM);
+    return give_part(part, value, BAD_PARAM);
 }
 
 /* What the three kinds of convolution report of each algorithm. */

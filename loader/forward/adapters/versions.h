@@ -1,16 +1,15 @@
 /* A stand-in reports the release whose interface it has, since programs choose their calls and
- * their structs by that. */
+ * their structs by that. The build takes it from the catalog: OLD_MAJOR, OLD_MINOR and OLD_PATCH
+ * are the library's own, and OLD_CUDA is the toolkit's. */
 #ifndef LOADER_FORWARD_VERSIONS_H
 #define LOADER_FORWARD_VERSIONS_H
 
 #include "loader/forward/stand_in.h"
 
-enum { OLD_CUDA = OLD == 11 ? 11080 : 12090 };
+enum { OLD_CUBLAS = 10000 * OLD_MAJOR + 100 * OLD_MINOR + OLD_PATCH };
 enum {
-    CUBLAS_MINOR = OLD == 11 ? 11 : 9,
-    CUBLAS_PATCH = OLD == 11 ? 3 : 2,
-    OLD_CUBLAS = 10000 * OLD + 100 * CUBLAS_MINOR + CUBLAS_PATCH
-};
+    OLD_PACKED = 1000 * OLD_MAJOR + 100 * OLD_MINOR + OLD_PATCH
+}; /* as cuFFT and cuDNN pack it */
 
 /* `invalid` is the API's status for a bad argument. */
 static inline int give_number(int *place, int number, int invalid)
@@ -22,9 +21,9 @@ static inline int give_number(int *place, int number, int invalid)
 }
 
 /* `part` is a libraryPropertyType. */
-static inline int give_part(int part, int *place, int major, int minor, int patch, int invalid)
+static inline int give_part(int part, int *place, int invalid)
 {
-    const int parts[] = {major, minor, patch};
+    const int parts[] = {OLD_MAJOR, OLD_MINOR, OLD_PATCH};
     return part >= 0 && part < 3 ? give_number(place, parts[part], invalid) : invalid;
 }
 

@@ -1,758 +1,771 @@
-# Written by tools/dev/forward/lists, from NVIDIA's headers. docs/shim.md explains it.
-# function result 11-on-12 11-on-13 12-on-13
-cublasAlloc status same same same
-cublasAsumEx status same same same
-cublasAsumEx_64 status - - same
-cublasAxpyEx status same same same
-cublasAxpyEx_64 status - - same
-cublasCaxpy zero same same same
-cublasCaxpy_v2 status same same same
-cublasCaxpy_v2_64 status - - same
-cublasCbdmm status refused:undeclared refused:undeclared refused:undeclared
-cublasCcopy zero same same same
-cublasCcopy_v2 status same same same
-cublasCcopy_v2_64 status - - same
-cublasCdgmm status same same same
-cublasCdgmm_64 status - - same
-cublasCdotc zero same same same
-cublasCdotc_v2 status same same same
-cublasCdotc_v2_64 status - - same
-cublasCdotu zero same same same
-cublasCdotu_v2 status same same same
-cublasCdotu_v2_64 status - - same
-cublasCgbmv zero same same same
-cublasCgbmv_v2 status same same same
-cublasCgbmv_v2_64 status - - same
-cublasCgeam status same same same
-cublasCgeam_64 status - - same
-cublasCgelsBatched status same same same
-cublasCgemm zero same same same
-cublasCgemm3m status same same same
-cublasCgemm3mBatched status same same same
-cublasCgemm3mBatched_64 status - - same
-cublasCgemm3mEx status same same same
-cublasCgemm3mEx_64 status - - same
-cublasCgemm3mStridedBatched status same same same
-cublasCgemm3mStridedBatched_64 status - - same
-cublasCgemm3m_64 status - - same
-cublasCgemmBatched status same same same
-cublasCgemmBatched_64 status - - same
-cublasCgemmEx status same same same
-cublasCgemmEx_64 status - - same
-cublasCgemmStridedBatched status same same same
-cublasCgemmStridedBatched_64 status - - same
-cublasCgemm_v2 status same same same
-cublasCgemm_v2_64 status - - same
-cublasCgemv zero same same same
-cublasCgemvBatched status same same same
-cublasCgemvBatched_64 status - - same
-cublasCgemvStridedBatched status same same same
-cublasCgemvStridedBatched_64 status - - same
-cublasCgemv_v2 status same same same
-cublasCgemv_v2_64 status - - same
-cublasCgeqrfBatched status same same same
-cublasCgerc zero same same same
-cublasCgerc_v2 status same same same
-cublasCgerc_v2_64 status - - same
-cublasCgeru zero same same same
-cublasCgeru_v2 status same same same
-cublasCgeru_v2_64 status - - same
-cublasCgetrfBatched status same same same
-cublasCgetriBatched status same same same
-cublasCgetrsBatched status same same same
-cublasChbmv zero same same same
-cublasChbmv_v2 status same same same
-cublasChbmv_v2_64 status - - same
-cublasChemm zero same same same
-cublasChemm_v2 status same same same
-cublasChemm_v2_64 status - - same
-cublasChemv zero same same same
-cublasChemv_v2 status same same same
-cublasChemv_v2_64 status - - same
-cublasCher zero same same same
-cublasCher2 zero same same same
-cublasCher2_v2 status same same same
-cublasCher2_v2_64 status - - same
-cublasCher2k zero same same same
-cublasCher2k_v2 status same same same
-cublasCher2k_v2_64 status - - same
-cublasCher_v2 status same same same
-cublasCher_v2_64 status - - same
-cublasCherk zero same same same
-cublasCherk3mEx status same same same
-cublasCherk3mEx_64 status - - same
-cublasCherkEx status same same same
-cublasCherkEx_64 status - - same
-cublasCherk_v2 status same same same
-cublasCherk_v2_64 status - - same
-cublasCherkx status same same same
-cublasCherkx_64 status - - same
-cublasChpmv zero same same same
-cublasChpmv_v2 status same same same
-cublasChpmv_v2_64 status - - same
-cublasChpr zero same same same
-cublasChpr2 zero same same same
-cublasChpr2_v2 status same same same
-cublasChpr2_v2_64 status - - same
-cublasChpr_v2 status same same same
-cublasChpr_v2_64 status - - same
-cublasCmatinvBatched status same same same
-cublasCopyEx status same same same
-cublasCopyEx_64 status - - same
-cublasCreate_v2 status same same same
-cublasCrot zero same same same
-cublasCrot_v2 status same same same
-cublasCrot_v2_64 status - - same
-cublasCrotg zero same same same
-cublasCrotg_v2 status same same same
-cublasCscal zero same same same
-cublasCscal_v2 status same same same
-cublasCscal_v2_64 status - - same
-cublasCsrot zero same same same
-cublasCsrot_v2 status same same same
-cublasCsrot_v2_64 status - - same
-cublasCsscal zero same same same
-cublasCsscal_v2 status same same same
-cublasCsscal_v2_64 status - - same
-cublasCswap zero same same same
-cublasCswap_v2 status same same same
-cublasCswap_v2_64 status - - same
-cublasCsymm zero same same same
-cublasCsymm_v2 status same same same
-cublasCsymm_v2_64 status - - same
-cublasCsymv_v2 status same same same
-cublasCsymv_v2_64 status - - same
-cublasCsyr2_v2 status same same same
-cublasCsyr2_v2_64 status - - same
-cublasCsyr2k zero same same same
-cublasCsyr2k_v2 status same same same
-cublasCsyr2k_v2_64 status - - same
-cublasCsyr_v2 status same same same
-cublasCsyr_v2_64 status - - same
-cublasCsyrk zero same same same
-cublasCsyrk3mEx status same same same
-cublasCsyrk3mEx_64 status - - same
-cublasCsyrkEx status same same same
-cublasCsyrkEx_64 status - - same
-cublasCsyrk_v2 status same same same
-cublasCsyrk_v2_64 status - - same
-cublasCsyrkx status same same same
-cublasCsyrkx_64 status - - same
-cublasCtbmv zero same same same
-cublasCtbmv_v2 status same same same
-cublasCtbmv_v2_64 status - - same
-cublasCtbsv zero same same same
-cublasCtbsv_v2 status same same same
-cublasCtbsv_v2_64 status - - same
-cublasCtpmv zero same same same
-cublasCtpmv_v2 status same same same
-cublasCtpmv_v2_64 status - - same
-cublasCtpsv zero same same same
-cublasCtpsv_v2 status same same same
-cublasCtpsv_v2_64 status - - same
-cublasCtpttr status same same same
-cublasCtrmm zero same same same
-cublasCtrmm_v2 status same same same
-cublasCtrmm_v2_64 status - - same
-cublasCtrmv zero same same same
-cublasCtrmv_v2 status same same same
-cublasCtrmv_v2_64 status - - same
-cublasCtrsm zero same same same
-cublasCtrsmBatched status same same same
-cublasCtrsmBatched_64 status - - same
-cublasCtrsm_v2 status same same same
-cublasCtrsm_v2_64 status - - same
-cublasCtrsv zero same same same
-cublasCtrsv_v2 status same same same
-cublasCtrsv_v2_64 status - - same
-cublasCtrttp status same same same
-cublasDasum zero same same same
-cublasDasum_v2 status same same same
-cublasDasum_v2_64 status - - same
-cublasDaxpy zero same same same
-cublasDaxpy_v2 status same same same
-cublasDaxpy_v2_64 status - - same
-cublasDbdmm status refused:undeclared refused:undeclared refused:undeclared
-cublasDcopy zero same same same
-cublasDcopy_v2 status same same same
-cublasDcopy_v2_64 status - - same
-cublasDdgmm status same same same
-cublasDdgmm_64 status - - same
-cublasDdot zero same same same
-cublasDdot_v2 status same same same
-cublasDdot_v2_64 status - - same
-cublasDestroy_v2 status same same same
-cublasDgbmv zero same same same
-cublasDgbmv_v2 status same same same
-cublasDgbmv_v2_64 status - - same
-cublasDgeam status same same same
-cublasDgeam_64 status - - same
-cublasDgelsBatched status same same same
-cublasDgemm zero same same same
-cublasDgemmBatched status same same same
-cublasDgemmBatched_64 status - - same
-cublasDgemmGroupedBatched status - - same
-cublasDgemmGroupedBatched_64 status - - same
-cublasDgemmStridedBatched status same same same
-cublasDgemmStridedBatched_64 status - - same
-cublasDgemm_v2 status same same same
-cublasDgemm_v2_64 status - - same
-cublasDgemv zero same same same
-cublasDgemvBatched status same same same
-cublasDgemvBatched_64 status - - same
-cublasDgemvStridedBatched status same same same
-cublasDgemvStridedBatched_64 status - - same
-cublasDgemv_v2 status same same same
-cublasDgemv_v2_64 status - - same
-cublasDgeqrfBatched status same same same
-cublasDger zero same same same
-cublasDger_v2 status same same same
-cublasDger_v2_64 status - - same
-cublasDgetrfBatched status same same same
-cublasDgetriBatched status same same same
-cublasDgetrsBatched status same same same
-cublasDmatinvBatched status same same same
-cublasDnrm2 zero same same same
-cublasDnrm2_v2 status same same same
-cublasDnrm2_v2_64 status - - same
-cublasDotEx status same same same
-cublasDotEx_64 status - - same
-cublasDotcEx status same same same
-cublasDotcEx_64 status - - same
-cublasDrot zero same same same
-cublasDrot_v2 status same same same
-cublasDrot_v2_64 status - - same
-cublasDrotg zero same same same
-cublasDrotg_v2 status same same same
-cublasDrotm zero same same same
-cublasDrotm_v2 status same same same
-cublasDrotm_v2_64 status - - same
-cublasDrotmg zero same same same
-cublasDrotmg_v2 status same same same
-cublasDsbmv zero same same same
-cublasDsbmv_v2 status same same same
-cublasDsbmv_v2_64 status - - same
-cublasDscal zero same same same
-cublasDscal_v2 status same same same
-cublasDscal_v2_64 status - - same
-cublasDspmv zero same same same
-cublasDspmv_v2 status same same same
-cublasDspmv_v2_64 status - - same
-cublasDspr zero same same same
-cublasDspr2 zero same same same
-cublasDspr2_v2 status same same same
-cublasDspr2_v2_64 status - - same
-cublasDspr_v2 status same same same
-cublasDspr_v2_64 status - - same
-cublasDswap zero same same same
-cublasDswap_v2 status same same same
-cublasDswap_v2_64 status - - same
-cublasDsymm zero same same same
-cublasDsymm_v2 status same same same
-cublasDsymm_v2_64 status - - same
-cublasDsymv zero same same same
-cublasDsymv_v2 status same same same
-cublasDsymv_v2_64 status - - same
-cublasDsyr zero same same same
-cublasDsyr2 zero same same same
-cublasDsyr2_v2 status same same same
-cublasDsyr2_v2_64 status - - same
-cublasDsyr2k zero same same same
-cublasDsyr2k_v2 status same same same
-cublasDsyr2k_v2_64 status - - same
-cublasDsyr_v2 status same same same
-cublasDsyr_v2_64 status - - same
-cublasDsyrk zero same same same
-cublasDsyrk_v2 status same same same
-cublasDsyrk_v2_64 status - - same
-cublasDsyrkx status same same same
-cublasDsyrkx_64 status - - same
-cublasDtbmv zero same same same
-cublasDtbmv_v2 status same same same
-cublasDtbmv_v2_64 status - - same
-cublasDtbsv zero same same same
-cublasDtbsv_v2 status same same same
-cublasDtbsv_v2_64 status - - same
-cublasDtpmv zero same same same
-cublasDtpmv_v2 status same same same
-cublasDtpmv_v2_64 status - - same
-cublasDtpsv zero same same same
-cublasDtpsv_v2 status same same same
-cublasDtpsv_v2_64 status - - same
-cublasDtpttr status same same same
-cublasDtrmm zero same same same
-cublasDtrmm_v2 status same same same
-cublasDtrmm_v2_64 status - - same
-cublasDtrmv zero same same same
-cublasDtrmv_v2 status same same same
-cublasDtrmv_v2_64 status - - same
-cublasDtrsm zero same same same
-cublasDtrsmBatched status same same same
-cublasDtrsmBatched_64 status - - same
-cublasDtrsm_v2 status same same same
-cublasDtrsm_v2_64 status - - same
-cublasDtrsv zero same same same
-cublasDtrsv_v2 status same same same
-cublasDtrsv_v2_64 status - - same
-cublasDtrttp status same same same
-cublasDzasum zero same same same
-cublasDzasum_v2 status same same same
-cublasDzasum_v2_64 status - - same
-cublasDznrm2 zero same same same
-cublasDznrm2_v2 status same same same
-cublasDznrm2_v2_64 status - - same
-cublasFree status same same same
-cublasGemmBatchedEx status same same same
-cublasGemmBatchedEx_64 status - - same
-cublasGemmEx status same same same
-cublasGemmEx_64 status - - same
-cublasGemmGroupedBatchedEx status - - same
-cublasGemmGroupedBatchedEx_64 status - - same
-cublasGemmStridedBatchedEx status same same same
-cublasGemmStridedBatchedEx_64 status - - same
-cublasGetAtomicsMode status same same same
-cublasGetBackdoor status refused:undeclared refused:undeclared refused:undeclared
-cublasGetCudartVersion zero adapted:meaning adapted:meaning adapted:meaning
-cublasGetEmulationSpecialValuesSupport status - - -
-cublasGetEmulationStrategy status - - same
-cublasGetEnvironmentMode status - - refused:undeclared
-cublasGetError status same same same
-cublasGetFixedPointEmulationMantissaBitCountPointer status - - -
-cublasGetFixedPointEmulationMantissaBitOffset status - - -
-cublasGetFixedPointEmulationMantissaControl status - - -
-cublasGetFixedPointEmulationMaxMantissaBitCount status - - -
-cublasGetLoggerCallback status same same same
-cublasGetMathMode status same same same
-cublasGetMatrix status same same same
-cublasGetMatrixAsync status same same same
-cublasGetMatrixAsync_64 status - - same
-cublasGetMatrix_64 status - - same
-cublasGetPointerMode_v2 status same same same
-cublasGetProperty status adapted:meaning adapted:meaning adapted:meaning
-cublasGetSmCountTarget status same same same
-cublasGetStatusName text same same same
-cublasGetStatusString text same same same
-cublasGetStream_v2 status same same same
-cublasGetVector status same same same
-cublasGetVectorAsync status same same same
-cublasGetVectorAsync_64 status - - same
-cublasGetVector_64 status - - same
-cublasGetVersion status adapted:meaning adapted:meaning adapted:meaning
-cublasGetVersion_v2 status adapted:meaning adapted:meaning adapted:meaning
-cublasHSHgemvBatched status same same same
-cublasHSHgemvBatched_64 status - - same
-cublasHSHgemvStridedBatched status same same same
-cublasHSHgemvStridedBatched_64 status - - same
-cublasHSSgemvBatched status same same same
-cublasHSSgemvBatched_64 status - - same
-cublasHSSgemvStridedBatched status same same same
-cublasHSSgemvStridedBatched_64 status - - same
-cublasHgemm status same same same
-cublasHgemmBatched status same same same
-cublasHgemmBatched_64 status - - same
-cublasHgemmStridedBatched status same same same
-cublasHgemmStridedBatched_64 status - - same
-cublasHgemm_64 status - - same
-cublasIamaxEx status same same same
-cublasIamaxEx_64 status - - same
-cublasIaminEx status same same same
-cublasIaminEx_64 status - - same
-cublasIcamax zero same same same
-cublasIcamax_v2 status same same same
-cublasIcamax_v2_64 status - - same
-cublasIcamin zero same same same
-cublasIcamin_v2 status same same same
-cublasIcamin_v2_64 status - - same
-cublasIdamax zero same same same
-cublasIdamax_v2 status same same same
-cublasIdamax_v2_64 status - - same
-cublasIdamin zero same same same
-cublasIdamin_v2 status same same same
-cublasIdamin_v2_64 status - - same
-cublasInit status same same same
-cublasIsamax zero same same same
-cublasIsamax_v2 status same same same
-cublasIsamax_v2_64 status - - same
-cublasIsamin zero same same same
-cublasIsamin_v2 status same same same
-cublasIsamin_v2_64 status - - same
-cublasIzamax zero same same same
-cublasIzamax_v2 status same same same
-cublasIzamax_v2_64 status - - same
-cublasIzamin zero same same same
-cublasIzamin_v2 status same same same
-cublasIzamin_v2_64 status - - same
-cublasLoggerConfigure status same same same
-cublasNrm2Ex status same same same
-cublasNrm2Ex_64 status - - same
-cublasRotEx status same same same
-cublasRotEx_64 status - - same
-cublasRotgEx status same same same
-cublasRotmEx status same same same
-cublasRotmEx_64 status - - same
-cublasRotmgEx status same same same
-cublasSasum zero same same same
-cublasSasum_v2 status same same same
-cublasSasum_v2_64 status - - same
-cublasSaxpy zero same same same
-cublasSaxpy_v2 status same same same
-cublasSaxpy_v2_64 status - - same
-cublasSbdmm status refused:undeclared refused:undeclared refused:undeclared
-cublasScalEx status same same same
-cublasScalEx_64 status - - same
-cublasScasum zero same same same
-cublasScasum_v2 status same same same
-cublasScasum_v2_64 status - - same
-cublasScnrm2 zero same same same
-cublasScnrm2_v2 status same same same
-cublasScnrm2_v2_64 status - - same
-cublasScopy zero same same same
-cublasScopy_v2 status same same same
-cublasScopy_v2_64 status - - same
-cublasSdgmm status same same same
-cublasSdgmm_64 status - - same
-cublasSdot zero same same same
-cublasSdot_v2 status same same same
-cublasSdot_v2_64 status - - same
-cublasSetAtomicsMode status same same same
-cublasSetBackdoor status refused:undeclared refused:undeclared refused:undeclared
-cublasSetBackdoorEx status refused:undeclared refused:undeclared refused:undeclared
-cublasSetEmulationSpecialValuesSupport status - - -
-cublasSetEmulationStrategy status - - same
-cublasSetEnvironmentMode status - - refused:undeclared
-cublasSetFixedPointEmulationMantissaBitCountPointer status - - -
-cublasSetFixedPointEmulationMantissaBitOffset status - - -
-cublasSetFixedPointEmulationMantissaControl status - - -
-cublasSetFixedPointEmulationMaxMantissaBitCount status - - -
-cublasSetKernelStream status same same same
-cublasSetLoggerCallback status same same same
-cublasSetMathMode status same same same
-cublasSetMatrix status same same same
-cublasSetMatrixAsync status same same same
-cublasSetMatrixAsync_64 status - - same
-cublasSetMatrix_64 status - - same
-cublasSetPointerMode_v2 status same same same
-cublasSetSmCountTarget status same same same
-cublasSetStream_v2 status same same same
-cublasSetVector status same same same
-cublasSetVectorAsync status same same same
-cublasSetVectorAsync_64 status - - same
-cublasSetVector_64 status - - same
-cublasSetWorkspace_v2 status same same same
-cublasSgbmv zero same same same
-cublasSgbmv_v2 status same same same
-cublasSgbmv_v2_64 status - - same
-cublasSgeam status same same same
-cublasSgeam_64 status - - same
-cublasSgelsBatched status same same same
-cublasSgemm zero same same same
-cublasSgemmBatched status same same same
-cublasSgemmBatched_64 status - - same
-cublasSgemmEx status same same same
-cublasSgemmEx_64 status - - same
-cublasSgemmGroupedBatched status - - same
-cublasSgemmGroupedBatched_64 status - - same
-cublasSgemmStridedBatched status same same same
-cublasSgemmStridedBatched_64 status - - same
-cublasSgemm_v2 status same same same
-cublasSgemm_v2_64 status - - same
-cublasSgemv zero same same same
-cublasSgemvBatched status same same same
-cublasSgemvBatched_64 status - - same
-cublasSgemvStridedBatched status same same same
-cublasSgemvStridedBatched_64 status - - same
-cublasSgemv_v2 status same same same
-cublasSgemv_v2_64 status - - same
-cublasSgeqrfBatched status same same same
-cublasSger zero same same same
-cublasSger_v2 status same same same
-cublasSger_v2_64 status - - same
-cublasSgetrfBatched status same same same
-cublasSgetriBatched status same same same
-cublasSgetrsBatched status same same same
-cublasShutdown status same same same
-cublasSmatinvBatched status same same same
-cublasSnrm2 zero same same same
-cublasSnrm2_v2 status same same same
-cublasSnrm2_v2_64 status - - same
-cublasSrot zero same same same
-cublasSrot_v2 status same same same
-cublasSrot_v2_64 status - - same
-cublasSrotg zero same same same
-cublasSrotg_v2 status same same same
-cublasSrotm zero same same same
-cublasSrotm_v2 status same same same
-cublasSrotm_v2_64 status - - same
-cublasSrotmg zero same same same
-cublasSrotmg_v2 status same same same
-cublasSsbmv zero same same same
-cublasSsbmv_v2 status same same same
-cublasSsbmv_v2_64 status - - same
-cublasSscal zero same same same
-cublasSscal_v2 status same same same
-cublasSscal_v2_64 status - - same
-cublasSspmv zero same same same
-cublasSspmv_v2 status same same same
-cublasSspmv_v2_64 status - - same
-cublasSspr zero same same same
-cublasSspr2 zero same same same
-cublasSspr2_v2 status same same same
-cublasSspr2_v2_64 status - - same
-cublasSspr_v2 status same same same
-cublasSspr_v2_64 status - - same
-cublasSswap zero same same same
-cublasSswap_v2 status same same same
-cublasSswap_v2_64 status - - same
-cublasSsymm zero same same same
-cublasSsymm_v2 status same same same
-cublasSsymm_v2_64 status - - same
-cublasSsymv zero same same same
-cublasSsymv_v2 status same same same
-cublasSsymv_v2_64 status - - same
-cublasSsyr zero same same same
-cublasSsyr2 zero same same same
-cublasSsyr2_v2 status same same same
-cublasSsyr2_v2_64 status - - same
-cublasSsyr2k zero same same same
-cublasSsyr2k_v2 status same same same
-cublasSsyr2k_v2_64 status - - same
-cublasSsyr_v2 status same same same
-cublasSsyr_v2_64 status - - same
-cublasSsyrk zero same same same
-cublasSsyrk_v2 status same same same
-cublasSsyrk_v2_64 status - - same
-cublasSsyrkx status same same same
-cublasSsyrkx_64 status - - same
-cublasStbmv zero same same same
-cublasStbmv_v2 status same same same
-cublasStbmv_v2_64 status - - same
-cublasStbsv zero same same same
-cublasStbsv_v2 status same same same
-cublasStbsv_v2_64 status - - same
-cublasStpmv zero same same same
-cublasStpmv_v2 status same same same
-cublasStpmv_v2_64 status - - same
-cublasStpsv zero same same same
-cublasStpsv_v2 status same same same
-cublasStpsv_v2_64 status - - same
-cublasStpttr status same same same
-cublasStrmm zero same same same
-cublasStrmm_v2 status same same same
-cublasStrmm_v2_64 status - - same
-cublasStrmv zero same same same
-cublasStrmv_v2 status same same same
-cublasStrmv_v2_64 status - - same
-cublasStrsm zero same same same
-cublasStrsmBatched status same same same
-cublasStrsmBatched_64 status - - same
-cublasStrsm_v2 status same same same
-cublasStrsm_v2_64 status - - same
-cublasStrsv zero same same same
-cublasStrsv_v2 status same same same
-cublasStrsv_v2_64 status - - same
-cublasStrttp status same same same
-cublasSwapEx status same same same
-cublasSwapEx_64 status - - same
-cublasTSSgemvBatched status same same same
-cublasTSSgemvBatched_64 status - - same
-cublasTSSgemvStridedBatched status same same same
-cublasTSSgemvStridedBatched_64 status - - same
-cublasTSTgemvBatched status same same same
-cublasTSTgemvBatched_64 status - - same
-cublasTSTgemvStridedBatched status same same same
-cublasTSTgemvStridedBatched_64 status - - same
-cublasUint8gemmBias status same same same
-cublasXerbla zero same same same
-cublasXtCgemm status same same same
-cublasXtChemm status same same same
-cublasXtCher2k status same same same
-cublasXtCherk status same same same
-cublasXtCherkx status same same same
-cublasXtCreate status same same same
-cublasXtCspmm status same same same
-cublasXtCsymm status same same same
-cublasXtCsyr2k status same same same
-cublasXtCsyrk status same same same
-cublasXtCsyrkx status same same same
-cublasXtCtrmm status same same same
-cublasXtCtrsm status same same same
-cublasXtDestroy status same same same
-cublasXtDeviceSelect status same same same
-cublasXtDgemm status same same same
-cublasXtDspmm status same same same
-cublasXtDsymm status same same same
-cublasXtDsyr2k status same same same
-cublasXtDsyrk status same same same
-cublasXtDsyrkx status same same same
-cublasXtDtrmm status same same same
-cublasXtDtrsm status same same same
-cublasXtGetBlockDim status same same same
-cublasXtGetNumBoards status same same same
-cublasXtGetPinningMemMode status same same same
-cublasXtMaxBoards status same same same
-cublasXtSetBlockDim status same same same
-cublasXtSetCpuRatio status same same same
-cublasXtSetCpuRoutine status same same same
-cublasXtSetPinningMemMode status same same same
-cublasXtSgemm status same same same
-cublasXtSspmm status same same same
-cublasXtSsymm status same same same
-cublasXtSsyr2k status same same same
-cublasXtSsyrk status same same same
-cublasXtSsyrkx status same same same
-cublasXtStrmm status same same same
-cublasXtStrsm status same same same
-cublasXtZgemm status same same same
-cublasXtZhemm status same same same
-cublasXtZher2k status same same same
-cublasXtZherk status same same same
-cublasXtZherkx status same same same
-cublasXtZspmm status same same same
-cublasXtZsymm status same same same
-cublasXtZsyr2k status same same same
-cublasXtZsyrk status same same same
-cublasXtZsyrkx status same same same
-cublasXtZtrmm status same same same
-cublasXtZtrsm status same same same
-cublasZaxpy zero same same same
-cublasZaxpy_v2 status same same same
-cublasZaxpy_v2_64 status - - same
-cublasZbdmm status refused:undeclared refused:undeclared refused:undeclared
-cublasZcopy zero same same same
-cublasZcopy_v2 status same same same
-cublasZcopy_v2_64 status - - same
-cublasZdgmm status same same same
-cublasZdgmm_64 status - - same
-cublasZdotc zero same same same
-cublasZdotc_v2 status same same same
-cublasZdotc_v2_64 status - - same
-cublasZdotu zero same same same
-cublasZdotu_v2 status same same same
-cublasZdotu_v2_64 status - - same
-cublasZdrot zero same same same
-cublasZdrot_v2 status same same same
-cublasZdrot_v2_64 status - - same
-cublasZdscal zero same same same
-cublasZdscal_v2 status same same same
-cublasZdscal_v2_64 status - - same
-cublasZgbmv zero same same same
-cublasZgbmv_v2 status same same same
-cublasZgbmv_v2_64 status - - same
-cublasZgeam status same same same
-cublasZgeam_64 status - - same
-cublasZgelsBatched status same same same
-cublasZgemm zero same same same
-cublasZgemm3m status same same same
-cublasZgemm3m_64 status - - same
-cublasZgemmBatched status same same same
-cublasZgemmBatched_64 status - - same
-cublasZgemmStridedBatched status same same same
-cublasZgemmStridedBatched_64 status - - same
-cublasZgemm_v2 status same same same
-cublasZgemm_v2_64 status - - same
-cublasZgemv zero same same same
-cublasZgemvBatched status same same same
-cublasZgemvBatched_64 status - - same
-cublasZgemvStridedBatched status same same same
-cublasZgemvStridedBatched_64 status - - same
-cublasZgemv_v2 status same same same
-cublasZgemv_v2_64 status - - same
-cublasZgeqrfBatched status same same same
-cublasZgerc zero same same same
-cublasZgerc_v2 status same same same
-cublasZgerc_v2_64 status - - same
-cublasZgeru zero same same same
-cublasZgeru_v2 status same same same
-cublasZgeru_v2_64 status - - same
-cublasZgetrfBatched status same same same
-cublasZgetriBatched status same same same
-cublasZgetrsBatched status same same same
-cublasZhbmv zero same same same
-cublasZhbmv_v2 status same same same
-cublasZhbmv_v2_64 status - - same
-cublasZhemm zero same same same
-cublasZhemm_v2 status same same same
-cublasZhemm_v2_64 status - - same
-cublasZhemv zero same same same
-cublasZhemv_v2 status same same same
-cublasZhemv_v2_64 status - - same
-cublasZher zero same same same
-cublasZher2 zero same same same
-cublasZher2_v2 status same same same
-cublasZher2_v2_64 status - - same
-cublasZher2k zero same same same
-cublasZher2k_v2 status same same same
-cublasZher2k_v2_64 status - - same
-cublasZher_v2 status same same same
-cublasZher_v2_64 status - - same
-cublasZherk zero same same same
-cublasZherk_v2 status same same same
-cublasZherk_v2_64 status - - same
-cublasZherkx status same same same
-cublasZherkx_64 status - - same
-cublasZhpmv zero same same same
-cublasZhpmv_v2 status same same same
-cublasZhpmv_v2_64 status - - same
-cublasZhpr zero same same same
-cublasZhpr2 zero same same same
-cublasZhpr2_v2 status same same same
-cublasZhpr2_v2_64 status - - same
-cublasZhpr_v2 status same same same
-cublasZhpr_v2_64 status - - same
-cublasZmatinvBatched status same same same
-cublasZrot zero same same same
-cublasZrot_v2 status same same same
-cublasZrot_v2_64 status - - same
-cublasZrotg zero same same same
-cublasZrotg_v2 status same same same
-cublasZscal zero same same same
-cublasZscal_v2 status same same same
-cublasZscal_v2_64 status - - same
-cublasZswap zero same same same
-cublasZswap_v2 status same same same
-cublasZswap_v2_64 status - - same
-cublasZsymm zero same same same
-cublasZsymm_v2 status same same same
-cublasZsymm_v2_64 status - - same
-cublasZsymv_v2 status same same same
-cublasZsymv_v2_64 status - - same
-cublasZsyr2_v2 status same same same
-cublasZsyr2_v2_64 status - - same
-cublasZsyr2k zero same same same
-cublasZsyr2k_v2 status same same same
-cublasZsyr2k_v2_64 status - - same
-cublasZsyr_v2 status same same same
-cublasZsyr_v2_64 status - - same
-cublasZsyrk zero same same same
-cublasZsyrk_v2 status same same same
-cublasZsyrk_v2_64 status - - same
-cublasZsyrkx status same same same
-cublasZsyrkx_64 status - - same
-cublasZtbmv zero same same same
-cublasZtbmv_v2 status same same same
-cublasZtbmv_v2_64 status - - same
-cublasZtbsv zero same same same
-cublasZtbsv_v2 status same same same
-cublasZtbsv_v2_64 status - - same
-cublasZtpmv zero same same same
-cublasZtpmv_v2 status same same same
-cublasZtpmv_v2_64 status - - same
-cublasZtpsv zero same same same
-cublasZtpsv_v2 status same same same
-cublasZtpsv_v2_64 status - - same
-cublasZtpttr status same same same
-cublasZtrmm zero same same same
-cublasZtrmm_v2 status same same same
-cublasZtrmm_v2_64 status - - same
-cublasZtrmv zero same same same
-cublasZtrmv_v2 status same same same
-cublasZtrmv_v2_64 status - - same
-cublasZtrsm zero same same same
-cublasZtrsmBatched status same same same
-cublasZtrsmBatched_64 status - - same
-cublasZtrsm_v2 status same same same
-cublasZtrsm_v2_64 status - - same
-cublasZtrsv zero same same same
-cublasZtrsv_v2 status same same same
-cublasZtrsv_v2_64 status - - same
-cublasZtrttp status same same same
+/* tools/dev/forward/lists writes this from NVIDIA's headers. See docs/shim.md. */
+#if LINK
+IDENTICAL(cublasGetCudartVersion, zero)
+IDENTICAL(cublasGetEmulationSpecialValuesSupport, status)
+IDENTICAL(cublasGetFixedPointEmulationMantissaBitCountPointer, status)
+IDENTICAL(cublasGetFixedPointEmulationMantissaBitOffset, status)
+IDENTICAL(cublasGetFixedPointEmulationMantissaControl, status)
+IDENTICAL(cublasGetFixedPointEmulationMaxMantissaBitCount, status)
+IDENTICAL(cublasGetProperty, status)
+IDENTICAL(cublasGetVersion, status)
+IDENTICAL(cublasGetVersion_v2, status)
+IDENTICAL(cublasSetEmulationSpecialValuesSupport, status)
+IDENTICAL(cublasSetFixedPointEmulationMantissaBitCountPointer, status)
+IDENTICAL(cublasSetFixedPointEmulationMantissaBitOffset, status)
+IDENTICAL(cublasSetFixedPointEmulationMantissaControl, status)
+IDENTICAL(cublasSetFixedPointEmulationMaxMantissaBitCount, status)
+#endif
+#if ON(11, 12) || ON(11, 13) || ON(12, 13)
+REFUSED(cublasCbdmm, status) /* undeclared */
+REFUSED(cublasDbdmm, status) /* undeclared */
+REFUSED(cublasGetBackdoor, status) /* undeclared */
+ADAPTED(cublasGetCudartVersion, zero) /* meaning */
+ADAPTED(cublasGetProperty, status) /* meaning */
+ADAPTED(cublasGetVersion, status) /* meaning */
+ADAPTED(cublasGetVersion_v2, status) /* meaning */
+REFUSED(cublasSbdmm, status) /* undeclared */
+REFUSED(cublasSetBackdoor, status) /* undeclared */
+REFUSED(cublasSetBackdoorEx, status) /* undeclared */
+REFUSED(cublasZbdmm, status) /* undeclared */
+#endif
+#if ON(11, 12) || ON(11, 13) || ON(12, 13) || LINK
+IDENTICAL(cublasAlloc, status)
+IDENTICAL(cublasAsumEx, status)
+IDENTICAL(cublasAxpyEx, status)
+IDENTICAL(cublasCaxpy, zero)
+IDENTICAL(cublasCaxpy_v2, status)
+IDENTICAL(cublasCcopy, zero)
+IDENTICAL(cublasCcopy_v2, status)
+IDENTICAL(cublasCdgmm, status)
+IDENTICAL(cublasCdotc, zero)
+IDENTICAL(cublasCdotc_v2, status)
+IDENTICAL(cublasCdotu, zero)
+IDENTICAL(cublasCdotu_v2, status)
+IDENTICAL(cublasCgbmv, zero)
+IDENTICAL(cublasCgbmv_v2, status)
+IDENTICAL(cublasCgeam, status)
+IDENTICAL(cublasCgelsBatched, status)
+IDENTICAL(cublasCgemm, zero)
+IDENTICAL(cublasCgemm3m, status)
+IDENTICAL(cublasCgemm3mBatched, status)
+IDENTICAL(cublasCgemm3mEx, status)
+IDENTICAL(cublasCgemm3mStridedBatched, status)
+IDENTICAL(cublasCgemmBatched, status)
+IDENTICAL(cublasCgemmEx, status)
+IDENTICAL(cublasCgemmStridedBatched, status)
+IDENTICAL(cublasCgemm_v2, status)
+IDENTICAL(cublasCgemv, zero)
+IDENTICAL(cublasCgemvBatched, status)
+IDENTICAL(cublasCgemvStridedBatched, status)
+IDENTICAL(cublasCgemv_v2, status)
+IDENTICAL(cublasCgeqrfBatched, status)
+IDENTICAL(cublasCgerc, zero)
+IDENTICAL(cublasCgerc_v2, status)
+IDENTICAL(cublasCgeru, zero)
+IDENTICAL(cublasCgeru_v2, status)
+IDENTICAL(cublasCgetrfBatched, status)
+IDENTICAL(cublasCgetriBatched, status)
+IDENTICAL(cublasCgetrsBatched, status)
+IDENTICAL(cublasChbmv, zero)
+IDENTICAL(cublasChbmv_v2, status)
+IDENTICAL(cublasChemm, zero)
+IDENTICAL(cublasChemm_v2, status)
+IDENTICAL(cublasChemv, zero)
+IDENTICAL(cublasChemv_v2, status)
+IDENTICAL(cublasCher, zero)
+IDENTICAL(cublasCher2, zero)
+IDENTICAL(cublasCher2_v2, status)
+IDENTICAL(cublasCher2k, zero)
+IDENTICAL(cublasCher2k_v2, status)
+IDENTICAL(cublasCher_v2, status)
+IDENTICAL(cublasCherk, zero)
+IDENTICAL(cublasCherk3mEx, status)
+IDENTICAL(cublasCherkEx, status)
+IDENTICAL(cublasCherk_v2, status)
+IDENTICAL(cublasCherkx, status)
+IDENTICAL(cublasChpmv, zero)
+IDENTICAL(cublasChpmv_v2, status)
+IDENTICAL(cublasChpr, zero)
+IDENTICAL(cublasChpr2, zero)
+IDENTICAL(cublasChpr2_v2, status)
+IDENTICAL(cublasChpr_v2, status)
+IDENTICAL(cublasCmatinvBatched, status)
+IDENTICAL(cublasCopyEx, status)
+IDENTICAL(cublasCreate_v2, status)
+IDENTICAL(cublasCrot, zero)
+IDENTICAL(cublasCrot_v2, status)
+IDENTICAL(cublasCrotg, zero)
+IDENTICAL(cublasCrotg_v2, status)
+IDENTICAL(cublasCscal, zero)
+IDENTICAL(cublasCscal_v2, status)
+IDENTICAL(cublasCsrot, zero)
+IDENTICAL(cublasCsrot_v2, status)
+IDENTICAL(cublasCsscal, zero)
+IDENTICAL(cublasCsscal_v2, status)
+IDENTICAL(cublasCswap, zero)
+IDENTICAL(cublasCswap_v2, status)
+IDENTICAL(cublasCsymm, zero)
+IDENTICAL(cublasCsymm_v2, status)
+IDENTICAL(cublasCsymv_v2, status)
+IDENTICAL(cublasCsyr2_v2, status)
+IDENTICAL(cublasCsyr2k, zero)
+IDENTICAL(cublasCsyr2k_v2, status)
+IDENTICAL(cublasCsyr_v2, status)
+IDENTICAL(cublasCsyrk, zero)
+IDENTICAL(cublasCsyrk3mEx, status)
+IDENTICAL(cublasCsyrkEx, status)
+IDENTICAL(cublasCsyrk_v2, status)
+IDENTICAL(cublasCsyrkx, status)
+IDENTICAL(cublasCtbmv, zero)
+IDENTICAL(cublasCtbmv_v2, status)
+IDENTICAL(cublasCtbsv, zero)
+IDENTICAL(cublasCtbsv_v2, status)
+IDENTICAL(cublasCtpmv, zero)
+IDENTICAL(cublasCtpmv_v2, status)
+IDENTICAL(cublasCtpsv, zero)
+IDENTICAL(cublasCtpsv_v2, status)
+IDENTICAL(cublasCtpttr, status)
+IDENTICAL(cublasCtrmm, zero)
+IDENTICAL(cublasCtrmm_v2, status)
+IDENTICAL(cublasCtrmv, zero)
+IDENTICAL(cublasCtrmv_v2, status)
+IDENTICAL(cublasCtrsm, zero)
+IDENTICAL(cublasCtrsmBatched, status)
+IDENTICAL(cublasCtrsm_v2, status)
+IDENTICAL(cublasCtrsv, zero)
+IDENTICAL(cublasCtrsv_v2, status)
+IDENTICAL(cublasCtrttp, status)
+IDENTICAL(cublasDasum, zero)
+IDENTICAL(cublasDasum_v2, status)
+IDENTICAL(cublasDaxpy, zero)
+IDENTICAL(cublasDaxpy_v2, status)
+IDENTICAL(cublasDcopy, zero)
+IDENTICAL(cublasDcopy_v2, status)
+IDENTICAL(cublasDdgmm, status)
+IDENTICAL(cublasDdot, zero)
+IDENTICAL(cublasDdot_v2, status)
+IDENTICAL(cublasDestroy_v2, status)
+IDENTICAL(cublasDgbmv, zero)
+IDENTICAL(cublasDgbmv_v2, status)
+IDENTICAL(cublasDgeam, status)
+IDENTICAL(cublasDgelsBatched, status)
+IDENTICAL(cublasDgemm, zero)
+IDENTICAL(cublasDgemmBatched, status)
+IDENTICAL(cublasDgemmStridedBatched, status)
+IDENTICAL(cublasDgemm_v2, status)
+IDENTICAL(cublasDgemv, zero)
+IDENTICAL(cublasDgemvBatched, status)
+IDENTICAL(cublasDgemvStridedBatched, status)
+IDENTICAL(cublasDgemv_v2, status)
+IDENTICAL(cublasDgeqrfBatched, status)
+IDENTICAL(cublasDger, zero)
+IDENTICAL(cublasDger_v2, status)
+IDENTICAL(cublasDgetrfBatched, status)
+IDENTICAL(cublasDgetriBatched, status)
+IDENTICAL(cublasDgetrsBatched, status)
+IDENTICAL(cublasDmatinvBatched, status)
+IDENTICAL(cublasDnrm2, zero)
+IDENTICAL(cublasDnrm2_v2, status)
+IDENTICAL(cublasDotEx, status)
+IDENTICAL(cublasDotcEx, status)
+IDENTICAL(cublasDrot, zero)
+IDENTICAL(cublasDrot_v2, status)
+IDENTICAL(cublasDrotg, zero)
+IDENTICAL(cublasDrotg_v2, status)
+IDENTICAL(cublasDrotm, zero)
+IDENTICAL(cublasDrotm_v2, status)
+IDENTICAL(cublasDrotmg, zero)
+IDENTICAL(cublasDrotmg_v2, status)
+IDENTICAL(cublasDsbmv, zero)
+IDENTICAL(cublasDsbmv_v2, status)
+IDENTICAL(cublasDscal, zero)
+IDENTICAL(cublasDscal_v2, status)
+IDENTICAL(cublasDspmv, zero)
+IDENTICAL(cublasDspmv_v2, status)
+IDENTICAL(cublasDspr, zero)
+IDENTICAL(cublasDspr2, zero)
+IDENTICAL(cublasDspr2_v2, status)
+IDENTICAL(cublasDspr_v2, status)
+IDENTICAL(cublasDswap, zero)
+IDENTICAL(cublasDswap_v2, status)
+IDENTICAL(cublasDsymm, zero)
+IDENTICAL(cublasDsymm_v2, status)
+IDENTICAL(cublasDsymv, zero)
+IDENTICAL(cublasDsymv_v2, status)
+IDENTICAL(cublasDsyr, zero)
+IDENTICAL(cublasDsyr2, zero)
+IDENTICAL(cublasDsyr2_v2, status)
+IDENTICAL(cublasDsyr2k, zero)
+IDENTICAL(cublasDsyr2k_v2, status)
+IDENTICAL(cublasDsyr_v2, status)
+IDENTICAL(cublasDsyrk, zero)
+IDENTICAL(cublasDsyrk_v2, status)
+IDENTICAL(cublasDsyrkx, status)
+IDENTICAL(cublasDtbmv, zero)
+IDENTICAL(cublasDtbmv_v2, status)
+IDENTICAL(cublasDtbsv, zero)
+IDENTICAL(cublasDtbsv_v2, status)
+IDENTICAL(cublasDtpmv, zero)
+IDENTICAL(cublasDtpmv_v2, status)
+IDENTICAL(cublasDtpsv, zero)
+IDENTICAL(cublasDtpsv_v2, status)
+IDENTICAL(cublasDtpttr, status)
+IDENTICAL(cublasDtrmm, zero)
+IDENTICAL(cublasDtrmm_v2, status)
+IDENTICAL(cublasDtrmv, zero)
+IDENTICAL(cublasDtrmv_v2, status)
+IDENTICAL(cublasDtrsm, zero)
+IDENTICAL(cublasDtrsmBatched, status)
+IDENTICAL(cublasDtrsm_v2, status)
+IDENTICAL(cublasDtrsv, zero)
+IDENTICAL(cublasDtrsv_v2, status)
+IDENTICAL(cublasDtrttp, status)
+IDENTICAL(cublasDzasum, zero)
+IDENTICAL(cublasDzasum_v2, status)
+IDENTICAL(cublasDznrm2, zero)
+IDENTICAL(cublasDznrm2_v2, status)
+IDENTICAL(cublasFree, status)
+IDENTICAL(cublasGemmBatchedEx, status)
+IDENTICAL(cublasGemmEx, status)
+IDENTICAL(cublasGemmStridedBatchedEx, status)
+IDENTICAL(cublasGetAtomicsMode, status)
+IDENTICAL(cublasGetError, status)
+IDENTICAL(cublasGetLoggerCallback, status)
+IDENTICAL(cublasGetMathMode, status)
+IDENTICAL(cublasGetMatrix, status)
+IDENTICAL(cublasGetMatrixAsync, status)
+IDENTICAL(cublasGetPointerMode_v2, status)
+IDENTICAL(cublasGetSmCountTarget, status)
+IDENTICAL(cublasGetStatusName, text)
+IDENTICAL(cublasGetStatusString, text)
+IDENTICAL(cublasGetStream_v2, status)
+IDENTICAL(cublasGetVector, status)
+IDENTICAL(cublasGetVectorAsync, status)
+IDENTICAL(cublasHSHgemvBatched, status)
+IDENTICAL(cublasHSHgemvStridedBatched, status)
+IDENTICAL(cublasHSSgemvBatched, status)
+IDENTICAL(cublasHSSgemvStridedBatched, status)
+IDENTICAL(cublasHgemm, status)
+IDENTICAL(cublasHgemmBatched, status)
+IDENTICAL(cublasHgemmStridedBatched, status)
+IDENTICAL(cublasIamaxEx, status)
+IDENTICAL(cublasIaminEx, status)
+IDENTICAL(cublasIcamax, zero)
+IDENTICAL(cublasIcamax_v2, status)
+IDENTICAL(cublasIcamin, zero)
+IDENTICAL(cublasIcamin_v2, status)
+IDENTICAL(cublasIdamax, zero)
+IDENTICAL(cublasIdamax_v2, status)
+IDENTICAL(cublasIdamin, zero)
+IDENTICAL(cublasIdamin_v2, status)
+IDENTICAL(cublasInit, status)
+IDENTICAL(cublasIsamax, zero)
+IDENTICAL(cublasIsamax_v2, status)
+IDENTICAL(cublasIsamin, zero)
+IDENTICAL(cublasIsamin_v2, status)
+IDENTICAL(cublasIzamax, zero)
+IDENTICAL(cublasIzamax_v2, status)
+IDENTICAL(cublasIzamin, zero)
+IDENTICAL(cublasIzamin_v2, status)
+IDENTICAL(cublasLoggerConfigure, status)
+IDENTICAL(cublasNrm2Ex, status)
+IDENTICAL(cublasRotEx, status)
+IDENTICAL(cublasRotgEx, status)
+IDENTICAL(cublasRotmEx, status)
+IDENTICAL(cublasRotmgEx, status)
+IDENTICAL(cublasSasum, zero)
+IDENTICAL(cublasSasum_v2, status)
+IDENTICAL(cublasSaxpy, zero)
+IDENTICAL(cublasSaxpy_v2, status)
+IDENTICAL(cublasScalEx, status)
+IDENTICAL(cublasScasum, zero)
+IDENTICAL(cublasScasum_v2, status)
+IDENTICAL(cublasScnrm2, zero)
+IDENTICAL(cublasScnrm2_v2, status)
+IDENTICAL(cublasScopy, zero)
+IDENTICAL(cublasScopy_v2, status)
+IDENTICAL(cublasSdgmm, status)
+IDENTICAL(cublasSdot, zero)
+IDENTICAL(cublasSdot_v2, status)
+IDENTICAL(cublasSetAtomicsMode, status)
+IDENTICAL(cublasSetKernelStream, status)
+IDENTICAL(cublasSetLoggerCallback, status)
+IDENTICAL(cublasSetMathMode, status)
+IDENTICAL(cublasSetMatrix, status)
+IDENTICAL(cublasSetMatrixAsync, status)
+IDENTICAL(cublasSetPointerMode_v2, status)
+IDENTICAL(cublasSetSmCountTarget, status)
+IDENTICAL(cublasSetStream_v2, status)
+IDENTICAL(cublasSetVector, status)
+IDENTICAL(cublasSetVectorAsync, status)
+IDENTICAL(cublasSetWorkspace_v2, status)
+IDENTICAL(cublasSgbmv, zero)
+IDENTICAL(cublasSgbmv_v2, status)
+IDENTICAL(cublasSgeam, status)
+IDENTICAL(cublasSgelsBatched, status)
+IDENTICAL(cublasSgemm, zero)
+IDENTICAL(cublasSgemmBatched, status)
+IDENTICAL(cublasSgemmEx, status)
+IDENTICAL(cublasSgemmStridedBatched, status)
+IDENTICAL(cublasSgemm_v2, status)
+IDENTICAL(cublasSgemv, zero)
+IDENTICAL(cublasSgemvBatched, status)
+IDENTICAL(cublasSgemvStridedBatched, status)
+IDENTICAL(cublasSgemv_v2, status)
+IDENTICAL(cublasSgeqrfBatched, status)
+IDENTICAL(cublasSger, zero)
+IDENTICAL(cublasSger_v2, status)
+IDENTICAL(cublasSgetrfBatched, status)
+IDENTICAL(cublasSgetriBatched, status)
+IDENTICAL(cublasSgetrsBatched, status)
+IDENTICAL(cublasShutdown, status)
+IDENTICAL(cublasSmatinvBatched, status)
+IDENTICAL(cublasSnrm2, zero)
+IDENTICAL(cublasSnrm2_v2, status)
+IDENTICAL(cublasSrot, zero)
+IDENTICAL(cublasSrot_v2, status)
+IDENTICAL(cublasSrotg, zero)
+IDENTICAL(cublasSrotg_v2, status)
+IDENTICAL(cublasSrotm, zero)
+IDENTICAL(cublasSrotm_v2, status)
+IDENTICAL(cublasSrotmg, zero)
+IDENTICAL(cublasSrotmg_v2, status)
+IDENTICAL(cublasSsbmv, zero)
+IDENTICAL(cublasSsbmv_v2, status)
+IDENTICAL(cublasSscal, zero)
+IDENTICAL(cublasSscal_v2, status)
+IDENTICAL(cublasSspmv, zero)
+IDENTICAL(cublasSspmv_v2, status)
+IDENTICAL(cublasSspr, zero)
+IDENTICAL(cublasSspr2, zero)
+IDENTICAL(cublasSspr2_v2, status)
+IDENTICAL(cublasSspr_v2, status)
+IDENTICAL(cublasSswap, zero)
+IDENTICAL(cublasSswap_v2, status)
+IDENTICAL(cublasSsymm, zero)
+IDENTICAL(cublasSsymm_v2, status)
+IDENTICAL(cublasSsymv, zero)
+IDENTICAL(cublasSsymv_v2, status)
+IDENTICAL(cublasSsyr, zero)
+IDENTICAL(cublasSsyr2, zero)
+IDENTICAL(cublasSsyr2_v2, status)
+IDENTICAL(cublasSsyr2k, zero)
+IDENTICAL(cublasSsyr2k_v2, status)
+IDENTICAL(cublasSsyr_v2, status)
+IDENTICAL(cublasSsyrk, zero)
+IDENTICAL(cublasSsyrk_v2, status)
+IDENTICAL(cublasSsyrkx, status)
+IDENTICAL(cublasStbmv, zero)
+IDENTICAL(cublasStbmv_v2, status)
+IDENTICAL(cublasStbsv, zero)
+IDENTICAL(cublasStbsv_v2, status)
+IDENTICAL(cublasStpmv, zero)
+IDENTICAL(cublasStpmv_v2, status)
+IDENTICAL(cublasStpsv, zero)
+IDENTICAL(cublasStpsv_v2, status)
+IDENTICAL(cublasStpttr, status)
+IDENTICAL(cublasStrmm, zero)
+IDENTICAL(cublasStrmm_v2, status)
+IDENTICAL(cublasStrmv, zero)
+IDENTICAL(cublasStrmv_v2, status)
+IDENTICAL(cublasStrsm, zero)
+IDENTICAL(cublasStrsmBatched, status)
+IDENTICAL(cublasStrsm_v2, status)
+IDENTICAL(cublasStrsv, zero)
+IDENTICAL(cublasStrsv_v2, status)
+IDENTICAL(cublasStrttp, status)
+IDENTICAL(cublasSwapEx, status)
+IDENTICAL(cublasTSSgemvBatched, status)
+IDENTICAL(cublasTSSgemvStridedBatched, status)
+IDENTICAL(cublasTSTgemvBatched, status)
+IDENTICAL(cublasTSTgemvStridedBatched, status)
+IDENTICAL(cublasUint8gemmBias, status)
+IDENTICAL(cublasXerbla, zero)
+IDENTICAL(cublasXtCgemm, status)
+IDENTICAL(cublasXtChemm, status)
+IDENTICAL(cublasXtCher2k, status)
+IDENTICAL(cublasXtCherk, status)
+IDENTICAL(cublasXtCherkx, status)
+IDENTICAL(cublasXtCreate, status)
+IDENTICAL(cublasXtCspmm, status)
+IDENTICAL(cublasXtCsymm, status)
+IDENTICAL(cublasXtCsyr2k, status)
+IDENTICAL(cublasXtCsyrk, status)
+IDENTICAL(cublasXtCsyrkx, status)
+IDENTICAL(cublasXtCtrmm, status)
+IDENTICAL(cublasXtCtrsm, status)
+IDENTICAL(cublasXtDestroy, status)
+IDENTICAL(cublasXtDeviceSelect, status)
+IDENTICAL(cublasXtDgemm, status)
+IDENTICAL(cublasXtDspmm, status)
+IDENTICAL(cublasXtDsymm, status)
+IDENTICAL(cublasXtDsyr2k, status)
+IDENTICAL(cublasXtDsyrk, status)
+IDENTICAL(cublasXtDsyrkx, status)
+IDENTICAL(cublasXtDtrmm, status)
+IDENTICAL(cublasXtDtrsm, status)
+IDENTICAL(cublasXtGetBlockDim, status)
+IDENTICAL(cublasXtGetNumBoards, status)
+IDENTICAL(cublasXtGetPinningMemMode, status)
+IDENTICAL(cublasXtMaxBoards, status)
+IDENTICAL(cublasXtSetBlockDim, status)
+IDENTICAL(cublasXtSetCpuRatio, status)
+IDENTICAL(cublasXtSetCpuRoutine, status)
+IDENTICAL(cublasXtSetPinningMemMode, status)
+IDENTICAL(cublasXtSgemm, status)
+IDENTICAL(cublasXtSspmm, status)
+IDENTICAL(cublasXtSsymm, status)
+IDENTICAL(cublasXtSsyr2k, status)
+IDENTICAL(cublasXtSsyrk, status)
+IDENTICAL(cublasXtSsyrkx, status)
+IDENTICAL(cublasXtStrmm, status)
+IDENTICAL(cublasXtStrsm, status)
+IDENTICAL(cublasXtZgemm, status)
+IDENTICAL(cublasXtZhemm, status)
+IDENTICAL(cublasXtZher2k, status)
+IDENTICAL(cublasXtZherk, status)
+IDENTICAL(cublasXtZherkx, status)
+IDENTICAL(cublasXtZspmm, status)
+IDENTICAL(cublasXtZsymm, status)
+IDENTICAL(cublasXtZsyr2k, status)
+IDENTICAL(cublasXtZsyrk, status)
+IDENTICAL(cublasXtZsyrkx, status)
+IDENTICAL(cublasXtZtrmm, status)
+IDENTICAL(cublasXtZtrsm, status)
+IDENTICAL(cublasZaxpy, zero)
+IDENTICAL(cublasZaxpy_v2, status)
+IDENTICAL(cublasZcopy, zero)
+IDENTICAL(cublasZcopy_v2, status)
+IDENTICAL(cublasZdgmm, status)
+IDENTICAL(cublasZdotc, zero)
+IDENTICAL(cublasZdotc_v2, status)
+IDENTICAL(cublasZdotu, zero)
+IDENTICAL(cublasZdotu_v2, status)
+IDENTICAL(cublasZdrot, zero)
+IDENTICAL(cublasZdrot_v2, status)
+IDENTICAL(cublasZdscal, zero)
+IDENTICAL(cublasZdscal_v2, status)
+IDENTICAL(cublasZgbmv, zero)
+IDENTICAL(cublasZgbmv_v2, status)
+IDENTICAL(cublasZgeam, status)
+IDENTICAL(cublasZgelsBatched, status)
+IDENTICAL(cublasZgemm, zero)
+IDENTICAL(cublasZgemm3m, status)
+IDENTICAL(cublasZgemmBatched, status)
+IDENTICAL(cublasZgemmStridedBatched, status)
+IDENTICAL(cublasZgemm_v2, status)
+IDENTICAL(cublasZgemv, zero)
+IDENTICAL(cublasZgemvBatched, status)
+IDENTICAL(cublasZgemvStridedBatched, status)
+IDENTICAL(cublasZgemv_v2, status)
+IDENTICAL(cublasZgeqrfBatched, status)
+IDENTICAL(cublasZgerc, zero)
+IDENTICAL(cublasZgerc_v2, status)
+IDENTICAL(cublasZgeru, zero)
+IDENTICAL(cublasZgeru_v2, status)
+IDENTICAL(cublasZgetrfBatched, status)
+IDENTICAL(cublasZgetriBatched, status)
+IDENTICAL(cublasZgetrsBatched, status)
+IDENTICAL(cublasZhbmv, zero)
+IDENTICAL(cublasZhbmv_v2, status)
+IDENTICAL(cublasZhemm, zero)
+IDENTICAL(cublasZhemm_v2, status)
+IDENTICAL(cublasZhemv, zero)
+IDENTICAL(cublasZhemv_v2, status)
+IDENTICAL(cublasZher, zero)
+IDENTICAL(cublasZher2, zero)
+IDENTICAL(cublasZher2_v2, status)
+IDENTICAL(cublasZher2k, zero)
+IDENTICAL(cublasZher2k_v2, status)
+IDENTICAL(cublasZher_v2, status)
+IDENTICAL(cublasZherk, zero)
+IDENTICAL(cublasZherk_v2, status)
+IDENTICAL(cublasZherkx, status)
+IDENTICAL(cublasZhpmv, zero)
+IDENTICAL(cublasZhpmv_v2, status)
+IDENTICAL(cublasZhpr, zero)
+IDENTICAL(cublasZhpr2, zero)
+IDENTICAL(cublasZhpr2_v2, status)
+IDENTICAL(cublasZhpr_v2, status)
+IDENTICAL(cublasZmatinvBatched, status)
+IDENTICAL(cublasZrot, zero)
+IDENTICAL(cublasZrot_v2, status)
+IDENTICAL(cublasZrotg, zero)
+IDENTICAL(cublasZrotg_v2, status)
+IDENTICAL(cublasZscal, zero)
+IDENTICAL(cublasZscal_v2, status)
+IDENTICAL(cublasZswap, zero)
+IDENTICAL(cublasZswap_v2, status)
+IDENTICAL(cublasZsymm, zero)
+IDENTICAL(cublasZsymm_v2, status)
+IDENTICAL(cublasZsymv_v2, status)
+IDENTICAL(cublasZsyr2_v2, status)
+IDENTICAL(cublasZsyr2k, zero)
+IDENTICAL(cublasZsyr2k_v2, status)
+IDENTICAL(cublasZsyr_v2, status)
+IDENTICAL(cublasZsyrk, zero)
+IDENTICAL(cublasZsyrk_v2, status)
+IDENTICAL(cublasZsyrkx, status)
+IDENTICAL(cublasZtbmv, zero)
+IDENTICAL(cublasZtbmv_v2, status)
+IDENTICAL(cublasZtbsv, zero)
+IDENTICAL(cublasZtbsv_v2, status)
+IDENTICAL(cublasZtpmv, zero)
+IDENTICAL(cublasZtpmv_v2, status)
+IDENTICAL(cublasZtpsv, zero)
+IDENTICAL(cublasZtpsv_v2, status)
+IDENTICAL(cublasZtpttr, status)
+IDENTICAL(cublasZtrmm, zero)
+IDENTICAL(cublasZtrmm_v2, status)
+IDENTICAL(cublasZtrmv, zero)
+IDENTICAL(cublasZtrmv_v2, status)
+IDENTICAL(cublasZtrsm, zero)
+IDENTICAL(cublasZtrsmBatched, status)
+IDENTICAL(cublasZtrsm_v2, status)
+IDENTICAL(cublasZtrsv, zero)
+IDENTICAL(cublasZtrsv_v2, status)
+IDENTICAL(cublasZtrttp, status)
+#endif
+#if ON(12, 13)
+REFUSED(cublasGetEnvironmentMode, status) /* undeclared */
+REFUSED(cublasSetEnvironmentMode, status) /* undeclared */
+#endif
+#if ON(12, 13) || LINK
+IDENTICAL(cublasAsumEx_64, status)
+IDENTICAL(cublasAxpyEx_64, status)
+IDENTICAL(cublasCaxpy_v2_64, status)
+IDENTICAL(cublasCcopy_v2_64, status)
+IDENTICAL(cublasCdgmm_64, status)
+IDENTICAL(cublasCdotc_v2_64, status)
+IDENTICAL(cublasCdotu_v2_64, status)
+IDENTICAL(cublasCgbmv_v2_64, status)
+IDENTICAL(cublasCgeam_64, status)
+IDENTICAL(cublasCgemm3mBatched_64, status)
+IDENTICAL(cublasCgemm3mEx_64, status)
+IDENTICAL(cublasCgemm3mStridedBatched_64, status)
+IDENTICAL(cublasCgemm3m_64, status)
+IDENTICAL(cublasCgemmBatched_64, status)
+IDENTICAL(cublasCgemmEx_64, status)
+IDENTICAL(cublasCgemmStridedBatched_64, status)
+IDENTICAL(cublasCgemm_v2_64, status)
+IDENTICAL(cublasCgemvBatched_64, status)
+IDENTICAL(cublasCgemvStridedBatched_64, status)
+IDENTICAL(cublasCgemv_v2_64, status)
+IDENTICAL(cublasCgerc_v2_64, status)
+IDENTICAL(cublasCgeru_v2_64, status)
+IDENTICAL(cublasChbmv_v2_64, status)
+IDENTICAL(cublasChemm_v2_64, status)
+IDENTICAL(cublasChemv_v2_64, status)
+IDENTICAL(cublasCher2_v2_64, status)
+IDENTICAL(cublasCher2k_v2_64, status)
+IDENTICAL(cublasCher_v2_64, status)
+IDENTICAL(cublasCherk3mEx_64, status)
+IDENTICAL(cublasCherkEx_64, status)
+IDENTICAL(cublasCherk_v2_64, status)
+IDENTICAL(cublasCherkx_64, status)
+IDENTICAL(cublasChpmv_v2_64, status)
+IDENTICAL(cublasChpr2_v2_64, status)
+IDENTICAL(cublasChpr_v2_64, status)
+IDENTICAL(cublasCopyEx_64, status)
+IDENTICAL(cublasCrot_v2_64, status)
+IDENTICAL(cublasCscal_v2_64, status)
+IDENTICAL(cublasCsrot_v2_64, status)
+IDENTICAL(cublasCsscal_v2_64, status)
+IDENTICAL(cublasCswap_v2_64, status)
+IDENTICAL(cublasCsymm_v2_64, status)
+IDENTICAL(cublasCsymv_v2_64, status)
+IDENTICAL(cublasCsyr2_v2_64, status)
+IDENTICAL(cublasCsyr2k_v2_64, status)
+IDENTICAL(cublasCsyr_v2_64, status)
+IDENTICAL(cublasCsyrk3mEx_64, status)
+IDENTICAL(cublasCsyrkEx_64, status)
+IDENTICAL(cublasCsyrk_v2_64, status)
+IDENTICAL(cublasCsyrkx_64, status)
+IDENTICAL(cublasCtbmv_v2_64, status)
+IDENTICAL(cublasCtbsv_v2_64, status)
+IDENTICAL(cublasCtpmv_v2_64, status)
+IDENTICAL(cublasCtpsv_v2_64, status)
+IDENTICAL(cublasCtrmm_v2_64, status)
+IDENTICAL(cublasCtrmv_v2_64, status)
+IDENTICAL(cublasCtrsmBatched_64, status)
+IDENTICAL(cublasCtrsm_v2_64, status)
+IDENTICAL(cublasCtrsv_v2_64, status)
+IDENTICAL(cublasDasum_v2_64, status)
+IDENTICAL(cublasDaxpy_v2_64, status)
+IDENTICAL(cublasDcopy_v2_64, status)
+IDENTICAL(cublasDdgmm_64, status)
+IDENTICAL(cublasDdot_v2_64, status)
+IDENTICAL(cublasDgbmv_v2_64, status)
+IDENTICAL(cublasDgeam_64, status)
+IDENTICAL(cublasDgemmBatched_64, status)
+IDENTICAL(cublasDgemmGroupedBatched, status)
+IDENTICAL(cublasDgemmGroupedBatched_64, status)
+IDENTICAL(cublasDgemmStridedBatched_64, status)
+IDENTICAL(cublasDgemm_v2_64, status)
+IDENTICAL(cublasDgemvBatched_64, status)
+IDENTICAL(cublasDgemvStridedBatched_64, status)
+IDENTICAL(cublasDgemv_v2_64, status)
+IDENTICAL(cublasDger_v2_64, status)
+IDENTICAL(cublasDnrm2_v2_64, status)
+IDENTICAL(cublasDotEx_64, status)
+IDENTICAL(cublasDotcEx_64, status)
+IDENTICAL(cublasDrot_v2_64, status)
+IDENTICAL(cublasDrotm_v2_64, status)
+IDENTICAL(cublasDsbmv_v2_64, status)
+IDENTICAL(cublasDscal_v2_64, status)
+IDENTICAL(cublasDspmv_v2_64, status)
+IDENTICAL(cublasDspr2_v2_64, status)
+IDENTICAL(cublasDspr_v2_64, status)
+IDENTICAL(cublasDswap_v2_64, status)
+IDENTICAL(cublasDsymm_v2_64, status)
+IDENTICAL(cublasDsymv_v2_64, status)
+IDENTICAL(cublasDsyr2_v2_64, status)
+IDENTICAL(cublasDsyr2k_v2_64, status)
+IDENTICAL(cublasDsyr_v2_64, status)
+IDENTICAL(cublasDsyrk_v2_64, status)
+IDENTICAL(cublasDsyrkx_64, status)
+IDENTICAL(cublasDtbmv_v2_64, status)
+IDENTICAL(cublasDtbsv_v2_64, status)
+IDENTICAL(cublasDtpmv_v2_64, status)
+IDENTICAL(cublasDtpsv_v2_64, status)
+IDENTICAL(cublasDtrmm_v2_64, status)
+IDENTICAL(cublasDtrmv_v2_64, status)
+IDENTICAL(cublasDtrsmBatched_64, status)
+IDENTICAL(cublasDtrsm_v2_64, status)
+IDENTICAL(cublasDtrsv_v2_64, status)
+IDENTICAL(cublasDzasum_v2_64, status)
+IDENTICAL(cublasDznrm2_v2_64, status)
+IDENTICAL(cublasGemmBatchedEx_64, status)
+IDENTICAL(cublasGemmEx_64, status)
+IDENTICAL(cublasGemmGroupedBatchedEx, status)
+IDENTICAL(cublasGemmGroupedBatchedEx_64, status)
+IDENTICAL(cublasGemmStridedBatchedEx_64, status)
+IDENTICAL(cublasGetEmulationStrategy, status)
+IDENTICAL(cublasGetMatrixAsync_64, status)
+IDENTICAL(cublasGetMatrix_64, status)
+IDENTICAL(cublasGetVectorAsync_64, status)
+IDENTICAL(cublasGetVector_64, status)
+IDENTICAL(cublasHSHgemvBatched_64, status)
+IDENTICAL(cublasHSHgemvStridedBatched_64, status)
+IDENTICAL(cublasHSSgemvBatched_64, status)
+IDENTICAL(cublasHSSgemvStridedBatched_64, status)
+IDENTICAL(cublasHgemmBatched_64, status)
+IDENTICAL(cublasHgemmStridedBatched_64, status)
+IDENTICAL(cublasHgemm_64, status)
+IDENTICAL(cublasIamaxEx_64, status)
+IDENTICAL(cublasIaminEx_64, status)
+IDENTICAL(cublasIcamax_v2_64, status)
+IDENTICAL(cublasIcamin_v2_64, status)
+IDENTICAL(cublasIdamax_v2_64, status)
+IDENTICAL(cublasIdamin_v2_64, status)
+IDENTICAL(cublasIsamax_v2_64, status)
+IDENTICAL(cublasIsamin_v2_64, status)
+IDENTICAL(cublasIzamax_v2_64, status)
+IDENTICAL(cublasIzamin_v2_64, status)
+IDENTICAL(cublasNrm2Ex_64, status)
+IDENTICAL(cublasRotEx_64, status)
+IDENTICAL(cublasRotmEx_64, status)
+IDENTICAL(cublasSasum_v2_64, status)
+IDENTICAL(cublasSaxpy_v2_64, status)
+IDENTICAL(cublasScalEx_64, status)
+IDENTICAL(cublasScasum_v2_64, status)
+IDENTICAL(cublasScnrm2_v2_64, status)
+IDENTICAL(cublasScopy_v2_64, status)
+IDENTICAL(cublasSdgmm_64, status)
+IDENTICAL(cublasSdot_v2_64, status)
+IDENTICAL(cublasSetEmulationStrategy, status)
+IDENTICAL(cublasSetMatrixAsync_64, status)
+IDENTICAL(cublasSetMatrix_64, status)
+IDENTICAL(cublasSetVectorAsync_64, status)
+IDENTICAL(cublasSetVector_64, status)
+IDENTICAL(cublasSgbmv_v2_64, status)
+IDENTICAL(cublasSgeam_64, status)
+IDENTICAL(cublasSgemmBatched_64, status)
+IDENTICAL(cublasSgemmEx_64, status)
+IDENTICAL(cublasSgemmGroupedBatched, status)
+IDENTICAL(cublasSgemmGroupedBatched_64, status)
+IDENTICAL(cublasSgemmStridedBatched_64, status)
+IDENTICAL(cublasSgemm_v2_64, status)
+IDENTICAL(cublasSgemvBatched_64, status)
+IDENTICAL(cublasSgemvStridedBatched_64, status)
+IDENTICAL(cublasSgemv_v2_64, status)
+IDENTICAL(cublasSger_v2_64, status)
+IDENTICAL(cublasSnrm2_v2_64, status)
+IDENTICAL(cublasSrot_v2_64, status)
+IDENTICAL(cublasSrotm_v2_64, status)
+IDENTICAL(cublasSsbmv_v2_64, status)
+IDENTICAL(cublasSscal_v2_64, status)
+IDENTICAL(cublasSspmv_v2_64, status)
+IDENTICAL(cublasSspr2_v2_64, status)
+IDENTICAL(cublasSspr_v2_64, status)
+IDENTICAL(cublasSswap_v2_64, status)
+IDENTICAL(cublasSsymm_v2_64, status)
+IDENTICAL(cublasSsymv_v2_64, status)
+IDENTICAL(cublasSsyr2_v2_64, status)
+IDENTICAL(cublasSsyr2k_v2_64, status)
+IDENTICAL(cublasSsyr_v2_64, status)
+IDENTICAL(cublasSsyrk_v2_64, status)
+IDENTICAL(cublasSsyrkx_64, status)
+IDENTICAL(cublasStbmv_v2_64, status)
+IDENTICAL(cublasStbsv_v2_64, status)
+IDENTICAL(cublasStpmv_v2_64, status)
+IDENTICAL(cublasStpsv_v2_64, status)
+IDENTICAL(cublasStrmm_v2_64, status)
+IDENTICAL(cublasStrmv_v2_64, status)
+IDENTICAL(cublasStrsmBatched_64, status)
+IDENTICAL(cublasStrsm_v2_64, status)
+IDENTICAL(cublasStrsv_v2_64, status)
+IDENTICAL(cublasSwapEx_64, status)
+IDENTICAL(cublasTSSgemvBatched_64, status)
+IDENTICAL(cublasTSSgemvStridedBatched_64, status)
+IDENTICAL(cublasTSTgemvBatched_64, status)
+IDENTICAL(cublasTSTgemvStridedBatched_64, status)
+IDENTICAL(cublasZaxpy_v2_64, status)
+IDENTICAL(cublasZcopy_v2_64, status)
+IDENTICAL(cublasZdgmm_64, status)
+IDENTICAL(cublasZdotc_v2_64, status)
+IDENTICAL(cublasZdotu_v2_64, status)
+IDENTICAL(cublasZdrot_v2_64, status)
+IDENTICAL(cublasZdscal_v2_64, status)
+IDENTICAL(cublasZgbmv_v2_64, status)
+IDENTICAL(cublasZgeam_64, status)
+IDENTICAL(cublasZgemm3m_64, status)
+IDENTICAL(cublasZgemmBatched_64, status)
+IDENTICAL(cublasZgemmStridedBatched_64, status)
+IDENTICAL(cublasZgemm_v2_64, status)
+IDENTICAL(cublasZgemvBatched_64, status)
+IDENTICAL(cublasZgemvStridedBatched_64, status)
+IDENTICAL(cublasZgemv_v2_64, status)
+IDENTICAL(cublasZgerc_v2_64, status)
+IDENTICAL(cublasZgeru_v2_64, status)
+IDENTICAL(cublasZhbmv_v2_64, status)
+IDENTICAL(cublasZhemm_v2_64, status)
+IDENTICAL(cublasZhemv_v2_64, status)
+IDENTICAL(cublasZher2_v2_64, status)
+IDENTICAL(cublasZher2k_v2_64, status)
+IDENTICAL(cublasZher_v2_64, status)
+IDENTICAL(cublasZherk_v2_64, status)
+IDENTICAL(cublasZherkx_64, status)
+IDENTICAL(cublasZhpmv_v2_64, status)
+IDENTICAL(cublasZhpr2_v2_64, status)
+IDENTICAL(cublasZhpr_v2_64, status)
+IDENTICAL(cublasZrot_v2_64, status)
+IDENTICAL(cublasZscal_v2_64, status)
+IDENTICAL(cublasZswap_v2_64, status)
+IDENTICAL(cublasZsymm_v2_64, status)
+IDENTICAL(cublasZsymv_v2_64, status)
+IDENTICAL(cublasZsyr2_v2_64, status)
+IDENTICAL(cublasZsyr2k_v2_64, status)
+IDENTICAL(cublasZsyr_v2_64, status)
+IDENTICAL(cublasZsyrk_v2_64, status)
+IDENTICAL(cublasZsyrkx_64, status)
+IDENTICAL(cublasZtbmv_v2_64, status)
+IDENTICAL(cublasZtbsv_v2_64, status)
+IDENTICAL(cublasZtpmv_v2_64, status)
+IDENTICAL(cublasZtpsv_v2_64, status)
+IDENTICAL(cublasZtrmm_v2_64, status)
+IDENTICAL(cublasZtrmv_v2_64, status)
+IDENTICAL(cublasZtrsmBatched_64, status)
+IDENTICAL(cublasZtrsm_v2_64, status)
+IDENTICAL(cublasZtrsv_v2_64, status)
+#endif

@@ -1,244 +1,257 @@
-# Written by tools/dev/forward/lists, from NVIDIA's headers. docs/shim.md explains it.
-# function result 11-on-12 11-on-13 12-on-13
-cublasLtACCMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtACCMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtACCMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtACCMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtACCMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtACCMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtAlgoCharacteristicGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBIIMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBIIMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBIIMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBIIMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBIIMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBIIMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBSBMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBSBMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBSBMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBSBMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBSBMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBSBMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBSSMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBSSMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBSSMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBSSMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBSSMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtBSSMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtCCCMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtCCCMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtCCCMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtCCCMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtCCCMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtCCCMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtClearNvjetCache status - - refused:undeclared
-cublasLtCreate status same same same
-cublasLtCtxInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtDDDMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtDDDMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtDDDMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtDDDMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtDDDMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtDDDMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtDestroy status same same same
-cublasLtE4m3E4m3Fp32Bf16Bf16MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Bf16Bf16MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Bf16Bf16MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Bf16E4m3MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Bf16E4m3MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Bf16E4m3MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Fp16E4m3MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Fp16E4m3MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Fp16E4m3MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Fp16Fp16MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Fp16Fp16MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Fp16Fp16MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Fp32Fp32MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Fp32Fp32MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE4m3E4m3Fp32Fp32Fp32MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Bf16Bf16MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Bf16Bf16MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Bf16Bf16MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Bf16E4m3MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Bf16E4m3MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Bf16E4m3MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Bf16E5m2MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Bf16E5m2MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Bf16E5m2MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Fp16E4m3MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Fp16E4m3MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Fp16E4m3MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Fp16E5m2MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Fp16E5m2MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Fp16E5m2MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Fp16Fp16MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Fp16Fp16MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Fp16Fp16MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Fp32Fp32MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Fp32Fp32MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE4m3E5m2Fp32Fp32Fp32MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Bf16Bf16MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Bf16Bf16MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Bf16Bf16MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Bf16E4m3MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Bf16E4m3MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Bf16E4m3MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Bf16E5m2MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Bf16E5m2MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Bf16E5m2MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Fp16E4m3MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Fp16E4m3MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Fp16E4m3MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Fp16E5m2MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Fp16E5m2MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Fp16E5m2MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Fp16Fp16MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Fp16Fp16MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Fp16Fp16MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Fp32Fp32MatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Fp32Fp32MatmulAlgoCheck status refused:undeclared refused:undeclared -
-cublasLtE5m2E4m3Fp32Fp32Fp32MatmulAlgoInit status refused:undeclared refused:undeclared -
-cublasLtEmulationDescCreate status - - -
-cublasLtEmulationDescDestroy status - - -
-cublasLtEmulationDescGetAttribute status - - -
-cublasLtEmulationDescInit_internal status - - -
-cublasLtEmulationDescSetAttribute status - - -
-cublasLtGetCudartVersion zero adapted:meaning adapted:meaning adapted:meaning
-cublasLtGetEnvironmentMode status - - refused:undeclared
-cublasLtGetProperty status adapted:meaning adapted:meaning adapted:meaning
-cublasLtGetStatusName text same same same
-cublasLtGetStatusString text same same same
-cublasLtGetVersion zero adapted:meaning adapted:meaning adapted:meaning
-cublasLtHHHMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHHHMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHHHMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHHHMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHHHMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHHHMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHSHMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHSHMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHSHMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHSHMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHSHMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHSHMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHSSMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHSSMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHSSMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHSSMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHSSMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHSSMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHeuristicLutSerializeEntry status refused:undeclared refused:undeclared refused:undeclared
-cublasLtHeuristicsCacheGetCapacity status same same same
-cublasLtHeuristicsCacheSetCapacity status same same same
-cublasLtKCCMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtKCCMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtKCCMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtKCCMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtKCCMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtKCCMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtKCKMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtKCKMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtKCKMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtKCKMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtKCKMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtKCKMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmACC status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmBII status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmBSS status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmCCC status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmDDD status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmHHH status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmHSH status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmHSS status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmSSS status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmTSS status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmTST status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmUtilizationCCC status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmUtilizationDDD status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmUtilizationZZZ status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLegacyGemmZZZ status refused:undeclared refused:undeclared refused:undeclared
-cublasLtLoggerForceDisable status same same same
-cublasLtLoggerOpenFile status same same same
-cublasLtLoggerSetCallback status same same same
-cublasLtLoggerSetFile status same same same
-cublasLtLoggerSetLevel status same same same
-cublasLtLoggerSetMask status same same same
-cublasLtMatmul status same same same
-cublasLtMatmulAlgoCapGetAttribute status same same same
-cublasLtMatmulAlgoCheck status same same same
-cublasLtMatmulAlgoConfigGetAttribute status same same same
-cublasLtMatmulAlgoConfigGetAttributeRange status refused:undeclared refused:undeclared refused:undeclared
-cublasLtMatmulAlgoConfigSetAttribute status same same same
-cublasLtMatmulAlgoGetHeuristic status same same same
-cublasLtMatmulAlgoGetIds status same same same
-cublasLtMatmulAlgoInit status same same same
-cublasLtMatmulDescCreate status same same same
-cublasLtMatmulDescDestroy status same same same
-cublasLtMatmulDescGetAttribute status same same same
-cublasLtMatmulDescInit_internal status same same same
-cublasLtMatmulDescSetAttribute status same same same
-cublasLtMatmulPreferenceCreate status same same same
-cublasLtMatmulPreferenceDestroy status same same same
-cublasLtMatmulPreferenceGetAttribute status same same same
-cublasLtMatmulPreferenceInit_internal status same same same
-cublasLtMatmulPreferenceSetAttribute status adapted:meaning adapted:meaning adapted:meaning
-cublasLtMatrixLayoutCreate status same same same
-cublasLtMatrixLayoutDestroy status same same same
-cublasLtMatrixLayoutGetAttribute status same same same
-cublasLtMatrixLayoutInit_internal status same same same
-cublasLtMatrixLayoutSetAttribute status same same same
-cublasLtMatrixTransform status same same same
-cublasLtMatrixTransformDescCreate status same same same
-cublasLtMatrixTransformDescDestroy status same same same
-cublasLtMatrixTransformDescGetAttribute status same same same
-cublasLtMatrixTransformDescInit_internal status same same same
-cublasLtMatrixTransformDescSetAttribute status same same same
-cublasLtSSSMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtSSSMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtSSSMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtSSSMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtSSSMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtSSSMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtSetEnvironmentMode status - - refused:undeclared
-cublasLtShutdownCtx status refused:undeclared refused:undeclared refused:undeclared
-cublasLtTSSMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtTSSMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtTSSMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtTSSMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtTSSMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtTSSMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtTSTMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtTSTMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtTSTMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtTSTMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtTSTMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtTSTMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtVCCMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtVCCMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtVCCMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtVCCMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtVCCMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtVCCMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtVCVMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtVCVMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtVCVMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtVCVMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtVCVMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtVCVMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLtZZZMatmul status refused:undeclared refused:undeclared refused:undeclared
-cublasLtZZZMatmulAlgoCapGetAttribute status refused:undeclared refused:undeclared refused:undeclared
-cublasLtZZZMatmulAlgoCheck status refused:undeclared refused:undeclared refused:undeclared
-cublasLtZZZMatmulAlgoGetHeuristic status refused:undeclared refused:undeclared refused:undeclared
-cublasLtZZZMatmulAlgoGetIds status refused:undeclared refused:undeclared refused:undeclared
-cublasLtZZZMatmulAlgoInit status refused:undeclared refused:undeclared refused:undeclared
-cublasLt_for_cublas_BII status refused:undeclared refused:undeclared refused:undeclared
-cublasLt_for_cublas_BSS status refused:undeclared refused:undeclared refused:undeclared
-cublasLt_for_cublas_CCC status refused:undeclared refused:undeclared refused:undeclared
-cublasLt_for_cublas_DDD status refused:undeclared refused:undeclared refused:undeclared
-cublasLt_for_cublas_HHH status refused:undeclared refused:undeclared refused:undeclared
-cublasLt_for_cublas_HSH status refused:undeclared refused:undeclared refused:undeclared
-cublasLt_for_cublas_HSS status refused:undeclared refused:undeclared refused:undeclared
-cublasLt_for_cublas_SSS status refused:undeclared refused:undeclared refused:undeclared
-cublasLt_for_cublas_TSS status refused:undeclared refused:undeclared refused:undeclared
-cublasLt_for_cublas_TST status refused:undeclared refused:undeclared refused:undeclared
-cublasLt_for_cublas_ZZZ status refused:undeclared refused:undeclared refused:undeclared
+/* tools/dev/forward/lists writes this from NVIDIA's headers. See docs/shim.md. */
+#if LINK
+IDENTICAL(cublasLtEmulationDescCreate, status)
+IDENTICAL(cublasLtEmulationDescDestroy, status)
+IDENTICAL(cublasLtEmulationDescGetAttribute, status)
+IDENTICAL(cublasLtEmulationDescInit_internal, status)
+IDENTICAL(cublasLtEmulationDescSetAttribute, status)
+IDENTICAL(cublasLtGetCudartVersion, zero)
+IDENTICAL(cublasLtGetProperty, status)
+IDENTICAL(cublasLtGetVersion, zero)
+WRAPPED(cublasLtMatmulPreferenceSetAttribute, status)
+#endif
+#if ON(11, 12) || ON(11, 13)
+REFUSED(cublasLtE4m3E4m3Fp32Bf16Bf16MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Bf16Bf16MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Bf16Bf16MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Bf16E4m3MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Bf16E4m3MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Bf16E4m3MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Fp16E4m3MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Fp16E4m3MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Fp16E4m3MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Fp16Fp16MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Fp16Fp16MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Fp16Fp16MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Fp32Fp32MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Fp32Fp32MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE4m3E4m3Fp32Fp32Fp32MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Bf16Bf16MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Bf16Bf16MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Bf16Bf16MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Bf16E4m3MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Bf16E4m3MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Bf16E4m3MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Bf16E5m2MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Bf16E5m2MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Bf16E5m2MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Fp16E4m3MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Fp16E4m3MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Fp16E4m3MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Fp16E5m2MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Fp16E5m2MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Fp16E5m2MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Fp16Fp16MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Fp16Fp16MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Fp16Fp16MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Fp32Fp32MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Fp32Fp32MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE4m3E5m2Fp32Fp32Fp32MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Bf16Bf16MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Bf16Bf16MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Bf16Bf16MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Bf16E4m3MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Bf16E4m3MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Bf16E4m3MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Bf16E5m2MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Bf16E5m2MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Bf16E5m2MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Fp16E4m3MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Fp16E4m3MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Fp16E4m3MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Fp16E5m2MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Fp16E5m2MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Fp16E5m2MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Fp16Fp16MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Fp16Fp16MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Fp16Fp16MatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Fp32Fp32MatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Fp32Fp32MatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtE5m2E4m3Fp32Fp32Fp32MatmulAlgoInit, status) /* undeclared */
+#endif
+#if ON(11, 12) || ON(11, 13) || ON(12, 13)
+REFUSED(cublasLtACCMatmul, status) /* undeclared */
+REFUSED(cublasLtACCMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtACCMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtACCMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtACCMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtACCMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtAlgoCharacteristicGetAttribute, status) /* undeclared */
+REFUSED(cublasLtBIIMatmul, status) /* undeclared */
+REFUSED(cublasLtBIIMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtBIIMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtBIIMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtBIIMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtBIIMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtBSBMatmul, status) /* undeclared */
+REFUSED(cublasLtBSBMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtBSBMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtBSBMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtBSBMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtBSBMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtBSSMatmul, status) /* undeclared */
+REFUSED(cublasLtBSSMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtBSSMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtBSSMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtBSSMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtBSSMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtCCCMatmul, status) /* undeclared */
+REFUSED(cublasLtCCCMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtCCCMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtCCCMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtCCCMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtCCCMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtCtxInit, status) /* undeclared */
+REFUSED(cublasLtDDDMatmul, status) /* undeclared */
+REFUSED(cublasLtDDDMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtDDDMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtDDDMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtDDDMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtDDDMatmulAlgoInit, status) /* undeclared */
+ADAPTED(cublasLtGetCudartVersion, zero) /* meaning */
+ADAPTED(cublasLtGetProperty, status) /* meaning */
+ADAPTED(cublasLtGetVersion, zero) /* meaning */
+REFUSED(cublasLtHHHMatmul, status) /* undeclared */
+REFUSED(cublasLtHHHMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtHHHMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtHHHMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtHHHMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtHHHMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtHSHMatmul, status) /* undeclared */
+REFUSED(cublasLtHSHMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtHSHMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtHSHMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtHSHMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtHSHMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtHSSMatmul, status) /* undeclared */
+REFUSED(cublasLtHSSMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtHSSMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtHSSMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtHSSMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtHSSMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtHeuristicLutSerializeEntry, status) /* undeclared */
+REFUSED(cublasLtKCCMatmul, status) /* undeclared */
+REFUSED(cublasLtKCCMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtKCCMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtKCCMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtKCCMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtKCCMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtKCKMatmul, status) /* undeclared */
+REFUSED(cublasLtKCKMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtKCKMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtKCKMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtKCKMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtKCKMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmACC, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmBII, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmBSS, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmCCC, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmDDD, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmHHH, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmHSH, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmHSS, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmSSS, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmTSS, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmTST, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmUtilizationCCC, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmUtilizationDDD, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmUtilizationZZZ, status) /* undeclared */
+REFUSED(cublasLtLegacyGemmZZZ, status) /* undeclared */
+REFUSED(cublasLtMatmulAlgoConfigGetAttributeRange, status) /* undeclared */
+ADAPTED(cublasLtMatmulPreferenceSetAttribute, status) /* meaning */
+REFUSED(cublasLtSSSMatmul, status) /* undeclared */
+REFUSED(cublasLtSSSMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtSSSMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtSSSMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtSSSMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtSSSMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtShutdownCtx, status) /* undeclared */
+REFUSED(cublasLtTSSMatmul, status) /* undeclared */
+REFUSED(cublasLtTSSMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtTSSMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtTSSMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtTSSMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtTSSMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtTSTMatmul, status) /* undeclared */
+REFUSED(cublasLtTSTMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtTSTMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtTSTMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtTSTMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtTSTMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtVCCMatmul, status) /* undeclared */
+REFUSED(cublasLtVCCMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtVCCMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtVCCMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtVCCMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtVCCMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtVCVMatmul, status) /* undeclared */
+REFUSED(cublasLtVCVMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtVCVMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtVCVMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtVCVMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtVCVMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLtZZZMatmul, status) /* undeclared */
+REFUSED(cublasLtZZZMatmulAlgoCapGetAttribute, status) /* undeclared */
+REFUSED(cublasLtZZZMatmulAlgoCheck, status) /* undeclared */
+REFUSED(cublasLtZZZMatmulAlgoGetHeuristic, status) /* undeclared */
+REFUSED(cublasLtZZZMatmulAlgoGetIds, status) /* undeclared */
+REFUSED(cublasLtZZZMatmulAlgoInit, status) /* undeclared */
+REFUSED(cublasLt_for_cublas_BII, status) /* undeclared */
+REFUSED(cublasLt_for_cublas_BSS, status) /* undeclared */
+REFUSED(cublasLt_for_cublas_CCC, status) /* undeclared */
+REFUSED(cublasLt_for_cublas_DDD, status) /* undeclared */
+REFUSED(cublasLt_for_cublas_HHH, status) /* undeclared */
+REFUSED(cublasLt_for_cublas_HSH, status) /* undeclared */
+REFUSED(cublasLt_for_cublas_HSS, status) /* undeclared */
+REFUSED(cublasLt_for_cublas_SSS, status) /* undeclared */
+REFUSED(cublasLt_for_cublas_TSS, status) /* undeclared */
+REFUSED(cublasLt_for_cublas_TST, status) /* undeclared */
+REFUSED(cublasLt_for_cublas_ZZZ, status) /* undeclared */
+#endif
+#if ON(11, 12) || ON(11, 13) || ON(12, 13) || LINK
+IDENTICAL(cublasLtCreate, status)
+IDENTICAL(cublasLtDestroy, status)
+IDENTICAL(cublasLtGetStatusName, text)
+IDENTICAL(cublasLtGetStatusString, text)
+IDENTICAL(cublasLtHeuristicsCacheGetCapacity, status)
+IDENTICAL(cublasLtHeuristicsCacheSetCapacity, status)
+IDENTICAL(cublasLtLoggerForceDisable, status)
+IDENTICAL(cublasLtLoggerOpenFile, status)
+IDENTICAL(cublasLtLoggerSetCallback, status)
+IDENTICAL(cublasLtLoggerSetFile, status)
+IDENTICAL(cublasLtLoggerSetLevel, status)
+IDENTICAL(cublasLtLoggerSetMask, status)
+IDENTICAL(cublasLtMatmul, status)
+IDENTICAL(cublasLtMatmulAlgoCapGetAttribute, status)
+IDENTICAL(cublasLtMatmulAlgoCheck, status)
+IDENTICAL(cublasLtMatmulAlgoConfigGetAttribute, status)
+IDENTICAL(cublasLtMatmulAlgoConfigSetAttribute, status)
+IDENTICAL(cublasLtMatmulAlgoGetHeuristic, status)
+IDENTICAL(cublasLtMatmulAlgoGetIds, status)
+IDENTICAL(cublasLtMatmulAlgoInit, status)
+IDENTICAL(cublasLtMatmulDescCreate, status)
+IDENTICAL(cublasLtMatmulDescDestroy, status)
+IDENTICAL(cublasLtMatmulDescGetAttribute, status)
+IDENTICAL(cublasLtMatmulDescInit_internal, status)
+IDENTICAL(cublasLtMatmulDescSetAttribute, status)
+IDENTICAL(cublasLtMatmulPreferenceCreate, status)
+IDENTICAL(cublasLtMatmulPreferenceDestroy, status)
+IDENTICAL(cublasLtMatmulPreferenceGetAttribute, status)
+IDENTICAL(cublasLtMatmulPreferenceInit_internal, status)
+IDENTICAL(cublasLtMatrixLayoutCreate, status)
+IDENTICAL(cublasLtMatrixLayoutDestroy, status)
+IDENTICAL(cublasLtMatrixLayoutGetAttribute, status)
+IDENTICAL(cublasLtMatrixLayoutInit_internal, status)
+IDENTICAL(cublasLtMatrixLayoutSetAttribute, status)
+IDENTICAL(cublasLtMatrixTransform, status)
+IDENTICAL(cublasLtMatrixTransformDescCreate, status)
+IDENTICAL(cublasLtMatrixTransformDescDestroy, status)
+IDENTICAL(cublasLtMatrixTransformDescGetAttribute, status)
+IDENTICAL(cublasLtMatrixTransformDescInit_internal, status)
+IDENTICAL(cublasLtMatrixTransformDescSetAttribute, status)
+#endif
+#if ON(12, 13)
+REFUSED(cublasLtClearNvjetCache, status) /* undeclared */
+REFUSED(cublasLtGetEnvironmentMode, status) /* undeclared */
+REFUSED(cublasLtSetEnvironmentMode, status) /* undeclared */
+#endif

@@ -1,467 +1,509 @@
-# Written by tools/dev/forward/lists, from NVIDIA's headers. docs/shim.md explains it.
-# function result 11-on-12 11-on-13 12-on-13
-__cudaGetKernel status - - same
-__cudaInitModule zero same same same
-__cudaLaunchKernel status - - same
-__cudaLaunchKernel_ptsz status - - same
-__cudaPopCallConfiguration status same same same
-__cudaPushCallConfiguration zero same same same
-__cudaRegisterFatBinary zero same same same
-__cudaRegisterFatBinaryEnd zero same same same
-__cudaRegisterFunction zero same same same
-__cudaRegisterHostVar status refused:undeclared refused:undeclared refused:undeclared
-__cudaRegisterManagedVar zero same same same
-__cudaRegisterSurface zero refused:removed refused:removed -
-__cudaRegisterTexture zero refused:removed refused:removed -
-__cudaRegisterUnifiedTable status - - refused:undeclared
-__cudaRegisterVar zero same same same
-__cudaUnregisterFatBinary zero same same same
-cudaArrayGetInfo status same same same
-cudaArrayGetMemoryRequirements status same same same
-cudaArrayGetPlane status same same same
-cudaArrayGetSparseProperties status same same same
-cudaBindSurfaceToArray status refused:removed refused:removed -
-cudaBindTexture status refused:removed refused:removed -
-cudaBindTexture2D status refused:removed refused:removed -
-cudaBindTextureToArray status refused:removed refused:removed -
-cudaBindTextureToMipmappedArray status refused:removed refused:removed -
-cudaChooseDevice status adapted:cudaDeviceProp adapted:cudaDeviceProp adapted:cudaDeviceProp
-cudaCreateChannelDesc zero same same same
-cudaCreateSurfaceObject status same adapted:cudaResourceDesc adapted:cudaResourceDesc
-cudaCreateTextureObject status adapted:cudaTextureDesc adapted:cudaResourceDesc,cudaResourceViewDesc,cudaTextureDesc adapted:cudaResourceDesc,cudaResourceViewDesc
-cudaCreateTextureObject_v2 status refused:prototype refused:cudaResourceDesc,cudaResourceViewDesc,prototype -
-cudaCtxResetPersistingL2Cache status same same same
-cudaDestroyExternalMemory status same same same
-cudaDestroyExternalSemaphore status same same same
-cudaDestroySurfaceObject status same same same
-cudaDestroyTextureObject status same same same
-cudaDeviceCanAccessPeer status same same same
-cudaDeviceDisablePeerAccess status same same same
-cudaDeviceEnablePeerAccess status same same same
-cudaDeviceFlushGPUDirectRDMAWrites status same same same
-cudaDeviceGetAttribute status same same same
-cudaDeviceGetByPCIBusId status same same same
-cudaDeviceGetCacheConfig status same same same
-cudaDeviceGetDefaultMemPool status same same same
-cudaDeviceGetGraphMemAttribute status same same same
-cudaDeviceGetHostAtomicCapabilities status - - -
-cudaDeviceGetLimit status same same same
-cudaDeviceGetMemPool status same same same
-cudaDeviceGetNvSciSyncAttributes status same same same
-cudaDeviceGetP2PAtomicCapabilities status - - -
-cudaDeviceGetP2PAttribute status same same same
-cudaDeviceGetPCIBusId status same same same
-cudaDeviceGetSharedMemConfig status same same same
-cudaDeviceGetStreamPriorityRange status same same same
-cudaDeviceGetTexture1DLinearMaxWidth status same same same
-cudaDeviceGraphMemTrim status same same same
-cudaDeviceRegisterAsyncNotification status - - same
-cudaDeviceReset status same same same
-cudaDeviceSetCacheConfig status same same same
-cudaDeviceSetGraphMemAttribute status same same same
-cudaDeviceSetLimit status same same same
-cudaDeviceSetMemPool status same same same
-cudaDeviceSetSharedMemConfig status same same same
-cudaDeviceSynchronize status same same same
-cudaDeviceUnregisterAsyncNotification status - - same
-cudaDriverGetVersion status same same same
-cudaEGLStreamConsumerAcquireFrame status refused:undeclared refused:undeclared refused:undeclared
-cudaEGLStreamConsumerConnect status refused:undeclared refused:undeclared refused:undeclared
-cudaEGLStreamConsumerConnectWithFlags status refused:undeclared refused:undeclared refused:undeclared
-cudaEGLStreamConsumerDisconnect status refused:undeclared refused:undeclared refused:undeclared
-cudaEGLStreamConsumerReleaseFrame status refused:undeclared refused:undeclared refused:undeclared
-cudaEGLStreamProducerConnect status refused:undeclared refused:undeclared refused:undeclared
-cudaEGLStreamProducerDisconnect status refused:undeclared refused:undeclared refused:undeclared
-cudaEGLStreamProducerPresentFrame status refused:undeclared refused:undeclared refused:undeclared
-cudaEGLStreamProducerReturnFrame status refused:undeclared refused:undeclared refused:undeclared
-cudaEventCreate status same same same
-cudaEventCreateFromEGLSync status refused:undeclared refused:undeclared refused:undeclared
-cudaEventCreateWithFlags status same same same
-cudaEventDestroy status same same same
-cudaEventElapsedTime status same same same
-cudaEventElapsedTime_v2 status - - as:cudaEventElapsedTime
-cudaEventQuery status same same same
-cudaEventRecord status same same same
-cudaEventRecordWithFlags status same same same
-cudaEventRecordWithFlags_ptsz status same same same
-cudaEventRecord_ptsz status same same same
-cudaEventSynchronize status same same same
-cudaExternalMemoryGetMappedBuffer status same adapted:cudaExternalMemoryBufferDesc adapted:cudaExternalMemoryBufferDesc
-cudaExternalMemoryGetMappedMipmappedArray status same adapted:cudaExternalMemoryMipmappedArrayDesc adapted:cudaExternalMemoryMipmappedArrayDesc
-cudaFree status same same same
-cudaFreeArray status same same same
-cudaFreeAsync status same same same
-cudaFreeAsync_ptsz status same same same
-cudaFreeHost status same same same
-cudaFreeMipmappedArray status same same same
-cudaFuncGetAttributes status adapted:cudaFuncAttributes adapted:cudaFuncAttributes same
-cudaFuncGetName status - - same
-cudaFuncGetParamInfo status - - same
-cudaFuncSetAttribute status same same same
-cudaFuncSetCacheConfig status same same same
-cudaFuncSetSharedMemConfig status same same same
-cudaGLGetDevices status same same same
-cudaGLMapBufferObject status same same same
-cudaGLMapBufferObjectAsync status same same same
-cudaGLRegisterBufferObject status same same same
-cudaGLSetBufferObjectMapFlags status same same same
-cudaGLSetGLDevice status same same same
-cudaGLUnmapBufferObject status same same same
-cudaGLUnmapBufferObjectAsync status same same same
-cudaGLUnregisterBufferObject status same same same
-cudaGetChannelDesc status same same same
-cudaGetDevice status same same same
-cudaGetDeviceCount status same same same
-cudaGetDeviceFlags status same same same
-cudaGetDeviceProperties status adapted:undeclared adapted:cudaDeviceProp refused:undeclared
-cudaGetDeviceProperties_v2 status - - adapted:cudaDeviceProp
-cudaGetDriverEntryPoint status adapted:meaning adapted:meaning adapted:meaning
-cudaGetDriverEntryPointByVersion status - - same
-cudaGetDriverEntryPointByVersion_ptsz status - - same
-cudaGetDriverEntryPoint_ptsz status adapted:meaning adapted:meaning adapted:meaning
-cudaGetErrorName text same same same
-cudaGetErrorString text same same same
-cudaGetExportTable status same same same
-cudaGetFuncBySymbol status same same same
-cudaGetKernel status - - same
-cudaGetLastError status same same same
-cudaGetMipmappedArrayLevel status same same same
-cudaGetSurfaceObjectResourceDesc status same adapted:cudaResourceDesc adapted:cudaResourceDesc
-cudaGetSurfaceReference status refused:removed refused:removed -
-cudaGetSymbolAddress status same same same
-cudaGetSymbolSize status same same same
-cudaGetTextureAlignmentOffset status refused:removed refused:removed -
-cudaGetTextureObjectResourceDesc status same adapted:cudaResourceDesc adapted:cudaResourceDesc
-cudaGetTextureObjectResourceViewDesc status same adapted:cudaResourceViewDesc adapted:cudaResourceViewDesc
-cudaGetTextureObjectTextureDesc status adapted:cudaTextureDesc adapted:cudaTextureDesc same
-cudaGetTextureObjectTextureDesc_v2 status refused:prototype refused:prototype -
-cudaGetTextureReference status refused:removed refused:removed -
-cudaGraphAddChildGraphNode status same same same
-cudaGraphAddDependencies status same adapted:prototype adapted:prototype
-cudaGraphAddDependencies_v2 status - - as:cudaGraphAddDependencies
-cudaGraphAddEmptyNode status same same same
-cudaGraphAddEventRecordNode status same same same
-cudaGraphAddEventWaitNode status same same same
-cudaGraphAddExternalSemaphoresSignalNode status same same same
-cudaGraphAddExternalSemaphoresWaitNode status same same same
-cudaGraphAddHostNode status same same same
-cudaGraphAddKernelNode status same same same
-cudaGraphAddMemAllocNode status same same same
-cudaGraphAddMemFreeNode status same same same
-cudaGraphAddMemcpyNode status same same same
-cudaGraphAddMemcpyNode1D status same same same
-cudaGraphAddMemcpyNodeFromSymbol status same same same
-cudaGraphAddMemcpyNodeToSymbol status same same same
-cudaGraphAddMemsetNode status same same same
-cudaGraphAddNode status - - adapted:prototype
-cudaGraphAddNode_v2 status - - as:cudaGraphAddNode
-cudaGraphChildGraphNodeGetGraph status same same same
-cudaGraphClone status same same same
-cudaGraphConditionalHandleCreate status - - same
-cudaGraphCreate status same same same
-cudaGraphDebugDotPrint status same same same
-cudaGraphDestroy status same same same
-cudaGraphDestroyNode status same same same
-cudaGraphEventRecordNodeGetEvent status same same same
-cudaGraphEventRecordNodeSetEvent status same same same
-cudaGraphEventWaitNodeGetEvent status same same same
-cudaGraphEventWaitNodeSetEvent status same same same
-cudaGraphExecChildGraphNodeSetParams status same same same
-cudaGraphExecDestroy status same same same
-cudaGraphExecEventRecordNodeSetEvent status same same same
-cudaGraphExecEventWaitNodeSetEvent status same same same
-cudaGraphExecExternalSemaphoresSignalNodeSetParams status same same same
-cudaGraphExecExternalSemaphoresWaitNodeSetParams status same same same
-cudaGraphExecGetFlags status - - same
-cudaGraphExecHostNodeSetParams status same same same
-cudaGraphExecKernelNodeSetParams status same same same
-cudaGraphExecMemcpyNodeSetParams status same same same
-cudaGraphExecMemcpyNodeSetParams1D status same same same
-cudaGraphExecMemcpyNodeSetParamsFromSymbol status same same same
-cudaGraphExecMemcpyNodeSetParamsToSymbol status same same same
-cudaGraphExecMemsetNodeSetParams status same same same
-cudaGraphExecNodeSetParams status - - same
-cudaGraphExecUpdate status adapted:prototype adapted:prototype same
-cudaGraphExternalSemaphoresSignalNodeGetParams status same same same
-cudaGraphExternalSemaphoresSignalNodeSetParams status same same same
-cudaGraphExternalSemaphoresWaitNodeGetParams status same same same
-cudaGraphExternalSemaphoresWaitNodeSetParams status same same same
-cudaGraphGetEdges status same adapted:prototype adapted:prototype
-cudaGraphGetEdges_v2 status - - as:cudaGraphGetEdges
-cudaGraphGetNodes status same same same
-cudaGraphGetRootNodes status same same same
-cudaGraphHostNodeGetParams status same same same
-cudaGraphHostNodeSetParams status same same same
-cudaGraphInstantiate status adapted:prototype adapted:prototype same
-cudaGraphInstantiateWithFlags status same same same
-cudaGraphInstantiateWithParams status - - same
-cudaGraphInstantiateWithParams_ptsz status - - same
-cudaGraphKernelNodeCopyAttributes status same same same
-cudaGraphKernelNodeGetAttribute status same same same
-cudaGraphKernelNodeGetParams status same same same
-cudaGraphKernelNodeSetAttribute status same same same
-cudaGraphKernelNodeSetParams status same same same
-cudaGraphLaunch status same same same
-cudaGraphLaunch_ptsz status same same same
-cudaGraphMemAllocNodeGetParams status same same same
-cudaGraphMemFreeNodeGetParams status same same same
-cudaGraphMemcpyNodeGetParams status same same same
-cudaGraphMemcpyNodeSetParams status same same same
-cudaGraphMemcpyNodeSetParams1D status same same same
-cudaGraphMemcpyNodeSetParamsFromSymbol status same same same
-cudaGraphMemcpyNodeSetParamsToSymbol status same same same
-cudaGraphMemsetNodeGetParams status same same same
-cudaGraphMemsetNodeSetParams status same same same
-cudaGraphNodeFindInClone status same same same
-cudaGraphNodeGetDependencies status same adapted:prototype adapted:prototype
-cudaGraphNodeGetDependencies_v2 status - - as:cudaGraphNodeGetDependencies
-cudaGraphNodeGetDependentNodes status same adapted:prototype adapted:prototype
-cudaGraphNodeGetDependentNodes_v2 status - - as:cudaGraphNodeGetDependentNodes
-cudaGraphNodeGetEnabled status same same same
-cudaGraphNodeGetType status same same same
-cudaGraphNodeSetEnabled status same same same
-cudaGraphNodeSetParams status - - same
-cudaGraphReleaseUserObject status same same same
-cudaGraphRemoveDependencies status same adapted:prototype adapted:prototype
-cudaGraphRemoveDependencies_v2 status - - as:cudaGraphRemoveDependencies
-cudaGraphRetainUserObject status same same same
-cudaGraphUpload status same same same
-cudaGraphUpload_ptsz status same same same
-cudaGraphicsEGLRegisterImage status refused:undeclared refused:undeclared refused:undeclared
-cudaGraphicsGLRegisterBuffer status same same same
-cudaGraphicsGLRegisterImage status same same same
-cudaGraphicsMapResources status same same same
-cudaGraphicsResourceGetMappedEglFrame status refused:undeclared refused:undeclared refused:undeclared
-cudaGraphicsResourceGetMappedMipmappedArray status same same same
-cudaGraphicsResourceGetMappedPointer status same same same
-cudaGraphicsResourceSetMapFlags status same same same
-cudaGraphicsSubResourceGetMappedArray status same same same
-cudaGraphicsUnmapResources status same same same
-cudaGraphicsUnregisterResource status same same same
-cudaGraphicsVDPAURegisterOutputSurface status refused:undeclared refused:undeclared refused:undeclared
-cudaGraphicsVDPAURegisterVideoSurface status refused:undeclared refused:undeclared refused:undeclared
-cudaHostAlloc status same same same
-cudaHostGetDevicePointer status same same same
-cudaHostGetFlags status same same same
-cudaHostRegister status same same same
-cudaHostUnregister status same same same
-cudaImportExternalMemory status same adapted:cudaExternalMemoryHandleDesc adapted:cudaExternalMemoryHandleDesc
-cudaImportExternalSemaphore status same adapted:cudaExternalSemaphoreHandleDesc adapted:cudaExternalSemaphoreHandleDesc
-cudaInitDevice status - - same
-cudaIpcCloseMemHandle status same same same
-cudaIpcGetEventHandle status same same same
-cudaIpcGetMemHandle status same same same
-cudaIpcOpenEventHandle status same same same
-cudaIpcOpenMemHandle status same same same
-cudaKernelSetAttributeForDevice status - - same
-cudaLaunchCooperativeKernel status same same same
-cudaLaunchCooperativeKernelMultiDevice status same refused:removed refused:removed
-cudaLaunchCooperativeKernel_ptsz status same same same
-cudaLaunchHostFunc status same same same
-cudaLaunchHostFunc_ptsz status same same same
-cudaLaunchKernel status same same same
-cudaLaunchKernelExC status same same same
-cudaLaunchKernelExC_ptsz status same same same
-cudaLaunchKernel_ptsz status same same same
-cudaLibraryEnumerateKernels status - - same
-cudaLibraryGetGlobal status - - same
-cudaLibraryGetKernel status - - same
-cudaLibraryGetKernelCount status - - same
-cudaLibraryGetManaged status - - same
-cudaLibraryGetUnifiedFunction status - - same
-cudaLibraryLoadData status - - same
-cudaLibraryLoadFromFile status - - same
-cudaLibraryUnload status - - same
-cudaLogsCurrent status - - -
-cudaLogsDumpToFile status - - -
-cudaLogsDumpToMemory status - - -
-cudaLogsRegisterCallback status - - -
-cudaLogsUnregisterCallback status - - -
-cudaMalloc status same same same
-cudaMalloc3D status same same same
-cudaMalloc3DArray status same same same
-cudaMallocArray status same same same
-cudaMallocAsync status same same same
-cudaMallocAsync_ptsz status same same same
-cudaMallocFromPoolAsync status same same same
-cudaMallocFromPoolAsync_ptsz status same same same
-cudaMallocHost status same same same
-cudaMallocManaged status same same same
-cudaMallocMipmappedArray status same same same
-cudaMallocPitch status same same same
-cudaMemAdvise status same adapted:prototype adapted:prototype
-cudaMemAdvise_v2 status - - as:cudaMemAdvise
-cudaMemDiscardAndPrefetchBatchAsync status - - -
-cudaMemDiscardAndPrefetchBatchAsync_ptsz status - - -
-cudaMemDiscardBatchAsync status - - -
-cudaMemDiscardBatchAsync_ptsz status - - -
-cudaMemGetDefaultMemPool status - - -
-cudaMemGetInfo status same same same
-cudaMemGetMemPool status - - -
-cudaMemPoolCreate status same same same
-cudaMemPoolDestroy status same same same
-cudaMemPoolExportPointer status same same same
-cudaMemPoolExportToShareableHandle status same same same
-cudaMemPoolGetAccess status same same same
-cudaMemPoolGetAttribute status same same same
-cudaMemPoolImportFromShareableHandle status same same same
-cudaMemPoolImportPointer status same same same
-cudaMemPoolSetAccess status same same same
-cudaMemPoolSetAttribute status same same same
-cudaMemPoolTrimTo status same same same
-cudaMemPrefetchAsync status same adapted:prototype adapted:prototype
-cudaMemPrefetchAsync_ptsz status same adapted:prototype adapted:prototype
-cudaMemPrefetchAsync_v2 status - - as:cudaMemPrefetchAsync
-cudaMemPrefetchAsync_v2_ptsz status - - as:cudaMemPrefetchAsync_ptsz
-cudaMemPrefetchBatchAsync status - - -
-cudaMemPrefetchBatchAsync_ptsz status - - -
-cudaMemRangeGetAttribute status same same same
-cudaMemRangeGetAttributes status same same same
-cudaMemSetMemPool status - - -
-cudaMemcpy status same same same
-cudaMemcpy2D status same same same
-cudaMemcpy2DArrayToArray status same same same
-cudaMemcpy2DArrayToArray_ptds status same same same
-cudaMemcpy2DAsync status same same same
-cudaMemcpy2DAsync_ptsz status same same same
-cudaMemcpy2DFromArray status same same same
-cudaMemcpy2DFromArrayAsync status same same same
-cudaMemcpy2DFromArrayAsync_ptsz status same same same
-cudaMemcpy2DFromArray_ptds status same same same
-cudaMemcpy2DToArray status same same same
-cudaMemcpy2DToArrayAsync status same same same
-cudaMemcpy2DToArrayAsync_ptsz status same same same
-cudaMemcpy2DToArray_ptds status same same same
-cudaMemcpy2D_ptds status same same same
-cudaMemcpy3D status same same same
-cudaMemcpy3DAsync status same same same
-cudaMemcpy3DAsync_ptsz status same same same
-cudaMemcpy3DBatchAsync status - - refused:prototype
-cudaMemcpy3DBatchAsync_ptsz status - - refused:prototype
-cudaMemcpy3DPeer status same same same
-cudaMemcpy3DPeerAsync status same same same
-cudaMemcpy3DPeerAsync_ptsz status same same same
-cudaMemcpy3DPeer_ptds status same same same
-cudaMemcpy3D_ptds status same same same
-cudaMemcpyArrayToArray status same same same
-cudaMemcpyArrayToArray_ptds status same same same
-cudaMemcpyAsync status same same same
-cudaMemcpyAsync_ptsz status same same same
-cudaMemcpyBatchAsync status - - refused:prototype
-cudaMemcpyBatchAsync_ptsz status - - refused:prototype
-cudaMemcpyFromArray status same same same
-cudaMemcpyFromArrayAsync status same same same
-cudaMemcpyFromArrayAsync_ptsz status same same same
-cudaMemcpyFromArray_ptds status same same same
-cudaMemcpyFromSymbol status same same same
-cudaMemcpyFromSymbolAsync status same same same
-cudaMemcpyFromSymbolAsync_ptsz status same same same
-cudaMemcpyFromSymbol_ptds status same same same
-cudaMemcpyPeer status same same same
-cudaMemcpyPeerAsync status same same same
-cudaMemcpyToArray status same same same
-cudaMemcpyToArrayAsync status same same same
-cudaMemcpyToArrayAsync_ptsz status same same same
-cudaMemcpyToArray_ptds status same same same
-cudaMemcpyToSymbol status same same same
-cudaMemcpyToSymbolAsync status same same same
-cudaMemcpyToSymbolAsync_ptsz status same same same
-cudaMemcpyToSymbol_ptds status same same same
-cudaMemcpy_ptds status same same same
-cudaMemset status same same same
-cudaMemset2D status same same same
-cudaMemset2DAsync status same same same
-cudaMemset2DAsync_ptsz status same same same
-cudaMemset2D_ptds status same same same
-cudaMemset3D status same same same
-cudaMemset3DAsync status same same same
-cudaMemset3DAsync_ptsz status same same same
-cudaMemset3D_ptds status same same same
-cudaMemsetAsync status same same same
-cudaMemsetAsync_ptsz status same same same
-cudaMemset_ptds status same same same
-cudaMipmappedArrayGetMemoryRequirements status same same same
-cudaMipmappedArrayGetSparseProperties status same same same
-cudaOccupancyAvailableDynamicSMemPerBlock status same same same
-cudaOccupancyMaxActiveBlocksPerMultiprocessor status same same same
-cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags status same same same
-cudaOccupancyMaxActiveClusters status same same same
-cudaOccupancyMaxPotentialClusterSize status same same same
-cudaPeekAtLastError status same same same
-cudaPointerGetAttributes status same adapted:cudaPointerAttributes adapted:cudaPointerAttributes
-cudaProfilerInitialize status refused:removed refused:removed -
-cudaProfilerStart status same same same
-cudaProfilerStop status same same same
-cudaRuntimeGetVersion status adapted:meaning adapted:meaning adapted:meaning
-cudaSetDevice status same same same
-cudaSetDeviceFlags status same same same
-cudaSetDoubleForDevice status same refused:removed refused:removed
-cudaSetDoubleForHost status same refused:removed refused:removed
-cudaSetValidDevices status same same same
-cudaSignalExternalSemaphoresAsync status refused:undeclared refused:undeclared refused:undeclared
-cudaSignalExternalSemaphoresAsync_ptsz status refused:undeclared refused:undeclared refused:undeclared
-cudaSignalExternalSemaphoresAsync_v2 status same as:cudaSignalExternalSemaphoresAsync as:cudaSignalExternalSemaphoresAsync
-cudaSignalExternalSemaphoresAsync_v2_ptsz status same as:cudaSignalExternalSemaphoresAsync_ptsz as:cudaSignalExternalSemaphoresAsync_ptsz
-cudaStreamAddCallback status same same same
-cudaStreamAddCallback_ptsz status same same same
-cudaStreamAttachMemAsync status same same same
-cudaStreamAttachMemAsync_ptsz status same same same
-cudaStreamBeginCapture status same same same
-cudaStreamBeginCaptureToGraph status - - same
-cudaStreamBeginCaptureToGraph_ptsz status - - same
-cudaStreamBeginCapture_ptsz status same same same
-cudaStreamCopyAttributes status same same same
-cudaStreamCopyAttributes_ptsz status same same same
-cudaStreamCreate status same same same
-cudaStreamCreateWithFlags status same same same
-cudaStreamCreateWithPriority status same same same
-cudaStreamDestroy status same same same
-cudaStreamEndCapture status same same same
-cudaStreamEndCapture_ptsz status same same same
-cudaStreamGetAttribute status same same same
-cudaStreamGetAttribute_ptsz status same same same
-cudaStreamGetCaptureInfo status adapted:undeclared adapted:prototype refused:undeclared
-cudaStreamGetCaptureInfo_ptsz status adapted:undeclared adapted:prototype refused:undeclared
-cudaStreamGetCaptureInfo_v2 status same adapted:prototype adapted:prototype
-cudaStreamGetCaptureInfo_v2_ptsz status same adapted:prototype adapted:prototype
-cudaStreamGetCaptureInfo_v3 status - - as:cudaStreamGetCaptureInfo
-cudaStreamGetCaptureInfo_v3_ptsz status - - as:cudaStreamGetCaptureInfo_ptsz
-cudaStreamGetDevice status - - same
-cudaStreamGetDevice_ptsz status - - same
-cudaStreamGetFlags status same same same
-cudaStreamGetFlags_ptsz status same same same
-cudaStreamGetId status - - same
-cudaStreamGetId_ptsz status - - same
-cudaStreamGetPriority status same same same
-cudaStreamGetPriority_ptsz status same same same
-cudaStreamIsCapturing status same same same
-cudaStreamIsCapturing_ptsz status same same same
-cudaStreamQuery status same same same
-cudaStreamQuery_ptsz status same same same
-cudaStreamSetAttribute status same same same
-cudaStreamSetAttribute_ptsz status same same same
-cudaStreamSynchronize status same same same
-cudaStreamSynchronize_ptsz status same same same
-cudaStreamUpdateCaptureDependencies status same adapted:prototype adapted:prototype
-cudaStreamUpdateCaptureDependencies_ptsz status refused:undeclared refused:undeclared adapted:prototype
-cudaStreamUpdateCaptureDependencies_v2 status - - as:cudaStreamUpdateCaptureDependencies
-cudaStreamUpdateCaptureDependencies_v2_ptsz status - - as:cudaStreamUpdateCaptureDependencies_ptsz
-cudaStreamWaitEvent status same same same
-cudaStreamWaitEvent_ptsz status same same same
-cudaThreadExchangeStreamCaptureMode status same same same
-cudaThreadExit status same as:cudaDeviceReset as:cudaDeviceReset
-cudaThreadGetCacheConfig status same as:cudaDeviceGetCacheConfig as:cudaDeviceGetCacheConfig
-cudaThreadGetLimit status same as:cudaDeviceGetLimit as:cudaDeviceGetLimit
-cudaThreadSetCacheConfig status same as:cudaDeviceSetCacheConfig as:cudaDeviceSetCacheConfig
-cudaThreadSetLimit status same as:cudaDeviceSetLimit as:cudaDeviceSetLimit
-cudaThreadSynchronize status same as:cudaDeviceSynchronize as:cudaDeviceSynchronize
-cudaUnbindTexture status refused:removed refused:removed -
-cudaUserObjectCreate status same same same
-cudaUserObjectRelease status same same same
-cudaUserObjectRetain status same same same
-cudaVDPAUGetDevice status refused:undeclared refused:undeclared refused:undeclared
-cudaVDPAUSetVDPAUDevice status refused:undeclared refused:undeclared refused:undeclared
-cudaWaitExternalSemaphoresAsync status refused:undeclared refused:undeclared refused:undeclared
-cudaWaitExternalSemaphoresAsync_ptsz status refused:undeclared refused:undeclared refused:undeclared
-cudaWaitExternalSemaphoresAsync_v2 status same as:cudaWaitExternalSemaphoresAsync as:cudaWaitExternalSemaphoresAsync
-cudaWaitExternalSemaphoresAsync_v2_ptsz status same as:cudaWaitExternalSemaphoresAsync_ptsz as:cudaWaitExternalSemaphoresAsync_ptsz
+/* tools/dev/forward/lists writes this from NVIDIA's headers. See docs/shim.md. */
+#if ON(11, 12)
+IDENTICAL(cudaCreateSurfaceObject, status)
+ADAPTED(cudaCreateTextureObject, status) /* cudaTextureDesc */
+REFUSED(cudaCreateTextureObject_v2, status) /* prototype */
+IDENTICAL(cudaExternalMemoryGetMappedBuffer, status)
+IDENTICAL(cudaExternalMemoryGetMappedMipmappedArray, status)
+ADAPTED(cudaGetDeviceProperties, status) /* undeclared */
+IDENTICAL(cudaGetSurfaceObjectResourceDesc, status)
+IDENTICAL(cudaGetTextureObjectResourceDesc, status)
+IDENTICAL(cudaGetTextureObjectResourceViewDesc, status)
+IDENTICAL(cudaGraphAddDependencies, status)
+IDENTICAL(cudaGraphGetEdges, status)
+IDENTICAL(cudaGraphNodeGetDependencies, status)
+IDENTICAL(cudaGraphNodeGetDependentNodes, status)
+IDENTICAL(cudaGraphRemoveDependencies, status)
+IDENTICAL(cudaImportExternalMemory, status)
+IDENTICAL(cudaImportExternalSemaphore, status)
+IDENTICAL(cudaLaunchCooperativeKernelMultiDevice, status)
+IDENTICAL(cudaMemAdvise, status)
+IDENTICAL(cudaMemPrefetchAsync, status)
+IDENTICAL(cudaMemPrefetchAsync_ptsz, status)
+IDENTICAL(cudaPointerGetAttributes, status)
+IDENTICAL(cudaSetDoubleForDevice, status)
+IDENTICAL(cudaSetDoubleForHost, status)
+IDENTICAL(cudaSignalExternalSemaphoresAsync_v2, status)
+IDENTICAL(cudaSignalExternalSemaphoresAsync_v2_ptsz, status)
+ADAPTED(cudaStreamGetCaptureInfo, status) /* undeclared */
+ADAPTED(cudaStreamGetCaptureInfo_ptsz, status) /* undeclared */
+IDENTICAL(cudaStreamGetCaptureInfo_v2, status)
+IDENTICAL(cudaStreamGetCaptureInfo_v2_ptsz, status)
+IDENTICAL(cudaStreamUpdateCaptureDependencies, status)
+IDENTICAL(cudaThreadExit, status)
+IDENTICAL(cudaThreadGetCacheConfig, status)
+IDENTICAL(cudaThreadGetLimit, status)
+IDENTICAL(cudaThreadSetCacheConfig, status)
+IDENTICAL(cudaThreadSetLimit, status)
+IDENTICAL(cudaThreadSynchronize, status)
+IDENTICAL(cudaWaitExternalSemaphoresAsync_v2, status)
+IDENTICAL(cudaWaitExternalSemaphoresAsync_v2_ptsz, status)
+#endif
+#if ON(11, 12) || ON(11, 13)
+REFUSED(__cudaRegisterSurface, zero) /* removed */
+REFUSED(__cudaRegisterTexture, zero) /* removed */
+REFUSED(cudaBindSurfaceToArray, status) /* removed */
+REFUSED(cudaBindTexture, status) /* removed */
+REFUSED(cudaBindTexture2D, status) /* removed */
+REFUSED(cudaBindTextureToArray, status) /* removed */
+REFUSED(cudaBindTextureToMipmappedArray, status) /* removed */
+ADAPTED(cudaFuncGetAttributes, status) /* cudaFuncAttributes */
+REFUSED(cudaGetSurfaceReference, status) /* removed */
+REFUSED(cudaGetTextureAlignmentOffset, status) /* removed */
+ADAPTED(cudaGetTextureObjectTextureDesc, status) /* cudaTextureDesc */
+REFUSED(cudaGetTextureObjectTextureDesc_v2, status) /* prototype */
+REFUSED(cudaGetTextureReference, status) /* removed */
+ADAPTED(cudaGraphExecUpdate, status) /* prototype */
+ADAPTED(cudaGraphInstantiate, status) /* prototype */
+REFUSED(cudaProfilerInitialize, status) /* removed */
+REFUSED(cudaStreamUpdateCaptureDependencies_ptsz, status) /* undeclared */
+REFUSED(cudaUnbindTexture, status) /* removed */
+#endif
+#if ON(11, 12) || ON(11, 13) || ON(12, 13)
+IDENTICAL(__cudaInitModule, zero)
+IDENTICAL(__cudaPopCallConfiguration, status)
+IDENTICAL(__cudaPushCallConfiguration, zero)
+IDENTICAL(__cudaRegisterFatBinary, zero)
+IDENTICAL(__cudaRegisterFatBinaryEnd, zero)
+IDENTICAL(__cudaRegisterFunction, zero)
+REFUSED(__cudaRegisterHostVar, status) /* undeclared */
+IDENTICAL(__cudaRegisterManagedVar, zero)
+IDENTICAL(__cudaRegisterVar, zero)
+IDENTICAL(__cudaUnregisterFatBinary, zero)
+IDENTICAL(cudaArrayGetInfo, status)
+IDENTICAL(cudaArrayGetMemoryRequirements, status)
+IDENTICAL(cudaArrayGetPlane, status)
+IDENTICAL(cudaArrayGetSparseProperties, status)
+ADAPTED(cudaChooseDevice, status) /* cudaDeviceProp */
+IDENTICAL(cudaCreateChannelDesc, zero)
+IDENTICAL(cudaCtxResetPersistingL2Cache, status)
+IDENTICAL(cudaDestroyExternalMemory, status)
+IDENTICAL(cudaDestroyExternalSemaphore, status)
+IDENTICAL(cudaDestroySurfaceObject, status)
+IDENTICAL(cudaDestroyTextureObject, status)
+IDENTICAL(cudaDeviceCanAccessPeer, status)
+IDENTICAL(cudaDeviceDisablePeerAccess, status)
+IDENTICAL(cudaDeviceEnablePeerAccess, status)
+IDENTICAL(cudaDeviceFlushGPUDirectRDMAWrites, status)
+IDENTICAL(cudaDeviceGetAttribute, status)
+IDENTICAL(cudaDeviceGetByPCIBusId, status)
+IDENTICAL(cudaDeviceGetCacheConfig, status)
+IDENTICAL(cudaDeviceGetDefaultMemPool, status)
+IDENTICAL(cudaDeviceGetGraphMemAttribute, status)
+IDENTICAL(cudaDeviceGetLimit, status)
+IDENTICAL(cudaDeviceGetMemPool, status)
+IDENTICAL(cudaDeviceGetNvSciSyncAttributes, status)
+IDENTICAL(cudaDeviceGetP2PAttribute, status)
+IDENTICAL(cudaDeviceGetPCIBusId, status)
+IDENTICAL(cudaDeviceGetSharedMemConfig, status)
+IDENTICAL(cudaDeviceGetStreamPriorityRange, status)
+IDENTICAL(cudaDeviceGetTexture1DLinearMaxWidth, status)
+IDENTICAL(cudaDeviceGraphMemTrim, status)
+IDENTICAL(cudaDeviceReset, status)
+IDENTICAL(cudaDeviceSetCacheConfig, status)
+IDENTICAL(cudaDeviceSetGraphMemAttribute, status)
+IDENTICAL(cudaDeviceSetLimit, status)
+IDENTICAL(cudaDeviceSetMemPool, status)
+IDENTICAL(cudaDeviceSetSharedMemConfig, status)
+IDENTICAL(cudaDeviceSynchronize, status)
+IDENTICAL(cudaDriverGetVersion, status)
+REFUSED(cudaEGLStreamConsumerAcquireFrame, status) /* undeclared */
+REFUSED(cudaEGLStreamConsumerConnect, status) /* undeclared */
+REFUSED(cudaEGLStreamConsumerConnectWithFlags, status) /* undeclared */
+REFUSED(cudaEGLStreamConsumerDisconnect, status) /* undeclared */
+REFUSED(cudaEGLStreamConsumerReleaseFrame, status) /* undeclared */
+REFUSED(cudaEGLStreamProducerConnect, status) /* undeclared */
+REFUSED(cudaEGLStreamProducerDisconnect, status) /* undeclared */
+REFUSED(cudaEGLStreamProducerPresentFrame, status) /* undeclared */
+REFUSED(cudaEGLStreamProducerReturnFrame, status) /* undeclared */
+IDENTICAL(cudaEventCreate, status)
+REFUSED(cudaEventCreateFromEGLSync, status) /* undeclared */
+IDENTICAL(cudaEventCreateWithFlags, status)
+IDENTICAL(cudaEventDestroy, status)
+IDENTICAL(cudaEventElapsedTime, status)
+IDENTICAL(cudaEventQuery, status)
+IDENTICAL(cudaEventRecord, status)
+IDENTICAL(cudaEventRecordWithFlags, status)
+IDENTICAL(cudaEventRecordWithFlags_ptsz, status)
+IDENTICAL(cudaEventRecord_ptsz, status)
+IDENTICAL(cudaEventSynchronize, status)
+IDENTICAL(cudaFree, status)
+IDENTICAL(cudaFreeArray, status)
+IDENTICAL(cudaFreeAsync, status)
+IDENTICAL(cudaFreeAsync_ptsz, status)
+IDENTICAL(cudaFreeHost, status)
+IDENTICAL(cudaFreeMipmappedArray, status)
+IDENTICAL(cudaFuncSetAttribute, status)
+IDENTICAL(cudaFuncSetCacheConfig, status)
+IDENTICAL(cudaFuncSetSharedMemConfig, status)
+IDENTICAL(cudaGLGetDevices, status)
+IDENTICAL(cudaGLMapBufferObject, status)
+IDENTICAL(cudaGLMapBufferObjectAsync, status)
+IDENTICAL(cudaGLRegisterBufferObject, status)
+IDENTICAL(cudaGLSetBufferObjectMapFlags, status)
+IDENTICAL(cudaGLSetGLDevice, status)
+IDENTICAL(cudaGLUnmapBufferObject, status)
+IDENTICAL(cudaGLUnmapBufferObjectAsync, status)
+IDENTICAL(cudaGLUnregisterBufferObject, status)
+IDENTICAL(cudaGetChannelDesc, status)
+IDENTICAL(cudaGetDevice, status)
+IDENTICAL(cudaGetDeviceCount, status)
+IDENTICAL(cudaGetDeviceFlags, status)
+ADAPTED(cudaGetDriverEntryPoint, status) /* meaning */
+ADAPTED(cudaGetDriverEntryPoint_ptsz, status) /* meaning */
+IDENTICAL(cudaGetErrorName, text)
+IDENTICAL(cudaGetErrorString, text)
+IDENTICAL(cudaGetExportTable, status)
+IDENTICAL(cudaGetFuncBySymbol, status)
+IDENTICAL(cudaGetLastError, status)
+IDENTICAL(cudaGetMipmappedArrayLevel, status)
+IDENTICAL(cudaGetSymbolAddress, status)
+IDENTICAL(cudaGetSymbolSize, status)
+IDENTICAL(cudaGraphAddChildGraphNode, status)
+IDENTICAL(cudaGraphAddEmptyNode, status)
+IDENTICAL(cudaGraphAddEventRecordNode, status)
+IDENTICAL(cudaGraphAddEventWaitNode, status)
+IDENTICAL(cudaGraphAddExternalSemaphoresSignalNode, status)
+IDENTICAL(cudaGraphAddExternalSemaphoresWaitNode, status)
+IDENTICAL(cudaGraphAddHostNode, status)
+IDENTICAL(cudaGraphAddKernelNode, status)
+IDENTICAL(cudaGraphAddMemAllocNode, status)
+IDENTICAL(cudaGraphAddMemFreeNode, status)
+IDENTICAL(cudaGraphAddMemcpyNode, status)
+IDENTICAL(cudaGraphAddMemcpyNode1D, status)
+IDENTICAL(cudaGraphAddMemcpyNodeFromSymbol, status)
+IDENTICAL(cudaGraphAddMemcpyNodeToSymbol, status)
+IDENTICAL(cudaGraphAddMemsetNode, status)
+IDENTICAL(cudaGraphChildGraphNodeGetGraph, status)
+IDENTICAL(cudaGraphClone, status)
+IDENTICAL(cudaGraphCreate, status)
+IDENTICAL(cudaGraphDebugDotPrint, status)
+IDENTICAL(cudaGraphDestroy, status)
+IDENTICAL(cudaGraphDestroyNode, status)
+IDENTICAL(cudaGraphEventRecordNodeGetEvent, status)
+IDENTICAL(cudaGraphEventRecordNodeSetEvent, status)
+IDENTICAL(cudaGraphEventWaitNodeGetEvent, status)
+IDENTICAL(cudaGraphEventWaitNodeSetEvent, status)
+IDENTICAL(cudaGraphExecChildGraphNodeSetParams, status)
+IDENTICAL(cudaGraphExecDestroy, status)
+IDENTICAL(cudaGraphExecEventRecordNodeSetEvent, status)
+IDENTICAL(cudaGraphExecEventWaitNodeSetEvent, status)
+IDENTICAL(cudaGraphExecExternalSemaphoresSignalNodeSetParams, status)
+IDENTICAL(cudaGraphExecExternalSemaphoresWaitNodeSetParams, status)
+IDENTICAL(cudaGraphExecHostNodeSetParams, status)
+IDENTICAL(cudaGraphExecKernelNodeSetParams, status)
+IDENTICAL(cudaGraphExecMemcpyNodeSetParams, status)
+IDENTICAL(cudaGraphExecMemcpyNodeSetParams1D, status)
+IDENTICAL(cudaGraphExecMemcpyNodeSetParamsFromSymbol, status)
+IDENTICAL(cudaGraphExecMemcpyNodeSetParamsToSymbol, status)
+IDENTICAL(cudaGraphExecMemsetNodeSetParams, status)
+IDENTICAL(cudaGraphExternalSemaphoresSignalNodeGetParams, status)
+IDENTICAL(cudaGraphExternalSemaphoresSignalNodeSetParams, status)
+IDENTICAL(cudaGraphExternalSemaphoresWaitNodeGetParams, status)
+IDENTICAL(cudaGraphExternalSemaphoresWaitNodeSetParams, status)
+IDENTICAL(cudaGraphGetNodes, status)
+IDENTICAL(cudaGraphGetRootNodes, status)
+IDENTICAL(cudaGraphHostNodeGetParams, status)
+IDENTICAL(cudaGraphHostNodeSetParams, status)
+IDENTICAL(cudaGraphInstantiateWithFlags, status)
+IDENTICAL(cudaGraphKernelNodeCopyAttributes, status)
+IDENTICAL(cudaGraphKernelNodeGetAttribute, status)
+IDENTICAL(cudaGraphKernelNodeGetParams, status)
+IDENTICAL(cudaGraphKernelNodeSetAttribute, status)
+IDENTICAL(cudaGraphKernelNodeSetParams, status)
+IDENTICAL(cudaGraphLaunch, status)
+IDENTICAL(cudaGraphLaunch_ptsz, status)
+IDENTICAL(cudaGraphMemAllocNodeGetParams, status)
+IDENTICAL(cudaGraphMemFreeNodeGetParams, status)
+IDENTICAL(cudaGraphMemcpyNodeGetParams, status)
+IDENTICAL(cudaGraphMemcpyNodeSetParams, status)
+IDENTICAL(cudaGraphMemcpyNodeSetParams1D, status)
+IDENTICAL(cudaGraphMemcpyNodeSetParamsFromSymbol, status)
+IDENTICAL(cudaGraphMemcpyNodeSetParamsToSymbol, status)
+IDENTICAL(cudaGraphMemsetNodeGetParams, status)
+IDENTICAL(cudaGraphMemsetNodeSetParams, status)
+IDENTICAL(cudaGraphNodeFindInClone, status)
+IDENTICAL(cudaGraphNodeGetEnabled, status)
+IDENTICAL(cudaGraphNodeGetType, status)
+IDENTICAL(cudaGraphNodeSetEnabled, status)
+IDENTICAL(cudaGraphReleaseUserObject, status)
+IDENTICAL(cudaGraphRetainUserObject, status)
+IDENTICAL(cudaGraphUpload, status)
+IDENTICAL(cudaGraphUpload_ptsz, status)
+REFUSED(cudaGraphicsEGLRegisterImage, status) /* undeclared */
+IDENTICAL(cudaGraphicsGLRegisterBuffer, status)
+IDENTICAL(cudaGraphicsGLRegisterImage, status)
+IDENTICAL(cudaGraphicsMapResources, status)
+REFUSED(cudaGraphicsResourceGetMappedEglFrame, status) /* undeclared */
+IDENTICAL(cudaGraphicsResourceGetMappedMipmappedArray, status)
+IDENTICAL(cudaGraphicsResourceGetMappedPointer, status)
+IDENTICAL(cudaGraphicsResourceSetMapFlags, status)
+IDENTICAL(cudaGraphicsSubResourceGetMappedArray, status)
+IDENTICAL(cudaGraphicsUnmapResources, status)
+IDENTICAL(cudaGraphicsUnregisterResource, status)
+REFUSED(cudaGraphicsVDPAURegisterOutputSurface, status) /* undeclared */
+REFUSED(cudaGraphicsVDPAURegisterVideoSurface, status) /* undeclared */
+IDENTICAL(cudaHostAlloc, status)
+IDENTICAL(cudaHostGetDevicePointer, status)
+IDENTICAL(cudaHostGetFlags, status)
+IDENTICAL(cudaHostRegister, status)
+IDENTICAL(cudaHostUnregister, status)
+IDENTICAL(cudaIpcCloseMemHandle, status)
+IDENTICAL(cudaIpcGetEventHandle, status)
+IDENTICAL(cudaIpcGetMemHandle, status)
+IDENTICAL(cudaIpcOpenEventHandle, status)
+IDENTICAL(cudaIpcOpenMemHandle, status)
+IDENTICAL(cudaLaunchCooperativeKernel, status)
+IDENTICAL(cudaLaunchCooperativeKernel_ptsz, status)
+IDENTICAL(cudaLaunchHostFunc, status)
+IDENTICAL(cudaLaunchHostFunc_ptsz, status)
+IDENTICAL(cudaLaunchKernel, status)
+IDENTICAL(cudaLaunchKernelExC, status)
+IDENTICAL(cudaLaunchKernelExC_ptsz, status)
+IDENTICAL(cudaLaunchKernel_ptsz, status)
+IDENTICAL(cudaMalloc, status)
+IDENTICAL(cudaMalloc3D, status)
+IDENTICAL(cudaMalloc3DArray, status)
+IDENTICAL(cudaMallocArray, status)
+IDENTICAL(cudaMallocAsync, status)
+IDENTICAL(cudaMallocAsync_ptsz, status)
+IDENTICAL(cudaMallocFromPoolAsync, status)
+IDENTICAL(cudaMallocFromPoolAsync_ptsz, status)
+IDENTICAL(cudaMallocHost, status)
+IDENTICAL(cudaMallocManaged, status)
+IDENTICAL(cudaMallocMipmappedArray, status)
+IDENTICAL(cudaMallocPitch, status)
+IDENTICAL(cudaMemGetInfo, status)
+IDENTICAL(cudaMemPoolCreate, status)
+IDENTICAL(cudaMemPoolDestroy, status)
+IDENTICAL(cudaMemPoolExportPointer, status)
+IDENTICAL(cudaMemPoolExportToShareableHandle, status)
+IDENTICAL(cudaMemPoolGetAccess, status)
+IDENTICAL(cudaMemPoolGetAttribute, status)
+IDENTICAL(cudaMemPoolImportFromShareableHandle, status)
+IDENTICAL(cudaMemPoolImportPointer, status)
+IDENTICAL(cudaMemPoolSetAccess, status)
+IDENTICAL(cudaMemPoolSetAttribute, status)
+IDENTICAL(cudaMemPoolTrimTo, status)
+IDENTICAL(cudaMemRangeGetAttribute, status)
+IDENTICAL(cudaMemRangeGetAttributes, status)
+IDENTICAL(cudaMemcpy, status)
+IDENTICAL(cudaMemcpy2D, status)
+IDENTICAL(cudaMemcpy2DArrayToArray, status)
+IDENTICAL(cudaMemcpy2DArrayToArray_ptds, status)
+IDENTICAL(cudaMemcpy2DAsync, status)
+IDENTICAL(cudaMemcpy2DAsync_ptsz, status)
+IDENTICAL(cudaMemcpy2DFromArray, status)
+IDENTICAL(cudaMemcpy2DFromArrayAsync, status)
+IDENTICAL(cudaMemcpy2DFromArrayAsync_ptsz, status)
+IDENTICAL(cudaMemcpy2DFromArray_ptds, status)
+IDENTICAL(cudaMemcpy2DToArray, status)
+IDENTICAL(cudaMemcpy2DToArrayAsync, status)
+IDENTICAL(cudaMemcpy2DToArrayAsync_ptsz, status)
+IDENTICAL(cudaMemcpy2DToArray_ptds, status)
+IDENTICAL(cudaMemcpy2D_ptds, status)
+IDENTICAL(cudaMemcpy3D, status)
+IDENTICAL(cudaMemcpy3DAsync, status)
+IDENTICAL(cudaMemcpy3DAsync_ptsz, status)
+IDENTICAL(cudaMemcpy3DPeer, status)
+IDENTICAL(cudaMemcpy3DPeerAsync, status)
+IDENTICAL(cudaMemcpy3DPeerAsync_ptsz, status)
+IDENTICAL(cudaMemcpy3DPeer_ptds, status)
+IDENTICAL(cudaMemcpy3D_ptds, status)
+IDENTICAL(cudaMemcpyArrayToArray, status)
+IDENTICAL(cudaMemcpyArrayToArray_ptds, status)
+IDENTICAL(cudaMemcpyAsync, status)
+IDENTICAL(cudaMemcpyAsync_ptsz, status)
+IDENTICAL(cudaMemcpyFromArray, status)
+IDENTICAL(cudaMemcpyFromArrayAsync, status)
+IDENTICAL(cudaMemcpyFromArrayAsync_ptsz, status)
+IDENTICAL(cudaMemcpyFromArray_ptds, status)
+IDENTICAL(cudaMemcpyFromSymbol, status)
+IDENTICAL(cudaMemcpyFromSymbolAsync, status)
+IDENTICAL(cudaMemcpyFromSymbolAsync_ptsz, status)
+IDENTICAL(cudaMemcpyFromSymbol_ptds, status)
+IDENTICAL(cudaMemcpyPeer, status)
+IDENTICAL(cudaMemcpyPeerAsync, status)
+IDENTICAL(cudaMemcpyToArray, status)
+IDENTICAL(cudaMemcpyToArrayAsync, status)
+IDENTICAL(cudaMemcpyToArrayAsync_ptsz, status)
+IDENTICAL(cudaMemcpyToArray_ptds, status)
+IDENTICAL(cudaMemcpyToSymbol, status)
+IDENTICAL(cudaMemcpyToSymbolAsync, status)
+IDENTICAL(cudaMemcpyToSymbolAsync_ptsz, status)
+IDENTICAL(cudaMemcpyToSymbol_ptds, status)
+IDENTICAL(cudaMemcpy_ptds, status)
+IDENTICAL(cudaMemset, status)
+IDENTICAL(cudaMemset2D, status)
+IDENTICAL(cudaMemset2DAsync, status)
+IDENTICAL(cudaMemset2DAsync_ptsz, status)
+IDENTICAL(cudaMemset2D_ptds, status)
+IDENTICAL(cudaMemset3D, status)
+IDENTICAL(cudaMemset3DAsync, status)
+IDENTICAL(cudaMemset3DAsync_ptsz, status)
+IDENTICAL(cudaMemset3D_ptds, status)
+IDENTICAL(cudaMemsetAsync, status)
+IDENTICAL(cudaMemsetAsync_ptsz, status)
+IDENTICAL(cudaMemset_ptds, status)
+IDENTICAL(cudaMipmappedArrayGetMemoryRequirements, status)
+IDENTICAL(cudaMipmappedArrayGetSparseProperties, status)
+IDENTICAL(cudaOccupancyAvailableDynamicSMemPerBlock, status)
+IDENTICAL(cudaOccupancyMaxActiveBlocksPerMultiprocessor, status)
+IDENTICAL(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, status)
+IDENTICAL(cudaOccupancyMaxActiveClusters, status)
+IDENTICAL(cudaOccupancyMaxPotentialClusterSize, status)
+IDENTICAL(cudaPeekAtLastError, status)
+IDENTICAL(cudaProfilerStart, status)
+IDENTICAL(cudaProfilerStop, status)
+ADAPTED(cudaRuntimeGetVersion, status) /* meaning */
+IDENTICAL(cudaSetDevice, status)
+IDENTICAL(cudaSetDeviceFlags, status)
+IDENTICAL(cudaSetValidDevices, status)
+REFUSED(cudaSignalExternalSemaphoresAsync, status) /* undeclared */
+REFUSED(cudaSignalExternalSemaphoresAsync_ptsz, status) /* undeclared */
+IDENTICAL(cudaStreamAddCallback, status)
+IDENTICAL(cudaStreamAddCallback_ptsz, status)
+IDENTICAL(cudaStreamAttachMemAsync, status)
+IDENTICAL(cudaStreamAttachMemAsync_ptsz, status)
+IDENTICAL(cudaStreamBeginCapture, status)
+IDENTICAL(cudaStreamBeginCapture_ptsz, status)
+IDENTICAL(cudaStreamCopyAttributes, status)
+IDENTICAL(cudaStreamCopyAttributes_ptsz, status)
+IDENTICAL(cudaStreamCreate, status)
+IDENTICAL(cudaStreamCreateWithFlags, status)
+IDENTICAL(cudaStreamCreateWithPriority, status)
+IDENTICAL(cudaStreamDestroy, status)
+IDENTICAL(cudaStreamEndCapture, status)
+IDENTICAL(cudaStreamEndCapture_ptsz, status)
+IDENTICAL(cudaStreamGetAttribute, status)
+IDENTICAL(cudaStreamGetAttribute_ptsz, status)
+IDENTICAL(cudaStreamGetFlags, status)
+IDENTICAL(cudaStreamGetFlags_ptsz, status)
+IDENTICAL(cudaStreamGetPriority, status)
+IDENTICAL(cudaStreamGetPriority_ptsz, status)
+IDENTICAL(cudaStreamIsCapturing, status)
+IDENTICAL(cudaStreamIsCapturing_ptsz, status)
+IDENTICAL(cudaStreamQuery, status)
+IDENTICAL(cudaStreamQuery_ptsz, status)
+IDENTICAL(cudaStreamSetAttribute, status)
+IDENTICAL(cudaStreamSetAttribute_ptsz, status)
+IDENTICAL(cudaStreamSynchronize, status)
+IDENTICAL(cudaStreamSynchronize_ptsz, status)
+IDENTICAL(cudaStreamWaitEvent, status)
+IDENTICAL(cudaStreamWaitEvent_ptsz, status)
+IDENTICAL(cudaThreadExchangeStreamCaptureMode, status)
+IDENTICAL(cudaUserObjectCreate, status)
+IDENTICAL(cudaUserObjectRelease, status)
+IDENTICAL(cudaUserObjectRetain, status)
+REFUSED(cudaVDPAUGetDevice, status) /* undeclared */
+REFUSED(cudaVDPAUSetVDPAUDevice, status) /* undeclared */
+REFUSED(cudaWaitExternalSemaphoresAsync, status) /* undeclared */
+REFUSED(cudaWaitExternalSemaphoresAsync_ptsz, status) /* undeclared */
+#endif
+#if ON(11, 13)
+ADAPTED(cudaCreateTextureObject, status) /* cudaResourceDesc, cudaResourceViewDesc, cudaTextureDesc */
+REFUSED(cudaCreateTextureObject_v2, status) /* cudaResourceDesc, cudaResourceViewDesc, prototype */
+ADAPTED(cudaGetDeviceProperties, status) /* cudaDeviceProp */
+ADAPTED(cudaStreamGetCaptureInfo, status) /* prototype */
+ADAPTED(cudaStreamGetCaptureInfo_ptsz, status) /* prototype */
+#endif
+#if ON(11, 13) || ON(12, 13)
+ADAPTED(cudaCreateSurfaceObject, status) /* cudaResourceDesc */
+ADAPTED(cudaExternalMemoryGetMappedBuffer, status) /* cudaExternalMemoryBufferDesc */
+ADAPTED(cudaExternalMemoryGetMappedMipmappedArray, status) /* cudaExternalMemoryMipmappedArrayDesc */
+ADAPTED(cudaGetSurfaceObjectResourceDesc, status) /* cudaResourceDesc */
+ADAPTED(cudaGetTextureObjectResourceDesc, status) /* cudaResourceDesc */
+ADAPTED(cudaGetTextureObjectResourceViewDesc, status) /* cudaResourceViewDesc */
+ADAPTED(cudaGraphAddDependencies, status) /* prototype */
+ADAPTED(cudaGraphGetEdges, status) /* prototype */
+ADAPTED(cudaGraphNodeGetDependencies, status) /* prototype */
+ADAPTED(cudaGraphNodeGetDependentNodes, status) /* prototype */
+ADAPTED(cudaGraphRemoveDependencies, status) /* prototype */
+ADAPTED(cudaImportExternalMemory, status) /* cudaExternalMemoryHandleDesc */
+ADAPTED(cudaImportExternalSemaphore, status) /* cudaExternalSemaphoreHandleDesc */
+REFUSED(cudaLaunchCooperativeKernelMultiDevice, status) /* removed */
+ADAPTED(cudaMemAdvise, status) /* prototype */
+ADAPTED(cudaMemPrefetchAsync, status) /* prototype */
+ADAPTED(cudaMemPrefetchAsync_ptsz, status) /* prototype */
+ADAPTED(cudaPointerGetAttributes, status) /* cudaPointerAttributes */
+REFUSED(cudaSetDoubleForDevice, status) /* removed */
+REFUSED(cudaSetDoubleForHost, status) /* removed */
+RENAMED(cudaSignalExternalSemaphoresAsync_v2, cudaSignalExternalSemaphoresAsync, status)
+RENAMED(cudaSignalExternalSemaphoresAsync_v2_ptsz, cudaSignalExternalSemaphoresAsync_ptsz, status)
+ADAPTED(cudaStreamGetCaptureInfo_v2, status) /* prototype */
+ADAPTED(cudaStreamGetCaptureInfo_v2_ptsz, status) /* prototype */
+ADAPTED(cudaStreamUpdateCaptureDependencies, status) /* prototype */
+RENAMED(cudaThreadExit, cudaDeviceReset, status)
+RENAMED(cudaThreadGetCacheConfig, cudaDeviceGetCacheConfig, status)
+RENAMED(cudaThreadGetLimit, cudaDeviceGetLimit, status)
+RENAMED(cudaThreadSetCacheConfig, cudaDeviceSetCacheConfig, status)
+RENAMED(cudaThreadSetLimit, cudaDeviceSetLimit, status)
+RENAMED(cudaThreadSynchronize, cudaDeviceSynchronize, status)
+RENAMED(cudaWaitExternalSemaphoresAsync_v2, cudaWaitExternalSemaphoresAsync, status)
+RENAMED(cudaWaitExternalSemaphoresAsync_v2_ptsz, cudaWaitExternalSemaphoresAsync_ptsz, status)
+#endif
+#if ON(12, 13)
+IDENTICAL(__cudaGetKernel, status)
+IDENTICAL(__cudaLaunchKernel, status)
+IDENTICAL(__cudaLaunchKernel_ptsz, status)
+REFUSED(__cudaRegisterUnifiedTable, status) /* undeclared */
+ADAPTED(cudaCreateTextureObject, status) /* cudaResourceDesc, cudaResourceViewDesc */
+IDENTICAL(cudaDeviceRegisterAsyncNotification, status)
+IDENTICAL(cudaDeviceUnregisterAsyncNotification, status)
+RENAMED(cudaEventElapsedTime_v2, cudaEventElapsedTime, status)
+IDENTICAL(cudaFuncGetAttributes, status)
+IDENTICAL(cudaFuncGetName, status)
+IDENTICAL(cudaFuncGetParamInfo, status)
+REFUSED(cudaGetDeviceProperties, status) /* undeclared */
+ADAPTED(cudaGetDeviceProperties_v2, status) /* cudaDeviceProp */
+IDENTICAL(cudaGetDriverEntryPointByVersion, status)
+IDENTICAL(cudaGetDriverEntryPointByVersion_ptsz, status)
+IDENTICAL(cudaGetKernel, status)
+IDENTICAL(cudaGetTextureObjectTextureDesc, status)
+RENAMED(cudaGraphAddDependencies_v2, cudaGraphAddDependencies, status)
+ADAPTED(cudaGraphAddNode, status) /* prototype */
+RENAMED(cudaGraphAddNode_v2, cudaGraphAddNode, status)
+IDENTICAL(cudaGraphConditionalHandleCreate, status)
+IDENTICAL(cudaGraphExecGetFlags, status)
+IDENTICAL(cudaGraphExecNodeSetParams, status)
+IDENTICAL(cudaGraphExecUpdate, status)
+RENAMED(cudaGraphGetEdges_v2, cudaGraphGetEdges, status)
+IDENTICAL(cudaGraphInstantiate, status)
+IDENTICAL(cudaGraphInstantiateWithParams, status)
+IDENTICAL(cudaGraphInstantiateWithParams_ptsz, status)
+RENAMED(cudaGraphNodeGetDependencies_v2, cudaGraphNodeGetDependencies, status)
+RENAMED(cudaGraphNodeGetDependentNodes_v2, cudaGraphNodeGetDependentNodes, status)
+IDENTICAL(cudaGraphNodeSetParams, status)
+RENAMED(cudaGraphRemoveDependencies_v2, cudaGraphRemoveDependencies, status)
+IDENTICAL(cudaInitDevice, status)
+IDENTICAL(cudaKernelSetAttributeForDevice, status)
+IDENTICAL(cudaLibraryEnumerateKernels, status)
+IDENTICAL(cudaLibraryGetGlobal, status)
+IDENTICAL(cudaLibraryGetKernel, status)
+IDENTICAL(cudaLibraryGetKernelCount, status)
+IDENTICAL(cudaLibraryGetManaged, status)
+IDENTICAL(cudaLibraryGetUnifiedFunction, status)
+IDENTICAL(cudaLibraryLoadData, status)
+IDENTICAL(cudaLibraryLoadFromFile, status)
+IDENTICAL(cudaLibraryUnload, status)
+RENAMED(cudaMemAdvise_v2, cudaMemAdvise, status)
+RENAMED(cudaMemPrefetchAsync_v2, cudaMemPrefetchAsync, status)
+RENAMED(cudaMemPrefetchAsync_v2_ptsz, cudaMemPrefetchAsync_ptsz, status)
+REFUSED(cudaMemcpy3DBatchAsync, status) /* prototype */
+REFUSED(cudaMemcpy3DBatchAsync_ptsz, status) /* prototype */
+REFUSED(cudaMemcpyBatchAsync, status) /* prototype */
+REFUSED(cudaMemcpyBatchAsync_ptsz, status) /* prototype */
+IDENTICAL(cudaStreamBeginCaptureToGraph, status)
+IDENTICAL(cudaStreamBeginCaptureToGraph_ptsz, status)
+REFUSED(cudaStreamGetCaptureInfo, status) /* undeclared */
+REFUSED(cudaStreamGetCaptureInfo_ptsz, status) /* undeclared */
+RENAMED(cudaStreamGetCaptureInfo_v3, cudaStreamGetCaptureInfo, status)
+RENAMED(cudaStreamGetCaptureInfo_v3_ptsz, cudaStreamGetCaptureInfo_ptsz, status)
+IDENTICAL(cudaStreamGetDevice, status)
+IDENTICAL(cudaStreamGetDevice_ptsz, status)
+IDENTICAL(cudaStreamGetId, status)
+IDENTICAL(cudaStreamGetId_ptsz, status)
+ADAPTED(cudaStreamUpdateCaptureDependencies_ptsz, status) /* prototype */
+RENAMED(cudaStreamUpdateCaptureDependencies_v2, cudaStreamUpdateCaptureDependencies, status)
+RENAMED(cudaStreamUpdateCaptureDependencies_v2_ptsz, cudaStreamUpdateCaptureDependencies_ptsz, status)
+#endif

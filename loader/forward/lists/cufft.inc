@@ -1,65 +1,80 @@
-# Written by tools/dev/forward/lists, from NVIDIA's headers. docs/shim.md explains it.
-# function result 11-on-12 11-on-13 12-on-13
-__cufftXtSetJITCallback_12_7 status - - refused:removed
-cufftCreate status same same same
-cufftDebug status refused:undeclared refused:undeclared refused:undeclared
-cufftDestroy status same same same
-cufftEnterCS status refused:undeclared refused:undeclared -
-cufftEstimate1d status same same same
-cufftEstimate2d status same same same
-cufftEstimate3d status same same same
-cufftEstimateMany status same same same
-cufftExecC2C status same same same
-cufftExecC2R status same same same
-cufftExecD2Z status same same same
-cufftExecR2C status same same same
-cufftExecZ2D status same same same
-cufftExecZ2Z status same same same
-cufftGetPlanPropertyInt64 status - - same
-cufftGetProperty status adapted:meaning adapted:meaning adapted:meaning
-cufftGetSize status same same same
-cufftGetSize1d status same same same
-cufftGetSize2d status same same same
-cufftGetSize3d status same same same
-cufftGetSizeMany status same same same
-cufftGetSizeMany64 status same same same
-cufftGetVersion status adapted:meaning adapted:meaning adapted:meaning
-cufftLeaveCS status refused:undeclared refused:undeclared -
-cufftMakePlan1d status same same same
-cufftMakePlan2d status same same same
-cufftMakePlan3d status same same same
-cufftMakePlanGuru64 status refused:undeclared refused:undeclared -
-cufftMakePlanMany status same same same
-cufftMakePlanMany64 status same same same
-cufftPlan1d status same same same
-cufftPlan2d status same same same
-cufftPlan3d status same same same
-cufftPlanMany status same same same
-cufftResetPlanProperty status - - same
-cufftSetAutoAllocation status same same same
-cufftSetPlanPropertyInt64 status - - same
-cufftSetStream status same same same
-cufftSetWorkArea status same same same
-cufftXtClearCallback status same same same
-cufftXtExec status same same same
-cufftXtExecDescriptor status same same same
-cufftXtExecDescriptorC2C status same same same
-cufftXtExecDescriptorC2R status same same same
-cufftXtExecDescriptorD2Z status same same same
-cufftXtExecDescriptorR2C status same same same
-cufftXtExecDescriptorZ2D status same same same
-cufftXtExecDescriptorZ2Z status same same same
-cufftXtFree status same same same
-cufftXtGetSizeMany status same same same
-cufftXtMakePlanGuru64 status refused:undeclared refused:undeclared refused:undeclared
-cufftXtMakePlanMany status same same same
-cufftXtMalloc status same same same
-cufftXtMemcpy status same same same
-cufftXtQueryPlan status same same same
-cufftXtSetCallback status same same same
-cufftXtSetCallbackSharedSize status same same same
-cufftXtSetDistribution status refused:removed refused:removed -
-cufftXtSetGPUs status same same same
-cufftXtSetJITCallback status - - refused:undeclared
-cufftXtSetWorkArea status same same same
-cufftXtSetWorkAreaPolicy status same same same
+/* tools/dev/forward/lists writes this from NVIDIA's headers. See docs/shim.md. */
+#if LINK
+IDENTICAL(__cufftXtSetJITCallback_12_7, status)
+IDENTICAL(cufftGetProperty, status)
+IDENTICAL(cufftGetVersion, status)
+IDENTICAL(cufftXtSetDistribution, status)
+#endif
+#if ON(11, 12) || ON(11, 13)
+REFUSED(cufftEnterCS, status) /* undeclared */
+REFUSED(cufftLeaveCS, status) /* undeclared */
+REFUSED(cufftMakePlanGuru64, status) /* undeclared */
+REFUSED(cufftXtSetDistribution, status) /* removed */
+#endif
+#if ON(11, 12) || ON(11, 13) || ON(12, 13)
+REFUSED(cufftDebug, status) /* undeclared */
+ADAPTED(cufftGetProperty, status) /* meaning */
+ADAPTED(cufftGetVersion, status) /* meaning */
+REFUSED(cufftXtMakePlanGuru64, status) /* undeclared */
+#endif
+#if ON(11, 12) || ON(11, 13) || ON(12, 13) || LINK
+IDENTICAL(cufftCreate, status)
+IDENTICAL(cufftDestroy, status)
+IDENTICAL(cufftEstimate1d, status)
+IDENTICAL(cufftEstimate2d, status)
+IDENTICAL(cufftEstimate3d, status)
+IDENTICAL(cufftEstimateMany, status)
+IDENTICAL(cufftExecC2C, status)
+IDENTICAL(cufftExecC2R, status)
+IDENTICAL(cufftExecD2Z, status)
+IDENTICAL(cufftExecR2C, status)
+IDENTICAL(cufftExecZ2D, status)
+IDENTICAL(cufftExecZ2Z, status)
+IDENTICAL(cufftGetSize, status)
+IDENTICAL(cufftGetSize1d, status)
+IDENTICAL(cufftGetSize2d, status)
+IDENTICAL(cufftGetSize3d, status)
+IDENTICAL(cufftGetSizeMany, status)
+IDENTICAL(cufftGetSizeMany64, status)
+IDENTICAL(cufftMakePlan1d, status)
+IDENTICAL(cufftMakePlan2d, status)
+IDENTICAL(cufftMakePlan3d, status)
+IDENTICAL(cufftMakePlanMany, status)
+IDENTICAL(cufftMakePlanMany64, status)
+IDENTICAL(cufftPlan1d, status)
+IDENTICAL(cufftPlan2d, status)
+IDENTICAL(cufftPlan3d, status)
+IDENTICAL(cufftPlanMany, status)
+IDENTICAL(cufftSetAutoAllocation, status)
+IDENTICAL(cufftSetStream, status)
+IDENTICAL(cufftSetWorkArea, status)
+IDENTICAL(cufftXtClearCallback, status)
+IDENTICAL(cufftXtExec, status)
+IDENTICAL(cufftXtExecDescriptor, status)
+IDENTICAL(cufftXtExecDescriptorC2C, status)
+IDENTICAL(cufftXtExecDescriptorC2R, status)
+IDENTICAL(cufftXtExecDescriptorD2Z, status)
+IDENTICAL(cufftXtExecDescriptorR2C, status)
+IDENTICAL(cufftXtExecDescriptorZ2D, status)
+IDENTICAL(cufftXtExecDescriptorZ2Z, status)
+IDENTICAL(cufftXtFree, status)
+IDENTICAL(cufftXtGetSizeMany, status)
+IDENTICAL(cufftXtMakePlanMany, status)
+IDENTICAL(cufftXtMalloc, status)
+IDENTICAL(cufftXtMemcpy, status)
+IDENTICAL(cufftXtQueryPlan, status)
+IDENTICAL(cufftXtSetCallback, status)
+IDENTICAL(cufftXtSetCallbackSharedSize, status)
+IDENTICAL(cufftXtSetGPUs, status)
+IDENTICAL(cufftXtSetWorkArea, status)
+IDENTICAL(cufftXtSetWorkAreaPolicy, status)
+#endif
+#if ON(12, 13)
+REFUSED(__cufftXtSetJITCallback_12_7, status) /* removed */
+REFUSED(cufftXtSetJITCallback, status) /* undeclared */
+#endif
+#if ON(12, 13) || LINK
+IDENTICAL(cufftGetPlanPropertyInt64, status)
+IDENTICAL(cufftResetPlanProperty, status)
+IDENTICAL(cufftSetPlanPropertyInt64, status)
+#endif

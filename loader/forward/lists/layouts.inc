@@ -1,114 +1,113 @@
-# Written by tools/dev/forward/lists, from NVIDIA's headers. docs/shim.md explains it.
-# set struct, and one of: size OLD NEW; copy OLD_OFFSET NEW_OFFSET BYTES; lost NAME OFFSET
-11-on-12 cudaDeviceProp size 728 1032
-11-on-12 cudaDeviceProp copy 0 0 284
-11-on-12 cudaDeviceProp copy 288 288 440
-11-on-12 cudaExternalMemoryBufferDesc size 24 24
-11-on-12 cudaExternalMemoryBufferDesc copy 0 0 20
-11-on-12 cudaExternalMemoryHandleDesc size 40 40
-11-on-12 cudaExternalMemoryHandleDesc copy 0 0 4
-11-on-12 cudaExternalMemoryHandleDesc copy 8 8 28
-11-on-12 cudaExternalMemoryMipmappedArrayDesc size 64 64
-11-on-12 cudaExternalMemoryMipmappedArrayDesc copy 0 0 28
-11-on-12 cudaExternalMemoryMipmappedArrayDesc copy 32 32 32
-11-on-12 cudaExternalSemaphoreHandleDesc size 32 32
-11-on-12 cudaExternalSemaphoreHandleDesc copy 0 0 4
-11-on-12 cudaExternalSemaphoreHandleDesc copy 8 8 20
-11-on-12 cudaFuncAttributes size 56 144
-11-on-12 cudaFuncAttributes copy 0 0 52
-11-on-12 cudaPointerAttributes size 24 24
-11-on-12 cudaPointerAttributes copy 0 0 24
-11-on-12 cudaResourceDesc size 64 64
-11-on-12 cudaResourceDesc copy 0 0 4
-11-on-12 cudaResourceDesc copy 8 8 56
-11-on-12 cudaResourceViewDesc size 48 48
-11-on-12 cudaResourceViewDesc copy 0 0 4
-11-on-12 cudaResourceViewDesc copy 8 8 40
-11-on-12 cudaTextureDesc size 68 72
-11-on-12 cudaTextureDesc copy 0 0 68
-11-on-13 cudaDeviceProp size 728 1008
-11-on-13 cudaDeviceProp lost clockRate 348
-11-on-13 cudaDeviceProp lost deviceOverlap 384
-11-on-13 cudaDeviceProp lost kernelExecTimeoutEnabled 392
-11-on-13 cudaDeviceProp lost computeMode 404
-11-on-13 cudaDeviceProp lost maxTexture1DLinear 416
-11-on-13 cudaDeviceProp lost memoryClockRate 608
-11-on-13 cudaDeviceProp lost singleToDoublePrecisionPerfRatio 668
-11-on-13 cudaDeviceProp lost cooperativeMultiDeviceLaunch 692
-11-on-13 cudaDeviceProp copy 0 0 284
-11-on-13 cudaDeviceProp copy 288 288 60
-11-on-13 cudaDeviceProp copy 352 352 32
-11-on-13 cudaDeviceProp copy 388 384 4
-11-on-13 cudaDeviceProp copy 396 388 8
-11-on-13 cudaDeviceProp copy 408 396 8
-11-on-13 cudaDeviceProp copy 420 404 188
-11-on-13 cudaDeviceProp copy 612 592 28
-11-on-13 cudaDeviceProp copy 640 624 28
-11-on-13 cudaDeviceProp copy 672 652 20
-11-on-13 cudaDeviceProp copy 696 672 32
-11-on-13 cudaExternalMemoryBufferDesc size 24 88
-11-on-13 cudaExternalMemoryBufferDesc copy 0 0 20
-11-on-13 cudaExternalMemoryHandleDesc size 40 104
-11-on-13 cudaExternalMemoryHandleDesc copy 0 0 4
-11-on-13 cudaExternalMemoryHandleDesc copy 8 8 28
-11-on-13 cudaExternalMemoryMipmappedArrayDesc size 64 128
-11-on-13 cudaExternalMemoryMipmappedArrayDesc copy 0 0 28
-11-on-13 cudaExternalMemoryMipmappedArrayDesc copy 32 32 32
-11-on-13 cudaExternalSemaphoreHandleDesc size 32 96
-11-on-13 cudaExternalSemaphoreHandleDesc copy 0 0 4
-11-on-13 cudaExternalSemaphoreHandleDesc copy 8 8 20
-11-on-13 cudaFuncAttributes size 56 144
-11-on-13 cudaFuncAttributes copy 0 0 52
-11-on-13 cudaPointerAttributes size 24 88
-11-on-13 cudaPointerAttributes copy 0 0 24
-11-on-13 cudaResourceDesc size 64 144
-11-on-13 cudaResourceDesc copy 0 0 4
-11-on-13 cudaResourceDesc copy 8 8 56
-11-on-13 cudaResourceViewDesc size 48 112
-11-on-13 cudaResourceViewDesc copy 0 0 4
-11-on-13 cudaResourceViewDesc copy 8 8 40
-11-on-13 cudaTextureDesc size 68 72
-11-on-13 cudaTextureDesc copy 0 0 68
-12-on-13 cudaDeviceProp size 1032 1008
-12-on-13 cudaDeviceProp lost clockRate 348
-12-on-13 cudaDeviceProp lost deviceOverlap 384
-12-on-13 cudaDeviceProp lost kernelExecTimeoutEnabled 392
-12-on-13 cudaDeviceProp lost computeMode 404
-12-on-13 cudaDeviceProp lost maxTexture1DLinear 416
-12-on-13 cudaDeviceProp lost memoryClockRate 608
-12-on-13 cudaDeviceProp lost singleToDoublePrecisionPerfRatio 668
-12-on-13 cudaDeviceProp lost cooperativeMultiDeviceLaunch 692
-12-on-13 cudaDeviceProp copy 0 0 284
-12-on-13 cudaDeviceProp copy 288 288 60
-12-on-13 cudaDeviceProp copy 352 352 32
-12-on-13 cudaDeviceProp copy 388 384 4
-12-on-13 cudaDeviceProp copy 396 388 8
-12-on-13 cudaDeviceProp copy 408 396 8
-12-on-13 cudaDeviceProp copy 420 404 188
-12-on-13 cudaDeviceProp copy 612 592 28
-12-on-13 cudaDeviceProp copy 640 624 28
-12-on-13 cudaDeviceProp copy 672 652 20
-12-on-13 cudaDeviceProp copy 696 672 84
-12-on-13 cudaExternalMemoryBufferDesc size 24 88
-12-on-13 cudaExternalMemoryBufferDesc copy 0 0 20
-12-on-13 cudaExternalMemoryHandleDesc size 40 104
-12-on-13 cudaExternalMemoryHandleDesc copy 0 0 4
-12-on-13 cudaExternalMemoryHandleDesc copy 8 8 28
-12-on-13 cudaExternalMemoryMipmappedArrayDesc size 64 128
-12-on-13 cudaExternalMemoryMipmappedArrayDesc copy 0 0 28
-12-on-13 cudaExternalMemoryMipmappedArrayDesc copy 32 32 32
-12-on-13 cudaExternalSemaphoreHandleDesc size 32 96
-12-on-13 cudaExternalSemaphoreHandleDesc copy 0 0 4
-12-on-13 cudaExternalSemaphoreHandleDesc copy 8 8 20
-12-on-13 cudaFuncAttributes size 144 144
-12-on-13 cudaFuncAttributes copy 0 0 76
-12-on-13 cudaPointerAttributes size 24 88
-12-on-13 cudaPointerAttributes copy 0 0 24
-12-on-13 cudaResourceDesc size 64 144
-12-on-13 cudaResourceDesc copy 0 0 4
-12-on-13 cudaResourceDesc copy 8 8 56
-12-on-13 cudaResourceViewDesc size 48 112
-12-on-13 cudaResourceViewDesc copy 0 0 4
-12-on-13 cudaResourceViewDesc copy 8 8 40
-12-on-13 cudaTextureDesc size 72 72
-12-on-13 cudaTextureDesc copy 0 0 72
+/* tools/dev/forward/lists writes this from NVIDIA's headers. See docs/shim.md. */
+#if ON(11, 12)
+#define OLD_SIZE_cudaDeviceProp 728
+#define NEW_SIZE_cudaDeviceProp 1032
+#define RUNS_cudaDeviceProp {0, 0, 284}, {288, 288, 440},
+#define OLD_SIZE_cudaExternalMemoryBufferDesc 24
+#define NEW_SIZE_cudaExternalMemoryBufferDesc 24
+#define RUNS_cudaExternalMemoryBufferDesc {0, 0, 20},
+#define OLD_SIZE_cudaExternalMemoryHandleDesc 40
+#define NEW_SIZE_cudaExternalMemoryHandleDesc 40
+#define RUNS_cudaExternalMemoryHandleDesc {0, 0, 4}, {8, 8, 28},
+#define OLD_SIZE_cudaExternalMemoryMipmappedArrayDesc 64
+#define NEW_SIZE_cudaExternalMemoryMipmappedArrayDesc 64
+#define RUNS_cudaExternalMemoryMipmappedArrayDesc {0, 0, 28}, {32, 32, 32},
+#define OLD_SIZE_cudaExternalSemaphoreHandleDesc 32
+#define NEW_SIZE_cudaExternalSemaphoreHandleDesc 32
+#define RUNS_cudaExternalSemaphoreHandleDesc {0, 0, 4}, {8, 8, 20},
+#define OLD_SIZE_cudaFuncAttributes 56
+#define NEW_SIZE_cudaFuncAttributes 144
+#define RUNS_cudaFuncAttributes {0, 0, 52},
+#define OLD_SIZE_cudaPointerAttributes 24
+#define NEW_SIZE_cudaPointerAttributes 24
+#define RUNS_cudaPointerAttributes {0, 0, 24},
+#define OLD_SIZE_cudaResourceDesc 64
+#define NEW_SIZE_cudaResourceDesc 64
+#define RUNS_cudaResourceDesc {0, 0, 4}, {8, 8, 56},
+#define OLD_SIZE_cudaResourceViewDesc 48
+#define NEW_SIZE_cudaResourceViewDesc 48
+#define RUNS_cudaResourceViewDesc {0, 0, 4}, {8, 8, 40},
+#define OLD_SIZE_cudaTextureDesc 68
+#define NEW_SIZE_cudaTextureDesc 72
+#define RUNS_cudaTextureDesc {0, 0, 68},
+#endif
+#if ON(11, 13)
+#define OLD_SIZE_cudaDeviceProp 728
+#define NEW_SIZE_cudaDeviceProp 1008
+#define LOST_cudaDeviceProp_clockRate 348
+#define LOST_cudaDeviceProp_deviceOverlap 384
+#define LOST_cudaDeviceProp_kernelExecTimeoutEnabled 392
+#define LOST_cudaDeviceProp_computeMode 404
+#define LOST_cudaDeviceProp_maxTexture1DLinear 416
+#define LOST_cudaDeviceProp_memoryClockRate 608
+#define LOST_cudaDeviceProp_singleToDoublePrecisionPerfRatio 668
+#define LOST_cudaDeviceProp_cooperativeMultiDeviceLaunch 692
+#define RUNS_cudaDeviceProp {0, 0, 284}, {288, 288, 60}, {352, 352, 32}, {388, 384, 4}, {396, 388, 8}, {408, 396, 8}, {420, 404, 188}, {612, 592, 28}, {640, 624, 28}, {672, 652, 20}, {696, 672, 32},
+#define OLD_SIZE_cudaExternalMemoryBufferDesc 24
+#define NEW_SIZE_cudaExternalMemoryBufferDesc 88
+#define RUNS_cudaExternalMemoryBufferDesc {0, 0, 20},
+#define OLD_SIZE_cudaExternalMemoryHandleDesc 40
+#define NEW_SIZE_cudaExternalMemoryHandleDesc 104
+#define RUNS_cudaExternalMemoryHandleDesc {0, 0, 4}, {8, 8, 28},
+#define OLD_SIZE_cudaExternalMemoryMipmappedArrayDesc 64
+#define NEW_SIZE_cudaExternalMemoryMipmappedArrayDesc 128
+#define RUNS_cudaExternalMemoryMipmappedArrayDesc {0, 0, 28}, {32, 32, 32},
+#define OLD_SIZE_cudaExternalSemaphoreHandleDesc 32
+#define NEW_SIZE_cudaExternalSemaphoreHandleDesc 96
+#define RUNS_cudaExternalSemaphoreHandleDesc {0, 0, 4}, {8, 8, 20},
+#define OLD_SIZE_cudaFuncAttributes 56
+#define NEW_SIZE_cudaFuncAttributes 144
+#define RUNS_cudaFuncAttributes {0, 0, 52},
+#define OLD_SIZE_cudaPointerAttributes 24
+#define NEW_SIZE_cudaPointerAttributes 88
+#define RUNS_cudaPointerAttributes {0, 0, 24},
+#define OLD_SIZE_cudaResourceDesc 64
+#define NEW_SIZE_cudaResourceDesc 144
+#define RUNS_cudaResourceDesc {0, 0, 4}, {8, 8, 56},
+#define OLD_SIZE_cudaResourceViewDesc 48
+#define NEW_SIZE_cudaResourceViewDesc 112
+#define RUNS_cudaResourceViewDesc {0, 0, 4}, {8, 8, 40},
+#define OLD_SIZE_cudaTextureDesc 68
+#define NEW_SIZE_cudaTextureDesc 72
+#define RUNS_cudaTextureDesc {0, 0, 68},
+#endif
+#if ON(12, 13)
+#define OLD_SIZE_cudaDeviceProp 1032
+#define NEW_SIZE_cudaDeviceProp 1008
+#define LOST_cudaDeviceProp_clockRate 348
+#define LOST_cudaDeviceProp_deviceOverlap 384
+#define LOST_cudaDeviceProp_kernelExecTimeoutEnabled 392
+#define LOST_cudaDeviceProp_computeMode 404
+#define LOST_cudaDeviceProp_maxTexture1DLinear 416
+#define LOST_cudaDeviceProp_memoryClockRate 608
+#define LOST_cudaDeviceProp_singleToDoublePrecisionPerfRatio 668
+#define LOST_cudaDeviceProp_cooperativeMultiDeviceLaunch 692
+#define RUNS_cudaDeviceProp {0, 0, 284}, {288, 288, 60}, {352, 352, 32}, {388, 384, 4}, {396, 388, 8}, {408, 396, 8}, {420, 404, 188}, {612, 592, 28}, {640, 624, 28}, {672, 652, 20}, {696, 672, 84},
+#define OLD_SIZE_cudaExternalMemoryBufferDesc 24
+#define NEW_SIZE_cudaExternalMemoryBufferDesc 88
+#define RUNS_cudaExternalMemoryBufferDesc {0, 0, 20},
+#define OLD_SIZE_cudaExternalMemoryHandleDesc 40
+#define NEW_SIZE_cudaExternalMemoryHandleDesc 104
+#define RUNS_cudaExternalMemoryHandleDesc {0, 0, 4}, {8, 8, 28},
+#define OLD_SIZE_cudaExternalMemoryMipmappedArrayDesc 64
+#define NEW_SIZE_cudaExternalMemoryMipmappedArrayDesc 128
+#define RUNS_cudaExternalMemoryMipmappedArrayDesc {0, 0, 28}, {32, 32, 32},
+#define OLD_SIZE_cudaExternalSemaphoreHandleDesc 32
+#define NEW_SIZE_cudaExternalSemaphoreHandleDesc 96
+#define RUNS_cudaExternalSemaphoreHandleDesc {0, 0, 4}, {8, 8, 20},
+#define OLD_SIZE_cudaFuncAttributes 144
+#define NEW_SIZE_cudaFuncAttributes 144
+#define RUNS_cudaFuncAttributes {0, 0, 76},
+#define OLD_SIZE_cudaPointerAttributes 24
+#define NEW_SIZE_cudaPointerAttributes 88
+#define RUNS_cudaPointerAttributes {0, 0, 24},
+#define OLD_SIZE_cudaResourceDesc 64
+#define NEW_SIZE_cudaResourceDesc 144
+#define RUNS_cudaResourceDesc {0, 0, 4}, {8, 8, 56},
+#define OLD_SIZE_cudaResourceViewDesc 48
+#define NEW_SIZE_cudaResourceViewDesc 112
+#define RUNS_cudaResourceViewDesc {0, 0, 4}, {8, 8, 40},
+#define OLD_SIZE_cudaTextureDesc 72
+#define NEW_SIZE_cudaTextureDesc 72
+#define RUNS_cudaTextureDesc {0, 0, 72},
+#endif

@@ -1,29 +1,38 @@
-# Written by tools/dev/forward/lists, from NVIDIA's headers. docs/shim.md explains it.
-# function result 11-on-12 11-on-13 12-on-13
-__nvrtcCPEx status refused:undeclared refused:undeclared refused:undeclared
-nvrtcAddNameExpression status same same same
-nvrtcCompileProgram status same same same
-nvrtcCreateProgram status same same same
-nvrtcDestroyProgram status same same same
-nvrtcGetCUBIN status same same same
-nvrtcGetCUBINSize status same same same
-nvrtcGetErrorString text same same same
-nvrtcGetLTOIR status - - same
-nvrtcGetLTOIRSize status - - same
-nvrtcGetLoweredName status same same same
-nvrtcGetNVVM status same refused:removed refused:removed
-nvrtcGetNVVMSize status same refused:removed refused:removed
-nvrtcGetNumSupportedArchs status same same same
-nvrtcGetOptiXIR status - - same
-nvrtcGetOptiXIRSize status - - same
-nvrtcGetPCHCreateStatus status - - same
-nvrtcGetPCHHeapSize status - - same
-nvrtcGetPCHHeapSizeRequired status - - same
-nvrtcGetPTX status same same same
-nvrtcGetPTXSize status same same same
-nvrtcGetProgramLog status same same same
-nvrtcGetProgramLogSize status same same same
-nvrtcGetSupportedArchs status same same same
-nvrtcSetFlowCallback status - - same
-nvrtcSetPCHHeapSize status - - same
-nvrtcVersion status adapted:meaning adapted:meaning adapted:meaning
+/* tools/dev/forward/lists writes this from NVIDIA's headers. See docs/shim.md. */
+#if ON(11, 12)
+IDENTICAL(nvrtcGetNVVM, status)
+IDENTICAL(nvrtcGetNVVMSize, status)
+#endif
+#if ON(11, 12) || ON(11, 13) || ON(12, 13)
+REFUSED(__nvrtcCPEx, status) /* undeclared */
+IDENTICAL(nvrtcAddNameExpression, status)
+IDENTICAL(nvrtcCompileProgram, status)
+IDENTICAL(nvrtcCreateProgram, status)
+IDENTICAL(nvrtcDestroyProgram, status)
+IDENTICAL(nvrtcGetCUBIN, status)
+IDENTICAL(nvrtcGetCUBINSize, status)
+IDENTICAL(nvrtcGetErrorString, text)
+IDENTICAL(nvrtcGetLoweredName, status)
+IDENTICAL(nvrtcGetNumSupportedArchs, status)
+IDENTICAL(nvrtcGetPTX, status)
+IDENTICAL(nvrtcGetPTXSize, status)
+IDENTICAL(nvrtcGetProgramLog, status)
+IDENTICAL(nvrtcGetProgramLogSize, status)
+IDENTICAL(nvrtcGetSupportedArchs, status)
+ADAPTED(nvrtcVersion, status) /* meaning */
+#endif
+#if ON(11, 13) || ON(12, 13)
+REFUSED(nvrtcGetNVVM, status) /* removed */
+REFUSED(nvrtcGetNVVMSize, status) /* removed */
+#endif
+#if ON(12, 13)
+IDENTICAL(nvrtcGetLTOIR, status)
+IDENTICAL(nvrtcGetLTOIRSize, status)
+IDENTICAL(nvrtcGetOptiXIR, status)
+IDENTICAL(nvrtcGetOptiXIRSize, status)
+IDENTICAL(nvrtcGetPCHCreateStatus, status)
+IDENTICAL(nvrtcGetPCHHeapSize, status)
+IDENTICAL(nvrtcGetPCHHeapSizeRequired, status)
+IDENTICAL(nvrtcSetFlowCallback, status)
+IDENTICAL(nvrtcSetPCHHeapSize, status)
+#endif

@@ -1,30 +1,38 @@
-"""Compares NVIDIA's real headers and exports, and checks or rewrites loader/forward/lists."""
+"""Generates loader/forward/lists from NVIDIA's real headers and exports, or checks them.
+
+The lists are C, and are committed, so that a build needs neither Python nor those headers.
+"""
 
 import argparse
 import difflib
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 from pathlib import Path
 
 from differences import changed_values, values_of
 from interfaces import Release, interface_of
-from layouts import rows_for
-from verdicts import Adapters, result_kind, verdict
+from layouts import macros_for
+from verdicts import Adapters, link_verdict, result_kind, row_of, verdict
 
 FORWARD = Path(__file__).resolve().parents[3] / "loader/forward"
-CUDA_SETS = [("11", "12"), ("11", "13"), ("12", "13")]
-SETS = dict.fromkeys(("cublas", "cublasLt", "cudart", "cufft", "nvrtc"), CUDA_SETS)
-SETS["cudnn"] = [("8", "9")]
-NOTICE = "# Written by tools/dev/forward/lists, from NVIDIA's headers. docs/shim.md explains it."
+TOOLKIT_LIBRARIES = ("cublas", "cublasLt", "cudart", "cufft", "nvrtc")
+NOTICE = "/* tools/dev/forward/lists writes this from NVIDIA's headers. See docs/shim.md. */"
 
-Releases = dict[str, Release]
+# The releases of one library, or of the toolkit, from the oldest to the newest.
+Releases = list[Release]
+
+
+def found_in(sources: str, pattern: str) -> frozenset[str]:
+    text = "".join(path.read_text() for path in FORWARD.glob(sources))
+    return frozenset(re.findall(pattern, text, re.MULTILINE))
 
 
 def marked(macro: str) -> frozenset[str]:
     """The first arguments of a macro, among the adapters' sources."""
-    text = "".join(path.read_text() for path in (FORWARD / "adapters").glob("*.c"))
-    return frozenset(re.findall(rf"^{macro}\(\s*(\w+)", text, re.MULTILINE))
+    return found_in("adapters/*.c", rf"^{macro}\(\s*(\w+)")
 
 
 def with_twins(kind: str) -> frozenset[str]:
@@ -32,50 +40,62 @@ def with_twins(kind: str) -> frozenset[str]:
     return marked(rf"\w*{kind}") | twinned | {f"{name}_ptsz" for name in twinned}
 
 
+def condition(old: Release, new: Release) -> str:
+    return f"ON({old.name}, {new.name})"
+
+
 def changed_enums(library: str, releases: Releases) -> Iterator[str]:
     """Attributes pass some enums through `void *`, where no prototype shows them."""
-    for old, new in SETS[library]:
-        after = interface_of(releases[new], library).enums
-        for name, enum in sorted(interface_of(releases[old], library).enums.items()):
+    for old, new in combinations(releases, 2):
+        after = interface_of(new, library).enums
+        for name, enum in sorted(interface_of(old, library).enums.items()):
             if name.startswith(library[:4]) and name in after and changed_values(enum, after[name]):
-                yield f"# From {old} to {new}, values of {name} change their meaning."
+                yield f"/* From {old.name} to {new.name}, values of {name} change their meaning. */"
 
 
 def function_rows(library: str, releases: Releases) -> Iterator[str]:
+    """Each row stands once, under the condition that names the libraries which have it."""
     adapters = Adapters(with_twins("ADAPTER"), with_twins("OVERRIDE"))
-    sets = SETS[library]
-    found = {name: interface_of(releases[name], library) for pair in sets for name in pair}
+    is_linked = library in found_in("link.c", r"^forward_library cbr_link_(\w+)")
+    wrapped = found_in("link_*.c", r"\bcbr_real_(\w+)")
+    found = {release: interface_of(release, library) for release in releases}
     declared = {name: each for one in found.values() for name, each in one.functions.items()}
+    sections = defaultdict(list)
+    for name in sorted(set(declared).union(*(found[old].exports for old in releases[:-1]))):
+        verdicts = {
+            condition(old, new): each
+            for old, new in combinations(releases, 2)
+            if (each := verdict(name, found[old], found[new], adapters))
+        }
+        if is_linked and (linked := link_verdict(name, list(verdicts.values()), wrapped)):
+            verdicts["LINK"] = linked
+        for one in dict.fromkeys(verdicts.values()):
+            users = " || ".join(user for user, each in verdicts.items() if each == one)
+            sections[users].append(row_of(name, result_kind(declared.get(name)), one))
     yield from changed_enums(library, releases)
-    yield "# function result " + " ".join(f"{old}-on-{new}" for old, new in sets)
-    for name in sorted(set(declared).union(*(found[old].exports for old, _ in sets))):
-        cells = (verdict(name, found[old], found[new], adapters) for old, new in sets)
-        yield " ".join([name, result_kind(declared.get(name)), *cells])
+    for users, rows in sorted(sections.items()):
+        yield from (f"#if {users}", *rows, "#endif")
 
 
 def driver_rows(releases: Releases) -> Iterator[str]:
-    exports = (interface_of(releases[major], "cuda").exports for major in ("11", "12", "13"))
-    yield "# function result"
-    yield from (f"{name} status" for name in sorted(set().union(*exports)))
+    wrapped = found_in("link_cuda.c", r"\bcbr_real_(\w+)")
+    for name in sorted(set().union(*(interface_of(each, "cuda").exports for each in releases))):
+        yield f"{'WRAPPED' if name in wrapped else 'IDENTICAL'}({name}, status)"
 
 
 def layout_rows(releases: Releases) -> Iterator[str]:
-    yield (
-        "# set struct, and one of: size OLD NEW; copy OLD_OFFSET NEW_OFFSET BYTES; lost NAME OFFSET"
-    )
-    for old, new in CUDA_SETS:
-        before = interface_of(releases[old], "cudart").structs
-        after = interface_of(releases[new], "cudart").structs
+    for old, new in combinations(releases, 2):
+        before, after = (interface_of(each, "cudart").structs for each in (old, new))
+        yield f"#if {condition(old, new)}"
         for name in sorted(marked("LAYOUT")):
-            yield from (
-                f"{old}-on-{new} {name} {row}" for row in rows_for(before[name], after[name])
-            )
+            yield from macros_for(name, before[name], after[name])
+        yield "#endif"
 
 
 def cudnn_faults(releases: Releases) -> Iterator[str]:
     """The adapter's own table of statuses, against both headers."""
     old, new = (
-        values_of(interface_of(releases[major], "cudnn").enums["cudnnStatus_t"]) for major in "89"
+        values_of(interface_of(each, "cudnn").enums["cudnnStatus_t"]) for each in releases
     )
     rows = re.findall(r'\{(\d+), "(\w+)"\}', (FORWARD / "adapters/cudnn.c").read_text())
     table = {name: (index, int(number)) for index, (number, name) in enumerate(rows)}
@@ -84,32 +104,34 @@ def cudnn_faults(releases: Releases) -> Iterator[str]:
             yield f"adapters/cudnn.c: {name} is {value} in cuDNN 8 and {new.get(name)} in cuDNN 9"
 
 
-def releases_at(roots: list[Path]) -> Releases:
-    releases = {}
-    for major, root in zip(("11", "12", "13"), roots, strict=False):
-        target = next(root.glob("targets/*-linux"), root)
-        libraries = target / "lib" if (target / "lib").is_dir() else target / "lib64"
-        releases[major] = Release(major, (target / "include",), libraries)
-    for major, root in zip(("8", "9"), roots[3:], strict=True):
-        wheel = root / "nvidia/cudnn"
-        releases[major] = Release(
-            major, (wheel / "include", *releases["12"].includes), wheel / "lib"
-        )
-    return releases
+def toolkit_at(root: Path) -> Release:
+    target = next(root.glob("targets/*-linux"), root)
+    libraries = target / "lib" if (target / "lib").is_dir() else target / "lib64"
+    (version,) = re.findall(r"#define CUDA_VERSION (\d+)", (target / "include/cuda.h").read_text())
+    return Release(str(int(version) // 1000), (target / "include",), libraries)
+
+
+def cudnn_at(root: Path, major: str, toolkit: Release) -> Release:
+    wheel = root / "nvidia/cudnn"
+    return Release(major, (wheel / "include", *toolkit.includes), wheel / "lib")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=["check", "update"])
-    parser.add_argument("roots", nargs=5, type=Path, help="CUDA 11, 12, 13, then cuDNN 8 and 9")
+    parser.add_argument("cudnn", nargs=2, type=Path, help="the wheels of cuDNN 8 and 9")
+    parser.add_argument("toolkits", nargs="+", type=Path, help="one for each major, oldest first")
     options = parser.parse_args()
-    releases = releases_at(options.roots)
-    lists = {library: function_rows(library, releases) for library in SETS}
-    lists |= {"cuda": driver_rows(releases), "layouts": layout_rows(releases)}
+    toolkits = [toolkit_at(root) for root in options.toolkits]
+    cuda_12 = next(each for each in toolkits if each.name == "12")
+    cudnn = [cudnn_at(root, major, cuda_12) for root, major in zip(options.cudnn, "89", strict=True)]
+    lists = {library: function_rows(library, toolkits) for library in TOOLKIT_LIBRARIES}
+    lists["cudnn"] = function_rows("cudnn", cudnn)
+    lists |= {"cuda": driver_rows(toolkits), "layouts": layout_rows(toolkits)}
 
-    faults = list(cudnn_faults(releases))
+    faults = list(cudnn_faults(cudnn))
     for name, rows in lists.items():
-        path = FORWARD / "lists" / f"{name}.txt"
+        path = FORWARD / "lists" / f"{name}.inc"
         lines = [NOTICE, *rows]
         if options.action == "update":
             path.write_text("\n".join(lines) + "\n")

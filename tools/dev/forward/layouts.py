@@ -6,14 +6,16 @@ from clang.cindex import Cursor
 from differences import causes, fields_of
 
 
-def rows_for(old: Cursor, new: Cursor) -> Iterator[str]:
+def macros_for(struct: str, old: Cursor, new: Cursor) -> Iterator[str]:
+    """A run is the old offset, the new one, and the bytes to copy."""
     before, after = fields_of(old.type), fields_of(new.type)
-    yield f"size {old.type.get_size()} {new.type.get_size()}"
+    yield f"#define OLD_SIZE_{struct} {old.type.get_size()}"
+    yield f"#define NEW_SIZE_{struct} {new.type.get_size()}"
     runs: list[list[int]] = []
     for name, member in before.items():
         start, size = member.get_field_offsetof() // 8, member.type.get_size()
         if name not in after:
-            yield f"lost {name} {start}"
+            yield f"#define LOST_{struct}_{name} {start}"
             continue
         if not is_copyable(member, after[name]):
             raise ValueError(f"{old.spelling}.{name} has changed its type")
@@ -22,7 +24,7 @@ def rows_for(old: Cursor, new: Cursor) -> Iterator[str]:
             runs[-1][2] += size
         else:
             runs.append([start, target, size])
-    yield from (f"copy {start} {target} {size}" for start, target, size in runs)
+    yield f"#define RUNS_{struct}" + "".join(" {{{}, {}, {}}},".format(*run) for run in runs)
 
 
 def is_copyable(old: Cursor, new: Cursor) -> bool:

@@ -18,7 +18,7 @@ SUCCESSORS = {
 }
 
 STATUS_TYPE = re.compile(r"^(cudaError|.*Status_t|cufftResult_t|nvrtcResult)$")
-ARGUMENT_LETTERS = {TypeKind.DOUBLE: "d", TypeKind.FLOAT: "f", TypeKind.RECORD: "?"}
+FLOATING_TYPES = {TypeKind.DOUBLE: "double", TypeKind.FLOAT: "float"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,15 @@ class Adapters:
 
     if_changed: frozenset[str]
     always: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`kind` is the macro of stand_in.h that serves a function. `detail` is the new name if it is
+    RENAMED, the arguments' types if it is TRANSLATED, and otherwise the reasons."""
+
+    kind: str
+    detail: tuple[str, ...] = ()
 
 
 def result_kind(function: Cursor | None) -> str:
@@ -46,32 +55,59 @@ def successor_of(name: str, new: Interface) -> str:
     return SUCCESSORS.get(name, re.sub(r"^(cuda\w+)_v\d", r"\1", name))
 
 
-def status_signature(old: Cursor, new: Cursor) -> str | None:
-    """A letter for each argument, if only the numbers of the returned status have changed."""
+def status_signature(old: Cursor, new: Cursor) -> tuple[str, ...] | None:
+    """A type for each argument, if only the numbers of the returned status have changed."""
     before, after = list(old.type.argument_types()), list(new.type.argument_types())
     if result_kind(old) != "status" or result_kind(new) != "status" or len(before) != len(after):
         return None
     if any(causes(ours, theirs) for ours, theirs in zip(before, after, strict=True)):
         return None
-    letters = "".join(ARGUMENT_LETTERS.get(each.get_canonical().kind, "i") for each in before)
-    return None if "?" in letters else letters
+    kinds = [each.get_canonical().kind for each in before]
+    if TypeKind.RECORD in kinds:
+        return None
+    return tuple(FLOATING_TYPES.get(kind, "word") for kind in kinds)
 
 
-def verdict(name: str, old: Interface, new: Interface, adapters: Adapters) -> str:
+def verdict(name: str, old: Interface, new: Interface, adapters: Adapters) -> Verdict | None:
     if name not in old.exports:
-        return "-"
+        return None
     if name not in old.functions:
-        return "refused:undeclared"
+        return Verdict("REFUSED", ("undeclared",))
     target = successor_of(name, new)
     if name in adapters.always:
-        return "adapted:meaning"
+        return Verdict("ADAPTED", ("meaning",))
     if target not in new.functions:
         changes = ["undeclared" if target in new.exports else "removed"]
     else:
         changes = causes(old.functions[name].type, new.functions[target].type)
         if not changes:
-            return "same" if target == name else f"as:{target}"
+            return Verdict("IDENTICAL") if target == name else Verdict("RENAMED", (target,))
         signature = status_signature(old.functions[name], new.functions[target])
         if signature is not None and target == name:
-            return f"status:{signature}"
-    return f"{'adapted' if name in adapters.if_changed else 'refused'}:{','.join(changes)}"
+            return Verdict("TRANSLATED", signature)
+    return Verdict("ADAPTED" if name in adapters.if_changed else "REFUSED", tuple(changes))
+
+
+def link_verdict(name: str, verdicts: list[Verdict], wrapped: frozenset[str]) -> Verdict | None:
+    """A link library cannot know which major's header its caller had, so all must agree."""
+    if name in wrapped:
+        return Verdict("WRAPPED")
+    harmless = {("IDENTICAL", ()), ("ADAPTED", ("meaning",)), ("REFUSED", ("removed",))}
+    differences = [each for each in verdicts if (each.kind, each.detail) not in harmless]
+    if any("undeclared" in each.detail for each in differences):
+        return None
+    if differences:
+        raise ValueError(f"{name} differs between majors, so a link library must wrap it")
+    return Verdict("IDENTICAL")
+
+
+def row_of(name: str, result: str, found: Verdict) -> str:
+    """The verdict as a line of C."""
+    if found.kind == "TRANSLATED":
+        parameters = ", ".join(f"{kind} a{index}" for index, kind in enumerate(found.detail))
+        arguments = ", ".join(f"a{index}" for index in range(len(found.detail)))
+        return f"TRANSLATED({name}, ({parameters or 'void'}), ({arguments}))"
+    if found.kind == "RENAMED":
+        return f"RENAMED({name}, {found.detail[0]}, {result})"
+    reasons = f" /* {', '.join(found.detail)} */" if found.detail else ""
+    return f"{found.kind}({name}, {result}){reasons}"
