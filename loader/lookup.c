@@ -11,7 +11,8 @@
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t fork_handlers = PTHREAD_ONCE_INIT;
 
-/* Counted by hand: a recursive mutex records its owner's thread id, which fork() changes. */
+/* The depth is counted by hand: a recursive mutex records its owner's thread id, which fork()
+ * changes. */
 static _Thread_local unsigned depth;
 
 static void take(void)
@@ -55,11 +56,13 @@ static cubridge_status prepare(cbr_lookup *lookup)
     const cbr_settings *settings = &lookup->settings;
     lookup->inventory = (cbr_inventory){&lookup->arena, &lookup->machine, settings};
     cubridge_status status = settings->selection.value ? replay_selection(lookup) : CUBRIDGE_OK;
-    lookup->question =
-        (cbr_question){&lookup->arena, lookup->inventory.candidates, &lookup->wants,
-                       settings->cuda_major && status == CUBRIDGE_OK ? CBR_BIT(settings->cuda_major)
-                                                                     : cbr_all_majors(),
-                       .gpus = settings->gpus};
+    lookup->question = (cbr_question){.arena = &lookup->arena,
+                                      .candidates = lookup->inventory.candidates,
+                                      .wants = &lookup->wants,
+                                      .majors = settings->cuda_major && status == CUBRIDGE_OK
+                                                    ? CBR_BIT(settings->cuda_major)
+                                                    : cbr_all_majors(),
+                                      .gpus = settings->gpus};
     return status;
 }
 

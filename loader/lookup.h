@@ -1,6 +1,6 @@
 /* One run of the pipeline: search, inspect, select, load and verify, and explain. */
-#ifndef CBR_LOOKUP_H
-#define CBR_LOOKUP_H
+#ifndef LOADER_LOOKUP_H
+#define LOADER_LOOKUP_H
 
 #include "loader/state.h"
 

@@ -2,8 +2,8 @@
  *
  * A look-up builds hundreds of short strings. Checking each would bury the logic, so a failed
  * string is empty and sets `failed`, which the caller tests before it acts on the result. */
-#ifndef CBR_ARENA_H
-#define CBR_ARENA_H
+#ifndef LOADER_BASE_ARENA_H
+#define LOADER_BASE_ARENA_H
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -17,7 +17,7 @@ typedef struct cbr_arena {
     bool failed;
 } cbr_arena;
 
-/* Zeroed memory, or NULL. */
+/* Returns zeroed memory, or NULL. */
 void *cbr_alloc(cbr_arena *arena, size_t count, size_t size);
 void cbr_arena_free(cbr_arena *arena);
 

@@ -1,6 +1,6 @@
 /* Paths, folders and small files. Nothing here blocks on a FIFO or a device. */
-#ifndef CBR_FILES_H
-#define CBR_FILES_H
+#ifndef LOADER_BASE_FILES_H
+#define LOADER_BASE_FILES_H
 
 #include "loader/base/arena.h"
 
@@ -10,7 +10,7 @@ const char *cbr_base_name(const char *path);
 const char *cbr_folder_of(cbr_arena *arena, const char *path);
 const char *cbr_path(cbr_arena *arena, const char *folder, const char *name);
 
-/* With links resolved; `path` itself if that fails. */
+/* Returns the path with its links resolved, or `path` itself if that fails. */
 const char *cbr_real_path(cbr_arena *arena, const char *path);
 
 /* True if `path` is `folder` or lies below it, going by the text alone. */
@@ -34,7 +34,8 @@ const char *cbr_read_file(cbr_arena *arena, const char *path, size_t limit, size
 /* Writes a new file beside `path` and renames it. Returns 0 or errno. */
 int cbr_replace_file(cbr_arena *arena, const char *path, const char *text);
 
-/* As `mkdir -p`. Returns NULL, or else the folder that could not be made, with errno set. */
+/* Works as `mkdir -p` does. Returns NULL, or else the folder that could not be made, with errno
+ * set. */
 const char *cbr_make_folders(cbr_arena *arena, const char *path, mode_t mode);
 
 /* A variable's value; NULL if it is unset or empty, or if the program is setuid. */

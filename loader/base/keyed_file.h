@@ -1,7 +1,7 @@
 /* The text format of the site file and of saved selections: on each line a key, blanks, and a
  * value that runs to the end of the line. Blank lines and lines that start with '#' are skipped. */
-#ifndef CBR_KEYED_FILE_H
-#define CBR_KEYED_FILE_H
+#ifndef LOADER_BASE_KEYED_FILE_H
+#define LOADER_BASE_KEYED_FILE_H
 
 #include "loader/base/arena.h"
 

@@ -1,6 +1,6 @@
 /* Structs that begin with their size, as callers and providers of any release fill them. */
-#ifndef CBR_SIZED_H
-#define CBR_SIZED_H
+#ifndef LOADER_BASE_SIZED_H
+#define LOADER_BASE_SIZED_H
 
 #include <stdbool.h>
 #include <stddef.h>

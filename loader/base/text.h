@@ -1,6 +1,6 @@
 /* Strings: comparing, splitting, and making other people's text safe to show or paste. */
-#ifndef CBR_TEXT_H
-#define CBR_TEXT_H
+#ifndef LOADER_BASE_TEXT_H
+#define LOADER_BASE_TEXT_H
 
 #include "loader/base/arena.h"
 

@@ -1,6 +1,6 @@
 /* Dotted version numbers, of which only the leading parts may be known. */
-#ifndef CBR_VERSION_H
-#define CBR_VERSION_H
+#ifndef LOADER_BASE_VERSION_H
+#define LOADER_BASE_VERSION_H
 
 #include "loader/base/arena.h"
 

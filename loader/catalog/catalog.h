@@ -1,6 +1,6 @@
 /* NVIDIA's libraries and releases: the shape of the rows in tables.c, and look-ups in them. */
-#ifndef CBR_CATALOG_H
-#define CBR_CATALOG_H
+#ifndef LOADER_CATALOG_CATALOG_H
+#define LOADER_CATALOG_CATALOG_H
 
 #include "loader/base/version.h"
 
@@ -88,7 +88,7 @@ extern const cbr_edition cbr_editions[]; /* ends with a NULL suffix */
 extern const cbr_release cbr_releases[]; /* oldest first; ends with cuda 0 */
 extern const cbr_major cbr_majors[];     /* newest first; ends with number 0 */
 
-/* Ignores letter case. CBR_NO_LIBRARY if there is none. */
+/* Finds a library by its name in any letter case. Returns CBR_NO_LIBRARY if there is none. */
 cbr_library_id cbr_library_named(const char *name);
 
 const cbr_major *cbr_major_numbered(int number);

@@ -1,7 +1,7 @@
 /* What the loader uses of CUDA's interface, declared here so that it builds without a toolkit.
  * tests/system/matrix compares all of it with the headers of each toolkit in the build. */
-#ifndef CBR_CUDA_ABI_H
-#define CBR_CUDA_ABI_H
+#ifndef LOADER_CATALOG_CUDA_ABI_H
+#define LOADER_CATALOG_CUDA_ABI_H
 
 #include <stddef.h>
 

@@ -3,8 +3,8 @@
  * The reader uses pread(), not mmap(): CUDA libraries add up to many gigabytes, which a cluster's
  * address-space limit may refuse, and a file that shrinks under a mapping raises SIGBUS. Every
  * offset and count is checked against the file's size. */
-#ifndef CBR_ELF_FILE_H
-#define CBR_ELF_FILE_H
+#ifndef LOADER_ELF_FILE_H
+#define LOADER_ELF_FILE_H
 
 #include "loader/base/arena.h"
 

@@ -1,6 +1,6 @@
 /* Reads glibc's ld.so.cache. ld.so.conf is not a substitute: it hides a stale cache. */
-#ifndef CBR_LDCACHE_H
-#define CBR_LDCACHE_H
+#ifndef LOADER_ELF_LDCACHE_H
+#define LOADER_ELF_LDCACHE_H
 
 #include "loader/base/arena.h"
 

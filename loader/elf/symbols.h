@@ -1,6 +1,6 @@
 /* The dynamic symbols of an ELF file, and their versions. */
-#ifndef CBR_ELF_SYMBOLS_H
-#define CBR_ELF_SYMBOLS_H
+#ifndef LOADER_ELF_SYMBOLS_H
+#define LOADER_ELF_SYMBOLS_H
 
 #include "loader/elf/file.h"
 
@@ -30,7 +30,7 @@ typedef struct cbr_import {
     const char *version, *file; /* both NULL if it is unversioned */
 } cbr_import;
 
-/* False if the tables are damaged; `symbols` is then empty. `elf` must still be open. */
+/* Returns false if the tables are damaged; `symbols` is then empty. `elf` must still be open. */
 bool cbr_symbols_read(const cbr_elf *elf, cbr_symbols *symbols);
 
 /* True if symbol `index` is undefined and not weak. */

@@ -68,44 +68,52 @@ static void look_at_device_nodes(cbr_arena *arena, const cbr_machine *machine, c
             continue;
         if (errno != ENOENT)
             *found = (cause){
-                0, CUBRIDGE_PERMISSION_DENIED, cbr_format(arena, "%s cannot be opened", nodes[i]),
-                cbr_format(arena,
-                           "join the group that owns it, or ask for a GPU in your job:\nls -l %s",
-                           nodes[i])};
+                .status = CUBRIDGE_PERMISSION_DENIED,
+                .meaning = cbr_format(arena, "%s cannot be opened", nodes[i]),
+                .fix = cbr_format(
+                    arena, "join the group that owns it, or ask for a GPU in your job:\nls -l %s",
+                    nodes[i])};
         else if (contained)
-            *found = (cause){0, i ? CUBRIDGE_DRIVER_NOT_READY : CUBRIDGE_NO_DEVICE,
-                             cbr_format(arena, "the container has no %s", nodes[i]),
-                             "start the container with GPU access: docker run --gpus all ..."};
+            *found =
+                (cause){.status = i ? CUBRIDGE_DRIVER_NOT_READY : CUBRIDGE_NO_DEVICE,
+                        .meaning = cbr_format(arena, "the container has no %s", nodes[i]),
+                        .fix = "start the container with GPU access: docker run --gpus all ..."};
         else
-            *found = (cause){0, i ? CUBRIDGE_DRIVER_NOT_READY : CUBRIDGE_NO_DEVICE,
-                             cbr_format(arena, "%s does not exist", nodes[i]),
-                             "on a cluster, run on a GPU node; otherwise load the kernel "
-                             "modules:\nsudo nvidia-modprobe -u -c 0"};
+            *found = (cause){.status = i ? CUBRIDGE_DRIVER_NOT_READY : CUBRIDGE_NO_DEVICE,
+                             .meaning = cbr_format(arena, "%s does not exist", nodes[i]),
+                             .fix = "on a cluster, run on a GPU node; otherwise load the kernel "
+                                    "modules:\nsudo nvidia-modprobe -u -c 0"};
         return;
     }
 }
 
 static cause cause_of(cbr_arena *arena, const cbr_machine *machine, int result)
 {
-    cause found = {result, CUBRIDGE_CUDA_ERROR, "the driver reported a failure",
-                   "look the code up in cuda.h; compute-sanitizer finds faults in kernels, and "
-                   "dmesg shows those of the GPU"};
+    cause found = {.result = result,
+                   .status = CUBRIDGE_CUDA_ERROR,
+                   .meaning = "the driver reported a failure",
+                   .fix =
+                       "look the code up in cuda.h; compute-sanitizer finds faults in kernels, and "
+                       "dmesg shows those of the GPU"};
     for (size_t i = 0; i < CBR_COUNT(causes); i++)
         if (causes[i].result == result)
             found = causes[i];
     if (result == CBR_CU_NOT_INITIALIZED && machine->driver_is_fresh)
-        found = (cause){result, CUBRIDGE_DRIVER_NOT_READY, "the driver could not start",
-                        "see what nvidia-smi and dmesg say"};
+        found = (cause){.result = result,
+                        .status = CUBRIDGE_DRIVER_NOT_READY,
+                        .meaning = "the driver could not start",
+                        .fix = "see what nvidia-smi and dmesg say"};
     if (!found.fix)
         found.fix = cbr_fix_driver_mismatch(arena, machine);
 
     /* An empty value counts here: it hides every GPU. */
     const char *visible = secure_getenv("CUDA_VISIBLE_DEVICES");
     if (result == CBR_CU_NO_DEVICE && visible)
-        found = (cause){result, CUBRIDGE_NO_DEVICE,
-                        cbr_format(arena, "CUDA_VISIBLE_DEVICES=%s leaves no GPU",
-                                   cbr_shell_word(arena, visible)),
-                        "ask for a GPU in your job, or:\nunset CUDA_VISIBLE_DEVICES"};
+        found = (cause){.result = result,
+                        .status = CUBRIDGE_NO_DEVICE,
+                        .meaning = cbr_format(arena, "CUDA_VISIBLE_DEVICES=%s leaves no GPU",
+                                              cbr_shell_word(arena, visible)),
+                        .fix = "ask for a GPU in your job, or:\nunset CUDA_VISIBLE_DEVICES"};
     else if (result == CBR_CU_NO_DEVICE ||
              (found.status == CUBRIDGE_DRIVER_NOT_READY && result != CBR_CU_NO_FABRIC_MANAGER))
         look_at_device_nodes(arena, machine, &found);
@@ -124,8 +132,8 @@ cubridge_status cbr_explain_driver_error(const cbr_machine *machine, void *drive
         name = "";
     const char *message = cbr_format(&arena, "%s\ncause  %s returned %d%s%s", found.meaning, call,
                                      result, *name ? ", " : "", name);
-    cbr_report_add(report, (cubridge_diagnostic){found.status, CUBRIDGE_ERROR, "cuda", "", message,
-                                                 found.fix});
+    CBR_REPORT(report, .code = found.status, .severity = CUBRIDGE_ERROR, .library = "cuda",
+               .message = message, .fix = found.fix);
     cbr_arena_free(&arena);
     return found.status;
 }

@@ -121,12 +121,13 @@ cubridge_diagnostic cbr_diagnose_no_driver(cbr_lookup *lookup, cubridge_severity
         if (!is_bystander(driver, verdict.code) && verdict.code != CUBRIDGE_EXCLUDED)
             return diagnose_candidate(lookup, driver, verdict, severity);
     }
-    cubridge_diagnostic missing = {CUBRIDGE_DRIVER_MISSING,
-                                   severity,
-                                   "cuda",
-                                   "",
-                                   "there is no NVIDIA driver: libcuda.so.1 was not found",
-                                   cbr_fix_no_driver(&lookup->arena, &lookup->machine)};
+    cubridge_diagnostic missing = {.code = CUBRIDGE_DRIVER_MISSING,
+                                   .severity = severity,
+                                   .library = "cuda",
+                                   .path = "",
+                                   .message =
+                                       "there is no NVIDIA driver: libcuda.so.1 was not found",
+                                   .fix = cbr_fix_no_driver(&lookup->arena, &lookup->machine)};
     cbr_pin pin = lookup->settings.driver;
     if (pin.value) {
         missing.message =
@@ -157,10 +158,9 @@ static cubridge_status explain_machine(cbr_lookup *lookup, int cuda_major)
             arena, "%s%s%s",
             cbr_fix_upgrade_driver(arena, &lookup->inventory.candidates[CBR_DRIVER], cuda_major),
             other ? "\nor " : "", other ? instead : "");
-    return cbr_report_add(lookup->report,
-                          (cubridge_diagnostic){verdict.code, CUBRIDGE_ERROR, "cuda",
-                                                lookup->driver ? lookup->driver->path : "",
-                                                verdict.reason, fix});
+    return CBR_REPORT(lookup->report, .code = verdict.code, .severity = CUBRIDGE_ERROR,
+                      .library = "cuda", .path = lookup->driver ? lookup->driver->path : "",
+                      .message = verdict.reason, .fix = fix);
 }
 
 static cbr_set unavailable_in(const cbr_lookup *lookup, int cuda_major)
@@ -251,11 +251,10 @@ static cubridge_status explain_absence(cbr_lookup *lookup, cbr_set absent, int c
         cbr_format(arena, "%s no %s%s", where, cbr_join(arena, &titles, ", "),
                    any_major ? "" : cbr_format(arena, " that fits CUDA %d", cuda_major));
     const char *message = cbr_cause_of_absence(arena, headline, &sonames, &found);
-    return cbr_report_add(
-        lookup->report,
-        (cubridge_diagnostic){found.count ? CUBRIDGE_WRONG_MAJOR : CUBRIDGE_LIBRARY_MISSING,
-                              CUBRIDGE_ERROR, cbr_libraries[__builtin_ctz(absent)].name, "",
-                              message, install_fix(lookup, absent, cuda_major)});
+    return CBR_REPORT(
+        lookup->report, .code = found.count ? CUBRIDGE_WRONG_MAJOR : CUBRIDGE_LIBRARY_MISSING,
+        .severity = CUBRIDGE_ERROR, .library = cbr_libraries[__builtin_ctz(absent)].name,
+        .message = message, .fix = install_fix(lookup, absent, cuda_major));
 }
 
 static cubridge_status explain_libraries(cbr_lookup *lookup, int cuda_major)

@@ -27,9 +27,8 @@ static installer choose_installer(cbr_arena *arena, const cbr_machine *machine)
     return has_nvidia_repository(arena, machine, "/etc/yum.repos.d") ? DNF : PIP_APART;
 }
 
-/* Wheels of two majors share folders, and sometimes files. A conda environment holds one major.
- * The system's packages of cuDNN and NCCL replace each other. Something may be using the old one.
- */
+/* Wheels of two majors share folders, and sometimes files. A conda environment holds one major. The
+ * system's packages of cuDNN and NCCL replace each other. Something may be using the old one. */
 static bool would_displace(installer with, const cbr_edition *edition, const cbr_list *candidates)
 {
     const char *environment = cbr_getenv(with == PIP ? "VIRTUAL_ENV" : "CONDA_PREFIX");

@@ -1,7 +1,7 @@
 /* Advice that suits how this machine installs things, for the loader and for cuprobe alike. Each
  * command stands on a line of its own. */
-#ifndef CBR_FIXES_H
-#define CBR_FIXES_H
+#ifndef LOADER_EXPLAIN_FIXES_H
+#define LOADER_EXPLAIN_FIXES_H
 
 #include "loader/catalog/catalog.h"
 #include "loader/search/machine.h"
@@ -17,20 +17,21 @@ const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const 
 /* The same as wheels in a folder of their own, which the loader searches. */
 const char *cbr_fix_install_apart(cbr_arena *arena, const cbr_list *editions);
 
-/* For a file that cannot be used: a stub, damaged, misnamed, foreign or unreadable. */
+/* The fix for a file that cannot be used: a stub, damaged, misnamed, foreign or unreadable. */
 const char *cbr_fix_file(cbr_arena *arena, cubridge_status flaw, const char *path);
 
-/* The same for a library's file. A bad driver on a machine that has none gets that advice too. */
+/* The same fix, for a library's file. A bad driver on a machine that has none gets that advice
+ * too. */
 const char *cbr_fix_library_file(cbr_arena *arena, const cbr_machine *machine,
                                  cbr_library_id library, cubridge_status flaw, const char *path);
 
-/* For what cbr_drawback() finds. */
+/* The fix for what cbr_drawback() finds. */
 const char *cbr_fix_drawback(cbr_arena *arena, cubridge_status drawback, int driver_version);
 
 #define CBR_FIX_OLD_DRIVER "upgrade NVIDIA's driver"
 
-/* For a driver below this major's floor. Names a compat driver among the candidates, if one fits.
- */
+/* The fix for a driver below this major's floor. It names a compat driver among the candidates, if
+ * one fits. */
 const char *cbr_fix_upgrade_driver(cbr_arena *arena, const cbr_list *drivers, int cuda_major);
 
 const char *cbr_fix_no_driver(cbr_arena *arena, const cbr_machine *machine);

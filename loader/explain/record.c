@@ -75,10 +75,16 @@ static void record(cbr_lookup *lookup, const cbr_candidate *candidate, bool succ
     cbr_report_add_candidate(
         lookup->report,
         (cubridge_candidate){
-            cbr_libraries[candidate->library].name, candidate->soname, candidate->path,
-            version_known ? cbr_version_text(&lookup->arena, candidate->version) : "",
-            candidate->folder->found_by, verdict.reason, verdict.code, candidate->cuda_major,
-            selected, candidate->verified});
+            .name = cbr_libraries[candidate->library].name,
+            .soname = candidate->soname,
+            .path = candidate->path,
+            .version = version_known ? cbr_version_text(&lookup->arena, candidate->version) : "",
+            .found_by = candidate->folder->found_by,
+            .reason = verdict.reason,
+            .code = verdict.code,
+            .cuda_major = candidate->cuda_major,
+            .selected = selected,
+            .verified = candidate->verified});
     cbr_log(lookup->settings.log, "%s %s %s", selected ? "select" : "reject", candidate->path,
             verdict.reason);
 
@@ -96,24 +102,22 @@ static void record_remarks_on_set(cbr_lookup *lookup)
     const cbr_choice *choice = &lookup->choice;
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
         if (choice->absent_companions & CBR_BIT(id))
-            cbr_report_add(lookup->report,
-                           (cubridge_diagnostic){
-                               CUBRIDGE_LIBRARY_MISSING, CUBRIDGE_NOTE, cbr_libraries[id].name, "",
-                               cbr_format(&lookup->arena,
-                                          "there is no %s for CUDA %d, which some features of the "
-                                          "chosen libraries open at run time",
-                                          cbr_libraries[id].title, choice->cuda_major)});
+            CBR_REPORT(lookup->report, .code = CUBRIDGE_LIBRARY_MISSING, .severity = CUBRIDGE_NOTE,
+                       .library = cbr_libraries[id].name,
+                       .message =
+                           cbr_format(&lookup->arena,
+                                      "there is no %s for CUDA %d, which some features of the "
+                                      "chosen libraries open at run time",
+                                      cbr_libraries[id].title, choice->cuda_major));
     cbr_set in_use = lookup->question.loaded_majors;
     if (in_use && !(in_use & CBR_BIT(choice->cuda_major)) &&
         lookup->wants.libraries & CBR_TOOLKIT_LIBRARIES)
-        cbr_report_add(
-            lookup->report,
-            (cubridge_diagnostic){
-                CUBRIDGE_MIXED_INSTALLS, CUBRIDGE_WARNING, "", "",
-                cbr_format(&lookup->arena,
-                           "these libraries are of CUDA %d, in a process that has loaded CUDA %d",
-                           choice->cuda_major, __builtin_ctz(in_use)),
-                "do not pass handles from one to the other"});
+        CBR_REPORT(lookup->report, .code = CUBRIDGE_MIXED_INSTALLS, .severity = CUBRIDGE_WARNING,
+                   .message = cbr_format(
+                       &lookup->arena,
+                       "these libraries are of CUDA %d, in a process that has loaded CUDA %d",
+                       choice->cuda_major, __builtin_ctz(in_use)),
+                   .fix = "do not pass handles from one to the other");
 }
 
 void cbr_record_candidates(cbr_lookup *lookup, bool succeeded)

@@ -2,8 +2,8 @@
  *
  * The slot starts out at code that saves the arguments and calls cbr_forward_bind(). If there is
  * nothing to bind to, the slot stays as it is, and each call gets a result that says so. */
-#ifndef LOADER_FORWARD_H
-#define LOADER_FORWARD_H
+#ifndef LOADER_FORWARD_FORWARD_H
+#define LOADER_FORWARD_FORWARD_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,7 +16,7 @@ typedef struct forward_library {
     int unavailable;    /* its API's statuses for a missing library and a missing function */
     int not_supported;
 
-    /* Of a link library. */
+    /* Only a link library has these. */
     struct link_outcome *outcome;
     const char *last_missing;
 } forward_library;
@@ -30,7 +30,7 @@ typedef struct forward_slot {
     bool has_complained;
 } forward_slot;
 
-/* Comes back in two registers. */
+/* A function returns this struct in two registers. */
 typedef struct forward_binding {
     void *address;
     intptr_t result; /* if there is no address */

@@ -38,7 +38,8 @@ static link_outcome *search(const forward_library *library, cubridge_report *rep
     return outcome;
 }
 
-/* NULL if memory is short. Threads that race here are given the same library by the loader. */
+/* Returns NULL if memory is short. Threads that race here are given the same library by the
+ * loader. */
 static const link_outcome *outcome_for(forward_library *library)
 {
     link_outcome *known = __atomic_load_n(&library->outcome, __ATOMIC_ACQUIRE);

@@ -1,5 +1,5 @@
-/* Programs print these strings without looking at the status, so with no driver there must be one.
- */
+/* Programs print these strings without looking at the status, so with no driver there must be
+ * one. */
 #include <cubridge/link.h>
 
 #include <stddef.h>

@@ -8,7 +8,7 @@
 /* By this, the loader and cuprobe know a stand-in from a real library. */
 __attribute__((visibility("default"))) const char cubridge_stand_in[] = "cubridge stand-in";
 
-/* So that the section is there even if nothing is refused. */
+/* This makes sure that the section is there even if nothing is refused. */
 __attribute__((used, section(".cubridge.refused"))) static const char no_name[] = "";
 
 forward_binding cbr_forward_find(forward_slot *slot)

@@ -1,7 +1,7 @@
 /* What a stand-in's list and its adapters share. The build defines OLD and NEW as the two majors,
  * CUDA's or cuDNN's, and OLD_SONAME and NEW_SONAME. */
-#ifndef LOADER_STAND_IN_H
-#define LOADER_STAND_IN_H
+#ifndef LOADER_FORWARD_STAND_IN_H
+#define LOADER_FORWARD_STAND_IN_H
 
 #include "loader/forward/forward.h"
 

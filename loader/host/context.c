@@ -24,7 +24,7 @@ static cubridge_status host_diagnose(cubridge_report *report, cubridge_severity 
 {
     if (severity == CUBRIDGE_ERROR && (!fix || !*fix))
         fix = "report this to the provider's authors";
-    return cbr_report_add(report, (cubridge_diagnostic){code, severity, "", "", message, fix});
+    return CBR_REPORT(report, .code = code, .severity = severity, .message = message, .fix = fix);
 }
 
 static cubridge_status host_driver_failed(const cubridge_host *host, const char *call, int result,
@@ -34,7 +34,7 @@ static cubridge_status host_driver_failed(const cubridge_host *host, const char 
     return cbr_explain_driver_error(&context->machine, context->driver, call, result, report);
 }
 
-/* Those that a scheduler or taskset has left to this process. */
+/* Counts the processors that a scheduler or taskset has left to this process. */
 static int usable_processors(void)
 {
     cpu_set_t allowed;
@@ -48,10 +48,10 @@ static cubridge_info describe(cubridge_context *context, const cbr_lookup *looku
                               const cbr_module *module, const cbr_device *device)
 {
     cbr_arena *arena = &context->arena;
-    cubridge_info info = {sizeof info,
-                          cbr_copy(arena, module->name),
-                          cbr_copy(arena, module->path),
-                          module->cuda_major,
+    cubridge_info info = {.size = sizeof info,
+                          .provider = cbr_copy(arena, module->name),
+                          .module = cbr_copy(arena, module->path),
+                          .cuda_major = module->cuda_major,
                           .device = -1,
                           .device_name = "",
                           .device_uuid = "",
@@ -74,13 +74,13 @@ cubridge_status cbr_context_start(cubridge_context *context, const cbr_lookup *l
     const cbr_settings unpinned = context->settings;
     context->info = describe(context, lookup, module, device);
     context->driver = lookup->handles[CBR_DRIVER];
-    context->host =
-        (cubridge_host){sizeof context->host,
-                        &context->info,
-                        context->settings.allocator.size ? &context->settings.allocator : NULL,
-                        host_load,
-                        host_diagnose,
-                        host_driver_failed};
+    context->host = (cubridge_host){
+        .size = sizeof context->host,
+        .info = &context->info,
+        .allocator = context->settings.allocator.size ? &context->settings.allocator : NULL,
+        .load = host_load,
+        .diagnose = host_diagnose,
+        .driver_failed = host_driver_failed};
     if (device) {
         context->settings.cuda_major = module->cuda_major;
         context->settings.cuda_major_origin =

@@ -1,6 +1,6 @@
 /* An open provider, and the host that it calls back. */
-#ifndef CBR_CONTEXT_H
-#define CBR_CONTEXT_H
+#ifndef LOADER_HOST_CONTEXT_H
+#define LOADER_HOST_CONTEXT_H
 
 #include "loader/host/modules.h"
 #include "loader/load/devices.h"

@@ -50,8 +50,8 @@ static void add_folder(cbr_arena *arena, cbr_modules *modules, const char *folde
     }
 }
 
-/* Beside the shared library; in the prefix of a program that links the static one; and where the
- * build meant to install them. */
+/* The folder may be beside the shared library; in the prefix of a program that links the static
+ * one; or where the build meant to install them. */
 const char *cbr_own_folder(cbr_arena *arena, size_t place)
 {
     const char *own = cbr_folder_of(arena, cbr_own_path(arena));
@@ -84,12 +84,10 @@ static cubridge_status incompatible(const cbr_module *module, const char *why,
                                     cubridge_report *report)
 {
     cbr_arena arena = {0};
-    cbr_report_add(
-        report,
-        (cubridge_diagnostic){
-            CUBRIDGE_PROVIDER_INCOMPATIBLE, CUBRIDGE_ERROR, "", module->path,
-            cbr_format(&arena, "%s %s", module->path, why),
-            "install the providers and libcubridge from one release, or rebuild the module"});
+    CBR_REPORT(report, .code = CUBRIDGE_PROVIDER_INCOMPATIBLE, .severity = CUBRIDGE_ERROR,
+               .path = module->path, .message = cbr_format(&arena, "%s %s", module->path, why),
+               .fix =
+                   "install the providers and libcubridge from one release, or rebuild the module");
     cbr_arena_free(&arena);
     return CUBRIDGE_PROVIDER_INCOMPATIBLE;
 }
@@ -104,10 +102,9 @@ static cubridge_status inspect(cbr_arena *arena, const cbr_module *module, cubri
                      cbr_symbols_define(&symbols, entry_name, NULL);
     cbr_elf_close(&elf);
     if (status != CUBRIDGE_OK)
-        return cbr_report_add(
-            report, (cubridge_diagnostic){status, CUBRIDGE_ERROR, "", module->path,
-                                          cbr_format(arena, "%s %s", module->path, elf.problem),
-                                          cbr_fix_file(arena, status, module->path)});
+        return CBR_REPORT(report, .code = status, .severity = CUBRIDGE_ERROR, .path = module->path,
+                          .message = cbr_format(arena, "%s %s", module->path, elf.problem),
+                          .fix = cbr_fix_file(arena, status, module->path));
     return has_entry ? CUBRIDGE_OK
                      : incompatible(module,
                                     "is not a provider: it does not export cubridge_provider_entry",

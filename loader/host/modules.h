@@ -1,6 +1,6 @@
 /* Provider modules: finding their files, and agreeing on an ABI with one. */
-#ifndef CBR_MODULES_H
-#define CBR_MODULES_H
+#ifndef LOADER_HOST_MODULES_H
+#define LOADER_HOST_MODULES_H
 
 #include "loader/base/arena.h"
 

@@ -115,7 +115,8 @@ void cbr_identify(cbr_arena *arena, cbr_candidate *candidate, const cbr_remember
         cbr_version_compare(remembered->version, candidate->version) == 0)
         candidate->version = remembered->version;
 
-    /* From the surest evidence to the weakest, which is the company that it keeps. */
+    /* The guesses go from the surest evidence to the weakest, which is the company that it
+     * keeps. */
     int packaged = candidate->folder->packages ? read_wheel_metadata(arena, candidate, majors) : 0;
     const int guesses[] = {cbr_only_member(majors),
                            major_of_names(&candidate->needed),

@@ -148,14 +148,14 @@ cbr_candidate *cbr_inspect(cbr_arena *arena, cbr_folder *folder, cbr_library_id 
         status == CUBRIDGE_LIBRARY_MISSING ? NULL : cbr_alloc(arena, 1, sizeof *candidate);
     if (candidate) {
         const char *real_path = cbr_elf_real_path(&elf, path);
-        *candidate = (cbr_candidate){library,
-                                     folder,
-                                     path,
-                                     real_path,
-                                     cbr_folder_of(arena, real_path),
-                                     cbr_base_name(path),
-                                     elf.device,
-                                     elf.inode,
+        *candidate = (cbr_candidate){.library = library,
+                                     .folder = folder,
+                                     .path = path,
+                                     .real_path = real_path,
+                                     .real_folder = cbr_folder_of(arena, real_path),
+                                     .soname = cbr_base_name(path),
+                                     .device = elf.device,
+                                     .inode = elf.inode,
                                      .notes = ""};
         candidate->flaw =
             status ? (cbr_verdict){status, elf.problem} : read_identity(&elf, candidate);

@@ -1,10 +1,11 @@
 /* What can be learned of a library from its files, with nothing loaded. */
-#ifndef CBR_INSPECT_H
-#define CBR_INSPECT_H
+#ifndef LOADER_INSPECT_INSPECT_H
+#define LOADER_INSPECT_INSPECT_H
 
 #include "loader/inspect/candidate.h"
 
-/* NULL if nothing is at `path`. `remembered` is NULL unless a selection is being replayed. */
+/* Returns NULL if nothing is at `path`. `remembered` is NULL unless a selection is being
+ * replayed. */
 cbr_candidate *cbr_inspect(cbr_arena *arena, cbr_folder *folder, cbr_library_id library,
                            const char *path, const cbr_remembered *remembered);
 
@@ -26,7 +27,7 @@ cbr_set cbr_needs_of(const cbr_candidate *candidate);
 /* The release of the toolkit that it belongs to, as 1000 * major + 10 * minor, or 0. */
 int cbr_toolkit_release(const cbr_candidate *candidate);
 
-/* Such as "cuBLAS 12.4.5". */
+/* A candidate's name for people, such as "cuBLAS 12.4.5". */
 const char *cbr_candidate_title(cbr_arena *arena, const cbr_candidate *candidate);
 
 #endif

@@ -72,7 +72,8 @@ static cbr_folder *folder_of_file(cbr_arena *arena, const char *path, const char
     cbr_folder *folder = cbr_alloc(arena, 1, sizeof *folder);
     const char *parent = cbr_folder_of(arena, path);
     if (folder)
-        *folder = (cbr_folder){parent, found_by, tier, parent};
+        *folder =
+            (cbr_folder){.path = parent, .found_by = found_by, .tier = tier, .install = parent};
     return folder;
 }
 
@@ -129,9 +130,11 @@ static void skip_folder(cbr_inventory *inventory, const cbr_folder *folder, cubr
 {
     cubridge_diagnostic *note = cbr_list_new(inventory->arena, &inventory->skipped, sizeof *note);
     if (note)
-        *note = (cubridge_diagnostic){
-            code, CUBRIDGE_NOTE, "", folder->path,
-            cbr_format(inventory->arena, "%s (%s) %s", folder->path, folder->found_by, why)};
+        *note = (cubridge_diagnostic){.code = code,
+                                      .severity = CUBRIDGE_NOTE,
+                                      .path = folder->path,
+                                      .message = cbr_format(inventory->arena, "%s (%s) %s",
+                                                            folder->path, folder->found_by, why)};
 }
 
 /* An excluded folder is not even listed: the reason may be that its filesystem hangs. */

@@ -1,6 +1,6 @@
 /* The candidates: search and inspection, done once and only as far as a look-up needs. */
-#ifndef CBR_INVENTORY_H
-#define CBR_INVENTORY_H
+#ifndef LOADER_INSPECT_INVENTORY_H
+#define LOADER_INSPECT_INVENTORY_H
 
 #include "loader/inspect/selection_file.h"
 
@@ -22,7 +22,7 @@ typedef struct cbr_inventory {
 void cbr_inventory_add_loaded(cbr_inventory *inventory, cbr_set libraries);
 void cbr_inventory_add_all(cbr_inventory *inventory, cbr_set libraries);
 
-/* Unless `thorough`, stops at a driver that is loaded, pinned or saved. */
+/* Unless it is `thorough`, the search stops at a driver that is loaded, pinned or saved. */
 void cbr_inventory_add_drivers(cbr_inventory *inventory, bool thorough);
 
 /* The CUDA majors of the libraries that the process has loaded. */

@@ -1,6 +1,6 @@
 /* A selection saved for other processes to replay. docs/settings.md gives the format. */
-#ifndef CBR_SELECTION_FILE_H
-#define CBR_SELECTION_FILE_H
+#ifndef LOADER_INSPECT_SELECTION_FILE_H
+#define LOADER_INSPECT_SELECTION_FILE_H
 
 #include "loader/inspect/inspect.h"
 

@@ -39,7 +39,7 @@ static bool resolve(void *driver, driver_calls *calls)
     return calls->init && calls->count && calls->get && calls->name && calls->attribute;
 }
 
-/* Without its prefix; empty if the driver does not tell. */
+/* Returns the UUID without its prefix, or nothing if the driver does not tell. */
 static const char *read_uuid(cbr_arena *arena, cbr_cuDeviceGetUuid *ask, int device)
 {
     unsigned char bytes[CBR_CU_UUID_BYTES];
@@ -70,8 +70,11 @@ static int describe(cbr_arena *arena, const driver_calls *calls, int ordinal, cb
     const char *instance = read_uuid(arena, calls->instance_uuid, device);
     const char *parent = *gpu ? cbr_format(arena, "GPU-%s", gpu) : "";
     bool is_mig = *gpu && *instance && !cbr_equal(gpu, instance);
-    *out = (cbr_device){ordinal, 10 * major + minor, cbr_copy(arena, name),
-                        is_mig ? cbr_format(arena, "MIG-%s", instance) : parent, parent};
+    *out = (cbr_device){.ordinal = ordinal,
+                        .sm = 10 * major + minor,
+                        .name = cbr_copy(arena, name),
+                        .uuid = is_mig ? cbr_format(arena, "MIG-%s", instance) : parent,
+                        .parent_uuid = parent};
     if (result == 0 && calls->attribute(&out->compute_mode, CBR_CU_COMPUTE_MODE, device) != 0)
         out->compute_mode = 0;
     return result;

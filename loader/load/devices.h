@@ -1,6 +1,6 @@
 /* The GPUs, as a loaded driver describes them. `driver` is libcuda's dlopen() handle. */
-#ifndef CBR_DEVICES_H
-#define CBR_DEVICES_H
+#ifndef LOADER_LOAD_DEVICES_H
+#define LOADER_LOAD_DEVICES_H
 
 #include "loader/search/settings.h"
 

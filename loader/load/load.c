@@ -68,13 +68,13 @@ static cubridge_status explain_failed_load(cbr_lookup *lookup, cbr_candidate *ca
     cbr_arena *arena = &lookup->arena;
     const char *said = cbr_copy(arena, dlerror());
     cubridge_diagnostic error = {
-        CUBRIDGE_DAMAGED_FILE,
-        CUBRIDGE_ERROR,
-        cbr_libraries[candidate->library].name,
-        path,
-        cbr_format(arena, "%s cannot be loaded\nld.so  %s", path, said),
-        "check that its filesystem is not mounted noexec and that ulimit -v leaves room; "
-        "otherwise reinstall it"};
+        .code = CUBRIDGE_DAMAGED_FILE,
+        .severity = CUBRIDGE_ERROR,
+        .library = cbr_libraries[candidate->library].name,
+        .path = path,
+        .message = cbr_format(arena, "%s cannot be loaded\nld.so  %s", path, said),
+        .fix = "check that its filesystem is not mounted noexec and that ulimit -v leaves room; "
+               "otherwise reinstall it"};
     cbr_elf elf;
     if (cbr_elf_open(arena, path, &elf) == CUBRIDGE_OK)
         find_system_cause(arena, &elf, &error);

@@ -1,6 +1,6 @@
 /* The trace that CUBRIDGE_LOG asks for: the one case in which the library writes anything. */
-#ifndef CBR_LOG_H
-#define CBR_LOG_H
+#ifndef LOADER_REPORT_LOG_H
+#define LOADER_REPORT_LOG_H
 
 #include "loader/base/arena.h"
 

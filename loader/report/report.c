@@ -12,12 +12,12 @@ struct cubridge_report {
 
 /* Stands in for an error that there was no memory to record. */
 static const cubridge_diagnostic out_of_memory = {
-    CUBRIDGE_OUT_OF_MEMORY,
-    CUBRIDGE_ERROR,
-    "",
-    "",
-    "out of memory",
-    "free some memory, or raise the process's memory limit"};
+    .code = CUBRIDGE_OUT_OF_MEMORY,
+    .severity = CUBRIDGE_ERROR,
+    .library = "",
+    .path = "",
+    .message = "out of memory",
+    .fix = "free some memory, or raise the process's memory limit"};
 
 cubridge_report *cubridge_report_create(void)
 {
@@ -120,12 +120,12 @@ cubridge_status cbr_report_add(cubridge_report *report, cubridge_diagnostic diag
     cbr_arena *arena = &report->arena;
     cubridge_diagnostic *added = cbr_list_new(arena, &report->diagnostics, sizeof *added);
     if (added)
-        *added = (cubridge_diagnostic){diagnostic.code,
-                                       diagnostic.severity,
-                                       cbr_copy(arena, diagnostic.library),
-                                       cbr_copy(arena, diagnostic.path),
-                                       cbr_copy(arena, diagnostic.message),
-                                       cbr_copy(arena, diagnostic.fix)};
+        *added = (cubridge_diagnostic){.code = diagnostic.code,
+                                       .severity = diagnostic.severity,
+                                       .library = cbr_copy(arena, diagnostic.library),
+                                       .path = cbr_copy(arena, diagnostic.path),
+                                       .message = cbr_copy(arena, diagnostic.message),
+                                       .fix = cbr_copy(arena, diagnostic.fix)};
     return diagnostic.code;
 }
 
@@ -162,7 +162,7 @@ cubridge_status cbr_fail(cubridge_report *report, cubridge_status code, const ch
     va_start(values, format);
     const char *message = cbr_vformat(&arena, format, values);
     va_end(values);
-    cbr_report_add(report, (cubridge_diagnostic){code, CUBRIDGE_ERROR, "", "", message, fix});
+    CBR_REPORT(report, .code = code, .severity = CUBRIDGE_ERROR, .message = message, .fix = fix);
     cbr_arena_free(&arena);
     return code;
 }

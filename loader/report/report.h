@@ -1,6 +1,6 @@
 /* Filling a report. Every function accepts a NULL report and NULL strings. */
-#ifndef CBR_REPORT_H
-#define CBR_REPORT_H
+#ifndef LOADER_REPORT_REPORT_H
+#define LOADER_REPORT_REPORT_H
 
 #include "loader/base/arena.h"
 
@@ -9,6 +9,9 @@
 /* Both copy their strings. The first returns the diagnostic's code. */
 cubridge_status cbr_report_add(cubridge_report *report, cubridge_diagnostic diagnostic);
 void cbr_report_add_candidate(cubridge_report *report, cubridge_candidate candidate);
+
+/* The same, from the fields of a diagnostic: CBR_REPORT(report, .code = ..., .message = ...). */
+#define CBR_REPORT(report, ...) cbr_report_add(report, (cubridge_diagnostic){__VA_ARGS__})
 
 /* An error about no library in particular. Returns `code`. */
 cubridge_status cbr_fail(cubridge_report *report, cubridge_status code, const char *fix,

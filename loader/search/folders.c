@@ -19,7 +19,11 @@ cbr_folder *cbr_search_add(cbr_search *search, cbr_rule rule, const char *instal
     }
     cbr_folder *folder = cbr_list_new(search->arena, &search->folders, sizeof *folder);
     if (folder)
-        *folder = (cbr_folder){path, rule.found_by, rule.tier, install, rule.on_ld_path};
+        *folder = (cbr_folder){.path = path,
+                               .found_by = rule.found_by,
+                               .tier = rule.tier,
+                               .install = install,
+                               .on_ld_path = rule.on_ld_path};
     cbr_log(search->settings->log, "search %s (%s)", path, rule.found_by);
     return folder;
 }

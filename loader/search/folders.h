@@ -34,7 +34,7 @@ typedef struct cbr_rule {
     bool on_ld_path;
 } cbr_rule;
 
-/* NULL if the folder is relative, or has been added before. */
+/* Returns NULL if the folder is relative, or has been added before. */
 cbr_folder *cbr_search_add(cbr_search *search, cbr_rule rule, const char *install,
                            const char *path);
 

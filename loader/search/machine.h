@@ -1,6 +1,6 @@
 /* Facts about this machine that decide which driver fits and which advice is useful. */
-#ifndef CBR_MACHINE_H
-#define CBR_MACHINE_H
+#ifndef LOADER_SEARCH_MACHINE_H
+#define LOADER_SEARCH_MACHINE_H
 
 #include "loader/base/version.h"
 
@@ -11,7 +11,7 @@
 #endif
 #define CBR_TRIPLET CBR_PROCESSOR "-linux-gnu"
 
-/* Below the home folder: wheels that a fix has installed apart from any Python environment. */
+/* A fix installs wheels here, below the home folder, to keep them apart from any environment. */
 #define CBR_OWN_WHEELS ".local/share/cubridge"
 
 typedef enum cbr_container { CBR_NO_CONTAINER, CBR_DOCKER, CBR_APPTAINER } cbr_container;

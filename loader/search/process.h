@@ -1,6 +1,6 @@
 /* What this process is, and what it has loaded. */
-#ifndef CBR_PROCESS_H
-#define CBR_PROCESS_H
+#ifndef LOADER_SEARCH_PROCESS_H
+#define LOADER_SEARCH_PROCESS_H
 
 #include "loader/base/arena.h"
 

@@ -10,10 +10,10 @@
 
 #include <unistd.h>
 
-/* Below the root of a toolkit, or of a Spack, EasyBuild or Nix prefix. */
+/* These lie below the root of a toolkit, or of a Spack, EasyBuild or Nix prefix. */
 static const char *const toolkit_folders[] = {"targets/*/lib", "lib64", "lib"};
 
-/* Below one release of the HPC SDK. */
+/* These lie below one release of the HPC SDK. */
 static const char *const hpc_sdk_folders[] = {"cuda/1*/lib64",         "math_libs/1*/lib64",
                                               "comm_libs/1*/nccl/lib", "cuda/lib64",
                                               "math_libs/lib64",       "comm_libs/nccl/lib"};

@@ -1,6 +1,6 @@
 /* The application's options, the user's variables and the site file, merged in that order. */
-#ifndef CBR_SETTINGS_H
-#define CBR_SETTINGS_H
+#ifndef LOADER_SEARCH_SETTINGS_H
+#define LOADER_SEARCH_SETTINGS_H
 
 #include "loader/search/machine.h"
 

@@ -1,6 +1,6 @@
 /* An application's requests, checked and parsed. */
-#ifndef CBR_REQUESTS_H
-#define CBR_REQUESTS_H
+#ifndef LOADER_SELECT_REQUESTS_H
+#define LOADER_SELECT_REQUESTS_H
 
 #include "loader/catalog/catalog.h"
 
@@ -29,7 +29,7 @@ const cbr_request *cbr_wants_objection(const cbr_wants *wants, cbr_library_id li
 const cbr_edition *cbr_wants_edition(const cbr_wants *wants, cbr_library_id library,
                                      int cuda_major);
 
-/* Such as "12.1 or newer". */
+/* A request's range in words, such as "12.1 or newer". */
 const char *cbr_range_text(cbr_arena *arena, const cbr_request *request);
 
 #endif

@@ -69,8 +69,8 @@ static bool fits_its_users(const solver *state, const cbr_candidate *candidate)
     return true;
 }
 
-/* Chooses for each open library in catalog order, so that users are settled before what they need.
- */
+/* Chooses for each open library in catalog order, so that users are settled before what they
+ * need. */
 // NOLINTNEXTLINE(misc-no-recursion): one level for each library
 static bool complete(solver *state, cbr_set open)
 {

@@ -1,7 +1,7 @@
 /* The choice itself. These functions touch no file and no library: the same question always gets
  * the same answer. */
-#ifndef CBR_SELECT_H
-#define CBR_SELECT_H
+#ifndef LOADER_SELECT_SELECT_H
+#define LOADER_SELECT_SELECT_H
 
 #include "loader/inspect/inspect.h"
 #include "loader/select/requests.h"

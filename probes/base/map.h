@@ -1,6 +1,6 @@
 /* A hash table from strings to pointers, in an arena. Zero is an empty one. */
-#ifndef PROBES_MAP_H
-#define PROBES_MAP_H
+#ifndef PROBES_BASE_MAP_H
+#define PROBES_BASE_MAP_H
 
 #include "probes/base/memory.h"
 

@@ -35,8 +35,11 @@ static binary *read_binary(cbr_arena *arena, const char *path, int error)
 binary *binary_at(binaries *known, const char *path)
 {
     /* A search tries thousands of names that are not there, and they are all alike. */
-    static binary absent = {
-        CUBRIDGE_LIBRARY_MISSING, ENOENT, {.problem = "does not exist"}, "", ""};
+    static binary absent = {.status = CUBRIDGE_LIBRARY_MISSING,
+                            .error = ENOENT,
+                            .elf = {.problem = "does not exist"},
+                            .path = "",
+                            .real_path = ""};
     binary *file = map_get(&known->by_path, path);
     struct stat status;
     if (file)
@@ -162,8 +165,12 @@ cbr_candidate *binary_candidate(binary *file)
         return file->candidate;
     const char *parent = cbr_folder_of(arena, file->real_path);
     cbr_folder *folder = NEW(arena, cbr_folder);
-    *folder = (cbr_folder){parent, "ld.so", CBR_ENVIRONMENT,
-                           parent, true,    wheel_metadata(arena, file->real_path)};
+    *folder = (cbr_folder){.path = parent,
+                           .found_by = "ld.so",
+                           .tier = CBR_ENVIRONMENT,
+                           .install = parent,
+                           .on_ld_path = true,
+                           .packages = wheel_metadata(arena, file->real_path)};
     return file->candidate =
                cbr_inspect(arena, folder, binary_library(file), file->real_path, NULL);
 }

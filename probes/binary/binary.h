@@ -1,6 +1,6 @@
 /* ELF files, each read once however many programs load it, and each part only when asked for. */
-#ifndef PROBES_BINARY_H
-#define PROBES_BINARY_H
+#ifndef PROBES_BINARY_BINARY_H
+#define PROBES_BINARY_BINARY_H
 
 #include "loader/internal.h"
 #include "probes/base/map.h"
@@ -25,7 +25,7 @@ typedef struct binaries {
     string_map by_path, by_inode;
 } binaries;
 
-/* Never NULL; see its status. Links to one file give one binary. */
+/* This never returns NULL; see the binary's status. Links to one file give one binary. */
 binary *binary_at(binaries *known, const char *path);
 
 bool binary_is_program(const binary *file);

@@ -51,8 +51,10 @@ static void read_images(const cbr_elf *elf, file_range rest, gpu_module *module,
         if ((header.kind != KIND_PTX && header.kind != KIND_MACHINE_CODE) || header.sm > 9999)
             continue;
         gpu_image *image = NEW(elf->arena, gpu_image);
-        *image = (gpu_image){header.kind == KIND_PTX, header.flags & FLAG_EXACT_ARCHITECTURE,
-                             (int)header.sm, cuda_of_ptx(header.isa_major, header.isa_minor)};
+        *image = (gpu_image){.ptx = header.kind == KIND_PTX,
+                             .exact = header.flags & FLAG_EXACT_ARCHITECTURE,
+                             .sm = (int)header.sm,
+                             .cuda = cuda_of_ptx(header.isa_major, header.isa_minor)};
         cbr_list_add(elf->arena, &module->images, image);
     }
 }

@@ -1,6 +1,6 @@
 /* The GPU code that nvcc embeds in a program: which GPUs it is for, and which driver it needs. */
-#ifndef PROBES_GPU_CODE_H
-#define PROBES_GPU_CODE_H
+#ifndef PROBES_BINARY_GPU_CODE_H
+#define PROBES_BINARY_GPU_CODE_H
 
 #include "loader/internal.h"
 
@@ -24,7 +24,7 @@ typedef enum gpu_fit { GPU_NO_CODE, GPU_PTX_TOO_NEW, GPU_NEEDS_JIT, GPU_NATIVE }
 /* How well most of the modules fit. Not all must: a library may hold a few for special GPUs. */
 gpu_fit gpu_code_fit(const cbr_list *modules, int sm, int driver_version);
 
-/* Such as "sm_70, sm_80, PTX for sm_80 (CUDA 12.4)". */
+/* A list of GPU code in words, such as "sm_70, sm_80, PTX for sm_80 (CUDA 12.4)". */
 const char *gpu_code_text(cbr_arena *arena, const cbr_list *modules);
 
 #endif

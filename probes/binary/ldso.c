@@ -39,9 +39,17 @@ static loaded *take_from_host(ldso_process *process, loaded *user, const char *n
 {
     binary *file = binary_at(&process->machine->files, path);
     if (file->status == CUBRIDGE_OK)
-        return add_object(process, (loaded){file, name, path, "its package", user});
-    *fault = (ldso_fault){LDSO_BAD_FILE, user,          name,
-                          path,          "its package", {file->status, file->elf.problem}};
+        return add_object(process, (loaded){.file = file,
+                                            .name = name,
+                                            .path = path,
+                                            .found_by = "its package",
+                                            .loader = user});
+    *fault = (ldso_fault){.kind = LDSO_BAD_FILE,
+                          .user = user,
+                          .name = name,
+                          .path = path,
+                          .found_by = "its package",
+                          .file = {file->status, file->elf.problem}};
     return NULL;
 }
 
@@ -56,7 +64,11 @@ static loaded *resolve(ldso_process *process, loaded *user, const char *name, ld
         return take_from_host(process, user, name, path, fault);
     binary *file = ldso_search(process, user, name, fault);
     if (file)
-        return add_object(process, (loaded){file, name, fault->path, fault->found_by, user});
+        return add_object(process, (loaded){.file = file,
+                                            .name = name,
+                                            .path = fault->path,
+                                            .found_by = fault->found_by,
+                                            .loader = user});
     if (fault->kind == LDSO_NOT_FOUND && process->host_supplies)
         path = process->host_supplies(process->host, user, name);
     return path ? take_from_host(process, user, name, path, fault) : NULL;
@@ -92,8 +104,11 @@ static void add_preloads(ldso_process *process)
                                ? NULL
                                : ldso_search(process, process->program, name, &where);
             if (file)
-                add_object(process,
-                           (loaded){file, name, where.path, "LD_PRELOAD", process->program});
+                add_object(process, (loaded){.file = file,
+                                             .name = name,
+                                             .path = where.path,
+                                             .found_by = "LD_PRELOAD",
+                                             .loader = process->program});
         }
     }
 }
@@ -103,14 +118,18 @@ static void add_interpreter(ldso_process *process, loaded *program)
     const char *path = program->file->interpreter;
     binary *file = path ? binary_at(&process->machine->files, path) : NULL;
     if (file && file->status == CUBRIDGE_OK)
-        add_object(process, (loaded){file, path, path, "interpreter", .linked = true});
+        add_object(process, (loaded){.file = file,
+                                     .name = path,
+                                     .path = path,
+                                     .found_by = "interpreter",
+                                     .linked = true});
     else if (file)
         add_fault(process, (ldso_fault){LDSO_NOT_FOUND, program, path});
 }
 
 loaded *ldso_start(ldso_process *process, binary *subject, const char *path, binary *host)
 {
-    loaded object = {subject, path, path, "command line"};
+    loaded object = {.file = subject, .name = path, .path = path, .found_by = "command line"};
     if (binary_is_program(subject)) {
         process->program = add_object(process, object);
         add_interpreter(process, process->program);
@@ -149,8 +168,10 @@ static void check_versions(ldso_process *process, loaded *user)
         loaded *provider =
             wanted->file && !wanted->weak ? map_get(&process->by_name, wanted->file) : NULL;
         if (provider && lacks_version(binary_symbols(provider->file), wanted->name))
-            add_fault(process,
-                      (ldso_fault){LDSO_NO_VERSION, user, wanted->name, .provider = provider});
+            add_fault(process, (ldso_fault){.kind = LDSO_NO_VERSION,
+                                            .user = user,
+                                            .name = wanted->name,
+                                            .provider = provider});
     }
 }
 
@@ -195,7 +216,10 @@ static void check_symbols(ldso_process *process, loaded *user, bool unversioned_
         loaded *provider = provider_of(process, user, &import);
         if ((provider || (unversioned_too && !import.file)) &&
             !is_defined(process, &import, provider) && !has_fault(process, user, provider))
-            add_fault(process, (ldso_fault){LDSO_NO_SYMBOL, user, import.name, .provider = provider,
+            add_fault(process, (ldso_fault){.kind = LDSO_NO_SYMBOL,
+                                            .user = user,
+                                            .name = import.name,
+                                            .provider = provider,
                                             .lazy = binary_binds_lazily(user->file, i)});
     }
 }

@@ -1,7 +1,7 @@
 /* A model of glibc's ld.so: which file it would take for each name, and where it would give up.
  * Nothing is loaded or run. The tests compare it with the real one on random layouts. */
-#ifndef PROBES_LDSO_H
-#define PROBES_LDSO_H
+#ifndef PROBES_BINARY_LDSO_H
+#define PROBES_BINARY_LDSO_H
 
 #include "probes/binary/binary.h"
 

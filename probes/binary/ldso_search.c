@@ -38,7 +38,10 @@ static cbr_list subfolder_names(cbr_arena *arena)
 
 void ldso_machine_read(cbr_arena *arena, const cbr_machine *machine, ldso_machine *out)
 {
-    *out = (ldso_machine){arena, {arena}, machine, .subfolder_names = subfolder_names(arena)};
+    *out = (ldso_machine){.arena = arena,
+                          .files = {arena},
+                          .machine = machine,
+                          .subfolder_names = subfolder_names(arena)};
     cbr_list entries = cbr_ldcache_read(arena, cbr_system_path(arena, machine, "/etc/ld.so.cache"));
     CBR_FOR_EACH (const cbr_cache_entry, entry, entries)
         if (!map_get(&out->cache, entry->name))
@@ -147,8 +150,8 @@ static bool try_file(search *state, const char *path, const char *found_by)
         verdict = (cbr_verdict){CUBRIDGE_DAMAGED_FILE, "is a program, not a library"};
     bool passed_over = file->error || verdict.code == CUBRIDGE_PERMISSION_DENIED ||
                        verdict.code == CUBRIDGE_WRONG_ARCHITECTURE;
-    /* Behind someone else's closed home there may be nothing, unless the cache or the path says so.
-     */
+    /* Behind someone else's closed home there may be nothing, unless the cache or the path says
+     * so. */
     bool suspect = file->error != EACCES || cbr_equal(found_by, "ld.so.cache") ||
                    names_cuda(path) ||
                    cbr_exists(cbr_folder_of(state->process->machine->arena, path));

@@ -1,6 +1,6 @@
 /* An ELF file's sections. ld.so ignores them, but they show where its strings and GPU code lie. */
-#ifndef PROBES_SECTIONS_H
-#define PROBES_SECTIONS_H
+#ifndef PROBES_BINARY_SECTIONS_H
+#define PROBES_BINARY_SECTIONS_H
 
 #include "loader/internal.h"
 
@@ -8,7 +8,7 @@ typedef struct file_range {
     uint64_t offset, size;
 } file_range;
 
-/* Empty if the file has no such section, or it does not lie within the file. */
+/* The result is empty if the file has no such section, or it does not lie within the file. */
 file_range find_section(const cbr_elf *elf, const char *name);
 
 /* The strings of a small section that holds nothing else, each ended by a NUL. */

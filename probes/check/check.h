@@ -11,7 +11,7 @@
 
 #include "probes/check/verdict/verdict.h"
 
-/* False if a setting is bad. Subjects may then be added, but not examined. */
+/* Returns false if a setting is bad. Subjects may then be added, but not examined. */
 bool exam_begin(exam *state, const probe *asker, inquiry how);
 
 /* Reports what stops the subjects, and what would repair that. Returns a list of shim_verdict. */

@@ -81,11 +81,11 @@ void add_link_problem(const subject *item, trial *tried, const ldso_fault *fault
                       cubridge_severity severity)
 {
     cbr_arena *arena = item->exam->arena;
-    problem found = {CUBRIDGE_LIBRARY_MISSING,
-                     severity,
-                     owner_of(cbr_base_name(fault->name)),
-                     shown_path(fault->user),
-                     "",
+    problem found = {.code = CUBRIDGE_LIBRARY_MISSING,
+                     .severity = severity,
+                     .library = owner_of(cbr_base_name(fault->name)),
+                     .path = shown_path(fault->user),
+                     .message = "",
                      .absent = fault->kind == LDSO_NOT_FOUND ? fault->name : NULL};
     if (fault->path) {
         found.code = fault->file.code;

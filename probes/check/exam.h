@@ -105,10 +105,11 @@ int major_for(const subject *item, const char *soname);
 /* An object's path, or its target if it is one of a planned folder's links. */
 const char *shown_path(const loaded *object);
 
-/* Such as "/usr/lib/libcufft.so.11 (11.2.1, through ld.so.cache)". */
+/* An object in words, such as "/usr/lib/libcufft.so.11 (11.2.1, through ld.so.cache)". */
 const char *describe_object(cbr_arena *arena, const loaded *object);
 
 void add_problem(const subject *item, trial *tried, problem found);
+#define ADD_PROBLEM(item, tried, ...) add_problem(item, tried, (problem){__VA_ARGS__})
 void add_link_problem(const subject *item, trial *tried, const ldso_fault *fault,
                       cubridge_severity severity);
 bool has_error(const trial *tried);

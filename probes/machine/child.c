@@ -86,15 +86,21 @@ static void take_reply(const reply *in, const probe *parent, cbr_list *answers)
             field[i] = take(&next);
 
         if (kind == 'd')
-            cbr_report_add(parent->report,
-                           (cubridge_diagnostic){(cubridge_status)number[0],
-                                                 (cubridge_severity)number[1], field[0], field[1],
-                                                 field[2], field[3]});
+            CBR_REPORT(parent->report, .code = (cubridge_status)number[0],
+                       .severity = (cubridge_severity)number[1], .library = field[0],
+                       .path = field[1], .message = field[2], .fix = field[3]);
         else if (kind == 'c')
-            cbr_report_add_candidate(
-                parent->report,
-                (cubridge_candidate){field[0], field[1], field[2], field[3], field[4], field[5],
-                                     (cubridge_status)number[0], number[1], number[2], number[3]});
+            cbr_report_add_candidate(parent->report,
+                                     (cubridge_candidate){.name = field[0],
+                                                          .soname = field[1],
+                                                          .path = field[2],
+                                                          .version = field[3],
+                                                          .found_by = field[4],
+                                                          .reason = field[5],
+                                                          .code = (cubridge_status)number[0],
+                                                          .cuda_major = number[1],
+                                                          .selected = number[2],
+                                                          .verified = number[3]});
         else if (answers)
             cbr_list_add(parent->arena, answers, cbr_copy(parent->arena, field[0]));
     }
@@ -119,8 +125,8 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-/* False if time ran out. A child that is stuck in the kernel module cannot even be killed, so it
- * is not waited for. */
+/* Returns false if time ran out. A child that is stuck in the kernel module cannot even be killed,
+ * so it is not waited for. */
 static bool wait_for(pid_t child, int seconds, int *status)
 {
     for (double deadline = now() + seconds; waitpid(child, status, WNOHANG) == 0;) {
@@ -157,7 +163,10 @@ cubridge_status probe_in_child(const probe *parent, probe_question *question, co
     pid_t child = fork();
     if (child == 0) {
         isolate();
-        probe own = {parent->arena, cubridge_report_create(), parent->seconds, shared};
+        probe own = {.arena = parent->arena,
+                     .report = cubridge_report_create(),
+                     .seconds = parent->seconds,
+                     .reply = shared};
         cbr_list given = {0};
         shared->status = question(&own, subject, &given);
         put_reply(shared, &own, &given);

@@ -1,7 +1,7 @@
-/* NVIDIA's code can crash or hang on a broken machine, so it is only ever run in a child process.
- */
-#ifndef PROBES_CHILD_H
-#define PROBES_CHILD_H
+/* NVIDIA's code can crash or hang on a broken machine, so it is only ever run in a child
+ * process. */
+#ifndef PROBES_MACHINE_CHILD_H
+#define PROBES_MACHINE_CHILD_H
 
 #include "loader/base/arena.h"
 
@@ -25,7 +25,8 @@ typedef cubridge_status probe_question(const probe *child, const void *subject, 
 cubridge_status probe_in_child(const probe *parent, probe_question *question, const void *subject,
                                const char *doing, cubridge_status if_lost, cbr_list *answers);
 
-/* In the child: replaces `doing`, so that a crash or a hang is blamed on the right step. */
+/* The child calls this to replace `doing`, so that a crash or a hang is blamed on the right
+ * step. */
 void probe_now_doing(const probe *child, const char *doing);
 
 #endif

@@ -45,10 +45,12 @@ cubridge_status probe_driver(const probe *parent, const char *path, driver_facts
         cbr_device *device = cbr_list_new(parent->arena, &facts->devices, sizeof *device);
         if (!device)
             return cbr_fail_memory(parent->report);
-        *device =
-            (cbr_device){(int)(i / FIELDS_PER_DEVICE), (int)strtol(answers.items[i], NULL, 10),
-                         answers.items[i + 1],         answers.items[i + 2],
-                         answers.items[i + 3],         (int)strtol(answers.items[i + 4], NULL, 10)};
+        *device = (cbr_device){.ordinal = (int)(i / FIELDS_PER_DEVICE),
+                               .sm = (int)strtol(answers.items[i], NULL, 10),
+                               .name = answers.items[i + 1],
+                               .uuid = answers.items[i + 2],
+                               .parent_uuid = answers.items[i + 3],
+                               .compute_mode = (int)strtol(answers.items[i + 4], NULL, 10)};
         cbr_gpu_range_add(&facts->gpus, device->sm);
     }
     return status;

@@ -1,6 +1,6 @@
 /* What one libcuda says of itself and of the GPUs. It is started, but no context is made. */
-#ifndef PROBES_DRIVER_H
-#define PROBES_DRIVER_H
+#ifndef PROBES_MACHINE_DRIVER_H
+#define PROBES_MACHINE_DRIVER_H
 
 #include "loader/internal.h"
 #include "probes/machine/child.h"

@@ -5,8 +5,8 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-/* Two answers for each file. One that does not load here may well load in the subject, which has
- * other run paths, so that is no fault. */
+/* The child gives two answers for each file. One that does not load here may well load in the
+ * subject, which has other run paths, so that is no fault. */
 static cubridge_status ask(const probe *child, const void *files, cbr_list *answers)
 {
     CBR_FOR_EACH (const binary, file, *(const cbr_list *)files) {

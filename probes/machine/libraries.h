@@ -1,6 +1,6 @@
 /* What CUDA libraries say of themselves, asked in a child process. */
-#ifndef PROBES_LIBRARIES_H
-#define PROBES_LIBRARIES_H
+#ifndef PROBES_MACHINE_LIBRARIES_H
+#define PROBES_MACHINE_LIBRARIES_H
 
 #include "probes/binary/binary.h"
 #include "probes/machine/child.h"

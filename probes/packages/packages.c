@@ -105,9 +105,11 @@ cbr_list pip_packages(cbr_arena *arena, const char *site_packages)
     CBR_FOR_EACH (const char, folder, names) {
         size_t length = strcspn(folder, "-");
         package *found = NEW(arena, package);
-        *found = (package){cbr_replace(arena, cbr_copy_part(arena, folder, length), "_", "-"),
-                           cbr_replace(arena, folder + length + 1, ".dist-info", ""),
-                           cbr_format(arena, "%s/%s/RECORD", site_packages, folder), site_packages};
+        *found =
+            (package){.name = cbr_replace(arena, cbr_copy_part(arena, folder, length), "_", "-"),
+                      .version = cbr_replace(arena, folder + length + 1, ".dist-info", ""),
+                      .record = cbr_format(arena, "%s/%s/RECORD", site_packages, folder),
+                      .base = site_packages};
         cbr_list_add(arena, &packages, found);
     }
     return packages;
@@ -125,10 +127,13 @@ cbr_list conda_packages(cbr_arena *arena, const char *environment)
             continue;
         words.count -= 2;
         package *found = NEW(arena, package);
-        *found = (package){cbr_join(arena, &words, "-"),
-                           cbr_format(arena, "%s=%s", (const char *)words.items[words.count],
-                                      (const char *)words.items[words.count + 1]),
-                           cbr_path(arena, folder, file), environment, true};
+        *found =
+            (package){.name = cbr_join(arena, &words, "-"),
+                      .version = cbr_format(arena, "%s=%s", (const char *)words.items[words.count],
+                                            (const char *)words.items[words.count + 1]),
+                      .record = cbr_path(arena, folder, file),
+                      .base = environment,
+                      .conda = true};
         cbr_list_add(arena, &packages, found);
     }
     return packages;

@@ -1,6 +1,6 @@
 /* What pip and conda have recorded about an environment. */
-#ifndef PROBES_PACKAGES_H
-#define PROBES_PACKAGES_H
+#ifndef PROBES_PACKAGES_PACKAGES_H
+#define PROBES_PACKAGES_PACKAGES_H
 
 #include "loader/base/arena.h"
 

@@ -53,10 +53,10 @@ static int run_check(cli_call *call)
 static const cli_option options[] = {NO_GPU_OPTION, TIMEOUT_OPTION, JSON_OPTION, {0}};
 
 const cli_command check_command = {
-    "check",
-    "PATH...",
-    1,
-    SIZE_MAX,
-    "will this program, library or folder load here? If not: the cause and the fix",
-    options,
-    run_check};
+    .name = "check",
+    .operands = "PATH...",
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .help = "will this program, library or folder load here? If not: the cause and the fix",
+    .options = options,
+    .run = run_check};

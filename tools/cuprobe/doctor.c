@@ -108,11 +108,10 @@ static void judge_providers(session *run, findings *found)
         }
     }
     if (!has_cuda && found->driver_works)
-        cbr_report_add(run->report,
-                       (cubridge_diagnostic){
-                           CUBRIDGE_PROVIDER_MISSING, CUBRIDGE_NOTE, "", "",
-                           "this cubridge has no CUDA provider, so its own kernels run on the CPU",
-                           "build it on a machine that has a CUDA toolkit"});
+        CBR_REPORT(run->report, .code = CUBRIDGE_PROVIDER_MISSING, .severity = CUBRIDGE_NOTE,
+                   .message =
+                       "this cubridge has no CUDA provider, so its own kernels run on the CPU",
+                   .fix = "build it on a machine that has a CUDA toolkit");
 }
 
 static findings examine(session *run)
@@ -290,5 +289,10 @@ static const cli_option options[] = {
     DEVICE_OPTION, NO_GPU_OPTION, TIMEOUT_OPTION, JSON_OPTION, {0}};
 
 const cli_command doctor_command = {
-    "doctor", NULL,      0, 0, "show the driver, the GPUs, every CUDA install and each provider",
-    options,  run_doctor};
+    .name = "doctor",
+    .operands = NULL,
+    .min_operands = 0,
+    .max_operands = 0,
+    .help = "show the driver, the GPUs, every CUDA install and each provider",
+    .options = options,
+    .run = run_doctor};

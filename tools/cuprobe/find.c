@@ -17,8 +17,10 @@ static cubridge_request request_for(cbr_arena *arena, const char *operand)
     const char *major = NULL;
     if (*soname.suffix && soname.library != CBR_DRIVER)
         major = cbr_format(arena, "%d", cbr_version_parse(soname.suffix, NULL).part[0]);
-    return (cubridge_request){sizeof(cubridge_request), cbr_libraries[soname.library].name, major,
-                              major};
+    return (cubridge_request){.size = sizeof(cubridge_request),
+                              .library = cbr_libraries[soname.library].name,
+                              .min_version = major,
+                              .max_version = major};
 }
 
 /* The GPUs only refine the choice, so trouble with them is not this command's to report. */
@@ -72,6 +74,11 @@ static const cli_option options[] = {
     JSON_OPTION,
     {0}};
 
-const cli_command find_command = {
-    "find",  "LIBRARY...", 1, SIZE_MAX, "print the path that the loader would use for each library",
-    options, run_find};
+const cli_command find_command = {.name = "find",
+                                  .operands = "LIBRARY...",
+                                  .min_operands = 1,
+                                  .max_operands = SIZE_MAX,
+                                  .help =
+                                      "print the path that the loader would use for each library",
+                                  .options = options,
+                                  .run = run_find};

@@ -1,6 +1,6 @@
 /* The reports as JSON. docs/cuprobe.md gives the keys. */
-#ifndef CUPROBE_JSON_H
-#define CUPROBE_JSON_H
+#ifndef TOOLS_CUPROBE_JSON_H
+#define TOOLS_CUPROBE_JSON_H
 
 #include "loader/base/arena.h"
 

@@ -8,8 +8,10 @@ static const cli_command *const commands[] = {
     &find_command,   &selftest_command, NULL};
 
 static const cli_program program = {
-    "cuprobe", "Explains and repairs CUDA loading. With no command, runs doctor.", commands,
-    &doctor_command};
+    .name = "cuprobe",
+    .help = "Explains and repairs CUDA loading. With no command, runs doctor.",
+    .commands = commands,
+    .default_command = &doctor_command};
 
 static void give_up(void)
 {

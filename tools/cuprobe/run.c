@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* As a shell reports them. */
+/* These are the exit statuses that a shell gives for the same failures. */
 enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 };
 
 /* Whoever opts into stand-ins must hear which functions those refuse. */
@@ -155,13 +155,13 @@ static const cli_option run_options[] = {
     TIMEOUT_OPTION,
     {0}};
 
-const cli_command run_command = {"run",
-                                 "-- COMMAND...",
-                                 1,
-                                 SIZE_MAX,
-                                 "run a command with the right CUDA libraries in front",
-                                 run_options,
-                                 run_run};
+const cli_command run_command = {.name = "run",
+                                 .operands = "-- COMMAND...",
+                                 .min_operands = 1,
+                                 .max_operands = SIZE_MAX,
+                                 .help = "run a command with the right CUDA libraries in front",
+                                 .options = run_options,
+                                 .run = run_run};
 
 static const cli_option env_options[] = {
     {"dir", "DIR", "write the links here for good, as for an image, and leave the driver out"},
@@ -171,5 +171,10 @@ static const cli_option env_options[] = {
     JSON_OPTION,
     {0}};
 
-const cli_command env_command = {
-    "env", "PATH...", 1, SIZE_MAX, "print the same repair as exports for sh", env_options, run_env};
+const cli_command env_command = {.name = "env",
+                                 .operands = "PATH...",
+                                 .min_operands = 1,
+                                 .max_operands = SIZE_MAX,
+                                 .help = "print the same repair as exports for sh",
+                                 .options = env_options,
+                                 .run = run_env};

@@ -143,6 +143,11 @@ static int run_selftest(cli_call *call)
 
 static const cli_option options[] = {DEVICE_OPTION, TIMEOUT_OPTION, JSON_OPTION, {0}};
 
-const cli_command selftest_command = {
-    "selftest", NULL,        0, 0, "run each usable provider's kernels, and print checksums",
-    options,    run_selftest};
+const cli_command selftest_command = {.name = "selftest",
+                                      .operands = NULL,
+                                      .min_operands = 0,
+                                      .max_operands = 0,
+                                      .help =
+                                          "run each usable provider's kernels, and print checksums",
+                                      .options = options,
+                                      .run = run_selftest};

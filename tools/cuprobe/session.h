@@ -1,6 +1,6 @@
 /* What all of cuprobe's commands share. */
-#ifndef CUPROBE_SESSION_H
-#define CUPROBE_SESSION_H
+#ifndef TOOLS_CUPROBE_SESSION_H
+#define TOOLS_CUPROBE_SESSION_H
 
 #include "probes/check/check.h"
 #include "tools/cli/cli.h"

@@ -1,7 +1,7 @@
 /* Text for an 80-column terminal. Everything that is printed is made printable first. Colour is
  * used only on a terminal, and never if NO_COLOR is set. */
-#ifndef CUPROBE_TERMINAL_H
-#define CUPROBE_TERMINAL_H
+#ifndef TOOLS_CUPROBE_TERMINAL_H
+#define TOOLS_CUPROBE_TERMINAL_H
 
 #include "loader/base/arena.h"
 

@@ -117,7 +117,8 @@ EDGES_ADAPTER(cudaGraphRemoveDependencies)
 NEIGHBOURS_ADAPTER(cudaGraphNodeGetDependencies)
 NEIGHBOURS_ADAPTER(cudaGraphNodeGetDependentNodes)
 
-/* And managed memory goes to a location, in place of a device that is -1 for the host. */
+/* From CUDA 13 on, managed memory goes to a location, in place of a device that is -1 for the
+ * host. */
 
 typedef struct location {
     int kind, id;

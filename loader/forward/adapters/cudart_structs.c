@@ -56,7 +56,7 @@ static int give_back(int status, const layout *shape, const copy *fresh, void *o
 
 #define RENEWED(shape, old) renewed(&(shape), old, &(copy){{0}})
 
-/* For name(struct *result, subject). */
+/* This adapts name(struct *result, subject). */
 #define GETTER_ADAPTER(name, shape)                                                               \
     REAL(real_##name, name, int, (void *, word))                                                  \
     ADAPTER(name, int, (void *result, word subject))                                              \
@@ -65,7 +65,7 @@ static int give_back(int status, const layout *shape, const copy *fresh, void *o
         return give_back(real_##name(result ? &fresh : NULL, subject), &(shape), &fresh, result); \
     }
 
-/* For name(result, const struct *description). */
+/* This adapts name(result, const struct *description). */
 #define MAKER_ADAPTER(name, shape)                               \
     REAL(real_##name, name, int, (word, const void *))           \
     ADAPTER(name, int, (word result, const void *description))   \
@@ -73,7 +73,7 @@ static int give_back(int status, const layout *shape, const copy *fresh, void *o
         return real_##name(result, RENEWED(shape, description)); \
     }
 
-/* For name(result, memory, const struct *description). */
+/* This adapts name(result, memory, const struct *description). */
 #define MAPPER_ADAPTER(name, shape)                                         \
     REAL(real_##name, name, int, (word, word, const void *))                \
     ADAPTER(name, int, (word result, word memory, const void *description)) \
@@ -110,8 +110,8 @@ REAL(get_properties, cudaGetDeviceProperties, int, (void *, int))
 REAL(get_attribute, cudaDeviceGetAttribute, int, (void *, int, int))
 #endif
 
-/* CUDA 13 has these only as attributes. A launch on several devices is gone, so its flag stays 0.
- */
+/* CUDA 13 has these only as attributes. A launch on several devices is gone, so its flag stays
+ * 0. */
 static int add_lost_properties(char *properties, int device)
 {
     int status = 0;

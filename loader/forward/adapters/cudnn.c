@@ -5,7 +5,7 @@ enum { BAD_PARAM = 3, INTERNAL_ERROR = 4, EXECUTION_FAILED = 8, NOT_SUPPORTED = 
 
 STAND_IN(NOT_SUPPORTED)
 
-/* By cuDNN 8's number. */
+/* A status's place in this table is its number in cuDNN 8. */
 static const struct {
     int new_status;
     const char *name;

@@ -1,8 +1,8 @@
 /* A stand-in reports the release whose interface it has, since programs choose their calls and
  * their structs by that. The build takes it from the catalog: OLD_MAJOR, OLD_MINOR and OLD_PATCH
  * are the library's own, and OLD_CUDA is the toolkit's. */
-#ifndef LOADER_FORWARD_VERSIONS_H
-#define LOADER_FORWARD_VERSIONS_H
+#ifndef LOADER_FORWARD_ADAPTERS_VERSIONS_H
+#define LOADER_FORWARD_ADAPTERS_VERSIONS_H
 
 #include "loader/forward/stand_in.h"
 

@@ -30,8 +30,8 @@ static const cbr_candidate *stand_in_for(exam *state, cbr_library_id library, in
                    : NULL;
 }
 
-/* An earlier subject may have made do with a real library, such as a cuBLASLt that has no cuBLAS.
- */
+/* An earlier subject may have made do with a real library, such as a cuBLASLt that has no
+ * cuBLAS. */
 static void drop_real_link(exam *state, repair *plan, const char *name)
 {
     const char *target = map_get(&plan->links, name);

@@ -40,13 +40,12 @@ static void walk_folder(walk *tree, const char *folder, int depth)
     cbr_arena *arena = tree->state->arena;
     DIR *stream = depth < MAX_DEPTH ? opendir(folder) : NULL;
     if (!stream) {
-        cbr_report_add(tree->state->report,
-                       (cubridge_diagnostic){
-                           errno == EACCES ? CUBRIDGE_PERMISSION_DENIED : CUBRIDGE_IO_ERROR,
-                           depth ? CUBRIDGE_WARNING : CUBRIDGE_ERROR, "", folder,
-                           cbr_format(arena, "%s was not looked into: %s", folder,
-                                      depth < MAX_DEPTH ? strerror(errno) : "it lies too deep"),
-                           "make it readable, or name what is in it"});
+        CBR_REPORT(tree->state->report,
+                   .code = errno == EACCES ? CUBRIDGE_PERMISSION_DENIED : CUBRIDGE_IO_ERROR,
+                   .severity = depth ? CUBRIDGE_WARNING : CUBRIDGE_ERROR, .path = folder,
+                   .message = cbr_format(arena, "%s was not looked into: %s", folder,
+                                         depth < MAX_DEPTH ? strerror(errno) : "it lies too deep"),
+                   .fix = "make it readable, or name what is in it");
         return;
     }
     for (const struct dirent *entry; tree->entries++ < MAX_ENTRIES && (entry = readdir(stream));) {
@@ -125,7 +124,12 @@ static void add_subject(exam *state, const char *path, const char *operand, cons
     site = inside ? inside : site;
     const char *group = site ? package_folder(state->arena, site, path) : operand;
     subject *item = NEW(state->arena, subject);
-    *item = (subject){state, path, file, operand, site, group};
+    *item = (subject){.exam = state,
+                      .path = path,
+                      .file = file,
+                      .operand = operand,
+                      .site = site,
+                      .group = group};
     cbr_list_add(state->arena, &state->subjects, item);
 }
 

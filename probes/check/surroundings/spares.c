@@ -49,8 +49,8 @@ static void add_configured_folders(exam *state, cbr_list *folders, const char *f
 }
 
 /* Places where someone meant a library to be found, and it is not: PATH, the root of a toolkit on
- * the library path, ld.so.conf before ldconfig has run, and conda environments that are not active.
- */
+ * the library path, ld.so.conf before ldconfig has run, and conda environments that are not
+ * active. */
 static void add_mistaken_folders(exam *state, cbr_list *folders)
 {
     static const char *const conda_homes[] = {"*conda*", "*conda*/envs/*", "*forge*",
@@ -139,10 +139,10 @@ cbr_question question_for(subject *item, int cuda_major)
 {
     exam *state = item->exam;
     take_stock(state);
-    return (cbr_question){state->arena,
-                          state->spares.candidates,
-                          wants_of(item, cuda_major),
-                          cuda_major ? CBR_BIT(cuda_major) : cbr_all_majors(),
+    return (cbr_question){.arena = state->arena,
+                          .candidates = state->spares.candidates,
+                          .wants = wants_of(item, cuda_major),
+                          .majors = cuda_major ? CBR_BIT(cuda_major) : cbr_all_majors(),
                           .driver_version = item->now.driver_version,
                           .gpus = item->now.gpus};
 }

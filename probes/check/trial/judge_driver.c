@@ -37,11 +37,11 @@ static void add_driver_problem(subject *item, trial *tried, cubridge_status code
                                const char *message, const char *fix)
 {
     cbr_arena *arena = item->exam->arena;
-    add_problem(item, tried,
-                (problem){code, CUBRIDGE_ERROR, CBR_DRIVER, shown_path(tried->driver),
-                          cbr_format(arena, "%s\ndriver %s", message,
-                                     describe_object(arena, tried->driver)),
-                          fix});
+    ADD_PROBLEM(item, tried, .code = code, .severity = CUBRIDGE_ERROR, .library = CBR_DRIVER,
+                .path = shown_path(tried->driver),
+                .message = cbr_format(arena, "%s\ndriver %s", message,
+                                      describe_object(arena, tried->driver)),
+                .fix = fix);
 }
 
 /* Whoever names the driver opens it with its own run path. Otherwise cudart does. */
@@ -104,11 +104,11 @@ static void judge_compute_mode(subject *item, trial *tried)
                            "choose another with CUDA_VISIBLE_DEVICES, or have an administrator "
                            "run:\nsudo nvidia-smi -c DEFAULT");
     if (first && first->compute_mode == CBR_MODE_EXCLUSIVE)
-        add_problem(
-            item, tried,
-            (problem){CUBRIDGE_DEVICE_BUSY, CUBRIDGE_NOTE, CBR_DRIVER, tried->driver->path,
-                      "GPU 0 is in exclusive mode, so it is busy while any other process holds it",
-                      ""});
+        ADD_PROBLEM(
+            item, tried, .code = CUBRIDGE_DEVICE_BUSY, .severity = CUBRIDGE_NOTE,
+            .library = CBR_DRIVER, .path = tried->driver->path,
+            .message = "GPU 0 is in exclusive mode, so it is busy while any other process holds it",
+            .fix = "");
 }
 
 static const char *older_build_fix(const subject *item, const cbr_question *question,
@@ -155,25 +155,24 @@ static bool judge_gpu_code(subject *item, trial *tried, const loaded *object, in
     gpu_fit fit = gpu_code_fit(code, sm, tried->driver_version);
     const char *name = cbr_base_name(object->path);
     if (fit == GPU_NO_CODE)
-        add_problem(
-            item, tried,
-            (problem){CUBRIDGE_GPU_UNSUPPORTED, CUBRIDGE_ERROR, CBR_NO_LIBRARY, object->path,
-                      cbr_format(arena, "%s has no code for this sm_%d GPU\nfound  %s", name, sm,
-                                 gpu_code_text(arena, code)),
-                      cbr_format(arena,
-                                 "install a build for sm_%d, or rebuild it with nvcc -arch=sm_%d",
-                                 sm, sm)});
+        ADD_PROBLEM(
+            item, tried, .code = CUBRIDGE_GPU_UNSUPPORTED, .severity = CUBRIDGE_ERROR,
+            .library = CBR_NO_LIBRARY, .path = object->path,
+            .message = cbr_format(arena, "%s has no code for this sm_%d GPU\nfound  %s", name, sm,
+                                  gpu_code_text(arena, code)),
+            .fix = cbr_format(
+                arena, "install a build for sm_%d, or rebuild it with nvcc -arch=sm_%d", sm, sm));
     if (fit == GPU_PTX_TOO_NEW)
-        add_problem(
-            item, tried,
-            (problem){
-                CUBRIDGE_PTX_TOO_NEW, CUBRIDGE_ERROR, CBR_NO_LIBRARY, object->path,
-                cbr_format(arena,
-                           "%s has only PTX for this sm_%d GPU, too new for this driver "
-                           "(CUDA %s)\nfound  %s",
-                           name, sm, cbr_cuda_text(arena, tried->driver_version),
-                           gpu_code_text(arena, code)),
-                cbr_format(arena, CBR_FIX_OLD_DRIVER ", or rebuild it with nvcc -arch=sm_%d", sm)});
+        ADD_PROBLEM(
+            item, tried, .code = CUBRIDGE_PTX_TOO_NEW, .severity = CUBRIDGE_ERROR,
+            .library = CBR_NO_LIBRARY, .path = object->path,
+            .message = cbr_format(arena,
+                                  "%s has only PTX for this sm_%d GPU, too new for this driver "
+                                  "(CUDA %s)\nfound  %s",
+                                  name, sm, cbr_cuda_text(arena, tried->driver_version),
+                                  gpu_code_text(arena, code)),
+            .fix =
+                cbr_format(arena, CBR_FIX_OLD_DRIVER ", or rebuild it with nvcc -arch=sm_%d", sm));
     return fit == GPU_NEEDS_JIT;
 }
 
@@ -188,15 +187,14 @@ static bool judge_nvrtc(subject *item, trial *tried, const use *wanted)
     cbr_verdict drawback = nvrtc ? cbr_drawback(&question, nvrtc) : (cbr_verdict){CUBRIDGE_OK};
     bool wants_ptx = !wanted->by_name && !binary_imports(wanted->user->file, "nvrtcGetCUBIN");
     if (drawback.code)
-        add_problem(
-            item, tried,
-            (problem){drawback.code,
-                      wants_ptx || drawback.code != CUBRIDGE_PTX_TOO_NEW ? CUBRIDGE_ERROR
-                                                                         : CUBRIDGE_WARNING,
-                      CBR_NVRTC, compiler->path,
-                      cbr_format(arena, "%s %s\nfound  %s", cbr_candidate_title(arena, nvrtc),
-                                 drawback.reason, describe_object(arena, compiler)),
-                      cbr_fix_drawback(arena, drawback.code, tried->driver_version)});
+        ADD_PROBLEM(
+            item, tried, .code = drawback.code,
+            .severity = wants_ptx || drawback.code != CUBRIDGE_PTX_TOO_NEW ? CUBRIDGE_ERROR
+                                                                           : CUBRIDGE_WARNING,
+            .library = CBR_NVRTC, .path = compiler->path,
+            .message = cbr_format(arena, "%s %s\nfound  %s", cbr_candidate_title(arena, nvrtc),
+                                  drawback.reason, describe_object(arena, compiler)),
+            .fix = cbr_fix_drawback(arena, drawback.code, tried->driver_version));
     return wants_ptx;
 }
 

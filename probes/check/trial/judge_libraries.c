@@ -44,10 +44,10 @@ void judge_identity(subject *item, trial *tried, const loaded *object)
         return;
     const char *fix = cbr_fix_library_file(arena, item->exam->survey.machine, candidate->library,
                                            flaw.code, object->path);
-    add_problem(item, tried,
-                (problem){flaw.code, CUBRIDGE_ERROR, candidate->library, object->path,
-                          cbr_cause_of_file(arena, object->path, flaw.reason, object->found_by),
-                          preloaded ? shadowing_fix(arena, object) : fix});
+    ADD_PROBLEM(item, tried, .code = flaw.code, .severity = CUBRIDGE_ERROR,
+                .library = candidate->library, .path = object->path,
+                .message = cbr_cause_of_file(arena, object->path, flaw.reason, object->found_by),
+                .fix = preloaded ? shadowing_fix(arena, object) : fix);
 }
 
 static bool is_system_runtime(const char *name)
@@ -66,23 +66,25 @@ static problem unbound_problem(cbr_arena *arena, const trial *tried, const ldso_
     const char *user = cbr_base_name(fault->user->path);
     const loaded *provider = fault->provider;
     if (!provider)
-        return (problem){CUBRIDGE_SYMBOL_MISSING,
-                         CUBRIDGE_ERROR,
-                         CBR_NO_LIBRARY,
-                         fault->user->path,
-                         cbr_format(arena, "%s needs %s, which none of its libraries defines", user,
-                                    fault->name),
-                         "install the libraries that it was built with, or rebuild it here"};
+        return (problem){.code = CUBRIDGE_SYMBOL_MISSING,
+                         .severity = CUBRIDGE_ERROR,
+                         .library = CBR_NO_LIBRARY,
+                         .path = fault->user->path,
+                         .message =
+                             cbr_format(arena, "%s needs %s, which none of its libraries defines",
+                                        user, fault->name),
+                         .fix = "install the libraries that it was built with, or rebuild it here"};
 
     const char *name = cbr_base_name(provider->name);
     const cbr_candidate *candidate = binary_candidate(provider->file);
-    problem found = {CUBRIDGE_SYMBOL_MISSING,
-                     CUBRIDGE_ERROR,
-                     owner_of(name),
-                     provider->path,
-                     cbr_format(arena, "%s is too old for %s\nneeds  %s\nfound  %s", name, user,
-                                fault->name, describe_object(arena, provider)),
-                     shadowing_fix(arena, provider)};
+    problem found = {.code = CUBRIDGE_SYMBOL_MISSING,
+                     .severity = CUBRIDGE_ERROR,
+                     .library = owner_of(name),
+                     .path = provider->path,
+                     .message =
+                         cbr_format(arena, "%s is too old for %s\nneeds  %s\nfound  %s", name, user,
+                                    fault->name, describe_object(arena, provider)),
+                     .fix = shadowing_fix(arena, provider)};
     if (candidate && candidate->stand_in) {
         found.message =
             cbr_format(arena, "the stand-in for %s cannot serve %s\nneeds  %s\nfound  %s", name,
@@ -146,14 +148,13 @@ static void judge_pair(subject *item, trial *tried, const loaded *object)
         if (dependency && dependency->library == id && !is_blamed(tried, other->path) &&
             !is_blamed(tried, object->path) &&
             cbr_judge_pair(arena, user, dependency).code == CUBRIDGE_MIXED_INSTALLS)
-            add_problem(
-                item, tried,
-                (problem){CUBRIDGE_MIXED_INSTALLS, CUBRIDGE_WARNING, user->library, other->path,
-                          cbr_format(arena,
-                                     "%s and %s come from different installs\nfound  %s\nfound  %s",
-                                     cbr_libraries[user->library].title, cbr_libraries[id].title,
-                                     describe_object(arena, object), describe_object(arena, other)),
-                          "take both from one folder"});
+            ADD_PROBLEM(item, tried, .code = CUBRIDGE_MIXED_INSTALLS, .severity = CUBRIDGE_WARNING,
+                        .library = user->library, .path = other->path,
+                        .message = cbr_format(
+                            arena, "%s and %s come from different installs\nfound  %s\nfound  %s",
+                            cbr_libraries[user->library].title, cbr_libraries[id].title,
+                            describe_object(arena, object), describe_object(arena, other)),
+                        .fix = "take both from one folder");
     }
 }
 

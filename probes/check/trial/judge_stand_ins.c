@@ -65,14 +65,14 @@ static void warn_of_refusals(subject *item, trial *tried, const cbr_list *stand_
     cbr_list undefined = {0};
     add_unserved_imports(arena, stand_ins, user, &refused, &undefined);
     if (refused.count)
-        add_problem(
-            item, tried,
-            (problem){CUBRIDGE_UNSUPPORTED, CUBRIDGE_WARNING, CBR_NO_LIBRARY, shown_path(user),
-                      cbr_format(arena,
-                                 "%s imports functions for which the stand-ins return "
-                                 "\"not supported\"\nneeds  %s",
-                                 cbr_base_name(user->path), cbr_join(arena, &refused, ", ")),
-                      "if it calls one of them, install the real libraries of its major"});
+        ADD_PROBLEM(item, tried, .code = CUBRIDGE_UNSUPPORTED, .severity = CUBRIDGE_WARNING,
+                    .library = CBR_NO_LIBRARY, .path = shown_path(user),
+                    .message =
+                        cbr_format(arena,
+                                   "%s imports functions for which the stand-ins return "
+                                   "\"not supported\"\nneeds  %s",
+                                   cbr_base_name(user->path), cbr_join(arena, &refused, ", ")),
+                    .fix = "if it calls one of them, install the real libraries of its major");
 }
 
 static void judge_blas_pair(subject *item, trial *tried, const loaded *stand_in)
@@ -86,14 +86,14 @@ static void judge_blas_pair(subject *item, trial *tried, const loaded *stand_in)
         map_get(&tried->process.by_name,
                 cbr_format(arena, "lib%s.so.%s", cbr_libraries[partner].name, own.suffix));
     if (other && !binary_is_stand_in(other->file))
-        add_problem(
-            item, tried,
-            (problem){CUBRIDGE_MIXED_INSTALLS, CUBRIDGE_ERROR, partner, other->path,
-                      cbr_format(arena,
-                                 "cuBLAS and cuBLASLt must both be real or both be "
-                                 "stand-ins\nfound  %s\nfound  %s",
-                                 describe_object(arena, stand_in), describe_object(arena, other)),
-                      "take both from one folder"});
+        ADD_PROBLEM(item, tried, .code = CUBRIDGE_MIXED_INSTALLS, .severity = CUBRIDGE_ERROR,
+                    .library = partner, .path = other->path,
+                    .message =
+                        cbr_format(arena,
+                                   "cuBLAS and cuBLASLt must both be real or both be "
+                                   "stand-ins\nfound  %s\nfound  %s",
+                                   describe_object(arena, stand_in), describe_object(arena, other)),
+                    .fix = "take both from one folder");
 }
 
 void judge_stand_ins(subject *item, trial *tried)

@@ -87,22 +87,21 @@ static void judge_cudnn_release(subject *item, trial *tried, const loaded *front
         first = first ? first : part;
         if (of_one_release(arena, first, part))
             continue;
-        add_problem(
-            item, tried,
-            (problem){
-                CUBRIDGE_MIXED_INSTALLS, CUBRIDGE_ERROR, CBR_CUDNN, part->path,
-                cbr_format(arena,
-                           "cuDNN's sub-libraries come from two installs\nfound  %s\nfound  %s",
-                           describe_object(arena, first), describe_object(arena, part)),
-                cbr_format(
-                    arena,
-                    "make both cuDNN installs the same release, or take %s off the library path",
-                    cbr_shell_word(arena, cbr_folder_of(arena, part->path)))});
+        ADD_PROBLEM(
+            item, tried, .code = CUBRIDGE_MIXED_INSTALLS, .severity = CUBRIDGE_ERROR,
+            .library = CBR_CUDNN, .path = part->path,
+            .message = cbr_format(
+                arena, "cuDNN's sub-libraries come from two installs\nfound  %s\nfound  %s",
+                describe_object(arena, first), describe_object(arena, part)),
+            .fix = cbr_format(
+                arena, "make both cuDNN installs the same release, or take %s off the library path",
+                cbr_shell_word(arena, cbr_folder_of(arena, part->path))));
         return;
     }
 }
 
-/* By its own answer; failing that, by the cuBLAS that its parts name. */
+/* A cuDNN's CUDA major is known by its own answer or, failing that, by the cuBLAS that its parts
+ * name. */
 static int cuda_major_of_cudnn(const trial *tried, const loaded *front)
 {
     const cbr_candidate *cudnn = binary_candidate(front->file);
@@ -137,13 +136,13 @@ static void judge_cudnn_major(subject *item, trial *tried, loaded *front)
     /* With stand-ins, a newer major in the process is what was asked for. */
     if (works && stand_ins_of(arena, tried).count)
         return;
-    add_problem(
-        item, tried,
-        (problem){
-            CUBRIDGE_WRONG_MAJOR, works ? CUBRIDGE_WARNING : CUBRIDGE_ERROR, CBR_CUDNN, front->path,
-            cbr_format(arena, "this cuDNN is built for CUDA %d; %s is built for CUDA %d\nfound  %s",
-                       built_for, cbr_base_name(item->path), tried->cuda_major,
-                       describe_object(arena, front))});
+    ADD_PROBLEM(item, tried, .code = CUBRIDGE_WRONG_MAJOR,
+                .severity = works ? CUBRIDGE_WARNING : CUBRIDGE_ERROR, .library = CBR_CUDNN,
+                .path = front->path,
+                .message = cbr_format(
+                    arena, "this cuDNN is built for CUDA %d; %s is built for CUDA %d\nfound  %s",
+                    built_for, cbr_base_name(item->path), tried->cuda_major,
+                    describe_object(arena, front)));
 }
 
 static void note_absent_companions(subject *item, trial *tried, loaded *user)
@@ -160,12 +159,12 @@ static void note_absent_companions(subject *item, trial *tried, loaded *user)
         if (name && !map_get(&tried->process.by_name, name) &&
             !ldso_search(&tried->process, user, name, &fault) &&
             !package_supplies(item, user, name))
-            add_problem(
-                item, tried,
-                (problem){CUBRIDGE_LIBRARY_MISSING, CUBRIDGE_NOTE, id, name,
-                          cbr_format(arena, "%s does not resolve; only some features of %s open it",
-                                     name, library->title),
-                          ""});
+            ADD_PROBLEM(item, tried, .code = CUBRIDGE_LIBRARY_MISSING, .severity = CUBRIDGE_NOTE,
+                        .library = id, .path = name,
+                        .message = cbr_format(
+                            arena, "%s does not resolve; only some features of %s open it", name,
+                            library->title),
+                        .fix = "");
     }
 }
 

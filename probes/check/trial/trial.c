@@ -22,7 +22,10 @@ static void note_linked_uses(const subject *item, trial *tried)
             tried->uses_cuda |= is_nvidia_library(name);
             if (library != CBR_NO_LIBRARY)
                 add_use(item, tried,
-                        (use){library, name, object, map_get(&tried->process.by_name, name)});
+                        (use){.library = library,
+                              .name = name,
+                              .user = object,
+                              .object = map_get(&tried->process.by_name, name)});
         }
         tried->uses_cuda |= binary_gpu_code(object->file)->count > 0;
     }
@@ -44,8 +47,8 @@ static cubridge_severity weight_of_name(const subject *item, bool in_root, const
     return parsed.library == CBR_DRIVER && !named_by_user ? CUBRIDGE_NOTE : CUBRIDGE_ERROR;
 }
 
-/* Several names for one library are alternatives. Returns the first that resolves, else the best.
- */
+/* Several names for one library are alternatives. Returns the first that resolves, else the
+ * best. */
 static const char *open_any(trial *tried, loaded *user, cbr_library_id library, loaded **object,
                             ldso_fault *fault)
 {
@@ -80,7 +83,12 @@ static void open_names_of(subject *item, trial *tried, loaded *user, bool links_
         cubridge_severity severity = weight_of_name(item, user == tried->root, name, links_cuda);
         tried->uses_cuda |= severity == CUBRIDGE_ERROR;
         if (object || severity == CUBRIDGE_ERROR)
-            add_use(item, tried, (use){library, name, user, object, true});
+            add_use(item, tried,
+                    (use){.library = library,
+                          .name = name,
+                          .user = user,
+                          .object = object,
+                          .by_name = true});
         if (!object &&
             (library != CBR_DRIVER || (severity != CUBRIDGE_ERROR && !tried->uses_cuda &&
                                        !item->site && item->exam->inquiry != ASK_NO_DRIVER)))
@@ -115,7 +123,12 @@ static void open_stripped_needs(subject *item, trial *tried, loaded *user)
         loaded *object = ldso_open(&tried->process, user, name, &fault);
         tried->uses_cuda = true;
         if (library != CBR_NO_LIBRARY)
-            add_use(item, tried, (use){library, name, user, object, true});
+            add_use(item, tried,
+                    (use){.library = library,
+                          .name = name,
+                          .user = user,
+                          .object = object,
+                          .by_name = true});
         if (!object)
             add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
     }
@@ -187,19 +200,19 @@ static void add_unreadable_subject(subject *item, trial *tried)
 {
     cbr_arena *arena = item->exam->arena;
     const char *start = cbr_read_file(arena, item->path, 1 << 20, NULL);
-    problem found = {item->file->status,
-                     CUBRIDGE_ERROR,
-                     CBR_NO_LIBRARY,
-                     item->path,
-                     cbr_format(arena, "%s %s", item->path, item->file->elf.problem),
-                     cbr_fix_file(arena, item->file->status, item->path)};
+    problem found = {.code = item->file->status,
+                     .severity = CUBRIDGE_ERROR,
+                     .library = CBR_NO_LIBRARY,
+                     .path = item->path,
+                     .message = cbr_format(arena, "%s %s", item->path, item->file->elf.problem),
+                     .fix = cbr_fix_file(arena, item->file->status, item->path)};
     if (start && cbr_starts_with(start, "#!"))
-        found = (problem){CUBRIDGE_INVALID_ARGUMENT,
-                          CUBRIDGE_ERROR,
-                          CBR_NO_LIBRARY,
-                          item->path,
-                          cbr_format(arena, "%s is a script", item->path),
-                          "name the program or the Python environment that it starts"};
+        found = (problem){.code = CUBRIDGE_INVALID_ARGUMENT,
+                          .severity = CUBRIDGE_ERROR,
+                          .library = CBR_NO_LIBRARY,
+                          .path = item->path,
+                          .message = cbr_format(arena, "%s is a script", item->path),
+                          .fix = "name the program or the Python environment that it starts"};
     add_problem(item, tried, found);
 }
 

@@ -92,18 +92,18 @@ static bool report_conflict(exam *state, const char *operand, package *gpu, pack
     bool harmless = intact || cbr_starts_with(gpu->name, "nvidia-");
     const char *pinned =
         cbr_shell_word(arena, cbr_format(arena, "%s==%s", gpu->name, gpu->version));
-    cbr_report_add(
-        state->report,
-        (cubridge_diagnostic){
-            CUBRIDGE_PACKAGE_CONFLICT, harmless ? CUBRIDGE_WARNING : CUBRIDGE_ERROR, "",
-            cbr_path(arena, gpu->base, shared),
+    CBR_REPORT(
+        state->report, .code = CUBRIDGE_PACKAGE_CONFLICT,
+        .severity = harmless ? CUBRIDGE_WARNING : CUBRIDGE_ERROR,
+        .path = cbr_path(arena, gpu->base, shared),
+        .message =
             cbr_format(arena,
                        "%s and %s own the same files, and the one installed last has overwritten "
                        "the other\nfound  %s",
                        other->name, gpu->name, cbr_path(arena, gpu->base, shared)),
-            cbr_format(arena, "%s -y %s %s\n%s %s", package_command(state, gpu, "uninstall"),
-                       cbr_shell_word(arena, other->name), cbr_shell_word(arena, gpu->name),
-                       package_command(state, gpu, "install"), pinned)});
+        .fix = cbr_format(arena, "%s -y %s %s\n%s %s", package_command(state, gpu, "uninstall"),
+                          cbr_shell_word(arena, other->name), cbr_shell_word(arena, gpu->name),
+                          package_command(state, gpu, "install"), pinned));
     return !harmless;
 }
 
@@ -130,7 +130,7 @@ static bool any_uses_cuda(const exam *state, const char *folder)
 static const char *gpu_build_fix(exam *state, const char *site, size_t row)
 {
     cbr_arena *arena = state->arena;
-    package fallback = {gpu_builds[row].folder, "", "", site};
+    package fallback = {.name = gpu_builds[row].folder, .version = "", .record = "", .base = site};
     const package *owner = &fallback;
     CBR_FOR_EACH (package, installed, *installed_packages(state, site)) {
         if (installed->conda && cbr_equal(installed->name, gpu_builds[row].conda_name))
@@ -162,15 +162,13 @@ static bool report_cpu_builds(exam *state, const char *operand, const char *site
             !cbr_exists(folder) || any_uses_cuda(state, folder) || has_plugin || links_out)
             continue;
         found = true;
-        cbr_report_add(
-            state->report,
-            (cubridge_diagnostic){
-                CUBRIDGE_CPU_ONLY_BUILD,
-                any_uses_cuda(state, operand) ? CUBRIDGE_NOTE : CUBRIDGE_ERROR, "", folder,
-                cbr_format(arena,
-                           "this %s is a CPU-only build, with no CUDA support at all\nfound  %s",
-                           gpu_builds[row].folder, folder),
-                gpu_build_fix(state, site, row)});
+        CBR_REPORT(state->report, .code = CUBRIDGE_CPU_ONLY_BUILD,
+                   .severity = any_uses_cuda(state, operand) ? CUBRIDGE_NOTE : CUBRIDGE_ERROR,
+                   .path = folder,
+                   .message = cbr_format(
+                       arena, "this %s is a CPU-only build, with no CUDA support at all\nfound  %s",
+                       gpu_builds[row].folder, folder),
+                   .fix = gpu_build_fix(state, site, row));
     }
     return found;
 }
@@ -189,11 +187,9 @@ void report_packages(exam *state)
             explained |=
                 report_conflicts(state, operand, site) || report_cpu_builds(state, operand, site);
         if (!explained && !any_uses_cuda(state, operand))
-            cbr_report_add(
-                state->report,
-                (cubridge_diagnostic){
-                    CUBRIDGE_CPU_ONLY_BUILD, CUBRIDGE_NOTE, "", operand,
-                    cbr_format(arena, "nothing in %s uses CUDA", operand),
-                    "if it should, install a CUDA build, or check the plugin that it loads"});
+            CBR_REPORT(
+                state->report, .code = CUBRIDGE_CPU_ONLY_BUILD, .severity = CUBRIDGE_NOTE,
+                .path = operand, .message = cbr_format(arena, "nothing in %s uses CUDA", operand),
+                .fix = "if it should, install a CUDA build, or check the plugin that it loads");
     }
 }

@@ -51,7 +51,7 @@ const shim_verdict *add_shim_verdict(cbr_list *verdicts, const subject *item, co
     return verdict;
 }
 
-/* Empty if the list is. */
+/* An empty list makes no line. */
 static const char *line_about(cbr_arena *arena, const char *lead, const cbr_list *items,
                               const char *separator)
 {
@@ -91,17 +91,14 @@ void report_shim_verdict(const shim_verdict *verdict)
             ? "\nnote   with --shim it loads, and works until it calls what they lack; NVIDIA does "
               "not support this"
             : "");
-    cbr_report_add(verdict->item->exam->report,
-                   (cubridge_diagnostic){CUBRIDGE_UNSUPPORTED, CUBRIDGE_NOTE, "",
-                                         verdict->item->path, message});
+    CBR_REPORT(verdict->item->exam->report, .code = CUBRIDGE_UNSUPPORTED, .severity = CUBRIDGE_NOTE,
+               .path = verdict->item->path, .message = message);
 }
 
 void report_absent_stand_ins(exam *state)
 {
     if (cubridge_report_error(state->report) && !stand_in_folder(state->arena))
-        cbr_report_add(state->report,
-                       (cubridge_diagnostic){
-                           CUBRIDGE_UNSUPPORTED, CUBRIDGE_WARNING, "", "",
-                           "--shim has no effect: this cuprobe's stand-ins are not installed",
-                           "install all of cubridge, with its folder lib/cubridge/shim"});
+        CBR_REPORT(state->report, .code = CUBRIDGE_UNSUPPORTED, .severity = CUBRIDGE_WARNING,
+                   .message = "--shim has no effect: this cuprobe's stand-ins are not installed",
+                   .fix = "install all of cubridge, with its folder lib/cubridge/shim");
 }

@@ -93,13 +93,13 @@ void set_optional_aside(exam *state)
             if (!why)
                 continue;
             item->set_aside = true;
-            cbr_report_add(
-                state->report,
-                (cubridge_diagnostic){
-                    only_lacks_gpu_code(item) ? CUBRIDGE_GPU_UNSUPPORTED : CUBRIDGE_LIBRARY_MISSING,
-                    CUBRIDGE_NOTE, "", item->path,
-                    cbr_format(state->arena, "%s is an optional back end that will not load: %s",
-                               cbr_base_name(item->path), why)});
+            CBR_REPORT(state->report,
+                       .code = only_lacks_gpu_code(item) ? CUBRIDGE_GPU_UNSUPPORTED
+                                                         : CUBRIDGE_LIBRARY_MISSING,
+                       .severity = CUBRIDGE_NOTE, .path = item->path,
+                       .message = cbr_format(state->arena,
+                                             "%s is an optional back end that will not load: %s",
+                                             cbr_base_name(item->path), why));
             break;
         }
     }

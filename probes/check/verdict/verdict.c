@@ -54,12 +54,13 @@ static void blame_something_else(subject *item, problem *found)
                                              loser->conda ? "=" : "==", loser->version)));
     } else if (culprit) {
         bool of_file = culprit->flaw.code && why.code != CUBRIDGE_LIBRARY_MISSING;
-        *found = (problem){why.code,
-                           found->severity,
-                           culprit->library,
-                           culprit->path,
-                           cbr_format(arena, "%s %s\nneeds  %s", culprit->path, why.reason, name),
-                           of_file ? cbr_fix_file(arena, why.code, culprit->path) : NULL};
+        *found = (problem){
+            .code = why.code,
+            .severity = found->severity,
+            .library = culprit->library,
+            .path = culprit->path,
+            .message = cbr_format(arena, "%s %s\nneeds  %s", culprit->path, why.reason, name),
+            .fix = of_file ? cbr_fix_file(arena, why.code, culprit->path) : NULL};
     } else if (cbr_parse_library_name(name).library == CBR_DRIVER) {
         cubridge_diagnostic error = cbr_survey_no_driver(&state->survey);
         found->code = error.code;
@@ -77,7 +78,8 @@ static void blame_something_else(subject *item, problem *found)
     found->absent = NULL;
 }
 
-/* Such as "CUDA 12" or "cuDNN 8"; NULL if it is of the major that is wanted. */
+/* Names another copy's major, as "CUDA 12" or "cuDNN 8". Returns NULL if it is the major that is
+ * wanted. */
 static const char *other_major(cbr_arena *arena, const cbr_candidate *other, const char *name,
                                int cuda_major)
 {
@@ -151,7 +153,8 @@ static cause *cause_for(exam *state, cbr_list *causes, subject *item, const prob
         }
     }
     cause *added = NEW(state->arena, cause);
-    *added = (cause){key, item, *found, .repairable = true, .shim_repairs = true};
+    *added =
+        (cause){.key = key, .first = item, .is = *found, .repairable = true, .shim_repairs = true};
     cbr_list_add(state->arena, causes, added);
     return added;
 }
@@ -220,11 +223,17 @@ static void report_libraries(const subject *item)
         if (candidate)
             cbr_report_add_candidate(
                 item->exam->report,
-                (cubridge_candidate){
-                    cbr_libraries[candidate->library].name, object->file->elf.soname,
-                    shown_path(object), version.count >= 2 ? cbr_version_text(arena, version) : "",
-                    object->found_by, candidate->stand_in ? CBR_STAND_IN_REASON : "", CUBRIDGE_OK,
-                    candidate->cuda_major, true, candidate->verified || answer});
+                (cubridge_candidate){.name = cbr_libraries[candidate->library].name,
+                                     .soname = object->file->elf.soname,
+                                     .path = shown_path(object),
+                                     .version =
+                                         version.count >= 2 ? cbr_version_text(arena, version) : "",
+                                     .found_by = object->found_by,
+                                     .reason = candidate->stand_in ? CBR_STAND_IN_REASON : "",
+                                     .code = CUBRIDGE_OK,
+                                     .cuda_major = candidate->cuda_major,
+                                     .selected = true,
+                                     .verified = candidate->verified || answer});
     }
 }
 
@@ -242,11 +251,10 @@ void report_verdict(exam *state)
     for (int stage = 0; stage < STAGES; stage++)
         CBR_FOR_EACH (const cause, shared, causes)
             if (stage_of(shared) == stage)
-                cbr_report_add(state->report,
-                               (cubridge_diagnostic){shared->is.code, shared->is.severity,
-                                                     shared->is.library == CBR_NO_LIBRARY
-                                                         ? ""
-                                                         : cbr_libraries[shared->is.library].name,
-                                                     shared->is.path, message_of(shared),
-                                                     fix_of(shared)});
+                CBR_REPORT(state->report, .code = shared->is.code, .severity = shared->is.severity,
+                           .library = shared->is.library == CBR_NO_LIBRARY
+                                          ? ""
+                                          : cbr_libraries[shared->is.library].name,
+                           .path = shared->is.path, .message = message_of(shared),
+                           .fix = fix_of(shared));
 }

@@ -121,7 +121,8 @@ static const char *who(cbr_arena *arena, const cause *shared)
     return others ? cbr_format(arena, "%s (and %zu more)", first, others) : first;
 }
 
-/* Such as "CUDA 11 and cuDNN 8": the two majors vary apart, and a build wants one pair. */
+/* Returns words such as "CUDA 11 and cuDNN 8". The two majors vary apart, and a build wants one
+ * pair. */
 static const char *built_for(cbr_arena *arena, const cause *shared)
 {
     const cbr_edition *any = shared->editions.count ? shared->editions.items[0] : NULL;
