@@ -31,6 +31,22 @@ MACHINE_TEST(healthy)
     assert_exits(2, "$BIN/cuprobe check no-such-thing");
 }
 
+MACHINE_TEST(a_pin_gets_the_same_fix_as_from_the_loader)
+{
+    static const char fix[] = "make it name folders that hold these libraries, or remove that pin";
+    put_healthy_driver();
+    put_toolkit("12.4");
+    put_program(APP, "12.4", "cufft", "", "");
+    put_sonames("/pinned", "12.4", "cudart");
+    set_path("CUBRIDGE_CUDA_PATH", "/pinned");
+    assert_errors(APP, "library-missing");
+    assert_prints(fix);
+    assert_exits(1, "$BIN/cuprobe find --json cufft");
+    assert_prints(fix);
+
+    assert_exits(0, "CUBRIDGE_CUDA_PATH= $BIN/cuprobe run -- $ROOT" APP);
+}
+
 MACHINE_TEST(another_cuda_major)
 {
     put_healthy_driver();
@@ -417,6 +433,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(healthy),
+        cmocka_unit_test(a_pin_gets_the_same_fix_as_from_the_loader),
         cmocka_unit_test(another_cuda_major),
         cmocka_unit_test(another_cudnn_major),
         cmocka_unit_test(cudnn_built_for_another_cuda),

@@ -1,0 +1,111 @@
+"""The architecture's rules, checked on a finished build. TEST_BUILD names its folder."""
+
+import graphlib
+import json
+import os
+import shlex
+import subprocess
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[3]
+PRODUCTS = ("loader/", "probes/", "providers/", "tools/")
+
+# A folder, a header that its code may include, and one that it may not.
+ARROWS = [
+    ("loader/base", "loader/base/text.h", "loader/catalog/catalog.h"),
+    ("loader/select", "loader/inspect/inspect.h", "probes/base/map.h"),
+    ("loader/forward", "loader/forward/forward.h", "loader/lookup.h"),
+    ("probes/binary", "loader/internal.h", "loader/elf/file.h"),
+    ("probes/binary", "probes/base/map.h", "probes/check/exam.h"),
+    ("probes/check", "loader/internal.h", "loader/state.h"),
+    ("probes/check", "probes/binary/ldso.h", "tools/cli/cli.h"),
+    ("providers/runtime/cpu", "providers/runtime/common/portable.h", "providers/md/common/box.h"),
+    ("providers/md/common", "providers/md/common/box.h", "providers/runtime/cpu/pool.h"),
+    ("providers/md/cpu", "providers/runtime/cpu/pool.h", "providers/infer/common/layout.h"),
+    ("providers/md/cpu", "cubridge/md.h", "loader/internal.h"),
+    ("tools/formats/openmm", "loader/base/text.h", "tools/cli/cli.h"),
+    ("tools/formats/dcd", "loader/base/arena.h", "tools/cumd/commands.h"),
+    ("tools/cumd", "tools/formats/npy/npy.h", "loader/internal.h"),
+    ("tools/cuprobe", "probes/check/check.h", "loader/lookup.h"),
+]
+
+# The first is the trace that CUBRIDGE_LOG asks for. A stand-in has no other way to name a function
+# that it refuses.
+MAY_PRINT = ("loader/report/log.c", "loader/forward/stand_in.c")
+PROGRAMS = ("tools/cli/", "tools/cumd/", "tools/cuprobe/", "tools/bench/")
+PRINTING = {"stdout", "stderr", "printf", "__printf_chk", "puts", "putchar", "perror", "exit"}
+
+
+@pytest.fixture(scope="module")
+def commands() -> dict[str, dict[str, str]]:
+    """One compiler command for each source of the products."""
+    listing = Path(os.environ["TEST_BUILD"]) / "compile_commands.json"
+    entries = {
+        os.path.relpath(Path(entry["file"]).resolve(), CHECKOUT): entry
+        for entry in json.loads(listing.read_text())
+    }
+    return {source: entry for source, entry in entries.items() if source.startswith(PRODUCTS)}
+
+
+@pytest.fixture(scope="module")
+def symbols(commands: dict[str, dict[str, str]]) -> dict[str, tuple[set[str], set[str]]]:
+    """What each source defines, and what it uses."""
+    found = {}
+    for source, entry in commands.items():
+        words = shlex.split(entry["command"])
+        output = Path(entry["directory"]) / words[words.index("-o") + 1]
+        listing = subprocess.check_output(["nm", "--extern-only", "-P", output], text=True)
+        rows = [line.split() for line in listing.splitlines()]
+        used = {row[0] for row in rows if row[1] == "U"}
+        found[source] = ({row[0] for row in rows} - used, used)
+    return found
+
+
+def can_include(entry: dict[str, str], header: str) -> bool:
+    words = shlex.split(entry["command"])
+    command = [*words[: words.index("-o")], "-E", "-x", "c", "-"]
+    source = f'#include "{header}"\n'
+    done = subprocess.run(
+        command, input=source, text=True, cwd=entry["directory"], capture_output=True
+    )
+    return done.returncode == 0
+
+
+@pytest.mark.parametrize(("folder", "allowed", "forbidden"), ARROWS)
+def test_a_wrong_include_does_not_compile(
+    commands: dict[str, dict[str, str]], folder: str, allowed: str, forbidden: str
+) -> None:
+    entry = next(entry for source, entry in commands.items() if source.startswith(f"{folder}/"))
+    assert (CHECKOUT / forbidden).is_file()
+    assert can_include(entry, allowed)
+    assert not can_include(entry, forbidden)
+
+
+def test_no_include_climbs_out_of_its_folder() -> None:
+    search = ["git", "grep", "--untracked", "-nE", r'#include ["<](.*/)?\.\./', "--", *PRODUCTS]
+    done = subprocess.run(search, cwd=CHECKOUT, text=True, capture_output=True)
+    assert (done.stdout, done.stderr) == ("", "")
+
+
+def test_no_files_use_each_other_in_a_circle(symbols: dict[str, tuple[set[str], set[str]]]) -> None:
+    # A forwarded function jumps to the code that binds it, which reads that function's own slot.
+    sources = [source for source in symbols if not source.startswith("loader/forward/")]
+    definers = defaultdict(set)
+    for source in sources:
+        for name in symbols[source][0]:
+            definers[name].add(source)
+    uses = {
+        source: {other for name in symbols[source][1] for other in definers[name]} - {source}
+        for source in sources
+    }
+    order = list(graphlib.TopologicalSorter(uses).static_order())  # it names any circle
+    assert order.index("loader/load/verify.c") < order.index("loader/lookup.c")
+
+
+def test_libraries_neither_print_nor_exit(symbols: dict[str, tuple[set[str], set[str]]]) -> None:
+    printers = {source for source, (_, used) in symbols.items() if used & PRINTING}
+    assert "tools/cli/cli.c" in printers
+    assert {source for source in printers if not source.startswith(PROGRAMS + MAY_PRINT)} == set()
