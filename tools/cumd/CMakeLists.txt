@@ -1,10 +1,10 @@
 add_executable(cumd
-  main.c provider.c assemble.c forces.c case.c outputs.c provenance.c simulation.c
+  main.c common/provider.c assemble/assemble.c forces/forces.c assemble/case.c common/outputs.c common/provenance.c simulation/simulation.c
   bench/bench.c bench/device.c bench/peer.c bench/table.c bench/trial.c bench/workload.c
   infer/infer.c infer/model.c infer/speed.c
-  ../formats/deepmd/system/frames.c ../formats/deepmd/system/raw.c ../formats/deepmd/system/types.c
-  run/fields.c run/progress.c run/settings.c run/subject.c run/tile.c run/water_box.c
-  run/speed.c run/speed_table.c
+  ../formats/deepmd/system/system.c ../formats/deepmd/system/raw.c ../formats/deepmd/system/types.c
+  simulation/fields.c run/progress.c simulation/settings.c simulation/subject.c simulation/tile.c simulation/water_box.c
+  speed/speed.c speed/table.c
   run/run.c run/advance.c run/begin.c run/records.c run/results.c run/resume.c
   run/checkpoint.c run/crc32.c ../formats/dcd/dcd.c run/folder.c run/journal.c run/signals.c)
 cubridge_may_include(cumd tools/cumd tools/cli tools/formats tools/workloads loader/base)

@@ -2,8 +2,8 @@
 #include "tools/cumd/commands.h"
 
 #include "loader/base/text.h"
+#include "tools/cumd/assemble/case.h"
 #include "tools/cumd/bench/table.h"
-#include "tools/cumd/case.h"
 #include "tools/workloads/water.h"
 
 enum { MAX_TILES = 1290 }; /* whose cube just fits an int32_t */

@@ -6,7 +6,7 @@
 #ifndef CUMD_BENCH_DEVICE_H
 #define CUMD_BENCH_DEVICE_H
 
-#include "tools/cumd/provider.h"
+#include "tools/cumd/common/provider.h"
 
 typedef struct device {
     cubridge_memory memory;

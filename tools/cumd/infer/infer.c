@@ -3,9 +3,9 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
-#include "tools/cumd/case.h"
+#include "tools/cumd/assemble/case.h"
+#include "tools/cumd/common/outputs.h"
 #include "tools/cumd/infer/speed.h"
-#include "tools/cumd/outputs.h"
 #include "tools/workloads/system.h"
 
 enum { ENERGY, ATOM_ENERGY, FORCE, VIRIAL, ATOM_VIRIAL, OUTPUTS };

@@ -4,7 +4,7 @@
 #define CUMD_INFER_MODEL_H
 
 #include "loader/base/arena.h"
-#include "tools/cumd/provider.h"
+#include "tools/cumd/common/provider.h"
 
 #include <cubridge/infer.h>
 #include <cubridge/model_file.h>

@@ -2,7 +2,7 @@
 #ifndef CUMD_INFER_SPEED_H
 #define CUMD_INFER_SPEED_H
 
-#include "tools/formats/deepmd/system/frames.h"
+#include "tools/formats/deepmd/system/system.h"
 
 enum { INFER_MAX_TILES = 1290, INFER_MAX_REPEATS = 10000 };
 

@@ -2,7 +2,7 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
-#include "tools/cumd/provenance.h"
+#include "tools/cumd/common/provenance.h"
 #include "tools/cumd/run/crc32.h"
 
 #include <errno.h>

@@ -4,7 +4,7 @@
 #define CUMD_RUN_CHECKPOINT_H
 
 #include "tools/cumd/run/journal.h"
-#include "tools/cumd/run/settings.h"
+#include "tools/cumd/simulation/settings.h"
 
 enum { CHECKPOINT_FORMAT = 1 };
 

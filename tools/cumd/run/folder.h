@@ -2,8 +2,8 @@
 #ifndef CUMD_RUN_FOLDER_H
 #define CUMD_RUN_FOLDER_H
 
-#include "tools/cumd/outputs.h"
-#include "tools/cumd/run/subject.h"
+#include "tools/cumd/common/outputs.h"
+#include "tools/cumd/simulation/subject.h"
 
 #define CHECKPOINT_FILE "checkpoint.chk"
 #define LOG_FILE "log.csv"

@@ -1,6 +1,6 @@
 #include "tools/formats/dcd/dcd.h"
 
-#include "tools/cumd/provenance.h"
+#include "tools/cumd/common/provenance.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "tools/formats/openmm/openmm.h"
 
 #include "loader/base/text.h"
-#include "tools/cumd/provenance.h"
+#include "tools/cumd/common/provenance.h"
 
 #include <inttypes.h>
 

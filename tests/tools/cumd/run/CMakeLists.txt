@@ -1,5 +1,5 @@
 # The tests read and forge checkpoints with cumd's own code.
-set(cumd_sources provenance.c run/checkpoint.c run/crc32.c run/fields.c run/settings.c)
+set(cumd_sources common/provenance.c run/checkpoint.c run/crc32.c simulation/fields.c simulation/settings.c)
 list(TRANSFORM cumd_sources PREPEND ${PROJECT_SOURCE_DIR}/tools/cumd/)
 
 add_library(run_harness STATIC runs.c ${cumd_sources})

@@ -6,7 +6,7 @@
 #include "tests/tools/cumd/run/runs.h"
 
 #include "loader/base/text.h"
-#include "tools/cumd/provenance.h"
+#include "tools/cumd/common/provenance.h"
 #include "tools/cumd/run/crc32.h"
 #include "tools/workloads/random.h"
 

@@ -1,7 +1,7 @@
 /* What a run writes, and how its options and its files decide that. */
 #include "tests/tools/cumd/run/runs.h"
 
-#include "tools/cumd/provenance.h"
+#include "tools/cumd/common/provenance.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* However a run is stopped, resuming it gives the bytes of one that never was. */
 #include "tests/tools/cumd/run/runs.h"
 
-#include "tools/cumd/provenance.h"
+#include "tools/cumd/common/provenance.h"
 #include "tools/workloads/random.h"
 
 #include <inttypes.h>

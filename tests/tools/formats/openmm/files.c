@@ -1,7 +1,7 @@
 /* Compression, damage, hostile files, hashes, and the State that is written. */
 #include "tests/tools/formats/openmm/sample.h"
 
-#include "tools/cumd/provenance.h"
+#include "tools/cumd/common/provenance.h"
 #include "tools/formats/openmm/sha256.h"
 
 #include <lzma.h>

@@ -1,4 +1,4 @@
-#include "tools/formats/deepmd/system/frames.h"
+#include "tools/formats/deepmd/system/system.h"
 
 #include "loader/base/files.h"
 #include "tools/formats/deepmd/system/types.h"

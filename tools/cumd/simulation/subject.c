@@ -1,6 +1,6 @@
-#include "tools/cumd/run/subject.h"
+#include "tools/cumd/simulation/subject.h"
 
-#include "tools/cumd/run/water_box.h"
+#include "tools/cumd/simulation/water_box.h"
 
 bool subject_from_options(cli_call *call, subject *self)
 {

@@ -1,4 +1,4 @@
-#include "tools/cumd/provider.h"
+#include "tools/cumd/common/provider.h"
 
 #include "loader/base/text.h"
 

@@ -1,6 +1,6 @@
-#include "tools/cumd/run/speed_table.h"
+#include "tools/cumd/speed/table.h"
 
-#include "tools/cumd/provenance.h"
+#include "tools/cumd/common/provenance.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "tools/cumd/case.h"
+#include "tools/cumd/assemble/case.h"
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"

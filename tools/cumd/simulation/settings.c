@@ -1,4 +1,4 @@
-#include "tools/cumd/run/settings.h"
+#include "tools/cumd/simulation/settings.h"
 
 #include "loader/base/text.h"
 

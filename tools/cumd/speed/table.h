@@ -2,8 +2,8 @@
 #ifndef CUMD_RUN_SPEED_TABLE_H
 #define CUMD_RUN_SPEED_TABLE_H
 
-#include "tools/cumd/provider.h"
-#include "tools/cumd/run/settings.h"
+#include "tools/cumd/common/provider.h"
+#include "tools/cumd/simulation/settings.h"
 
 typedef struct speed_row {
     int32_t atoms;

@@ -1,6 +1,6 @@
-#include "tools/cumd/run/water_box.h"
+#include "tools/cumd/simulation/water_box.h"
 
-#include "tools/cumd/run/tile.h"
+#include "tools/cumd/simulation/tile.h"
 #include "tools/workloads/water.h"
 
 #include <string.h>

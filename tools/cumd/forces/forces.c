@@ -3,8 +3,8 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
-#include "tools/cumd/outputs.h"
-#include "tools/cumd/simulation.h"
+#include "tools/cumd/common/outputs.h"
+#include "tools/cumd/simulation/simulation.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
 #define CUMD_RUN_SETTINGS_H
 
 #include "tools/cli/cli.h"
-#include "tools/cumd/run/fields.h"
-#include "tools/cumd/simulation.h"
+#include "tools/cumd/simulation/fields.h"
+#include "tools/cumd/simulation/simulation.h"
 
 typedef struct run_settings {
     cubridge_md_dynamics dynamics;

@@ -1,4 +1,4 @@
-#include "tools/cumd/outputs.h"
+#include "tools/cumd/common/outputs.h"
 
 #include "loader/base/files.h"
 #include "tools/cli/cli.h"

@@ -2,7 +2,7 @@
 #ifndef CUMD_PROVENANCE_H
 #define CUMD_PROVENANCE_H
 
-#include "tools/cumd/provider.h"
+#include "tools/cumd/common/provider.h"
 
 /* A record is a cbr_list of these, in order. */
 typedef struct provenance_entry {

@@ -3,9 +3,9 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
-#include "tools/cumd/case.h"
-#include "tools/cumd/outputs.h"
-#include "tools/cumd/provider.h"
+#include "tools/cumd/assemble/case.h"
+#include "tools/cumd/common/outputs.h"
+#include "tools/cumd/common/provider.h"
 #include "tools/workloads/water.h"
 
 #include <math.h>

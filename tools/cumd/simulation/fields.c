@@ -1,7 +1,7 @@
-#include "tools/cumd/run/fields.h"
+#include "tools/cumd/simulation/fields.h"
 
 #include "loader/base/text.h"
-#include "tools/cumd/provenance.h"
+#include "tools/cumd/common/provenance.h"
 
 #include <cubridge/md.h>
 

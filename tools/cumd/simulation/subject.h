@@ -3,7 +3,7 @@
 #ifndef CUMD_RUN_SUBJECT_H
 #define CUMD_RUN_SUBJECT_H
 
-#include "tools/cumd/simulation.h"
+#include "tools/cumd/simulation/simulation.h"
 
 #define SUBJECT_OPERANDS "[SYSTEM.xml STATE.xml]"
 

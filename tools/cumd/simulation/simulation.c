@@ -1,4 +1,4 @@
-#include "tools/cumd/simulation.h"
+#include "tools/cumd/simulation/simulation.h"
 
 #include <string.h>
 

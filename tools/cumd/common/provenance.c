@@ -1,4 +1,4 @@
-#include "tools/cumd/provenance.h"
+#include "tools/cumd/common/provenance.h"
 
 #include "loader/base/text.h"
 #include "loader/base/version.h"

@@ -2,7 +2,7 @@
 #ifndef CUMD_SIMULATION_H
 #define CUMD_SIMULATION_H
 
-#include "tools/cumd/provenance.h"
+#include "tools/cumd/common/provenance.h"
 #include "tools/formats/openmm/openmm.h"
 
 /* Zero is empty. Close it whichever step fails. Each step prints its own errors. */

@@ -4,10 +4,10 @@
 #include "loader/base/text.h"
 #include "tools/cli/timing.h"
 #include "tools/cumd/run/progress.h"
-#include "tools/cumd/run/settings.h"
-#include "tools/cumd/run/speed_table.h"
-#include "tools/cumd/run/subject.h"
-#include "tools/cumd/run/tile.h"
+#include "tools/cumd/simulation/settings.h"
+#include "tools/cumd/simulation/subject.h"
+#include "tools/cumd/simulation/tile.h"
+#include "tools/cumd/speed/table.h"
 
 #include <math.h>
 

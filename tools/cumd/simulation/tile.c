@@ -1,4 +1,4 @@
-#include "tools/cumd/run/tile.h"
+#include "tools/cumd/simulation/tile.h"
 
 #include "tools/workloads/system.h"
 
