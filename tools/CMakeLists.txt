@@ -1,3 +1,5 @@
+include(Externals)
+
 add_subdirectory(cli)
 add_subdirectory(workloads)
 add_subdirectory(formats)

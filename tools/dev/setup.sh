@@ -59,6 +59,7 @@ packages_for() {
         has_header expat.h || echo "libexpat1-dev:expat-devel"
         has_header zlib.h || echo "zlib1g-dev:zlib-devel"
         has_header lzma.h || echo "liblzma-dev:xz-devel"
+        has_header sha2.h || echo "libmd-dev:libmd-devel"
         ;;
     model)
         has_header hdf5.h || has_header hdf5/serial/H5version.h || echo "libhdf5-dev:hdf5-devel"
@@ -158,7 +159,7 @@ require_build_tools() {
         set -- "$@" c++ # nvcc needs it
     fi
     require compiler make cmake "$@"
-    want reader # of OpenMM's files
+    want reader # of OpenMM's files; without its zlib there is no cumd
     want model  # the reader of DeePMD-kit's
 }
 

@@ -8,14 +8,18 @@ set_target_properties(tiny_cublaslt PROPERTIES OUTPUT_NAME cublasLt VERSION 12.4
   LIBRARY_OUTPUT_DIRECTORY ${CUBRIDGE_TEST_DIR}/fixtures/tiny_cublaslt)
 
 get_property(providers GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
+cubridge_add_test(examples SOURCES examples.c LIBRARIES cumd_harness
+  DEPENDS example_dynamics example_forces example_cublas_version bench_discovery tiny_cublaslt ${providers})
+
+if(NOT TARGET cumd)
+  return()
+endif()
+
 foreach(name assemble bench files usage)
   cubridge_add_test(cumd_${name} SOURCES ${name}.c LIBRARIES cumd_harness DEPENDS cumd ${providers})
 endforeach()
 add_dependencies(test_cumd_assemble fake_cuda)
 add_dependencies(test_cumd_bench plain_peer)
-
-cubridge_add_test(examples SOURCES examples.c LIBRARIES cumd_harness
-  DEPENDS example_dynamics example_forces example_cublas_version bench_discovery tiny_cublaslt ${providers})
 
 add_test(NAME moved_prefix
   COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/prefix

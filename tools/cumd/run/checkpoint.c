@@ -3,11 +3,11 @@
 #include "loader/base/files.h"
 #include "loader/base/text.h"
 #include "tools/cumd/common/provenance.h"
-#include "tools/cumd/run/crc32.h"
 
 #include <errno.h>
 #include <float.h>
 #include <string.h>
+#include <zlib.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are stored as in memory");
 
@@ -82,7 +82,7 @@ static const char *text_of(cbr_arena *arena, const checkpoint *self)
 
 static bool put(FILE *stream, const void *bytes, size_t size, uint32_t *crc)
 {
-    *crc = crc32_extend(*crc, bytes, size);
+    *crc = (uint32_t)crc32_z(*crc, bytes, size);
     return fwrite(bytes, 1, size, stream) == size;
 }
 
@@ -145,7 +145,7 @@ static const char *unwrap(cbr_arena *arena, span *file)
         return "it is damaged: it has been cut short";
     file->size -= sizeof crc;
     memcpy(&crc, (const char *)file->bytes + file->size, sizeof crc);
-    if (crc != crc32_extend(0, whole.bytes, whole.size - sizeof crc))
+    if (crc != crc32_z(0, whole.bytes, whole.size - sizeof crc))
         return "it is damaged or cut short: its checksum is wrong";
     return NULL;
 }

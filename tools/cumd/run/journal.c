@@ -1,7 +1,6 @@
 #include "tools/cumd/run/journal.h"
 
 #include "tools/cli/cli.h"
-#include "tools/cumd/run/crc32.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 static bool cannot(const journal *self, const char *verb)
 {
@@ -25,10 +25,10 @@ static bool open_file(journal *self, int flags)
 static bool reaches_the_mark(const journal *self)
 {
     const journal_mark *mark = self->mark;
-    char tail[JOURNAL_MAX_TAIL];
+    Bytef tail[JOURNAL_MAX_TAIL];
     size_t size = (size_t)mark->tail_bytes;
     return pread(self->descriptor, tail, size, mark->bytes - mark->tail_bytes) == (ssize_t)size &&
-           crc32_extend(0, tail, size) == mark->tail_crc;
+           (int64_t)crc32_z(0, tail, size) == mark->tail_crc;
 }
 
 bool journal_reopen(journal *self)
@@ -101,7 +101,7 @@ bool journal_append(journal *self, int64_t steps_taken, span header, span record
         .records = mark->records + 1,
         .next = steps_taken + self->interval,
         .tail_bytes = (int32_t)tail,
-        .tail_crc = crc32_extend(0, (const char *)record.bytes + record.size - tail, tail),
+        .tail_crc = (int64_t)crc32_z(0, (const Bytef *)record.bytes + record.size - tail, tail),
     };
     return true;
 }

@@ -6,6 +6,6 @@ const char *openmm_read(const char *system_path, const char *state_path, openmm_
     (void)state_path;
     return cbr_format(&inputs->arena,
                       "%s: this cumd was built without the reader of OpenMM's files; install the "
-                      "development packages of Expat, zlib and liblzma, and build it again",
+                      "development packages of Expat, zlib, liblzma and libmd, and build it again",
                       system_path);
 }

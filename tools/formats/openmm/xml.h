@@ -5,8 +5,7 @@
 #ifndef CUMD_XML_H
 #define CUMD_XML_H
 
-#include "loader/base/arena.h"
-#include "tools/formats/openmm/sha256.h"
+#include "tools/formats/openmm/openmm.h"
 
 typedef struct xml_element {
     struct xml_element *first_child, *next;
@@ -24,7 +23,7 @@ typedef struct xml_file {
 } xml_file;
 
 /* Needs `path` and `results`. Free `tree` even if it fails. */
-bool xml_parse(xml_file *file, char hash[SHA256_TEXT_SIZE]);
+bool xml_parse(xml_file *file, char hash[OPENMM_HASH_SIZE]);
 
 /* Line 0 blames the whole file. */
 void xml_fail(xml_file *file, uint32_t line, const char *format, ...) CBR_PRINTF(3, 4);

@@ -4,6 +4,7 @@
 #include "tools/formats/openmm/source.h"
 
 #include <expat.h>
+#include <sha2.h>
 #include <string.h>
 
 enum {
@@ -144,12 +145,12 @@ static const char *damage_ahead(source *input, char *chunk)
     return fault;
 }
 
-static void parse_all(builder *self, source *input, sha256 *hash)
+static void parse_all(builder *self, source *input, SHA2_CTX *hash)
 {
     char chunk[CHUNK_BYTES];
     for (size_t count = 1; count && xml_ok(self->file);) {
         const char *fault = source_read(input, chunk, sizeof chunk, &count);
-        sha256_add(hash, chunk, count);
+        SHA256Update(hash, (const uint8_t *)chunk, count);
         self->cost += count;
         self->gap += count;
         bool at_end = !count && !fault;
@@ -164,7 +165,16 @@ static void parse_all(builder *self, source *input, sha256 *hash)
     }
 }
 
-bool xml_parse(xml_file *file, char hash[SHA256_TEXT_SIZE])
+/* SHA256End() does this too, but is under another licence, whose notice no header carries. */
+static void finish_hash(SHA2_CTX *sum, char text[OPENMM_HASH_SIZE])
+{
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+    SHA256Final(digest, sum);
+    for (size_t i = 0; i < sizeof digest; i++)
+        snprintf(text + 2 * i, 3, "%02x", digest[i]);
+}
+
+bool xml_parse(xml_file *file, char hash[OPENMM_HASH_SIZE])
 {
     source *input = NULL;
     const char *fault = source_open(file->path, &input);
@@ -176,9 +186,10 @@ bool xml_parse(xml_file *file, char hash[SHA256_TEXT_SIZE])
         XML_SetElementHandler(self.parser, on_start, on_end);
         XML_SetCharacterDataHandler(self.parser, on_text);
         XML_SetStartDoctypeDeclHandler(self.parser, on_doctype);
-        sha256 sum = sha256_start();
+        SHA2_CTX sum;
+        SHA256Init(&sum);
         parse_all(&self, input, &sum);
-        sha256_finish(sum, hash);
+        finish_hash(&sum, hash);
     }
     XML_ParserFree(self.parser);
     source_close(input);

@@ -1,9 +1,10 @@
-# The tests read and forge checkpoints with cumd's own code.
-set(cumd_sources common/provenance.c run/checkpoint.c run/crc32.c simulation/fields.c simulation/settings.c)
-list(TRANSFORM cumd_sources PREPEND ${PROJECT_SOURCE_DIR}/tools/cumd/)
+if(NOT TARGET cumd)
+  return()
+endif()
 
-add_library(run_harness STATIC runs.c ${cumd_sources})
-target_link_libraries(run_harness PUBLIC cumd_harness cubridge_static)
+# The tests read and forge checkpoints with cumd's own code.
+add_library(run_harness STATIC runs.c)
+target_link_libraries(run_harness PUBLIC cumd_harness cumd_commands)
 
 configure_file(format-1.chk ${CUBRIDGE_TEST_DIR}/fixtures/format-1.chk COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/tools/quickstart ${CUBRIDGE_TEST_DIR}/fixtures/quickstart

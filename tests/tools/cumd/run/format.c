@@ -7,11 +7,11 @@
 
 #include "loader/base/text.h"
 #include "tools/cumd/common/provenance.h"
-#include "tools/cumd/run/crc32.h"
 #include "tools/workloads/random.h"
 
 #include <math.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 static span fixture(void)
 {
@@ -38,7 +38,7 @@ static const char *refusal(span file)
 
 static void seal(char *bytes, size_t size)
 {
-    uint32_t crc = crc32_extend(0, bytes, size - sizeof crc);
+    uint32_t crc = (uint32_t)crc32_z(0, bytes, size - sizeof crc);
     memcpy(bytes + size - sizeof crc, &crc, sizeof crc);
 }
 
@@ -61,11 +61,6 @@ static void put_in_out(span file)
 {
     mkdir("out", 0700);
     write_file("out/checkpoint.chk", file.bytes, file.size);
-}
-
-TEST(the_checksum_is_that_of_zlib)
-{
-    assert_int_equal(crc32_extend(crc32_extend(0, "1234", 4), "56789", 5), 0xcbf43926);
 }
 
 TEST(format_1_opens_whole)
@@ -188,7 +183,6 @@ TEST(a_damaged_checkpoint_stops_the_run_and_is_left_alone)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_checksum_is_that_of_zlib),
         IN_FOLDER(format_1_opens_whole),
         IN_FOLDER(format_1_loses_nothing_when_written_again),
         IN_FOLDER(format_1_resumes),

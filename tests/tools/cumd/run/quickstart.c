@@ -10,6 +10,7 @@ static void make_checkout(void)
                                 "say() { echo \"$@\"; }\n";
     span script = contents_of(built("tests/fixtures"), "quickstart");
     assert_int_equal(mkdir("tools", 0700), 0);
+    assert_int_equal(mkdir("tools/dev", 0700), 0);
     write_file("tools/quickstart", script.bytes, script.size);
     write_file("tools/dev/setup.sh", setup, strlen(setup));
 }

@@ -1,3 +1,7 @@
+if(NOT TARGET cumd)
+  return()
+endif()
+
 if(NOT TARGET cubridge_model)
   add_test(NAME model_absent COMMAND cumd infer model.dp system --out out)
   set_tests_properties(model_absent PROPERTIES

@@ -1,3 +1,7 @@
+if(NOT TARGET cumd)
+  return()
+endif()
+
 get_property(has_reader GLOBAL PROPERTY CUBRIDGE_HAS_OPENMM_READER)
 if(NOT has_reader)
   add_test(NAME openmm_absent COMMAND cumd forces system.xml state.xml --out out)

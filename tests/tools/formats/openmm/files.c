@@ -2,7 +2,6 @@
 #include "tests/tools/formats/openmm/sample.h"
 
 #include "tools/cumd/common/provenance.h"
-#include "tools/formats/openmm/sha256.h"
 
 #include <lzma.h>
 #include <unistd.h>
@@ -38,36 +37,23 @@ static const struct {
     appender append;
 } formats[] = {{"gzip", append_gzip}, {"xz", append_xz}};
 
-static const char *hash_of(const char *text, size_t copies)
+/* Users check a recorded hash with sha256sum, so that is the oracle. */
+static const char *hash_of(const char *text)
 {
-    char digits[SHA256_TEXT_SIZE];
-    sha256 hash = sha256_start();
-    while (copies--)
-        sha256_add(&hash, text, strlen(text));
-    sha256_finish(hash, digits);
-    return cbr_copy(&arena, digits);
-}
-
-/* The examples of FIPS 180. */
-TEST(the_hash_is_sha256)
-{
-    assert_string_equal(hash_of("abc", 1),
-                        "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
-    assert_string_equal(hash_of("abcdbcdecdefdefgefghfghighijhijkijkljklmklmnlmnomnopnopq", 1),
-                        "248d6a61d20638b8e5c026930c3e6039a33ce45964ff2167f6ecedd419db06c1");
-    assert_string_equal(hash_of("aaaaaaaaaa", 100000),
-                        "cdc76e5c9914fb9281a1c7e284d73e67f1809a48a497200e046d39ccc7112cd0");
+    write_text("hashed", text);
+    const char *line = succeeds(RUN("/usr/bin/env", "sha256sum", "hashed")).out;
+    return cbr_copy_part(&arena, line, strcspn(line, " "));
 }
 
 TEST(compression_changes_nothing_even_in_several_parts)
 {
     const char *system = sample_system();
-    assert_string_equal(inputs_of(system, sample_state())->state_hash, hash_of(sample_state(), 1));
+    assert_string_equal(inputs_of(system, sample_state())->state_hash, hash_of(sample_state()));
     for (size_t i = 0; i < CBR_COUNT(formats); i++) {
         formats[i].append(formats[i].name, system, 1000, 1);
         formats[i].append(formats[i].name, system + 1000, strlen(system) - 1000, 1);
         const openmm_inputs *inputs = inputs_of_files(formats[i].name, "state.xml");
-        assert_string_equal(inputs->system_hash, hash_of(system, 1));
+        assert_string_equal(inputs->system_hash, hash_of(system));
         assert_int_equal(inputs->system.md.term_list_count, TERM_LISTS);
     }
 }
@@ -177,7 +163,6 @@ TEST(a_written_state_reads_back_exactly)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        IN_FOLDER(the_hash_is_sha256),
         IN_FOLDER(compression_changes_nothing_even_in_several_parts),
         IN_FOLDER(reads_a_pipe),
         IN_FOLDER(reads_what_a_windows_editor_saves),

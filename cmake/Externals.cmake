@@ -1,0 +1,54 @@
+# Other people's libraries, which only cumd and the readers of files use.
+#
+# cubridge_find_external(NAME HEADER FUNCTION [PREFER_ARCHIVE]) makes the target
+# cubridge_external_NAME, or else adds libNAME to the caller's list `missing`. The cache entries
+# CUBRIDGE_<NAME>_INCLUDE_DIR and CUBRIDGE_<NAME>_LIBRARY overrule the search. A program that links
+# only archives can be copied onto a bare machine.
+#
+# CMake's own modules will not do. The library must also link, since a cross build may find the
+# host's own and some archives lack -fPIE; and the module for HDF5 would run the host's h5cc.
+
+include(CheckSymbolExists)
+
+function(cubridge_find_external name header function)
+  string(TOUPPER CUBRIDGE_${name} prefix)
+  set(names ${name} ${name}_serial NAMES_PER_DIR) # Debian calls its HDF5 "serial"
+  if(PREFER_ARCHIVE IN_LIST ARGN)
+    set(names lib${name}.a ${name})
+  endif()
+  find_path(${prefix}_INCLUDE_DIR ${header} PATH_SUFFIXES ${name}/serial)
+  find_library(${prefix}_LIBRARY NAMES ${names})
+  mark_as_advanced(${prefix}_INCLUDE_DIR ${prefix}_LIBRARY)
+  set(libraries ${${prefix}_LIBRARY} m ${CMAKE_DL_LIBS} Threads::Threads)
+  if(NOT ${prefix}_LINKS AND ${prefix}_INCLUDE_DIR AND ${prefix}_LIBRARY)
+    unset(${prefix}_LINKS CACHE) # look again, in case it has been installed since
+    set(CMAKE_REQUIRED_QUIET ON)
+    set(CMAKE_REQUIRED_INCLUDES ${${prefix}_INCLUDE_DIR})
+    set(CMAKE_REQUIRED_LIBRARIES ${libraries})
+    check_symbol_exists(${function} ${header} ${prefix}_LINKS)
+  endif()
+  if(NOT ${prefix}_LINKS)
+    set(missing ${missing} lib${name} PARENT_SCOPE)
+  elseif(NOT TARGET cubridge_external_${name})
+    add_library(cubridge_external_${name} INTERFACE IMPORTED GLOBAL)
+    target_include_directories(cubridge_external_${name} INTERFACE ${${prefix}_INCLUDE_DIR})
+    target_link_libraries(cubridge_external_${name} INTERFACE ${libraries})
+  endif()
+endfunction()
+
+# If NAME is linked as an archive, this installs its notice: HEADER, to the end of the comment that
+# states the copyright.
+function(cubridge_install_notice name header file)
+  string(TOUPPER CUBRIDGE_${name} prefix)
+  if(${prefix}_LIBRARY MATCHES "\\.a$")
+    file(READ ${${prefix}_INCLUDE_DIR}/${header} text)
+    string(FIND "${text}" "Copyright" copyright)
+    string(SUBSTRING "${text}" ${copyright} -1 rest)
+    string(FIND "${rest}" "*/" end)
+    math(EXPR end "${copyright} + ${end}")
+    string(SUBSTRING "${text}" 0 ${end} notice)
+    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${file} "${notice}*/\n")
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${file}
+            DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/cubridge)
+  endif()
+endfunction()
