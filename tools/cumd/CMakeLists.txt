@@ -15,13 +15,14 @@ add_library(cumd_commands STATIC
   bench/bench.c bench/device.c bench/peer.c bench/table.c bench/trial.c bench/workload.c
   forces/forces.c
   infer/infer.c infer/model.c infer/speed.c
-  ../formats/deepmd/system/system.c ../formats/deepmd/system/raw.c ../formats/deepmd/system/types.c ../formats/dcd/dcd.c
   run/run.c run/advance.c run/begin.c run/records.c run/results.c run/resume.c
   run/checkpoint.c run/folder.c run/journal.c run/progress.c run/signals.c
   speed/speed.c speed/table.c)
-cubridge_may_include(cumd_commands tools/cumd tools/cli tools/workloads loader/base tools/formats)
+cubridge_may_include(cumd_commands tools/cumd tools/cli tools/workloads loader/base
+  tools/formats/dcd/dcd.h tools/formats/deepmd/system/system.h tools/formats/npy/npy.h
+  tools/formats/openmm/openmm.h)
 target_link_libraries(cumd_commands PUBLIC
-  format_npy format_openmm
+  format_dcd format_deepmd_system format_npy format_openmm
   tools_cli tools_workloads cubridge_static cubridge_external_z ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(cumd_commands PRIVATE CUMD_BIN_TO_LIB="${bin_to_lib}")

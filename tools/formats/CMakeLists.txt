@@ -1,3 +1,5 @@
+add_subdirectory(dcd)
 add_subdirectory(npy)
 add_subdirectory(openmm)
 add_subdirectory(deepmd/model)
+add_subdirectory(deepmd/system)

@@ -3,12 +3,10 @@
 #define CUMD_PROVENANCE_H
 
 #include "tools/cumd/common/provider.h"
+#include "tools/formats/openmm/openmm.h"
 
-/* A record is a cbr_list of these, in order. */
-typedef struct provenance_entry {
-    const char *key; /* letters, digits and underscores */
-    const char *value;
-} provenance_entry;
+/* A record is a cbr_list of these keys and values, in order. A State takes it as it is. */
+typedef openmm_attribute provenance_entry;
 
 /* Replaces the value of a key that is there already. Copies neither string. */
 void provenance_set(cbr_arena *arena, cbr_list *record, const char *key, const char *value);

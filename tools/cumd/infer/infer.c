@@ -15,7 +15,7 @@ typedef struct job {
     const char *model_path, *system_folder, *out_folder;
     speed_plan plan;
     loaded_model model;
-    frames system;
+    deepmd_system system;
     provider opened;
     double *results[OUTPUTS];
 } job;
@@ -45,6 +45,15 @@ static bool may_save(const job *self)
     return outputs_may_be_written(self->arena, self->out_folder, outputs, OUTPUTS, NULL);
 }
 
+static bool read_system(job *self)
+{
+    const char *problem =
+        deepmd_read_system(self->arena, self->system_folder, &self->model.types, &self->system);
+    if (self->system.note)
+        cli_say("note: %s", self->system.note);
+    return !problem || cli_fail("%s", problem);
+}
+
 static bool allocate_results(job *self)
 {
     output outputs[OUTPUTS];
@@ -59,7 +68,7 @@ static bool allocate_results(job *self)
 }
 
 /* `before` counts the frames of earlier sets. Frames that share their types go in one call. */
-static bool infer_set(const job *self, const cubridge_potential *potential, const frame_set *set,
+static bool infer_set(const job *self, const cubridge_potential *potential, const deepmd_set *set,
                       size_t before)
 {
     size_t atoms = (size_t)self->system.atoms, calls = set->types_vary ? (size_t)set->count : 1;
@@ -98,7 +107,7 @@ static bool compute(const job *self)
     bool done =
         model_to_potential(&self->model, &self->opened, precision, self->plan.flags, &potential);
     size_t before = 0;
-    CBR_FOR_EACH (const frame_set, set, self->system.sets) {
+    CBR_FOR_EACH (const deepmd_set, set, self->system.sets) {
         done = done && infer_set(self, &potential, set, before);
         before += (size_t)set->count;
     }
@@ -125,8 +134,7 @@ static bool do_job(cli_call *call, job *self)
 {
     bool done =
         (!self->out_folder || may_save(self)) &&
-        model_load(self->arena, self->model_path, &self->model) &&
-        frames_read(self->arena, self->system_folder, &self->model, &self->system) &&
+        model_load(self->arena, self->model_path, &self->model) && read_system(self) &&
         provider_open(call, CUBRIDGE_INFER, CUBRIDGE_INFER_VERSION, &self->opened) &&
         (self->out_folder ? allocate_results(self) && compute(self) && save(self)
                           : infer_speed(&self->opened, &self->model, &self->system, &self->plan));

@@ -78,9 +78,10 @@ bool model_load(cbr_arena *arena, const char *path, loaded_model *model)
     }
     model->plain = calls.model(model->file);
     model->precision = calls.precision(model->file);
+    model->types.count = model->plain->type_count;
     const char *name;
     for (int32_t type = 0; (name = calls.type_name(model->file, type)); type++)
-        cbr_list_add(arena, &model->type_names, name);
+        cbr_list_add(arena, &model->types.names, name);
     return !arena->failed || cli_fail("out of memory");
 }
 

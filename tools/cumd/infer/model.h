@@ -3,8 +3,8 @@
 #ifndef CUMD_INFER_MODEL_H
 #define CUMD_INFER_MODEL_H
 
-#include "loader/base/arena.h"
 #include "tools/cumd/common/provider.h"
+#include "tools/formats/deepmd/system/system.h"
 
 #include <cubridge/infer.h>
 #include <cubridge/model_file.h>
@@ -12,7 +12,7 @@
 typedef struct loaded_model {
     const cubridge_dp_model *plain;
     cubridge_precision precision;
-    cbr_list type_names; /* empty if the file has none */
+    deepmd_types types;
     cubridge_model_file *file;
     void (*close)(cubridge_model_file *file);
 } loaded_model;

@@ -18,7 +18,7 @@ typedef struct workload {
     double *seconds;
 } workload;
 
-static void copy_frame(const frame_set *set, size_t atoms, const int place[3], double *coordinates)
+static void copy_frame(const deepmd_set *set, size_t atoms, const int place[3], double *coordinates)
 {
     for (size_t i = 0; i < 3 * atoms; i++) {
         coordinates[i] = set->coordinates[i];
@@ -27,9 +27,9 @@ static void copy_frame(const frame_set *set, size_t atoms, const int place[3], d
     }
 }
 
-static bool tile(cbr_arena *arena, const frames *system, int tiles, workload *load)
+static bool tile(cbr_arena *arena, const deepmd_system *system, int tiles, workload *load)
 {
-    const frame_set *set = system->sets.items[0];
+    const deepmd_set *set = system->sets.items[0];
     size_t atoms = (size_t)system->atoms, copies = (size_t)tiles * (size_t)tiles * (size_t)tiles;
     size_t total = atoms * copies;
     if (total > INT32_MAX || !dp_machine_holds((double)total * 10 * sizeof(double)))
@@ -121,10 +121,10 @@ static bool measure(const provider *opened, const loaded_model *model, const wor
     return done && print_row(load, kind, count, facts.memory_bytes);
 }
 
-bool infer_speed(const provider *opened, const loaded_model *model, const frames *system,
+bool infer_speed(const provider *opened, const loaded_model *model, const deepmd_system *system,
                  const speed_plan *plan)
 {
-    if (!((const frame_set *)system->sets.items[0])->cells)
+    if (!((const deepmd_set *)system->sets.items[0])->cells)
         return cli_fail("--tiles needs a periodic system, and this one has nopbc");
     printf("Energy, force and virial from coordinates, on %s. Medians of whole calls.\n\n"
            "| type | atoms | microseconds | ns an atom | memory_bytes | calls | energy an atom "

@@ -2,7 +2,7 @@
 #ifndef CUMD_INFER_SPEED_H
 #define CUMD_INFER_SPEED_H
 
-#include "tools/formats/deepmd/system/system.h"
+#include "tools/cumd/infer/model.h"
 
 enum { INFER_MAX_TILES = 1290, INFER_MAX_REPEATS = 10000 };
 
@@ -14,7 +14,7 @@ typedef struct speed_plan {
 } speed_plan;
 
 /* Prints a Markdown table, or errors. A row that fails does not stop the others. */
-bool infer_speed(const provider *opened, const loaded_model *model, const frames *system,
+bool infer_speed(const provider *opened, const loaded_model *model, const deepmd_system *system,
                  const speed_plan *plan);
 
 #endif

@@ -58,6 +58,9 @@ typedef enum record_outcome { RECORDED, RECORD_NOT_WRITTEN, RECORD_NOT_MEASURED 
 record_outcome job_record(job *self);
 bool job_save_checkpoint(job *self);
 
+/* records.c: brings the counts in the trajectory's header into line with its mark. */
+bool job_update_frame_counts(job *self);
+
 /* results.c: the final files, from the state that the last checkpoint fetched. */
 bool job_write_results(job *self);
 const char *job_summary_json(cbr_arena *arena, const job *self);

@@ -69,7 +69,7 @@ bool journal_is_due(const journal *self, int64_t steps_taken)
     return self->interval && steps_taken >= self->mark->next;
 }
 
-static bool write_at(const journal *self, int64_t offset, span content)
+bool journal_write_at(const journal *self, int64_t offset, span content)
 {
     for (size_t done = 0; done < content.size;) {
         ssize_t written = pwrite(self->descriptor, (const char *)content.bytes + done,
@@ -89,7 +89,7 @@ bool journal_append(journal *self, int64_t steps_taken, span header, span record
     if (mark->records)
         header.size = 0;
     int64_t start = mark->bytes + (int64_t)header.size;
-    if (!write_at(self, mark->bytes, header) || !write_at(self, start, record)) {
+    if (!journal_write_at(self, mark->bytes, header) || !journal_write_at(self, start, record)) {
         /* Half a record would trouble other programs that read the file. */
         if (ftruncate(self->descriptor, mark->bytes) != 0)
             cannot(self, "shorten");
@@ -104,11 +104,6 @@ bool journal_append(journal *self, int64_t steps_taken, span header, span record
         .tail_crc = (int64_t)crc32_z(0, (const Bytef *)record.bytes + record.size - tail, tail),
     };
     return true;
-}
-
-bool journal_patch(journal *self, int64_t offset, span content)
-{
-    return write_at(self, offset, content);
 }
 
 bool journal_sync(journal *self)

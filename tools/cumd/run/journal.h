@@ -45,8 +45,8 @@ bool journal_is_due(const journal *self, int64_t steps_taken);
 /* `header` goes before the first record. A failure leaves the file and the mark as they were. */
 bool journal_append(journal *self, int64_t steps_taken, span header, span record);
 
-/* Replaces some of the header. */
-bool journal_patch(journal *self, int64_t offset, span content);
+/* Replaces bytes, such as a count in the header, and leaves the mark alone. */
+bool journal_write_at(const journal *self, int64_t offset, span content);
 
 /* Waits until the file is on the disk. */
 bool journal_sync(journal *self);

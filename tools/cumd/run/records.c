@@ -66,6 +66,44 @@ static bool append_row(job *self, reading energy)
     return added;
 }
 
+static dcd_trajectory trajectory_of(const job *self)
+{
+    return (dcd_trajectory){
+        .atom_count = self->now.atom_count,
+        .periodic = self->system.inputs.system.periodic,
+        .time_step = self->now.settings.dynamics.time_step,
+        .interval = self->trajectory.interval,
+        .frames = self->now.trajectory.records,
+        .next_step = self->now.first_step + self->now.trajectory.next,
+    };
+}
+
+bool job_update_frame_counts(job *self)
+{
+    dcd_trajectory file = trajectory_of(self);
+    dcd_counts counts = dcd_counts_of(&file);
+    return !self->trajectory.is_open || !file.frames ||
+           journal_write_at(&self->trajectory, DCD_COUNTS_OFFSET, (span){&counts, sizeof counts});
+}
+
+static bool append_frame(job *self)
+{
+    cbr_arena arena = {0};
+    cbr_list title = {0};
+    CBR_FOR_EACH (const provenance_entry, entry, self->now.provenance)
+        cbr_list_add(&arena, &title, cbr_format(&arena, "%s %s", entry->key, entry->value));
+    dcd_trajectory file = trajectory_of(self);
+    const cubridge_md_state *state = &self->now.state;
+    span header, frame;
+    header.bytes = dcd_header(&arena, &file, &title, &header.size);
+    frame.bytes = dcd_frame(&arena, &file, state->positions, state->box, &frame.size);
+    bool added = arena.failed
+                     ? cli_fail("not enough memory for a frame of %s", self->trajectory.path)
+                     : journal_append(&self->trajectory, job_steps_taken(self), header, frame);
+    cbr_arena_free(&arena);
+    return added && job_update_frame_counts(self);
+}
+
 record_outcome job_record(job *self)
 {
     bool row = journal_is_due(&self->log, job_steps_taken(self));
@@ -76,9 +114,7 @@ record_outcome job_record(job *self)
     if ((row && !measure(self, &energy)) || !fetch(self, frame, false))
         return RECORD_NOT_MEASURED;
     progress_clear(&self->display);
-    bool periodic = self->system.inputs.system.periodic;
-    bool written = (!row || append_row(self, energy)) &&
-                   (!frame || dcd_append(&self->trajectory, &self->now, periodic));
+    bool written = (!row || append_row(self, energy)) && (!frame || append_frame(self));
     return written ? RECORDED : RECORD_NOT_WRITTEN;
 }
 

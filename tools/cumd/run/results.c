@@ -59,15 +59,9 @@ static cbr_list parameters_in_force(cbr_arena *arena, const job *self)
     return parameters;
 }
 
-typedef struct state_file {
-    openmm_state state;
-    const cbr_list *provenance;
-} state_file;
-
-static bool write_state(FILE *stream, const void *values)
+static bool write_state(FILE *stream, const void *state)
 {
-    const state_file *file = values;
-    return openmm_write_state(stream, &file->state, file->provenance);
+    return openmm_write_state(stream, state);
 }
 
 static void list_files(cbr_arena *arena, const job *self)
@@ -85,16 +79,16 @@ bool job_write_results(job *self)
 {
     cbr_arena *arena = &self->call->arena;
     const checkpoint *now = &self->now;
-    state_file last = {
-        .state = {.atom_count = now->atom_count,
-                  .step = now->state.step,
-                  .time = job_time(self),
-                  .positions = now->state.positions,
-                  .velocities = now->state.velocities,
-                  .parameters = parameters_in_force(arena, self)},
-        .provenance = &now->provenance,
+    openmm_state last = {
+        .atom_count = now->atom_count,
+        .step = now->state.step,
+        .time = job_time(self),
+        .positions = now->state.positions,
+        .velocities = now->state.velocities,
+        .parameters = parameters_in_force(arena, self),
+        .provenance = now->provenance,
     };
-    memcpy(last.state.box, now->state.box, sizeof last.state.box);
+    memcpy(last.box, now->state.box, sizeof last.box);
     npy_shape shape = {2, {(size_t)now->atom_count, 3}};
     const output files[] = {
         {POSITIONS_FILE, {'f', sizeof(double)}, shape, now->state.positions},

@@ -3,7 +3,6 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
-#include "tools/formats/dcd/dcd.h"
 
 #include <inttypes.h>
 
@@ -91,5 +90,5 @@ bool job_resume(job *self)
             self->now.settings.steps);
     update_provenance(self);
     return journal_rewind(&self->log) && journal_rewind(&self->trajectory) &&
-           dcd_update_counts(&self->trajectory, &self->now);
+           job_update_frame_counts(self);
 }

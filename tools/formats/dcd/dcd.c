@@ -1,17 +1,12 @@
 #include "tools/formats/dcd/dcd.h"
 
-#include "tools/cumd/common/provenance.h"
-
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static const double ANGSTROMS_PER_NM = 10, PS_PER_AKMA_TIME = 0.04888821;
 
 enum { TITLE_WIDTH = 80, CHARMM_VERSION = 24 };
-
-typedef struct dcd_counts {
-    int32_t frames, first_step, interval, last_step;
-} dcd_counts;
 
 typedef struct dcd_control {
     char magic[4];
@@ -24,6 +19,7 @@ typedef struct dcd_control {
 } dcd_control;
 
 _Static_assert(sizeof(dcd_control) == 84, "readers know the format by this size");
+_Static_assert(sizeof(uint32_t) + offsetof(dcd_control, counts) == DCD_COUNTS_OFFSET, "see dcd.h");
 
 /* The file is a series of Fortran records, each with its size before it and after it. */
 static size_t record_size(size_t content)
@@ -45,49 +41,52 @@ static int32_t clamped(double count)
     return (int32_t)fmax(0, fmin(count, INT32_MAX));
 }
 
-static dcd_counts counts_of(const journal *file, const checkpoint *now)
+dcd_counts dcd_counts_of(const dcd_trajectory *file)
 {
-    double frames = (double)file->mark->records;
-    double next = (double)(now->first_step + file->mark->next);
-    return (dcd_counts){clamped(frames), clamped(next - frames * file->interval), file->interval,
-                        clamped(next - file->interval)};
+    double frames = (double)file->frames, next = (double)file->next_step;
+    return (dcd_counts){
+        .frames = clamped(frames),
+        .first_step = clamped(next - frames * file->interval),
+        .interval = file->interval,
+        .last_step = clamped(next - file->interval),
+    };
 }
 
-/* A count of lines, and then the lines. */
-static span title_of(cbr_arena *arena, const cbr_list *provenance)
+/* The title's record holds a count of lines, and then the lines. */
+static const char *title_record(cbr_arena *arena, const cbr_list *title, size_t *size)
 {
-    int32_t lines = (int32_t)provenance->count;
-    size_t size = sizeof lines + TITLE_WIDTH * provenance->count;
-    char *title = cbr_alloc(arena, 1, size + 1);
-    if (!title)
-        return (span){0};
-    memcpy(title, &lines, sizeof lines);
-    char *line = title + sizeof lines;
-    CBR_FOR_EACH (const provenance_entry, entry, *provenance)
-        line += snprintf(line, TITLE_WIDTH + 1, "%-*.*s", TITLE_WIDTH, TITLE_WIDTH,
-                         cbr_format(arena, "%s %s", entry->key, entry->value));
-    return (span){title, size};
+    int32_t lines = (int32_t)title->count;
+    *size = sizeof lines + TITLE_WIDTH * title->count;
+    char *record = cbr_alloc(arena, 1, *size + 1);
+    if (!record)
+        return NULL;
+    memcpy(record, &lines, sizeof lines);
+    char *at = record + sizeof lines;
+    CBR_FOR_EACH (const char, line, *title)
+        at += snprintf(at, TITLE_WIDTH + 1, "%-*.*s", TITLE_WIDTH, TITLE_WIDTH, line);
+    return record;
 }
 
-static span header_of(cbr_arena *arena, const journal *file, const checkpoint *now, bool periodic)
+const void *dcd_header(cbr_arena *arena, const dcd_trajectory *file, const cbr_list *title,
+                       size_t *size)
 {
     dcd_control control = {
         .magic = {'C', 'O', 'R', 'D'},
-        .counts = counts_of(file, now),
-        .time_step = (float)(now->settings.dynamics.time_step / PS_PER_AKMA_TIME),
-        .has_cell = periodic,
+        .counts = dcd_counts_of(file),
+        .time_step = (float)(file->time_step / PS_PER_AKMA_TIME),
+        .has_cell = file->periodic,
         .version = CHARMM_VERSION,
     };
-    span title = title_of(arena, &now->provenance);
-    size_t size =
-        record_size(sizeof control) + record_size(title.size) + record_size(sizeof now->atom_count);
-    char *header = cbr_alloc(arena, 1, size);
-    if (!header || !title.bytes)
-        return (span){0};
+    size_t title_size = 0;
+    const char *lines = title_record(arena, title, &title_size);
+    *size = record_size(sizeof control) + record_size(title_size) + record_size(sizeof(int32_t));
+    char *header = cbr_alloc(arena, 1, *size);
+    if (!header || !lines)
+        return NULL;
     char *at = put_record(header, &control, sizeof control);
-    at = put_record(at, title.bytes, title.size);
-    put_record(at, &now->atom_count, sizeof now->atom_count);
-    return (span){header, size};
+    at = put_record(at, lines, title_size);
+    put_record(at, &file->atom_count, sizeof file->atom_count);
+    return header;
 }
 
 static double dot(const double a[3], const double b[3])
@@ -95,7 +94,7 @@ static double dot(const double a[3], const double b[3])
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-/* The lower triangle of a matrix with lengths on its diagonal and cosines elsewhere. */
+/* A cell is the lower triangle of a matrix with lengths on its diagonal and cosines elsewhere. */
 static char *put_cell(char *at, const double box[3][3])
 {
     double cell[6], *entry = cell;
@@ -107,39 +106,21 @@ static char *put_cell(char *at, const double box[3][3])
     return put_record(at, cell, sizeof cell);
 }
 
-static span frame_of(cbr_arena *arena, const checkpoint *now, bool periodic)
+const void *dcd_frame(cbr_arena *arena, const dcd_trajectory *file, const double *positions,
+                      const double box[3][3], size_t *size)
 {
-    size_t atoms = (size_t)now->atom_count;
-    size_t size =
-        3 * record_size(atoms * sizeof(float)) + (periodic ? record_size(sizeof(double[6])) : 0);
-    char *frame = cbr_alloc(arena, 1, size);
+    size_t atoms = (size_t)file->atom_count;
+    size_t cell_size = file->periodic ? record_size(sizeof(double[6])) : 0;
+    *size = cell_size + 3 * record_size(atoms * sizeof(float));
+    char *frame = cbr_alloc(arena, 1, *size);
     float *coordinates = cbr_alloc(arena, atoms, sizeof *coordinates);
     if (!frame || !coordinates)
-        return (span){0};
-    char *at = periodic ? put_cell(frame, now->state.box) : frame;
+        return NULL;
+    char *at = file->periodic ? put_cell(frame, box) : frame;
     for (size_t axis = 0; axis < 3; axis++) {
         for (size_t atom = 0; atom < atoms; atom++)
-            coordinates[atom] = (float)(ANGSTROMS_PER_NM * now->state.positions[3 * atom + axis]);
+            coordinates[atom] = (float)(ANGSTROMS_PER_NM * positions[3 * atom + axis]);
         at = put_record(at, coordinates, atoms * sizeof *coordinates);
     }
-    return (span){frame, size};
-}
-
-bool dcd_append(journal *file, const checkpoint *now, bool periodic)
-{
-    cbr_arena arena = {0};
-    span header = header_of(&arena, file, now, periodic), frame = frame_of(&arena, now, periodic);
-    bool added = arena.failed
-                     ? cli_fail("not enough memory for a frame of %s", file->path)
-                     : journal_append(file, now->state.step - now->first_step, header, frame);
-    cbr_arena_free(&arena);
-    return added && dcd_update_counts(file, now);
-}
-
-bool dcd_update_counts(journal *file, const checkpoint *now)
-{
-    dcd_counts counts = counts_of(file, now);
-    return !file->is_open || !file->mark->records ||
-           journal_patch(file, sizeof(uint32_t) + offsetof(dcd_control, counts),
-                         (span){&counts, sizeof counts});
+    return frame;
 }

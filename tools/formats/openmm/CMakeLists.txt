@@ -1,7 +1,7 @@
 option(CUBRIDGE_REQUIRE_READER "Fail if cumd would be built without its OpenMM reader" OFF)
 
 add_library(format_openmm STATIC inputs.c write_state.c)
-cubridge_may_include(format_openmm tools/formats/openmm loader/base tools/cumd tools/cli)
+cubridge_may_include(format_openmm tools/formats/openmm loader/base)
 target_link_libraries(format_openmm PUBLIC cubridge_base m)
 
 set(missing "")

@@ -19,6 +19,12 @@ typedef struct openmm_parameter {
     double value;
 } openmm_parameter;
 
+/* An attribute of a State's <Provenance>, which OpenMM ignores. */
+typedef struct openmm_attribute {
+    const char *key; /* letters, digits and underscores */
+    const char *value;
+} openmm_attribute;
+
 typedef struct openmm_state {
     int32_t atom_count;
     int64_t step; /* 0 if the file does not say */
@@ -27,6 +33,7 @@ typedef struct openmm_state {
     double *positions;   /* [atoms][3] */
     double *velocities;  /* [atoms][3], or NULL */
     cbr_list parameters; /* of openmm_parameter */
+    cbr_list provenance; /* of openmm_attribute; it is written, and never read */
 } openmm_state;
 
 /* The parts of cubridge_md_energies that are not terms. */
@@ -83,8 +90,7 @@ double openmm_force_energy(const openmm_force *force, const cubridge_md_energies
 #define OPENMM_TEMPERATURE "MonteCarloTemperature"
 
 /* Writes a State that OpenMM 7 and 8 load, whose numbers read back exactly. OpenMM refuses a
- * parameter that its System lacks, and ignores `provenance`, a list of provenance_entry that may be
- * NULL. Returns false, with errno set, if the stream fails. */
-bool openmm_write_state(FILE *stream, const openmm_state *state, const cbr_list *provenance);
+ * parameter that its System lacks. Returns false, with errno set, if the stream fails. */
+bool openmm_write_state(FILE *stream, const openmm_state *state);
 
 #endif

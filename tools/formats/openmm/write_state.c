@@ -2,7 +2,6 @@
 #include "tools/formats/openmm/openmm.h"
 
 #include "loader/base/text.h"
-#include "tools/cumd/common/provenance.h"
 
 #include <inttypes.h>
 
@@ -51,7 +50,7 @@ static void write_parameters(FILE *stream, const cbr_list *parameters)
 static void write_provenance(FILE *stream, const cbr_list *provenance)
 {
     fputs("\t<Provenance", stream);
-    CBR_FOR_EACH (const provenance_entry, entry, *provenance) {
+    CBR_FOR_EACH (const openmm_attribute, entry, *provenance) {
         fprintf(stream, " %s=\"", entry->key);
         write_escaped(stream, entry->value);
         fputc('"', stream);
@@ -59,7 +58,7 @@ static void write_provenance(FILE *stream, const cbr_list *provenance)
     fputs("/>\n", stream);
 }
 
-bool openmm_write_state(FILE *stream, const openmm_state *state, const cbr_list *provenance)
+bool openmm_write_state(FILE *stream, const openmm_state *state)
 {
     fputs("<?xml version=\"1.0\" ?>\n", stream);
     fprintf(stream,
@@ -74,8 +73,8 @@ bool openmm_write_state(FILE *stream, const openmm_state *state, const cbr_list 
     write_vectors(stream, "Positions", "Position", state->positions, state->atom_count);
     if (state->velocities)
         write_vectors(stream, "Velocities", "Velocity", state->velocities, state->atom_count);
-    if (provenance)
-        write_provenance(stream, provenance);
+    if (state->provenance.count)
+        write_provenance(stream, &state->provenance);
     fputs("</State>\n", stream);
     return !ferror(stream);
 }

@@ -1,8 +1,6 @@
 /* Compression, damage, hostile files, hashes, and the State that is written. */
 #include "tests/tools/formats/openmm/sample.h"
 
-#include "tools/cumd/common/provenance.h"
-
 #include <lzma.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -142,11 +140,10 @@ TEST(a_written_state_reads_back_exactly)
            velocities[6][3] = {{2.0 / 7}};
     openmm_state written = {
         6, 1LL << 40, 0.7, {{3.1}, {0.3, 3.3}, {0.1, -0.2, 10.0 / 3}}, positions[0], velocities[0]};
-    cbr_list provenance = {0};
     cbr_list_add(&arena, &written.parameters, &(openmm_parameter){"lambda", 1.0 / 9});
-    cbr_list_add(&arena, &provenance, &(provenance_entry){"gpu", "<\"a\" & \001\xff>"});
+    cbr_list_add(&arena, &written.provenance, &(openmm_attribute){"gpu", "<\"a\" & \001\xff>"});
     FILE *stream = fopen("written.xml", "w");
-    assert_true(openmm_write_state(stream, &written, &provenance));
+    assert_true(openmm_write_state(stream, &written));
     assert_int_equal(fclose(stream), 0);
     assert_contains(read_file("written.xml", NULL), "gpu=\"&lt;&quot;a&quot; &amp; ?\?&gt;\"");
 
