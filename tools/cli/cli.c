@@ -5,6 +5,7 @@
 #include <cubridge/version.h>
 
 #include <errno.h>
+#include <getopt.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -154,15 +155,36 @@ static void print_command_help(cli_call *call)
     print_options(&call->arena, built_in_options);
 }
 
-static const cli_option *find_option(const cli_call *call, const char *name)
+/* Until a command has been named, the options are those of the default command. */
+static cbr_list options_in_force(cli_call *call)
 {
     const cli_command *command = call->command ? call->command : call->program->default_command;
     const cli_option *tables[] = {command ? command->options : NULL, call->program->options};
+    cbr_list options = {0};
     for (size_t i = 0; i < CBR_COUNT(tables); i++)
         for (const cli_option *option = tables[i]; option && option->name; option++)
-            if (cbr_equal(option->name, name))
-                return option;
+            cbr_list_add(&call->arena, &options, option);
+    return options;
+}
+
+static const cli_option *find_option(cli_call *call, const char *name)
+{
+    cbr_list options = options_in_force(call);
+    CBR_FOR_EACH (const cli_option, option, options)
+        if (cbr_equal(option->name, name))
+            return option;
     return NULL;
+}
+
+static const struct option *getopt_table(cli_call *call)
+{
+    cbr_list options = options_in_force(call);
+    struct option *table = cbr_alloc(&call->arena, options.count + 1, sizeof *table);
+    for (size_t i = 0; table && i < options.count; i++) {
+        const cli_option *option = options.items[i];
+        table[i] = (struct option){option->name, option->value ? required_argument : no_argument};
+    }
+    return table;
 }
 
 static int record_setting(cli_call *call, const cli_option *option, const char *value)
@@ -179,26 +201,21 @@ static int record_setting(cli_call *call, const cli_option *option, const char *
     return GO_ON;
 }
 
-/* Steps `*words` past the value if that is a word of its own. */
-static int take_option(cli_call *call, char ***words)
+/* `found` is what getopt_long() made of `word`, which the option's value may follow as `next`. It
+ * also accepts abbreviations, which a later option would break, so the name is checked in full. */
+static int take_option(cli_call *call, const char *word, const char *next, int found)
 {
-    const char *word = **words;
-    size_t length = strcspn(word, "=");
-    const char *spelled = cbr_copy_part(&call->arena, word, length);
+    const char *spelled = cbr_copy_part(&call->arena, word, strcspn(word, "="));
     const cli_option *option =
         cbr_starts_with(spelled, "--") ? find_option(call, spelled + 2) : NULL;
     if (!option)
         return cli_bad_usage(call, "unknown option '%s'", spelled);
-
-    const char *value = word[length] ? word + length + 1 : NULL;
     if (!option->value)
-        return value ? cli_bad_usage(call, "%s takes no value", spelled)
-                     : record_setting(call, option, "");
-    if (!value && (*words)[1] && !cbr_starts_with((*words)[1], "--"))
-        value = *++*words;
-    if (!value || !*value)
+        return found == '?' ? cli_bad_usage(call, "%s takes no value", spelled)
+                            : record_setting(call, option, "");
+    if (!optarg || !*optarg || (optarg == next && cbr_starts_with(next, "--")))
         return cli_bad_usage(call, "%s needs a value: %s", spelled, option->value);
-    return record_setting(call, option, value);
+    return record_setting(call, option, optarg);
 }
 
 static int take_operand(cli_call *call, const char *word)
@@ -213,24 +230,28 @@ static int take_operand(cli_call *call, const char *word)
     return call->command ? GO_ON : cli_bad_usage(call, "unknown command '%s'", word);
 }
 
-static int parse(cli_call *call, char **words)
+static int parse(cli_call *call, int argc, char **argv)
 {
+    /* With '-', getopt_long() keeps the words in order whatever POSIXLY_CORRECT says, so a command
+     * is known before its options. With ':', it prints nothing. */
     int status = GO_ON;
-    for (bool options_ended = false; *words && status == GO_ON; words++) {
-        if (options_ended || **words != '-') {
-            status = take_operand(call, *words);
-        } else if (cbr_equal(*words, "--")) {
-            options_ended = true;
-        } else if (cbr_equal(*words, "--help") || cbr_equal(*words, "-h")) {
+    while (status == GO_ON && optind < argc) {
+        const char *word = argv[optind], *next = argv[optind + 1];
+        int found = getopt_long(argc, argv, "-:", getopt_table(call), NULL);
+        if (found == -1)
+            break; /* at "--" */
+        if (cbr_equal(word, "--help") || cbr_equal(word, "-h")) {
             (call->command ? print_command_help : print_program_help)(call);
             status = CLI_OK;
-        } else if (cbr_equal(*words, "--version")) {
+        } else if (cbr_equal(word, "--version")) {
             printf("%s %s\n", program_name, CUBRIDGE_VERSION);
             status = CLI_OK;
         } else {
-            status = take_option(call, &words);
+            status = *word == '-' ? take_option(call, word, next, found) : take_operand(call, word);
         }
     }
+    while (status == GO_ON && optind < argc)
+        status = take_operand(call, argv[optind++]);
     return status;
 }
 
@@ -262,7 +283,7 @@ int cli_main(const cli_program *program, int argc, char **argv)
 {
     program_name = program->name;
     cli_call call = {.program = program};
-    int status = parse(&call, argc > 0 ? argv + 1 : argv);
+    int status = parse(&call, argc, argv);
     if (status == GO_ON)
         status = dispatch(&call);
     cbr_arena_free(&call.arena);

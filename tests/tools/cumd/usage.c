@@ -19,9 +19,48 @@ TEST(takes_options_anywhere_and_the_last_one_wins)
     assert_false(cbr_exists("first"));
 }
 
+TEST(posixly_correct_does_not_end_the_options_at_an_operand)
+{
+    assert_fails(RUN("POSIXLY_CORRECT=1", "bin/cumd", "assemble", "case", "--out", "out"), 1,
+                 "case: No such file");
+}
+
+/* A later option would make one ambiguous, and break the scripts that use it. */
+TEST(abbreviations_are_refused)
+{
+    assert_fails(CUMD("assemble", "--wat", "1"), 2, "unknown option '--wat'");
+    assert_fails(CUMD("assemble", "--wat=1"), 2, "unknown option '--wat'");
+    assert_fails(CUMD("assemble", "--skip"), 2, "unknown option '--skip'");
+    assert_fails(CUMD("assemble", "--n", "1"), 2, "unknown option '--n'");
+    assert_fails(CUMD("--vers"), 2, "unknown option '--vers'");
+}
+
+TEST(the_only_short_option_is_h)
+{
+    assert_contains(succeeds(CUMD("assemble", "-h")).out, "--skip-empty");
+    assert_fails(CUMD("assemble", "-hx"), 2, "unknown option '-hx'");
+    assert_fails(CUMD("assemble", "-water", "1"), 2, "unknown option '-water'");
+    assert_fails(CUMD("assemble", "-"), 2, "unknown option '-'");
+}
+
+TEST(a_value_may_begin_with_a_dash_or_after_an_equals_sign_with_two)
+{
+    assert_fails(CUMD("assemble", "--water", "-h"), 2, "not '-h'");
+    assert_fails(CUMD("assemble", "--water=--help"), 2, "not '--help'");
+    assert_fails(CUMD("assemble", "--water", "--", "1"), 2, "--water needs a value");
+    assert_fails(CUMD("assemble", "--water=", "1"), 2, "--water needs a value");
+}
+
+TEST(a_commands_own_options_come_after_it)
+{
+    assert_fails(CUMD("--water=1", "assemble"), 2, "unknown option '--water'");
+}
+
 TEST(two_dashes_end_the_options)
 {
     assert_fails(CUMD("assemble", "--out", "out", "--", "--help"), 1, "--help: No such file");
+    assert_fails(CUMD("assemble", "--out", "out", "--", "--"), 1, "--: No such file");
+    assert_fails(CUMD("--", "assemble"), 2, "either a CASE folder or --water");
 }
 
 TEST(bad_usage_is_named_and_exits_with_2)
@@ -57,6 +96,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_FOLDER(answers_help_and_version),
         IN_FOLDER(takes_options_anywhere_and_the_last_one_wins),
+        IN_FOLDER(posixly_correct_does_not_end_the_options_at_an_operand),
+        IN_FOLDER(abbreviations_are_refused),
+        IN_FOLDER(the_only_short_option_is_h),
+        IN_FOLDER(a_value_may_begin_with_a_dash_or_after_an_equals_sign_with_two),
+        IN_FOLDER(a_commands_own_options_come_after_it),
         IN_FOLDER(two_dashes_end_the_options),
         IN_FOLDER(bad_usage_is_named_and_exits_with_2),
         IN_FOLDER(control_characters_do_not_reach_the_terminal),
