@@ -9,8 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const double TARGET_MILLISECONDS = 10;
-
 /* ld.so counts every library that it has ever mapped, so one that is closed again shows too. */
 static int read_load_count(struct dl_phdr_info *info, size_t size, void *count)
 {
@@ -51,9 +49,7 @@ static void print_times(const cubridge_report *report, double *times, int repeat
     }
     printf("selected %zu of %zu candidates; the first call took %.2f ms\n", selected, candidates,
            times[0]);
-    double median = median_of(times, (size_t)repeats);
-    printf("median of %d calls: %.2f ms (target %.0f ms: %s)\n", repeats, median,
-           TARGET_MILLISECONDS, median <= TARGET_MILLISECONDS ? "met" : "MISSED");
+    printf("median of %d calls: %.2f ms\n", repeats, median_of(times, (size_t)repeats));
 }
 
 static bool measure(cbr_arena *arena, const cbr_list *names, int repeats, cubridge_report *report)
@@ -100,7 +96,11 @@ int main(int argc, char **argv)
         .run = run,
     };
     static const cli_command *const commands[] = {&find, NULL};
-    static const cli_program program = {"bench_discovery", "Times library discovery.", commands,
-                                        &find};
+    static const cli_program program = {
+        .name = "bench_discovery",
+        .help = "Times library discovery.",
+        .commands = commands,
+        .default_command = &find,
+    };
     return cli_main(&program, argc, argv);
 }

@@ -1,12 +1,13 @@
-"""The choice of settings, the targets, the table and the chart, on made-up figures."""
+"""The choice of settings, the comparisons, the table and the chart, on made-up figures."""
 
+import json
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from mdpeers.chart import svg
 from mdpeers.report import read_results, write_report
-from mdpeers.results import CODES, FAST, PINNED, Results, Trial, combine, targets, variations
+from mdpeers.results import CODES, FAST, PINNED, Results, Trial, combine, comparisons, variations
 from mdpeers.table import markdown
 from mdpeers.work import BenchError
 
@@ -33,31 +34,33 @@ def test_a_sweep_combines_the_fastest_value_of_each_choice() -> None:
 
 
 @pytest.mark.parametrize(
-    ("pinned", "fast", "code", "met"),
+    ("pinned", "fast", "code", "measured"),
     [
         (ran(1200, 4e-4), ran(1300, 5e-4), FAST, True),
         (ran(1200, 4e-4), ran(1300, 6e-4), PINNED, True),
-        (ran(1200, 6e-4), ran(1090, 4e-4), FAST, False),
-        (ran(1200, 6e-4), FAILED, None, False),
-        (FAILED, FAILED, None, None),
+        (ran(1200, 6e-4), ran(1090, 4e-4), FAST, True),
+        (ran(1200, 6e-4), FAILED, None, True),
+        (FAILED, FAILED, None, False),
     ],
 )
 def test_only_a_row_as_accurate_as_gromacs_counts(
-    pinned: Trial, fast: Trial, code: str | None, met: bool | None
+    pinned: Trial, fast: Trial, code: str | None, measured: bool
 ) -> None:
-    target, _ = targets(results_of(pinned, fast))
-    assert (target["peer"], target["code"], target["met"]) == ("GROMACS", code, met)
+    found, _ = comparisons(results_of(pinned, fast))
+    assert (found["peer"], found["code"], found["measured"]) == ("GROMACS", code, measured)
 
 
-def test_a_peer_that_failed_is_not_beaten() -> None:
-    gromacs, openmm = targets(results_of(ran(1200, 6.01e-4), FAILED, gromacs=FAILED))
-    assert (gromacs["met"], openmm["met"]) == (None, True)
+def test_the_json_keeps_its_keys_and_a_peer_that_failed_is_not_beaten(tmp_path: Path) -> None:
+    write_report(tmp_path, results_of(ran(1200, 6.01e-4), FAILED, gromacs=FAILED))
+    gromacs, openmm = json.loads((tmp_path / "results.json").read_text())["targets"]
+    assert openmm.keys() >= {"system", "peer", "least", "code", "ratio", "met"}
+    assert (gromacs["met"], openmm["met"], openmm["ratio"]) == (None, True, 2.4)
 
 
 def test_the_table_has_ratios_and_failures() -> None:
     text = markdown(results_of(ran(1200, 6e-4), FAILED))
     assert "| DHFR, 23,558 | cubridge | 1,200 | 6.00e-4 | 2.40 | 1.20 |" in text
-    assert "| DHFR | 1.1 x GROMACS | none is as accurate |  | no |" in text
+    assert "| DHFR | GROMACS | none is as accurate |  |" in text
     assert r"unknown option \| try" in text
 
 

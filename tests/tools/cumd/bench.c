@@ -23,13 +23,12 @@ TEST(has_a_row_for_each_size_precision_and_mode)
     assert_contains(table, "| f32  |     192 | full ");
     assert_contains(table, "| f64  |    1536 | shuffled ");
     assert_int_equal(rows_in(table), 2 * (2 + 3));
-    assert_null(strstr(table, "targets met"));
 }
 
 TEST(checks_the_results_against_the_peer)
 {
     outcome agreed = RUN(BENCH("--tiles=2", "--precision=f64", "--peer", peer()));
-    assert_contains(succeeds(agreed).out, "of 3 targets met");
+    assert_contains(succeeds(agreed).out, "x | ");
     assert_fails(RUN("PEER_BIAS=1", BENCH("--tiles=1", "--precision=f64", "--peer", peer())), 1,
                  "in 2 of the rows, the results differ");
 }

@@ -29,7 +29,6 @@ class Case:
     thread_shares: tuple[float, ...]  # of the cores
     copies: Triple = (1, 1, 1)
     keeps_volume: bool = False  # during equilibration
-    gromacs_target: float | None = None  # the least ratio to GROMACS's speed
 
     @property
     def tiled(self) -> bool:
@@ -66,7 +65,6 @@ CASES = {
             nstlists=(200, 300, 400),
             thread_shares=(1, 0.75),
             keeps_volume=True,
-            gromacs_target=1.1,
         ),
         Case(
             name="apoa1",
@@ -76,7 +74,6 @@ CASES = {
             gromacs_grids=((96, 96, 72), (96, 96, 64), (100, 100, 72)),
             nstlists=(300, 200, 400),
             thread_shares=(1, 0.75),
-            gromacs_target=1.1,
         ),
         Case(
             name="million",

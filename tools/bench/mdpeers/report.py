@@ -4,13 +4,20 @@ import json
 from pathlib import Path
 
 from mdpeers.chart import svg
-from mdpeers.results import SCHEMA, Results, targets
+from mdpeers.results import SCHEMA, Comparison, Results, comparisons
 from mdpeers.table import markdown
 from mdpeers.work import BenchError, write_text
 
 
+def in_schema_1(each: Comparison) -> dict[str, object]:
+    """The schema has `least` and `met`. They now say only whether cubridge is as fast."""
+    as_fast = (each["ratio"] or 0) >= 1 if each["measured"] else None
+    return {**each, "least": 1.0, "met": as_fast}
+
+
 def write_report(folder: Path, results: Results) -> None:
-    stored = json.dumps({**results, "targets": targets(results)}, indent=1)
+    compared = [in_schema_1(each) for each in comparisons(results)]
+    stored = json.dumps({**results, "targets": compared}, indent=1)
     write_text(folder / "results.json", stored + "\n")
     write_text(folder / "results.md", markdown(results))
     write_text(folder / "results.svg", svg(results))

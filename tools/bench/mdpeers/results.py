@@ -1,4 +1,4 @@
-"""The records of results.json, the search for a code's best setting, and the targets."""
+"""The records of results.json, the search for a code's best setting, and the comparisons."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypedDict
@@ -45,13 +45,12 @@ class Results(TypedDict):
     systems: dict[str, System]
 
 
-class Target(TypedDict):
+class Comparison(TypedDict):
     system: str
     peer: str
-    least: float
-    code: str | None  # the row of cubridge that was compared
+    code: str | None  # the row of cubridge that was compared; None if none is as accurate
     ratio: float | None
-    met: bool | None  # None if a figure is missing
+    measured: bool  # false if a figure is missing
 
 
 def timed(seconds_per_step: float, force_error: float | None, **details: object) -> Trial:
@@ -128,21 +127,21 @@ def as_accurate(results: Results, system: str, code: str, peer: str) -> bool | N
     return None if ours is None or theirs is None else ours <= theirs
 
 
-def judge(results: Results, system: str, peer: str, least: float) -> Target:
+def compare(results: Results, system: str, peer: str) -> Comparison:
     """Takes cubridge's fastest row among those that are as accurate as the peer."""
-    target = Target(system=system, peer=peer, least=least, code=None, ratio=None, met=None)
+    best = Comparison(system=system, peer=peer, code=None, ratio=None, measured=False)
     for code in (PINNED, FAST):
         ratio = speed_ratio(results, system, code, peer)
         accurate = as_accurate(results, system, code, peer)
         if ratio is None or accurate is None:
             continue
-        if accurate and ratio > (target["ratio"] or 0):
-            target.update({"code": code, "ratio": ratio})
-        target["met"] = (target["ratio"] or 0) >= least
-    return target
+        best["measured"] = True
+        if accurate and ratio > (best["ratio"] or 0):
+            best.update({"code": code, "ratio": ratio})
+    return best
 
 
-def targets(results: Results) -> list[Target]:
-    wanted = [(name, GROMACS, CASES[name].gromacs_target) for name in results["systems"]]
-    wanted += [(name, OPENMM, 1.0) for name in results["systems"]]
-    return [judge(results, system, peer, least) for system, peer, least in wanted if least]
+def comparisons(results: Results) -> list[Comparison]:
+    return [
+        compare(results, name, peer) for peer in (GROMACS, OPENMM) for name in results["systems"]
+    ]

@@ -10,11 +10,10 @@ from mdpeers.results import (
     OPENMM,
     PINNED,
     Results,
-    Target,
     Trial,
+    comparisons,
     describe,
     speed_ratio,
-    targets,
 )
 
 
@@ -62,11 +61,10 @@ def speed_rows(results: Results) -> Iterator[list[str]]:
             title = ""
 
 
-def target_row(target: Target) -> list[str]:
-    verdict = {True: "yes", False: "no", None: "not measured"}[target["met"]]
-    compared = target["code"] or ("none is as accurate" if target["met"] is False else "")
-    wanted = f"{target['least']:.1f} x {target['peer']}"
-    return [CASES[target["system"]].title, wanted, compared, ratio_text(target["ratio"]), verdict]
+def comparison_rows(results: Results) -> Iterator[list[str]]:
+    for each in comparisons(results):
+        code = each["code"] or ("none is as accurate" if each["measured"] else "not measured")
+        yield [CASES[each["system"]].title, each["peer"], code, ratio_text(each["ratio"])]
 
 
 def grid_rows(results: Results) -> Iterator[list[str]]:
@@ -92,12 +90,10 @@ def failure_rows(results: Results) -> Iterator[list[str]]:
 
 def markdown(results: Results) -> str:
     speeds = "System, atoms | Code | ns/day | Force error | x OpenMM | x GROMACS | Best setting"
-    verdicts = [target_row(target) for target in targets(results)]
     lines = [". ".join(conditions(results)) + ".", ""]
     lines += table(speeds, "llrrrrl", list(speed_rows(results)))
-    lines += table(
-        "System | Target | Fastest row at like accuracy | Ratio | Met", "lllrl", verdicts
-    )
+    compared = "System | Peer | Fastest row at like accuracy | Ratio"
+    lines += table(compared, "lllr", list(comparison_rows(results)))
     grids = "System | GROMACS's grid | ns/day in the sweep | Force error"
     lines += table(grids, "llrr", list(grid_rows(results)))
     lines += table("System | Code | Setting | Failure", "llll", list(failure_rows(results)))

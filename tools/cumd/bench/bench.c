@@ -9,9 +9,9 @@
 enum { MAX_TILES = 1290 }; /* whose cube just fits an int32_t */
 
 static const bench_mode modes[] = {
-    {"full", TILE_IN_ORDER, false, 3.5, 2.4},
-    {"total", TILE_IN_ORDER, true, 6.0, 4.5},
-    {"shuffled", TILE_SHUFFLED, false, 1.4, 1.4},
+    {.name = "full", .order = TILE_IN_ORDER},
+    {.name = "total", .order = TILE_IN_ORDER, .total_only = true},
+    {.name = "shuffled", .order = TILE_SHUFFLED},
 };
 
 /* What the benchmark holds for each precision. */

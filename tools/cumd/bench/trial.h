@@ -10,8 +10,7 @@ enum { MAX_REPEATS = 10000 };
 typedef struct bench_mode {
     const char *name;
     tile_order order;
-    bool total_only;               /* no atom_virial, and empty slots are skipped */
-    double f32_target, f64_target; /* the speed-up over the peer that a GPU should reach */
+    bool total_only; /* no atom_virial, and empty slots are skipped */
 } bench_mode;
 
 typedef struct stopwatch {
