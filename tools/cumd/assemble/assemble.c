@@ -2,8 +2,8 @@
 #include "tools/cumd/commands.h"
 
 #include "loader/base/files.h"
-#include "loader/base/text.h"
 #include "tools/cumd/assemble/case.h"
+#include "tools/cumd/common/options.h"
 #include "tools/cumd/common/outputs.h"
 #include "tools/cumd/common/provider.h"
 #include "tools/workloads/water.h"
@@ -83,14 +83,10 @@ static bool save(cbr_arena *arena, const job *asked, const dp_system *system,
     size_t count = list_outputs(asked, system, results, outputs);
     if (!outputs_write(arena, asked->out_folder, outputs, count))
         return false;
-    for (size_t i = 0; i < OUTPUTS; i++) {
-        const char *path = cbr_path(arena, asked->out_folder, outputs[i].name);
-        if (i < count)
-            printf("wrote %s %s\n", cbr_printable(arena, path, false),
-                   npy_shape_text(arena, &outputs[i].shape));
-        else if (cbr_exists(path))
-            cli_say("note: %s is left from an earlier run", path);
-    }
+    outputs_list_arrays(arena, asked->out_folder, outputs, count);
+    const char *last = cbr_path(arena, asked->out_folder, outputs[ATOM_VIRIAL].name);
+    if (!asked->with_atom_virial && cbr_exists(last))
+        cli_say("note: %s is left from an earlier run", last);
     return true;
 }
 
@@ -126,7 +122,7 @@ static int run(cli_call *call)
     job asked = {
         .case_folder = call->operands.count ? call->operands.items[0] : NULL,
         .out_folder = cli_value(call, "out"),
-        .hints.precision = case_precision_option(call),
+        .hints.precision = options_precision(call),
         .skip_empty = cli_given(call, "skip-empty"),
         .with_atom_virial = !cli_given(call, "no-atom-virial"),
     };

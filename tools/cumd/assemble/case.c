@@ -1,7 +1,6 @@
 #include "tools/cumd/assemble/case.h"
 
 #include "loader/base/files.h"
-#include "loader/base/text.h"
 #include "tools/formats/npy/npy.h"
 
 #include <errno.h>
@@ -12,14 +11,6 @@
 typedef struct inputs {
     npy_file nlist, net_deriv, in_deriv, rij;
 } inputs;
-
-cubridge_precision case_precision_option(const cli_call *call)
-{
-    const char *name = cli_value(call, "precision");
-    if (!name)
-        return 0;
-    return cbr_equal(name, "f32") ? CUBRIDGE_F32 : CUBRIDGE_F64;
-}
 
 static bool is_sound(const npy_file *file, const char *fault)
 {
@@ -49,8 +40,8 @@ static bool open_inputs(cbr_arena *arena, const char *folder, inputs *files)
            open_array(arena, folder, "rij.npy", &files->rij);
 }
 
-/* True if `given` is `full` with neighbouring axes merged, or axes of length 1 added or dropped.
- * Those keep every element in its place, which a transpose of the same size does not. */
+/* Tells whether `given` is `full` with neighbouring axes merged, or axes of length 1 added or
+ * dropped. Those keep every element in its place, which a transpose of the same size does not. */
 static bool is_regrouping(const npy_shape *given, const npy_shape *full)
 {
     size_t given_span = 1, full_span = 1;
@@ -78,7 +69,8 @@ static bool has_slots_of(cbr_arena *arena, const npy_file *file, const dp_system
                     npy_shape_text(arena, &full));
 }
 
-/* The axis before the last `trailing` ones, if those are one slot's values and rows come first. */
+/* Returns the axis before the last `trailing` ones, if they hold one slot's values and rows come
+ * first. */
 static size_t axis_of_slots(const npy_file *file, int trailing, size_t per_slot)
 {
     const npy_shape *shape = &file->header.shape;

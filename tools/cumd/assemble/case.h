@@ -13,9 +13,6 @@ typedef struct case_hints {
     int nall, nnei;
 } case_hints;
 
-/* The choice of --precision, or zero. */
-cubridge_precision case_precision_option(const cli_call *call);
-
 /* `*nall_origin` becomes a phrase for the user, such as "from --nall". */
 bool case_read(cbr_arena *arena, const char *folder, case_hints hints, dp_system *system,
                const char **nall_origin);

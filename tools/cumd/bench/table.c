@@ -2,14 +2,14 @@
 
 #include <stdio.h>
 
-void table_begin(table *self, const provider *opened, const stopwatch *watch, const char *subject)
+void table_begin(table *self, const provider *opened, const stopwatch *watch, const char *source)
 {
     *self = (table){.bandwidth = trial_copy_bandwidth(watch)};
     if (watch->on->failed)
         return;
     printf("Provider %s. Copy bandwidth %.0f GB/s%s.\n", opened->description, self->bandwidth / 1e9,
            watch->on->memory == CUBRIDGE_HOST ? " on one thread" : "");
-    printf("Force and virial of %s, in microseconds: the median of %d calls.\n\n", subject,
+    printf("Force and virial of %s, in microseconds: the median of %d calls.\n\n", source,
            watch->repeats);
     puts("| type |   atoms | mode     |  cubridge |     floor | / floor |      peer | speed-up "
          "| vs peer | repeats |");

@@ -9,7 +9,7 @@ typedef struct table {
     int wrong_rows;
 } table;
 
-void table_begin(table *self, const provider *opened, const stopwatch *watch, const char *subject);
+void table_begin(table *self, const provider *opened, const stopwatch *watch, const char *source);
 void table_add(table *self, const dp_system *system, const bench_mode *mode,
                const outcome *measured);
 

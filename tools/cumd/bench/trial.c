@@ -12,7 +12,7 @@ typedef struct task {
     cubridge_assemble_args args;
     const provider *opened;
     cubridge_assembler assembler;
-    const peer *rival;
+    const peer *deepmd;
 } task;
 
 typedef struct copy_task {
@@ -36,7 +36,7 @@ static void run_cubridge(task *self)
 
 static void run_peer(task *self)
 {
-    peer_run(self->rival, &self->args);
+    peer_run(self->deepmd, &self->args);
 }
 
 static void run_copy(task *self)
@@ -72,7 +72,7 @@ double trial_copy_bandwidth(const stopwatch *watch)
 }
 
 /* Fills the outputs with NaN, so that a run cannot pass on the results of the one before. */
-static void spoil_results(device *on, const workload *load)
+static void poison_results(device *on, const workload *load)
 {
     dp_sizes sizes = dp_sizes_of(&load->system);
     device_fill(on, load->results.force, 0xff, sizes.force);
@@ -161,10 +161,10 @@ static double time_cubridge(const provider *opened, const stopwatch *watch, cons
                                                   opened->report)))
         return 0;
 
-    spoil_results(watch->on, load);
+    poison_results(watch->on, load);
     run_cubridge(&work);
     fetch_results(watch->on, load, first);
-    spoil_results(watch->on, load);
+    poison_results(watch->on, load);
     double seconds = median_seconds(watch, &work);
     if (!watch->on->failed)
         require(&work, cubridge_assembler_wait(&work.assembler, NULL, opened->report));
@@ -173,18 +173,18 @@ static double time_cubridge(const provider *opened, const stopwatch *watch, cons
     return seconds;
 }
 
-static double time_peer(const peer *rival, const stopwatch *watch, const workload *load,
+static double time_peer(const peer *deepmd, const stopwatch *watch, const workload *load,
                         const dp_results *results)
 {
     task work = task_for(watch->on, load, run_peer);
-    work.rival = rival;
-    spoil_results(watch->on, load);
+    work.deepmd = deepmd;
+    poison_results(watch->on, load);
     double seconds = median_seconds(watch, &work);
     fetch_results(watch->on, load, results);
     return seconds;
 }
 
-bool trial_run(const provider *opened, const stopwatch *watch, const peer *rival,
+bool trial_run(const provider *opened, const stopwatch *watch, const peer *deepmd,
                const workload *load, const bench_mode *mode, outcome *measured)
 {
     *measured = (outcome){.bytes = bytes_to_read(load, mode)};
@@ -193,8 +193,8 @@ bool trial_run(const provider *opened, const stopwatch *watch, const peer *rival
         dp_results_allocate(&other, &load->system, true)) {
         measured->seconds = time_cubridge(opened, watch, load, mode, &ours, &other);
         measured->repeatable = same_bits(&load->system, &ours, &other);
-        if (rival) {
-            measured->peer_seconds = time_peer(rival, watch, load, &other);
+        if (deepmd) {
+            measured->peer_seconds = time_peer(deepmd, watch, load, &other);
             measured->difference = worst_difference(&load->system, mode, &ours, &other);
         }
     } else {

@@ -25,8 +25,8 @@ typedef struct outcome {
     bool repeatable;
 } outcome;
 
-/* `rival` may be NULL. Returns false, having said why, if something could not be run. */
-bool trial_run(const provider *opened, const stopwatch *watch, const peer *rival,
+/* `deepmd` may be NULL. Returns false, having said why, if something could not be run. */
+bool trial_run(const provider *opened, const stopwatch *watch, const peer *deepmd,
                const workload *load, const bench_mode *mode, outcome *measured);
 
 /* Bytes read plus bytes written in a second, by a copy much larger than the caches. */

@@ -1,6 +1,7 @@
 #include "tools/cumd/common/outputs.h"
 
 #include "loader/base/files.h"
+#include "loader/base/text.h"
 #include "tools/cli/cli.h"
 
 #include <errno.h>
@@ -25,7 +26,7 @@ static bool same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* The input that is `file` or links to it, or NULL. */
+/* Returns the input that is `file` or links to it, or NULL. */
 static const char *input_at(cbr_arena *arena, const char *input_folder, const struct stat *file)
 {
     cbr_list names = cbr_list_folder(arena, input_folder, "*.npy", NULL);
@@ -113,4 +114,12 @@ bool outputs_write(cbr_arena *arena, const char *folder, const output *outputs, 
     rmdir(staging);
     free(staging);
     return written;
+}
+
+void outputs_list_arrays(cbr_arena *arena, const char *folder, const output *outputs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        printf("wrote %s %s\n",
+               cbr_printable(arena, cbr_path(arena, folder, outputs[i].name), false),
+               npy_shape_text(arena, &outputs[i].shape));
 }

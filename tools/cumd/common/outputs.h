@@ -5,7 +5,7 @@
 
 #include "tools/formats/npy/npy.h"
 
-/* A NumPy array, unless it has a function that writes it. */
+/* An output is a NumPy array, unless it has a function that writes it. */
 typedef struct output {
     const char *name;
     npy_type type;
@@ -16,7 +16,7 @@ typedef struct output {
 
 output output_of_text(const char *name, const char *text);
 
-/* False if writing into `folder` would replace anything but a file, or a file of `input_folder`,
+/* Fails if writing into `folder` would replace anything but a file, or a file of `input_folder`,
  * which may be NULL. Only the outputs' names are read, so this can come before the work. */
 bool outputs_may_be_written(cbr_arena *arena, const char *folder, const output *outputs,
                             size_t count, const char *input_folder);
@@ -26,5 +26,8 @@ bool outputs_make_folder(cbr_arena *arena, const char *folder);
 
 /* Makes the folder first. Each file is on the disk before it replaces the last of its name. */
 bool outputs_write(cbr_arena *arena, const char *folder, const output *outputs, size_t count);
+
+/* Prints "wrote PATH SHAPE" for each. */
+void outputs_list_arrays(cbr_arena *arena, const char *folder, const output *outputs, size_t count);
 
 #endif

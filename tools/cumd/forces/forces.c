@@ -36,7 +36,8 @@ static bool compute(cbr_arena *arena, const simulation *self, results *found)
     if (!found->forces || !found->energies.terms)
         return cli_fail("not enough memory for the results of %d atoms", system->atom_count);
 
-    /* Apart from the energies, so that the forces come from the very kernels of a step. */
+    /* The forces are computed without the energies, so that they come from the kernels of a step.
+     */
     cubridge_md_evaluation evaluation = {
         .size = sizeof evaluation,
         .memory = CUBRIDGE_HOST,
@@ -51,7 +52,7 @@ static bool compute(cbr_arena *arena, const simulation *self, results *found)
     return provider_succeeded(&self->opened, status);
 }
 
-/* The member "pme", with its comma, or nothing. */
+/* Returns the member "pme", with its comma, or nothing. */
 static const char *pme_member(cbr_arena *arena, const simulation *self)
 {
     const cubridge_md_nonbonded *nonbonded = self->inputs.system.md.nonbonded;
@@ -125,14 +126,14 @@ static int run(cli_call *call)
     if (!folder)
         return cli_bad_usage(call, "give the folder for the results with --out DIR");
 
-    simulation self = {0};
+    simulation self = {.system_path = call->operands.items[0],
+                       .state_path = call->operands.items[1]};
     cubridge_md_nonbonded nonbonded;
     results found = {0};
-    bool done = may_save(arena, folder) &&
-                simulation_read(call, call->operands.items[0], call->operands.items[1], &self);
+    bool done = may_save(arena, folder) && simulation_read(call, &self);
     if (done)
         use_reference_grid(&self.inputs.system, &nonbonded);
-    done = done && (!cli_given(call, "fast-pme") || simulation_hasten_pme(call, &self)) &&
+    done = done && (!cli_given(call, "fast-pme") || simulation_use_fast_pme(call, &self)) &&
            simulation_create(call, &self) && compute(arena, &self, &found) &&
            save(arena, folder, &self, &found);
     if (done)

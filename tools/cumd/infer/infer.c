@@ -2,8 +2,7 @@
 #include "tools/cumd/commands.h"
 
 #include "loader/base/files.h"
-#include "loader/base/text.h"
-#include "tools/cumd/assemble/case.h"
+#include "tools/cumd/common/options.h"
 #include "tools/cumd/common/outputs.h"
 #include "tools/cumd/infer/speed.h"
 #include "tools/workloads/system.h"
@@ -121,11 +120,7 @@ static bool save(const job *self)
     list_outputs(self, outputs);
     if (!outputs_write(self->arena, self->out_folder, outputs, OUTPUTS))
         return false;
-    for (size_t i = 0; i < OUTPUTS; i++) {
-        const char *path = cbr_path(self->arena, self->out_folder, outputs[i].name);
-        printf("wrote %s %s\n", cbr_printable(self->arena, path, false),
-               npy_shape_text(self->arena, &outputs[i].shape));
-    }
+    outputs_list_arrays(self->arena, self->out_folder, outputs, OUTPUTS);
     printf("energy of the first frame: %.12g\n", self->results[ENERGY][0]);
     return true;
 }
@@ -143,28 +138,22 @@ static bool do_job(cli_call *call, job *self)
     return done;
 }
 
-static bool parse_tiles(cli_call *call, cbr_list *sizes)
-{
-    cbr_list items = cbr_split(&call->arena, cli_value(call, "tiles"), ",");
-    CBR_FOR_EACH (const char, item, items) {
-        int *tiles = cbr_list_new(&call->arena, sizes, sizeof *tiles);
-        if (!tiles || !cbr_parse_count(item, INFER_MAX_TILES, tiles) || *tiles == 0)
-            return false;
-    }
-    return sizes->count > 0;
-}
-
 static int run(cli_call *call)
 {
-    job self = {&call->arena, call->operands.items[0], call->operands.items[1],
-                cli_value(call, "out"), .plan.precision = case_precision_option(call)};
+    job self = {
+        .arena = &call->arena,
+        .model_path = call->operands.items[0],
+        .system_folder = call->operands.items[1],
+        .out_folder = cli_value(call, "out"),
+        .plan.precision = options_precision(call),
+    };
     if (!cli_number(call, "repeats", 1, INFER_MAX_REPEATS, &self.plan.repeats))
         return CLI_BAD_USAGE;
     if (!self.out_folder == !cli_given(call, "tiles"))
         return cli_bad_usage(call, "give either --out DIR for results, or --tiles N for speed");
-    if (!self.out_folder && !parse_tiles(call, &self.plan.tiles))
-        return cli_bad_usage(call, "--tiles takes whole numbers from 1 to %d, not '%s'",
-                             INFER_MAX_TILES, cli_value(call, "tiles"));
+    if (!self.out_folder && (options_tiles(call, &self.plan.tiles) || !self.plan.tiles.count))
+        return cli_bad_usage(call, "--tiles takes whole numbers from 1 to %d, not '%s'", MAX_TILES,
+                             cli_value(call, "tiles"));
     if (self.out_folder && self.plan.repeats)
         return cli_bad_usage(call, "--repeats goes with --tiles");
     if (cli_given(call, "tf32")) {

@@ -4,7 +4,7 @@
 
 #include "tools/cumd/infer/model.h"
 
-enum { INFER_MAX_TILES = 1290, INFER_MAX_REPEATS = 10000 };
+enum { INFER_MAX_REPEATS = 10000 };
 
 typedef struct speed_plan {
     cbr_list tiles;               /* of int */

@@ -31,7 +31,7 @@ static void prepare_records(job *self)
 
 bool job_create(job *self, const cubridge_md_state *state)
 {
-    if (self->now.settings.fast_pme && !simulation_hasten_pme(self->call, &self->system))
+    if (self->now.settings.fast_pme && !simulation_use_fast_pme(self->call, &self->system))
         return false;
     if (!simulation_create(self->call, &self->system))
         return false;
@@ -109,7 +109,7 @@ bool job_begin(job *self)
         return cli_fail("not enough memory for the state of %d atoms", now->atom_count);
     now->state.step = now->first_step = inputs->state.step;
     now->first_time = inputs->state.time;
-    now->settings.minimise |= self->what.water_cells > 0;
+    now->settings.minimise |= self->system.water_cells > 0;
 
     cubridge_md_state first = simulation_first_state(&self->system);
     if (!settings_complete(call, &inputs->system, &now->settings) || !job_create(self, &first) ||
@@ -118,9 +118,6 @@ bool job_begin(job *self)
     now->provenance = self->system.provenance;
 
     /* An earlier run's files go last of all, once this state is known to have forces. */
-    cubridge_md_energies energies = {.size = sizeof energies};
-    double kinetic = 0;
-    return job_went_well(self, cubridge_md_measure(&self->system.md, &energies, &kinetic,
-                                                   self->system.opened.report)) &&
+    return job_check_forces(self) &&
            (self->folder.use != FOLDER_OVERWRITE || folder_clear(&call->arena, &self->folder));
 }

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Never removed, or two runs could each hold a lock on a file of this name. */
+/* The lock file is never removed, or two runs could each hold a lock on a file of this name. */
 #define LOCK_FILE ".run.lock"
 
 /* The checkpoint is removed first, so that what is left of a run cannot be resumed. */
@@ -30,7 +30,7 @@ static const char *first_file_held(cbr_arena *arena, const run_folder *self)
     return NULL;
 }
 
-static bool spares(cbr_arena *arena, const run_folder *self, const char *input)
+static bool leaves_input(cbr_arena *arena, const run_folder *self, const char *input)
 {
     struct stat given, result;
     if (!input || stat(input, &given) != 0)
@@ -83,7 +83,7 @@ static bool suits_its_use(cbr_arena *arena, run_folder *self)
 }
 
 /* A kill during outputs_write() leaves its private folder behind, with perhaps gigabytes in it. */
-static void sweep(cbr_arena *arena, const run_folder *self)
+static void remove_leftovers(cbr_arena *arena, const run_folder *self)
 {
     cbr_list names = cbr_list_folder(arena, self->path, ".cumd-??????", NULL);
     CBR_FOR_EACH (const char, name, names) {
@@ -98,17 +98,18 @@ static void sweep(cbr_arena *arena, const run_folder *self)
     }
 }
 
-bool folder_claim(cbr_arena *arena, run_folder *self, const subject *inputs)
+bool folder_claim(cbr_arena *arena, run_folder *self, const simulation *inputs)
 {
     if (self->use == FOLDER_RESUME && !holds(arena, self, CHECKPOINT_FILE) &&
         !holds(arena, self, LOCK_FILE))
         return cli_fail("%s holds no checkpoint; to begin a run, leave out --resume", self->path);
-    bool claimed =
-        outputs_may_be_written(arena, self->path, files, CBR_COUNT(files), NULL) &&
-        spares(arena, self, inputs->system_path) && spares(arena, self, inputs->state_path) &&
-        outputs_make_folder(arena, self->path) && lock(arena, self) && suits_its_use(arena, self);
+    bool claimed = outputs_may_be_written(arena, self->path, files, CBR_COUNT(files), NULL) &&
+                   leaves_input(arena, self, inputs->system_path) &&
+                   leaves_input(arena, self, inputs->state_path) &&
+                   outputs_make_folder(arena, self->path) && lock(arena, self) &&
+                   suits_its_use(arena, self);
     if (claimed)
-        sweep(arena, self);
+        remove_leftovers(arena, self);
     return claimed;
 }
 

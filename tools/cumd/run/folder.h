@@ -3,7 +3,7 @@
 #define CUMD_RUN_FOLDER_H
 
 #include "tools/cumd/common/outputs.h"
-#include "tools/cumd/simulation/subject.h"
+#include "tools/cumd/simulation/simulation.h"
 
 #define CHECKPOINT_FILE "checkpoint.chk"
 #define LOG_FILE "log.csv"
@@ -23,7 +23,7 @@ typedef struct run_folder {
 } run_folder;
 
 /* Creates and locks the folder, unless that use of it would lose results or inputs. */
-bool folder_claim(cbr_arena *arena, run_folder *self, const subject *inputs);
+bool folder_claim(cbr_arena *arena, run_folder *self, const simulation *inputs);
 void folder_release(run_folder *self);
 
 /* Removes the files of an earlier run. */

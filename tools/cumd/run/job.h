@@ -8,7 +8,6 @@
 
 typedef struct job {
     cli_call *call;
-    subject what;
     simulation system;
     run_folder folder;
     journal log, trajectory;
@@ -57,6 +56,9 @@ bool job_advance(job *self);
 typedef enum record_outcome { RECORDED, RECORD_NOT_WRITTEN, RECORD_NOT_MEASURED } record_outcome;
 record_outcome job_record(job *self);
 bool job_save_checkpoint(job *self);
+
+/* records.c: fails if the current state has a force that is out of range. */
+bool job_check_forces(job *self);
 
 /* records.c: brings the counts in the trajectory's header into line with its mark. */
 bool job_update_frame_counts(job *self);

@@ -4,6 +4,7 @@
 #include "loader/base/text.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/timing.h"
+#include "tools/cumd/simulation/settings.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -76,11 +77,6 @@ void progress_clear(progress *self)
     fputs("\r" ERASE_REST_OF_LINE, stderr);
     self->line_is_open = false;
     self->next_report = 0;
-}
-
-double ns_per_day(double time_step, double seconds_per_step)
-{
-    return 1e-3 * time_step * 86400 / seconds_per_step;
 }
 
 const char *duration_text(cbr_arena *arena, double seconds)

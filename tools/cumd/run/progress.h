@@ -14,7 +14,7 @@ typedef struct progress {
 
 progress progress_start(void);
 
-/* True when it is time for progress_show(). */
+/* Tells whether it is time for progress_show(). */
 bool progress_is_due(const progress *self);
 void progress_show(progress *self, const char *format, ...) CBR_PRINTF(2, 3);
 
@@ -22,13 +22,10 @@ void progress_show(progress *self, const char *format, ...) CBR_PRINTF(2, 3);
 void progress_show_steps(progress *self, int64_t before, int64_t done, int64_t total,
                          double time_step);
 
-/* Clears the terminal's line, and makes the next one due. Call it before anything else may print.
- */
+/* Clears the terminal's line, and makes the next one due. Call it before anything else prints. */
 void progress_clear(progress *self);
 
-double ns_per_day(double time_step, double seconds_per_step);
-
-/* Such as "4.2 s", "12 min 05 s" or "3 d 07 h". */
+/* Returns text such as "4.2 s", "12 min 05 s" or "3 d 07 h". */
 const char *duration_text(cbr_arena *arena, double seconds);
 
 #endif

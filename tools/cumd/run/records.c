@@ -23,6 +23,11 @@ static bool measure(job *self, reading *energy)
     return job_went_well(self, status);
 }
 
+bool job_check_forces(job *self)
+{
+    return measure(self, &(reading){0});
+}
+
 /* Copies from the provider only the arrays that are wanted. */
 static bool fetch(job *self, bool positions, bool the_rest)
 {
@@ -126,7 +131,7 @@ static bool write_checkpoint(FILE *stream, const void *now)
 bool job_save_checkpoint(job *self)
 {
     /* A state whose forces are out of range must not replace a good checkpoint. */
-    if (!measure(self, &(reading){0}) || !fetch(self, true, true))
+    if (!job_check_forces(self) || !fetch(self, true, true))
         return false;
     progress_clear(&self->display);
 

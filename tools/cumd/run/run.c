@@ -23,8 +23,8 @@ static void say_how_to_go_on(const job *self, bool failed)
 
 static int do_job(job *self)
 {
-    if (!subject_read(self->call, &self->what, &self->system) ||
-        !folder_claim(&self->call->arena, &self->folder, &self->what))
+    if (!simulation_read(self->call, &self->system) ||
+        !folder_claim(&self->call->arena, &self->folder, &self->system))
         return CLI_FAILED;
     bool ready = self->folder.use == FOLDER_RESUME ? job_resume(self) : job_begin(self);
     if (!ready)
@@ -46,7 +46,8 @@ static int run(cli_call *call)
 {
     job self = {.call = call, .folder.path = cli_value(call, "out")};
     bool resume = cli_given(call, "resume"), overwrite = cli_given(call, "overwrite");
-    if (!subject_from_options(call, &self.what) || !settings_from_options(call, &self.now.settings))
+    if (!simulation_from_options(call, &self.system) ||
+        !settings_from_options(call, &self.now.settings))
         return CLI_BAD_USAGE;
     if (!self.folder.path)
         return cli_bad_usage(call, "give the folder for the results with --out DIR");
@@ -92,7 +93,7 @@ static const cli_option options[] = {
 
 const cli_command run_command = {
     .name = "run",
-    .operands = SUBJECT_OPERANDS,
+    .operands = SIMULATION_OPERANDS,
     .max_operands = 2,
     .help = "run molecular dynamics on OpenMM's files",
     .options = options,

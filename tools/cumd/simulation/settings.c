@@ -178,3 +178,8 @@ const char *settings_summary(cbr_arena *arena, const run_settings *self)
     return cbr_format(arena, "%s, steps of %g ps, %s, seed %" PRIu64, integrator,
                       dynamics->time_step, volume, dynamics->seed);
 }
+
+double ns_per_day(double time_step, double seconds_per_step)
+{
+    return 1e-3 * time_step * 86400 / seconds_per_step;
+}

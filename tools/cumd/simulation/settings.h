@@ -24,7 +24,7 @@ typedef struct run_settings {
 extern const field settings_fields[];
 extern const run_settings default_settings;
 
-/* Rows of a table of options: those that decide how a step is taken. */
+/* These rows of a table of options decide how a step is taken. */
 // clang-format off
 #define DYNAMICS_OPTIONS                                                                          \
     {"integrator", "verlet|langevin", "by default, langevin"},                                    \
@@ -38,16 +38,18 @@ extern const run_settings default_settings;
     FAST_PME_OPTION
 // clang-format on
 
-/* The defaults, with what the options say. False means bad usage. */
+/* Applies the options to the defaults. Returns false for bad usage. */
 bool settings_from_options(cli_call *call, run_settings *self);
 
-/* For a new run: takes from the System what the options left open. */
+/* A new run takes from the System what the options left open. */
 bool settings_complete(cli_call *call, const openmm_system *system, run_settings *self);
 
-/* For a resumed run: changes the checkpoint's settings as far as the options may. */
+/* A resumed run changes the checkpoint's settings as far as the options may. */
 bool settings_revise(cli_call *call, run_settings *saved);
 
-/* One line, such as "verlet, steps of 0.002 ps, no barostat, seed 1". */
+/* Returns one line, such as "verlet, steps of 0.002 ps, no barostat, seed 1". */
 const char *settings_summary(cbr_arena *arena, const run_settings *self);
+
+double ns_per_day(double time_step, double seconds_per_step);
 
 #endif

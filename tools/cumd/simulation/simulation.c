@@ -1,11 +1,33 @@
 #include "tools/cumd/simulation/simulation.h"
 
+#include "tools/cumd/simulation/water_box.h"
+
 #include <string.h>
 
-bool simulation_read(cli_call *call, const char *system_path, const char *state_path,
-                     simulation *self)
+bool simulation_from_options(cli_call *call, simulation *self)
 {
-    const char *fault = openmm_read(system_path, state_path, &self->inputs);
+    if (!cli_number(call, "water", 1, MAX_WATER_CELLS, &self->water_cells))
+        return false;
+    if (call->operands.count != (self->water_cells ? 0 : 2)) {
+        cli_bad_usage(call, "give either SYSTEM.xml and STATE.xml, or --water N");
+        return false;
+    }
+    if (!self->water_cells) {
+        self->system_path = call->operands.items[0];
+        self->state_path = call->operands.items[1];
+    }
+    return true;
+}
+
+bool simulation_read(cli_call *call, simulation *self)
+{
+    if (self->water_cells) {
+        provenance_set(&call->arena, &self->provenance, "water",
+                       cbr_format(&call->arena, "%d", self->water_cells));
+        const char *problem = water_box_make(self->water_cells, &self->inputs);
+        return !problem || cli_fail("--water %d: %s", self->water_cells, problem);
+    }
+    const char *fault = openmm_read(self->system_path, self->state_path, &self->inputs);
     if (fault)
         return cli_fail("%s", fault);
     provenance_set(&call->arena, &self->provenance, "system_sha256", self->inputs.system_hash);
@@ -13,7 +35,7 @@ bool simulation_read(cli_call *call, const char *system_path, const char *state_
     return true;
 }
 
-bool simulation_hasten_pme(cli_call *call, simulation *self)
+bool simulation_use_fast_pme(cli_call *call, simulation *self)
 {
     cubridge_md_system *system = &self->inputs.system.md;
     if (!system->nonbonded || system->nonbonded->method != CUBRIDGE_MD_PME) {
@@ -36,7 +58,8 @@ bool simulation_create(cli_call *call, simulation *self)
         return false;
     cubridge_status status = cubridge_md_create(self->opened.context, &self->inputs.system.md,
                                                 &self->md, self->opened.report);
-    /* Before the report is cleared, since it holds the versions of the libraries just bound. */
+    /* This comes before the report is cleared, which holds the versions of the libraries just
+     * bound. */
     if (status == CUBRIDGE_OK)
         provenance_of_provider(&call->arena, &self->provenance, &self->opened);
     return provider_succeeded(&self->opened, status);

@@ -1,36 +1,44 @@
-/* A simulation of OpenMM's files, on the provider that the command line asks for. */
+/* A simulation of OpenMM's files or of the box of --water N, on the provider that the command line
+ * asks for. */
 #ifndef CUMD_SIMULATION_H
 #define CUMD_SIMULATION_H
 
 #include "tools/cumd/common/provenance.h"
 #include "tools/formats/openmm/openmm.h"
 
+#define SIMULATION_OPERANDS "[SYSTEM.xml STATE.xml]"
+
+/* These are rows of a table of options. */
+// clang-format off
+#define WATER_OPTION {"water", "N", "in place of the files: N x N x N cells of 192 atoms"}
+#define FAST_PME_OPTION {"fast-pme", NULL, "replace the System's alpha and grid by quicker ones"}
+// clang-format on
+
 /* Zero is empty. Close it whichever step fails. Each step prints its own errors. */
 typedef struct simulation {
+    const char *system_path, *state_path; /* NULL for water */
+    int water_cells;
     openmm_inputs inputs;
     provider opened;
     cubridge_md md;
-    cbr_list provenance; /* "system_sha256", "state_sha256", and provenance_of_provider() */
+    cbr_list provenance; /* the inputs' hashes or "water", and provenance_of_provider() */
 } simulation;
 
-/* Fills `inputs`, and the hashes in `provenance`. Starts no provider. */
-bool simulation_read(cli_call *call, const char *system_path, const char *state_path,
-                     simulation *self);
+/* Takes the paths, or --water. Returns false for bad usage. */
+bool simulation_from_options(cli_call *call, simulation *self);
 
-#define FAST_PME_OPTION                                                         \
-    {                                                                           \
-        "fast-pme", NULL, "replace the System's alpha and grid by quicker ones" \
-    }
+/* Fills `inputs`, and notes them in `provenance`. Starts no provider. */
+bool simulation_read(cli_call *call, simulation *self);
 
-/* For that option, between reading and creating. A System without PME stays as it is. */
-bool simulation_hasten_pme(cli_call *call, simulation *self);
+/* Applies --fast-pme, between reading and creating. A System without PME stays as it is. */
+bool simulation_use_fast_pme(cli_call *call, simulation *self);
 
 /* Opens the provider as provider_open() does, and creates `md`, which has no state yet. */
 bool simulation_create(cli_call *call, simulation *self);
 
 void simulation_close(simulation *self);
 
-/* The State that was read, for cubridge_md_set_state(). It points into `self`. */
+/* Returns the State that was read, for cubridge_md_set_state(). It points into `self`. */
 cubridge_md_state simulation_first_state(const simulation *self);
 
 #endif

@@ -5,15 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-static const struct {
-    size_t atoms, parameters;
-} term_sizes[] = {
-    [CUBRIDGE_MD_BOND] = {2, 2},      [CUBRIDGE_MD_ANGLE] = {3, 2},
-    [CUBRIDGE_MD_TORSION] = {4, 3},   [CUBRIDGE_MD_RB_TORSION] = {4, 6},
-    [CUBRIDGE_MD_IMPROPER] = {4, 2},  [CUBRIDGE_MD_CMAP] = {8, 1},
-    [CUBRIDGE_MD_RESTRAINT] = {1, 6}, [CUBRIDGE_MD_PAIR] = {2, 3},
-};
-
 /* A function here that runs out of memory gives NULL, and `arena` remembers. */
 typedef struct tiling {
     cbr_arena *arena;
@@ -108,10 +99,11 @@ static const cubridge_md_term_list *tile_terms(tiling *self, const cubridge_md_s
         cbr_alloc(self->arena, (size_t)cell->term_list_count, sizeof *lists);
     for (int32_t i = 0; lists && i < cell->term_list_count; i++) {
         const cubridge_md_term_list *part = &cell->term_lists[i];
-        size_t count = (size_t)part->count, width = term_sizes[part->kind].parameters;
+        size_t count = (size_t)part->count, width = openmm_term_sizes[part->kind].parameters;
         lists[i] = *part;
         lists[i].count = total(self, part->count);
-        lists[i].atoms = repeat_atoms(self, part->atoms, count * term_sizes[part->kind].atoms);
+        lists[i].atoms =
+            repeat_atoms(self, part->atoms, count * openmm_term_sizes[part->kind].atoms);
         lists[i].parameters = part->kind == CUBRIDGE_MD_RESTRAINT
                                   ? repeat_points(self, part->parameters, count, width)
                                   : repeat_reals(self, part->parameters, count * width);

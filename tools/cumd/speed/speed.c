@@ -3,9 +3,7 @@
 
 #include "loader/base/text.h"
 #include "tools/cli/timing.h"
-#include "tools/cumd/run/progress.h"
 #include "tools/cumd/simulation/settings.h"
-#include "tools/cumd/simulation/subject.h"
 #include "tools/cumd/simulation/tile.h"
 #include "tools/cumd/speed/table.h"
 
@@ -15,11 +13,10 @@ enum { MAX_BLOCKS = 1000, MAX_COPIES = 1000, WATER_ITERATIONS = 100 };
 
 typedef struct benchmark {
     cli_call *call;
-    subject what;
-    run_settings settings; /* whose `steps` are those of a block, or 0 to go by `seconds` */
+    run_settings settings; /* its `steps` are those of a block, or 0 to go by `seconds` */
     double seconds;
     int blocks;
-    simulation cell; /* `md` is that of the row in hand */
+    simulation cell; /* `md` is that of the row being timed */
     speed_table results;
 } benchmark;
 
@@ -106,7 +103,7 @@ static bool start(benchmark *self, const simulation *tiled, bool graph)
         status = cubridge_md_set_state(md, &state, report);
     if (status == CUBRIDGE_OK)
         status = cubridge_md_set_dynamics(md, &dynamics, report);
-    if (status == CUBRIDGE_OK && self->what.water_cells)
+    if (status == CUBRIDGE_OK && self->cell.water_cells)
         status = cubridge_md_minimise(md, &rough, report);
     if (status == CUBRIDGE_OK && !state.velocities)
         status = cubridge_md_draw_velocities(md, dynamics.temperature, dynamics.seed, report);
@@ -161,17 +158,17 @@ static bool measure_all(benchmark *self, const cbr_list *tiles)
 {
     cli_call *call = self->call;
     simulation *cell = &self->cell;
-    if (!subject_read(call, &self->what, cell) ||
+    if (!simulation_read(call, cell) ||
         !settings_complete(call, &cell->inputs.system, &self->settings))
         return false;
-    if (self->settings.fast_pme && !simulation_hasten_pme(call, cell))
+    if (self->settings.fast_pme && !simulation_use_fast_pme(call, cell))
         return false;
     if (cli_given(call, "tile") && !cell->inputs.system.periodic)
         return cli_fail("--tile needs a periodic System");
     if (!provider_open(call, CUBRIDGE_MD, CUBRIDGE_MD_VERSION, &cell->opened))
         return false;
 
-    self->results = (speed_table){&call->arena, cli_given(call, "json")};
+    self->results = (speed_table){.arena = &call->arena, .json = cli_given(call, "json")};
     speed_table_begin(&self->results, &cell->opened, &self->settings, self->blocks);
     bool done = true;
     CBR_FOR_EACH (const char, tile, *tiles)
@@ -182,7 +179,11 @@ static bool measure_all(benchmark *self, const cbr_list *tiles)
 
 static bool read_seconds(cli_call *call, benchmark *self)
 {
-    static const field seconds = {"seconds", offsetof(benchmark, seconds), FIELD_REAL, 1e-3, 1e5};
+    static const field seconds = {.key = "seconds",
+                                  .offset = offsetof(benchmark, seconds),
+                                  .type = FIELD_REAL,
+                                  .least = 1e-3,
+                                  .most = 1e5};
     const char *text = cli_value(call, "seconds");
     const char *wanted = text ? field_parse(&call->arena, &seconds, text, self) : NULL;
     if (wanted)
@@ -193,7 +194,8 @@ static bool read_seconds(cli_call *call, benchmark *self)
 static int run(cli_call *call)
 {
     benchmark self = {.call = call, .seconds = 2, .blocks = 5};
-    if (!subject_from_options(call, &self.what) || !settings_from_options(call, &self.settings) ||
+    if (!simulation_from_options(call, &self.cell) ||
+        !settings_from_options(call, &self.settings) ||
         !cli_number(call, "blocks", 1, MAX_BLOCKS, &self.blocks) || !read_seconds(call, &self))
         return CLI_BAD_USAGE;
     cbr_list tiles = cli_values(call, "tile");
@@ -223,7 +225,7 @@ static const cli_option options[] = {
 
 const cli_command speed_command = {
     .name = "speed",
-    .operands = SUBJECT_OPERANDS,
+    .operands = SIMULATION_OPERANDS,
     .max_operands = 2,
     .help = "time the steps of molecular dynamics",
     .options = options,

@@ -14,9 +14,9 @@ static void read_terms(reader *self, const xml_element *force, const xml_element
     XML_FOR_EACH (item, self->file, list) {
         int32_t atoms[4];
         double parameters[6];
-        for (size_t i = 0; i < terms.atom_width; i++)
+        for (size_t i = 0; i < terms.size.atoms; i++)
             atoms[i] = read_atom(self, item, atom_keys[i]);
-        for (size_t i = 0; i < terms.parameter_width; i++)
+        for (size_t i = 0; i < terms.size.parameters; i++)
             parameters[i] = kind == CUBRIDGE_MD_TORSION && i == 0
                                 ? xml_count(self->file, item, keys[i])
                                 : xml_number(self->file, item, keys[i]);

@@ -30,7 +30,7 @@ static void read_terms(reader *self, const xml_element *force, const xml_element
     XML_FOR_EACH (item, file, list) {
         int32_t atoms[CBR_COUNT(atom_keys)];
         double term[CUSTOM_TERM_WIDTH];
-        for (size_t i = 0; i < terms.atom_width; i++)
+        for (size_t i = 0; i < terms.size.atoms; i++)
             atoms[i] =
                 read_atom(self, item, kind == CUBRIDGE_MD_RESTRAINT ? "index" : atom_keys[i]);
         custom_read_own(file, &energy, item, energy.values);

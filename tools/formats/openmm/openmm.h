@@ -44,6 +44,12 @@ enum {
     OPENMM_RECIPROCAL = 1 << 3
 };
 
+/* This table gives the size of one term of each cubridge_md_term_kind. */
+typedef struct openmm_term_size {
+    size_t atoms, parameters;
+} openmm_term_size;
+extern const openmm_term_size openmm_term_sizes[];
+
 /* A Force of the file, and the energies that OpenMM books to it. */
 typedef struct openmm_force {
     const char *type; /* such as "CustomBondForce" */

@@ -19,21 +19,16 @@ void check_particle_count(reader *self, const xml_element *particles)
 void start_terms(reader *self, cubridge_md_term_kind kind, int32_t capacity, bool periodic,
                  term_arrays *terms)
 {
-    static const size_t widths[][2] = {
-        [CUBRIDGE_MD_BOND] = {2, 2},      [CUBRIDGE_MD_ANGLE] = {3, 2},
-        [CUBRIDGE_MD_TORSION] = {4, 3},   [CUBRIDGE_MD_RB_TORSION] = {4, 6},
-        [CUBRIDGE_MD_IMPROPER] = {4, 2},  [CUBRIDGE_MD_CMAP] = {8, 1},
-        [CUBRIDGE_MD_RESTRAINT] = {1, 6}, [CUBRIDGE_MD_PAIR] = {2, 3},
-    };
+    openmm_term_size size = openmm_term_sizes[kind];
     cubridge_md_system *md = &self->system->md;
     *terms = (term_arrays){
         .list = &self->term_lists[md->term_list_count],
-        .atoms = xml_result(self->file, (size_t)capacity, widths[kind][0] * sizeof(int32_t)),
-        .parameters = xml_result(self->file, (size_t)capacity, widths[kind][1] * sizeof(double)),
-        .atom_width = widths[kind][0],
-        .parameter_width = widths[kind][1],
+        .atoms = xml_result(self->file, (size_t)capacity, size.atoms * sizeof(int32_t)),
+        .parameters = xml_result(self->file, (size_t)capacity, size.parameters * sizeof(double)),
+        .size = size,
     };
-    *terms->list = (cubridge_md_term_list){kind, 0, terms->atoms, terms->parameters, periodic};
+    *terms->list = (cubridge_md_term_list){
+        .kind = kind, .atoms = terms->atoms, .parameters = terms->parameters, .periodic = periodic};
     self->force->first_term_list = md->term_list_count++;
     self->force->term_list_count = 1;
     self->system->periodic |= periodic;
@@ -42,9 +37,9 @@ void start_terms(reader *self, cubridge_md_term_kind kind, int32_t capacity, boo
 void add_term(term_arrays *terms, const int32_t *atoms, const double *parameters)
 {
     size_t at = (size_t)terms->list->count++;
-    memcpy(terms->atoms + at * terms->atom_width, atoms, terms->atom_width * sizeof *atoms);
-    memcpy(terms->parameters + at * terms->parameter_width, parameters,
-           terms->parameter_width * sizeof *parameters);
+    memcpy(terms->atoms + at * terms->size.atoms, atoms, terms->size.atoms * sizeof *atoms);
+    memcpy(terms->parameters + at * terms->size.parameters, parameters,
+           terms->size.parameters * sizeof *parameters);
 }
 
 void refuse(reader *self, const xml_element *where, const char *format, ...)

@@ -30,7 +30,7 @@ typedef struct term_arrays {
     cubridge_md_term_list *list;
     int32_t *atoms;
     double *parameters;
-    size_t atom_width, parameter_width; /* of one term */
+    openmm_term_size size;
 } term_arrays;
 
 /* state.c */
