@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* What a parsing step returns when there is no exit status yet. */
+/* A parsing step returns this when there is no exit status yet. */
 enum { GO_ON = -1 };
 
 typedef struct setting {

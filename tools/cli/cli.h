@@ -46,7 +46,7 @@ struct cli_call {
  * which is a failure if standard output could not be written. */
 int cli_main(const cli_program *program, int argc, char **argv);
 
-/* The last value given for an option, or NULL. */
+/* Returns the last value given for an option, or NULL. */
 const char *cli_value(const cli_call *call, const char *name);
 cbr_list cli_values(cli_call *call, const char *name); /* all of them, in order */
 bool cli_given(const cli_call *call, const char *name);
@@ -59,7 +59,7 @@ bool cli_number(const cli_call *call, const char *name, int least, int most, int
 void cli_say(const char *format, ...) CBR_PRINTF(1, 2);
 void cli_error(const char *format, ...) CBR_PRINTF(1, 2);
 
-/* An error as an expression that is false: `return cli_fail("%s is empty", path);` */
+/* Prints an error, and is false: `return cli_fail("%s is empty", path);` */
 #define cli_fail(...) (cli_error(__VA_ARGS__), false)
 
 /* Prints an error that points to --help, and returns CLI_BAD_USAGE. */

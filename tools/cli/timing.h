@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* By a clock that never goes back. */
+/* Reads a clock that never goes back. */
 double seconds_now(void);
 
 /* Sorts the values, of which there is at least one. Of two in the middle, takes the larger. */

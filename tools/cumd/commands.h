@@ -1,4 +1,4 @@
-/* Each command lives in the file of its name. */
+/* Each command lives in the folder of its name. */
 #ifndef CUMD_COMMANDS_H
 #define CUMD_COMMANDS_H
 

@@ -1,4 +1,5 @@
-/* cumd, the reference application. It reaches the kernels through the public interface alone. */
+/* cumd, the reference application. It reaches the kernels through the public interface. For text,
+ * paths and memory it also uses loader/base, which is not public. */
 #include "tools/cumd/commands.h"
 
 static const cli_command *const commands[] = {&assemble_command,

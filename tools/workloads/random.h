@@ -12,7 +12,7 @@ static inline uint64_t random_bits(uint64_t *state)
     return bits ^ (bits >> 31);
 }
 
-/* Uniform from -1 up to 1. */
+/* The result is uniform from -1 up to 1. */
 static inline double random_signed(uint64_t *state)
 {
     return (double)(random_bits(state) >> 11) * 0x1p-52 - 1;

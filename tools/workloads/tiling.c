@@ -9,10 +9,15 @@ dp_system tile_shape(const dp_system *cell, int n)
 {
     double atoms = (double)cell->nloc * n * n * n;
     int32_t nloc = atoms <= INT32_MAX ? (int32_t)atoms : 0;
-    return (dp_system){cell->precision, cell->variant, 1, nloc, nloc, cell->nnei};
+    return (dp_system){.precision = cell->precision,
+                       .variant = cell->variant,
+                       .nframes = 1,
+                       .nloc = nloc,
+                       .nall = nloc,
+                       .nnei = cell->nnei};
 }
 
-/* The index that each atom gets, by [cell][atom]. */
+/* Returns the index that each atom gets, by [cell][atom]. */
 static int32_t *place_atoms(size_t cells, size_t nloc, tile_order order)
 {
     int32_t *place = calloc(cells * nloc, sizeof *place);
@@ -27,19 +32,19 @@ static int32_t *place_atoms(size_t cells, size_t nloc, tile_order order)
     return place;
 }
 
-/* For each axis and each value of `image`, its share of the index of the cell that it leads to.
- * This keeps divisions out of a loop that runs a hundred million times. */
-typedef struct surroundings {
-    size_t share[3][UINT8_MAX + 1];
-} surroundings;
+/* The index of a neighbour's cell is a sum of three terms, by axis and by the value of `image`.
+ * A table of them keeps divisions out of a loop that runs a hundred million times. */
+typedef struct image_terms {
+    size_t of[3][UINT8_MAX + 1];
+} image_terms;
 
-static void look_around(size_t home, int n, surroundings *around)
+static void tabulate_images(size_t home, int n, image_terms *terms)
 {
     size_t stride = 1;
     for (int axis = 2; axis >= 0; axis--, stride *= (size_t)n) {
         int at = (int)(home / stride % (size_t)n);
         for (int offset = INT8_MIN; offset <= INT8_MAX; offset++)
-            around->share[axis][(uint8_t)offset] = (size_t)(((at + offset) % n + n) % n) * stride;
+            terms->of[axis][(uint8_t)offset] = (size_t)(((at + offset) % n + n) % n) * stride;
     }
 }
 
@@ -47,14 +52,13 @@ static void list_one_copy(const dp_system *cell, int n, size_t home, const int32
                           int32_t *nlist)
 {
     size_t nloc = (size_t)cell->nloc, nnei = (size_t)cell->nnei;
-    surroundings around;
-    look_around(home, n, &around);
+    image_terms terms;
+    tabulate_images(home, n, &terms);
     for (size_t atom = 0, slot = 0; atom < nloc; atom++) {
         int32_t *row = nlist + (size_t)place[home * nloc + atom] * nnei;
         for (size_t k = 0; k < nnei; k++, slot++) {
             const uint8_t *image = (const uint8_t *)cell->image + 3 * slot;
-            size_t there =
-                around.share[0][image[0]] + around.share[1][image[1]] + around.share[2][image[2]];
+            size_t there = terms.of[0][image[0]] + terms.of[1][image[1]] + terms.of[2][image[2]];
             int32_t neighbour = cell->nlist[slot];
             row[k] = neighbour < 0 ? -1 : place[there * nloc + (size_t)neighbour];
         }

@@ -13,13 +13,13 @@
 
 typedef enum tile_order { TILE_IN_ORDER, TILE_SHUFFLED } tile_order;
 
-/* The shape of the tiled system, with no arrays. `nloc` is 0 if the atoms would not fit. */
+/* Returns the shape of the tiled system, with no arrays. `nloc` is 0 if the atoms would not fit. */
 dp_system tile_shape(const dp_system *cell, int n);
 
 /* Fills the tiled system's list. */
 bool tile_list(const dp_system *cell, int n, tile_order order, int32_t *nlist);
 
-/* The whole tiled system, for dp_system_free(). */
+/* Makes the whole tiled system, for dp_system_free(). */
 bool tile_system(const dp_system *cell, int n, tile_order order, dp_system *tiled);
 
 #endif

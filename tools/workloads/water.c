@@ -42,7 +42,7 @@ static vector step(vector from, double length, vector direction)
     return from;
 }
 
-/* A random unit vector at right angles to `normal`, which is a unit vector or zero. */
+/* Returns a random unit vector at right angles to `normal`, which is a unit vector or zero. */
 static vector random_direction(uint64_t *random, vector normal)
 {
     for (;;) {
@@ -197,7 +197,12 @@ static void fill_row(dp_system *cell, const vector atoms[ATOMS], int32_t centre)
 
 bool water_cell(uint64_t seed, cubridge_precision precision, dp_system *cell)
 {
-    *cell = (dp_system){precision, CUBRIDGE_VARIANT_A, 1, ATOMS, ATOMS, SLOTS};
+    *cell = (dp_system){.precision = precision,
+                        .variant = CUBRIDGE_VARIANT_A,
+                        .nframes = 1,
+                        .nloc = ATOMS,
+                        .nall = ATOMS,
+                        .nnei = SLOTS};
     cell->image = calloc(dp_slot_count(cell), 3);
     if (!cell->image || !dp_system_allocate(cell)) {
         dp_system_free(cell);

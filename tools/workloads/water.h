@@ -15,13 +15,13 @@ enum { WATER_CELL_ATOMS = 192, WATER_DEFAULT_SEED = 1 };
 
 #define WATER_CELL_EDGE 12.57 /* angstroms */
 
-/* The cell's atoms, in angstroms: all the oxygens, and then each one's two hydrogens. */
+/* Gives the cell's atoms, in angstroms: all the oxygens, and then each one's two hydrogens. */
 void water_positions(uint64_t seed, double positions[WATER_CELL_ATOMS][3]);
 
-/* One cell, with its `image`. The oxygens come first. */
+/* Makes one cell, with its `image`. The oxygens come first. */
 bool water_cell(uint64_t seed, cubridge_precision precision, dp_system *cell);
 
-/* That cell, tiled n x n x n. */
+/* Makes that cell, tiled n x n x n. */
 bool water_box(uint64_t seed, cubridge_precision precision, int n, tile_order order,
                dp_system *box);
 

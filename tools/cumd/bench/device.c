@@ -62,7 +62,9 @@ bool device_open(const provider *opened, device *self)
     *self = (device){.memory = opened->info->cuda_major ? CUBRIDGE_DEVICE : CUBRIDGE_HOST};
     if (self->memory == CUBRIDGE_HOST)
         return true;
-    cubridge_request request = {sizeof request, "cuda", .symbols = symbols,
+    cubridge_request request = {.size = sizeof request,
+                                .library = "cuda",
+                                .symbols = symbols,
                                 .symbol_count = CBR_COUNT(symbols)};
     self->failed = !provider_succeeded(opened, cubridge_load(NULL, &request, 1, opened->report));
     CALL(self, cuDeviceGet, &self->handle, opened->info->device);

@@ -28,7 +28,7 @@ void device_release(device *self, void *block);
 void device_copy(device *self, void *to, const void *from, size_t bytes);
 void device_fill(device *self, void *block, unsigned char byte, size_t bytes);
 
-/* The seconds taken by the work between the two calls. A GPU's must be on the default stream. */
+/* These time the work between the two calls, in seconds. A GPU must use the default stream. */
 void device_start_clock(device *self);
 double device_stop_clock(device *self);
 

@@ -61,7 +61,8 @@ static double median_seconds(const stopwatch *watch, task *work)
 double trial_copy_bandwidth(const stopwatch *watch)
 {
     device *on = watch->on;
-    copy_task copy = {{run_copy, on}, .bytes = on->memory == CUBRIDGE_DEVICE ? 1U << 30 : 1U << 27};
+    copy_task copy = {.base = {.run = run_copy, .on = on},
+                      .bytes = on->memory == CUBRIDGE_DEVICE ? 1U << 30 : 1U << 27};
     copy.from = device_allocate(on, copy.bytes);
     copy.to = device_allocate(on, copy.bytes);
     device_fill(on, copy.from, 1, copy.bytes);
@@ -96,7 +97,7 @@ static bool same_bits(const dp_system *system, const dp_results *a, const dp_res
            memcmp(a->atom_virial, b->atom_virial, sizes.atom_virial) == 0;
 }
 
-/* In the 2-norm, and infinite if either side holds a NaN. */
+/* The difference is in the 2-norm, and is infinite if either side holds a NaN. */
 static double relative_difference(cubridge_precision precision, const void *actual,
                                   const void *expected, size_t count)
 {
@@ -141,7 +142,7 @@ static double bytes_to_read(const workload *load, const bench_mode *mode)
 
 static task task_for(device *on, const workload *load, void (*run)(task *self))
 {
-    task work = {run, on, dp_args(&load->system, &load->results)};
+    task work = {.run = run, .on = on, .args = dp_args(&load->system, &load->results)};
     work.args.memory = on->memory;
     return work;
 }

@@ -29,7 +29,7 @@ typedef struct outcome {
 bool trial_run(const provider *opened, const stopwatch *watch, const peer *deepmd,
                const workload *load, const bench_mode *mode, outcome *measured);
 
-/* Bytes read plus bytes written in a second, by a copy much larger than the caches. */
+/* Returns the bytes read and written in a second by a copy much larger than the caches. */
 double trial_copy_bandwidth(const stopwatch *watch);
 
 #endif

@@ -12,7 +12,7 @@ typedef struct workload {
     size_t filled_slots;
 } workload;
 
-/* For device_release(). */
+/* Free the list with device_release(). */
 int32_t *workload_list(device *on, const dp_system *cell, int tiles, tile_order order);
 
 workload workload_create(device *on, const dp_system *cell, int tiles);

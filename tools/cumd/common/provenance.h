@@ -11,7 +11,7 @@ typedef openmm_attribute provenance_entry;
 /* Replaces the value of a key that is there already. Copies neither string. */
 void provenance_set(cbr_arena *arena, cbr_list *record, const char *key, const char *value);
 
-/* The value of a key, or NULL. */
+/* Returns the value of a key, or NULL. */
 const char *provenance_get(const cbr_list *record, const char *key);
 
 /* Sets "cubridge" to its version, and "provider". On a GPU, also sets "gpu", "architecture" and
@@ -19,10 +19,10 @@ const char *provenance_get(const cbr_list *record, const char *key);
  * such as "cufft_version". */
 void provenance_of_provider(cbr_arena *arena, cbr_list *record, const provider *opened);
 
-/* In quotes. Control characters and malformed UTF-8 are spelled out, as on a terminal. */
+/* Quotes `text`, with control characters and malformed UTF-8 spelled out as on a terminal. */
 const char *provenance_json_string(cbr_arena *arena, const char *text);
 
-/* An object of strings, whose members each have a line that begins with `indent` and two spaces. */
+/* Returns an object of strings. Each member's line begins with `indent` and two spaces. */
 const char *provenance_json(cbr_arena *arena, const cbr_list *record, const char *indent);
 
 #endif

@@ -57,7 +57,8 @@ bool provider_open(cli_call *call, const char *capability, uint32_t version, pro
         .provider = cli_value(call, "provider"),
         .device = cli_value(call, "device"),
     };
-    cubridge_needs needs = {sizeof needs, capability, version};
+    cubridge_needs needs = {
+        .size = sizeof needs, .capability = capability, .capability_version = version};
     cubridge_status status = cubridge_open(&options, &needs, &opened->context, opened->report);
     if (status == CUBRIDGE_OK) {
         opened->info = cubridge_context_info(opened->context);

@@ -95,7 +95,7 @@ void model_free(loaded_model *model)
 bool model_to_potential(const loaded_model *model, const provider *opened,
                         cubridge_precision precision, uint32_t flags, cubridge_potential *potential)
 {
-    cubridge_infer_config config = {sizeof config, precision, flags};
+    cubridge_infer_config config = {.size = sizeof config, .precision = precision, .flags = flags};
     return provider_succeeded(opened,
                               cubridge_potential_create(opened->context, model->plain, &config,
                                                         potential, opened->report));

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Long enough that a GPU is seldom idle, and short enough that Ctrl-C is answered promptly. */
+/* A call is long enough to keep a GPU busy, and short enough that Ctrl-C is answered promptly. */
 static const double SECONDS_PER_CALL = 0.25;
 
 typedef struct pace {

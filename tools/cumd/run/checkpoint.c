@@ -103,7 +103,7 @@ bool checkpoint_write(FILE *stream, const checkpoint *self)
     return written;
 }
 
-/* Takes a line from the front of `rest`. NULL if it has no more. */
+/* Takes a line from the front of `rest`. Returns NULL if it has no more. */
 static const char *take_line(cbr_arena *arena, span *rest)
 {
     const char *start = rest->bytes;

@@ -20,7 +20,7 @@ typedef struct checkpoint {
     cbr_list provenance; /* of provenance_entry */
 } checkpoint;
 
-/* Gives `state` its size and its three arrays. False if memory runs out. */
+/* Gives `state` its size and its three arrays. Fails if memory runs out. */
 bool checkpoint_allocate(cbr_arena *arena, checkpoint *self, int32_t atom_count);
 
 /* Returns false, with errno set, if the stream fails. */

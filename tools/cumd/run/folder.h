@@ -14,7 +14,7 @@
 
 typedef enum folder_use { FOLDER_NEW, FOLDER_OVERWRITE, FOLDER_RESUME } folder_use;
 
-/* Fill in the first two. */
+/* The caller fills in `path` and `use`. */
 typedef struct run_folder {
     const char *path;
     folder_use use; /* FOLDER_RESUME becomes FOLDER_NEW if the run had not saved anything */
@@ -29,7 +29,7 @@ void folder_release(run_folder *self);
 /* Removes the files of an earlier run. */
 bool folder_clear(cbr_arena *arena, const run_folder *self);
 
-/* As outputs_write(), and then waits until the new names are on the disk too. */
+/* Calls outputs_write(), and then waits until the new names are on the disk too. */
 bool folder_write(const run_folder *self, const output *outputs, size_t count);
 
 #endif

@@ -44,8 +44,8 @@ static inline bool job_went_well(job *self, cubridge_status status)
 bool job_begin(job *self);
 bool job_resume(job *self);
 
-/* begin.c: what those two share. Creates the simulation with the settings of `now`, sets its state,
- * and completes `system.provenance`. */
+/* begin.c: both of those call this. It creates the simulation with the settings of `now`, sets its
+ * state, and completes `system.provenance`. */
 bool job_create(job *self, const cubridge_md_state *state);
 
 /* advance.c: takes the steps that are left, or stops at a signal. Either way it ends with a
@@ -63,7 +63,7 @@ bool job_check_forces(job *self);
 /* records.c: brings the counts in the trajectory's header into line with its mark. */
 bool job_update_frame_counts(job *self);
 
-/* results.c: the final files, from the state that the last checkpoint fetched. */
+/* results.c: writes the final files, from the state that the last checkpoint fetched. */
 bool job_write_results(job *self);
 const char *job_summary_json(cbr_arena *arena, const job *self);
 

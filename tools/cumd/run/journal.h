@@ -19,7 +19,7 @@ typedef struct journal_mark {
     int64_t tail_crc;
 } journal_mark;
 
-/* Fill in the first three. The file is created by its first record. */
+/* The caller fills in the first three members. The file is created by its first record. */
 typedef struct journal {
     const char *path;
     int32_t interval; /* 0 for no records */

@@ -40,7 +40,7 @@ const char *job_summary_json(cbr_arena *arena, const job *self)
                       provenance_json(arena, &self->now.provenance, "  "));
 }
 
-/* The System's own, with the barostat's as the options may have changed them. */
+/* Returns the System's parameters, with the barostat's as the options have changed them. */
 static cbr_list parameters_in_force(cbr_arena *arena, const job *self)
 {
     const cubridge_md_dynamics *dynamics = &self->now.settings.dynamics;

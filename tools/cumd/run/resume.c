@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-/* The key under which the provenance tells what ran a run's earlier steps, if not the same. */
+/* Under this key, the provenance tells what was different for a run's earlier steps. */
 #define HISTORY "earlier"
 
 static const char *value_of(const cbr_list *record, const char *key)
@@ -34,7 +34,7 @@ static bool has_the_same_inputs(const job *self)
                     self->system.inputs.state.atom_count);
 }
 
-/* Such as "provider was cpu, gpu was none", or "". */
+/* Returns text such as "provider was cpu, gpu was none", or "". */
 static const char *differences(cbr_arena *arena, const cbr_list *before, const cbr_list *now)
 {
     cbr_list found = {0};

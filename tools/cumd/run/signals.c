@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-/* Atomic, because any of the provider's threads may run the handler. */
+/* This is atomic because any of the provider's threads may run the handler. */
 static atomic_int received;
 
 static void remember(int number)

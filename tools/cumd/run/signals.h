@@ -4,7 +4,7 @@
 
 void signals_catch(void);
 
-/* The signal that has asked the run to stop, or 0. */
+/* Returns the signal that has asked the run to stop, or 0. */
 int signals_received(void);
 
 #endif

@@ -66,7 +66,7 @@ static bool wants_minimising(const cli_call *call)
            cli_given(call, "minimise-tolerance") || cli_given(call, "minimise-iterations");
 }
 
-/* The value that the command line gives a field, or NULL. */
+/* Returns the value that the command line gives a field, or NULL. */
 static const char *text_given(cli_call *call, const field *which)
 {
     if (which->offset == AT(minimise))

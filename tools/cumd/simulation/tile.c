@@ -65,7 +65,7 @@ static void tile_box(const tiling *self, double box[3][3])
     for (int vector = 0; vector < 3; vector++) {
         for (int axis = 0; axis < 3; axis++)
             box[vector][axis] *= self->copies[vector];
-        /* Back to the reduced form, which describes the same lattice. */
+        /* The vector goes back to the reduced form, which describes the same lattice. */
         for (int earlier = vector - 1; earlier >= 0; earlier--) {
             double excess = rint(box[vector][earlier] / box[earlier][earlier]);
             for (int axis = 0; axis < 3; axis++)
@@ -169,7 +169,10 @@ const char *tile_inputs(cbr_arena *arena, const int copies[3], cubridge_md_syste
     if (reaches_across_the_box(system))
         return "some of its terms, exclusions or virtual sites reach across the box";
 
-    tiling self = {arena, copies, (int32_t)count, system->atom_count};
+    tiling self = {.arena = arena,
+                   .copies = copies,
+                   .count = (int32_t)count,
+                   .cell_atoms = system->atom_count};
     memcpy(self.cell_box, state->box, sizeof self.cell_box);
     tile_topology(&self, system);
     state->atom_count = system->atom_count;

@@ -50,10 +50,10 @@ const char *npy_read(cbr_arena *arena, npy_file *file, npy_type type, void *valu
 /* Writes a whole file in version 1. Returns false, with errno set, if the stream fails. */
 bool npy_write(FILE *stream, npy_type type, const npy_shape *shape, const void *values);
 
-/* The number of elements, or SIZE_MAX if that overflows. */
+/* Returns the number of elements, or SIZE_MAX if that overflows. */
 size_t npy_count(const npy_shape *shape);
 
-/* As Python prints it: "(2, 3)". */
+/* Returns the shape as Python prints it: "(2, 3)". */
 const char *npy_shape_text(cbr_arena *arena, const npy_shape *shape);
 
 #endif

@@ -150,7 +150,7 @@ static void store(double value, npy_type type, void *values, size_t index)
         ((int32_t *)values)[index] = (int32_t)value;
 }
 
-/* Where the file's element number `position` goes in C order. */
+/* Tells where the file's element number `position` goes in C order. */
 static size_t c_index(const npy_header *header, size_t position)
 {
     if (!header->fortran_order)

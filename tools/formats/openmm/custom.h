@@ -20,8 +20,9 @@ typedef struct custom_type {
 typedef struct custom_shape {
     const char *text;
 
-    /* From the factor in front and the coefficients A to F, to the parameters of a term. Those of a
-     * pair are c12 and c6. Returns what the coefficients must be, if they are not, or else NULL. */
+    /* Turns the factor in front and the coefficients A to F into the parameters of a term. Those of
+     * a pair are c12 and c6. Returns what the coefficients must be, if they are not, or else NULL.
+     */
     const char *(*convert)(double scale, const double *given, double *term);
 
     cubridge_md_term_kind kind;
@@ -35,7 +36,7 @@ typedef struct custom_energy {
     double *values;   /* room for those, twice for a pair of particles; then the global ones */
 } custom_energy;
 
-/* NULL if the expression has none of the shapes. */
+/* Returns NULL if the expression has none of the shapes. */
 const custom_shape *custom_find_shape(cbr_arena *arena, const expression_scope *scope,
                                       unsigned kinds, const char *text, expression_match *match);
 
@@ -45,11 +46,11 @@ bool custom_recognise(reader *self, const xml_element *force, const custom_type 
 void custom_read_own(xml_file *file, const custom_energy *energy, const xml_element *item,
                      double *values);
 
-/* The parameters of a term, from `energy->values`. A fault blames `item`. */
+/* Computes the parameters of a term from `energy->values`. A fault blames `item`. */
 void custom_convert(reader *self, const custom_energy *energy, const xml_element *item,
                     double term[CUSTOM_TERM_WIDTH]);
 
-/* False if no sigma and epsilon give c12 / r^12 - c6 / r^6. */
+/* Fails if no sigma and epsilon give c12 / r^12 - c6 / r^6. */
 bool custom_sigma_epsilon(double c12, double c6, double *sigma, double *epsilon);
 
 #endif

@@ -24,7 +24,7 @@ static void assign_types(reader *self, const custom_energy *energy, const xml_el
     table->first_particles = xml_scratch(file, MAX_TYPES + 1, sizeof *table->first_particles);
     table->of_atoms = xml_result(file, (size_t)particles->child_count, sizeof *table->of_atoms);
     XML_FOR_EACH (particle, file, particles) {
-        /* They go in the first free row, so the search always ends. */
+        /* The parameters go in the first free row, so the search always ends. */
         double *own = table->parameters + table->count * width;
         custom_read_own(file, energy, particle, own);
         size_t type = 0;
@@ -126,8 +126,10 @@ static void set_lennard_jones(reader *self, const type_table *table, cubridge_md
 
 void read_custom_nonbonded(reader *self, const xml_element *force)
 {
-    static const custom_type type = {"r", CUSTOM_KIND(CUBRIDGE_MD_PAIR), "PerParticleParameters",
-                                     true};
+    static const custom_type type = {.coordinates = "r",
+                                     .kinds = CUSTOM_KIND(CUBRIDGE_MD_PAIR),
+                                     .own_list = "PerParticleParameters",
+                                     .of_pairs = true};
     xml_file *file = self->file;
     const xml_element *particles = xml_list(file, force, "Particles", "Particle");
     const xml_element *exclusions = xml_list(file, force, "Exclusions", "Exclusion");

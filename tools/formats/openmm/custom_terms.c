@@ -3,7 +3,7 @@
 
 static const char *const atom_keys[] = {"p1", "p2", "p3", "p4"};
 
-/* From c12 and c6 to the parameters of a CUBRIDGE_MD_PAIR. */
+/* Turns c12 and c6 into the parameters of a CUBRIDGE_MD_PAIR. */
 static void as_pair(reader *self, const xml_element *item, double term[CUSTOM_TERM_WIDTH])
 {
     double c12 = term[0], c6 = term[1];
@@ -43,28 +43,34 @@ static void read_terms(reader *self, const xml_element *force, const xml_element
 
 void read_custom_bonds(reader *self, const xml_element *force)
 {
-    static const custom_type type = {
-        "r", CUSTOM_KIND(CUBRIDGE_MD_BOND) | CUSTOM_KIND(CUBRIDGE_MD_PAIR), "PerBondParameters"};
+    static const custom_type type = {.coordinates = "r",
+                                     .kinds = CUSTOM_KIND(CUBRIDGE_MD_BOND) |
+                                              CUSTOM_KIND(CUBRIDGE_MD_PAIR),
+                                     .own_list = "PerBondParameters"};
     read_terms(self, force, xml_list(self->file, force, "Bonds", "Bond"), &type);
 }
 
 void read_custom_angles(reader *self, const xml_element *force)
 {
-    static const custom_type type = {"theta", CUSTOM_KIND(CUBRIDGE_MD_ANGLE), "PerAngleParameters"};
+    static const custom_type type = {.coordinates = "theta",
+                                     .kinds = CUSTOM_KIND(CUBRIDGE_MD_ANGLE),
+                                     .own_list = "PerAngleParameters"};
     read_terms(self, force, xml_list(self->file, force, "Angles", "Angle"), &type);
 }
 
 void read_custom_torsions(reader *self, const xml_element *force)
 {
-    static const custom_type type = {
-        "theta", CUSTOM_KIND(CUBRIDGE_MD_IMPROPER) | CUSTOM_KIND(CUBRIDGE_MD_TORSION),
-        "PerTorsionParameters"};
+    static const custom_type type = {.coordinates = "theta",
+                                     .kinds = CUSTOM_KIND(CUBRIDGE_MD_IMPROPER) |
+                                              CUSTOM_KIND(CUBRIDGE_MD_TORSION),
+                                     .own_list = "PerTorsionParameters"};
     read_terms(self, force, xml_list(self->file, force, "Torsions", "Torsion"), &type);
 }
 
 void read_custom_external(reader *self, const xml_element *force)
 {
-    static const custom_type type = {"x y z", CUSTOM_KIND(CUBRIDGE_MD_RESTRAINT),
-                                     "PerParticleParameters"};
+    static const custom_type type = {.coordinates = "x y z",
+                                     .kinds = CUSTOM_KIND(CUBRIDGE_MD_RESTRAINT),
+                                     .own_list = "PerParticleParameters"};
     read_terms(self, force, xml_list(self->file, force, "Particles", "Particle"), &type);
 }

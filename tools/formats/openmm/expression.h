@@ -38,7 +38,7 @@ typedef struct expression_match {
     size_t factor_count;
 } expression_match;
 
-/* NULL if the text is malformed, too long, or names something that the scope lacks. */
+/* Returns NULL if the text is malformed, too long, or names something that the scope lacks. */
 const expression *expression_parse(cbr_arena *arena, const expression_scope *scope,
                                    const char *text);
 

@@ -39,7 +39,7 @@ static const struct function {
 
 static const expression *parse_sum(parser *self);
 
-/* NULL if an operand is, so that a failure passes up the tree. */
+/* The node is NULL if an operand is, so that a failure passes up the tree. */
 static const expression *make(parser *self, expression node)
 {
     node.size = 1;

@@ -92,7 +92,7 @@ bool start_pair_force(reader *self, const xml_element *force, const xml_element 
     return xml_ok(file);
 }
 
-/* The lowest pair that just one of the two forces excludes, or 0. */
+/* Returns the lowest pair that just one of the two forces excludes, or 0. */
 static uint64_t first_difference(const pair_force *a, const pair_force *b)
 {
     int32_t a_count = a->md->exclusion_count, b_count = b->md->exclusion_count;

@@ -5,7 +5,7 @@
 
 enum { MAX_WEIGHTS = 12 };
 
-/* The kinds whose attributes are fixed. */
+/* These kinds of site have fixed attributes. */
 static const struct site_type {
     const char *name;
     cubridge_md_site_kind kind;
@@ -27,7 +27,8 @@ static void read_fixed_site(reader *self, const xml_element *element, const stru
     double *weights = xml_result(self->file, MAX_WEIGHTS, sizeof *weights);
     if (!xml_ok(self->file))
         return;
-    *site = (cubridge_md_site){type->kind, site->atom, 0, parents, weights};
+    *site = (cubridge_md_site){
+        .kind = type->kind, .atom = site->atom, .parents = parents, .weights = weights};
     for (size_t i = 0; i < CBR_COUNT(type->parents) && type->parents[i]; i++)
         parents[site->parent_count++] = read_atom(self, element, type->parents[i]);
     for (size_t i = 0; i < MAX_WEIGHTS && type->weights[i]; i++)
@@ -50,7 +51,11 @@ static void read_local_site(reader *self, const xml_element *element, cubridge_m
     double *weights = xml_result(file, (size_t)count + 1, sizeof(double[3]));
     if (!xml_ok(file))
         return;
-    *site = (cubridge_md_site){CUBRIDGE_MD_LOCAL_SITE, site->atom, count, parents, weights};
+    *site = (cubridge_md_site){.kind = CUBRIDGE_MD_LOCAL_SITE,
+                               .atom = site->atom,
+                               .parent_count = count,
+                               .parents = parents,
+                               .weights = weights};
     for (int i = 0; i < count; i++)
         parents[i] = read_atom(self, element, xml_numbered("p", i + 1).text);
     for (size_t row = 0; row < CBR_COUNT(stems); row++)

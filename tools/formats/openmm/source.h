@@ -13,7 +13,7 @@ const char *source_open(const char *path, source **opened);
 /* `*count` is 0 only at the end. Bytes that come before a fault are counted. */
 const char *source_read(source *self, void *bytes, size_t capacity, size_t *count);
 
-/* How much of the file itself has been read. */
+/* Tells how much of the file itself has been read. */
 uint64_t source_bytes_taken(const source *self);
 
 void source_close(source *self);

@@ -33,7 +33,7 @@ static inline bool xml_ok(const xml_file *file)
     return !file->fault;
 }
 
-/* Zeroed memory that outlives the tree, and memory that does not. NULL is a fault. */
+/* Both return zeroed memory, and only the first's outlives the tree. NULL is a fault. */
 void *xml_result(xml_file *file, size_t count, size_t size);
 void *xml_scratch(xml_file *file, size_t count, size_t size);
 
@@ -41,21 +41,21 @@ void *xml_scratch(xml_file *file, size_t count, size_t size);
 const xml_element *xml_optional(xml_file *file, const xml_element *parent, const char *name);
 const xml_element *xml_child(xml_file *file, const xml_element *parent, const char *name);
 
-/* A child whose own children must all be named `item`. */
+/* Returns a child whose own children must all be named `item`. */
 const xml_element *xml_list(xml_file *file, const xml_element *parent, const char *name,
                             const char *item);
 
-/* Ends early at a fault. */
+/* The loop ends early at a fault. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `child` is being declared
 #define XML_FOR_EACH(child, file, parent)                                           \
     for (const xml_element *child = (parent)->first_child; (child) && xml_ok(file); \
          (child) = (child)->next)
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* The attribute after `key`, or the first if that is NULL. NULL past the last. */
+/* Returns the attribute after `key`, or the first if that is NULL. After the last comes NULL. */
 const char *xml_next_key(const xml_element *element, const char *key);
 
-/* NULL if the attribute is absent. */
+/* Returns NULL if the attribute is absent. */
 const char *xml_find(const xml_element *element, const char *key);
 
 const char *xml_text(xml_file *file, const xml_element *element, const char *key);
@@ -65,7 +65,7 @@ int64_t xml_integer(xml_file *file, const xml_element *element, const char *key,
 int32_t xml_count(xml_file *file, const xml_element *element, const char *key);
 bool xml_flag(xml_file *file, const xml_element *element, const char *key, bool if_absent);
 
-/* One of `count` things, which `plural` names. */
+/* Reads the index of one of `count` things, which `plural` names. */
 int32_t xml_index(xml_file *file, const xml_element *element, const char *key, int32_t count,
                   const char *plural);
 

@@ -8,14 +8,15 @@
 
 typedef enum dp_record_kind { DP_TREE, DP_DATASET, DP_END, DP_DAMAGED, DP_REFUSED } dp_record_kind;
 
-/* After it comes its text, which is JSON, a name or a cause; then `array.count` doubles. */
+/* A record is followed by its text, which is JSON, a name or a cause; then `array.count` doubles.
+ */
 typedef struct dp_record {
     dp_record_kind kind;
     size_t text_length;
     model_array array;
 } dp_record;
 
-/* For the child. Writes the records of an HDF5 file that is in memory. */
+/* The child calls this to write the records of an HDF5 file that is in memory. */
 void dp_send_records(int output, const char *bytes, size_t size, size_t max_numbers);
 
 #endif

@@ -123,7 +123,7 @@ static herr_t visit(hid_t group, const char *name, const H5L_info_t *link, void 
     return send_member(to, group, name, link) ? 0 : 1;
 }
 
-/* From memory, so that there are no file locks, and a slow disk is not taken for a hang. */
+/* The file is in memory, so there are no locks, and a slow disk is not taken for a hang. */
 static hid_t open_image(const char *bytes, size_t size)
 {
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);

@@ -14,10 +14,11 @@ node node_member(node mapping, const char *key);
 node node_item(node list, size_t index);
 node node_variable(node owner, const char *name); /* a member of its "@variables" */
 
-/* Neither missing nor null. */
+/* An entry is present if it is neither missing nor null. */
 bool node_present(node entry);
 
-/* Fails, saying that the entry is missing, or is not what `wanted` describes. Always false. */
+/* Fails, saying that the entry is missing, or is not what `wanted` describes. It is always false.
+ */
 #define node_wrong(entry, wanted) (node_record_wrong(entry, wanted), false)
 void node_record_wrong(node entry, const char *wanted);
 
@@ -31,10 +32,10 @@ bool node_length(node list, size_t *length);
 
 bool node_has_length(node list, size_t length);
 
-/* An array in either format's encoding. All its values are finite. */
+/* Reads an array in either format's encoding. All its values are finite. */
 bool node_array(node entry, model_array *array);
 
-/* The values of an array that must have `count` of them. */
+/* Returns the values of an array that must have `count` of them. */
 bool node_values(node entry, size_t count, const double **values);
 
 #endif

@@ -45,13 +45,13 @@ bool model_from_tree(model_reader *reader);
 void model_record(model_reader *reader, cubridge_status status, const char *format, ...)
     CBR_PRINTF(3, 4);
 
-/* Failures, as expressions that are false. */
+/* Each records a failure, and is false. */
 #define model_damaged(reader, ...) (model_record(reader, CUBRIDGE_DAMAGED_FILE, __VA_ARGS__), false)
 #define model_refused(reader, ...) (model_record(reader, CUBRIDGE_UNSUPPORTED, __VA_ARGS__), false)
 #define model_no_memory(reader) \
     (model_record(reader, CUBRIDGE_OUT_OF_MEMORY, "not enough memory"), false)
 
-/* Zeroed memory in the arena. */
+/* Returns zeroed memory in the arena. */
 void *model_alloc(model_reader *reader, size_t count, size_t size);
 
 /* Takes `count` numbers from the allowance. */

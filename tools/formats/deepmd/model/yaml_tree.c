@@ -179,7 +179,9 @@ bool model_parse_yaml(model_reader *reader, const char *bytes, size_t size)
     if (!yaml_parser_initialize(&parser))
         return model_no_memory(reader);
     yaml_parser_set_input_string(&parser, (const unsigned char *)bytes, size);
-    builder b = {reader, newlocale(LC_ALL_MASK, "C", (locale_t)0), json_object()};
+    builder b = {.reader = reader,
+                 .c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0),
+                 .anchors = json_object()};
     bool done = b.c_locale && b.anchors ? take_events(&b, &parser) : model_no_memory(reader);
     while (b.depth)
         free_level(&b.levels[--b.depth]);

@@ -14,7 +14,7 @@ typedef struct system_reader {
     deepmd_system *system;
 } system_reader;
 
-/* A failure, as an expression that is false. */
+/* Records a failure, and is false. */
 #define reader_fail(self, ...) ((self)->problem = cbr_format((self)->arena, __VA_ARGS__), false)
 
 typedef struct numbers {
