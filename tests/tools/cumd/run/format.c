@@ -38,7 +38,7 @@ static const char *refusal(span file)
 
 static void seal(char *bytes, size_t size)
 {
-    uint32_t crc = (uint32_t)crc32_z(0, bytes, size - sizeof crc);
+    uint32_t crc = (uint32_t)crc32_z(0, (const Bytef *)bytes, size - sizeof crc);
     memcpy(bytes + size - sizeof crc, &crc, sizeof crc);
 }
 

@@ -65,7 +65,7 @@ TEST(reads_a_pipe)
     close(ends[1]);
     write_text("system.xml", sample_system());
     const char *path = cbr_format(&arena, "/dev/fd/%d", ends[0]);
-    assert_string_equal(inputs_of_files("system.xml", path)->state_hash, hash_of(text, 1));
+    assert_string_equal(inputs_of_files("system.xml", path)->state_hash, hash_of(text));
     close(ends[0]);
 }
 
