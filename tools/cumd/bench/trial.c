@@ -13,13 +13,9 @@ typedef struct task {
     const provider *opened;
     cubridge_assembler assembler;
     const peer *deepmd;
-} task;
-
-typedef struct copy_task {
-    task base;
-    void *from, *to;
+    void *from, *to; /* these are for a copy */
     size_t bytes;
-} copy_task;
+} task;
 
 static bool require(task *self, cubridge_status status)
 {
@@ -41,8 +37,7 @@ static void run_peer(task *self)
 
 static void run_copy(task *self)
 {
-    const copy_task *copy = (copy_task *)self;
-    device_copy(self->on, copy->to, copy->from, copy->bytes);
+    device_copy(self->on, self->to, self->from, self->bytes);
 }
 
 /* Each call is timed alone, from an idle device, so launch overhead counts for everyone. */
@@ -61,12 +56,12 @@ static double median_seconds(const stopwatch *watch, task *work)
 double trial_copy_bandwidth(const stopwatch *watch)
 {
     device *on = watch->on;
-    copy_task copy = {.base = {.run = run_copy, .on = on},
-                      .bytes = on->memory == CUBRIDGE_DEVICE ? 1U << 30 : 1U << 27};
+    task copy = {
+        .run = run_copy, .on = on, .bytes = on->memory == CUBRIDGE_DEVICE ? 1U << 30 : 1U << 27};
     copy.from = device_allocate(on, copy.bytes);
     copy.to = device_allocate(on, copy.bytes);
     device_fill(on, copy.from, 1, copy.bytes);
-    double seconds = median_seconds(watch, &copy.base);
+    double seconds = median_seconds(watch, &copy);
     device_release(on, copy.from);
     device_release(on, copy.to);
     return 2 * (double)copy.bytes / seconds;

@@ -115,8 +115,7 @@ static bool read_set(system_reader *self, const char *folder, bool raw, deepmd_s
            read_frame_types(self, read, array_path(self, folder, "real_atom_types", raw), set);
 }
 
-static bool add_set(system_reader *self, const char *folder, bool raw, const char *type_path,
-                    numbers types)
+static bool add_set(system_reader *self, const char *folder, bool raw)
 {
     deepmd_set *set = cbr_list_new(self->arena, &self->system->sets, sizeof *set);
     if (!set)
@@ -126,7 +125,7 @@ static bool add_set(system_reader *self, const char *folder, bool raw, const cha
     self->system->count += (size_t)set->count;
     if (set->types_vary)
         return true;
-    if (!self->types && !types_match(self, type_path, types, &self->types))
+    if (!self->types && !types_match(self, self->type_path, self->given, &self->types))
         return false;
     set->types = self->types;
     return true;
@@ -137,34 +136,33 @@ static int by_name(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static bool read_sets(system_reader *self, const char *folder, const char *type_path, numbers types)
+static bool read_sets(system_reader *self, const char *folder)
 {
     cbr_list names = cbr_list_folder(self->arena, folder, "set.*", NULL);
     if (names.count == 0)
         return cbr_exists(cbr_path(self->arena, folder, "coord.raw"))
-                   ? add_set(self, folder, true, type_path, types)
+                   ? add_set(self, folder, true)
                    : reader_fail(self, "%s has neither set.000/coord.npy nor coord.raw", folder);
     qsort(names.items, names.count, sizeof *names.items, by_name); /* DeePMD-kit's order */
     CBR_FOR_EACH (const char, name, names)
-        if (!add_set(self, cbr_path(self->arena, folder, name), false, type_path, types))
+        if (!add_set(self, cbr_path(self->arena, folder, name), false))
             return false;
     return true;
 }
 
 static bool read_folder(system_reader *self, const char *folder)
 {
-    const char *type_path = cbr_path(self->arena, folder, "type.raw");
-    numbers types;
-    if (!cbr_exists(type_path))
+    self->type_path = cbr_path(self->arena, folder, "type.raw");
+    if (!cbr_exists(self->type_path))
         return reader_fail(self, "%s %s; name the folder that has type.raw", folder,
                            cbr_exists(folder) ? "is not a DeePMD-kit system" : "does not exist");
-    if (!raw_numbers(self, type_path, 0, &types) || !types_read_names(self, folder))
+    if (!raw_numbers(self, self->type_path, 0, &self->given) || !types_read_names(self, folder))
         return false;
-    if (types.count > INT32_MAX)
-        return reader_fail(self, "%s has more than 2^31 - 1 atoms", type_path);
-    self->system->atoms = (int32_t)types.count;
+    if (self->given.count > INT32_MAX)
+        return reader_fail(self, "%s has more than 2^31 - 1 atoms", self->type_path);
+    self->system->atoms = (int32_t)self->given.count;
     self->periodic = !cbr_exists(cbr_path(self->arena, folder, "nopbc"));
-    return read_sets(self, folder, type_path, types);
+    return read_sets(self, folder);
 }
 
 const char *deepmd_read_system(cbr_arena *arena, const char *folder, const deepmd_types *model,
