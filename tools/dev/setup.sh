@@ -153,6 +153,32 @@ install_conda() {
     micromamba create --quiet --yes --prefix "$root" --override-channels -c conda-forge "$@"
 }
 
+# install_once ROOT INSTALLER ARGUMENT...: runs install_INSTALLER ROOT ARGUMENT... unless it has.
+# A conda environment cannot be moved, so each is built in place and its recipe is written last.
+# A folder with no recipe was interrupted, and one with another recipe is out of date.
+install_once() {
+    local root=$1 recipe=("${@:2}") lock
+    mkdir -p "$(dirname "$root")"
+    exec {lock}>"$root.lock"
+    flock "$lock"
+    if [[ ! -f $root/.recipe || $(<"$root/.recipe") != "${recipe[*]}" ]]; then
+        say "Installing $root"
+        rm -f "$root/.recipe"
+        rm -rf "$root"
+        "install_${recipe[0]}" "$root" "${recipe[@]:1}"
+        echo "${recipe[*]}" >"$root/.recipe"
+    fi
+    exec {lock}>&-
+}
+
+# Older sanitizer runtimes crash at start under the wider address randomisation of new kernels.
+with_fixed_addresses() {
+    if setarch -R true 2>/dev/null; then
+        set -- setarch -R "$@"
+    fi
+    "$@"
+}
+
 # require_build_tools [NEED...]. The CUDA toolkit is optional, and is never installed from here.
 require_build_tools() {
     if has_toolkit; then
