@@ -47,14 +47,12 @@ static cbr_list parameters_in_force(cbr_arena *arena, const job *self)
     const openmm_system *system = &self->system.inputs.system;
     cbr_list parameters = {0};
     CBR_FOR_EACH (const openmm_parameter, given, system->parameters) {
-        openmm_parameter *copy = cbr_list_new(arena, &parameters, sizeof *copy);
-        if (!copy)
-            break;
-        *copy = *given;
+        double value = given->value;
         if (system->barostat_interval && cbr_equal(given->name, OPENMM_PRESSURE))
-            copy->value = dynamics->pressure;
+            value = dynamics->pressure;
         if (system->barostat_interval && cbr_equal(given->name, OPENMM_TEMPERATURE))
-            copy->value = dynamics->temperature;
+            value = dynamics->temperature;
+        openmm_add_parameter(arena, &parameters, given->name, value);
     }
     return parameters;
 }

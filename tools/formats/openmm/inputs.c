@@ -8,6 +8,13 @@ const openmm_term_size openmm_term_sizes[] = {
     [CUBRIDGE_MD_RESTRAINT] = {1, 6}, [CUBRIDGE_MD_PAIR] = {2, 3},
 };
 
+void openmm_add_parameter(cbr_arena *arena, cbr_list *list, const char *name, double value)
+{
+    openmm_parameter *parameter = cbr_list_new(arena, list, sizeof *parameter);
+    if (parameter)
+        *parameter = (openmm_parameter){cbr_copy(arena, name), value};
+}
+
 void openmm_free(openmm_inputs *inputs)
 {
     cbr_arena_free(&inputs->arena);

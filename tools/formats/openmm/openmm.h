@@ -19,6 +19,8 @@ typedef struct openmm_parameter {
     double value;
 } openmm_parameter;
 
+void openmm_add_parameter(cbr_arena *arena, cbr_list *list, const char *name, double value);
+
 /* An attribute of a State's <Provenance>, which OpenMM ignores. */
 typedef struct openmm_attribute {
     const char *key; /* letters, digits and underscores */

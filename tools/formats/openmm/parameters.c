@@ -25,13 +25,6 @@ static bool is_attribute_name(const char *name)
     return !*name;
 }
 
-static void add_parameter(cbr_arena *arena, cbr_list *list, const char *name, double value)
-{
-    openmm_parameter *parameter = cbr_list_new(arena, list, sizeof *parameter);
-    if (parameter)
-        *parameter = (openmm_parameter){cbr_copy(arena, name), value};
-}
-
 double declare_parameter(reader *self, const xml_element *where, const char *name, double value)
 {
     xml_file *file = self->file;
@@ -47,8 +40,8 @@ double declare_parameter(reader *self, const xml_element *where, const char *nam
 
     double in_force = stated ? stated->value : value;
     if (!earlier) {
-        add_parameter(&file->tree, &self->defaults, name, value);
-        add_parameter(file->results, &self->system->parameters, name, in_force);
+        openmm_add_parameter(&file->tree, &self->defaults, name, value);
+        openmm_add_parameter(file->results, &self->system->parameters, name, in_force);
     }
     return in_force;
 }
@@ -61,7 +54,7 @@ cbr_list read_global_parameters(reader *self, const xml_element *force)
         const char *name = xml_text(file, item, "name");
         double value = declare_parameter(self, item, name, xml_number(file, item, "default"));
         if (!find_parameter(&own, name))
-            add_parameter(&file->tree, &own, name, value);
+            openmm_add_parameter(&file->tree, &own, name, value);
     }
     return own;
 }

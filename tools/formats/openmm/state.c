@@ -28,12 +28,8 @@ static double *read_vectors(xml_file *file, const xml_element *list)
 static void read_parameters(xml_file *file, cbr_list *parameters)
 {
     const xml_element *holder = xml_optional(file, file->root, "Parameters");
-    for (const char *key = NULL; (key = xml_next_key(holder, key));) {
-        openmm_parameter *parameter = cbr_list_new(file->results, parameters, sizeof *parameter);
-        if (parameter)
-            *parameter =
-                (openmm_parameter){cbr_copy(file->results, key), xml_number(file, holder, key)};
-    }
+    for (const char *key = NULL; (key = xml_next_key(holder, key));)
+        openmm_add_parameter(file->results, parameters, key, xml_number(file, holder, key));
 }
 
 void read_state(xml_file *file, openmm_state *state)
