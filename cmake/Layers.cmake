@@ -6,15 +6,16 @@
 # PATH has a view in the build tree instead: a folder of short headers that lead to the real ones.
 
 function(_cubridge_write_view view folder door)
+  string(MAKE_C_IDENTIFIER "CBR_INSIDE_${door}" inside)
   set(below ${PROJECT_SOURCE_DIR}/${folder})
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
        ${below}/*.h ${below}/*.cuh ${below}/*.inc)
   foreach(header IN LISTS headers)
     set(text "#include \"${PROJECT_SOURCE_DIR}/${header}\"\n")
     if(header STREQUAL door)
-      set(text "#define CBR_BEHIND_DOOR\n${text}#undef CBR_BEHIND_DOOR\n")
+      set(text "#define ${inside}\n${text}#undef ${inside}\n")
     elseif(door)
-      set(text "#ifndef CBR_BEHIND_DOOR\n#error \"use ${door}\"\n#endif\n${text}")
+      set(text "#ifndef ${inside}\n#error \"use ${door}\"\n#endif\n${text}")
     endif()
     file(CONFIGURE OUTPUT ${view}/${header} CONTENT "@text@" @ONLY)
   endforeach()

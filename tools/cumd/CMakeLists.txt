@@ -29,6 +29,7 @@ target_compile_definitions(cumd_commands PRIVATE CUMD_BIN_TO_LIB="${bin_to_lib}"
 
 add_executable(cumd main.c)
 cubridge_may_include(cumd tools/cumd tools/cli loader/base)
+cubridge_name_majors(cumd)
 target_link_libraries(cumd PRIVATE cumd_commands)
 install(TARGETS cumd)
 if(TARGET cubridge_model)

@@ -11,7 +11,8 @@ static const cli_command *const commands[] = {&assemble_command,
                                               NULL};
 
 static const cli_option options[] = {
-    {"provider", "auto|cpu|cuda|cuda11|cuda12|cuda13", "only auto, the default, falls back to cpu"},
+    {"provider", "auto|cpu|cuda|" CBR_CUDA_PROVIDER_CHOICES,
+     "only auto, the default, falls back to cpu"},
     {"device", "GPU", "an ordinal, GPU-<uuid> or MIG-<uuid>"},
     {0},
 };
