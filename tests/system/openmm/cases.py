@@ -1,28 +1,17 @@
-#!/usr/bin/env python3
-"""Builds small systems with OpenMM, and computes them on its Reference platform.
-
-Each case is a folder with system.xml.xz, state.xml.xz, forces.npy, reference.json and, after ten
-Verlet steps of 2 fs, verlet10.positions.npy. With --cumd, each is then compared with that program.
-Needs OpenMM 7.7 or later and NumPy. The OPLS-AA cases also need GROMACS's gmx.
-"""
+"""Small systems, built with OpenMM, that between them have all that cumd reads."""
 
 from __future__ import annotations
 
-import argparse
-import json
-import lzma
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-# Only the benchmarks need these, so they need not be installed. OpenMM has no types.
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
-import openmm as mm  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import numpy as np
+import openmm as mm
 from openmm import app, unit
 
 BOX = 2.7
@@ -31,7 +20,10 @@ CUBE = [mm.Vec3(BOX, 0, 0), mm.Vec3(0, BOX, 0), mm.Vec3(0, 0, BOX)]
 # platform by 1e-4, at a few atoms only.
 TRICLINIC = [mm.Vec3(3.0, 0, 0), mm.Vec3(0.9, 2.9, 0), mm.Vec3(-0.8, 1.1, 2.8)]
 SETTINGS = {"nonbondedMethod": app.PME, "nonbondedCutoff": 0.9, "constraints": app.HBonds}
-FORCE_LIMIT, ENERGY_LIMIT = 2e-5, 2e-6
+
+
+class MissingProgramError(Exception):
+    """A case cannot be built on this machine."""
 
 
 @dataclass
@@ -228,7 +220,7 @@ def opls(water_model: str, **settings: object) -> Case:
     """Geometric mixing, Ryckaert-Bellemans torsions, and 1-4 pairs in a CustomBondForce."""
     gmx = shutil.which("gmx")
     if not gmx:
-        raise FileNotFoundError("gmx is not on PATH")
+        raise MissingProgramError("GROMACS's gmx is not on PATH")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         model = peptide()
@@ -344,125 +336,3 @@ CASES: dict[str, Callable[[], Case]] = {
     "sites": sites,
     "symmetry-sites": symmetry_sites,
 }
-
-
-def context_of(system: mm.System, integrator: mm.Integrator, platform: str) -> mm.Context:
-    return mm.Context(system, integrator, mm.Platform.getPlatformByName(platform))
-
-
-def relax(case: Case) -> mm.State:
-    """A State without close contacts, whose numbers are short enough to compress."""
-    integrator = mm.LangevinMiddleIntegrator(300, 20, 0.001)
-    integrator.setConstraintTolerance(1e-8)
-    context = context_of(case.system, integrator, "CPU")
-    context.setPositions(case.positions)
-    context.computeVirtualSites()
-    for name, value in case.parameters.items():
-        context.setParameter(name, value)
-    mm.LocalEnergyMinimizer.minimize(context, 100, 20)
-    context.setVelocitiesToTemperature(300, 1)
-    integrator.step(60)
-    state = context.getState(getPositions=True, getVelocities=True)
-    context.setPositions(plain(state.getPositions(asNumpy=True)).round(7))
-    context.setVelocities(plain(state.getVelocities(asNumpy=True)).round(6))
-    context.computeVirtualSites()
-    moving = not case.as_saved_by_hand
-    return context.getState(getPositions=True, getVelocities=moving, getParameters=True)
-
-
-def pin_pme(system: mm.System) -> None:
-    force = force_of(system, mm.NonbondedForce)
-    if force.getNonbondedMethod() == force.PME:
-        box = plain(system.getDefaultPeriodicBoxVectors()[0])
-        force.setPMEParameters(
-            2.63 / plain(force.getCutoffDistance()), 28 if box[0] > 2.5 else 20, 25, 24
-        )
-
-
-def unique_names(forces: list[mm.Force]) -> list[str]:
-    names = [force.getName() for force in forces]
-    repeats = [names[:index].count(name) for index, name in enumerate(names)]
-    return [f"{names[i]} {count + 1}" if count else names[i] for i, count in enumerate(repeats)]
-
-
-def write(case: Case, folder: Path) -> None:
-    if not case.as_saved_by_hand:
-        pin_pme(case.system)
-    for group, force in enumerate(case.system.getForces()):
-        force.setForceGroup(group)
-    state = relax(case)
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, item in (("system", case.system), ("state", state)):
-        text = mm.XmlSerializer.serialize(item)
-        (folder / f"{name}.xml.xz").write_bytes(lzma.compress(text.encode()))
-
-    integrator = mm.VerletIntegrator(0.002)
-    integrator.setConstraintTolerance(1e-12)
-    context = context_of(case.system, integrator, "Reference")
-    context.setState(state)
-    total = context.getState(getForces=True, getEnergy=True)
-    np.save(folder / "forces.npy", plain(total.getForces(asNumpy=True)))
-    energies = {
-        name: plain(context.getState(getEnergy=True, groups={group}).getPotentialEnergy())
-        for group, name in enumerate(unique_names(case.system.getForces()))
-    }
-    reference = {
-        "name": folder.name,
-        "openmm": mm.Platform.getOpenMMVersion(),
-        "platform": "Reference",
-        "particles": case.system.getNumParticles(),
-        "energy": energies,
-        "potential_energy": plain(total.getPotentialEnergy()),
-    }
-    (folder / "reference.json").write_text(json.dumps(reference, indent=1) + "\n")
-    if not case.as_saved_by_hand:
-        integrator.step(10)
-        positions = context.getState(getPositions=True).getPositions(asNumpy=True)
-        np.save(folder / "verlet10.positions.npy", plain(positions))
-
-
-def agrees(cumd: Path, folder: Path) -> bool:
-    """Prints the errors of the forces, of the total energy, and of the worst force's energy."""
-    files = [folder / "system.xml.xz", folder / "state.xml.xz"]
-    with tempfile.TemporaryDirectory() as out:
-        done = subprocess.run(
-            [cumd, "forces", *files, "--out", out], capture_output=True, text=True
-        )
-        if done.returncode:
-            print(f"{folder.name:24} {done.stderr.strip()}")
-            return False
-        forces = np.load(Path(out, "forces.npy"))
-        found = json.loads(Path(out, "energies.json").read_text())
-    system = mm.XmlSerializer.deserialize(lzma.decompress(files[0].read_bytes()).decode())
-    real = [not system.isVirtualSite(index) for index in range(system.getNumParticles())]
-    expected = np.load(folder / "forces.npy")[real]
-    force_error = float(np.linalg.norm(forces[real] - expected) / np.linalg.norm(expected))
-    reference = json.loads((folder / "reference.json").read_text())
-    scale = max(map(abs, [reference["potential_energy"], *reference["energy"].values()]))
-    total = abs(found["potential_energy"] - reference["potential_energy"]) / scale
-    worst = max(abs(found["energy"][name] - e) for name, e in reference["energy"].items()) / scale
-    print(f"{folder.name:24} forces {force_error:.1e}  energy {total:.1e}  worst part {worst:.1e}")
-    return bool(force_error <= FORCE_LIMIT and max(total, worst) <= ENERGY_LIMIT)
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out", type=Path, help="gets a folder for each case that it lacks")
-    parser.add_argument("cases", nargs="*", help=f"by default, all of: {', '.join(CASES)}")
-    parser.add_argument("--cumd", type=Path, help="the program to compare")
-    options = parser.parse_args()
-    if unknown := set(options.cases) - set(CASES):
-        parser.error(f"there is no case {', '.join(sorted(unknown))}")
-    passed = True
-    for name in options.cases or CASES:
-        folder = options.out / name
-        if not (folder / "reference.json").exists():
-            write(CASES[name](), folder)
-            print(f"wrote {folder}", flush=True)
-        if options.cumd:
-            passed &= agrees(options.cumd, folder)
-    return 0 if passed else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
