@@ -1,5 +1,6 @@
-# Builds once, and runs the matrix's checks on those same binaries in NVIDIA's own images.
-name: NVIDIA images
+# Builds once, and runs the matrix's checks on those same binaries in NVIDIA's own images. Beside
+# that, it runs the lint and sanitizer steps of .ci/run.
+name: Checks
 
 on:
   push:
@@ -10,6 +11,29 @@ permissions:
   contents: read
 
 jobs:
+  ci:
+    runs-on: ubuntu-24.04
+    container:
+      image: debian:12
+      options: --security-opt seccomp=unconfined # so that tools/test may call setarch -R
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        steps: [format tidy python shell workflows, asan, tsan]
+    steps:
+      - run: apt-get update -qq && apt-get install -y -qq bzip2 ca-certificates curl git zstd
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - uses: actions/cache/restore@v4 # the build job saves it
+        with:
+          path: ~/.cache/cubridge/toolkits
+          key: toolkits-${{ hashFiles('tools/matrix/toolkits', 'tools/matrix/debian.sh') }}
+      - run: git config --global --add safe.directory "$PWD"
+      - run: CUDA_HOME=$(tools/matrix/toolkits 13) .ci/run ${{ matrix.steps }}
+
   build:
     runs-on: ubuntu-24.04
     container: debian:12 # which has CUDA 11.8's compiler
