@@ -153,6 +153,19 @@ install_conda() {
     micromamba create --quiet --yes --prefix "$root" --override-channels -c conda-forge "$@"
 }
 
+# use_venv NAME PIP_ARGUMENT...: installs into a cached Python environment, and sets `venv` to it.
+use_venv() {
+    venv=$(cache_folder)/$1
+    require venv
+    [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
+}
+
+# Runs the pytest of `venv`, and leaves nothing in the checkout.
+run_pytest() {
+    "$venv/bin/python" -B -m pytest -p no:cacheprovider -q -ra "$@"
+}
+
 # install_once ROOT INSTALLER ARGUMENT...: runs install_INSTALLER ROOT ARGUMENT... unless it has.
 # A conda environment cannot be moved, so each is built in place and its recipe is written last.
 # A folder with no recipe was interrupted, and one with another recipe is out of date.
