@@ -3,7 +3,7 @@ include(Toolkits)
 
 function(add_provider_module name source)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/modules/exports.map)
-  add_library(provider_${name} MODULE ${source})
+  add_library(provider_${name} MODULE ${source} modules/entry.c)
   cubridge_may_include(provider_${name} providers)
   target_link_libraries(provider_${name} PRIVATE m)
   target_link_options(provider_${name} PRIVATE LINKER:--version-script=${exports})

@@ -4,10 +4,10 @@ add_common_sources(
   model/builder.c model/electrostatics.c model/lennard_jones.c model/maps.c model/model.c
   model/molecules.c model/nonbonded.c model/pme_parameters.c model/sites.c model/terms.c model/units.c)
 
-add_cpu_sources(backend.c convolution.c forces.c memory.c mesh.c motion.c search.c)
+add_cpu_sources(backend.c convolution.c forces.c mesh.c motion.c search.c)
 # Without these two options, a loop with a root or a choice in it is not vectorised.
 add_cpu_kernels(SOURCES kernels/fft.c kernels/pairs.c kernels/row.c PRECISIONS 32 AVX512_WIDTH 512
                 OPTIONS -fno-math-errno -fno-trapping-math)
 
-add_cuda_sources(backend.c functions.c graphs.c resources.c step.c upload.c upload_terms.c)
+add_cuda_sources(backend.c graphs.c resources.c step.c upload.c upload_terms.c)
 add_cuda_image(md_image kernels/md.cu -ftz=true -prec-div=false -prec-sqrt=false)

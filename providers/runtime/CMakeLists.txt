@@ -1,3 +1,3 @@
-add_common_sources(fail.c)
+add_common_sources(fail.c object.c)
 add_cpu_sources(isa.c pool.c session.c)
-add_cuda_sources(driver.c images.c session.c)
+add_cuda_sources(call.c driver.c session.c)

@@ -3,8 +3,6 @@
 /* With this many, a frame still has fewer than 2^32 chunks. */
 #define MAX_SLOTS ((int64_t)1 << 35)
 
-#define REFUSE(errors, ...) cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT, __VA_ARGS__)
-
 void cbr_list_arrays(const cubridge_assemble_args *args, cubridge_precision precision,
                      array_info arrays[ARRAY_COUNT])
 {

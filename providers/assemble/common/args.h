@@ -1,9 +1,9 @@
-/* The arguments of force assembly, checked in the same way by every provider. */
+/* The arguments of force assembly, which every provider checks and refuses in the same words. */
 #ifndef PROVIDERS_ASSEMBLE_ARGS_H
 #define PROVIDERS_ASSEMBLE_ARGS_H
 
 #include "providers/assemble/common/layout.h"
-#include "providers/runtime/common/fail.h"
+#include "providers/runtime/common/session.h"
 
 /* Inputs come first. */
 enum { NET_DERIV, IN_DERIV, RIJ, NLIST, FORCE_OUT, VIRIAL_OUT, ATOM_VIRIAL_OUT, ARRAY_COUNT };
@@ -24,6 +24,10 @@ cubridge_status cbr_check_config(const cubridge_assembler_config *config, error_
 
 cubridge_status cbr_check_args(const cubridge_assembler_config *config,
                                const cubridge_assemble_args *args, error_sink errors);
+
+/* Puts bad data into words. Returns CUBRIDGE_OK, and reports nothing, for NO_FAULT. */
+cubridge_status cbr_report_fault(const assemble_fault *fault, cubridge_precision precision,
+                                 error_sink errors);
 
 /* Each provider defines this. */
 extern const cubridge_assemble_table cbr_assemble_table;

@@ -3,6 +3,7 @@
 #define PROVIDERS_CPU_ASSEMBLER_H
 
 #include "providers/assemble/common/layout.h"
+#include "providers/runtime/cpu/isa.h"
 #include "providers/runtime/cpu/pool.h"
 
 /* Below this many chunks each, waking another thread costs more than it gains. */
@@ -40,8 +41,6 @@ typedef struct assemble_scratch {
 typedef assemble_fault frame_kernel(const assemble_scratch *scratch,
                                     const cubridge_assemble_args *args, int32_t index);
 
-frame_kernel cbr_assemble_frame_32_baseline, cbr_assemble_frame_64_baseline;
-frame_kernel cbr_assemble_frame_32_avx2, cbr_assemble_frame_64_avx2;
-frame_kernel cbr_assemble_frame_32_avx512, cbr_assemble_frame_64_avx512;
+EACH_ISA(DECLARE_COPIES, frame_kernel, assemble_frame)
 
 #endif

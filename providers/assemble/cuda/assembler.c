@@ -1,7 +1,5 @@
 #include "providers/assemble/cuda/assembler.h"
 
-#include <stdlib.h>
-
 /* Beyond these, a larger batch would cost memory and keep the GPU no busier. */
 enum { MAX_BATCH_FRAMES = 256, MAX_BATCH_ATOMS = 1 << 17 };
 
@@ -11,20 +9,17 @@ static const char *const kernel_names[OUTPUT_CHOICES] = {
     [ATOM_VIRIALS] = "assemble_atom_virials",
 };
 
-static cubridge_status find_kernel(cuda_assembler *assembler, int outputs, error_sink errors)
+static void find_kernels(cuda_assembler *self)
 {
-    const cuda_session *session = assembler->session;
-    assemble_kernel *kernel = &assembler->kernels[outputs];
-    gpu_image image = assembler->config.precision == CUBRIDGE_F32 ? ASSEMBLE_F32 : ASSEMBLE_F64;
-    int blocks = 0;
-    cubridge_status status =
-        CALL_DRIVER(&session->driver, errors, cuModuleGetFunction, &kernel->function,
-                    session->modules[image], kernel_names[outputs]);
-    if (status == CUBRIDGE_OK)
-        status = CALL_DRIVER(&session->driver, errors, cuOccupancyMaxActiveBlocksPerMultiprocessor,
-                             &blocks, kernel->function, BLOCK_THREADS, 0);
-    kernel->resident_blocks = (unsigned)larger(blocks * session->multiprocessors, 1);
-    return status;
+    const void *image = self->config.precision == CUBRIDGE_F32 ? cbr_assemble_32 : cbr_assemble_64;
+    (void)cbr_load_kernels(&self->base, image, kernel_names, OUTPUT_CHOICES, self->kernels);
+    for (int i = 0; i < OUTPUT_CHOICES; i++) {
+        int blocks = 0;
+        DRIVER(self, cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, self->kernels[i],
+               BLOCK_THREADS, 0);
+        self->resident_blocks[i] =
+            (unsigned)larger(blocks * self->base.session->multiprocessors, 1);
+    }
 }
 
 static size_t frame_capacity(const cubridge_assembler_config *config)
@@ -33,53 +28,35 @@ static size_t frame_capacity(const cubridge_assembler_config *config)
     return (size_t)larger(smaller(frames, MAX_BATCH_ATOMS / larger(config->max_nall, 1)), 1);
 }
 
-static cubridge_status make_scratch(cuda_assembler *assembler, error_sink errors)
+/* Returns where the sums begin. With no block, it only counts. */
+static size_t lay_out_scratch(cuda_assembler *self, char *block)
 {
-    size_t records = aligned_size(2 * sizeof(fault_record));
-    size_t ledgers = aligned_size(assembler->frame_capacity * sizeof(frame_ledger));
-    size_t atoms = assembler->frame_capacity * (size_t)assembler->config.max_nall;
-    size_t sums = atoms * atom_bytes(ATOM_VIRIALS, assembler->config.precision);
-    cubridge_status status = cbr_allocate(assembler->session, records + ledgers + sums,
-                                          &assembler->scratch, errors.report);
-    if (status != CUBRIDGE_OK)
-        return status;
-
-    char *scratch = assembler->scratch;
-    assembler->device_faults = assembler->scratch;
-    assembler->host_faults = assembler->device_faults + 1;
-    assembler->ledgers = (frame_ledger *)(scratch + records);
-    assembler->sums = (cbr_word *)(scratch + records + ledgers);
-
-    /* The wait lets the first call come on any stream. */
-    const cuda_driver *driver = &assembler->session->driver;
-    status = CALL_DRIVER(driver, errors, cuMemsetD8Async, as_address(scratch), 0, records + ledgers,
-                         CU_STREAM_LEGACY);
-    if (status != CUBRIDGE_OK)
-        return status;
-    return CALL_DRIVER(driver, errors, cuStreamSynchronize, CU_STREAM_LEGACY);
+    divider parts = {.block = block, .alignment = BLOCK_ALIGNMENT};
+    self->device_faults = next_part(&parts, 2 * sizeof(fault_record));
+    self->ledgers = next_part(&parts, self->frame_capacity * sizeof(frame_ledger));
+    self->sums = next_part(&parts, 0);
+    return parts.used;
 }
 
-static cubridge_status set_up(cuda_assembler *assembler, error_sink errors)
+static void make_scratch(cuda_assembler *self)
 {
-    cubridge_status status = cbr_enter(assembler->session, errors.report);
-    if (status != CUBRIDGE_OK)
-        return status;
-    for (int outputs = 0; status == CUBRIDGE_OK && outputs < OUTPUT_CHOICES; outputs++)
-        status = find_kernel(assembler, outputs, errors);
-    if (status == CUBRIDGE_OK)
-        status = make_scratch(assembler, errors);
-    cbr_leave(assembler->session);
-    return status;
+    size_t atoms = self->frame_capacity * (size_t)self->config.max_nall;
+    size_t sums = atoms * atom_bytes(ATOM_VIRIALS, self->config.precision);
+    char *block = cbr_allocate(&self->base, lay_out_scratch(self, NULL) + sums);
+    if (!block)
+        return;
+    cbr_copy(&self->base, block, NULL, lay_out_scratch(self, block), CU_STREAM_LEGACY);
+    self->host_faults = self->device_faults + 1;
+    /* The wait lets the first call come on any stream. */
+    DRIVER(self, cuStreamSynchronize, CU_STREAM_LEGACY);
 }
 
 static void destroy(void *state)
 {
-    cuda_assembler *assembler = state;
-    if (assembler->scratch && cbr_enter(assembler->session, NULL) == CUBRIDGE_OK) {
-        cbr_release(assembler->session, assembler->scratch);
-        cbr_leave(assembler->session);
-    }
-    free(assembler);
+    cuda_assembler *self = state;
+    if (self->base.blocks && cbr_begin_call(&self->base, NULL))
+        cbr_end_last_call(&self->base, NULL);
+    cbr_free_object(&self->base);
 }
 
 static cubridge_status create(void *opened, const cubridge_assembler_config *config, void **state,
@@ -91,74 +68,66 @@ static cubridge_status create(void *opened, const cubridge_assembler_config *con
     if (status != CUBRIDGE_OK)
         return status;
 
-    cuda_assembler *assembler = calloc(1, sizeof *assembler);
-    if (!assembler)
-        return cbr_fail_to_allocate(errors, sizeof *assembler, CUBRIDGE_HOST);
-    assembler->session = session;
-    assembler->config = *config;
-    assembler->frame_capacity = frame_capacity(config);
-    status = set_up(assembler, errors);
+    cuda_assembler *self = cbr_new_object(session, sizeof *self, errors);
+    if (!self)
+        return CUBRIDGE_OUT_OF_MEMORY;
+    self->config = *config;
+    self->frame_capacity = frame_capacity(config);
+    if (cbr_begin_call(&self->base, report)) {
+        find_kernels(self);
+        make_scratch(self);
+        (void)cbr_end_call(&self->base);
+    }
+    status = self->base.status;
     if (status == CUBRIDGE_OK)
-        *state = assembler;
+        *state = self;
     else
-        destroy(assembler);
+        destroy(self);
     return status;
 }
 
 /* Asking the driver adds to a small call's latency, so an array that has not moved is asked about
  * once. */
-static cubridge_status check_device_arrays(cuda_assembler *assembler,
-                                           const cubridge_assemble_args *args, error_sink errors)
+static void check_device_arrays(cuda_assembler *self, const cubridge_assemble_args *args)
 {
+    provider_object *base = &self->base;
     array_info arrays[ARRAY_COUNT];
-    cbr_list_arrays(args, assembler->config.precision, arrays);
-    for (int i = 0; i < ARRAY_COUNT; i++) {
-        if (arrays[i].frame_bytes == 0 || arrays[i].data == assembler->reachable[i])
+    cbr_list_arrays(args, self->config.precision, arrays);
+    for (int i = 0; is_ok(base) && i < ARRAY_COUNT; i++) {
+        if (arrays[i].frame_bytes == 0 || arrays[i].data == self->reachable[i])
             continue;
-        cubridge_status status =
-            cbr_check_reachable(assembler->session, arrays[i].name, arrays[i].data, errors);
-        if (status != CUBRIDGE_OK)
-            return status;
-        assembler->reachable[i] = arrays[i].data;
+        base->status =
+            cbr_check_reachable(base->session, arrays[i].name, arrays[i].data, base->errors);
+        if (is_ok(base))
+            self->reachable[i] = arrays[i].data;
     }
-    return CUBRIDGE_OK;
-}
-
-static cubridge_status assemble_in_place(cuda_assembler *assembler,
-                                         const cubridge_assemble_args *args, error_sink errors)
-{
-    cubridge_status status = check_device_arrays(assembler, args, errors);
-    if (status != CUBRIDGE_OK)
-        return status;
-    return cbr_queue_frames(assembler, args, 0, assembler->device_faults, errors);
 }
 
 static cubridge_status run(void *state, const cubridge_assemble_args *args, cubridge_report *report)
 {
-    cuda_assembler *assembler = state;
-    error_sink errors = {assembler->session->host, report};
-    cubridge_status status = cbr_check_args(&assembler->config, args, errors);
+    cuda_assembler *self = state;
+    error_sink errors = {self->base.session->host, report};
+    cubridge_status status = cbr_check_args(&self->config, args, errors);
     if (status != CUBRIDGE_OK || args->nframes == 0)
         return status;
-    status = cbr_enter(assembler->session, report);
-    if (status != CUBRIDGE_OK)
-        return status;
-    status = args->memory == CUBRIDGE_DEVICE ? assemble_in_place(assembler, args, errors)
-                                             : cbr_assemble_staged(assembler, args, errors);
-    cbr_leave(assembler->session);
-    return status;
+    if (!cbr_begin_call(&self->base, report))
+        return self->base.status;
+    if (args->memory == CUBRIDGE_DEVICE) {
+        check_device_arrays(self, args);
+        cbr_queue_frames(self, args, 0, self->device_faults);
+    } else {
+        cbr_assemble_staged(self, args);
+    }
+    return cbr_end_call(&self->base);
 }
 
 static cubridge_status wait_for(void *state, void *stream, cubridge_report *report)
 {
-    const cuda_assembler *assembler = state;
-    error_sink errors = {assembler->session->host, report};
-    cubridge_status status = cbr_enter(assembler->session, report);
-    if (status != CUBRIDGE_OK)
-        return status;
-    status = cbr_collect_fault(assembler, assembler->device_faults, stream, errors);
-    cbr_leave(assembler->session);
-    return status;
+    cuda_assembler *self = state;
+    if (!cbr_begin_call(&self->base, report))
+        return self->base.status;
+    cbr_collect_fault(self, self->device_faults, stream);
+    return cbr_end_call(&self->base);
 }
 
 const cubridge_assemble_table cbr_assemble_table = {

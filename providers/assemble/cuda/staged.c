@@ -1,27 +1,21 @@
-/* Force assembly on host arrays: each batch of frames goes to the GPU, and its results come back.
- */
+/* Force assembly on host arrays: each batch of frames goes to the GPU, and its results return. */
 #include "providers/assemble/cuda/assembler.h"
 
 typedef struct staging {
-    const cuda_assembler *assembler;
+    cuda_assembler *owner;
     array_info host[ARRAY_COUNT];
     char *device[ARRAY_COUNT];
     cubridge_assemble_args args; /* on the device's arrays */
-    void *block;
 } staging;
 
-static cubridge_status allocate_arrays(staging *stage, int32_t frames, cubridge_report *report)
+/* Returns the bytes that the arrays take. With no block, it only counts. */
+static size_t lay_out(staging *stage, int32_t frames, char *block)
 {
-    size_t offsets[ARRAY_COUNT + 1] = {0};
-    for (int i = 0; i < ARRAY_COUNT; i++)
-        offsets[i + 1] = offsets[i] + aligned_size(stage->host[i].frame_bytes * (size_t)frames);
-    size_t bytes = offsets[ARRAY_COUNT] ? offsets[ARRAY_COUNT] : 1; /* the driver refuses 0 */
-    cubridge_status status = cbr_allocate(stage->assembler->session, bytes, &stage->block, report);
-    if (status != CUBRIDGE_OK)
-        return status;
-
-    for (int i = 0; i < ARRAY_COUNT; i++)
-        stage->device[i] = stage->host[i].data ? (char *)stage->block + offsets[i] : NULL;
+    divider parts = {.block = block, .alignment = BLOCK_ALIGNMENT};
+    for (int i = 0; i < ARRAY_COUNT; i++) {
+        char *part = next_part(&parts, stage->host[i].frame_bytes * (size_t)frames);
+        stage->device[i] = stage->host[i].data ? part : NULL;
+    }
     stage->args.net_deriv = stage->device[NET_DERIV];
     stage->args.in_deriv = stage->device[IN_DERIV];
     stage->args.rij = stage->device[RIJ];
@@ -29,57 +23,49 @@ static cubridge_status allocate_arrays(staging *stage, int32_t frames, cubridge_
     stage->args.force = stage->device[FORCE_OUT];
     stage->args.virial = stage->device[VIRIAL_OUT];
     stage->args.atom_virial = stage->device[ATOM_VIRIAL_OUT];
-    return CUBRIDGE_OK;
+    return parts.used ? parts.used : 1; /* the driver refuses 0 */
 }
 
-static cubridge_status copy_array(const staging *stage, int array, int32_t first_frame,
-                                  error_sink errors)
+static void copy_array(const staging *stage, int array, int32_t first_frame)
 {
     size_t frame_bytes = stage->host[array].frame_bytes;
     if (frame_bytes == 0)
-        return CUBRIDGE_OK;
-    CUdeviceptr host = as_address(stage->host[array].data) + (size_t)first_frame * frame_bytes;
-    CUdeviceptr device = as_address(stage->device[array]);
+        return;
+    const char *host = (const char *)stage->host[array].data + (size_t)first_frame * frame_bytes;
+    const char *device = stage->device[array];
     bool is_input = array < FIRST_OUTPUT;
-    return CALL_DRIVER(&stage->assembler->session->driver, errors, cuMemcpyAsync,
-                       is_input ? device : host, is_input ? host : device,
-                       (size_t)stage->args.nframes * frame_bytes, stage->args.stream);
+    cbr_copy(&stage->owner->base, is_input ? device : host, is_input ? host : device,
+             (size_t)stage->args.nframes * frame_bytes, stage->args.stream);
 }
 
-static cubridge_status queue_batch(const staging *stage, int32_t first_frame, error_sink errors)
+static void queue_batch(const staging *stage, int32_t first_frame)
 {
-    cubridge_status status = CUBRIDGE_OK;
-    for (int input = 0; status == CUBRIDGE_OK && input < FIRST_OUTPUT; input++)
-        status = copy_array(stage, input, first_frame, errors);
-    if (status == CUBRIDGE_OK)
-        status = cbr_queue_frames(stage->assembler, &stage->args, first_frame,
-                                  stage->assembler->host_faults, errors);
-    for (int output = FIRST_OUTPUT; status == CUBRIDGE_OK && output < ARRAY_COUNT; output++)
-        status = copy_array(stage, output, first_frame, errors);
-    return status;
+    for (int input = 0; input < FIRST_OUTPUT; input++)
+        copy_array(stage, input, first_frame);
+    cbr_queue_frames(stage->owner, &stage->args, first_frame, stage->owner->host_faults);
+    for (int output = FIRST_OUTPUT; output < ARRAY_COUNT; output++)
+        copy_array(stage, output, first_frame);
 }
 
-cubridge_status cbr_assemble_staged(const cuda_assembler *assembler,
-                                    const cubridge_assemble_args *args, error_sink errors)
+void cbr_assemble_staged(cuda_assembler *self, const cubridge_assemble_args *args)
 {
-    staging stage = {.assembler = assembler, .args = *args};
-    int32_t batch = cbr_batch_size(assembler, args);
-    cbr_list_arrays(args, assembler->config.precision, stage.host);
-    cubridge_status status = allocate_arrays(&stage, batch, errors.report);
-    if (status != CUBRIDGE_OK)
-        return status;
-
-    for (int32_t first = 0; status == CUBRIDGE_OK && first < args->nframes;
-         first += stage.args.nframes) {
+    provider_object *base = &self->base;
+    staging stage = {.owner = self, .args = *args};
+    int32_t batch = cbr_batch_size(self, args);
+    cbr_list_arrays(args, self->config.precision, stage.host);
+    char *block = cbr_allocate(base, lay_out(&stage, batch, NULL));
+    if (!block)
+        return;
+    lay_out(&stage, batch, block);
+    for (int32_t first = 0; is_ok(base) && first < args->nframes; first += stage.args.nframes) {
         stage.args.nframes = smaller(batch, args->nframes - first);
-        status = queue_batch(&stage, first, errors);
+        queue_batch(&stage, first);
     }
 
-    /* Even after a failure, what was queued must end before its memory is released. */
-    if (status != CUBRIDGE_OK)
-        errors.report = NULL;
-    cubridge_status fault =
-        cbr_collect_fault(assembler, assembler->host_faults, args->stream, errors);
-    cbr_release(assembler->session, stage.block);
-    return status != CUBRIDGE_OK ? status : fault;
+    /* Even after a failure, the record is cleared and the work ends before its memory goes. */
+    cubridge_status queued = base->status;
+    reset_status(base, is_ok(base) ? base->errors.report : NULL);
+    cbr_collect_fault(self, self->host_faults, args->stream);
+    cbr_release(base, block);
+    base->status = queued != CUBRIDGE_OK ? queued : base->status;
 }

@@ -8,6 +8,7 @@
 
 #include "providers/infer/common/frame.h"
 #include "providers/infer/common/network.h"
+#include "providers/runtime/common/object.h"
 
 /* Host arrays of the working precision. Without `force`, there is no backward pass. */
 typedef struct infer_results {
@@ -30,16 +31,37 @@ typedef struct infer_backend {
     uint64_t (*memory_bytes)(const void *state);
 } infer_backend;
 
-/* A slot's gradient goes in whole, as the one component of the variant r, with a factor of 1. */
-static inline cubridge_assemble_args assembly_of(const infer_frame *frame, const infer_model *model)
+static inline infer_slots lay_out_slots(divider *parts, const infer_network *network, int32_t nloc)
 {
-    return (cubridge_assemble_args){sizeof(cubridge_assemble_args),
-                                    CUBRIDGE_VARIANT_R,
-                                    CUBRIDGE_SKIP_EMPTY,
-                                    1,
-                                    frame->nloc,
-                                    frame->nall,
-                                    model->slots};
+    size_t count = (size_t)nloc * (size_t)network->model.slots, number = real_bytes(network);
+    infer_slots slots = {.neighbours = next_part(parts, count * sizeof(int32_t))};
+    slots.ways = next_part(parts, 3 * count * number);
+    slots.pulls = next_part(parts, 3 * count * number);
+    slots.factors = next_part(parts, count * number);
+    return slots;
+}
+
+/* A slot's gradient goes in whole, as the one component of the variant r, with a factor of 1. */
+static inline cubridge_assemble_args assembly_of(const infer_frame *frame, const infer_model *model,
+                                                 const infer_slots *slots,
+                                                 const infer_results *results)
+{
+    return (cubridge_assemble_args){
+        .size = sizeof(cubridge_assemble_args),
+        .variant = CUBRIDGE_VARIANT_R,
+        .flags = CUBRIDGE_SKIP_EMPTY,
+        .nframes = 1,
+        .nloc = frame->nloc,
+        .nall = frame->nall,
+        .nnei = model->slots,
+        .net_deriv = slots->factors,
+        .in_deriv = slots->pulls,
+        .rij = slots->ways,
+        .nlist = slots->neighbours,
+        .force = results->force,
+        .virial = results->virial,
+        .atom_virial = results->atom_virial,
+    };
 }
 
 /* Each provider defines this. The engine's table serves them all. */

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#define REJECT(...) cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT, "correct the model", __VA_ARGS__)
+#define REJECT(...) REFUSE(errors, "correct the model", __VA_ARGS__)
 
 /* Larger numbers would not survive a product in single precision. NULL passes. */
 static bool are_modest(const double *numbers, size_t count)

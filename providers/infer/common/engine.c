@@ -37,13 +37,12 @@ static void destroy(void *state)
 static cubridge_status check_config(const cubridge_infer_config *config, error_sink errors)
 {
     if (!config || !CUBRIDGE_HAS_FIELD(cubridge_infer_config, config, flags))
-        return cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT,
-                        "pass a config with .size = sizeof config",
-                        "the potential's config is NULL, or its size is not set");
+        return REFUSE(errors, "pass a config with .size = sizeof config",
+                      "the potential's config is NULL, or its size is not set");
     if ((config->precision != CUBRIDGE_F32 && config->precision != CUBRIDGE_F64) ||
         config->flags & ~(CUBRIDGE_INFER_TF32 | CUBRIDGE_INFER_NO_TABLE))
-        return cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT, "use the constants of cubridge/infer.h",
-                        "precision is %d, and flags are %u", (int)config->precision, config->flags);
+        return REFUSE(errors, "use the constants of cubridge/infer.h",
+                      "precision is %d, and flags are %u", (int)config->precision, config->flags);
     return CUBRIDGE_OK;
 }
 
@@ -113,7 +112,7 @@ static cubridge_status compute(infer_engine *self, int32_t frame, infer_results 
         if (status != CUBRIDGE_OK || !needed)
             return status;
         if (needed > MAX_CANDIDATES)
-            return cbr_fail(
+            return cbr_raise(
                 errors, CUBRIDGE_UNSUPPORTED, "check the units of the coordinates and the cell",
                 "an atom of frame %d has %llu neighbours within the cutoff; the limit is %d", frame,
                 needed, MAX_CANDIDATES);
@@ -125,7 +124,7 @@ static cubridge_status explain(infer_engine *self, int32_t frame, const infer_fi
                                error_sink errors)
 {
     if (found->coincidence)
-        return cbr_fail(
+        return cbr_raise(
             errors, CUBRIDGE_NOT_FINITE, "remove one, or look for a ghost that repeats its owner",
             "atoms %u and %u of frame %d are in the same place",
             (unsigned)(~found->coincidence >> 32), (unsigned)~found->coincidence, frame);
@@ -188,8 +187,8 @@ static cubridge_status deliver_energies(const infer_engine *self, const cubridge
         args->energy[frame] = total + biases;
     if (isfinite(total))
         return CUBRIDGE_OK;
-    return cbr_fail(errors, CUBRIDGE_NOT_FINITE, "look for atoms that nearly overlap, or use f64",
-                    "the energy of frame %d is %g", frame, total);
+    return cbr_raise(errors, CUBRIDGE_NOT_FINITE, "look for atoms that nearly overlap, or use f64",
+                     "the energy of frame %d is %g", frame, total);
 }
 
 static void fill_frames(double *output, size_t count, int32_t first, int32_t end, double value)
@@ -248,10 +247,10 @@ static cubridge_status run(void *state, const cubridge_infer_args *args, cubridg
 static cubridge_status describe(void *state, cubridge_infer_facts *facts, cubridge_report *report)
 {
     const infer_engine *self = state;
+    error_sink errors = {cbr_session_host(self->session), report};
     if (!facts || !CUBRIDGE_HAS_FIELD(cubridge_infer_facts, facts, table_intervals))
-        return cbr_fail((error_sink){cbr_session_host(self->session), report},
-                        CUBRIDGE_INVALID_ARGUMENT, "pass facts with .size = sizeof facts",
-                        "the facts are NULL, or their size is not set");
+        return REFUSE(errors, "pass facts with .size = sizeof facts",
+                      "the facts are NULL, or their size is not set");
     facts->memory_bytes =
         cbr_infer_backend.memory_bytes(self->backend) +
         (size_t)self->capacity * atom_bytes(ATOM_VIRIALS, self->network.precision);

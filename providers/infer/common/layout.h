@@ -83,6 +83,14 @@ typedef struct infer_scene {
     double vectors[3][3];
 } infer_scene;
 
+/* A frame's slots, each array [nloc][slots] by the caller's index. They are the assembler's input.
+ */
+typedef struct infer_slots {
+    int32_t *neighbours;
+    void *ways, *pulls; /* three numbers each: the displacement, and the energy's gradient */
+    void *factors;
+} infer_slots;
+
 /* What the search has met, each as a word that an atomic maximum keeps. Zero is nothing. */
 typedef struct infer_findings {
     cbr_word coincidence; /* the complement of: one atom, and below it a later one */

@@ -32,19 +32,13 @@ typedef struct infer_job {
     int32_t candidates;
     void *energies;
     bool with_forces;
-
-    /* [nloc][slots], by the caller's index. */
-    int32_t *neighbours;
-    void *ways, *pulls; /* of three numbers */
-    void *factors;
+    infer_slots slots;
 } infer_job;
 
 typedef void block_kernel(const infer_job *job, infer_worker *worker, int32_t type, int32_t first,
                           int32_t count);
 
-block_kernel cbr_infer_block_32_baseline, cbr_infer_block_64_baseline;
-block_kernel cbr_infer_block_32_avx2, cbr_infer_block_64_avx2;
-block_kernel cbr_infer_block_32_avx512, cbr_infer_block_64_avx512;
+EACH_ISA(DECLARE_COPIES, block_kernel, infer_block)
 
 /* Fills `filled` and the centre's row of neighbours and ways. `wide` says that those are doubles.
  */

@@ -5,7 +5,7 @@
 
 static void keep_largest(cbr_word *word, cbr_word other)
 {
-    *word = other > *word ? other : *word;
+    *word = larger_word(*word, other);
 }
 
 static cbr_word find_candidates(const infer_job *job, infer_worker *worker, infer_centre centre)
@@ -40,12 +40,12 @@ static int compare(const void *first, const void *second)
 
 static void put_in_slot(const infer_job *job, size_t slot, const candidate *neighbour, bool wide)
 {
-    job->neighbours[slot] = neighbour->key.index;
+    job->slots.neighbours[slot] = neighbour->key.index;
     for (size_t axis = 0; axis < 3; axis++) {
         if (wide)
-            ((double *)job->ways)[3 * slot + axis] = neighbour->way[axis];
+            ((double *)job->slots.ways)[3 * slot + axis] = neighbour->way[axis];
         else
-            ((float *)job->ways)[3 * slot + axis] = (float)neighbour->way[axis];
+            ((float *)job->slots.ways)[3 * slot + axis] = (float)neighbour->way[axis];
     }
 }
 

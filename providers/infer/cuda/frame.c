@@ -12,7 +12,7 @@ typedef struct frame_work {
     bool with_forces;
     int32_t chunk_rows;
     infer_launch launch;
-    cubridge_assemble_args assembly;
+    infer_results on_device;
 } frame_work;
 
 static int32_t rows_in_a_chunk(const infer_network *network, const infer_frame *frame,
@@ -57,18 +57,14 @@ static size_t lay_out(frame_work *self, const infer_results *results, char *bloc
     infer_launch *launch = &self->launch;
     size_t number = real_bytes(network), rows = aligned_rows(self->chunk_rows),
            atoms = (size_t)self->frame->nall;
-    size_t slots = (size_t)self->frame->nloc * (size_t)model->slots;
-    divider parts = {block};
+    divider parts = {.block = block, .alignment = BLOCK_ALIGNMENT};
     lay_out_scene(self, &parts);
     launch->findings = next_part(&parts, sizeof(infer_findings));
     launch->energies = next_part(&parts, (size_t)self->frame->centre_count * number);
-    self->assembly.nlist = launch->neighbours = next_part(&parts, slots * sizeof(int32_t));
-    self->assembly.rij = launch->ways = next_part(&parts, 3 * slots * number);
-    self->assembly.in_deriv = launch->pulls = next_part(&parts, 3 * slots * number);
-    self->assembly.net_deriv = launch->factors = next_part(&parts, slots * number);
-    self->assembly.force = next_part(&parts, FORCE_VALUES * atoms * number);
-    self->assembly.virial = results->virial ? next_part(&parts, VIRIAL_VALUES * number) : NULL;
-    self->assembly.atom_virial =
+    launch->slots = lay_out_slots(&parts, network, self->frame->nloc);
+    self->on_device.force = next_part(&parts, FORCE_VALUES * atoms * number);
+    self->on_device.virial = results->virial ? next_part(&parts, VIRIAL_VALUES * number) : NULL;
+    self->on_device.atom_virial =
         results->atom_virial ? next_part(&parts, VIRIAL_VALUES * atoms * number) : NULL;
 
     launch->keys = next_part(&parts, rows * (size_t)launch->candidates * sizeof(neighbour_key));
@@ -85,21 +81,20 @@ static void upload(const frame_work *self)
     cuda_potential *owner = self->owner;
     const infer_frame *frame = self->frame;
     const infer_scene *from = &frame->scene, *to = &self->launch.scene;
-    cbr_infer_copy(owner, to->atoms, from->atoms, (size_t)frame->atom_count * sizeof(infer_atom));
-    cbr_infer_copy(owner, to->centres, from->centres,
-                   (size_t)frame->centre_count * sizeof(infer_centre));
+    queue_copy(owner, to->atoms, from->atoms, (size_t)frame->atom_count * sizeof(infer_atom));
+    queue_copy(owner, to->centres, from->centres,
+               (size_t)frame->centre_count * sizeof(infer_centre));
     if (from->list_starts) {
-        cbr_infer_copy(owner, to->list_starts, from->list_starts,
-                       ((size_t)frame->nloc + 1) * sizeof(int64_t));
-        cbr_infer_copy(owner, to->list, from->list, (size_t)frame->list_length * sizeof(int32_t));
+        queue_copy(owner, to->list_starts, from->list_starts,
+                   ((size_t)frame->nloc + 1) * sizeof(int64_t));
+        queue_copy(owner, to->list, from->list, (size_t)frame->list_length * sizeof(int32_t));
     } else {
-        cbr_infer_copy(owner, to->cell_starts, from->cell_starts,
-                       ((size_t)frame->cell_count + 1) * sizeof(int32_t));
+        queue_copy(owner, to->cell_starts, from->cell_starts,
+                   ((size_t)frame->cell_count + 1) * sizeof(int32_t));
     }
     size_t slots = (size_t)frame->nloc * (size_t)self->launch.model.slots;
-    DRIVER(owner, cuMemsetD8Async, as_address(self->launch.findings), 0, sizeof(infer_findings),
-           owner->stream);
-    DRIVER(owner, cuMemsetD8Async, as_address(self->launch.neighbours), 0xFF,
+    queue_copy(owner, self->launch.findings, NULL, sizeof(infer_findings));
+    DRIVER(owner, cuMemsetD8Async, as_address(self->launch.slots.neighbours), 0xFF,
            slots * sizeof(int32_t), owner->stream);
 }
 
@@ -175,35 +170,40 @@ static void download(const frame_work *self, infer_results *results)
 {
     cuda_potential *owner = self->owner;
     size_t number = real_bytes(owner->network), atoms = (size_t)self->frame->nall;
-    cbr_infer_copy(owner, &results->findings, self->launch.findings, sizeof results->findings);
-    cbr_infer_copy(owner, results->energies, self->launch.energies,
-                   (size_t)self->frame->centre_count * number);
-    cbr_infer_copy(owner, results->force, self->assembly.force, FORCE_VALUES * atoms * number);
-    cbr_infer_copy(owner, results->virial, self->assembly.virial, VIRIAL_VALUES * number);
-    cbr_infer_copy(owner, results->atom_virial, self->assembly.atom_virial,
-                   VIRIAL_VALUES * atoms * number);
+    queue_copy(owner, &results->findings, self->launch.findings, sizeof results->findings);
+    queue_copy(owner, results->energies, self->launch.energies,
+               (size_t)self->frame->centre_count * number);
+    queue_copy(owner, results->force, self->on_device.force, FORCE_VALUES * atoms * number);
+    queue_copy(owner, results->virial, self->on_device.virial, VIRIAL_VALUES * number);
+    queue_copy(owner, results->atom_virial, self->on_device.atom_virial,
+               VIRIAL_VALUES * atoms * number);
 }
 
 void cbr_queue_inference(cuda_potential *self, const infer_frame *frame, int32_t candidates,
                          const cubridge_assembler *assembler, infer_results *results)
 {
-    frame_work work = {self,
-                       frame,
-                       results->force != NULL,
-                       rows_in_a_chunk(self->network, frame, candidates),
-                       self->launch,
-                       assembly_of(frame, &self->launch.model)};
+    frame_work work = {
+        .owner = self,
+        .frame = frame,
+        .with_forces = results->force != NULL,
+        .chunk_rows = rows_in_a_chunk(self->network, frame, candidates),
+        .launch = self->launch,
+    };
     work.launch.candidates = candidates;
-    work.assembly.memory = CUBRIDGE_DEVICE;
-    work.assembly.stream = self->stream;
-    cbr_infer_reserve(self, FRAME_BLOCK, lay_out(&work, results, NULL));
-    if (self->status != CUBRIDGE_OK)
+    /* A block that has grown once is likely to again, by a little. */
+    size_t bytes = lay_out(&work, results, NULL), spare = self->frame_block ? bytes / 16 : 0;
+    self->frame_block = cbr_reserve(&self->base, self->frame_block, bytes, spare);
+    if (!is_ok(&self->base))
         return;
-    lay_out(&work, results, self->blocks[FRAME_BLOCK].address);
+    lay_out(&work, results, self->frame_block);
     upload(&work);
     for (int32_t type = 0; type < work.launch.model.type_count; type++)
         queue_type(&work, type);
-    if (self->status == CUBRIDGE_OK && work.with_forces)
-        self->status = cubridge_assemble(assembler, &work.assembly, self->errors.report);
+    cubridge_assemble_args assembly =
+        assembly_of(frame, &work.launch.model, &work.launch.slots, &work.on_device);
+    assembly.memory = CUBRIDGE_DEVICE;
+    assembly.stream = self->stream;
+    if (is_ok(&self->base) && work.with_forces)
+        self->base.status = cubridge_assemble(assembler, &assembly, self->base.errors.report);
     download(&work, results);
 }

@@ -22,11 +22,7 @@ typedef struct infer_launch {
     infer_scene scene;
     infer_findings *findings;
     void *energies; /* by centre */
-
-    /* [nloc][slots], by the caller's index. */
-    int32_t *neighbours;
-    void *ways, *pulls; /* of three numbers */
-    void *factors;
+    infer_slots slots;
 
     /* The chunk, and its arrays by row. */
     int32_t type, first_centre, rows;

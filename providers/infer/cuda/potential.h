@@ -5,18 +5,13 @@
 #include "providers/infer/common/backend.h"
 #include "providers/infer/cuda/cublaslt_abi.h"
 #include "providers/infer/cuda/launch.h"
-#include "providers/runtime/cuda/session.h"
+#include "providers/runtime/cuda/call.h"
 
 #define INFER_DRIVER_FUNCTIONS(X) X(cuStreamCreate) X(cuStreamDestroy)
 
 typedef struct infer_functions {
-#define DECLARE_FIELD(function) __typeof__(function) *(function);
-    DRIVER_FUNCTIONS(DECLARE_FIELD)
-    INFER_DRIVER_FUNCTIONS(DECLARE_FIELD)
-#undef DECLARE_FIELD
-#define DECLARE_FIELD(function, ...) int (*(function))(__VA_ARGS__);
-    CUBLASLT_FUNCTIONS(DECLARE_FIELD)
-#undef DECLARE_FIELD
+    INFER_DRIVER_FUNCTIONS(DRIVER_FIELD)
+    CUBLASLT_FUNCTIONS(LIBRARY_FIELD)
 } infer_functions;
 
 #define KERNEL_ID(name) ID_##name,
@@ -39,46 +34,22 @@ typedef struct multiplier {
     int oldest_plan;
 } multiplier;
 
-typedef struct growing_block {
-    char *address;
-    size_t bytes;
-} growing_block;
-
-enum { MODEL_BLOCK, FRAME_BLOCK, BLOCK_COUNT };
-
 typedef struct cuda_potential {
-    const cuda_session *session;
+    provider_object base;
     const infer_network *network;
     infer_functions functions;
-
-    /* Of the call in hand. After its first error, nothing more is asked of the driver. */
-    error_sink errors;
-    cubridge_status status;
-
     CUmodule module;
     CUfunction kernels[INFER_KERNEL_COUNT];
     CUstream stream;
     multiplier products;
-    growing_block blocks[BLOCK_COUNT];
+    char *frame_block;
     infer_launch launch;
 } cuda_potential;
 
-/* Divides a block into aligned parts. With no block, it only counts. */
-typedef struct divider {
-    char *block;
-    size_t used;
-} divider;
-
-static inline void *next_part(divider *self, size_t bytes)
+static inline void queue_copy(cuda_potential *self, const void *to, const void *from, size_t bytes)
 {
-    void *part = self->block ? self->block + self->used : NULL;
-    self->used += aligned_size(bytes);
-    return part;
+    cbr_copy(&self->base, to, from, bytes, self->stream);
 }
-
-/* backend.c */
-void cbr_infer_reserve(cuda_potential *self, int block, size_t bytes);
-void cbr_infer_copy(cuda_potential *self, const void *to, const void *from, size_t bytes);
 
 /* products.c: out[rows][outputs] = in[rows][inputs] weights[inputs][outputs], all padded. */
 enum { PRODUCT_WORKSPACE_BYTES = 32 << 20 };

@@ -4,17 +4,17 @@
  * and is never timed. One that splits a sum must add the parts up afterwards, in a fixed order. */
 #include "providers/infer/cuda/potential.h"
 
-#define LT(self, function, ...) CALL_CHECKED(self, lt_status, function, __VA_ARGS__)
+#define LT(self, ...) CALL_LOADED(self, lt_status, __VA_ARGS__)
 
 static cubridge_status lt_status(error_sink errors, const char *function, int result)
 {
     if (result == 0)
         return CUBRIDGE_OK;
     if (result == LT_ALLOCATION_FAILED)
-        return cbr_fail(errors, CUBRIDGE_OUT_OF_MEMORY, "free some of the GPU's memory",
-                        "%s ran out of memory", function);
-    return cbr_fail(errors, CUBRIDGE_CUDA_ERROR, "set CUBLASLT_LOG_LEVEL=1 to see why",
-                    "%s failed with cuBLASLt's error %d", function, result);
+        return cbr_raise(errors, CUBRIDGE_OUT_OF_MEMORY, "free some of the GPU's memory",
+                         "%s ran out of memory", function);
+    return cbr_raise(errors, CUBRIDGE_CUDA_ERROR, "set CUBLASLT_LOG_LEVEL=1 to see why",
+                     "%s failed with cuBLASLt's error %d", function, result);
 }
 
 static int number_type(const cuda_potential *self)
@@ -76,11 +76,11 @@ static void make_plan(cuda_potential *self, product_plan *plan, int32_t rows, in
        (uint64_t)rows, (int64_t)padded(outputs));
     LT(self, cublasLtMatmulAlgoGetHeuristic, products->handle, products->operation, layouts[0],
        layouts[1], layouts[2], layouts[2], products->preference, 1, &plan->choice, &choices);
-    if (self->status == CUBRIDGE_OK && choices == 0)
-        self->status = cbr_fail(
-            self->errors, CUBRIDGE_UNSUPPORTED, "use a newer cuBLASLt, or the CPU provider",
+    if (is_ok(&self->base) && choices == 0)
+        self->base.status = cbr_raise(
+            self->base.errors, CUBRIDGE_UNSUPPORTED, "use a newer cuBLASLt, or the CPU provider",
             "cuBLASLt has no repeatable product of %d by %d by %d", rows, inputs, outputs);
-    plan->rows = self->status == CUBRIDGE_OK ? rows : 0;
+    plan->rows = is_ok(&self->base) ? rows : 0;
     plan->inputs = inputs;
     plan->outputs = outputs;
 }
@@ -103,7 +103,7 @@ void cbr_multiply(cuda_potential *self, const void *in, int32_t inputs, size_t w
 {
     static const float single_one = 1;
     static const double double_one = 1, zero = 0;
-    if (self->status != CUBRIDGE_OK)
+    if (!is_ok(&self->base))
         return;
     const multiplier *products = &self->products;
     const product_plan *plan = plan_for(self, rows, inputs, outputs);

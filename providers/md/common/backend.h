@@ -7,6 +7,7 @@
 #ifndef PROVIDERS_MD_BACKEND_H
 #define PROVIDERS_MD_BACKEND_H
 
+#include "providers/md/common/cells.h"
 #include "providers/md/common/model.h"
 
 /* Host arrays of atom_count entries, all finite and in range. */
@@ -81,9 +82,9 @@ static inline int32_t grown_row_capacity(double longest)
 }
 
 /* Unless the application chose, it is half a sphere round a cluster, in a liquid. */
-static inline int32_t first_row_capacity(const md_model *model, double buffer)
+static inline int32_t first_row_capacity(const md_model *model)
 {
-    double radius = model->nonbonded->cutoff + buffer + 0.3;
+    double radius = model->nonbonded->cutoff + LIST_BUFFER + 0.3;
     double entries = model->neighbour_capacity ? model->neighbour_capacity : 250 * pow(radius, 3);
     return grown_row_capacity(fmin(entries, model->atom_count));
 }

@@ -3,7 +3,7 @@
 #define PROVIDERS_MD_MODEL_H
 
 #include "providers/md/common/layout.h"
-#include "providers/runtime/common/fail.h"
+#include "providers/runtime/common/session.h"
 
 typedef struct md_nonbonded {
     cubridge_md_method method;

@@ -17,24 +17,23 @@ static size_t longest_axis(const int32_t *grid)
 
 static size_t tiles_for(size_t lines)
 {
-    return (lines + FFT_LANES - 1) / FFT_LANES;
+    return divide_up(lines, FFT_LANES);
 }
 
-void cbr_md_prepare_convolution(cpu_simulation *self, cubridge_status *status, error_sink errors)
+void cbr_md_prepare_convolution(cpu_simulation *self)
 {
     pme_mesh *mesh = &self->mesh;
     const int32_t *grid = self->model->nonbonded->grid;
     size_t plane = (size_t)grid[1] * (size_t)grid[2];
-    mesh->grid = cbr_md_own(self, (size_t)grid[0] * plane, sizeof(float), status, errors);
+    mesh->grid = zeroed_array(self, (size_t)grid[0] * plane, sizeof(float));
     for (int part = 0; part < 2; part++)
-        mesh->spectrum[part] =
-            cbr_md_own(self, kept_planes(grid) * plane, sizeof(float), status, errors);
-    mesh->tiles = cbr_md_own(self, (size_t)self->workers * 2 * longest_axis(grid),
-                             sizeof(fft_lines), status, errors);
-    mesh->energies = cbr_md_own(self, tiles_for(kept_planes(grid) * (size_t)grid[1]),
-                                sizeof(double), status, errors);
+        mesh->spectrum[part] = zeroed_array(self, kept_planes(grid) * plane, sizeof(float));
+    mesh->tiles =
+        zeroed_array(self, (size_t)self->workers * 2 * longest_axis(grid), sizeof(fft_lines));
+    mesh->energies =
+        zeroed_array(self, tiles_for(kept_planes(grid) * (size_t)grid[1]), sizeof(double));
     for (int axis = 0; axis < 3; axis++) {
-        fft_root *roots = cbr_md_own(self, (size_t)grid[axis], sizeof *roots, status, errors);
+        fft_root *roots = zeroed_array(self, (size_t)grid[axis], sizeof *roots);
         for (int k = 0; roots && k < grid[axis]; k++)
             roots[k] = (fft_root){(float)cos(2 * MD_PI * k / grid[axis]),
                                   (float)-sin(2 * MD_PI * k / grid[axis])};
@@ -186,7 +185,7 @@ double cbr_md_convolve(cpu_simulation *self)
         {self, 0, begin_along_x}, {self, 1, pass_along_y}, {self, 2, turn_round_along_z},
         {self, 1, pass_along_y},  {self, 0, end_along_x},
     };
-    for (size_t i = 0; i < sizeof sweeps / sizeof sweeps[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(sweeps); i++)
         cbr_pool_run(self->pool, self->workers, run_sweep, &sweeps[i]);
 
     const int32_t *grid = self->model->nonbonded->grid;

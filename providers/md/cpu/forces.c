@@ -7,10 +7,10 @@ enum { BATCH_TERMS = 256 };
 
 static size_t batches_in(const md_term_list *list)
 {
-    return ((size_t)list->count + BATCH_TERMS - 1) / BATCH_TERMS;
+    return divide_up((size_t)list->count, BATCH_TERMS);
 }
 
-void cbr_md_prepare_forces(cpu_simulation *self, cubridge_status *status, error_sink errors)
+void cbr_md_prepare_forces(cpu_simulation *self)
 {
     const md_model *model = self->model;
     size_t atoms = (size_t)model->atom_count;
@@ -18,18 +18,17 @@ void cbr_md_prepare_forces(cpu_simulation *self, cubridge_status *status, error_
     size_t batches = 0;
     for (int32_t i = 0; i < model->term_list_count; i++)
         batches += batches_in(&model->term_lists[i]);
-    self->forces = cbr_md_own(self, atoms, sizeof(vec3), status, errors);
-    self->pair_sums = cbr_md_own(self, clusters * CLUSTER_ATOMS, sizeof(force_sum), status, errors);
-    self->term_sums = cbr_md_own(self, atoms, sizeof(force_sum), status, errors);
-    self->row_energies = cbr_md_own(self, clusters, sizeof(pair_energies), status, errors);
-    self->batch_energies = cbr_md_own(self, batches, sizeof(double), status, errors);
-    self->caches = cbr_md_own(self, (size_t)self->workers, sizeof(sum_cache), status, errors);
+    self->forces = zeroed_array(self, atoms, sizeof(vec3));
+    self->pair_sums = zeroed_array(self, clusters * CLUSTER_ATOMS, sizeof(force_sum));
+    self->term_sums = zeroed_array(self, atoms, sizeof(force_sum));
+    self->row_energies = zeroed_array(self, clusters, sizeof(pair_energies));
+    self->batch_energies = zeroed_array(self, batches, sizeof(double));
+    self->caches = zeroed_array(self, (size_t)self->workers, sizeof(sum_cache));
 
     size_t lines =
         (size_t)smaller((int)(clusters * CLUSTER_ATOMS / LINE_SUMS) + 1, MAX_CACHE_LINES);
     for (int i = 0; self->caches && i < self->workers; i++)
-        self->caches[i].sums =
-            cbr_md_own(self, lines * LINE_SUMS, sizeof(force_sum), status, errors);
+        self->caches[i].sums = zeroed_array(self, lines * LINE_SUMS, sizeof(force_sum));
 }
 
 static void check_anchors(void *context, worker_id worker)
@@ -159,21 +158,22 @@ static void sum_energies(const cpu_simulation *self, md_sums *sums)
     }
 }
 
-static cubridge_status update_list(cpu_simulation *self, error_sink errors)
+static void update_list(cpu_simulation *self)
 {
     self->must_search = false;
     run_workers(self, check_anchors);
-    cubridge_status status = self->must_search ? cbr_md_search(self, errors) : CUBRIDGE_OK;
-    if (status == CUBRIDGE_OK)
+    if (self->must_search)
+        cbr_md_search(self);
+    if (is_ok(&self->base))
         run_workers(self, place_points);
-    return status;
 }
 
-cubridge_status cbr_md_forces(cpu_simulation *self, md_sums *sums, error_sink errors)
+void cbr_md_forces(cpu_simulation *self, md_sums *sums)
 {
-    cubridge_status status = self->model->nonbonded ? update_list(self, errors) : CUBRIDGE_OK;
-    if (status != CUBRIDGE_OK)
-        return status;
+    if (self->model->nonbonded)
+        update_list(self);
+    if (!is_ok(&self->base))
+        return;
     self->with_energy = sums != NULL;
     run_workers(self, add_short_range);
     double mesh_energy = has_mesh(self->model) ? cbr_md_mesh_forces(self) : 0;
@@ -183,5 +183,4 @@ cubridge_status cbr_md_forces(cpu_simulation *self, md_sums *sums, error_sink er
         sum_energies(self, sums);
         sums->mesh = mesh_energy;
     }
-    return CUBRIDGE_OK;
 }

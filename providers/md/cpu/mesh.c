@@ -2,20 +2,18 @@
 #include "providers/md/common/mesh.h"
 #include "providers/md/cpu/simulation.h"
 
-#include <string.h>
-
 static const int32_t *grid_of(const cpu_simulation *self)
 {
     return self->model->nonbonded->grid;
 }
 
-void cbr_md_prepare_mesh(cpu_simulation *self, cubridge_status *status, error_sink errors)
+void cbr_md_prepare_mesh(cpu_simulation *self)
 {
     pme_mesh *mesh = &self->mesh;
     size_t atoms = (size_t)self->model->atom_count;
-    mesh->splines = cbr_md_own(self, atoms, sizeof *mesh->splines, status, errors);
-    mesh->planes = cbr_md_own(self, atoms, sizeof *mesh->planes, status, errors);
-    cbr_md_prepare_convolution(self, status, errors);
+    mesh->splines = zeroed_array(self, atoms, sizeof *mesh->splines);
+    mesh->planes = zeroed_array(self, atoms, sizeof *mesh->planes);
+    cbr_md_prepare_convolution(self);
 }
 
 static void find_splines(void *context, worker_id worker)

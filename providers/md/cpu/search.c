@@ -1,41 +1,37 @@
 /* Sorts the atoms into slots, and has their rows listed. */
 #include "providers/md/cpu/simulation.h"
 
-#include <string.h>
-
 enum { SLOTS_TO_SPARE = 16 }; /* vector loads run past the last cluster */
 
-static void make_rows(cpu_simulation *self, int32_t capacity, cubridge_status *status,
-                      error_sink errors)
+static void make_rows(cpu_simulation *self, int32_t capacity)
 {
     neighbour_list *list = &self->list;
     size_t entries = (size_t)cluster_capacity(self->model->atom_count) * (size_t)capacity;
-    uint32_t *block = cbr_md_own(self, entries, sizeof(uint32_t) + 1, status, errors);
+    uint32_t *block = zeroed_array(self, entries, sizeof(uint32_t) + 1);
     if (!block)
         return;
-    cbr_md_disown(self, list->entries);
+    cbr_release(&self->base, list->entries);
     list->entries = block;
     list->masks = (uint8_t *)(block + entries);
     list->row_capacity = capacity;
 }
 
-void cbr_md_prepare_list(cpu_simulation *self, cubridge_status *status, error_sink errors)
+void cbr_md_prepare_list(cpu_simulation *self)
 {
     const md_model *model = self->model;
     neighbour_list *list = &self->list;
     int32_t atoms = model->atom_count;
     size_t clusters = (size_t)cluster_capacity(atoms);
     size_t slots = clusters * CLUSTER_ATOMS + SLOTS_TO_SPARE;
-    list->cell_starts =
-        cbr_md_own(self, (size_t)cell_capacity(atoms), sizeof(int32_t), status, errors);
-    list->placements = cbr_md_own(self, (size_t)atoms, sizeof(md_placement), status, errors);
-    list->atoms = cbr_md_own(self, slots, sizeof(int32_t), status, errors);
+    list->cell_starts = zeroed_array(self, (size_t)cell_capacity(atoms), sizeof(int32_t));
+    list->placements = zeroed_array(self, (size_t)atoms, sizeof(md_placement));
+    list->atoms = zeroed_array(self, slots, sizeof(int32_t));
     for (int axis = 0; axis < 3; axis++)
-        list->anchors[axis] = cbr_md_own(self, slots, sizeof(float), status, errors);
-    list->points = cbr_md_own(self, slots, sizeof(md_point), status, errors);
-    list->traits = cbr_md_own(self, slots, sizeof(md_traits), status, errors);
-    list->lengths = cbr_md_own(self, clusters, sizeof(int32_t), status, errors);
-    make_rows(self, first_row_capacity(model, LIST_BUFFER), status, errors);
+        list->anchors[axis] = zeroed_array(self, slots, sizeof(float));
+    list->points = zeroed_array(self, slots, sizeof(md_point));
+    list->traits = zeroed_array(self, slots, sizeof(md_traits));
+    list->lengths = zeroed_array(self, clusters, sizeof(int32_t));
+    make_rows(self, first_row_capacity(model));
 }
 
 static md_cells choose_cells(const cpu_simulation *self)
@@ -127,12 +123,12 @@ static int32_t longest_row(const neighbour_list *list)
     return longest;
 }
 
-cubridge_status cbr_md_search(cpu_simulation *self, error_sink errors)
+void cbr_md_search(cpu_simulation *self)
 {
     neighbour_list *list = &self->list;
     memcpy(self->anchors, self->positions, (size_t)self->model->atom_count * sizeof(vec3));
     if (!self->model->nonbonded)
-        return CUBRIDGE_OK;
+        return;
     list->cells = choose_cells(self);
     for (int code = 0; code < IMAGE_CODES; code++)
         list->shifts[code] = quanta_of(&list->cells, image_shift(&list->cells.box, code));
@@ -143,12 +139,10 @@ cubridge_status cbr_md_search(cpu_simulation *self, error_sink errors)
 
     /* A row's last place holds candidates that lost. */
     int32_t longest = longest_row(list);
-    cubridge_status status = CUBRIDGE_OK;
     if (longest < list->row_capacity)
-        return status;
-    make_rows(self, grown_row_capacity(longest), &status, errors);
+        return;
+    make_rows(self, grown_row_capacity(longest));
     self->list_growths++;
-    if (status == CUBRIDGE_OK)
+    if (is_ok(&self->base))
         run_workers(self, list_rows);
-    return status;
 }

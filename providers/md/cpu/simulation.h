@@ -11,7 +11,7 @@
 #include "providers/runtime/cpu/pool.h"
 #include "providers/runtime/cpu/session.h"
 
-#define LIST_BUFFER 0.16 /* nm */
+#include <string.h>
 
 typedef struct neighbour_list {
     md_cells cells;
@@ -61,13 +61,11 @@ typedef struct md_kernels {
 } md_kernels;
 
 struct cpu_simulation {
-    const cpu_session *session;
+    provider_object base;
     const md_model *model;
     md_kernels kernels;
     thread_pool *pool;
     int workers;
-    struct owned_block *blocks;
-    uint64_t bytes;
     int64_t searches, list_growths;
 
     int64_t step;
@@ -88,33 +86,34 @@ struct cpu_simulation {
     double *batch_energies;      /* by batch of terms */
 };
 
-/* memory.c. Blocks are zeroed, and freed with the simulation. After a failure in `*status`, it
- * allocates nothing more. */
-void *cbr_md_own(cpu_simulation *self, size_t count, size_t size, cubridge_status *status,
-                 error_sink errors);
-void cbr_md_disown(cpu_simulation *self, void *items);
-void cbr_md_disown_all(cpu_simulation *self);
-
 /* search.c. A search moves the anchors to the positions. */
-void cbr_md_prepare_list(cpu_simulation *self, cubridge_status *status, error_sink errors);
-cubridge_status cbr_md_search(cpu_simulation *self, error_sink errors);
+void cbr_md_prepare_list(cpu_simulation *self);
+void cbr_md_search(cpu_simulation *self);
 
 /* mesh.c. Sets `forces`, and returns the energy. */
-void cbr_md_prepare_mesh(cpu_simulation *self, cubridge_status *status, error_sink errors);
+void cbr_md_prepare_mesh(cpu_simulation *self);
 double cbr_md_mesh_forces(cpu_simulation *self);
 
 /* convolution.c. Replaces the grid's charges with their potential, and returns their energy. */
-void cbr_md_prepare_convolution(cpu_simulation *self, cubridge_status *status, error_sink errors);
+void cbr_md_prepare_convolution(cpu_simulation *self);
 double cbr_md_convolve(cpu_simulation *self);
 
 /* forces.c. Sets `forces` and `fault`, and `sums` unless it is NULL. */
-void cbr_md_prepare_forces(cpu_simulation *self, cubridge_status *status, error_sink errors);
-cubridge_status cbr_md_forces(cpu_simulation *self, md_sums *sums, error_sink errors);
+void cbr_md_prepare_forces(cpu_simulation *self);
+void cbr_md_forces(cpu_simulation *self, md_sums *sums);
 
 /* motion.c */
 void cbr_md_place_sites(cpu_simulation *self);
 void cbr_md_move(cpu_simulation *self, const md_motion *motion);
 void cbr_md_scale_molecules(cpu_simulation *self, double factor);
+
+/* Returns NULL after an error. A spare cache line means that no array is empty, and so NULL. */
+static inline void *zeroed_array(cpu_simulation *self, size_t count, size_t size)
+{
+    size_t bytes = count * size + 64;
+    void *block = cbr_allocate(&self->base, bytes);
+    return block ? memset(block, 0, bytes) : NULL;
+}
 
 static inline void run_workers(cpu_simulation *self, pool_task *task)
 {
@@ -140,12 +139,10 @@ CBR_INLINE rvec admitted_force(cpu_simulation *self, rvec force, const int32_t *
     return saturated_force(force);
 }
 
-#define DECLARE_MD_KERNELS(isa)                                                        \
+#define DECLARE_MD_KERNELS(id, isa, ...)                                               \
     void cbr_list_row_32_##isa(cpu_simulation *self, int32_t cluster);                 \
     void cbr_add_row_32_##isa(cpu_simulation *self, int32_t cluster, sum_cache *sums); \
     fft_lines *cbr_transform_32_##isa(const fft_plan *plan, fft_lines *data, fft_lines *spare);
-DECLARE_MD_KERNELS(baseline)
-DECLARE_MD_KERNELS(avx2)
-DECLARE_MD_KERNELS(avx512)
+EACH_ISA(DECLARE_MD_KERNELS, )
 
 #endif

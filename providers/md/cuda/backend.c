@@ -7,43 +7,33 @@
 /* After an alarm the queued steps do nothing, so this only bounds the time that is wasted. */
 enum { STEPS_BETWEEN_CHECKS = 1008 };
 
-static bool begin_call(cuda_simulation *self, error_sink errors)
-{
-    self->errors = errors;
-    self->status = cbr_enter(self->session, errors.report);
-    return is_well(self);
-}
-
 static cubridge_status end_call(cuda_simulation *self)
 {
     cbr_md_wait(self);
-    if (!is_well(self))
-        cbr_md_wait_after_error(self);
-    cbr_leave(self->session);
-    return self->status;
+    if (!is_ok(&self->base))
+        cbr_md_drain(self);
+    return cbr_end_call(&self->base);
 }
 
 static void destroy(void *state)
 {
     cuda_simulation *self = state;
-    if (begin_call(self, (error_sink){self->session->host, NULL})) {
+    if (cbr_begin_call(&self->base, NULL)) {
         cbr_md_close_resources(self);
-        cbr_leave(self->session);
+        cbr_end_last_call(&self->base, self->module);
     }
     free(self->energies);
-    free(self);
+    cbr_free_object(&self->base);
 }
 
 static cubridge_status create(void *session, const md_model *model, void **state, error_sink errors)
 {
-    cuda_simulation *self = *state = calloc(1, sizeof *self);
+    cuda_simulation *self = *state = cbr_new_object(session, sizeof *self, errors);
     if (!self)
-        return cbr_fail_to_allocate(errors, sizeof *self, CUBRIDGE_HOST);
-    self->session = session;
+        return CUBRIDGE_OUT_OF_MEMORY;
     self->model = model;
-    if (!begin_call(self, errors))
-        return self->status;
-    self->status = cbr_load_md_functions(&self->functions, errors);
+    if (!cbr_begin_call(&self->base, errors.report))
+        return self->base.status;
     cbr_md_open_resources(self);
     cbr_md_upload_model(self);
     return end_call(self);
@@ -55,11 +45,10 @@ static cubridge_status check_device_array(void *state, const char *name, const v
     cuda_simulation *self = state;
     if (!array)
         return CUBRIDGE_OK;
-    if (!begin_call(self, errors))
-        return self->status;
-    cubridge_status status = cbr_check_reachable(self->session, name, array, errors);
-    cbr_leave(self->session);
-    return status;
+    if (!cbr_begin_call(&self->base, errors.report))
+        return self->base.status;
+    self->base.status = cbr_check_reachable(self->base.session, name, array, errors);
+    return cbr_end_call(&self->base);
 }
 
 static void copy_vectors(cuda_simulation *self, vec3 *to, const vec3 *from)
@@ -127,7 +116,7 @@ static bool must_resume(cuda_simulation *self)
     const md_alarms *alarms = &self->progress.alarms;
     cbr_md_copy(self, &self->progress, self->launch.progress, sizeof self->progress);
     cbr_md_wait(self);
-    if (!is_well(self) || !alarms->needed_row)
+    if (!is_ok(&self->base) || !alarms->needed_row)
         return false;
     cbr_md_make_rows(self, grown_row_capacity(alarms->needed_row));
     self->list_growths++;
@@ -135,7 +124,7 @@ static bool must_resume(cuda_simulation *self)
     clear_sums(self);
     call_for_search(self, true);
     self->progress.alarms = (md_alarms){0};
-    return is_well(self);
+    return is_ok(&self->base);
 }
 
 static md_fault last_fault(const cuda_simulation *self)
@@ -171,8 +160,8 @@ static void set_positions(cuda_simulation *self, const vec3 *positions, cubridge
 static cubridge_status load(void *state, const md_frame *frame, error_sink errors)
 {
     cuda_simulation *self = state;
-    if (!begin_call(self, errors))
-        return self->status;
+    if (!cbr_begin_call(&self->base, errors.report))
+        return self->base.status;
     set_box(self, &frame->box);
     set_step(self, frame->step, frame->velocities);
     clear_sums(self);
@@ -192,8 +181,8 @@ static cubridge_status load(void *state, const md_frame *frame, error_sink error
 static cubridge_status store(void *state, const md_frame *frame, error_sink errors)
 {
     cuda_simulation *self = state;
-    if (!begin_call(self, errors))
-        return self->status;
+    if (!cbr_begin_call(&self->base, errors.report))
+        return self->base.status;
     copy_vectors(self, frame->positions, self->launch.positions);
     copy_vectors(self, frame->velocities, self->launch.velocities);
     copy_vectors(self, frame->anchors, self->launch.anchors);
@@ -203,8 +192,9 @@ static cubridge_status store(void *state, const md_frame *frame, error_sink erro
 static void take_request(cuda_simulation *self, const md_request *request)
 {
     if (request->memory == CUBRIDGE_DEVICE) {
-        DRIVER(self, cuEventRecord, self->events[MAIN_BRANCH], request->stream);
-        DRIVER(self, cuStreamWaitEvent, self->streams[MAIN_BRANCH], self->events[MAIN_BRANCH], 0);
+        MD_DRIVER(self, cuEventRecord, self->events[MAIN_BRANCH], request->stream);
+        MD_DRIVER(self, cuStreamWaitEvent, self->streams[MAIN_BRANCH], self->events[MAIN_BRANCH],
+                  0);
     }
     clear_alarms(self);
     clear_sums(self);
@@ -243,8 +233,8 @@ static cubridge_status evaluate(void *state, const md_request *request, md_fault
                                 error_sink errors)
 {
     cuda_simulation *self = state;
-    if (!begin_call(self, errors))
-        return self->status;
+    if (!cbr_begin_call(&self->base, errors.report))
+        return self->base.status;
     take_request(self, request);
     do
         queue_evaluation(self, request);
@@ -269,11 +259,11 @@ static cubridge_status advance(void *state, const md_motion *motion, int64_t ste
                                md_fault *fault, error_sink errors)
 {
     cuda_simulation *self = state;
-    if (!begin_call(self, errors))
-        return self->status;
+    if (!cbr_begin_call(&self->base, errors.report))
+        return self->base.status;
     cbr_md_copy(self, self->launch.motion, motion, sizeof *motion);
     for (int64_t last = self->progress.next_step + steps;
-         is_well(self) && self->progress.next_step < last && fault->kind == MD_NO_FAULT;) {
+         is_ok(&self->base) && self->progress.next_step < last && fault->kind == MD_NO_FAULT;) {
         int64_t count = last - self->progress.next_step;
         count = count < STEPS_BETWEEN_CHECKS ? count : STEPS_BETWEEN_CHECKS;
         if (use_graph)
@@ -291,8 +281,8 @@ static cubridge_status advance(void *state, const md_motion *motion, int64_t ste
 static cubridge_status rescale(void *state, double factor, const md_box *box, error_sink errors)
 {
     cuda_simulation *self = state;
-    if (!begin_call(self, errors))
-        return self->status;
+    if (!cbr_begin_call(&self->base, errors.report))
+        return self->base.status;
     md_launch launch = self->launch;
     launch.input = self->saved_positions;
     launch.factor = factor;
@@ -308,8 +298,8 @@ static cubridge_status rescale(void *state, double factor, const md_box *box, er
 static cubridge_status undo_rescale(void *state, const md_box *box, error_sink errors)
 {
     cuda_simulation *self = state;
-    if (!begin_call(self, errors))
-        return self->status;
+    if (!cbr_begin_call(&self->base, errors.report))
+        return self->base.status;
     copy_vectors(self, self->launch.positions, self->saved_positions);
     set_box(self, box);
     search_now(self);
@@ -319,8 +309,7 @@ static cubridge_status undo_rescale(void *state, const md_box *box, error_sink e
 static void describe(const void *state, cubridge_md_facts *facts)
 {
     const cuda_simulation *self = state;
-    for (int i = 0; i < MAX_DEVICE_BLOCKS; i++)
-        facts->memory_bytes += self->blocks[i].bytes;
+    facts->memory_bytes = self->base.bytes;
     facts->searches = self->progress.searches;
     facts->list_growths = self->list_growths;
     facts->graph_builds = self->graph_builds;

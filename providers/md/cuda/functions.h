@@ -29,17 +29,8 @@
     X(cuStreamWaitEvent)
 
 typedef struct md_functions {
-#define DECLARE_FIELD(function) __typeof__(function) *(function);
-    DRIVER_FUNCTIONS(DECLARE_FIELD)
-    MD_DRIVER_FUNCTIONS(DECLARE_FIELD)
-#undef DECLARE_FIELD
-#define DECLARE_FIELD(function, ...) int (*(function))(__VA_ARGS__);
-    CUFFT_FUNCTIONS(DECLARE_FIELD)
-#undef DECLARE_FIELD
+    MD_DRIVER_FUNCTIONS(DRIVER_FIELD)
+    CUFFT_FUNCTIONS(LIBRARY_FIELD)
 } md_functions;
-
-cubridge_status cbr_load_md_functions(md_functions *functions, error_sink errors);
-
-cubridge_status cbr_cufft_status(error_sink errors, const char *function, int result);
 
 #endif

@@ -9,16 +9,16 @@ static CUgraph capture(cuda_simulation *self, int steps)
 {
     CUstream stream = self->streams[MAIN_BRANCH];
     CUgraph graph = NULL;
-    DRIVER(self, cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
-    if (!is_well(self))
+    MD_DRIVER(self, cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+    if (!is_ok(&self->base))
         return NULL;
     for (int step = 0; step < steps; step++)
         cbr_md_queue_step(self);
 
     /* The capture must end even after an error, which stays the one that is reported. */
     CUresult ended = self->functions.cuStreamEndCapture(stream, &graph);
-    if (is_well(self))
-        self->status = cbr_driver_status(self->errors, "cuStreamEndCapture", ended);
+    if (is_ok(&self->base))
+        self->base.status = cbr_driver_status(self->base.errors, "cuStreamEndCapture", ended);
     return graph;
 }
 
@@ -29,14 +29,14 @@ static void build(cuda_simulation *self, step_graph *built, int steps)
     *built = (step_graph){NULL, self->generation};
     CUgraph graph = capture(self, steps);
 #if CUDA_VERSION >= 12000
-    DRIVER(self, cuGraphInstantiateWithFlags, &built->executable, graph,
-           CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
+    MD_DRIVER(self, cuGraphInstantiateWithFlags, &built->executable, graph,
+              CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
 #else
-    DRIVER(self, cuGraphInstantiate, &built->executable, graph, NULL, NULL, 0);
+    MD_DRIVER(self, cuGraphInstantiate, &built->executable, graph, NULL, NULL, 0);
 #endif
     if (graph)
         (void)self->functions.cuGraphDestroy(graph);
-    self->graph_builds += is_well(self);
+    self->graph_builds += is_ok(&self->base);
 }
 
 /* No earlier launch of a graph is still running. */
@@ -44,11 +44,11 @@ void cbr_md_replay_steps(cuda_simulation *self, int64_t steps)
 {
     for (int size = 0; size < GRAPH_SIZES; size++) {
         step_graph *graph = &self->graphs[size];
-        for (; is_well(self) && steps >= graph_steps[size]; steps -= graph_steps[size]) {
+        for (; is_ok(&self->base) && steps >= graph_steps[size]; steps -= graph_steps[size]) {
             if (!graph->executable || graph->generation != self->generation)
                 build(self, graph, graph_steps[size]);
             cbr_md_age_bricks(self, graph_steps[size]);
-            DRIVER(self, cuGraphLaunch, graph->executable, self->streams[MAIN_BRANCH]);
+            MD_DRIVER(self, cuGraphLaunch, graph->executable, self->streams[MAIN_BRANCH]);
         }
     }
 }

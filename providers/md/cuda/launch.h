@@ -8,8 +8,6 @@
 #include "providers/md/common/mesh.h"
 #include "providers/md/common/neighbours.h"
 
-#define LIST_BUFFER 0.16 /* nm */
-
 enum {
     WARP_LANES = 32,
 
@@ -25,38 +23,38 @@ enum {
     SEARCH_BLOCKS = 6
 };
 
-/* Each pair kernel is followed by its twin for a table of types. */
-#define MD_KERNELS(X)              \
-    X(md_pairs_plain)              \
-    X(md_pairs_plain_tabled)       \
-    X(md_pairs_switched)           \
-    X(md_pairs_switched_tabled)    \
-    X(md_pairs_precise)            \
-    X(md_pairs_precise_tabled)     \
-    X(md_pairs_with_energy)        \
-    X(md_pairs_with_energy_tabled) \
-    X(md_keep_books)               \
-    X(md_find_bounds)              \
-    X(md_bin_atoms)                \
-    X(md_lay_out_columns)          \
-    X(md_fill_cells)               \
-    X(md_assign_slots)             \
-    X(md_list_rows)                \
-    X(md_add_terms)                \
-    X(md_count_bricks)             \
-    X(md_lay_out_bricks)           \
-    X(md_fill_bricks)              \
-    X(md_spread_charges)           \
-    X(md_convert_grid)             \
-    X(md_convolve)                 \
-    X(md_gather_forces)            \
-    X(md_hand_on_site_forces)      \
-    X(md_collect_forces)           \
-    X(md_sum_energies)             \
-    X(md_move_units)               \
-    X(md_place_sites)              \
-    X(md_adopt_positions)          \
-    X(md_scale_molecules)
+/* Every kernel, with the threads in each of its blocks. */
+#define MD_KERNELS(X)                            \
+    X(md_pairs_plain, PAIR_THREADS)              \
+    X(md_pairs_plain_tabled, PAIR_THREADS)       \
+    X(md_pairs_switched, PAIR_THREADS)           \
+    X(md_pairs_switched_tabled, PAIR_THREADS)    \
+    X(md_pairs_precise, PAIR_THREADS)            \
+    X(md_pairs_precise_tabled, PAIR_THREADS)     \
+    X(md_pairs_with_energy, PAIR_THREADS)        \
+    X(md_pairs_with_energy_tabled, PAIR_THREADS) \
+    X(md_keep_books, USUAL_THREADS)              \
+    X(md_find_bounds, LONE_THREADS)              \
+    X(md_bin_atoms, USUAL_THREADS)               \
+    X(md_lay_out_columns, USUAL_THREADS)         \
+    X(md_fill_cells, USUAL_THREADS)              \
+    X(md_assign_slots, USUAL_THREADS)            \
+    X(md_list_rows, USUAL_THREADS)               \
+    X(md_add_terms, USUAL_THREADS)               \
+    X(md_count_bricks, USUAL_THREADS)            \
+    X(md_lay_out_bricks, USUAL_THREADS)          \
+    X(md_fill_bricks, USUAL_THREADS)             \
+    X(md_spread_charges, BRICK_THREADS)          \
+    X(md_convert_grid, USUAL_THREADS)            \
+    X(md_convolve, USUAL_THREADS)                \
+    X(md_gather_forces, BRICK_THREADS)           \
+    X(md_hand_on_site_forces, USUAL_THREADS)     \
+    X(md_collect_forces, USUAL_THREADS)          \
+    X(md_sum_energies, LONE_THREADS)             \
+    X(md_move_units, MOVE_THREADS)               \
+    X(md_place_sites, USUAL_THREADS)             \
+    X(md_adopt_positions, USUAL_THREADS)         \
+    X(md_scale_molecules, USUAL_THREADS)
 
 typedef struct __attribute__((aligned(16))) md_image {
     md_quanta shift;

@@ -1,63 +1,76 @@
 /* What a simulation holds of the driver's, from its making to its end. */
 #include "providers/md/cuda/simulation.h"
 
+extern const char cbr_md_image[]; /* the fat binary */
+
+static cubridge_status load_functions(md_functions *functions, error_sink errors)
+{
+    const cubridge_symbol driver[] = {MD_DRIVER_FUNCTIONS(SYMBOL_OF)};
+    const cubridge_symbol cufft[] = {CUFFT_FUNCTIONS(SYMBOL_OF)};
+    const cubridge_request requests[] = {REQUEST_FOR("cuda", driver), REQUEST_FOR("cufft", cufft)};
+    return errors.host->load(errors.host, requests, COUNT_OF(requests), errors.report);
+}
+
+cubridge_status cbr_cufft_status(error_sink errors, const char *function, int result)
+{
+    if (result == 0)
+        return CUBRIDGE_OK;
+    if (result == FFT_ALLOCATION_FAILED)
+        return cbr_raise(errors, CUBRIDGE_OUT_OF_MEMORY, "free some of the GPU's memory",
+                         "%s ran out of memory", function);
+    return cbr_raise(errors, CUBRIDGE_CUDA_ERROR,
+                     "run cuprobe doctor, to see whether this cuFFT suits the driver and the GPU",
+                     "%s failed with cuFFT's error %d", function, result);
+}
+
 void cbr_md_open_resources(cuda_simulation *self)
 {
-#define NAME(kernel) #kernel,
+#define NAME(kernel, threads) #kernel,
     static const char *const names[KERNEL_COUNT] = {MD_KERNELS(NAME)};
-    DRIVER(self, cuModuleLoadData, &self->module, cbr_md_image);
-    for (int i = 0; i < KERNEL_COUNT; i++)
-        DRIVER(self, cuModuleGetFunction, &self->kernels[i], self->module, names[i]);
+    self->base.status = load_functions(&self->functions, self->base.errors);
+    self->module = cbr_load_kernels(&self->base, cbr_md_image, names, KERNEL_COUNT, self->kernels);
 
     int lowest = 0;
     int highest = 0;
-    DRIVER(self, cuCtxGetStreamPriorityRange, &lowest, &highest);
+    MD_DRIVER(self, cuCtxGetStreamPriorityRange, &lowest, &highest);
     const int priorities[BRANCH_COUNT] = {
         [MESH_BRANCH] = highest, [MAIN_BRANCH] = (lowest + highest) / 2, [TERMS_BRANCH] = lowest};
     for (int branch = 0; branch < BRANCH_COUNT; branch++) {
-        DRIVER(self, cuStreamCreateWithPriority, &self->streams[branch], CU_STREAM_NON_BLOCKING,
-               priorities[branch]);
-        DRIVER(self, cuEventCreate, &self->events[branch], CU_EVENT_DISABLE_TIMING);
+        MD_DRIVER(self, cuStreamCreateWithPriority, &self->streams[branch], CU_STREAM_NON_BLOCKING,
+                  priorities[branch]);
+        MD_DRIVER(self, cuEventCreate, &self->events[branch], CU_EVENT_DISABLE_TIMING);
     }
 }
 
 /* An error can leave a branch that was never joined. */
-void cbr_md_wait_after_error(const cuda_simulation *self)
+void cbr_md_drain(cuda_simulation *self)
 {
     for (int branch = 0; branch < BRANCH_COUNT; branch++)
         if (self->streams[branch])
-            (void)self->functions.cuStreamSynchronize(self->streams[branch]);
+            cbr_drain(&self->base, self->streams[branch]);
 }
 
 /* Each thing goes before those that it uses. Errors here would only hide an earlier one. */
 void cbr_md_close_resources(cuda_simulation *self)
 {
     const md_functions *functions = &self->functions;
-    cbr_md_wait_after_error(self);
+    cbr_md_drain(self);
     for (int i = 0; i < GRAPH_SIZES; i++)
         if (self->graphs[i].executable)
             (void)functions->cuGraphExecDestroy(self->graphs[i].executable);
     for (int i = 0; i < self->plan_count; i++)
         (void)functions->cufftDestroy(self->plans[i]);
-    for (int i = 0; i < MAX_DEVICE_BLOCKS; i++)
-        cbr_release(self->session, self->blocks[i].address);
     for (int branch = 0; branch < BRANCH_COUNT; branch++)
         if (self->events[branch])
             (void)functions->cuEventDestroy(self->events[branch]);
     for (int branch = 0; branch < BRANCH_COUNT; branch++)
         if (self->streams[branch])
             (void)functions->cuStreamDestroy(self->streams[branch]);
-    if (self->module)
-        (void)functions->cuModuleUnload(self->module);
 }
 
 void cbr_md_copy(cuda_simulation *self, void *to, const void *from, size_t bytes)
 {
-    CUstream stream = self->streams[MAIN_BRANCH];
-    if (to && from)
-        DRIVER(self, cuMemcpyAsync, as_address(to), as_address(from), bytes, stream);
-    else if (to)
-        DRIVER(self, cuMemsetD8Async, as_address(to), 0, bytes, stream);
+    cbr_copy(&self->base, to, from, bytes, self->streams[MAIN_BRANCH]);
 }
 
 void cbr_md_wait(cuda_simulation *self)
@@ -65,24 +78,10 @@ void cbr_md_wait(cuda_simulation *self)
     DRIVER(self, cuStreamSynchronize, self->streams[MAIN_BRANCH]);
 }
 
-/* There are more records than a simulation has arrays, so one is always unused. */
-static device_block *block_at(cuda_simulation *self, const void *address)
-{
-    device_block *block = self->blocks;
-    while (block->address != address)
-        block++;
-    return block;
-}
-
 /* A copy of `items`, or zeros if they are NULL. An empty array is NULL. */
 void *cbr_md_device_array(cuda_simulation *self, const void *items, size_t count, size_t size)
 {
-    void *address = NULL;
-    if (is_well(self) && count * size > 0)
-        self->status = cbr_allocate(self->session, count * size, &address, self->errors.report);
-    if (!is_well(self) || !address)
-        return NULL;
-    *block_at(self, NULL) = (device_block){address, count * size};
+    void *address = cbr_allocate(&self->base, count * size);
     cbr_md_copy(self, address, items, count * size);
     return address;
 }
@@ -90,13 +89,7 @@ void *cbr_md_device_array(cuda_simulation *self, const void *items, size_t count
 /* Accepts NULL. */
 void cbr_md_zero_array(cuda_simulation *self, void *address)
 {
-    cbr_md_copy(self, address, NULL, block_at(self, address)->bytes);
-}
-
-void cbr_md_free_array(cuda_simulation *self, void *address)
-{
-    cbr_release(self->session, address);
-    *block_at(self, address) = (device_block){0};
+    cbr_md_copy(self, address, NULL, cbr_block_size(&self->base, address));
 }
 
 /* A plan's first run may allocate or load code, which a capture does not allow. */
@@ -107,7 +100,7 @@ void cbr_md_make_plans(cuda_simulation *self)
     for (int i = 0; i < PLAN_COUNT; i++) {
         size_t scratch = 0;
         CUFFT(self, cufftCreate, &self->plans[i]);
-        self->plan_count += is_well(self);
+        self->plan_count += is_ok(&self->base);
         CUFFT(self, cufftSetAutoAllocation, self->plans[i], false);
         CUFFT(self, cufftMakePlan3d, self->plans[i], mesh->grid[0], mesh->grid[1], mesh->grid[2],
               i == FORWARD_PLAN ? FFT_REAL_TO_COMPLEX : FFT_COMPLEX_TO_REAL, &scratch);

@@ -5,9 +5,9 @@
 #include "providers/md/common/backend.h"
 #include "providers/md/cuda/functions.h"
 #include "providers/md/cuda/launch.h"
-#include "providers/runtime/cuda/session.h"
+#include "providers/runtime/cuda/call.h"
 
-#define KERNEL_ID(name) ID_##name,
+#define KERNEL_ID(name, threads) ID_##name,
 typedef enum kernel_id { MD_KERNELS(KERNEL_ID) KERNEL_COUNT } kernel_id;
 #undef KERNEL_ID
 
@@ -15,12 +15,7 @@ typedef enum kernel_id { MD_KERNELS(KERNEL_ID) KERNEL_COUNT } kernel_id;
 typedef enum branch_id { MAIN_BRANCH, MESH_BRANCH, TERMS_BRANCH, BRANCH_COUNT } branch_id;
 
 enum { FORWARD_PLAN, BACKWARD_PLAN, PLAN_COUNT };
-enum { GRAPH_SIZES = 2, MAX_DEVICE_BLOCKS = 72 };
-
-typedef struct device_block {
-    void *address;
-    size_t bytes;
-} device_block;
+enum { GRAPH_SIZES = 2 };
 
 typedef struct step_graph {
     CUgraphExec executable;
@@ -28,19 +23,13 @@ typedef struct step_graph {
 } step_graph;
 
 typedef struct cuda_simulation {
-    const cuda_session *session;
+    provider_object base;
     const md_model *model;
     md_functions functions;
-
-    /* Of the call in hand. After its first error, nothing more is asked of the driver. */
-    error_sink errors;
-    cubridge_status status;
-
     CUmodule module;
     CUfunction kernels[KERNEL_COUNT];
     CUstream streams[BRANCH_COUNT];
     CUevent events[BRANCH_COUNT];
-    device_block blocks[MAX_DEVICE_BLOCKS];
     int plans[PLAN_COUNT];
     int plan_count;
 
@@ -59,17 +48,8 @@ typedef struct cuda_simulation {
     int64_t list_growths, graph_builds;
 } cuda_simulation;
 
-#define CUFFT(self, function, ...) CALL_CHECKED(self, cbr_cufft_status, function, __VA_ARGS__)
-
-static inline bool is_well(const cuda_simulation *self)
-{
-    return self->status == CUBRIDGE_OK;
-}
-
-static inline size_t groups_of(size_t items, size_t group)
-{
-    return (items + group - 1) / group;
-}
+#define MD_DRIVER(self, ...) CALL_LOADED(self, cbr_driver_status, __VA_ARGS__)
+#define CUFFT(self, ...) CALL_LOADED(self, cbr_cufft_status, __VA_ARGS__)
 
 static inline size_t grid_points(const md_mesh_arrays *mesh)
 {
@@ -90,13 +70,11 @@ static inline size_t brick_count(const md_mesh_arrays *mesh)
 /* resources.c: all that the driver makes, and the main stream's copies. */
 void cbr_md_open_resources(cuda_simulation *self);
 void cbr_md_close_resources(cuda_simulation *self);
-void cbr_md_wait_after_error(const cuda_simulation *self);
+cubridge_status cbr_cufft_status(error_sink errors, const char *function, int result);
+void cbr_md_drain(cuda_simulation *self);
 void *cbr_md_device_array(cuda_simulation *self, const void *items, size_t count, size_t size);
 void cbr_md_zero_array(cuda_simulation *self, void *address);
-void cbr_md_free_array(cuda_simulation *self, void *address);
 void cbr_md_make_plans(cuda_simulation *self);
-
-/* Copies nothing to NULL, and zeros from it. Host memory may be reused after a copy from it. */
 void cbr_md_copy(cuda_simulation *self, void *to, const void *from, size_t bytes);
 void cbr_md_wait(cuda_simulation *self);
 

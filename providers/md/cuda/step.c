@@ -14,24 +14,25 @@
  */
 enum { STEPS_BETWEEN_BRICK_SORTS = 24 };
 
-static unsigned block_size(kernel_id kernel)
-{
-    if (kernel <= ID_md_pairs_with_energy_tabled)
-        return PAIR_THREADS;
-    if (kernel == ID_md_find_bounds || kernel == ID_md_sum_energies)
-        return LONE_THREADS;
-    if (kernel == ID_md_spread_charges || kernel == ID_md_gather_forces)
-        return BRICK_THREADS;
-    return kernel == ID_md_move_units ? MOVE_THREADS : USUAL_THREADS;
-}
+#define BLOCK_SIZE(kernel, threads) [ID_##kernel] = (threads),
+static const unsigned block_sizes[KERNEL_COUNT] = {MD_KERNELS(BLOCK_SIZE)};
+
+static const struct {
+    kernel_id mixed, tabled; /* for a mixing rule, and for a table of types */
+} pair_kernels[PAIR_VARIANTS] = {
+    [PAIRS_PLAIN] = {ID_md_pairs_plain, ID_md_pairs_plain_tabled},
+    [PAIRS_SWITCHED] = {ID_md_pairs_switched, ID_md_pairs_switched_tabled},
+    [PAIRS_PRECISE] = {ID_md_pairs_precise, ID_md_pairs_precise_tabled},
+    [PAIRS_WITH_ENERGY] = {ID_md_pairs_with_energy, ID_md_pairs_with_energy_tabled},
+};
 
 void cbr_md_queue(cuda_simulation *self, kernel_id kernel, branch_id branch, size_t threads,
                   const md_launch *launch)
 {
-    unsigned size = block_size(kernel);
+    unsigned size = block_sizes[kernel];
     void *arguments[] = {(void *)launch};
     DRIVER(self, cuLaunchKernel, self->kernels[kernel],
-           (unsigned)groups_of(threads ? threads : 1, size), 1, 1, size, 1, 1, 0,
+           (unsigned)divide_up(threads ? threads : 1, size), 1, 1, size, 1, 1, 0,
            self->streams[branch], arguments, NULL);
 }
 
@@ -45,7 +46,7 @@ static void queue_items(cuda_simulation *self, kernel_id kernel, branch_id branc
 
 static void queue_search_kernel(cuda_simulation *self, kernel_id kernel, size_t threads)
 {
-    size_t most = (size_t)self->session->multiprocessors * SEARCH_BLOCKS * USUAL_THREADS;
+    size_t most = (size_t)self->base.session->multiprocessors * SEARCH_BLOCKS * USUAL_THREADS;
     cbr_md_queue(self, kernel, MAIN_BRANCH, threads < most ? threads : most, &self->launch);
 }
 
@@ -67,9 +68,10 @@ static void queue_pairs(cuda_simulation *self, const md_launch *launch)
         cbr_md_queue(self, ID_md_keep_books, MAIN_BRANCH, 1, launch);
         return;
     }
-    int kernel = ID_md_pairs_plain + 2 * pair_variant(&launch->law, launch->with_energy) +
-                 (launch->type_pairs != NULL);
-    cbr_md_queue(self, (kernel_id)kernel, MAIN_BRANCH,
+    int variant = pair_variant(&launch->law, launch->with_energy);
+    kernel_id kernel =
+        launch->type_pairs ? pair_kernels[variant].tabled : pair_kernels[variant].mixed;
+    cbr_md_queue(self, kernel, MAIN_BRANCH,
                  (size_t)cluster_capacity(launch->atom_count) * WARP_LANES, launch);
 }
 
@@ -97,7 +99,7 @@ static void queue_mesh(cuda_simulation *self, const md_launch *launch)
     const md_mesh_arrays *mesh = &launch->mesh;
     size_t threads = brick_count(mesh) * BRICK_THREADS;
     cbr_md_queue(self, ID_md_spread_charges, MESH_BRANCH, threads, launch);
-    queue_items(self, ID_md_convert_grid, MESH_BRANCH, groups_of(grid_points(mesh), 4), 1, *launch);
+    queue_items(self, ID_md_convert_grid, MESH_BRANCH, divide_up(grid_points(mesh), 4), 1, *launch);
     CUFFT(self, cufftExecR2C, self->plans[FORWARD_PLAN], mesh->points, mesh->spectrum);
     queue_items(self, ID_md_convolve, MESH_BRANCH, spectrum_entries(mesh), 1, *launch);
     CUFFT(self, cufftExecC2R, self->plans[BACKWARD_PLAN], mesh->spectrum, mesh->points);
@@ -113,8 +115,8 @@ static void queue_level(cuda_simulation *self, kernel_id kernel, int level, md_l
 
 static void wait_for_branch(cuda_simulation *self, branch_id waiting, branch_id awaited)
 {
-    DRIVER(self, cuEventRecord, self->events[awaited], self->streams[awaited]);
-    DRIVER(self, cuStreamWaitEvent, self->streams[waiting], self->events[awaited], 0);
+    MD_DRIVER(self, cuEventRecord, self->events[awaited], self->streams[awaited]);
+    MD_DRIVER(self, cuStreamWaitEvent, self->streams[waiting], self->events[awaited], 0);
 }
 
 void cbr_md_queue_forces(cuda_simulation *self, md_launch launch, bool in_step)

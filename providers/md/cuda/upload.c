@@ -13,10 +13,9 @@ static md_rows upload_rows(cuda_simulation *self, const md_rows *rows)
 void cbr_md_make_rows(cuda_simulation *self, int32_t capacity)
 {
     md_list_arrays *list = &self->launch.list;
-    if (!is_well(self))
+    if (!is_ok(&self->base))
         return;
-    if (list->entries)
-        cbr_md_free_array(self, list->entries);
+    cbr_release(&self->base, list->entries);
     size_t entries = (size_t)(list->slot_capacity / CLUSTER_ATOMS) * (size_t)capacity + WARP_LANES;
     list->entries =
         cbr_md_device_array(self, NULL, entries, sizeof *list->entries + sizeof *list->masks);
@@ -68,7 +67,7 @@ static void upload_nonbonded(cuda_simulation *self, const md_nonbonded *nonbonde
     ZEROS(list->traits, slots);
     ZEROS(list->shell_ends, slots / CLUSTER_ATOMS * ROW_SHELLS);
     ZEROS(launch->pair_sums, pair_sum_words(list));
-    cbr_md_make_rows(self, first_row_capacity(self->model, LIST_BUFFER));
+    cbr_md_make_rows(self, first_row_capacity(self->model));
 }
 
 /* A point has room for 16 of the largest charge, and more if the grid is coarse. An atom gives
@@ -87,7 +86,7 @@ static float choose_charge_units(const md_model *model, size_t points)
 static int32_t choose_brick_edge(const cuda_simulation *self, size_t points)
 {
     double bricks = fmax(self->launch.atom_count / (0.8 * BRICK_THREADS),
-                         0.75 * self->session->multiprocessors);
+                         0.75 * self->base.session->multiprocessors);
     return (int32_t)fmax(2, fmin(cbrt((double)points / bricks), MAX_BRICK_EDGE));
 }
 
@@ -103,8 +102,8 @@ static void upload_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
     for (int axis = 0; axis < 3; axis++)
         mesh->brick_counts[axis] = (mesh->grid[axis] - 1) / mesh->brick_edge + 1;
     mesh->charge_units = choose_charge_units(self->model, grid_points(mesh));
-    ZEROS(mesh->charges, 4 * groups_of(grid_points(mesh), 4));
-    ZEROS(mesh->points, 4 * groups_of(grid_points(mesh), 4));
+    ZEROS(mesh->charges, 4 * divide_up(grid_points(mesh), 4));
+    ZEROS(mesh->points, 4 * divide_up(grid_points(mesh), 4));
     ZEROS(mesh->spectrum, spectrum_entries(mesh));
     ZEROS(mesh->forces, 3 * atoms);
     ZEROS(mesh->bricks, brick_count(mesh) + 1);

@@ -13,9 +13,9 @@
 /* Zeroed, and never empty. NULL after an error. */
 static inline void *host_array(cuda_simulation *self, size_t count, size_t size)
 {
-    void *items = is_well(self) ? calloc(count + 1, size) : NULL;
-    if (is_well(self) && !items)
-        self->status = cbr_fail_to_allocate(self->errors, count * size, CUBRIDGE_HOST);
+    void *items = is_ok(&self->base) ? calloc(count + 1, size) : NULL;
+    if (is_ok(&self->base) && !items)
+        self->base.status = cbr_fail_to_allocate(self->base.errors, count * size, CUBRIDGE_HOST);
     return items;
 }
 

@@ -22,13 +22,13 @@ static int32_t batch_terms(const md_term_list *list)
 /* The terms that a step leaves out have batches of their own. */
 static size_t moving_batches(const md_term_list *list)
 {
-    return groups_of((size_t)list->moving_count, (size_t)batch_terms(list));
+    return divide_up((size_t)list->moving_count, (size_t)batch_terms(list));
 }
 
 static size_t all_batches(const md_term_list *list)
 {
     return moving_batches(list) +
-           groups_of((size_t)(list->count - list->moving_count), (size_t)batch_terms(list));
+           divide_up((size_t)(list->count - list->moving_count), (size_t)batch_terms(list));
 }
 
 static int compare_keys(const void *a, const void *b)
@@ -106,7 +106,7 @@ static void upload_batches(cuda_simulation *self)
     ZEROS(all.device_corners, corners);
     ZEROS(all.device_run_ends, corners);
     ZEROS(all.device_parameters, parameters);
-    if (all.batches && all.corners && all.run_ends && is_well(self))
+    if (all.batches && all.corners && all.run_ends && is_ok(&self->base))
         for (int32_t i = 0; i < self->model->term_list_count; i++)
             add_list(self, &all, &lists[i]);
     cbr_md_copy(self, all.device_corners, all.corners, corners * sizeof *all.corners);
@@ -129,7 +129,7 @@ static void upload_segments(cuda_simulation *self)
     starts[COULOMB_SEGMENT] = model->nonbonded ? model->atom_count : 0;
     starts[MESH_SEGMENT] = 2 * starts[COULOMB_SEGMENT];
     starts[FIRST_TERM_SEGMENT] =
-        starts[MESH_SEGMENT] + (int32_t)groups_of(spectrum_entries(&launch->mesh), WARP_LANES);
+        starts[MESH_SEGMENT] + (int32_t)divide_up(spectrum_entries(&launch->mesh), WARP_LANES);
     for (size_t i = FIRST_TERM_SEGMENT; i < segments; i++)
         starts[i + 1] =
             starts[i] + (int32_t)all_batches(&model->term_lists[i - FIRST_TERM_SEGMENT]);

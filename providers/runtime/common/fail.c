@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-cubridge_status cbr_fail(error_sink errors, cubridge_status code, const char *fix,
-                         const char *format, ...)
+cubridge_status cbr_raise(error_sink errors, cubridge_status code, const char *fix,
+                          const char *format, ...)
 {
     char message[256];
     va_list arguments;
@@ -16,7 +16,7 @@ cubridge_status cbr_fail(error_sink errors, cubridge_status code, const char *fi
 
 cubridge_status cbr_fail_to_allocate(error_sink errors, size_t bytes, cubridge_memory memory)
 {
-    return cbr_fail(errors, CUBRIDGE_OUT_OF_MEMORY, "free some memory, or work on fewer atoms",
-                    "could not allocate %zu bytes of %s memory", bytes,
-                    memory == CUBRIDGE_HOST ? "host" : "device");
+    return cbr_raise(errors, CUBRIDGE_OUT_OF_MEMORY, "free some memory, or work on fewer atoms",
+                     "could not allocate %zu bytes of %s memory", bytes,
+                     memory == CUBRIDGE_HOST ? "host" : "device");
 }

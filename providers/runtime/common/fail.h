@@ -10,12 +10,12 @@ typedef struct error_sink {
     cubridge_report *report;
 } error_sink;
 
-/* Each provider defines this, for the code that they share. */
-const cubridge_host *cbr_session_host(const void *session);
-
 /* Adds an error whose message is formatted as by printf(), and returns `code`. */
 __attribute__((format(printf, 4, 5))) cubridge_status
-cbr_fail(error_sink errors, cubridge_status code, const char *fix, const char *format, ...);
+cbr_raise(error_sink errors, cubridge_status code, const char *fix, const char *format, ...);
+
+/* Raises the error for a bad argument. A fix and a formatted message follow `errors`. */
+#define REFUSE(errors, ...) cbr_raise(errors, CUBRIDGE_INVALID_ARGUMENT, __VA_ARGS__)
 
 cubridge_status cbr_fail_to_allocate(error_sink errors, size_t bytes, cubridge_memory memory);
 

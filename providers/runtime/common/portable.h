@@ -19,6 +19,9 @@
 #define UNROLLED
 #endif
 
+#define QUOTE(text) #text
+#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
+
 /* The unit of every sum. It is unsigned so that partial sums may wrap, and it is spelled as CUDA's
  * atomics spell it. */
 typedef unsigned long long cbr_word;
@@ -40,6 +43,21 @@ CBR_INLINE int larger(int a, int b)
 CBR_INLINE int smaller(int a, int b)
 {
     return a < b ? a : b;
+}
+
+CBR_INLINE cbr_word larger_word(cbr_word a, cbr_word b)
+{
+    return a > b ? a : b;
+}
+
+CBR_INLINE cbr_word smaller_word(cbr_word a, cbr_word b)
+{
+    return a < b ? a : b;
+}
+
+CBR_INLINE size_t divide_up(size_t items, size_t group)
+{
+    return (items + group - 1) / group;
 }
 
 #endif

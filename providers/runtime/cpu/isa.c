@@ -30,7 +30,7 @@ cubridge_status cbr_choose_isa(cpu_isa *isa, error_sink errors)
             return CUBRIDGE_OK;
         }
     }
-    return cbr_fail(errors, CUBRIDGE_INVALID_SETTING,
-                    "set it to baseline, avx2 or avx512, or unset it",
-                    "CUBRIDGE_CPU_ISA is \"%.64s\"", cap);
+    return cbr_raise(errors, CUBRIDGE_INVALID_SETTING,
+                     "set it to baseline, avx2 or avx512, or unset it",
+                     "CUBRIDGE_CPU_ISA is \"%.64s\"", cap);
 }

@@ -16,4 +16,17 @@ cubridge_status cbr_choose_isa(cpu_isa *isa, error_sink errors);
 #define KERNEL_NAME_EXPAND(name, precision, isa) KERNEL_NAME_PASTE(name, precision, isa)
 #define KERNEL_NAME_PASTE(name, precision, isa) cbr_##name##_##precision##_##isa
 
+/* Applies X(enumerator, name, ...) to each set that is compiled. */
+#ifdef __x86_64__
+#define EACH_ISA(X, ...)                   \
+    X(ISA_BASELINE, baseline, __VA_ARGS__) \
+    X(ISA_AVX2, avx2, __VA_ARGS__) X(ISA_AVX512, avx512, __VA_ARGS__)
+#else
+#define EACH_ISA(X, ...) X(ISA_BASELINE, baseline, __VA_ARGS__)
+#endif
+
+/* These declare a kernel's copies in both precisions, and list them for a table by set. */
+#define DECLARE_COPIES(id, isa, type, name) type cbr_##name##_32_##isa, cbr_##name##_64_##isa;
+#define LIST_COPIES(id, isa, name) [id] = {cbr_##name##_32_##isa, cbr_##name##_64_##isa},
+
 #endif

@@ -132,6 +132,16 @@ thread_pool *cbr_pool_create(int capacity)
     return pool;
 }
 
+thread_pool *cbr_pool_for(provider_object *owner, int capacity)
+{
+    thread_pool *pool = cbr_pool_create(capacity);
+    if (!pool && is_ok(owner))
+        owner->status = cbr_raise(owner->errors, CUBRIDGE_OUT_OF_MEMORY,
+                                  "free some memory, or use fewer threads",
+                                  "could not allocate a pool of %d threads", capacity);
+    return pool;
+}
+
 static void stop_helpers(thread_pool *pool)
 {
     pthread_mutex_lock(&pool->lock);

@@ -2,8 +2,7 @@
 #ifndef PROVIDERS_CPU_POOL_H
 #define PROVIDERS_CPU_POOL_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "providers/runtime/common/object.h"
 
 typedef struct thread_pool thread_pool;
 
@@ -16,6 +15,9 @@ typedef void pool_task(void *context, worker_id worker);
 
 /* For up to `capacity` workers. Starts no thread yet. NULL if memory is short. */
 thread_pool *cbr_pool_create(int capacity);
+
+/* Creates one for `owner`, whose status gets any failure. */
+thread_pool *cbr_pool_for(provider_object *owner, int capacity);
 
 /* Accepts NULL. */
 void cbr_pool_destroy(thread_pool *pool);

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { BLOCK_ALIGNMENT = 256 };
-
 cubridge_status cbr_open_session(const cubridge_host *host, void **opened, cubridge_report *report)
 {
     error_sink errors = {host, report};
@@ -15,7 +13,7 @@ cubridge_status cbr_open_session(const cubridge_host *host, void **opened, cubri
     cpu_session *session = malloc(sizeof *session);
     if (!session)
         return cbr_fail_to_allocate(errors, sizeof *session, CUBRIDGE_HOST);
-    *session = (cpu_session){host, isa};
+    *session = (cpu_session){.host = host, .isa = isa};
     *opened = session;
     return CUBRIDGE_OK;
 }
@@ -25,29 +23,27 @@ void cbr_close_session(void *opened)
     free(opened);
 }
 
-const cubridge_host *cbr_session_host(const void *session)
+const cubridge_host *cbr_session_host(const provider_session *session)
 {
-    return ((const cpu_session *)session)->host;
+    return session->host;
 }
 
-cubridge_status cbr_allocate(const cpu_session *session, size_t bytes, void **block,
-                             cubridge_report *report)
+cubridge_status cbr_session_allocate(const provider_session *session, size_t bytes, void **block,
+                                     error_sink errors)
 {
     const cubridge_allocator *allocator = session->host->allocator;
     if (allocator)
         *block = allocator->allocate(allocator->user, bytes, CUBRIDGE_HOST);
     else if (posix_memalign(block, BLOCK_ALIGNMENT, bytes) != 0)
         *block = NULL;
-    if (!*block)
-        return cbr_fail_to_allocate((error_sink){session->host, report}, bytes, CUBRIDGE_HOST);
-    return CUBRIDGE_OK;
+    return *block ? CUBRIDGE_OK : cbr_fail_to_allocate(errors, bytes, CUBRIDGE_HOST);
 }
 
-void cbr_release(const cpu_session *session, void *block)
+void cbr_session_release(const provider_session *session, void *block)
 {
     const cubridge_allocator *allocator = session->host->allocator;
-    if (!allocator)
-        free(block);
-    else if (block)
+    if (allocator)
         allocator->release(allocator->user, block, CUBRIDGE_HOST);
+    else
+        free(block);
 }

@@ -1,17 +1,9 @@
 #include "providers/runtime/cuda/driver.h"
 
-#define QUOTE(text) #text
-
-cubridge_status cbr_load_driver(cuda_driver *driver, error_sink errors)
+cubridge_status cbr_load_driver(cuda_driver *functions, error_sink errors)
 {
-#define SYMBOL(function) {QUOTE(function), &driver->function, false},
-    const cubridge_symbol symbols[] = {DRIVER_FUNCTIONS(SYMBOL)};
-    const cubridge_request request = {
-        .size = sizeof request,
-        .library = "cuda",
-        .symbols = symbols,
-        .symbol_count = sizeof symbols / sizeof symbols[0],
-    };
+    const cubridge_symbol symbols[] = {DRIVER_FUNCTIONS(SYMBOL_OF)};
+    const cubridge_request request = REQUEST_FOR("cuda", symbols);
     return errors.host->load(errors.host, &request, 1, errors.report);
 }
 

@@ -3,7 +3,7 @@
 #ifndef PROVIDERS_CUDA_DRIVER_H
 #define PROVIDERS_CUDA_DRIVER_H
 
-#include "providers/runtime/common/fail.h"
+#include "providers/runtime/common/session.h"
 
 #include <cuda.h>
 
@@ -28,27 +28,29 @@
     X(cuPointerGetAttribute)                       \
     X(cuStreamSynchronize)
 
+/* A list of functions becomes the fields of a struct, and then the symbols that fill `functions`.
+ * A library's list gives each function's parameters, since its header may be absent. */
+#define DRIVER_FIELD(function) __typeof__(function) *(function);
+#define LIBRARY_FIELD(function, ...) int (*(function))(__VA_ARGS__);
+#define SYMBOL_OF(function, ...) {.name = QUOTE(function), .pointer = &functions->function},
+#define REQUEST_FOR(name, list)                                                 \
+    (cubridge_request)                                                          \
+    {                                                                           \
+        .size = sizeof(cubridge_request), .library = (name), .symbols = (list), \
+        .symbol_count = COUNT_OF(list)                                          \
+    }
+
 typedef struct cuda_driver {
-#define DECLARE_FIELD(function) __typeof__(function) *(function);
-    DRIVER_FUNCTIONS(DECLARE_FIELD)
-#undef DECLARE_FIELD
+    DRIVER_FUNCTIONS(DRIVER_FIELD)
 } cuda_driver;
 
-cubridge_status cbr_load_driver(cuda_driver *driver, error_sink errors);
+cubridge_status cbr_load_driver(cuda_driver *functions, error_sink errors);
 
 cubridge_status cbr_driver_status(error_sink errors, const char *function, CUresult result);
 
 /* Calls a driver function, and reports its failure by name. */
 #define CALL_DRIVER(driver, errors, function, ...) \
     cbr_driver_status(errors, #function, (driver)->function(__VA_ARGS__))
-
-/* For an object with `functions`, `errors` and a `status`, which keeps the first error. After that,
- * no call is made. */
-#define CALL_CHECKED(self, check, function, ...) \
-    ((void)((self)->status == CUBRIDGE_OK &&     \
-            ((self)->status =                    \
-                 check((self)->errors, #function, (self)->functions.function(__VA_ARGS__)))))
-#define DRIVER(self, function, ...) CALL_CHECKED(self, cbr_driver_status, function, __VA_ARGS__)
 
 /* Host and device share one address space, but the Driver API takes addresses as integers. */
 static inline CUdeviceptr as_address(const void *pointer)

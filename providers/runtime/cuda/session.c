@@ -8,10 +8,10 @@ cubridge_status cbr_enter(const cuda_session *session, cubridge_report *report)
 {
     error_sink errors = {session->host, report};
     if (getpid() != session->process)
-        return cbr_fail(errors, CUBRIDGE_FORKED,
-                        "fork before opening a CUDA provider, or start the child with exec",
-                        "CUDA was started in process %d, and cannot be used after fork()",
-                        (int)session->process);
+        return cbr_raise(errors, CUBRIDGE_FORKED,
+                         "fork before opening a CUDA provider, or start the child with exec",
+                         "CUDA was started in process %d, and cannot be used after fork()",
+                         (int)session->process);
     return CALL_DRIVER(&session->driver, errors, cuCtxPushCurrent, session->context);
 }
 
@@ -21,15 +21,14 @@ void cbr_leave(const cuda_session *session)
     (void)session->driver.cuCtxPopCurrent(&left);
 }
 
-const cubridge_host *cbr_session_host(const void *session)
+const cubridge_host *cbr_session_host(const provider_session *session)
 {
-    return ((const cuda_session *)session)->host;
+    return session->host;
 }
 
-cubridge_status cbr_allocate(const cuda_session *session, size_t bytes, void **block,
-                             cubridge_report *report)
+cubridge_status cbr_session_allocate(const provider_session *session, size_t bytes, void **block,
+                                     error_sink errors)
 {
-    error_sink errors = {session->host, report};
     const cubridge_allocator *allocator = session->host->allocator;
     if (allocator) {
         *block = allocator->allocate(allocator->user, bytes, CUBRIDGE_DEVICE);
@@ -44,11 +43,9 @@ cubridge_status cbr_allocate(const cuda_session *session, size_t bytes, void **b
     return cbr_driver_status(errors, "cuMemAlloc", result);
 }
 
-void cbr_release(const cuda_session *session, void *block)
+void cbr_session_release(const provider_session *session, void *block)
 {
     const cubridge_allocator *allocator = session->host->allocator;
-    if (!block)
-        return;
     if (allocator)
         allocator->release(allocator->user, block, CUBRIDGE_DEVICE);
     else
@@ -64,10 +61,8 @@ cubridge_status cbr_check_reachable(const cuda_session *session, const char *nam
     CUresult result = session->driver.cuPointerGetAttribute(
         &mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, as_address(array));
     if (result == CUDA_ERROR_INVALID_VALUE)
-        return cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT,
-                        "allocate it on that GPU, or pass host arrays with CUBRIDGE_HOST",
-                        "%s is not memory that GPU %d can reach", name,
-                        session->host->info->device);
+        return REFUSE(errors, "allocate it on that GPU, or pass host arrays with CUBRIDGE_HOST",
+                      "%s is not memory that GPU %d can reach", name, session->host->info->device);
     return cbr_driver_status(errors, "cuPointerGetAttribute", result);
 }
 
@@ -84,7 +79,7 @@ static cubridge_status open_device(cuda_session *session, error_sink errors)
     const cuda_driver *driver = &session->driver;
     cubridge_status status =
         CALL_DRIVER(driver, errors, cuDeviceGet, &session->device, session->host->info->device);
-    for (size_t i = 0; status == CUBRIDGE_OK && i < sizeof facts / sizeof facts[0]; i++)
+    for (size_t i = 0; status == CUBRIDGE_OK && i < COUNT_OF(facts); i++)
         status = CALL_DRIVER(driver, errors, cuDeviceGetAttribute, facts[i].value,
                              facts[i].attribute, session->device);
     if (status != CUBRIDGE_OK)
@@ -93,28 +88,27 @@ static cubridge_status open_device(cuda_session *session, error_sink errors)
                        session->device);
 }
 
-/* Done on opening, so that a GPU without code is known while the host can still choose another
- * provider. */
 static cubridge_status load_modules(cuda_session *session, error_sink errors)
 {
     cubridge_status status = cbr_enter(session, errors.report);
     if (status != CUBRIDGE_OK)
         return status;
-    for (int image = 0; status == CUBRIDGE_OK && image < IMAGE_COUNT; image++)
+    for (size_t image = 0; status == CUBRIDGE_OK && image < session->image_count; image++)
         status = CALL_DRIVER(&session->driver, errors, cuModuleLoadData, &session->modules[image],
-                             cbr_images[image]);
+                             session->images[image]);
     cbr_leave(session);
     return status;
 }
 
-cubridge_status cbr_open_session(const cubridge_host *host, void **opened, cubridge_report *report)
+cubridge_status cbr_open_session(const cubridge_host *host, const void *const *images,
+                                 size_t image_count, void **opened, cubridge_report *report)
 {
     error_sink errors = {host, report};
-    cuda_session *session = calloc(1, sizeof *session);
+    cuda_session *session = calloc(1, sizeof *session + image_count * sizeof(CUmodule));
     if (!session)
         return cbr_fail_to_allocate(errors, sizeof *session, CUBRIDGE_HOST);
-    session->host = host;
-    session->process = getpid();
+    *session = (cuda_session){
+        .host = host, .process = getpid(), .images = images, .image_count = image_count};
 
     cubridge_status status = cbr_load_driver(&session->driver, errors);
     if (status == CUBRIDGE_OK)
@@ -133,7 +127,7 @@ void cbr_close_session(void *opened)
     cuda_session *session = opened;
     if (session->context && session->process == getpid()) {
         if (cbr_enter(session, NULL) == CUBRIDGE_OK) {
-            for (int image = 0; image < IMAGE_COUNT; image++)
+            for (size_t image = 0; image < session->image_count; image++)
                 if (session->modules[image])
                     (void)session->driver.cuModuleUnload(session->modules[image]);
             cbr_leave(session);

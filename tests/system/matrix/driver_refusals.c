@@ -8,8 +8,7 @@ static int refuse(void)
     return CUDA_ERROR_NOT_SUPPORTED;
 }
 
-#define QUOTE(text) #text
-#define REFUSE(function) \
+#define REFUSING_STUB(function) \
     int refused_##function(void) __asm__(QUOTE(function)) __attribute__((weak, alias("refuse")));
 
-DRIVER_FUNCTIONS(REFUSE)
+DRIVER_FUNCTIONS(REFUSING_STUB)

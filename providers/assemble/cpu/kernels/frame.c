@@ -2,11 +2,6 @@
  * write. Floating-point work is done in the pool's tasks alone, for the sake of their rounding. */
 #include "providers/assemble/cpu/kernels/job.h"
 
-static cbr_word earlier(cbr_word a, cbr_word b)
-{
-    return a < b ? a : b;
-}
-
 static void clear_sums(void *context, worker_id worker)
 {
     const frame_job *job = context;
@@ -19,7 +14,7 @@ static void write_result(real result, real *output, cbr_word place, fault_places
 {
     *output = result;
     if (!is_finite(result))
-        faults->result = earlier(faults->result, place);
+        faults->result = smaller_word(faults->result, place);
 }
 
 static void write_results(void *context, worker_id worker)
@@ -50,8 +45,8 @@ static void merge_findings(frame_job *job, const worker_scratch *worker)
             job->tally.census[quantity][bin] += worker->tally.census[quantity][bin];
     for (int word = 0; word < LIMBS * VIRIAL_VALUES; word++)
         job->tally.virial[word] += worker->tally.virial[word];
-    job->faults.slot = earlier(job->faults.slot, worker->faults.slot);
-    job->faults.result = earlier(job->faults.result, worker->faults.result);
+    job->faults.slot = smaller_word(job->faults.slot, worker->faults.slot);
+    job->faults.result = smaller_word(job->faults.result, worker->faults.result);
 }
 
 /* Runs a task on all workers, and adds what they found to the job. */

@@ -4,7 +4,6 @@
 
 #include "providers/assemble/common/frame.h"
 #include "providers/assemble/cpu/assembler.h"
-#include "providers/runtime/cpu/isa.h"
 
 typedef struct frame_job {
     const assemble_scratch *scratch;

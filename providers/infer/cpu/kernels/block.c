@@ -22,7 +22,7 @@ CBR_INLINE slot_input embed(const centre_work *self, int32_t type, int32_t slot,
     const infer_section *section = &self->sections[type];
     const infer_net *net = &model->nets[section->net];
     const real *ways =
-        (const real *)self->job->ways + 3 * (self->first_slot + (size_t)section->first);
+        (const real *)self->job->slots.ways + 3 * (self->first_slot + (size_t)section->first);
     slot_input input = input_of(model, section, net, slot, self->filled[type], ways);
     real *restrict values = self->values, *restrict slopes = self->slopes;
     if (input.interval == OFF_TABLE) {
@@ -117,8 +117,9 @@ static void pull_back_centre(const centre_work *self, const real *by_descriptor)
             size_t at = self->first_slot + (size_t)section->first + (size_t)slot;
             quartet by_row = row_gradient(self, embed(self, type, slot, true).row);
             pull_on_centre(model, statistics_of(model, section, slot),
-                           (const real *)job->ways + 3 * at, by_row, (real *)job->pulls + 3 * at);
-            ((real *)job->factors)[at] = 1;
+                           (const real *)job->slots.ways + 3 * at, by_row,
+                           (real *)job->slots.pulls + 3 * at);
+            ((real *)job->slots.factors)[at] = 1;
         }
     }
 }

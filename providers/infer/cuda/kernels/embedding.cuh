@@ -117,7 +117,7 @@ CBR_INLINE slot_batch share_inputs(const infer_launch &launch, const section_vie
                                    int32_t first, int32_t end)
 {
     __shared__ slot_input inputs[INFER_WARPS][WARP_SIZE];
-    const real *ways = static_cast<const real *>(launch.ways) + 3 * view.first_slot;
+    const real *ways = static_cast<const real *>(launch.slots.ways) + 3 * view.first_slot;
     slot_input own = {};
     if (first + lane_index() < end)
         own = input_of(&launch.model, &view.section, &view.net, first + lane_index(), view.filled,
@@ -278,9 +278,9 @@ CBR_INLINE void pull_back_section(const infer_launch &launch, const section_view
         int32_t slot = first + lane_index();
         size_t at = view.first_slot + size_t(slot);
         pull_on_centre(&launch.model, statistics_of(&launch.model, &view.section, slot),
-                       static_cast<const real *>(launch.ways) + 3 * at, by_rows[lane_index()],
-                       static_cast<real *>(launch.pulls) + 3 * at);
-        static_cast<real *>(launch.factors)[at] = 1;
+                       static_cast<const real *>(launch.slots.ways) + 3 * at, by_rows[lane_index()],
+                       static_cast<real *>(launch.slots.pulls) + 3 * at);
+        static_cast<real *>(launch.slots.factors)[at] = 1;
     }
 }
 

@@ -74,10 +74,10 @@ CBR_INLINE void place_candidate(const infer_launch &launch, const centre_view &o
     if (rank >= section.size)
         return;
     size_t slot = own.first_slot + size_t(section.first + rank);
-    launch.neighbours[slot] = key.index;
+    launch.slots.neighbours[slot] = key.index;
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
-        static_cast<real *>(launch.ways)[3 * slot + axis] = found.ways[3 * index + axis];
+        static_cast<real *>(launch.slots.ways)[3 * slot + axis] = found.ways[3 * index + axis];
 }
 
 INFER_KERNEL(infer_fill_rows)

@@ -37,14 +37,15 @@ static cubridge_status scaled_box(const md_engine *self, double factor, md_box *
         box_of(vec3_scale(old->a, factor), vec3_scale(old->b, factor), vec3_scale(old->c, factor));
     double narrowest = fmin(box->a.x, fmin(box->b.y, box->c.z));
     if (narrowest < fmax(2 * self->model.periodic_cutoff, MD_MIN_WIDTH))
-        return cbr_fail(errors, CUBRIDGE_UNSUPPORTED, "use a larger system, or a shorter cutoff",
-                        "at step %lld, the barostat would shrink the box to %g nm, less than twice "
-                        "the cutoff",
-                        (long long)self->step, narrowest);
+        return cbr_raise(
+            errors, CUBRIDGE_UNSUPPORTED, "use a larger system, or a shorter cutoff",
+            "at step %lld, the barostat would shrink the box to %g nm, less than twice "
+            "the cutoff",
+            (long long)self->step, narrowest);
     if (fmax(box->a.x, fmax(box->b.y, box->c.z)) > MD_MAX_COORDINATE / 2)
-        return cbr_fail(errors, CUBRIDGE_UNSUPPORTED, "raise the pressure",
-                        "at step %lld, the barostat is growing the box without bound",
-                        (long long)self->step);
+        return cbr_raise(errors, CUBRIDGE_UNSUPPORTED, "raise the pressure",
+                         "at step %lld, the barostat is growing the box without bound",
+                         (long long)self->step);
     return CUBRIDGE_OK;
 }
 

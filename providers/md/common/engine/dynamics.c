@@ -22,7 +22,7 @@ static cubridge_status check_ranges(const cubridge_md_dynamics *given, error_sin
         {"barostat_interval", given->barostat_interval, 0, INT32_MAX},
         {"centre_of_mass_interval", given->centre_of_mass_interval, 0, INT32_MAX},
     };
-    for (size_t i = 0; i < sizeof numbers / sizeof numbers[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
         if (!(numbers[i].value >= numbers[i].least && numbers[i].value <= numbers[i].most))
             return REFUSE(errors, "correct the dynamics", "%s is %g; it must be from %g to %g",
                           numbers[i].name, numbers[i].value, numbers[i].least, numbers[i].most);

@@ -17,11 +17,11 @@ cubridge_status cbr_md_explain_fault(const md_fault *fault, error_sink errors)
     if (fault->kind == MD_NO_FAULT)
         return CUBRIDGE_OK;
     if (fault->kind == MD_BAD_CHARGE_DENSITY)
-        return cbr_fail(errors, CUBRIDGE_BLOWN_UP, fix,
-                        "at step %lld, one point of PME's grid has more charge than it can hold",
-                        (long long)fault->step);
-    return cbr_fail(errors, CUBRIDGE_BLOWN_UP, fix, "at step %lld, atom %d %s",
-                    (long long)fault->step, fault->atom, causes[fault->kind]);
+        return cbr_raise(errors, CUBRIDGE_BLOWN_UP, fix,
+                         "at step %lld, one point of PME's grid has more charge than it can hold",
+                         (long long)fault->step);
+    return cbr_raise(errors, CUBRIDGE_BLOWN_UP, fix, "at step %lld, atom %d %s",
+                     (long long)fault->step, fault->atom, causes[fault->kind]);
 }
 
 static void complete_energies(const md_engine *self, const md_sums *sums,

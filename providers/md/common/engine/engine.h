@@ -4,8 +4,6 @@
 
 #include "providers/md/common/backend.h"
 
-#define REFUSE(errors, ...) cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT, __VA_ARGS__)
-
 typedef struct md_barostat {
     double volume_step; /* 0 before the first trial */
     int32_t trials;

@@ -13,7 +13,7 @@ typedef struct md_builder {
 } md_builder;
 
 #define FAIL_BUILD(builder, code, ...) \
-    ((builder)->status = cbr_fail((builder)->errors, code, __VA_ARGS__), false)
+    ((builder)->status = cbr_raise((builder)->errors, code, __VA_ARGS__), false)
 #define REJECT(builder, ...) \
     FAIL_BUILD(builder, CUBRIDGE_INVALID_ARGUMENT, "correct the system", __VA_ARGS__)
 

@@ -33,26 +33,25 @@ cubridge_status cbr_md_take_box(const double rows[3][3], double cutoff, md_box *
     for (int axis = 0; axis < 3; axis++) {
         double width = rows[axis][axis];
         if (!(width >= MD_MIN_WIDTH && width <= MD_MAX_COORDINATE))
-            return cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT, "give the box vectors in nm",
-                            "the box is %g nm along %c; it must be from %g to %g", width,
-                            'x' + axis, MD_MIN_WIDTH, MD_MAX_COORDINATE);
+            return REFUSE(errors, "give the box vectors in nm",
+                          "the box is %g nm along %c; it must be from %g to %g", width, 'x' + axis,
+                          MD_MIN_WIDTH, MD_MAX_COORDINATE);
         if (width < 2 * cutoff)
-            return cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT,
-                            "use a larger box, or a shorter cutoff",
-                            "the box is %g nm along %c, less than twice the cutoff of %g nm", width,
-                            'x' + axis, cutoff);
+            return REFUSE(errors, "use a larger box, or a shorter cutoff",
+                          "the box is %g nm along %c, less than twice the cutoff of %g nm", width,
+                          'x' + axis, cutoff);
     }
     if (rows[0][1] != 0 || rows[0][2] != 0 || rows[1][2] != 0 || !is_reduced(rows))
-        return cbr_fail(errors, CUBRIDGE_INVALID_ARGUMENT,
-                        "put a along x and b in the xy plane, with a_x >= 2 |b_x|, "
-                        "a_x >= 2 |c_x| and b_y >= 2 |c_y|",
-                        "the box vectors are not in reduced form");
+        return REFUSE(errors,
+                      "put a along x and b in the xy plane, with a_x >= 2 |b_x|, "
+                      "a_x >= 2 |c_x| and b_y >= 2 |c_y|",
+                      "the box vectors are not in reduced form");
     double shortest = fmin(rows[0][0], fmin(rows[1][1], rows[2][2]));
     double longest = fmax(rows[0][0], fmax(rows[1][1], rows[2][2]));
     if (cutoff > 0 && longest > MAX_ASPECT * shortest)
-        return cbr_fail(errors, CUBRIDGE_UNSUPPORTED, "shorten the longest box vector",
-                        "the box's widths run from %g to %g nm; their ratio may be at most %g",
-                        shortest, longest, MAX_ASPECT);
+        return cbr_raise(errors, CUBRIDGE_UNSUPPORTED, "shorten the longest box vector",
+                         "the box's widths run from %g to %g nm; their ratio may be at most %g",
+                         shortest, longest, MAX_ASPECT);
     *box = box_of(vec3_of(rows[0][0], 0, 0), vec3_of(rows[1][0], rows[1][1], 0),
                   vec3_of(rows[2][0], rows[2][1], rows[2][2]));
     return CUBRIDGE_OK;
@@ -115,7 +114,7 @@ cubridge_status cbr_md_build_model(const cubridge_md_system *system, md_model *m
     };
     *model = (md_model){0};
     md_builder builder = {system, model, errors};
-    for (size_t i = 0; i < sizeof stages / sizeof stages[0] && stages[i](&builder);)
+    for (size_t i = 0; i < COUNT_OF(stages) && stages[i](&builder);)
         i++;
     cbr_md_free_allocations(builder.scratch);
     return builder.status;

@@ -36,7 +36,7 @@ static int32_t quick_size(int32_t least)
 {
     static const int32_t sizes[] = {16,  20,  36,  40,  50,  64,  70,  80, 84,
                                     100, 108, 128, 144, 160, 192, 216, 256};
-    for (size_t i = 0; i < sizeof sizes / sizeof sizes[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
         if (sizes[i] >= least)
             return sizes[i];
     return smooth_size(least);
