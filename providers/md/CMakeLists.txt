@@ -2,11 +2,11 @@ add_common_sources(
   engine/barostat.c engine/dynamics.c engine/energy.c engine/engine.c engine/minimiser.c
   engine/state.c
   model/builder.c model/electrostatics.c model/lennard_jones.c model/maps.c model/model.c
-  model/molecules.c model/nonbonded.c model/pme_parameters.c model/sites.c model/terms.c model/units.c)
+  model/molecules.c model/nonbonded.c model/pme_parameters.c model/sites.c model/terms.c model/groups.c)
 
 add_cpu_sources(backend.c convolution.c forces.c mesh.c motion.c search.c)
 # Without these two options, a loop with a root or a choice in it is not vectorised.
-add_cpu_kernels(SOURCES kernels/fft.c kernels/pairs.c kernels/row.c PRECISIONS 32 AVX512_WIDTH 512
+add_cpu_kernels(SOURCES kernels/fft.c kernels/pairs.c kernels/pair_list.c PRECISIONS 32 AVX512_WIDTH 512
                 OPTIONS -fno-math-errno -fno-trapping-math)
 
 add_cuda_sources(backend.c graphs.c resources.c step.c upload.c upload_terms.c)

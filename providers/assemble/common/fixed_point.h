@@ -5,7 +5,7 @@
 #ifndef PROVIDERS_FIXED_POINT_H
 #define PROVIDERS_FIXED_POINT_H
 
-#include "providers/assemble/common/census.h"
+#include "providers/assemble/common/bounds.h"
 #include "providers/assemble/common/rounding.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef PROVIDERS_ASSEMBLE_LAYOUT_H
 #define PROVIDERS_ASSEMBLE_LAYOUT_H
 
-#include "providers/assemble/common/census.h"
+#include "providers/assemble/common/bounds.h"
 
 #include <cubridge/assemble.h>
 

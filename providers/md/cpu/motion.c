@@ -1,7 +1,7 @@
 /* What changes the positions. */
 #include "providers/md/common/motion.h"
+#include "providers/md/common/groups.h"
 #include "providers/md/common/sites.h"
-#include "providers/md/common/units.h"
 #include "providers/md/cpu/simulation.h"
 
 typedef struct move {

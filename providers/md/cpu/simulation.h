@@ -4,7 +4,7 @@
 #define PROVIDERS_CPU_MD_SIMULATION_H
 
 #include "providers/md/common/backend.h"
-#include "providers/md/common/neighbours.h"
+#include "providers/md/common/pair_list.h"
 #include "providers/md/common/spline.h"
 #include "providers/md/cpu/fft.h"
 #include "providers/md/cpu/sums.h"

@@ -6,7 +6,7 @@
 #define PROVIDERS_CUDA_MD_LAUNCH_H
 
 #include "providers/md/common/mesh.h"
-#include "providers/md/common/neighbours.h"
+#include "providers/md/common/pair_list.h"
 
 enum {
     WARP_LANES = 32,

@@ -1,7 +1,7 @@
 /* Good data gives accurate results, whose bits depend on the frame alone. */
 #include "suite.h"
 
-#include "providers/assemble/common/census.h"
+#include "providers/assemble/common/bounds.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #define PROVIDERS_CUDA_ASSEMBLE_LOAD_CUH
 
 #include "providers/assemble/common/frame.h"
-#include "providers/runtime/cuda/team.cuh"
+#include "providers/runtime/cuda/grid.cuh"
 
 static_assert(CHUNK_SIZE == WARP_SIZE, "a lane takes one slot of a chunk");
 

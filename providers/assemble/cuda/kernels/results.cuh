@@ -4,7 +4,7 @@
 
 #include "providers/assemble/common/frame.h"
 #include "providers/assemble/cuda/launch.h"
-#include "providers/runtime/cuda/team.cuh"
+#include "providers/runtime/cuda/grid.cuh"
 
 /* Calls visit(result, output, place) for this thread's share of the results. */
 template <assemble_outputs Outputs, typename Visitor>

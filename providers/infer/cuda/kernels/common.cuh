@@ -4,7 +4,7 @@
 
 #include "providers/infer/common/environment.h"
 #include "providers/infer/cuda/launch.h"
-#include "providers/runtime/cuda/team.cuh"
+#include "providers/runtime/cuda/grid.cuh"
 
 #define INFER_KERNEL(name) \
     extern "C" __global__ void __launch_bounds__(INFER_THREADS) name(const infer_launch launch)

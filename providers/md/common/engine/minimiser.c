@@ -1,8 +1,8 @@
 /* L-BFGS on the surface that the constraints allow. Overlapping atoms are first pushed apart,
  * since their energies are too large to compare. */
 #include "providers/md/common/engine/engine.h"
+#include "providers/md/common/groups.h"
 #include "providers/md/common/random.h"
-#include "providers/md/common/units.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The state, on its way between the application and the backend. */
 #include "providers/md/common/engine/engine.h"
+#include "providers/md/common/groups.h"
 #include "providers/md/common/motion.h"
-#include "providers/md/common/units.h"
 
 #include <stdlib.h>
 #include <string.h>

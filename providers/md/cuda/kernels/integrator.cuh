@@ -2,7 +2,7 @@
  *
  * A thread has one atom, so that neighbouring threads read and write neighbouring words. Only the
  * constraints need a whole unit: the first threads each solve one, in shared memory. */
-#include "providers/md/common/units.h"
+#include "providers/md/common/groups.h"
 #include "providers/md/cuda/kernels/positions.cuh"
 
 /* On a multiprocessor. The largest stars would take three times the registers of the rest. */
