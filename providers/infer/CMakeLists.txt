@@ -1,6 +1,6 @@
 set(builds_on assemble)
 
-add_common_sources(check_args.c check_model.c engine.c frame.c build_network.c tables.c)
+add_common_sources(build_network.c check_args.c check_model.c engine.c frame.c network.c tables.c)
 
 add_cpu_sources(backend.c rows.c)
 add_cpu_kernels(SOURCES kernels/block.c PRECISIONS 32 64 AVX512_WIDTH 256)

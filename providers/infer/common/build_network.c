@@ -4,24 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-cubridge_status cbr_add_numbers(infer_network *network, size_t count, size_t *first,
-                                error_sink errors)
-{
-    enum { GRAIN = 64 }; /* 256 bytes or more, which cuBLASLt's heuristic takes for granted */
-    size_t added = (count + GRAIN - 1) / GRAIN * GRAIN;
-    size_t bytes = (network->number_count + added + 1) * sizeof(double);
-    double *numbers = realloc(network->numbers, bytes);
-    if (!numbers) {
-        (void)cbr_fail_to_allocate(errors, bytes, CUBRIDGE_HOST);
-        return CUBRIDGE_OUT_OF_MEMORY;
-    }
-    *first = network->number_count;
-    memset(numbers + *first, 0, added * sizeof *numbers);
-    network->model.numbers = network->numbers = numbers;
-    network->number_count += added;
-    return CUBRIDGE_OK;
-}
-
 static cubridge_status add_layer(infer_network *network, const cubridge_dp_layer *given,
                                  error_sink errors)
 {
@@ -133,10 +115,8 @@ static cubridge_status make_records(infer_network *network, const cubridge_dp_mo
         .sections = network->sections = calloc(types * types, sizeof(infer_section)),
     };
     network->energy_biases = calloc(types, sizeof(double));
-    if (!network->layers || !network->nets || !network->sections || !network->energy_biases) {
-        (void)cbr_fail_to_allocate(errors, layers * sizeof(infer_layer), CUBRIDGE_HOST);
-        return CUBRIDGE_OUT_OF_MEMORY;
-    }
+    if (!network->layers || !network->nets || !network->sections || !network->energy_biases)
+        return cbr_fail_to_allocate(errors, layers * sizeof(infer_layer), CUBRIDGE_HOST);
     for (size_t type = 0; type < types; type++) {
         network->model.slots += given->sel[type];
         network->energy_biases[type] = given->energy_biases[type];
@@ -177,14 +157,4 @@ cubridge_status cbr_build_network(const cubridge_dp_model *given,
     if (status == CUBRIDGE_OK && !(config->flags & CUBRIDGE_INFER_NO_TABLE))
         status = cbr_tabulate(network, errors);
     return status == CUBRIDGE_OK ? convert_numbers(network, errors) : status;
-}
-
-void cbr_free_network(infer_network *network)
-{
-    free(network->layers);
-    free(network->nets);
-    free(network->sections);
-    free(network->numbers);
-    free(network->energy_biases);
-    *network = (infer_network){0};
 }

@@ -142,7 +142,7 @@ static void sort_centres(const sorter *self, int32_t types, infer_frame *frame)
     frame->centre_count = starts[types];
 }
 
-static bool lay_out(sorter *self, infer_frame *frame, error_sink errors)
+static cubridge_status lay_out(sorter *self, infer_frame *frame, error_sink errors)
 {
     size_t atoms = (size_t)frame->nall;
     size_t bytes = atoms * (sizeof(infer_atom) + sizeof(infer_centre) + sizeof(int32_t)) +
@@ -152,15 +152,13 @@ static bool lay_out(sorter *self, infer_frame *frame, error_sink errors)
         frame->memory = malloc(bytes + bytes / 8);
         frame->bytes = frame->memory ? bytes + bytes / 8 : 0;
     }
-    if (!frame->memory) {
-        (void)cbr_fail_to_allocate(errors, bytes, CUBRIDGE_HOST);
-        return false;
-    }
+    if (!frame->memory)
+        return cbr_fail_to_allocate(errors, bytes, CUBRIDGE_HOST);
     frame->scene.atoms = self->atoms = frame->memory;
     frame->scene.centres = self->centres = (infer_centre *)(self->atoms + atoms);
     self->cells = (int32_t *)(self->centres + atoms);
     frame->scene.cell_starts = self->starts = self->cells + atoms;
-    return true;
+    return CUBRIDGE_OK;
 }
 
 cubridge_status cbr_sort_frame(const infer_model *model, const cubridge_infer_args *args,
@@ -176,7 +174,7 @@ cubridge_status cbr_sort_frame(const infer_model *model, const cubridge_infer_ar
         .bytes = frame->bytes,
     };
     sorter self = {args->coordinates + 3 * (size_t)index * (size_t)args->nall, args->types};
-    if (!lay_out(&self, frame, errors))
+    if (lay_out(&self, frame, errors) != CUBRIDGE_OK)
         return CUBRIDGE_OUT_OF_MEMORY;
     if (args->neighbour_starts) {
         keep_order(&self, frame);

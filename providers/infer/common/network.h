@@ -20,12 +20,6 @@ typedef struct infer_network {
     int64_t table_intervals;
 } infer_network;
 
-/* Free it even if this fails. */
-cubridge_status cbr_build_network(const cubridge_dp_model *given,
-                                  const cubridge_infer_config *config, infer_network *network,
-                                  error_sink errors);
-void cbr_free_network(infer_network *network);
-
 static inline size_t real_bytes(const infer_network *network)
 {
     return (size_t)network->precision / 8;
@@ -36,15 +30,6 @@ static inline const infer_net *fitting_net(const infer_model *model, int32_t typ
     return &model->nets[model->first_fitting + type];
 }
 
-/* The stages of cbr_build_network(), which hold the numbers as doubles. */
-
-cubridge_status cbr_check_dp_model(const cubridge_dp_model *given, error_sink errors);
-
-/* Adds zeros, and sets `*first` to where. Earlier pointers into the numbers are then stale. */
-cubridge_status cbr_add_numbers(infer_network *network, size_t count, size_t *first,
-                                error_sink errors);
-cubridge_status cbr_tabulate(infer_network *network, error_sink errors);
-
 static inline int32_t embedding_count(const cubridge_dp_model *given)
 {
     return given->type_count * (given->type_one_side ? 1 : given->type_count);
@@ -54,5 +39,19 @@ static inline int32_t outputs_of_net(const cubridge_dp_net *net)
 {
     return net->layers[net->layer_count - 1].outputs;
 }
+
+/* network.c. Adding zeros sets `*first` to their index, and makes older pointers stale. */
+cubridge_status cbr_add_numbers(infer_network *network, size_t count, size_t *first,
+                                error_sink errors);
+void cbr_free_network(infer_network *network);
+
+/* check_model.c and tables.c are stages of the building, during which the numbers are doubles. */
+cubridge_status cbr_check_dp_model(const cubridge_dp_model *given, error_sink errors);
+cubridge_status cbr_tabulate(infer_network *network, error_sink errors);
+
+/* build_network.c runs the stages. Free the network even if this fails. */
+cubridge_status cbr_build_network(const cubridge_dp_model *given,
+                                  const cubridge_infer_config *config, infer_network *network,
+                                  error_sink errors);
 
 #endif

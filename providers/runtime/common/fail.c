@@ -13,10 +13,3 @@ cubridge_status cbr_raise(error_sink errors, cubridge_status code, const char *f
     va_end(arguments);
     return errors.host->diagnose(errors.report, CUBRIDGE_ERROR, code, message, fix);
 }
-
-cubridge_status cbr_fail_to_allocate(error_sink errors, size_t bytes, cubridge_memory memory)
-{
-    return cbr_raise(errors, CUBRIDGE_OUT_OF_MEMORY, "free some memory, or work on fewer atoms",
-                     "could not allocate %zu bytes of %s memory", bytes,
-                     memory == CUBRIDGE_HOST ? "host" : "device");
-}

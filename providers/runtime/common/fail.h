@@ -17,6 +17,13 @@ cbr_raise(error_sink errors, cubridge_status code, const char *fix, const char *
 /* Raises the error for a bad argument. A fix and a formatted message follow `errors`. */
 #define REFUSE(errors, ...) cbr_raise(errors, CUBRIDGE_INVALID_ARGUMENT, __VA_ARGS__)
 
-cubridge_status cbr_fail_to_allocate(error_sink errors, size_t bytes, cubridge_memory memory);
+static inline cubridge_status cbr_fail_to_allocate(error_sink errors, size_t bytes,
+                                                   cubridge_memory memory)
+{
+    (void)cbr_raise(errors, CUBRIDGE_OUT_OF_MEMORY, "free some memory, or work on fewer atoms",
+                    "could not allocate %zu bytes of %s memory", bytes,
+                    memory == CUBRIDGE_HOST ? "host" : "device");
+    return CUBRIDGE_OUT_OF_MEMORY;
+}
 
 #endif

@@ -1,4 +1,5 @@
-/* One simulation, as the engine's files share it. */
+/* One simulation, as the engine's files share it. Each file uses only those that are listed before
+ * it here, and engine.c, which holds the capability's table, uses them all. */
 #ifndef PROVIDERS_MD_ENGINE_H
 #define PROVIDERS_MD_ENGINE_H
 
@@ -32,7 +33,6 @@ static inline error_sink errors_of(const md_engine *self, cubridge_report *repor
 }
 
 /* state.c */
-
 cubridge_status cbr_md_set_state(void *simulation, const cubridge_md_state *state,
                                  cubridge_report *report);
 cubridge_status cbr_md_get_state(void *simulation, cubridge_md_state *state,
@@ -56,7 +56,6 @@ void cbr_md_project_on_constraints(const md_model *model, const md_shape *shapes
                                    const vec3 *positions, vec3 *vectors);
 
 /* energy.c */
-
 cubridge_status cbr_md_evaluate(void *simulation, const cubridge_md_evaluation *evaluation,
                                 cubridge_report *report);
 cubridge_status cbr_md_measure(void *simulation, cubridge_md_energies *energies, double *kinetic,
@@ -70,18 +69,15 @@ cubridge_status cbr_md_compute(md_engine *self, md_request request, cubridge_md_
 /* CUBRIDGE_OK if there was no fault. */
 cubridge_status cbr_md_explain_fault(const md_fault *fault, error_sink errors);
 
-/* dynamics.c */
+/* barostat.c */
+cubridge_status cbr_md_try_new_volume(md_engine *self, error_sink errors);
 
+/* dynamics.c */
 cubridge_status cbr_md_set_dynamics(void *simulation, const cubridge_md_dynamics *dynamics,
                                     cubridge_report *report);
 cubridge_status cbr_md_step(void *simulation, int64_t steps, cubridge_report *report);
 
-/* barostat.c */
-
-cubridge_status cbr_md_try_new_volume(md_engine *self, error_sink errors);
-
 /* minimiser.c */
-
 cubridge_status cbr_md_minimise(void *simulation, cubridge_md_minimisation *minimisation,
                                 cubridge_report *report);
 

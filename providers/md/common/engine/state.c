@@ -40,10 +40,8 @@ cubridge_status cbr_md_make_vectors(const md_engine *self, size_t arrays, vec3 *
 {
     size_t count = arrays * (size_t)self->model.atom_count;
     *vectors = calloc(count, sizeof **vectors);
-    if (*vectors)
-        return CUBRIDGE_OK;
-    (void)cbr_fail_to_allocate(errors, count * sizeof **vectors, CUBRIDGE_HOST);
-    return CUBRIDGE_OUT_OF_MEMORY;
+    return *vectors ? CUBRIDGE_OK
+                    : cbr_fail_to_allocate(errors, count * sizeof **vectors, CUBRIDGE_HOST);
 }
 
 static bool is_readable(const cubridge_md_state *state)
