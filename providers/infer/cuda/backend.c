@@ -12,14 +12,6 @@ static cubridge_status load_functions(infer_functions *functions, error_sink err
     return errors.host->load(errors.host, requests, COUNT_OF(requests), errors.report);
 }
 
-static const void *upload_part(cuda_potential *self, divider *parts, const void *items,
-                               size_t bytes)
-{
-    void *part = next_part(parts, bytes);
-    queue_copy(self, part, items, bytes);
-    return part;
-}
-
 /* With no block, it only counts. */
 static size_t upload_model(cuda_potential *self, char *block)
 {

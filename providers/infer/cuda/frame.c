@@ -36,20 +36,29 @@ static size_t aligned_rows(int32_t rows)
     return ((size_t)rows + 3) / 4 * 4;
 }
 
-static void lay_out_scene(frame_work *self, divider *parts)
+static void upload_scene(frame_work *self, divider *parts)
 {
     const infer_frame *frame = self->frame;
+    cuda_potential *owner = self->owner;
     infer_scene *scene = &self->launch.scene;
     *scene = frame->scene;
-    scene->atoms = next_part(parts, (size_t)frame->atom_count * sizeof(infer_atom));
-    scene->centres = next_part(parts, (size_t)frame->centre_count * sizeof(infer_centre));
-    scene->cell_starts = next_part(parts, ((size_t)frame->cell_count + 1) * sizeof(int32_t));
-    if (frame->scene.list_starts) {
-        scene->list_starts = next_part(parts, ((size_t)frame->nloc + 1) * sizeof(int64_t));
-        scene->list = next_part(parts, (size_t)frame->list_length * sizeof(int32_t));
+    scene->atoms =
+        upload_part(owner, parts, scene->atoms, (size_t)frame->atom_count * sizeof(infer_atom));
+    scene->centres = upload_part(owner, parts, scene->centres,
+                                 (size_t)frame->centre_count * sizeof(infer_centre));
+    size_t cell_bytes = ((size_t)frame->cell_count + 1) * sizeof(int32_t);
+    if (!scene->list_starts) {
+        scene->cell_starts = upload_part(owner, parts, scene->cell_starts, cell_bytes);
+        return;
     }
+    scene->cell_starts = next_part(parts, cell_bytes);
+    scene->list_starts =
+        upload_part(owner, parts, scene->list_starts, ((size_t)frame->nloc + 1) * sizeof(int64_t));
+    scene->list =
+        upload_part(owner, parts, scene->list, (size_t)frame->list_length * sizeof(int32_t));
 }
 
+/* Divides the block and uploads the scene. With no block, it only counts the bytes. */
 static size_t lay_out(frame_work *self, const infer_results *results, char *block)
 {
     const infer_network *network = self->owner->network;
@@ -58,7 +67,7 @@ static size_t lay_out(frame_work *self, const infer_results *results, char *bloc
     size_t number = real_bytes(network), rows = aligned_rows(self->chunk_rows),
            atoms = (size_t)self->frame->nall;
     divider parts = {.block = block, .alignment = BLOCK_ALIGNMENT};
-    lay_out_scene(self, &parts);
+    upload_scene(self, &parts);
     launch->findings = next_part(&parts, sizeof(infer_findings));
     launch->energies = next_part(&parts, (size_t)self->frame->centre_count * number);
     launch->slots = lay_out_slots(&parts, network, self->frame->nloc);
@@ -76,23 +85,10 @@ static size_t lay_out(frame_work *self, const infer_results *results, char *bloc
     return parts.used;
 }
 
-static void upload(const frame_work *self)
+static void clear_results(const frame_work *self)
 {
     cuda_potential *owner = self->owner;
-    const infer_frame *frame = self->frame;
-    const infer_scene *from = &frame->scene, *to = &self->launch.scene;
-    queue_copy(owner, to->atoms, from->atoms, (size_t)frame->atom_count * sizeof(infer_atom));
-    queue_copy(owner, to->centres, from->centres,
-               (size_t)frame->centre_count * sizeof(infer_centre));
-    if (from->list_starts) {
-        queue_copy(owner, to->list_starts, from->list_starts,
-                   ((size_t)frame->nloc + 1) * sizeof(int64_t));
-        queue_copy(owner, to->list, from->list, (size_t)frame->list_length * sizeof(int32_t));
-    } else {
-        queue_copy(owner, to->cell_starts, from->cell_starts,
-                   ((size_t)frame->cell_count + 1) * sizeof(int32_t));
-    }
-    size_t slots = (size_t)frame->nloc * (size_t)self->launch.model.slots;
+    size_t slots = (size_t)self->frame->nloc * (size_t)self->launch.model.slots;
     queue_copy(owner, self->launch.findings, NULL, sizeof(infer_findings));
     DRIVER(owner, cuMemsetD8Async, as_address(self->launch.slots.neighbours), 0xFF,
            slots * sizeof(int32_t), owner->stream);
@@ -149,7 +145,6 @@ static void queue_fitting(frame_work *self, const infer_net *net)
 
 static void queue_type(frame_work *self, int32_t type)
 {
-    enum { A_WARP = INFER_THREADS / INFER_WARPS };
     const infer_net *net = fitting_net(&self->owner->network->model, type);
     infer_launch *launch = &self->launch;
     int32_t end = self->frame->type_starts[type + 1];
@@ -158,11 +153,11 @@ static void queue_type(frame_work *self, int32_t type)
          first += launch->rows) {
         launch->first_centre = first;
         launch->rows = smaller(self->chunk_rows, end - first);
-        queue(self, ID_infer_fill_rows, A_WARP);
-        queue(self, ID_infer_describe, A_WARP);
+        queue(self, ID_infer_fill_rows, WARP_SIZE);
+        queue(self, ID_infer_describe, WARP_SIZE);
         queue_fitting(self, net);
         if (self->with_forces)
-            queue(self, ID_infer_pull_back, A_WARP);
+            queue(self, ID_infer_pull_back, WARP_SIZE);
     }
 }
 
@@ -196,7 +191,7 @@ void cbr_queue_inference(cuda_potential *self, const infer_frame *frame, int32_t
     if (!is_ok(&self->base))
         return;
     lay_out(&work, results, self->frame_block);
-    upload(&work);
+    clear_results(&work);
     for (int32_t type = 0; type < work.launch.model.type_count; type++)
         queue_type(&work, type);
     cubridge_assemble_args assembly =

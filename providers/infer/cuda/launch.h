@@ -7,7 +7,7 @@
 
 #include "providers/infer/common/search.h"
 
-enum { INFER_WARPS = 4, INFER_THREADS = 32 * INFER_WARPS };
+enum { INFER_WARPS = 4, INFER_THREADS = WARP_SIZE * INFER_WARPS };
 
 /* The first three take a warp for each centre, and the others a thread for each number. */
 #define INFER_KERNELS(X) \

@@ -51,6 +51,15 @@ static inline void queue_copy(cuda_potential *self, const void *to, const void *
     cbr_copy(&self->base, to, from, bytes, self->stream);
 }
 
+/* Takes the next part of a block, and copies `items` there unless the block is only counted. */
+static inline const void *upload_part(cuda_potential *self, divider *parts, const void *items,
+                                      size_t bytes)
+{
+    void *part = next_part(parts, bytes);
+    queue_copy(self, part, items, bytes);
+    return part;
+}
+
 /* products.c: out[rows][outputs] = in[rows][inputs] weights[inputs][outputs], all padded. */
 enum { PRODUCT_WORKSPACE_BYTES = 32 << 20 };
 void cbr_open_products(cuda_potential *self, uint32_t flags);

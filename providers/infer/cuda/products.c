@@ -8,13 +8,8 @@
 
 static cubridge_status lt_status(error_sink errors, const char *function, int result)
 {
-    if (result == 0)
-        return CUBRIDGE_OK;
-    if (result == LT_ALLOCATION_FAILED)
-        return cbr_raise(errors, CUBRIDGE_OUT_OF_MEMORY, "free some of the GPU's memory",
-                         "%s ran out of memory", function);
-    return cbr_raise(errors, CUBRIDGE_CUDA_ERROR, "set CUBLASLT_LOG_LEVEL=1 to see why",
-                     "%s failed with cuBLASLt's error %d", function, result);
+    return cbr_library_status(errors, function, result, "cuBLASLt", LT_ALLOCATION_FAILED,
+                              "set CUBLASLT_LOG_LEVEL=1 to see why");
 }
 
 static int number_type(const cuda_potential *self)

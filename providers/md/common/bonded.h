@@ -14,38 +14,32 @@ typedef struct md_term_context {
     const double *map_coefficients;
 } md_term_context;
 
+/* The kinds of term in their order, each with its name in messages, its atoms and its parameters.
+ * A new kind needs a row here, and its function in evaluate_term(). */
+#define MD_TERMS(X)                               \
+    X(CUBRIDGE_MD_BOND, "bond", 2, 2)             \
+    X(CUBRIDGE_MD_ANGLE, "angle", 3, 2)           \
+    X(CUBRIDGE_MD_TORSION, "torsion", 4, 3)       \
+    X(CUBRIDGE_MD_RB_TORSION, "RB torsion", 4, 6) \
+    X(CUBRIDGE_MD_IMPROPER, "improper", 4, 2)     \
+    X(CUBRIDGE_MD_CMAP, "CMAP term", 8, 1)        \
+    X(CUBRIDGE_MD_RESTRAINT, "restraint", 1, 6)   \
+    X(CUBRIDGE_MD_PAIR, "pair", 2, 3)             \
+    X(MD_EXCLUSION_TERM, "exclusion", 2, 2)
+
+#define TERM_ATOMS(kind, name, atoms, parameters) (atoms),
+#define TERM_PARAMETERS(kind, name, atoms, parameters) (parameters),
+
 CBR_INLINE int term_atoms(int kind)
 {
-    switch (kind) {
-    case CUBRIDGE_MD_RESTRAINT:
-        return 1;
-    case CUBRIDGE_MD_BOND:
-    case CUBRIDGE_MD_PAIR:
-    case MD_EXCLUSION_TERM:
-        return 2;
-    case CUBRIDGE_MD_ANGLE:
-        return 3;
-    case CUBRIDGE_MD_CMAP:
-        return 8;
-    default:
-        return 4;
-    }
+    const uint8_t counts[MD_TERM_KINDS] = {MD_TERMS(TERM_ATOMS)};
+    return counts[kind];
 }
 
 CBR_INLINE int term_parameters(int kind)
 {
-    switch (kind) {
-    case CUBRIDGE_MD_CMAP:
-        return 1;
-    case CUBRIDGE_MD_TORSION:
-    case CUBRIDGE_MD_PAIR:
-        return 3;
-    case CUBRIDGE_MD_RB_TORSION:
-    case CUBRIDGE_MD_RESTRAINT:
-        return 6;
-    default:
-        return 2;
-    }
+    const uint8_t counts[MD_TERM_KINDS] = {MD_TERMS(TERM_PARAMETERS)};
+    return counts[kind];
 }
 
 CBR_INLINE vec3 term_separation(vec3 from, vec3 to, const md_box *box)

@@ -289,7 +289,7 @@ static cubridge_status rescale(void *state, double factor, const md_box *box, er
     copy_vectors(self, self->saved_positions, launch.positions);
     set_box(self, box);
     cbr_md_queue(self, ID_md_scale_molecules, MAIN_BRANCH,
-                 (size_t)launch.molecules.count * WARP_LANES, &launch);
+                 (size_t)launch.molecules.count * WARP_SIZE, &launch);
     cbr_md_queue_sites(self);
     search_now(self);
     return end_call(self);

@@ -9,8 +9,6 @@
 #include "providers/md/common/pair_list.h"
 
 enum {
-    WARP_LANES = 32,
-
     /* Threads in a block. */
     USUAL_THREADS = 128,
     PAIR_THREADS = 64,

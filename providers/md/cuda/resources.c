@@ -11,18 +11,6 @@ static cubridge_status load_functions(md_functions *functions, error_sink errors
     return errors.host->load(errors.host, requests, COUNT_OF(requests), errors.report);
 }
 
-cubridge_status cbr_cufft_status(error_sink errors, const char *function, int result)
-{
-    if (result == 0)
-        return CUBRIDGE_OK;
-    if (result == FFT_ALLOCATION_FAILED)
-        return cbr_raise(errors, CUBRIDGE_OUT_OF_MEMORY, "free some of the GPU's memory",
-                         "%s ran out of memory", function);
-    return cbr_raise(errors, CUBRIDGE_CUDA_ERROR,
-                     "run cuprobe doctor, to see whether this cuFFT suits the driver and the GPU",
-                     "%s failed with cuFFT's error %d", function, result);
-}
-
 void cbr_md_open_resources(cuda_simulation *self)
 {
 #define NAME(kernel, threads) #kernel,

@@ -48,8 +48,15 @@ typedef struct cuda_simulation {
     int64_t list_growths, graph_builds;
 } cuda_simulation;
 
+static inline cubridge_status cufft_status(error_sink errors, const char *function, int result)
+{
+    return cbr_library_status(
+        errors, function, result, "cuFFT", FFT_ALLOCATION_FAILED,
+        "run cuprobe doctor, to see whether this cuFFT suits the driver and the GPU");
+}
+
 #define MD_DRIVER(self, ...) CALL_LOADED(self, cbr_driver_status, __VA_ARGS__)
-#define CUFFT(self, ...) CALL_LOADED(self, cbr_cufft_status, __VA_ARGS__)
+#define CUFFT(self, ...) CALL_LOADED(self, cufft_status, __VA_ARGS__)
 
 static inline size_t grid_points(const md_mesh_arrays *mesh)
 {
@@ -70,7 +77,6 @@ static inline size_t brick_count(const md_mesh_arrays *mesh)
 /* resources.c: all that the driver makes, and the main stream's copies. */
 void cbr_md_open_resources(cuda_simulation *self);
 void cbr_md_close_resources(cuda_simulation *self);
-cubridge_status cbr_cufft_status(error_sink errors, const char *function, int result);
 void cbr_md_drain(cuda_simulation *self);
 void *cbr_md_device_array(cuda_simulation *self, const void *items, size_t count, size_t size);
 void cbr_md_zero_array(cuda_simulation *self, void *address);

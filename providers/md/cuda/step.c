@@ -56,10 +56,10 @@ void cbr_md_queue_search(cuda_simulation *self)
     if (!self->model->nonbonded->periodic)
         queue_search_kernel(self, ID_md_find_bounds, 1);
     queue_search_kernel(self, ID_md_bin_atoms, (size_t)atoms);
-    queue_search_kernel(self, ID_md_lay_out_columns, (size_t)column_capacity(atoms) * WARP_LANES);
+    queue_search_kernel(self, ID_md_lay_out_columns, (size_t)column_capacity(atoms) * WARP_SIZE);
     queue_search_kernel(self, ID_md_fill_cells, (size_t)atoms);
     queue_search_kernel(self, ID_md_assign_slots, (size_t)atoms);
-    queue_search_kernel(self, ID_md_list_rows, (size_t)cluster_capacity(atoms) * WARP_LANES);
+    queue_search_kernel(self, ID_md_list_rows, (size_t)cluster_capacity(atoms) * WARP_SIZE);
 }
 
 static void queue_pairs(cuda_simulation *self, const md_launch *launch)
@@ -72,7 +72,7 @@ static void queue_pairs(cuda_simulation *self, const md_launch *launch)
     kernel_id kernel =
         launch->type_pairs ? pair_kernels[variant].tabled : pair_kernels[variant].mixed;
     cbr_md_queue(self, kernel, MAIN_BRANCH,
-                 (size_t)cluster_capacity(launch->atom_count) * WARP_LANES, launch);
+                 (size_t)cluster_capacity(launch->atom_count) * WARP_SIZE, launch);
 }
 
 void cbr_md_queue_bricks(cuda_simulation *self)
@@ -130,7 +130,7 @@ void cbr_md_queue_forces(cuda_simulation *self, md_launch launch, bool in_step)
         cbr_md_queue_search(self);
     if (batches) {
         wait_for_branch(self, TERMS_BRANCH, MAIN_BRANCH);
-        queue_items(self, ID_md_add_terms, TERMS_BRANCH, batches, WARP_LANES, launch);
+        queue_items(self, ID_md_add_terms, TERMS_BRANCH, batches, WARP_SIZE, launch);
     }
     queue_pairs(self, &launch);
     if (has_mesh(self->model))

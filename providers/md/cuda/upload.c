@@ -16,7 +16,7 @@ void cbr_md_make_rows(cuda_simulation *self, int32_t capacity)
     if (!is_ok(&self->base))
         return;
     cbr_release(&self->base, list->entries);
-    size_t entries = (size_t)(list->slot_capacity / CLUSTER_ATOMS) * (size_t)capacity + WARP_LANES;
+    size_t entries = (size_t)(list->slot_capacity / CLUSTER_ATOMS) * (size_t)capacity + WARP_SIZE;
     list->entries =
         cbr_md_device_array(self, NULL, entries, sizeof *list->entries + sizeof *list->masks);
     list->masks = list->entries ? (uint8_t *)(list->entries + entries) : NULL;

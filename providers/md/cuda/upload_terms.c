@@ -16,7 +16,7 @@ typedef struct batching {
 
 static int32_t batch_terms(const md_term_list *list)
 {
-    return smaller(WARP_LANES, BATCH_CORNERS / term_atoms(list->kind));
+    return smaller(WARP_SIZE, BATCH_CORNERS / term_atoms(list->kind));
 }
 
 /* The terms that a step leaves out have batches of their own. */
@@ -129,7 +129,7 @@ static void upload_segments(cuda_simulation *self)
     starts[COULOMB_SEGMENT] = model->nonbonded ? model->atom_count : 0;
     starts[MESH_SEGMENT] = 2 * starts[COULOMB_SEGMENT];
     starts[FIRST_TERM_SEGMENT] =
-        starts[MESH_SEGMENT] + (int32_t)divide_up(spectrum_entries(&launch->mesh), WARP_LANES);
+        starts[MESH_SEGMENT] + (int32_t)divide_up(spectrum_entries(&launch->mesh), WARP_SIZE);
     for (size_t i = FIRST_TERM_SEGMENT; i < segments; i++)
         starts[i + 1] =
             starts[i] + (int32_t)all_batches(&model->term_lists[i - FIRST_TERM_SEGMENT]);

@@ -19,6 +19,8 @@
 #define UNROLLED
 #endif
 
+#define WARP_SIZE 32
+
 #define QUOTE(text) #text
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 

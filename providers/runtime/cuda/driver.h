@@ -47,6 +47,8 @@ typedef struct cuda_driver {
 cubridge_status cbr_load_driver(cuda_driver *functions, error_sink errors);
 
 cubridge_status cbr_driver_status(error_sink errors, const char *function, CUresult result);
+cubridge_status cbr_library_status(error_sink errors, const char *function, int result,
+                                   const char *library, int allocation_failed, const char *fix);
 
 /* Calls a driver function, and reports its failure by name. */
 #define CALL_DRIVER(driver, errors, function, ...) \

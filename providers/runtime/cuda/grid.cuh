@@ -4,11 +4,6 @@
 
 #include "providers/runtime/cuda/lanes.cuh"
 
-CBR_INLINE int warp_index()
-{
-    return threadIdx.x / WARP_SIZE;
-}
-
 CBR_INLINE unsigned team_thread()
 {
     return blockIdx.x * blockDim.x + threadIdx.x;

@@ -4,12 +4,16 @@
 
 #include "providers/runtime/common/portable.h"
 
-constexpr int WARP_SIZE = 32;
 constexpr unsigned ALL_LANES = ~0U;
 
 CBR_INLINE int lane_index()
 {
     return int(threadIdx.x % WARP_SIZE);
+}
+
+CBR_INLINE int warp_in_block()
+{
+    return int(threadIdx.x / WARP_SIZE);
 }
 
 /* Of the lanes in a ballot, how many come before this one. */

@@ -17,7 +17,7 @@ static_assert((int)warp_tally::WORDS <= BLOCK_THREADS, "a thread merges one word
  * A block's warps change places, or one could be left with the empty end of every row. */
 CBR_INLINE uint32_t chunk_in_round(uint32_t round)
 {
-    return (round * gridDim.x + blockIdx.x) * BLOCK_WARPS + (warp_index() + round) % BLOCK_WARPS;
+    return (round * gridDim.x + blockIdx.x) * BLOCK_WARPS + (warp_in_block() + round) % BLOCK_WARPS;
 }
 
 CBR_INLINE void count_chunk(warp_tally &tally, const slot_terms &terms)
@@ -92,11 +92,11 @@ CBR_INLINE void accumulate(const frame_view &frame, const frame_sums &sums, fram
     __shared__ pair_queue queues[BLOCK_WARPS];
     __shared__ warp_tally tallies[BLOCK_WARPS];
 
-    warp_tally &tally = tallies[warp_index()];
+    warp_tally &tally = tallies[warp_in_block()];
     for (int word = lane_index(); word < warp_tally::WORDS; word += WARP_SIZE)
         tally.words[word] = 0;
     __syncwarp();
-    sum_chunks<Outputs>(frame, sums, queues[warp_index()], tally, &ledger.faults.slot);
+    sum_chunks<Outputs>(frame, sums, queues[warp_in_block()], tally, &ledger.faults.slot);
     __syncthreads();
     merge_tallies(tallies, ledger.tally, take_census);
 }

@@ -15,7 +15,7 @@ struct frame_plan {
 template <assemble_outputs Outputs>
 CBR_INLINE void take_sample(const frame_view &frame, frame_ledger &ledger)
 {
-    for (uint32_t stretch = warp_index() * gridDim.x + blockIdx.x; stretch < SAMPLE_SIZE;
+    for (uint32_t stretch = warp_in_block() * gridDim.x + blockIdx.x; stretch < SAMPLE_SIZE;
          stretch += gridDim.x * BLOCK_WARPS) {
         slot_entry entry = load_entry(frame, sampled_chunk(stretch, frame.chunks));
         slot_terms terms = evaluate(load_inputs<Outputs>(frame, entry));
@@ -55,7 +55,7 @@ CBR_INLINE int bound_of_bins(const cbr_word *census)
 CBR_INLINE void update_plan(frame_plan &plan, const frame_view &frame, const frame_ledger &ledger,
                             bool census_is_taken)
 {
-    int quantity = warp_index();
+    int quantity = warp_in_block();
     if (quantity < QUANTITIES) {
         int counted = census_is_taken ? bound_of_bins(ledger.tally.census[quantity]) : 0;
         int predicted = predict_bound(ledger.sample[quantity], frame.chunks);

@@ -20,7 +20,7 @@ struct centre_view {
 
 CBR_INLINE int32_t own_row()
 {
-    return int32_t(blockIdx.x) * INFER_WARPS + warp_index();
+    return int32_t(blockIdx.x) * INFER_WARPS + warp_in_block();
 }
 
 CBR_INLINE centre_view view_centre(const infer_launch &launch)

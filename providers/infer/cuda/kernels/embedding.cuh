@@ -123,9 +123,9 @@ CBR_INLINE slot_batch share_inputs(const infer_launch &launch, const section_vie
         own = input_of(&launch.model, &view.section, &view.net, first + lane_index(), view.filled,
                        ways);
     __syncwarp();
-    inputs[warp_index()][lane_index()] = own;
+    inputs[warp_in_block()][lane_index()] = own;
     __syncwarp();
-    return {inputs[warp_index()], min(WARP_SIZE, end - first),
+    return {inputs[warp_in_block()], min(WARP_SIZE, end - first),
             __all_sync(ALL_LANES, own.interval != OFF_TABLE) != 0};
 }
 
@@ -261,7 +261,7 @@ CBR_INLINE void pull_back_section(const infer_launch &launch, const section_view
                                   const quartet *by_moments)
 {
     __shared__ quartet gradients[INFER_WARPS][WARP_SIZE];
-    quartet *by_rows = gradients[warp_index()];
+    quartet *by_rows = gradients[warp_in_block()];
     for (int32_t first = 0; first < view.filled; first += WARP_SIZE) {
         by_rows[lane_index()] = {};
         slot_batch batch = share_inputs(launch, view, first, view.filled);

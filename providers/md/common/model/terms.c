@@ -23,8 +23,8 @@ static bool check_term(md_builder *builder, const char *what, const cubridge_md_
 
 static bool copy_list(md_builder *builder, int32_t number, md_term_list *copy)
 {
-    static const char *const names[MD_EXCLUSION_TERM] = {
-        "bond", "angle", "torsion", "RB torsion", "improper", "CMAP term", "restraint", "pair"};
+#define NAME(kind, name, atoms, parameters) [kind] = (name),
+    static const char *const names[MD_TERM_KINDS] = {MD_TERMS(NAME)};
     const cubridge_md_term_list *list = &builder->system->term_lists[number];
     if ((unsigned)list->kind >= MD_EXCLUSION_TERM)
         return REJECT(builder, "term list %d is of kind %d", number, (int)list->kind);

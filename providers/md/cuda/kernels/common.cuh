@@ -19,14 +19,9 @@ CBR_INLINE int thread_count()
     return int(gridDim.x * blockDim.x);
 }
 
-CBR_INLINE int warp_in_block()
-{
-    return int(threadIdx.x / WARP_LANES);
-}
-
 CBR_INLINE int warp_index()
 {
-    return int(blockIdx.x * (blockDim.x / WARP_LANES) + threadIdx.x / WARP_LANES);
+    return int(blockIdx.x * (blockDim.x / WARP_SIZE) + threadIdx.x / WARP_SIZE);
 }
 
 CBR_INLINE void prefetch([[maybe_unused]] const void *address)
@@ -47,13 +42,13 @@ template <typename T> CBR_INLINE T uniform(T value)
 template <typename T> CBR_INLINE T warp_sum(T value)
 {
     UNROLLED
-    for (int distance = WARP_LANES / 2; distance > 0; distance /= 2)
+    for (int distance = WARP_SIZE / 2; distance > 0; distance /= 2)
         value += __shfl_xor_sync(ALL_LANES, value, distance);
     return value;
 }
 
 /* Of each group of WIDTH lanes. A NaN loses to a number. */
-template <int WIDTH = WARP_LANES, typename T> CBR_INLINE T warp_max(T value)
+template <int WIDTH = WARP_SIZE, typename T> CBR_INLINE T warp_max(T value)
 {
     UNROLLED
     for (int distance = WIDTH / 2; distance > 0; distance /= 2)
@@ -65,7 +60,7 @@ template <int WIDTH = WARP_LANES, typename T> CBR_INLINE T warp_max(T value)
 CBR_INLINE int warp_running_sum(int value)
 {
     UNROLLED
-    for (int distance = 1; distance < WARP_LANES; distance *= 2) {
+    for (int distance = 1; distance < WARP_SIZE; distance *= 2) {
         int earlier = __shfl_up_sync(ALL_LANES, value, distance);
         value += lane_index() >= distance ? earlier : 0;
     }
@@ -75,12 +70,12 @@ CBR_INLINE int warp_running_sum(int value)
 /* Combines a value from each of LONE_THREADS threads. All get the result. */
 template <typename Combine> CBR_INLINE double block_reduce(double value, Combine combine)
 {
-    __shared__ double of_warps[WARP_LANES];
+    __shared__ double of_warps[WARP_SIZE];
     for (int level = 0; level < 2; level++) {
-        for (int distance = WARP_LANES / 2; distance > 0; distance /= 2)
+        for (int distance = WARP_SIZE / 2; distance > 0; distance /= 2)
             value = combine(value, __shfl_xor_sync(ALL_LANES, value, distance));
         if (level == 0 && lane_index() == 0)
-            of_warps[threadIdx.x / WARP_LANES] = value;
+            of_warps[threadIdx.x / WARP_SIZE] = value;
         __syncthreads();
         if (level == 0)
             value = of_warps[lane_index()];

@@ -8,7 +8,7 @@
 /* On a multiprocessor. The largest stars would take three times the registers of the rest. */
 constexpr int MOVE_BLOCKS = 8;
 
-constexpr int MOVE_WARPS = MOVE_THREADS / WARP_LANES;
+constexpr int MOVE_WARPS = MOVE_THREADS / WARP_SIZE;
 
 /* In shared memory, which leaves the registers to the constraints. */
 struct squad_in_hand {
@@ -151,7 +151,7 @@ CBR_INLINE void store_vectors(const md_launch &launch, const squad_in_hand &hand
     __syncwarp();
     UNROLLED
     for (int round = 0; round < 3; round++) {
-        int component = (3 * warp_in_block() + round) * WARP_LANES + lane_index();
+        int component = (3 * warp_in_block() + round) * WARP_SIZE + lane_index();
         int32_t atom = hand.movers[component / 3].atom;
         if (atom == NO_ATOM)
             continue;

@@ -51,10 +51,10 @@ MD_KERNEL(md_scale_molecules, USUAL_THREADS)
         return;
     int32_t begin = molecules.starts[warp_index()], end = molecules.starts[warp_index() + 1];
     vec3 sum = {};
-    for (int32_t i = begin + lane_index(); i < end; i += WARP_LANES)
+    for (int32_t i = begin + lane_index(); i < end; i += WARP_SIZE)
         sum = vec3_add(sum, launch.input[molecules.items[i]]);
     sum = vec3{warp_sum(sum.x), warp_sum(sum.y), warp_sum(sum.z)};
-    for (int32_t i = begin + lane_index(); i < end; i += WARP_LANES) {
+    for (int32_t i = begin + lane_index(); i < end; i += WARP_SIZE) {
         int32_t atom = molecules.items[i];
         launch.positions[atom] =
             vec3_add_scaled(launch.input[atom], sum, (launch.factor - 1) / (end - begin));

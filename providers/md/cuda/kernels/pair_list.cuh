@@ -163,7 +163,7 @@ CBR_INLINE void consider(const md_list_arrays &list, row_search &row, const cand
         mask &= seats_allowed(list, row, other);
 
     int shell = shell_at(sqrtf(square) - (row.reach - row.buffer), row.buffer);
-    bool waits = mask && shell > 0 && row.waiting <= WAITING_ROOM - WARP_LANES;
+    bool waits = mask && shell > 0 && row.waiting <= WAITING_ROOM - WARP_SIZE;
     unsigned waiters = __ballot_sync(ALL_LANES, waits);
     if (waits)
         row.notes->waiting[row.waiting + count_before(waiters)] = {other.entry, uint16_t(mask),
@@ -183,7 +183,7 @@ CBR_INLINE uint32_t entry_at(const strip_run &run, int32_t index)
 {
     int owner = 0;
     UNROLLED
-    for (int stride = WARP_LANES / 2; stride > 0; stride /= 2)
+    for (int stride = WARP_SIZE / 2; stride > 0; stride /= 2)
         owner += __shfl_sync(ALL_LANES, run.through, owner + stride - 1) <= index ? stride : 0;
     uint32_t entry = __shfl_sync(ALL_LANES, run.base, owner) + uint32_t(index);
     return index < run.total ? entry : 0;
@@ -203,14 +203,14 @@ CBR_INLINE void search_strips(const md_launch &launch, row_search &row, md_strip
 {
     int32_t size = max(strip.end - strip.begin, 0);
     strip_run run = {warp_running_sum(size)};
-    run.total = __shfl_sync(ALL_LANES, run.through, WARP_LANES - 1);
+    run.total = __shfl_sync(ALL_LANES, run.through, WARP_SIZE - 1);
     run.base = (strip.code << SLOT_BITS) + uint32_t(strip.begin - (run.through - size));
 
     /* The next entry is found while this one's anchor is on its way. */
     uint32_t entry = entry_at(run, lane_index());
-    for (int32_t done = 0; done < run.total; done += WARP_LANES) {
+    for (int32_t done = 0; done < run.total; done += WARP_SIZE) {
         candidate other = candidate_of(launch, entry, done + lane_index() < run.total);
-        entry = entry_at(run, done + WARP_LANES + lane_index());
+        entry = entry_at(run, done + WARP_SIZE + lane_index());
         consider(launch.list, row, other);
     }
 }
@@ -227,7 +227,7 @@ template <bool PLACES>
 CBR_INLINE int32_t count_shells(const md_list_arrays &list, const row_search &row, int32_t count)
 {
     static_assert(ROW_SHELLS == 8, "a shell has three bits");
-    for (int32_t done = 0; done < row.waiting; done += WARP_LANES) {
+    for (int32_t done = 0; done < row.waiting; done += WARP_SIZE) {
         int32_t index = done + lane_index();
         const waiting_entry own = index < row.waiting ? row.notes->waiting[index] : waiting_entry{};
         int shell = own.shell;
@@ -260,23 +260,23 @@ CBR_INLINE void finish_row(const md_launch &launch, row_search &row, int32_t clu
     row.length = __shfl_sync(ALL_LANES, end, ROW_SHELLS - 1);
     if (lane_index() == 0 && row.length > list.row_capacity)
         atomicMax(&launch.progress->alarms.needed_row, row.length);
-    append(list, row, lane_index() < (-row.length & (WARP_LANES - 1)), 0, 0);
+    append(list, row, lane_index() < (-row.length & (WARP_SIZE - 1)), 0, 0);
 }
 
 MD_KERNEL(md_list_rows, USUAL_THREADS, SEARCH_BLOCKS)
 {
-    __shared__ row_notes notes[USUAL_THREADS / WARP_LANES];
+    __shared__ row_notes notes[USUAL_THREADS / WARP_SIZE];
     if (!search_is_due(launch))
         return;
     const md_cells &cells = launch.space->cells;
     int32_t clusters = launch.progress->slot_count / CLUSTER_ATOMS;
     for (int cluster = uniform(warp_index()); cluster < clusters;
-         cluster += thread_count() / WARP_LANES) {
+         cluster += thread_count() / WARP_SIZE) {
         row_search row = begin_row(launch, cluster, notes[warp_in_block()]);
         for (int c = -1; c <= 1; c++) {
             md_layer layer = layer_around(&cells, &row.cluster, c);
             layer.strips = uniform(layer.strips);
-            for (int32_t done = 0; done < layer.strips; done += WARP_LANES) {
+            for (int32_t done = 0; done < layer.strips; done += WARP_SIZE) {
                 int32_t index = done + lane_index();
                 search_strips(launch, row,
                               index < layer.strips ? strip_of(&cells, &row.cluster, &layer, index,

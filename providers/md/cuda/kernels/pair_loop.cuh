@@ -134,10 +134,10 @@ CBR_INLINE void walk_row(const md_launch &launch, cluster_in_hand &own)
     const uint32_t *entries = list.entries + own.start + lane_index();
     const uint8_t *masks = list.masks + own.start + lane_index();
     uint32_t entry = __ldcs(entries), mask = __ldcs(masks);
-    for (int32_t left = own.length; left > 0; left -= WARP_LANES) {
+    for (int32_t left = own.length; left > 0; left -= WARP_SIZE) {
         neighbour other = fetch(launch, entry, mask & own.seats);
-        entry = __ldcs(entries += WARP_LANES);
-        mask = __ldcs(masks += WARP_LANES);
+        entry = __ldcs(entries += WARP_SIZE);
+        mask = __ldcs(masks += WARP_SIZE);
         /* Keeps the compiler from holding the seats in 48 more registers. */
         __syncwarp();
         add_to_slot(launch, other.slot, meet<VARIANT, TABLED, DISPERSIVE>(launch, own, other));

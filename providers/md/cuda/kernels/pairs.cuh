@@ -58,7 +58,7 @@ CBR_INLINE int32_t length_in_reach(const md_launch &launch, int32_t cluster, md_
 /* The list is too large to stay in the caches from one step to the next. */
 CBR_INLINE void prefetch_row(const md_list_arrays &list, const cluster_in_hand &own)
 {
-    int32_t index = lane_index() * WARP_LANES;
+    int32_t index = lane_index() * WARP_SIZE;
     if (index < own.length) {
         prefetch(list.entries + own.start + index);
         prefetch(list.masks + own.start + index);
@@ -146,7 +146,7 @@ CBR_INLINE void add_row(const md_launch &launch, int32_t cluster, seated_atom *s
 
 template <int VARIANT, bool TABLED> CBR_INLINE void add_pairs(const md_launch &launch)
 {
-    __shared__ seated_atom seated[PAIR_THREADS / WARP_LANES][CLUSTER_ATOMS];
+    __shared__ seated_atom seated[PAIR_THREADS / WARP_SIZE][CLUSTER_ATOMS];
     md_progress *progress = launch.progress;
     bool list_is_whole = !(progress->alarms.needed_row | progress->alarms.motion_fault);
     int32_t clusters = uniform(list_is_whole ? progress->slot_count / CLUSTER_ATOMS : 0);

@@ -57,7 +57,7 @@ CBR_INLINE void lay_out_column(const md_launch &launch, int32_t first_cell, int3
 {
     const md_list_arrays &list = launch.list;
     int32_t atoms = 0;
-    for (int z = lane_index(); z < height; z += WARP_LANES)
+    for (int z = lane_index(); z < height; z += WARP_SIZE)
         atoms += list.cell_counts[first_cell + z];
     atoms = warp_sum(atoms);
     int32_t slots = (atoms + CLUSTER_ATOMS - 1) / CLUSTER_ATOMS * CLUSTER_ATOMS;
@@ -71,7 +71,7 @@ CBR_INLINE void lay_out_column(const md_launch &launch, int32_t first_cell, int3
         list.points[slot] = {};
         list.traits[slot] = {};
     }
-    for (int base = 0; base <= height; base += WARP_LANES) {
+    for (int base = 0; base <= height; base += WARP_SIZE) {
         int z = base + lane_index();
         int32_t count = z < height ? list.cell_counts[first_cell + z] : 0;
         int32_t through = warp_running_sum(count);
@@ -79,7 +79,7 @@ CBR_INLINE void lay_out_column(const md_launch &launch, int32_t first_cell, int3
             list.cell_counts[first_cell + z] = 0;
             list.cell_starts[first_cell + z] = start + through - count;
         }
-        start += __shfl_sync(ALL_LANES, through, WARP_LANES - 1);
+        start += __shfl_sync(ALL_LANES, through, WARP_SIZE - 1);
     }
 }
 
@@ -89,7 +89,7 @@ MD_KERNEL(md_lay_out_columns, USUAL_THREADS)
         return;
     const md_cells *cells = &launch.space->cells;
     int32_t columns = cells->counts[0] * cells->counts[1];
-    for (int column = warp_index(); column < columns; column += thread_count() / WARP_LANES)
+    for (int column = warp_index(); column < columns; column += thread_count() / WARP_SIZE)
         lay_out_column(launch, first_cell_of(cells, 0, column), cells->counts[2]);
 }
 

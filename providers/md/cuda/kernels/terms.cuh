@@ -51,7 +51,7 @@ CBR_INLINE double add_term_of_any_kind(const md_launch &launch, const md_batch &
 
 CBR_INLINE void add_runs(const md_launch &launch, const md_batch &batch, const corner_force *sorted)
 {
-    for (int run = lane_index(); run < batch.runs; run += WARP_LANES) {
+    for (int run = lane_index(); run < batch.runs; run += WARP_SIZE) {
         int place = run ? __ldcs(&batch.run_ends[run - 1]) : 0;
         int end = __ldcs(&batch.run_ends[run]);
         corner_force sum = sorted[place];
@@ -63,7 +63,7 @@ CBR_INLINE void add_runs(const md_launch &launch, const md_batch &batch, const c
 
 MD_KERNEL(md_add_terms, USUAL_THREADS, TERM_BLOCKS)
 {
-    __shared__ corner_force sorted[USUAL_THREADS / WARP_LANES][BATCH_CORNERS];
+    __shared__ corner_force sorted[USUAL_THREADS / WARP_SIZE][BATCH_CORNERS];
     if (warp_index() >= launch.count)
         return;
     const md_batch batch = launch.batches[warp_index()];
