@@ -14,14 +14,18 @@ void cbr_list_arrays(const cubridge_assemble_args *args, cubridge_precision prec
     size_t virial = args->virial ? VIRIAL_VALUES : 0;
     size_t atom_virial = args->atom_virial ? atoms * VIRIAL_VALUES : 0;
 
-    arrays[NET_DERIV] = (array_info){"net_deriv", args->net_deriv, number, components * number};
-    arrays[IN_DERIV] = (array_info){"in_deriv", args->in_deriv, number, components * 3 * number};
-    arrays[RIJ] = (array_info){"rij", args->rij, number, distances * number};
-    arrays[NLIST] = (array_info){"nlist", args->nlist, sizeof(int32_t), slots * sizeof(int32_t)};
-    arrays[FORCE_OUT] = (array_info){"force", args->force, number, atoms * FORCE_VALUES * number};
-    arrays[VIRIAL_OUT] = (array_info){"virial", args->virial, number, virial * number};
-    arrays[ATOM_VIRIAL_OUT] =
-        (array_info){"atom_virial", args->atom_virial, number, atom_virial * number};
+#define ARRAY(field, element, count)         \
+    (array_info){.name = #field,             \
+                 .data = args->field,        \
+                 .element_bytes = (element), \
+                 .frame_bytes = (count) * (element)}
+    arrays[NET_DERIV] = ARRAY(net_deriv, number, components);
+    arrays[IN_DERIV] = ARRAY(in_deriv, number, components * 3);
+    arrays[RIJ] = ARRAY(rij, number, distances);
+    arrays[NLIST] = ARRAY(nlist, sizeof(int32_t), slots);
+    arrays[FORCE_OUT] = ARRAY(force, number, atoms * FORCE_VALUES);
+    arrays[VIRIAL_OUT] = ARRAY(virial, number, virial);
+    arrays[ATOM_VIRIAL_OUT] = ARRAY(atom_virial, number, atom_virial);
 }
 
 cubridge_status cbr_check_config(const cubridge_assembler_config *config, error_sink errors)

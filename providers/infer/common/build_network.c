@@ -10,8 +10,10 @@ static cubridge_status add_layer(infer_network *network, const cubridge_dp_layer
     size_t inputs = (size_t)given->inputs, outputs = (size_t)given->outputs;
     size_t row = padded(given->outputs), column = padded(given->inputs);
     infer_layer *layer = &network->layers[network->layer_count++];
-    *layer = (infer_layer){given->inputs, given->outputs, (int32_t)given->activation,
-                           given->resnet && (outputs == inputs || outputs == 2 * inputs)};
+    *layer = (infer_layer){.inputs = given->inputs,
+                           .outputs = given->outputs,
+                           .activation = (int32_t)given->activation,
+                           .skips = given->resnet && (outputs == inputs || outputs == 2 * inputs)};
     cubridge_status status = cbr_add_numbers(network, (inputs + 2) * row, &layer->weights, errors);
     if (status == CUBRIDGE_OK)
         status = cbr_add_numbers(network, outputs * column, &layer->transposed, errors);
@@ -41,8 +43,9 @@ static cubridge_status add_net(infer_network *network, const cubridge_dp_net *gi
                                error_sink errors)
 {
     infer_model *model = &network->model;
-    network->nets[index] =
-        (infer_net){(int32_t)network->layer_count, given->layer_count, .per_step = 1};
+    network->nets[index] = (infer_net){.first_layer = (int32_t)network->layer_count,
+                                       .layer_count = given->layer_count,
+                                       .per_step = 1};
     size_t numbers = padded(model->width * model->axis);
     cubridge_status status = CUBRIDGE_OK;
     for (int32_t i = 0; status == CUBRIDGE_OK && i < given->layer_count; i++) {

@@ -74,7 +74,9 @@ static cubridge_status make_room(infer_engine *self, int32_t atoms, error_sink e
     if (atoms <= self->capacity)
         return CUBRIDGE_OK;
     /* An MD code's count of ghosts keeps changing a little. */
-    cubridge_assembler_config config = {sizeof config, self->network.precision, atoms + atoms / 16};
+    cubridge_assembler_config config = {.size = sizeof config,
+                                        .precision = self->network.precision,
+                                        .max_nall = atoms + atoms / 16};
     size_t bytes = ((size_t)config.max_nall * (1 + FORCE_VALUES + VIRIAL_VALUES) + VIRIAL_VALUES) *
                    real_bytes(&self->network);
     cubridge_assembler_destroy(&self->assembler);
@@ -259,5 +261,8 @@ static cubridge_status describe(void *state, cubridge_infer_facts *facts, cubrid
     return CUBRIDGE_OK;
 }
 
-const cubridge_infer_table cbr_infer_table = {sizeof cbr_infer_table, create, destroy, run,
-                                              describe};
+const cubridge_infer_table cbr_infer_table = {.size = sizeof cbr_infer_table,
+                                              .create = create,
+                                              .destroy = destroy,
+                                              .run = run,
+                                              .describe = describe};

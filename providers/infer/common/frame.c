@@ -173,7 +173,8 @@ cubridge_status cbr_sort_frame(const infer_model *model, const cubridge_infer_ar
         .memory = frame->memory,
         .bytes = frame->bytes,
     };
-    sorter self = {args->coordinates + 3 * (size_t)index * (size_t)args->nall, args->types};
+    sorter self = {.coordinates = args->coordinates + 3 * (size_t)index * (size_t)args->nall,
+                   .types = args->types};
     if (lay_out(&self, frame, errors) != CUBRIDGE_OK)
         return CUBRIDGE_OUT_OF_MEMORY;
     if (args->neighbour_starts) {

@@ -158,7 +158,8 @@ cubridge_status cbr_tabulate(infer_network *network, error_sink errors)
 {
     size_t widest = (size_t)network->model.widest_layer;
     node *nodes = calloc(2 * widest, sizeof *nodes);
-    tabulator self = {&network->model, .scratch = calloc(2 * widest, sizeof(sloped)),
+    tabulator self = {.model = &network->model,
+                      .scratch = calloc(2 * widest, sizeof(sloped)),
                       .tolerance = network->precision == CUBRIDGE_F32 ? 2e-7 : 1e-10};
     cubridge_status status = CUBRIDGE_OK;
     if (nodes && self.scratch) {

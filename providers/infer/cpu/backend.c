@@ -109,9 +109,9 @@ static infer_findings run_workers(cpu_potential *self, int count)
     infer_findings all = {0};
     for (int i = 0; i < count; i++) {
         const infer_findings *own = &self->workers[i].findings;
-        all = (infer_findings){larger_word(all.coincidence, own->coincidence),
-                               larger_word(all.truncation, own->truncation),
-                               larger_word(all.candidates, own->candidates)};
+        all = (infer_findings){.coincidence = larger_word(all.coincidence, own->coincidence),
+                               .truncation = larger_word(all.truncation, own->truncation),
+                               .candidates = larger_word(all.candidates, own->candidates)};
     }
     return all;
 }

@@ -12,12 +12,10 @@ typedef struct md_box {
 CBR_INLINE md_box box_of(vec3 a, vec3 b, vec3 c)
 {
     double per_volume = 1 / (a.x * b.y * c.z);
-    md_box box = {a,
-                  b,
-                  c,
-                  vec3_scale(vec3_cross(b, c), per_volume),
-                  vec3_scale(vec3_cross(c, a), per_volume),
-                  vec3_scale(vec3_cross(a, b), per_volume)};
+    md_box box = {a, b, c};
+    box.per_a = vec3_scale(vec3_cross(b, c), per_volume);
+    box.per_b = vec3_scale(vec3_cross(c, a), per_volume);
+    box.per_c = vec3_scale(vec3_cross(a, b), per_volume);
     return box;
 }
 

@@ -164,7 +164,10 @@ static void run_sweep(void *context, worker_id worker)
     size_t stride = (size_t[]){rows * length, length, 1}[job->axis];
     size_t lines = (size_t[]){rows * length, planes * length, planes * rows}[job->axis];
     fft_lines *memory = mesh->tiles + (size_t)worker.index * 2 * longest_axis(grid);
-    tile each = {job->owner, &mesh->plans[job->axis], stride, .data = memory,
+    tile each = {.owner = job->owner,
+                 .plan = &mesh->plans[job->axis],
+                 .stride = stride,
+                 .data = memory,
                  .spare = memory + longest_axis(grid)};
 
     work_share share = share_of(tiles_for(lines), worker);

@@ -59,8 +59,9 @@ static double add_batch(cpu_simulation *self, const md_term_list *list, size_t b
                         sum_cache *sums)
 {
     const md_model *model = self->model;
-    md_term_context context = {list->periodic ? &self->box : NULL, model->maps,
-                               model->map_coefficients};
+    md_term_context context = {.box = list->periodic ? &self->box : NULL,
+                               .maps = model->maps,
+                               .map_coefficients = model->map_coefficients};
     size_t width = (size_t)term_atoms(list->kind);
     size_t count = (size_t)(self->in_step ? list->moving_count : list->count);
     double energy = 0;

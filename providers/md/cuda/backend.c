@@ -66,8 +66,10 @@ static void set_box(cuda_simulation *self, const md_box *box)
         space.cells = cells_in_box(box, self->model->atom_count, nonbonded->cutoff, LIST_BUFFER);
     for (int code = 0; code < IMAGE_CODES; code++) {
         vec3 shift = image_shift(&space.cells.box, code);
-        space.images[code] = (md_image){quanta_of(&space.cells, shift), (float)shift.x,
-                                        (float)shift.y, (float)shift.z};
+        space.images[code] = (md_image){.shift = quanta_of(&space.cells, shift),
+                                        .x = (float)shift.x,
+                                        .y = (float)shift.y,
+                                        .z = (float)shift.z};
     }
     cbr_md_copy(self, self->launch.space, &space, sizeof space);
 }
@@ -247,8 +249,10 @@ static cubridge_status evaluate(void *state, const md_request *request, md_fault
 
     md_sums *sums = request->sums;
     if (sums) {
-        *sums = (md_sums){self->energies[LENNARD_JONES_SEGMENT], self->energies[COULOMB_SEGMENT],
-                          self->energies[MESH_SEGMENT], sums->terms};
+        *sums = (md_sums){.lennard_jones = self->energies[LENNARD_JONES_SEGMENT],
+                          .coulomb = self->energies[COULOMB_SEGMENT],
+                          .mesh = self->energies[MESH_SEGMENT],
+                          .terms = sums->terms};
         for (int32_t i = 0; i < self->model->term_list_count; i++)
             sums->terms[i] = self->energies[FIRST_TERM_SEGMENT + i];
     }

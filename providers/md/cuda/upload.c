@@ -117,15 +117,16 @@ static int32_t form_squad(const md_model *model, int32_t next, md_squad *squad, 
 {
     for (int i = 0; i < MOVE_THREADS; i++)
         movers[i].atom = NO_ATOM;
-    *squad = (md_squad){MD_STAR, 1, 0};
+    *squad = (md_squad){.kind = MD_STAR, .size = 1, .count = 0};
     for (; next < model->unit_count; next++) {
         const md_unit *unit = &model->units[next];
         const md_shape *shape = &model->shapes[unit->shape];
         bool is_alike = shape->kind == squad->kind && shape->size == squad->size;
         if (squad->count && (!is_alike || (squad->count + 1) * shape->size > MOVE_THREADS))
             break;
-        *squad =
-            (md_squad){(uint8_t)shape->kind, (uint8_t)shape->size, (uint8_t)(squad->count + 1)};
+        *squad = (md_squad){.kind = (uint8_t)shape->kind,
+                            .size = (uint8_t)shape->size,
+                            .count = (uint8_t)(squad->count + 1)};
         for (int i = 0; i < shape->size; i++)
             *movers++ = (md_mover){unit->atoms[i], unit->shape};
     }

@@ -95,7 +95,8 @@ assemble_fault KERNEL_NAME(assemble_frame)(const assemble_scratch *scratch,
         .outputs = outputs_of(args),
         .faults = {NOWHERE, NOWHERE},
     };
-    job.sums = (frame_sums){scratch->sums, job.tally.virial, job.scales};
+    job.sums =
+        (frame_sums){.atoms = scratch->sums, .virial = job.tally.virial, .scales = job.scales};
     job.workers = smaller((int)(job.frame.chunks / CHUNKS_PER_WORKER) + 1, scratch->max_workers);
 
     cbr_pool_run(scratch->pool, 1, KERNEL_NAME(predict_bounds), &job);

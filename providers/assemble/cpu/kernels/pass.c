@@ -207,8 +207,9 @@ void KERNEL_NAME(accumulate)(void *context, worker_id worker)
 {
     const frame_job *job = context;
     worker_scratch *own = &job->scratch->workers[worker.index];
-    sum_target target = {job->sums.atoms, own,
-                         worker.count > 1 ? cache_lines_for(job->frame.nall) : 0};
+    sum_target target = {.shared = job->sums.atoms,
+                         .cache = own,
+                         .lines = worker.count > 1 ? cache_lines_for(job->frame.nall) : 0};
     term_scales scales = spread_scales(job->scales);
     for (size_t line = 0; line < target.lines; line++)
         own->cached_atoms[line] = NO_ATOM;

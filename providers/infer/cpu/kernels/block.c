@@ -131,16 +131,16 @@ static centre_work work_on(const infer_job *job, const infer_worker *worker, int
     const infer_atom *atom = &job->frame->scene.atoms[job->frame->scene.centres[first + row].atom];
     size_t stride = padded(model->width), types = (size_t)model->type_count;
     real *lanes = worker->lanes;
-    return (centre_work){job,
-                         model->sections + (size_t)atom->type * types,
-                         worker->filled + (size_t)row * types,
-                         (size_t)atom->index * (size_t)model->slots,
-                         stride,
-                         (quartet *)worker->moments + (size_t)row * stride,
-                         worker->exact,
-                         lanes,
-                         lanes + stride,
-                         lanes + 2 * stride};
+    return (centre_work){.job = job,
+                         .sections = model->sections + (size_t)atom->type * types,
+                         .filled = worker->filled + (size_t)row * types,
+                         .first_slot = (size_t)atom->index * (size_t)model->slots,
+                         .stride = stride,
+                         .moments = (quartet *)worker->moments + (size_t)row * stride,
+                         .exact = worker->exact,
+                         .values = lanes,
+                         .slopes = lanes + stride,
+                         .components = lanes + 2 * stride};
 }
 
 void KERNEL_NAME(infer_block)(const infer_job *job, infer_worker *worker, int32_t type,

@@ -101,8 +101,9 @@ static int32_t restore_constraints(const minimiser *self, vec3 *positions)
 static cubridge_status visit(minimiser *self, point *place)
 {
     const md_model *model = &self->engine->model;
-    md_fault fault = {MD_BAD_CONSTRAINT, restore_constraints(self, place->positions),
-                      self->engine->step};
+    md_fault fault = {.kind = MD_BAD_CONSTRAINT,
+                      .atom = restore_constraints(self, place->positions),
+                      .step = self->engine->step};
     cubridge_md_energies energies = {.size = sizeof energies};
     md_request request = {.positions = place->positions, .forces = place->forces, .saturate = true};
     cubridge_status status = CUBRIDGE_OK;
@@ -276,7 +277,9 @@ cubridge_status cbr_md_minimise(void *simulation, cubridge_md_minimisation *mini
                                 cubridge_report *report)
 {
     md_engine *engine = simulation;
-    minimiser self = {engine, errors_of(engine, report), (size_t)engine->model.atom_count};
+    minimiser self = {.engine = engine,
+                      .errors = errors_of(engine, report),
+                      .atoms = (size_t)engine->model.atom_count};
     if (!minimisation || !CUBRIDGE_HAS_FIELD(cubridge_md_minimisation, minimisation, user))
         return REFUSE(self.errors, "pass a minimisation with .size = sizeof minimisation",
                       "the minimisation is NULL, or its size is not set");

@@ -172,7 +172,11 @@ cubridge_status cbr_md_draw_velocities(void *simulation, double temperature, uin
         return status;
 
     size_t atoms = (size_t)self->model.atom_count;
-    md_frame frame = {self->step, self->box, vectors, vectors + atoms, vectors + 2 * atoms};
+    md_frame frame = {.step = self->step,
+                      .box = self->box,
+                      .positions = vectors,
+                      .velocities = vectors + atoms,
+                      .anchors = vectors + 2 * atoms};
     status = cbr_md_backend.store(self->backend, &frame, errors);
     if (status == CUBRIDGE_OK) {
         draw(&self->model, temperature, seed, &frame);

@@ -113,7 +113,7 @@ cubridge_status cbr_md_build_model(const cubridge_md_system *system, md_model *m
         cbr_md_build_maps,  cbr_md_build_terms, cbr_md_build_molecules,
     };
     *model = (md_model){0};
-    md_builder builder = {system, model, errors};
+    md_builder builder = {.system = system, .model = model, .errors = errors};
     for (size_t i = 0; i < COUNT_OF(stages) && stages[i](&builder);)
         i++;
     cbr_md_free_allocations(builder.scratch);

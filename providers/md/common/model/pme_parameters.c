@@ -54,8 +54,10 @@ static double fast_spacing(double tolerance)
     return fmin(1.96 * pow(tolerance, 0.2), 1.11 * pow(tolerance, 0.125));
 }
 
-static const pme_rule usual_rule = {1, usual_spacing, smooth_size};
-static const pme_rule fast_rule = {0.32, fast_spacing, quick_size};
+static const pme_rule usual_rule = {
+    .cutoff_share = 1, .spacing = usual_spacing, .round_up = smooth_size};
+static const pme_rule fast_rule = {
+    .cutoff_share = 0.32, .spacing = fast_spacing, .round_up = quick_size};
 
 static bool choose_alpha(md_builder *builder, const pme_rule *rule, md_nonbonded *nonbonded)
 {

@@ -96,7 +96,11 @@ static bool pack(md_builder *builder, const int32_t *order)
         return false;
     for (int32_t i = 0, parent = 0, weight = 0; i < model->site_count; i++) {
         const cubridge_md_site *site = &builder->system->sites[order[i]];
-        sites[i] = (md_site){(int32_t)site->kind, site->atom, site->parent_count, parent, weight};
+        sites[i] = (md_site){.kind = (int32_t)site->kind,
+                             .atom = site->atom,
+                             .parent_count = site->parent_count,
+                             .first_parent = parent,
+                             .first_weight = weight};
         memcpy(parents + parent, site->parents, (size_t)site->parent_count * sizeof *parents);
         memcpy(weights + weight, site->weights, (size_t)weight_count(site) * sizeof *weights);
         parent += site->parent_count;

@@ -88,7 +88,9 @@ static bool list_exclusions(md_builder *builder, md_term_list *list)
     double *parameters = cbr_md_keep(builder, ends, sizeof *parameters);
     if (!atoms || !parameters)
         return false;
-    *list = (md_term_list){MD_EXCLUSION_TERM, .atoms = atoms, .parameters = parameters,
+    *list = (md_term_list){.kind = MD_EXCLUSION_TERM,
+                           .atoms = atoms,
+                           .parameters = parameters,
                            .periodic = builder->system->nonbonded->periodic_exclusions};
     add_exclusions(builder, false, &list->count, atoms, parameters);
     list->moving_count = list->count;

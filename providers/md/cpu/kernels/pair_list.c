@@ -88,9 +88,11 @@ void KERNEL_NAME(list_row)(cpu_simulation *self, int32_t cluster)
 {
     const neighbour_list *list = &self->list;
     size_t start = (size_t)cluster * (size_t)list->row_capacity;
-    row_search row = {list, &self->model->nonbonded->exclusions,
+    row_search row = {.list = list,
+                      .exclusions = &self->model->nonbonded->exclusions,
                       .cluster.first_slot = cluster * CLUSTER_ATOMS,
-                      .entries = list->entries + start, .masks = list->masks + start};
+                      .entries = list->entries + start,
+                      .masks = list->masks + start};
     measure_cluster(&row);
     for (int c = -1; c <= 1; c++) {
         md_layer layer = layer_around(&list->cells, &row.cluster, c);
