@@ -3,6 +3,7 @@ add_library(md_suite STATIC
   suite_pair_list.c suite_pairs.c suite_repeats.c suite_terms.c)
 target_link_libraries(md_suite PUBLIC capability_suite Threads::Threads m)
 
+cubridge_add_test(md_philox SOURCES test_philox.c LIBRARIES capability_suite)
 cubridge_add_test(md_cpu SOURCES test_cpu.c LIBRARIES md_suite DEPENDS provider_cpu)
 if(CUBRIDGE_SANITIZE)
   target_compile_definitions(test_md_cpu PRIVATE SANITIZED=1)
