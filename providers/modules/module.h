@@ -1,6 +1,6 @@
 /* What each provider's module says of itself. */
-#ifndef PROVIDERS_MODULE_H
-#define PROVIDERS_MODULE_H
+#ifndef PROVIDERS_MODULES_MODULE_H
+#define PROVIDERS_MODULES_MODULE_H
 
 #include "providers/assemble/common/args.h"
 #include "providers/infer/common/backend.h"

@@ -1,6 +1,6 @@
 /* The arguments of force assembly, which every provider checks and refuses in the same words. */
-#ifndef PROVIDERS_ASSEMBLE_ARGS_H
-#define PROVIDERS_ASSEMBLE_ARGS_H
+#ifndef PROVIDERS_ASSEMBLE_COMMON_ARGS_H
+#define PROVIDERS_ASSEMBLE_COMMON_ARGS_H
 
 #include "providers/assemble/common/layout.h"
 #include "providers/runtime/common/session.h"

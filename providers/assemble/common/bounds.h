@@ -6,8 +6,8 @@
  *
  * A sample predicts the bound, so that summing can start at once. A census, taken while summing,
  * gives the true one. If the prediction was bad, the sum is made again. */
-#ifndef PROVIDERS_CENSUS_H
-#define PROVIDERS_CENSUS_H
+#ifndef PROVIDERS_ASSEMBLE_COMMON_BOUNDS_H
+#define PROVIDERS_ASSEMBLE_COMMON_BOUNDS_H
 
 #include "providers/runtime/common/portable.h"
 
@@ -20,7 +20,7 @@ enum {
 
     /* A bin holds the sum of 2^(level % 32), which cannot wrap with fewer than 2^32 chunks. */
     LEVELS_PER_BIN = 32,
-    CENSUS_BINS = 2048 / LEVELS_PER_BIN,
+    HISTOGRAM_BINS = 2048 / LEVELS_PER_BIN,
 
     PREDICTION_MARGIN = 2, /* bits added to what the sample suggests */
     PREDICTION_SLACK = 5   /* bits of resolution that a high prediction may waste */
@@ -30,11 +30,11 @@ enum {
 
 /* Chunks are cut into SAMPLE_SIZE stretches, and each gives one, or NO_CHUNK if it is empty. The
  * place within a stretch follows the golden ratio, to keep out of step with a crystal. */
-CBR_INLINE uint32_t sampled_chunk(uint32_t stretch, uint32_t chunks)
+CBR_INLINE uint32_t sampled_chunk(uint32_t stratum, uint32_t chunks)
 {
-    uint64_t begin = (uint64_t)stretch * chunks / SAMPLE_SIZE;
-    uint64_t end = (uint64_t)(stretch + 1) * chunks / SAMPLE_SIZE;
-    uint32_t place = stretch * 0x9E3779B9U;
+    uint64_t begin = (uint64_t)stratum * chunks / SAMPLE_SIZE;
+    uint64_t end = (uint64_t)(stratum + 1) * chunks / SAMPLE_SIZE;
+    uint32_t place = stratum * 0x9E3779B9U;
     return begin == end ? NO_CHUNK : (uint32_t)(begin + (place * (end - begin) >> 32));
 }
 
@@ -56,7 +56,7 @@ CBR_INLINE int predicted_bound(int top, int weight, uint32_t chunks)
 }
 
 /* Two censuses merge by adding their bins. */
-CBR_INLINE void census_count(cbr_word *bins, int level)
+CBR_INLINE void add_to_histogram(cbr_word *bins, int level)
 {
     if (level > 0)
         bins[(unsigned)level / LEVELS_PER_BIN] += 1ULL << (unsigned)level % LEVELS_PER_BIN;

@@ -2,8 +2,8 @@
  *
  * A term is scaled by a power of two and rounded. In f32 that is one word. In f64 a second word,
  * or limb, keeps the fraction. Limbs are summed apart, and meet again in from_fixed(). */
-#ifndef PROVIDERS_FIXED_POINT_H
-#define PROVIDERS_FIXED_POINT_H
+#ifndef PROVIDERS_ASSEMBLE_COMMON_FIXED_POINT_H
+#define PROVIDERS_ASSEMBLE_COMMON_FIXED_POINT_H
 
 #include "providers/assemble/common/bounds.h"
 #include "providers/assemble/common/rounding.h"

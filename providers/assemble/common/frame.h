@@ -1,7 +1,7 @@
 /* The arithmetic of force assembly, for one slot and for one result. Every provider compiles this
  * file, and only decides who does which slot, and how words are added up. */
-#ifndef PROVIDERS_ASSEMBLE_FRAME_H
-#define PROVIDERS_ASSEMBLE_FRAME_H
+#ifndef PROVIDERS_ASSEMBLE_COMMON_FRAME_H
+#define PROVIDERS_ASSEMBLE_COMMON_FRAME_H
 
 #include "providers/assemble/common/fixed_point.h"
 #include "providers/assemble/common/layout.h"

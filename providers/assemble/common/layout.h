@@ -1,6 +1,6 @@
 /* The shape of force assembly's work and scratch memory, in either precision. */
-#ifndef PROVIDERS_ASSEMBLE_LAYOUT_H
-#define PROVIDERS_ASSEMBLE_LAYOUT_H
+#ifndef PROVIDERS_ASSEMBLE_COMMON_LAYOUT_H
+#define PROVIDERS_ASSEMBLE_COMMON_LAYOUT_H
 
 #include "providers/assemble/common/bounds.h"
 
@@ -22,7 +22,7 @@ enum { FORCE_VALUES = 3, VIRIAL_VALUES = 9, ALL_VALUES = FORCE_VALUES + VIRIAL_V
 
 /* What is summed over a whole frame. Two tallies merge by adding their words. */
 typedef struct frame_tally {
-    cbr_word census[QUANTITIES][CENSUS_BINS];
+    cbr_word histogram[QUANTITIES][HISTOGRAM_BINS];
     cbr_word virial[2 * VIRIAL_VALUES]; /* [limb][value] */
 } frame_tally;
 

@@ -1,7 +1,7 @@
 /* Rounding to the nearest integer, ties to even. Both versions are exact, so they agree for every
  * |x| < 2^62. Beyond that the result means nothing, but is not undefined behaviour. */
-#ifndef PROVIDERS_ROUNDING_H
-#define PROVIDERS_ROUNDING_H
+#ifndef PROVIDERS_ASSEMBLE_COMMON_ROUNDING_H
+#define PROVIDERS_ASSEMBLE_COMMON_ROUNDING_H
 
 #include "providers/runtime/common/real.h"
 

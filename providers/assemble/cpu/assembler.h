@@ -1,6 +1,6 @@
 /* The capability "assemble" on the CPU. */
-#ifndef PROVIDERS_CPU_ASSEMBLER_H
-#define PROVIDERS_CPU_ASSEMBLER_H
+#ifndef PROVIDERS_ASSEMBLE_CPU_ASSEMBLER_H
+#define PROVIDERS_ASSEMBLE_CPU_ASSEMBLER_H
 
 #include "providers/assemble/common/layout.h"
 #include "providers/runtime/cpu/isa.h"

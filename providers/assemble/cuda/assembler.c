@@ -33,7 +33,7 @@ static size_t lay_out_scratch(cuda_assembler *self, char *block)
 {
     divider parts = {.block = block, .alignment = BLOCK_ALIGNMENT};
     self->device_faults = next_part(&parts, 2 * sizeof(fault_record));
-    self->ledgers = next_part(&parts, self->frame_capacity * sizeof(frame_ledger));
+    self->states = next_part(&parts, self->frame_capacity * sizeof(frame_state));
     self->sums = next_part(&parts, 0);
     return parts.used;
 }

@@ -1,7 +1,7 @@
 /* The capability "assemble" on a GPU. Except for the table, all is called after cbr_begin_call().
  */
-#ifndef PROVIDERS_CUDA_ASSEMBLER_H
-#define PROVIDERS_CUDA_ASSEMBLER_H
+#ifndef PROVIDERS_ASSEMBLE_CUDA_ASSEMBLER_H
+#define PROVIDERS_ASSEMBLE_CUDA_ASSEMBLER_H
 
 #include "providers/assemble/common/args.h"
 #include "providers/assemble/cuda/launch.h"
@@ -21,7 +21,7 @@ typedef struct cuda_assembler {
      * it neither takes nor leaves a fault that belongs to a wait. */
     fault_record *device_faults;
     fault_record *host_faults;
-    frame_ledger *ledgers;
+    frame_state *states;
     cbr_word *sums;
 } cuda_assembler;
 

@@ -1,6 +1,6 @@
 /* What the host and the assembly kernel agree on. */
-#ifndef PROVIDERS_CUDA_ASSEMBLE_LAUNCH_H
-#define PROVIDERS_CUDA_ASSEMBLE_LAUNCH_H
+#ifndef PROVIDERS_ASSEMBLE_CUDA_LAUNCH_H
+#define PROVIDERS_ASSEMBLE_CUDA_LAUNCH_H
 
 #include "providers/assemble/common/layout.h"
 
@@ -19,13 +19,13 @@ typedef enum assemble_phase {
 } assemble_phase;
 
 /* How the blocks of one frame talk to each other. */
-typedef struct frame_ledger {
+typedef struct frame_state {
     frame_tally tally;
     fault_places faults;
     uint16_t sample[QUANTITIES][SAMPLE_SIZE];
     assemble_fault fault;
     unsigned barrier;
-} frame_ledger;
+} frame_state;
 
 /* Zeroed once. The counters are zero again after every launch. */
 typedef struct fault_record {
@@ -41,7 +41,7 @@ typedef struct assemble_launch {
     assemble_phase first_phase;
     assemble_phase last_phase; /* more than one phase needs a cooperative launch */
     cbr_word *sums;            /* [batch][nall][stride] */
-    frame_ledger *ledgers;     /* [batch] */
+    frame_state *states;       /* [batch] */
     fault_record *record;
 } assemble_launch;
 

@@ -51,7 +51,7 @@ void cbr_queue_frames(cuda_assembler *self, const cubridge_assemble_args *args,
         .args = *args,
         .frame_offset = frame_offset,
         .sums = self->sums,
-        .ledgers = self->ledgers,
+        .states = self->states,
         .record = record,
     };
     int32_t batch = cbr_batch_size(self, args);

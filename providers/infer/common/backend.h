@@ -3,8 +3,8 @@
  *
  * A backend leaves each slot's gradient and displacement in arrays over the whole frame, and has
  * the provider's own assembler turn those into forces and virials. */
-#ifndef PROVIDERS_INFER_BACKEND_H
-#define PROVIDERS_INFER_BACKEND_H
+#ifndef PROVIDERS_INFER_COMMON_BACKEND_H
+#define PROVIDERS_INFER_COMMON_BACKEND_H
 
 #include "providers/infer/common/frame.h"
 #include "providers/infer/common/network.h"
@@ -35,8 +35,8 @@ static inline infer_slots lay_out_slots(divider *parts, const infer_network *net
 {
     size_t count = (size_t)nloc * (size_t)network->model.slots, number = real_bytes(network);
     infer_slots slots = {.neighbours = next_part(parts, count * sizeof(int32_t))};
-    slots.ways = next_part(parts, 3 * count * number);
-    slots.pulls = next_part(parts, 3 * count * number);
+    slots.rijs = next_part(parts, 3 * count * number);
+    slots.gradients = next_part(parts, 3 * count * number);
     slots.factors = next_part(parts, count * number);
     return slots;
 }
@@ -55,8 +55,8 @@ static inline cubridge_assemble_args assembly_of(const infer_frame *frame, const
         .nall = frame->nall,
         .nnei = model->slots,
         .net_deriv = slots->factors,
-        .in_deriv = slots->pulls,
-        .rij = slots->ways,
+        .in_deriv = slots->gradients,
+        .rij = slots->rijs,
         .nlist = slots->neighbours,
         .force = results->force,
         .virial = results->virial,

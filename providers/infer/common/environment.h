@@ -1,17 +1,17 @@
 /* One slot of the environment matrix, on the way to the embedding and back. */
-#ifndef PROVIDERS_INFER_ENVIRONMENT_H
-#define PROVIDERS_INFER_ENVIRONMENT_H
+#ifndef PROVIDERS_INFER_COMMON_ENVIRONMENT_H
+#define PROVIDERS_INFER_COMMON_ENVIRONMENT_H
 
 #include "providers/infer/common/nets.h"
 
 enum { OFF_TABLE = -1 };
 
-typedef struct __attribute__((aligned(16))) quartet {
+typedef struct __attribute__((aligned(16))) real4 {
     real at[4];
-} quartet;
+} real4;
 
 typedef struct slot_input {
-    quartet row;      /* times the number of empty slots that it stands for */
+    real4 row;        /* times the number of empty slots that it stands for */
     real argument;    /* of the embedding */
     real across;      /* its interval, from 0 to 1 */
     int32_t interval; /* or OFF_TABLE */
@@ -29,16 +29,16 @@ CBR_INLINE slot_range slots_that_count(const infer_section *section, int32_t fil
     return range;
 }
 
-typedef struct falloff {
+typedef struct smooth_switch {
     real distance, per_protected;
     real weight, slope;
-} falloff;
+} smooth_switch;
 
-CBR_INLINE falloff falloff_at(const infer_model *model, const real way[3])
+CBR_INLINE smooth_switch switch_at(const infer_model *model, const real rij[3])
 {
-    falloff f;
+    smooth_switch f;
     real per_span = (real)(1 / (model->cutoff - model->smooth_from));
-    f.distance = REAL_FUNCTION(sqrt)(way[0] * way[0] + way[1] * way[1] + way[2] * way[2]);
+    f.distance = REAL_FUNCTION(sqrt)(rij[0] * rij[0] + rij[1] * rij[1] + rij[2] * rij[2]);
     f.per_protected = 1 / (f.distance + (real)model->protection);
     /* In terms of what is left to the cutoff, the weight does not cancel there. */
     real left = ((real)model->cutoff - f.distance) * per_span;
@@ -54,18 +54,18 @@ CBR_INLINE const real *statistics_of(const infer_model *model, const infer_secti
     return (const real *)model->numbers + section->statistics + 8 * (size_t)slot;
 }
 
-/* `ways` are those of the section's filled slots. */
+/* `rijs` are those of the section's filled slots. */
 CBR_INLINE slot_input input_of(const infer_model *model, const infer_section *section,
-                               const infer_net *net, int32_t slot, int32_t filled, const real *ways)
+                               const infer_net *net, int32_t slot, int32_t filled, const real *rijs)
 {
     real raw[4] = {0, 0, 0, 0};
     if (slot < filled) {
-        const real *way = ways + 3 * (size_t)slot;
-        falloff f = falloff_at(model, way);
+        const real *rij = rijs + 3 * (size_t)slot;
+        smooth_switch f = switch_at(model, rij);
         raw[0] = f.weight * f.per_protected;
         UNROLLED
         for (int axis = 0; axis < 3; axis++)
-            raw[1 + axis] = raw[0] * f.per_protected * way[axis];
+            raw[1 + axis] = raw[0] * f.per_protected * rij[axis];
     }
     const real *statistics = statistics_of(model, section, slot);
     real count = slot >= filled && section->uniform ? (real)(section->size - filled) : 1;
@@ -88,7 +88,7 @@ CBR_INLINE const real *table_row(const infer_model *model, const infer_net *net,
 }
 
 /* The terms are `stride` apart. The slope is by `across`. */
-CBR_INLINE sloped quintic(const real *terms, size_t stride, real across)
+CBR_INLINE dual quintic(const real *terms, size_t stride, real across)
 {
     real value = terms[5 * stride] * across + terms[4 * stride];
     real slope = terms[5 * stride] * across + value;
@@ -98,19 +98,19 @@ CBR_INLINE sloped quintic(const real *terms, size_t stride, real across)
     slope = slope * across + value;
     value = value * across + terms[stride];
     slope = slope * across + value;
-    return sloped_of(value * across + terms[0], slope);
+    return dual_of(value * across + terms[0], slope);
 }
 
 /* The energy's gradient by the centre's position, given that by the slot's row. */
-CBR_INLINE void pull_on_centre(const infer_model *model, const real *statistics, const real way[3],
-                               quartet by_row, real pull[3])
+CBR_INLINE void slot_gradient(const infer_model *model, const real *statistics, const real rij[3],
+                              real4 by_row, real gradient[3])
 {
-    falloff f = falloff_at(model, way);
+    smooth_switch f = switch_at(model, rij);
     real outward = 0;
     UNROLLED
     for (int c = 0; c < 4; c++) {
         by_row.at[c] *= statistics[4 + c];
-        outward += c ? by_row.at[c] * way[c - 1] : 0;
+        outward += c ? by_row.at[c] * rij[c - 1] : 0;
     }
     real per = f.per_protected;
     real radial = (by_row.at[0] * (f.weight * per - f.slope) * per +
@@ -118,15 +118,15 @@ CBR_INLINE void pull_on_centre(const infer_model *model, const real *statistics,
                   f.distance;
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
-        pull[axis] = radial * way[axis] - f.weight * per * per * by_row.at[1 + axis];
+        gradient[axis] = radial * rij[axis] - f.weight * per * per * by_row.at[1 + axis];
 }
 
-CBR_INLINE real quartet_dot(quartet a, quartet b)
+CBR_INLINE real real4_dot(real4 a, real4 b)
 {
     return a.at[0] * b.at[0] + a.at[1] * b.at[1] + a.at[2] * b.at[2] + a.at[3] * b.at[3];
 }
 
-CBR_INLINE void quartet_add_scaled(quartet *sum, quartet term, real scale)
+CBR_INLINE void real4_add_scaled(real4 *sum, real4 term, real scale)
 {
     UNROLLED
     for (int c = 0; c < 4; c++)
@@ -135,17 +135,17 @@ CBR_INLINE void quartet_add_scaled(quartet *sum, quartet term, real scale)
 
 /* A descriptor is D[m][n] = moments[m] . moments[n], for n < axis. This is the energy's gradient by
  * the sum that gave moments[m], from that by D. */
-CBR_INLINE quartet moment_gradient(const infer_model *model, const quartet *moments,
-                                   const real *by_descriptor, int32_t m)
+CBR_INLINE real4 moment_gradient(const infer_model *model, const real4 *moments,
+                                 const real *by_descriptor, int32_t m)
 {
     size_t axis = (size_t)model->axis;
-    quartet sum = {{0, 0, 0, 0}};
+    real4 sum = {{0, 0, 0, 0}};
     for (size_t n = 0; n < axis; n++)
-        quartet_add_scaled(&sum, moments[n], by_descriptor[(size_t)m * axis + n]);
+        real4_add_scaled(&sum, moments[n], by_descriptor[(size_t)m * axis + n]);
     for (int32_t l = 0; m < model->axis && l < model->width; l++)
-        quartet_add_scaled(&sum, moments[l], by_descriptor[(size_t)l * axis + (size_t)m]);
-    quartet gradient = {{0, 0, 0, 0}};
-    quartet_add_scaled(&gradient, sum, 1 / (real)model->slots);
+        real4_add_scaled(&sum, moments[l], by_descriptor[(size_t)l * axis + (size_t)m]);
+    real4 gradient = {{0, 0, 0, 0}};
+    real4_add_scaled(&gradient, sum, 1 / (real)model->slots);
     return gradient;
 }
 

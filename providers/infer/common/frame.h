@@ -1,6 +1,6 @@
 /* One frame, sorted on the host for a backend. */
-#ifndef PROVIDERS_INFER_FRAME_H
-#define PROVIDERS_INFER_FRAME_H
+#ifndef PROVIDERS_INFER_COMMON_FRAME_H
+#define PROVIDERS_INFER_COMMON_FRAME_H
 
 #include "providers/infer/common/layout.h"
 #include "providers/runtime/common/fail.h"

@@ -1,6 +1,6 @@
 /* A prepared model and a frame, as kernels on the CPU and the GPU read them alike. */
-#ifndef PROVIDERS_INFER_LAYOUT_H
-#define PROVIDERS_INFER_LAYOUT_H
+#ifndef PROVIDERS_INFER_COMMON_LAYOUT_H
+#define PROVIDERS_INFER_COMMON_LAYOUT_H
 
 #include "providers/runtime/common/portable.h"
 
@@ -87,7 +87,7 @@ typedef struct infer_scene {
  */
 typedef struct infer_slots {
     int32_t *neighbours;
-    void *ways, *pulls; /* three numbers each: the displacement, and the energy's gradient */
+    void *rijs, *gradients; /* three numbers each: the displacement, and the energy's gradient */
     void *factors;
 } infer_slots;
 

@@ -1,6 +1,6 @@
 /* One output of a layer, in the working precision. */
-#ifndef PROVIDERS_INFER_NETS_H
-#define PROVIDERS_INFER_NETS_H
+#ifndef PROVIDERS_INFER_COMMON_NETS_H
+#define PROVIDERS_INFER_COMMON_NETS_H
 
 #include "providers/infer/common/layout.h"
 #include "providers/runtime/common/real.h"
@@ -14,40 +14,40 @@
 #endif
 
 /* A number, and its derivative. */
-typedef struct sloped {
+typedef struct dual {
     real value, slope;
-} sloped;
+} dual;
 
-CBR_INLINE sloped sloped_of(real value, real slope)
+CBR_INLINE dual dual_of(real value, real slope)
 {
-    sloped made = {value, slope};
+    dual made = {value, slope};
     return made;
 }
 
-CBR_INLINE sloped gelu(real z)
+CBR_INLINE dual gelu(real z)
 {
     const real scale = (real)0.7978845608028654, cubic = (real)0.044715; /* the root of 2 / pi */
     real t = REAL_FUNCTION(tanh)(scale * (z + cubic * z * z * z));
-    return sloped_of(z / 2 * (1 + t),
-                     (1 + t + z * (1 - t * t) * scale * (1 + 3 * cubic * z * z)) / 2);
+    return dual_of(z / 2 * (1 + t),
+                   (1 + t + z * (1 - t * t) * scale * (1 + 3 * cubic * z * z)) / 2);
 }
 
-CBR_INLINE sloped activate(int activation, real z)
+CBR_INLINE dual activate(int activation, real z)
 {
     switch (activation) {
     case CUBRIDGE_LINEAR:
-        return sloped_of(z, 1);
+        return dual_of(z, 1);
     case CUBRIDGE_TANH: {
         real t = REAL_FUNCTION(tanh)(z);
-        return sloped_of(t, 1 - t * t);
+        return dual_of(t, 1 - t * t);
     }
     case CUBRIDGE_GELU:
         return gelu(z);
     case CUBRIDGE_RELU:
     case CUBRIDGE_RELU6:
         if (z >= 6 && activation == CUBRIDGE_RELU6)
-            return sloped_of(6, 0);
-        return z <= 0 ? sloped_of(0, 0) : sloped_of(z, 1);
+            return dual_of(6, 0);
+        return z <= 0 ? dual_of(0, 0) : dual_of(z, 1);
     default:
         break;
     }
@@ -56,9 +56,9 @@ CBR_INLINE sloped activate(int activation, real z)
     real sigmoid = (z < 0 ? small : 1) / (1 + small);
     real spread = small / ((1 + small) * (1 + small));
     if (activation == CUBRIDGE_SOFTPLUS)
-        return sloped_of((z < 0 ? 0 : z) + REAL_FUNCTION(log1p)(small), sigmoid);
-    return activation == CUBRIDGE_SIGMOID ? sloped_of(sigmoid, spread)
-                                          : sloped_of(z * sigmoid, sigmoid + z * spread);
+        return dual_of((z < 0 ? 0 : z) + REAL_FUNCTION(log1p)(small), sigmoid);
+    return activation == CUBRIDGE_SIGMOID ? dual_of(sigmoid, spread)
+                                          : dual_of(z * sigmoid, sigmoid + z * spread);
 }
 
 CBR_INLINE int32_t skipped_from(const infer_layer *layer, int32_t output)
@@ -67,25 +67,25 @@ CBR_INLINE int32_t skipped_from(const infer_layer *layer, int32_t output)
 }
 
 /* From the weighted sum of the inputs. The slope is by that sum, and the skip is not added. */
-CBR_INLINE sloped finish_output(const real *numbers, const infer_layer *layer, int32_t output,
-                                real sum)
+CBR_INLINE dual finish_output(const real *numbers, const infer_layer *layer, int32_t output,
+                              real sum)
 {
-    sloped active = activate(layer->activation, sum + numbers[layer->biases + (size_t)output]);
+    dual active = activate(layer->activation, sum + numbers[layer->biases + (size_t)output]);
     real scale = numbers[layer->scales + (size_t)output];
-    return sloped_of(active.value * scale, active.slope * scale);
+    return dual_of(active.value * scale, active.slope * scale);
 }
 
 /* For an embedding net, whose slopes are all by its one input. */
-CBR_INLINE sloped embedding_output(const real *numbers, const infer_layer *layer, int32_t output,
-                                   const sloped *inputs)
+CBR_INLINE dual embedding_output(const real *numbers, const infer_layer *layer, int32_t output,
+                                 const dual *inputs)
 {
     const real *weights = numbers + layer->transposed + (size_t)output * padded(layer->inputs);
-    sloped sum = {0, 0};
+    dual sum = {0, 0};
     for (int32_t i = 0; i < layer->inputs; i++) {
         sum.value += weights[i] * inputs[i].value;
         sum.slope += weights[i] * inputs[i].slope;
     }
-    sloped result = finish_output(numbers, layer, output, sum.value);
+    dual result = finish_output(numbers, layer, output, sum.value);
     result.slope *= sum.slope;
     if (layer->skips) {
         result.value += inputs[skipped_from(layer, output)].value;
@@ -105,16 +105,16 @@ CBR_INLINE real skipped_gradient(const infer_layer *layer, int32_t input, const 
 
 #ifndef __CUDACC__
 /* `scratch` has room for twice the widest layer. Returns where in it the outputs are. */
-CBR_INLINE const sloped *embed_exactly(const infer_model *model, const infer_net *net, real input,
-                                       sloped *scratch)
+CBR_INLINE const dual *embed_exactly(const infer_model *model, const infer_net *net, real input,
+                                     dual *scratch)
 {
-    sloped *from = scratch, *to = scratch + model->widest_layer;
-    from[0] = sloped_of(input, 1);
+    dual *from = scratch, *to = scratch + model->widest_layer;
+    from[0] = dual_of(input, 1);
     for (int32_t i = 0; i < net->layer_count; i++) {
         const infer_layer *layer = &model->layers[net->first_layer + i];
         for (int32_t output = 0; output < layer->outputs; output++)
             to[output] = embedding_output(model->numbers, layer, output, from);
-        sloped *done = to;
+        dual *done = to;
         to = from;
         from = done;
     }

@@ -1,6 +1,6 @@
 /* A model, checked and prepared for a backend. It is on the host, and does not change. */
-#ifndef PROVIDERS_INFER_NETWORK_H
-#define PROVIDERS_INFER_NETWORK_H
+#ifndef PROVIDERS_INFER_COMMON_NETWORK_H
+#define PROVIDERS_INFER_COMMON_NETWORK_H
 
 #include "providers/infer/common/layout.h"
 #include "providers/runtime/common/fail.h"

@@ -1,6 +1,6 @@
 /* Finding a centre's neighbours, and the order in which they fill its slots. */
-#ifndef PROVIDERS_INFER_SEARCH_H
-#define PROVIDERS_INFER_SEARCH_H
+#ifndef PROVIDERS_INFER_COMMON_SEARCH_H
+#define PROVIDERS_INFER_COMMON_SEARCH_H
 
 #include "providers/infer/common/layout.h"
 
@@ -8,27 +8,27 @@
 enum { MAX_CANDIDATES = CUBRIDGE_DP_MAX_SLOTS };
 
 /* Atoms that may be near: those of one cell's image, or a row of the caller's list. */
-typedef struct atom_run {
+typedef struct atom_range {
     int64_t begin, end;
     double shift[3];
     bool is_home; /* the centre is among them, and is not its own neighbour */
-} atom_run;
+} atom_range;
 
 typedef struct __attribute__((aligned(16))) neighbour_key {
     double square;
     int32_t index, type;
 } neighbour_key;
 
-CBR_INLINE int32_t runs_in(const infer_scene *scene)
+CBR_INLINE int32_t range_count(const infer_scene *scene)
 {
     return scene->list_starts ? 1
                               : (2 * scene->reaches[0] + 1) * (2 * scene->reaches[1] + 1) *
                                     (2 * scene->reaches[2] + 1);
 }
 
-CBR_INLINE atom_run run_around(const infer_scene *scene, infer_centre centre, int32_t run)
+CBR_INLINE atom_range range_around(const infer_scene *scene, infer_centre centre, int32_t range)
 {
-    atom_run found = {0, 0, {0, 0, 0}, true};
+    atom_range found = {0, 0, {0, 0, 0}, true};
     if (scene->list_starts) {
         found.begin = scene->list_starts[centre.atom];
         found.end = scene->list_starts[centre.atom + 1];
@@ -38,7 +38,7 @@ CBR_INLINE atom_run run_around(const infer_scene *scene, infer_centre centre, in
     UNROLLED
     for (int32_t axis = 0, own = centre.cell, stride = 1; axis < 3; axis++) {
         int32_t count = scene->counts[axis], reach = scene->reaches[axis];
-        int32_t place = own % count + run % (2 * reach + 1) - reach;
+        int32_t place = own % count + range % (2 * reach + 1) - reach;
         int32_t image = (place + reach * count) / count - reach;
         cell += (place - image * count) * stride;
         found.is_home &= image == 0;
@@ -46,7 +46,7 @@ CBR_INLINE atom_run run_around(const infer_scene *scene, infer_centre centre, in
         for (int k = 0; k < 3; k++)
             found.shift[k] += image * scene->vectors[axis][k];
         own /= count;
-        run /= 2 * reach + 1;
+        range /= 2 * reach + 1;
         stride *= count;
     }
     if (found.is_home || scene->periodic) {
@@ -58,16 +58,17 @@ CBR_INLINE atom_run run_around(const infer_scene *scene, infer_centre centre, in
 
 /* Sets the way to the run's atom at `place`. The key's type is negative unless it is a neighbour.
  */
-CBR_INLINE neighbour_key look_at(const infer_scene *scene, double cutoff, const infer_atom *centre,
-                                 const atom_run *run, int64_t place, double way[3])
+CBR_INLINE neighbour_key examine_atom(const infer_scene *scene, double cutoff,
+                                      const infer_atom *centre, const atom_range *range,
+                                      int64_t place, double rij[3])
 {
     const infer_atom other = scene->atoms[scene->list_starts ? scene->list[place] : place];
-    way[0] = other.x - centre->x + run->shift[0];
-    way[1] = other.y - centre->y + run->shift[1];
-    way[2] = other.z - centre->z + run->shift[2];
-    neighbour_key key = {way[0] * way[0] + way[1] * way[1] + way[2] * way[2], other.index,
+    rij[0] = other.x - centre->x + range->shift[0];
+    rij[1] = other.y - centre->y + range->shift[1];
+    rij[2] = other.z - centre->z + range->shift[2];
+    neighbour_key key = {rij[0] * rij[0] + rij[1] * rij[1] + rij[2] * rij[2], other.index,
                          other.type};
-    if (key.square > cutoff * cutoff || (run->is_home && other.index == centre->index))
+    if (key.square > cutoff * cutoff || (range->is_home && other.index == centre->index))
         key.type = -1;
     return key;
 }

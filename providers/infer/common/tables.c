@@ -20,7 +20,7 @@ typedef struct node {
 typedef struct tabulator {
     const infer_model *model;
     const infer_net *net;
-    sloped *scratch;
+    dual *scratch;
     node *ends[2];
     double tolerance;
 } tabulator;
@@ -29,7 +29,7 @@ static void visit(const tabulator *self, double input, node *nodes)
 {
     const double nudge = 0x1p-16;
     for (int side = -1; side <= 1; side++) {
-        const sloped *outputs =
+        const dual *outputs =
             embed_exactly(self->model, self->net, input + side * nudge, self->scratch);
         for (int32_t m = 0; m < self->model->width; m++) {
             if (side == 0)
@@ -62,10 +62,10 @@ static double error_of(const tabulator *self, const double *terms, double start,
     double error = 0;
     double size = 1e-300;
     for (int i = 0; i < 3; i++) {
-        const sloped *exact =
+        const dual *exact =
             embed_exactly(self->model, self->net, start + places[i] * step, self->scratch);
         for (int32_t m = 0; m < self->model->width; m++) {
-            sloped found = quintic(terms + m, padded(self->model->width), places[i]);
+            dual found = quintic(terms + m, padded(self->model->width), places[i]);
             double off =
                 fabs(found.value - exact[m].value) + fabs(found.slope / step - exact[m].slope);
             error = off <= error ? error : off;
@@ -159,7 +159,7 @@ cubridge_status cbr_tabulate(infer_network *network, error_sink errors)
     size_t widest = (size_t)network->model.widest_layer;
     node *nodes = calloc(2 * widest, sizeof *nodes);
     tabulator self = {.model = &network->model,
-                      .scratch = calloc(2 * widest, sizeof(sloped)),
+                      .scratch = calloc(2 * widest, sizeof(dual)),
                       .tolerance = network->precision == CUBRIDGE_F32 ? 2e-7 : 1e-10};
     cubridge_status status = CUBRIDGE_OK;
     if (nodes && self.scratch) {

@@ -1,7 +1,7 @@
 /* One frame's inference on the CPU. A worker takes a block of centres of one type from the search
  * to their slots' gradients. No number depends on which block or worker a centre falls to. */
-#ifndef PROVIDERS_CPU_INFER_JOB_H
-#define PROVIDERS_CPU_INFER_JOB_H
+#ifndef PROVIDERS_INFER_CPU_JOB_H
+#define PROVIDERS_INFER_CPU_JOB_H
 
 #include "providers/infer/common/backend.h"
 #include "providers/infer/common/search.h"
@@ -11,7 +11,7 @@ enum { BLOCK_CENTRES = 24 };
 
 typedef struct candidate {
     neighbour_key key;
-    double way[3];
+    double rij[3];
     int32_t found; /* how many were found before it */
 } candidate;
 

@@ -13,11 +13,11 @@ static cbr_word find_candidates(const infer_job *job, infer_worker *worker, infe
     const infer_scene *scene = &job->frame->scene;
     const infer_atom *own = &scene->atoms[centre.atom];
     cbr_word count = 0;
-    for (int32_t i = 0; i < runs_in(scene); i++) {
-        atom_run run = run_around(scene, centre, i);
-        for (int64_t place = run.begin; place < run.end; place++) {
+    for (int32_t i = 0; i < range_count(scene); i++) {
+        atom_range range = range_around(scene, centre, i);
+        for (int64_t place = range.begin; place < range.end; place++) {
             candidate next = {.found = (int32_t)count};
-            next.key = look_at(scene, job->model->cutoff, own, &run, place, next.way);
+            next.key = examine_atom(scene, job->model->cutoff, own, &range, place, next.rij);
             if (next.key.type < 0)
                 continue;
             if (next.key.square == 0)
@@ -43,9 +43,9 @@ static void put_in_slot(const infer_job *job, size_t slot, const candidate *neig
     job->slots.neighbours[slot] = neighbour->key.index;
     for (size_t axis = 0; axis < 3; axis++) {
         if (wide)
-            ((double *)job->slots.ways)[3 * slot + axis] = neighbour->way[axis];
+            ((double *)job->slots.rijs)[3 * slot + axis] = neighbour->rij[axis];
         else
-            ((float *)job->slots.ways)[3 * slot + axis] = (float)neighbour->way[axis];
+            ((float *)job->slots.rijs)[3 * slot + axis] = (float)neighbour->rij[axis];
     }
 }
 

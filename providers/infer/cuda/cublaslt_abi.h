@@ -1,7 +1,7 @@
 /* cuBLASLt's interface, which is the same in every major. Its header is not in every toolkit that
  * can build the provider. */
-#ifndef PROVIDERS_CUDA_INFER_CUBLASLT_ABI_H
-#define PROVIDERS_CUDA_INFER_CUBLASLT_ABI_H
+#ifndef PROVIDERS_INFER_CUDA_CUBLASLT_ABI_H
+#define PROVIDERS_INFER_CUDA_CUBLASLT_ABI_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -77,7 +77,7 @@ static size_t lay_out(frame_work *self, const infer_results *results, char *bloc
         results->atom_virial ? next_part(&parts, VIRIAL_VALUES * atoms * number) : NULL;
 
     launch->keys = next_part(&parts, rows * (size_t)launch->candidates * sizeof(neighbour_key));
-    launch->found_ways = next_part(&parts, rows * (size_t)launch->candidates * 3 * number);
+    launch->found_rijs = next_part(&parts, rows * (size_t)launch->candidates * 3 * number);
     launch->filled = next_part(&parts, rows * (size_t)model->type_count * sizeof(int32_t));
     launch->moments = next_part(&parts, rows * 8 * padded(model->width) * number);
     launch->exact = next_part(&parts, rows * 4 * (size_t)model->widest_layer * number);
@@ -157,7 +157,7 @@ static void queue_type(frame_work *self, int32_t type)
         queue(self, ID_infer_describe, WARP_SIZE);
         queue_fitting(self, net);
         if (self->with_forces)
-            queue(self, ID_infer_pull_back, WARP_SIZE);
+            queue(self, ID_infer_backpropagate, WARP_SIZE);
     }
 }
 

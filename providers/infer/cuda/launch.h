@@ -2,19 +2,19 @@
  *
  * Centres are taken in chunks of one type. A row of an array "by row" is a centre of the chunk. The
  * void pointers are to numbers of the working precision. */
-#ifndef PROVIDERS_CUDA_INFER_LAUNCH_H
-#define PROVIDERS_CUDA_INFER_LAUNCH_H
+#ifndef PROVIDERS_INFER_CUDA_LAUNCH_H
+#define PROVIDERS_INFER_CUDA_LAUNCH_H
 
 #include "providers/infer/common/search.h"
 
 enum { INFER_WARPS = 4, INFER_THREADS = WARP_SIZE * INFER_WARPS };
 
 /* The first three take a warp for each centre, and the others a thread for each number. */
-#define INFER_KERNELS(X) \
-    X(infer_fill_rows)   \
-    X(infer_describe)    \
-    X(infer_pull_back)   \
-    X(infer_activate)    \
+#define INFER_KERNELS(X)   \
+    X(infer_fill_rows)     \
+    X(infer_describe)      \
+    X(infer_backpropagate) \
+    X(infer_activate)      \
     X(infer_reverse)
 
 typedef struct infer_launch {
@@ -28,7 +28,7 @@ typedef struct infer_launch {
     int32_t type, first_centre, rows;
     int32_t candidates;
     neighbour_key *keys; /* [candidates] */
-    void *found_ways;    /* [candidates][3] */
+    void *found_rijs;    /* [candidates][3] */
     int32_t *filled;     /* [types] */
     void *moments;       /* [2][padded(width)] of quartet: themselves, and their gradients */
     void *exact;         /* [2][widest_layer] of sloped */

@@ -1,6 +1,6 @@
 /* A potential on a GPU. All its work is on one stream of its own. */
-#ifndef PROVIDERS_CUDA_INFER_POTENTIAL_H
-#define PROVIDERS_CUDA_INFER_POTENTIAL_H
+#ifndef PROVIDERS_INFER_CUDA_POTENTIAL_H
+#define PROVIDERS_INFER_CUDA_POTENTIAL_H
 
 #include "providers/infer/common/backend.h"
 #include "providers/infer/cuda/cublaslt_abi.h"

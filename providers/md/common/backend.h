@@ -4,8 +4,8 @@
  * A backend searches for neighbours just before it computes forces, if an atom has strayed too far
  * from its anchor, and then moves the anchors to the positions. Its list, and with that the order
  * of its sums, depends only on the anchors and the box. */
-#ifndef PROVIDERS_MD_BACKEND_H
-#define PROVIDERS_MD_BACKEND_H
+#ifndef PROVIDERS_MD_COMMON_BACKEND_H
+#define PROVIDERS_MD_COMMON_BACKEND_H
 
 #include "providers/md/common/cells.h"
 #include "providers/md/common/model.h"

@@ -2,8 +2,8 @@
  *
  * Differences of positions are formed in double precision. The rest is md_real, and is arranged so
  * that single precision loses nothing to cancellation. */
-#ifndef PROVIDERS_MD_BONDED_H
-#define PROVIDERS_MD_BONDED_H
+#ifndef PROVIDERS_MD_COMMON_BONDED_H
+#define PROVIDERS_MD_COMMON_BONDED_H
 
 #include "providers/md/common/geometry.h"
 #include "providers/md/common/layout.h"
@@ -59,11 +59,11 @@ CBR_INLINE md_dihedral term_dihedral(const vec3 *x, const md_box *box)
                        term_arm(x[2], x[3], box));
 }
 
-/* `pull` is dE/dr over r, and `arm` goes from the first atom to the second. */
-CBR_INLINE void central_forces(rvec arm, md_real pull, rvec *forces)
+/* `slope_over_r` is dE/dr over r, and `arm` goes from the first atom to the second. */
+CBR_INLINE void central_forces(rvec arm, md_real slope_over_r, rvec *forces)
 {
-    forces[0] = rvec_scale(arm, pull);
-    forces[1] = rvec_scale(arm, -pull);
+    forces[0] = rvec_scale(arm, slope_over_r);
+    forces[1] = rvec_scale(arm, -slope_over_r);
 }
 
 CBR_INLINE double bond_term(const vec3 *x, const double *parameters, const md_box *box,
@@ -203,8 +203,8 @@ CBR_INLINE double pair_term(const vec3 *x, const double *parameters, const md_bo
     md_real cube = ratio * ratio * ratio;
     md_real sixth = cube * cube;
     md_real coulomb = charges * per_length;
-    md_real push = depth * sixth * (12 * sixth - 6) + coulomb;
-    central_forces(arm, -push * per_length * per_length, forces);
+    md_real f_over_r = depth * sixth * (12 * sixth - 6) + coulomb;
+    central_forces(arm, -f_over_r * per_length * per_length, forces);
     return depth * sixth * (sixth - 1) + coulomb;
 }
 

@@ -1,6 +1,6 @@
 /* A periodic box, whose vectors form a lower triangle. */
-#ifndef PROVIDERS_MD_BOX_H
-#define PROVIDERS_MD_BOX_H
+#ifndef PROVIDERS_MD_COMMON_BOX_H
+#define PROVIDERS_MD_COMMON_BOX_H
 
 #include "providers/md/common/vector.h"
 
@@ -38,7 +38,7 @@ CBR_INLINE vec3 nearest_image(const md_box *box, vec3 d)
 }
 
 /* The image in the brick from the origin to (a.x, b.y, c.z), give or take a rounding error. */
-CBR_INLINE vec3 image_in_brick(const md_box *box, vec3 x)
+CBR_INLINE vec3 wrapped_into_box(const md_box *box, vec3 x)
 {
     x = vec3_add_scaled(x, box->c, -floor(x.z * box->per_c.z));
     x = vec3_add_scaled(x, box->b, -floor(x.y * box->per_b.y));

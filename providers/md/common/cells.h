@@ -3,8 +3,8 @@
  * It is a brick, cut into upright columns, and those into thin cells. Atoms are sorted into slots
  * by column, cell and index. Each column begins at a multiple of eight slots, so eight slots in a
  * row are a cluster: a compact group of atoms, perhaps with padding at its end. */
-#ifndef PROVIDERS_MD_CELLS_H
-#define PROVIDERS_MD_CELLS_H
+#ifndef PROVIDERS_MD_COMMON_CELLS_H
+#define PROVIDERS_MD_COMMON_CELLS_H
 
 #include "providers/md/common/layout.h"
 
@@ -38,12 +38,12 @@ typedef struct md_cells {
     float widths[3];
     float per_width[3];
     float buffer;
-    float reach;         /* the cutoff, the buffer, and room for rounding */
-    double stray_square; /* an atom that is this far from its anchor calls for a search */
+    float reach;                  /* the cutoff, the buffer, and room for rounding */
+    double search_trigger_square; /* an atom that is this far from its anchor calls for a search */
 
     /* The pair loop's coordinates are integers in these units. They wrap round, but the difference
      * of two that are near each other is exact, however far out they are. */
-    double quanta_per_nm;
+    double fixed_per_nm;
 } md_cells;
 
 CBR_INLINE int32_t cells_along(double extent, double width, int32_t most)
@@ -73,10 +73,10 @@ CBR_INLINE md_cells cells_over(vec3 extent, int32_t atoms, double cutoff, double
     double reach = fmin(cutoff, diagonal) + buffer + 0x1p-20 * diagonal;
     cells.buffer = (float)buffer;
     cells.reach = (float)reach;
-    cells.stray_square = buffer * buffer / 4;
-    cells.quanta_per_nm = 0x1p26;
-    while ((reach + buffer) * cells.quanta_per_nm > 0x1p30)
-        cells.quanta_per_nm /= 2;
+    cells.search_trigger_square = buffer * buffer / 4;
+    cells.fixed_per_nm = 0x1p26;
+    while ((reach + buffer) * cells.fixed_per_nm > 0x1p30)
+        cells.fixed_per_nm /= 2;
     return cells;
 }
 
@@ -96,9 +96,9 @@ CBR_INLINE md_cells cells_around(vec3 low, vec3 high, int32_t atoms, double cuto
     return cells;
 }
 
-CBR_INLINE vec3 place_in_brick(const md_cells *cells, vec3 position)
+CBR_INLINE vec3 in_search_box(const md_cells *cells, vec3 position)
 {
-    return cells->periodic ? image_in_brick(&cells->box, position)
+    return cells->periodic ? wrapped_into_box(&cells->box, position)
                            : vec3_sub(position, cells->origin);
 }
 
@@ -126,40 +126,40 @@ CBR_INLINE int32_t cell_of(const md_cells *cells, vec3 place)
            cell_within(cells, 2, (float)place.z);
 }
 
-CBR_INLINE bool has_strayed(const md_cells *cells, vec3 position, vec3 anchor)
+CBR_INLINE bool needs_search(const md_cells *cells, vec3 position, vec3 anchor)
 {
-    vec3 way = vec3_sub(position, anchor);
-    return !(vec3_dot(way, way) <= cells->stray_square);
+    vec3 displacement = vec3_sub(position, anchor);
+    return !(vec3_dot(displacement, displacement) <= cells->search_trigger_square);
 }
 
-typedef struct md_quanta {
+typedef struct md_fixed3 {
     uint32_t x, y, z;
-} md_quanta;
+} md_fixed3;
 
-CBR_INLINE md_quanta quanta_of(const md_cells *cells, vec3 v)
+CBR_INLINE md_fixed3 fixed3_of(const md_cells *cells, vec3 v)
 {
-    md_quanta quanta = {(uint32_t)llrint(v.x * cells->quanta_per_nm),
-                        (uint32_t)llrint(v.y * cells->quanta_per_nm),
-                        (uint32_t)llrint(v.z * cells->quanta_per_nm)};
-    return quanta;
+    md_fixed3 fixed = {(uint32_t)llrint(v.x * cells->fixed_per_nm),
+                       (uint32_t)llrint(v.y * cells->fixed_per_nm),
+                       (uint32_t)llrint(v.z * cells->fixed_per_nm)};
+    return fixed;
 }
 
-CBR_INLINE md_quanta quanta_add(md_quanta a, md_quanta b)
+CBR_INLINE md_fixed3 fixed3_add(md_fixed3 a, md_fixed3 b)
 {
-    md_quanta sum = {a.x + b.x, a.y + b.y, a.z + b.z};
+    md_fixed3 sum = {a.x + b.x, a.y + b.y, a.z + b.z};
     return sum;
 }
 
 /* What the search decided for an atom. */
 typedef struct __attribute__((aligned(16))) md_placement {
-    md_quanta into_brick;
+    md_fixed3 wrap_shift;
     int32_t slot;
 } md_placement;
 
 /* What a slot holds for the pair loop. */
-typedef struct __attribute__((aligned(16))) md_point {
-    md_quanta place;
+typedef struct __attribute__((aligned(16))) md_posq {
+    md_fixed3 place;
     float charge;
-} md_point;
+} md_posq;
 
 #endif

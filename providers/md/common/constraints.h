@@ -3,12 +3,12 @@
  *
  * One GPU thread solves a unit, and waits for each division and root that depends on another. The
  * methods are arranged to have few of those. */
-#ifndef PROVIDERS_MD_CONSTRAINTS_H
-#define PROVIDERS_MD_CONSTRAINTS_H
+#ifndef PROVIDERS_MD_COMMON_CONSTRAINTS_H
+#define PROVIDERS_MD_COMMON_CONSTRAINTS_H
 
 #include "providers/md/common/layout.h"
 
-enum { MD_MAX_BONDS = MD_MAX_UNIT_ATOMS - 1, MD_MAX_NEWTON_STEPS = 32 };
+enum { MD_MAX_BONDS = MD_MAX_GROUP_ATOMS - 1, MD_MAX_NEWTON_STEPS = 32 };
 
 /* md_shape.settle, for a triangle that is symmetric about atom 0, its apex. Otherwise all are 0. */
 enum {

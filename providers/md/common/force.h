@@ -1,6 +1,6 @@
 /* Forces as integers, whose sums do not depend on their order. */
-#ifndef PROVIDERS_MD_FORCE_H
-#define PROVIDERS_MD_FORCE_H
+#ifndef PROVIDERS_MD_COMMON_FORCE_H
+#define PROVIDERS_MD_COMMON_FORCE_H
 
 #include "providers/md/common/ranges.h"
 #include "providers/md/common/vector.h"

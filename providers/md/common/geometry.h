@@ -1,7 +1,7 @@
 /* Angles between atoms, with their gradients. Where atoms are collinear an angle has no gradient,
  * and it is given as zero. */
-#ifndef PROVIDERS_MD_GEOMETRY_H
-#define PROVIDERS_MD_GEOMETRY_H
+#ifndef PROVIDERS_MD_COMMON_GEOMETRY_H
+#define PROVIDERS_MD_COMMON_GEOMETRY_H
 
 #include "providers/md/common/vector.h"
 

@@ -1,21 +1,21 @@
 /* Units within arrays of all atoms. */
-#ifndef PROVIDERS_MD_UNITS_H
-#define PROVIDERS_MD_UNITS_H
+#ifndef PROVIDERS_MD_COMMON_GROUPS_H
+#define PROVIDERS_MD_COMMON_GROUPS_H
 
 #include "providers/md/common/constraints.h"
 
-CBR_INLINE void gather_unit(const md_unit *unit, int size, const vec3 *all, vec3 *own)
+CBR_INLINE void gather_group(const md_group *group, int size, const vec3 *all, vec3 *own)
 {
     UNROLLED
     for (int i = 0; i < size; i++)
-        own[i] = all[unit->atoms[i]];
+        own[i] = all[group->atoms[i]];
 }
 
-CBR_INLINE void scatter_unit(const md_unit *unit, int size, const vec3 *own, vec3 *all)
+CBR_INLINE void scatter_group(const md_group *group, int size, const vec3 *own, vec3 *all)
 {
     UNROLLED
     for (int i = 0; i < size; i++)
-        all[unit->atoms[i]] = own[i];
+        all[group->atoms[i]] = own[i];
 }
 
 /* Calls action(kind, size) with constants, so that its loops unroll and its arrays are registers.

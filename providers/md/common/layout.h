@@ -1,6 +1,6 @@
 /* The records of a prepared system, which kernels on the CPU and the GPU read alike. */
-#ifndef PROVIDERS_MD_LAYOUT_H
-#define PROVIDERS_MD_LAYOUT_H
+#ifndef PROVIDERS_MD_COMMON_LAYOUT_H
+#define PROVIDERS_MD_COMMON_LAYOUT_H
 
 #include "providers/md/common/box.h"
 #include "providers/md/common/ranges.h"
@@ -8,13 +8,13 @@
 #include <cubridge/md.h>
 
 /* Row i is items[starts[i]] up to items[starts[i + 1]], in ascending order. */
-typedef struct md_rows {
+typedef struct md_csr {
     int32_t count;
     const int32_t *starts;
     const int32_t *items;
-} md_rows;
+} md_csr;
 
-CBR_INLINE bool row_holds(const md_rows *rows, int32_t row, int32_t item)
+CBR_INLINE bool row_holds(const md_csr *rows, int32_t row, int32_t item)
 {
     for (int32_t begin = rows->starts[row], end = rows->starts[row + 1]; begin < end;) {
         int32_t middle = begin + (end - begin) / 2;
@@ -60,27 +60,27 @@ typedef struct md_site {
 } md_site;
 
 /* Atoms that constraints tie together move as one unit, and so does each atom that has none. */
-enum { MD_MAX_UNIT_ATOMS = 5 };
+enum { MD_MAX_GROUP_ATOMS = 5 };
 
-typedef enum md_unit_kind {
+typedef enum md_group_kind {
     MD_STAR, /* atom 0, and a constraint from it to each other atom, if there is any */
     MD_TRIANGLE
-} md_unit_kind;
+} md_group_kind;
 
 /* What units of the same build share. */
 typedef struct md_shape {
     int32_t kind;
     int32_t size;
-    double masses[MD_MAX_UNIT_ATOMS];
-    double inverse_masses[MD_MAX_UNIT_ATOMS];
-    double lengths[MD_MAX_UNIT_ATOMS - 1]; /* 0-1, 0-2, ...; a triangle's third is 1-2 */
-    double settle[4];                      /* a triangle's constants, for constraints.h */
+    double masses[MD_MAX_GROUP_ATOMS];
+    double inverse_masses[MD_MAX_GROUP_ATOMS];
+    double lengths[MD_MAX_GROUP_ATOMS - 1]; /* 0-1, 0-2, ...; a triangle's third is 1-2 */
+    double settle[4];                       /* a triangle's constants, for constraints.h */
 } md_shape;
 
-typedef struct md_unit {
+typedef struct md_group {
     int32_t shape;
-    int32_t atoms[MD_MAX_UNIT_ATOMS];
-} md_unit;
+    int32_t atoms[MD_MAX_GROUP_ATOMS];
+} md_group;
 
 /* The dynamics, as a step uses them. */
 typedef struct md_motion {
@@ -120,10 +120,10 @@ typedef struct md_mixed_atom {
     float depth;
 } md_mixed_atom;
 
-typedef union __attribute__((aligned(8))) md_traits {
+typedef union __attribute__((aligned(8))) md_lj_params {
     md_mixed_atom mixed;
     int32_t type;
-} md_traits;
+} md_lj_params;
 
 typedef struct md_type_pair {
     float c6;

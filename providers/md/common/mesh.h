@@ -1,6 +1,6 @@
 /* PME's convolution, and the way from the grid's axes back to space. */
-#ifndef PROVIDERS_MD_MESH_H
-#define PROVIDERS_MD_MESH_H
+#ifndef PROVIDERS_MD_COMMON_MESH_H
+#define PROVIDERS_MD_COMMON_MESH_H
 
 #include "providers/md/common/box.h"
 #include "providers/md/common/geometry.h"

@@ -1,6 +1,6 @@
 /* A system, checked and prepared for a backend. It is on the host, and does not change. */
-#ifndef PROVIDERS_MD_MODEL_H
-#define PROVIDERS_MD_MODEL_H
+#ifndef PROVIDERS_MD_COMMON_MODEL_H
+#define PROVIDERS_MD_COMMON_MODEL_H
 
 #include "providers/md/common/layout.h"
 #include "providers/runtime/common/session.h"
@@ -11,10 +11,10 @@ typedef struct md_nonbonded {
     bool periodic;
     double cutoff; /* infinite for CUBRIDGE_MD_NO_CUTOFF */
     md_pair_law law;
-    md_rows exclusions; /* for each atom, all its partners */
+    md_csr exclusions; /* for each atom, all its partners */
 
     const float *charges; /* times the root of Coulomb's constant */
-    const md_traits *traits;
+    const md_lj_params *lj;
     const md_type_pair *type_pairs; /* NULL under a mixing rule */
     int32_t type_count;
 
@@ -59,14 +59,14 @@ typedef struct md_model {
     const double *site_weights;
 
     /* Every atom that has mass is in one unit. Units of one kind and size are adjacent. */
-    int32_t unit_count;
+    int32_t group_count;
     int32_t shape_count;
-    const md_unit *units;
+    const md_group *groups;
     const md_shape *shapes;
     int64_t degrees_of_freedom;
-    md_rows constrained; /* for each atom, its partners */
+    md_csr constrained; /* for each atom, its partners */
 
-    md_rows molecules; /* every atom is in one */
+    md_csr molecules; /* every atom is in one */
 
     struct md_allocation *allocations;
 } md_model;

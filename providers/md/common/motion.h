@@ -1,6 +1,6 @@
 /* The parts of a step, and the removal of the centre of mass's drift. */
-#ifndef PROVIDERS_MD_MOTION_H
-#define PROVIDERS_MD_MOTION_H
+#ifndef PROVIDERS_MD_COMMON_MOTION_H
+#define PROVIDERS_MD_COMMON_MOTION_H
 
 #include "providers/md/common/constraints.h"
 #include "providers/md/common/random.h"

@@ -1,7 +1,7 @@
 /* Two atoms that are not excluded, in single precision. The flags of `variant` are constants where
  * this is inlined, so each loop has only the arithmetic that it needs, and no branch. */
-#ifndef PROVIDERS_MD_PAIR_H
-#define PROVIDERS_MD_PAIR_H
+#ifndef PROVIDERS_MD_COMMON_PAIR_H
+#define PROVIDERS_MD_COMMON_PAIR_H
 
 #include "providers/md/common/layout.h"
 
@@ -24,25 +24,25 @@ CBR_INLINE int pair_variant(const md_pair_law *law, bool with_energy)
 }
 
 /* Lennard-Jones, before the switch. */
-typedef struct md_dispersion {
+typedef struct md_lj_pair {
     float energy;
     float virial; /* -r dE/dr */
-} md_dispersion;
+} md_lj_pair;
 
-CBR_INLINE md_dispersion mixed_dispersion(float sigma, float depth, float per_square)
+CBR_INLINE md_lj_pair mixed_lj(float sigma, float depth, float per_square)
 {
     float second = sigma * sigma * per_square;
     float sixth = second * second * second;
     float attraction = depth * sixth;
-    md_dispersion made = {attraction * (sixth - 1), attraction * (12 * sixth - 6)};
+    md_lj_pair made = {attraction * (sixth - 1), attraction * (12 * sixth - 6)};
     return made;
 }
 
-CBR_INLINE md_dispersion tabled_dispersion(float c6, float c12, float per_square)
+CBR_INLINE md_lj_pair tabled_lj(float c6, float c12, float per_square)
 {
     float sixth = per_square * per_square * per_square;
     float net = c12 * sixth - c6;
-    md_dispersion made = {net * sixth, (c12 * sixth + net) * (6 * sixth)};
+    md_lj_pair made = {net * sixth, (c12 * sixth + net) * (6 * sixth)};
     return made;
 }
 
@@ -67,7 +67,7 @@ CBR_INLINE float sum_series(const float *series, int terms, float t)
 }
 
 typedef struct md_pair {
-    float push; /* the force on an atom, over its separation from the other */
+    float f_over_r; /* the force on an atom, over its separation from the other */
     float lennard_jones, coulomb;
 } md_pair;
 
@@ -85,11 +85,11 @@ CBR_INLINE md_pair coulomb_alone(const md_pair_law *law, int variant, float squa
 }
 
 CBR_INLINE md_pair interact(const md_pair_law *law, int variant, float square, float per_r,
-                            float charges, md_dispersion dispersion)
+                            float charges, md_lj_pair lj)
 {
     md_pair pair = coulomb_alone(law, variant, square, per_r, charges);
-    pair.lennard_jones = dispersion.energy;
-    float virial = dispersion.virial;
+    pair.lennard_jones = lj.energy;
+    float virial = lj.virial;
     if (variant >= PAIRS_SWITCHED) {
         float r = square * per_r;
         float s = (r - law->switch_start) * law->switch_scale;
@@ -99,16 +99,16 @@ CBR_INLINE md_pair interact(const md_pair_law *law, int variant, float square, f
         virial = virial * kept + 30 * law->switch_scale * r * fall * fall * pair.lennard_jones;
         pair.lennard_jones *= kept;
     }
-    pair.push += virial * (per_r * per_r);
+    pair.f_over_r += virial * (per_r * per_r);
     return pair;
 }
 
 /* For the minimiser. A push that is NaN comes of an infinite repulsion. */
-CBR_INLINE float saturated_push(float push, float per_r)
+CBR_INLINE float saturated_f_over_r(float f_over_r, float per_r)
 {
     float limit = (float)MD_SATURATED_FORCE * (per_r < 1e8F ? per_r : 1e8F);
-    push = push < limit ? push : limit;
-    return push > -limit ? push : -limit;
+    f_over_r = f_over_r < limit ? f_over_r : limit;
+    return f_over_r > -limit ? f_over_r : -limit;
 }
 
 #endif

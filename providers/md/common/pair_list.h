@@ -4,8 +4,8 @@
  *
  * A pair is listed once: under the atom that comes first in the order of columns and slots, with
  * that order carried on through the images. */
-#ifndef PROVIDERS_MD_NEIGHBOURS_H
-#define PROVIDERS_MD_NEIGHBOURS_H
+#ifndef PROVIDERS_MD_COMMON_PAIR_LIST_H
+#define PROVIDERS_MD_COMMON_PAIR_LIST_H
 
 #include "providers/md/common/cells.h"
 
@@ -149,7 +149,7 @@ typedef struct md_span {
     uint32_t first, length;
 } md_span;
 
-CBR_INLINE md_span span_of_exclusions(const md_rows *exclusions, int32_t atom)
+CBR_INLINE md_span span_of_exclusions(const md_csr *exclusions, int32_t atom)
 {
     md_span span = {0, 0};
     if (atom != NO_ATOM && exclusions->starts[atom] < exclusions->starts[atom + 1]) {
@@ -166,7 +166,7 @@ CBR_INLINE bool span_holds(md_span span, int32_t atom)
 }
 
 /* Those of the `suspects` among the cluster's `atoms` that are excluded from `other`. */
-CBR_INLINE uint32_t excluded_among(const md_rows *exclusions, const int32_t *atoms,
+CBR_INLINE uint32_t excluded_among(const md_csr *exclusions, const int32_t *atoms,
                                    uint32_t suspects, int32_t other)
 {
     uint32_t excluded = 0;

@@ -1,7 +1,7 @@
 /* Random numbers that are a function of the seed, the step and the atom, so that they depend on
  * no order of work and need no saved state. */
-#ifndef PROVIDERS_MD_RANDOM_H
-#define PROVIDERS_MD_RANDOM_H
+#ifndef PROVIDERS_MD_COMMON_RANDOM_H
+#define PROVIDERS_MD_COMMON_RANDOM_H
 
 #include "providers/md/common/vector.h"
 

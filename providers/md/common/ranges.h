@@ -1,6 +1,6 @@
 /* The ranges within which a simulation is sound, and how leaving them is told. */
-#ifndef PROVIDERS_MD_RANGES_H
-#define PROVIDERS_MD_RANGES_H
+#ifndef PROVIDERS_MD_COMMON_RANGES_H
+#define PROVIDERS_MD_COMMON_RANGES_H
 
 #include "providers/runtime/common/portable.h"
 

@@ -1,7 +1,7 @@
 /* Where a virtual site is, and how its force passes to its parents. cubridge/md_system.h gives each
  * kind's weights. `parents` and `weights` are the model's whole arrays. */
-#ifndef PROVIDERS_MD_SITES_H
-#define PROVIDERS_MD_SITES_H
+#ifndef PROVIDERS_MD_COMMON_SITES_H
+#define PROVIDERS_MD_COMMON_SITES_H
 
 #include "providers/md/common/geometry.h"
 #include "providers/md/common/layout.h"

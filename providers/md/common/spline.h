@@ -1,6 +1,6 @@
 /* PME's cardinal B-splines. */
-#ifndef PROVIDERS_MD_SPLINE_H
-#define PROVIDERS_MD_SPLINE_H
+#ifndef PROVIDERS_MD_COMMON_SPLINE_H
+#define PROVIDERS_MD_COMMON_SPLINE_H
 
 #include "providers/md/common/vector.h"
 

@@ -1,7 +1,7 @@
 /* Three-vectors. Positions and velocities are vec3. What is computed from their differences is
  * rvec, which is single precision on the GPU. */
-#ifndef PROVIDERS_MD_VECTOR_H
-#define PROVIDERS_MD_VECTOR_H
+#ifndef PROVIDERS_MD_COMMON_VECTOR_H
+#define PROVIDERS_MD_COMMON_VECTOR_H
 
 #include "providers/runtime/common/portable.h"
 

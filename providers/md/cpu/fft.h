@@ -1,7 +1,7 @@
 /* Fourier transforms of many lines at once, one in each vector lane. Every line gets the same
  * arithmetic on every instruction set, so the bits do not depend on how lines are shared out. */
-#ifndef PROVIDERS_CPU_MD_FFT_H
-#define PROVIDERS_CPU_MD_FFT_H
+#ifndef PROVIDERS_MD_CPU_FFT_H
+#define PROVIDERS_MD_CPU_FFT_H
 
 enum { FFT_LANES = 16 };
 

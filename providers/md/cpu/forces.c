@@ -35,23 +35,23 @@ static void check_anchors(void *context, worker_id worker)
 {
     cpu_simulation *self = context;
     work_share share = share_of((size_t)self->model->atom_count, worker);
-    bool strayed = false;
+    bool due = false;
     for (size_t atom = share.begin; atom < share.end; atom++)
-        strayed |= has_strayed(&self->list.cells, self->positions[atom], self->anchors[atom]);
-    if (strayed)
+        due |= needs_search(&self->list.cells, self->positions[atom], self->anchors[atom]);
+    if (due)
         __atomic_store_n(&self->must_search, true, __ATOMIC_RELAXED);
 }
 
 static void place_points(void *context, worker_id worker)
 {
     cpu_simulation *self = context;
-    const neighbour_list *list = &self->list;
+    const pair_list *list = &self->list;
     work_share share = share_of((size_t)list->cluster_count * CLUSTER_ATOMS, worker);
     for (size_t slot = share.begin; slot < share.end; slot++) {
         int32_t atom = list->atoms[slot];
         if (atom != NO_ATOM)
-            list->points[slot].place = quanta_add(quanta_of(&list->cells, self->positions[atom]),
-                                                  list->placements[atom].into_brick);
+            list->posq[slot].place = fixed3_add(fixed3_of(&list->cells, self->positions[atom]),
+                                                list->placements[atom].wrap_shift);
     }
 }
 
@@ -76,7 +76,7 @@ static double add_batch(cpu_simulation *self, const md_term_list *list, size_t b
                                 list->parameters + term * (size_t)term_parameters(list->kind),
                                 &context, self->with_energy, forces);
         for (size_t i = 0; i < width; i++)
-            add_force(sums, (uint32_t)atoms[i], admitted_force(self, forces[i], &atoms[i]));
+            add_force(sums, (uint32_t)atoms[i], checked_force(self, forces[i], &atoms[i]));
     }
     return energy;
 }
@@ -121,13 +121,13 @@ static void collect(void *context, worker_id worker)
         if (model->nonbonded)
             force = vec3_add(force, take_sum(&self->pair_sums[self->list.placements[atom].slot]));
         if (has_mesh(model))
-            force = vec3_add(force, widened(admitted_force(self, narrowed(self->forces[atom]),
-                                                           &(int32_t){(int32_t)atom})));
+            force = vec3_add(force, widened(checked_force(self, narrowed(self->forces[atom]),
+                                                          &(int32_t){(int32_t)atom})));
         self->forces[atom] = force;
     }
 }
 
-static void hand_on_site_forces(cpu_simulation *self)
+static void spread_site_forces(cpu_simulation *self)
 {
     const md_model *model = self->model;
     for (int32_t i = model->site_count; i-- > 0;) {
@@ -138,7 +138,7 @@ static void hand_on_site_forces(cpu_simulation *self)
                 site_parent_force(site, model->site_parents, model->site_weights, self->positions,
                                   &self->box, self->forces[site->atom], parent);
             self->forces[*atom] =
-                vec3_add(self->forces[*atom], widened(admitted_force(self, narrowed(share), atom)));
+                vec3_add(self->forces[*atom], widened(checked_force(self, narrowed(share), atom)));
         }
         self->forces[site->atom] = vec3_of(0, 0, 0);
     }
@@ -179,7 +179,7 @@ void cbr_md_forces(cpu_simulation *self, md_sums *sums)
     run_workers(self, add_short_range);
     double mesh_energy = has_mesh(self->model) ? cbr_md_mesh_forces(self) : 0;
     run_workers(self, collect);
-    hand_on_site_forces(self);
+    spread_site_forces(self);
     if (sums) {
         sum_energies(self, sums);
         sums->mesh = mesh_energy;

@@ -25,21 +25,21 @@ void cbr_md_place_sites(cpu_simulation *self)
 
 /* Takes a step in place. After a fault the velocities mean nothing, but the positions are still
  * finite. */
-CBR_INLINE md_fault_kind advance_unit(const move *job, const md_unit *unit, int kind, int size,
-                                      vec3 *positions, vec3 *velocities)
+CBR_INLINE md_fault_kind advance_group(const move *job, const md_group *group, int kind, int size,
+                                       vec3 *positions, vec3 *velocities)
 {
     const cpu_simulation *self = job->owner;
     const md_motion *motion = job->motion;
-    const md_shape *shape = &self->model->shapes[unit->shape];
+    const md_shape *shape = &self->model->shapes[group->shape];
     for (int i = 0; i < size; i++)
-        velocities[i] = kicked(motion, velocities[i], job->drift, self->forces[unit->atoms[i]],
+        velocities[i] = kicked(motion, velocities[i], job->drift, self->forces[group->atoms[i]],
                                shape->inverse_masses[i]);
     if (is_langevin(motion))
         constrain_velocities(shape, kind, size, positions, velocities);
 
-    vec3 intended[MD_MAX_UNIT_ATOMS], moves[MD_MAX_UNIT_ATOMS];
+    vec3 intended[MD_MAX_GROUP_ATOMS], moves[MD_MAX_GROUP_ATOMS];
     for (int i = 0; i < size; i++) {
-        vec3 noise = thermal_noise(motion, self->step, unit->atoms[i], shape->inverse_masses[i]);
+        vec3 noise = thermal_noise(motion, self->step, group->atoms[i], shape->inverse_masses[i]);
         moves[i] = intended[i] = free_move(motion, noise, &velocities[i]);
         if (!is_within(moves[i], MD_MAX_MOVE))
             return MD_BAD_MOVE;
@@ -56,28 +56,28 @@ CBR_INLINE md_fault_kind advance_unit(const move *job, const md_unit *unit, int 
     return in_range ? MD_NO_FAULT : MD_BAD_POSITION;
 }
 
-CBR_INLINE void move_unit(const move *job, const md_unit *unit, int kind, int size)
+CBR_INLINE void move_group(const move *job, const md_group *group, int kind, int size)
 {
     cpu_simulation *self = job->owner;
-    vec3 positions[MD_MAX_UNIT_ATOMS], velocities[MD_MAX_UNIT_ATOMS];
-    gather_unit(unit, size, self->positions, positions);
-    gather_unit(unit, size, self->velocities, velocities);
-    md_fault_kind fault = advance_unit(job, unit, kind, size, positions, velocities);
+    vec3 positions[MD_MAX_GROUP_ATOMS], velocities[MD_MAX_GROUP_ATOMS];
+    gather_group(group, size, self->positions, positions);
+    gather_group(group, size, self->velocities, velocities);
+    md_fault_kind fault = advance_group(job, group, kind, size, positions, velocities);
     if (fault != MD_NO_FAULT)
-        note_fault(self, fault, unit->atoms[0]);
-    scatter_unit(unit, size, positions, self->positions);
-    scatter_unit(unit, size, velocities, self->velocities);
+        note_fault(self, fault, group->atoms[0]);
+    scatter_group(group, size, positions, self->positions);
+    scatter_group(group, size, velocities, self->velocities);
 }
 
-static void move_units(void *context, worker_id worker)
+static void move_groups(void *context, worker_id worker)
 {
     const move *job = context;
     const md_model *model = job->owner->model;
-    work_share share = share_of((size_t)model->unit_count, worker);
-    for (const md_unit *unit = model->units + share.begin; unit < model->units + share.end;
-         unit++) {
-#define MOVE(kind, size) move_unit(job, unit, kind, size)
-        WITH_CONSTANT_SHAPE(&model->shapes[unit->shape], MOVE);
+    work_share share = share_of((size_t)model->group_count, worker);
+    for (const md_group *group = model->groups + share.begin; group < model->groups + share.end;
+         group++) {
+#define MOVE(kind, size) move_group(job, group, kind, size)
+        WITH_CONSTANT_SHAPE(&model->shapes[group->shape], MOVE);
     }
 }
 
@@ -89,14 +89,14 @@ void cbr_md_move(cpu_simulation *self, const md_motion *motion)
         total_momentum(self->model->masses, self->velocities, self->model->atom_count, momentum);
         job.drift = drift_of(momentum, motion);
     }
-    cbr_pool_run(self->pool, self->workers, move_units, &job);
+    cbr_pool_run(self->pool, self->workers, move_groups, &job);
     if (!self->fault)
         cbr_md_place_sites(self);
 }
 
 void cbr_md_scale_molecules(cpu_simulation *self, double factor)
 {
-    const md_rows *molecules = &self->model->molecules;
+    const md_csr *molecules = &self->model->molecules;
     for (int32_t i = 0; i < molecules->count; i++) {
         const int32_t *atoms = molecules->items + molecules->starts[i];
         int32_t count = molecules->starts[i + 1] - molecules->starts[i];

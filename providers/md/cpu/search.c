@@ -5,7 +5,7 @@ enum { SLOTS_TO_SPARE = 16 }; /* vector loads run past the last cluster */
 
 static void make_rows(cpu_simulation *self, int32_t capacity)
 {
-    neighbour_list *list = &self->list;
+    pair_list *list = &self->list;
     size_t entries = (size_t)cluster_capacity(self->model->atom_count) * (size_t)capacity;
     uint32_t *block = zeroed_array(self, entries, sizeof(uint32_t) + 1);
     if (!block)
@@ -19,7 +19,7 @@ static void make_rows(cpu_simulation *self, int32_t capacity)
 void cbr_md_prepare_list(cpu_simulation *self)
 {
     const md_model *model = self->model;
-    neighbour_list *list = &self->list;
+    pair_list *list = &self->list;
     int32_t atoms = model->atom_count;
     size_t clusters = (size_t)cluster_capacity(atoms);
     size_t slots = clusters * CLUSTER_ATOMS + SLOTS_TO_SPARE;
@@ -28,8 +28,8 @@ void cbr_md_prepare_list(cpu_simulation *self)
     list->atoms = zeroed_array(self, slots, sizeof(int32_t));
     for (int axis = 0; axis < 3; axis++)
         list->anchors[axis] = zeroed_array(self, slots, sizeof(float));
-    list->points = zeroed_array(self, slots, sizeof(md_point));
-    list->traits = zeroed_array(self, slots, sizeof(md_traits));
+    list->posq = zeroed_array(self, slots, sizeof(md_posq));
+    list->lj = zeroed_array(self, slots, sizeof(md_lj_params));
     list->lengths = zeroed_array(self, clusters, sizeof(int32_t));
     make_rows(self, first_row_capacity(model));
 }
@@ -64,13 +64,13 @@ static int32_t count_slots(const md_cells *cells, int32_t *ends)
 /* A placement's slot holds the atom's cell at first. */
 static void sort_atoms(cpu_simulation *self)
 {
-    neighbour_list *list = &self->list;
+    pair_list *list = &self->list;
     const md_cells *cells = &list->cells;
     int32_t atoms = self->model->atom_count;
     memset(list->cell_starts, 0,
            (size_t)first_cell_of(cells, cells->counts[0], 0) * sizeof(int32_t));
     for (int32_t atom = 0; atom < atoms; atom++) {
-        int32_t cell = cell_of(cells, place_in_brick(cells, self->anchors[atom]));
+        int32_t cell = cell_of(cells, in_search_box(cells, self->anchors[atom]));
         list->placements[atom].slot = cell;
         list->cell_starts[cell]++;
     }
@@ -89,17 +89,17 @@ static void fill_slots(void *context, worker_id worker)
 {
     cpu_simulation *self = context;
     const md_nonbonded *nonbonded = self->model->nonbonded;
-    neighbour_list *list = &self->list;
+    pair_list *list = &self->list;
     work_share share = share_of((size_t)list->cluster_count * CLUSTER_ATOMS, worker);
     for (size_t slot = share.begin; slot < share.end; slot++) {
         int32_t atom = list->atoms[slot];
         vec3 place = vec3_of(NAN, NAN, NAN);
         if (atom != NO_ATOM) {
-            place = place_in_brick(&list->cells, self->anchors[atom]);
-            list->placements[atom].into_brick =
-                quanta_of(&list->cells, vec3_sub(place, self->anchors[atom]));
-            list->points[slot].charge = nonbonded->charges[atom];
-            list->traits[slot] = nonbonded->traits[atom];
+            place = in_search_box(&list->cells, self->anchors[atom]);
+            list->placements[atom].wrap_shift =
+                fixed3_of(&list->cells, vec3_sub(place, self->anchors[atom]));
+            list->posq[slot].charge = nonbonded->charges[atom];
+            list->lj[slot] = nonbonded->lj[atom];
         }
         list->anchors[0][slot] = (float)place.x;
         list->anchors[1][slot] = (float)place.y;
@@ -115,7 +115,7 @@ static void list_rows(void *context, worker_id worker)
         self->kernels.list_row(self, (int32_t)cluster);
 }
 
-static int32_t longest_row(const neighbour_list *list)
+static int32_t longest_row(const pair_list *list)
 {
     int32_t longest = 0;
     for (int32_t cluster = 0; cluster < list->cluster_count; cluster++)
@@ -125,13 +125,13 @@ static int32_t longest_row(const neighbour_list *list)
 
 void cbr_md_search(cpu_simulation *self)
 {
-    neighbour_list *list = &self->list;
+    pair_list *list = &self->list;
     memcpy(self->anchors, self->positions, (size_t)self->model->atom_count * sizeof(vec3));
     if (!self->model->nonbonded)
         return;
     list->cells = choose_cells(self);
     for (int code = 0; code < IMAGE_CODES; code++)
-        list->shifts[code] = quanta_of(&list->cells, image_shift(&list->cells.box, code));
+        list->shifts[code] = fixed3_of(&list->cells, image_shift(&list->cells.box, code));
     sort_atoms(self);
     run_workers(self, fill_slots);
     run_workers(self, list_rows);

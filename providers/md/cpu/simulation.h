@@ -1,7 +1,7 @@
 /* A simulation on the CPU. Whatever the number of workers, each floating-point sum has one order;
  * what they add up between them is integers. */
-#ifndef PROVIDERS_CPU_MD_SIMULATION_H
-#define PROVIDERS_CPU_MD_SIMULATION_H
+#ifndef PROVIDERS_MD_CPU_SIMULATION_H
+#define PROVIDERS_MD_CPU_SIMULATION_H
 
 #include "providers/md/common/backend.h"
 #include "providers/md/common/pair_list.h"
@@ -13,9 +13,9 @@
 
 #include <string.h>
 
-typedef struct neighbour_list {
+typedef struct pair_list {
     md_cells cells;
-    md_quanta shifts[IMAGE_CODES];
+    md_fixed3 shifts[IMAGE_CODES];
     int32_t cluster_count;
     int32_t row_capacity;
     int32_t *cell_starts;
@@ -24,14 +24,14 @@ typedef struct neighbour_list {
     /* By slot. Anchors are in the brick, and NaN for padding. */
     int32_t *atoms;
     float *anchors[3];
-    md_point *points;
-    md_traits *traits;
+    md_posq *posq;
+    md_lj_params *lj;
 
     /* By cluster. A length beyond the capacity is what the row would need. */
     int32_t *lengths;
     uint32_t *entries;
     uint8_t *masks;
-} neighbour_list;
+} pair_list;
 
 typedef struct pair_energies {
     double lennard_jones, coulomb;
@@ -73,7 +73,7 @@ struct cpu_simulation {
     vec3 *positions, *velocities, *anchors, *saved_positions;
     bool must_search;
     uint32_t fault; /* a fault_word() */
-    neighbour_list list;
+    pair_list list;
     pme_mesh mesh;
 
     /* Of the evaluation in hand. */
@@ -130,7 +130,7 @@ static inline void note_fault(cpu_simulation *self, md_fault_kind kind, int32_t 
 }
 
 /* A force that may be summed: the one given, unless it is out of range. */
-CBR_INLINE rvec admitted_force(cpu_simulation *self, rvec force, const int32_t *atom)
+CBR_INLINE rvec checked_force(cpu_simulation *self, rvec force, const int32_t *atom)
 {
     if (__builtin_expect(force_is_in_range(force), true))
         return force;

@@ -1,7 +1,7 @@
 /* Integer sums of forces. A worker adds to its own cache, and uses atomics only to empty it, so the
  * memory does not grow with workers times atoms. */
-#ifndef PROVIDERS_CPU_MD_SUMS_H
-#define PROVIDERS_CPU_MD_SUMS_H
+#ifndef PROVIDERS_MD_CPU_SUMS_H
+#define PROVIDERS_MD_CPU_SUMS_H
 
 #include "providers/md/common/force.h"
 

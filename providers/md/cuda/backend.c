@@ -66,7 +66,7 @@ static void set_box(cuda_simulation *self, const md_box *box)
         space.cells = cells_in_box(box, self->model->atom_count, nonbonded->cutoff, LIST_BUFFER);
     for (int code = 0; code < IMAGE_CODES; code++) {
         vec3 shift = image_shift(&space.cells.box, code);
-        space.images[code] = (md_image){.shift = quanta_of(&space.cells, shift),
+        space.images[code] = (md_image){.shift = fixed3_of(&space.cells, shift),
                                         .x = (float)shift.x,
                                         .y = (float)shift.y,
                                         .z = (float)shift.z};
@@ -156,7 +156,7 @@ static void set_positions(cuda_simulation *self, const vec3 *positions, cubridge
     launch.input = memory == CUBRIDGE_DEVICE ? positions : launch.positions;
     if (memory == CUBRIDGE_HOST)
         copy_vectors(self, launch.positions, positions);
-    cbr_md_queue(self, ID_md_adopt_positions, MAIN_BRANCH, (size_t)launch.atom_count, &launch);
+    cbr_md_queue(self, ID_md_set_positions, MAIN_BRANCH, (size_t)launch.atom_count, &launch);
 }
 
 static cubridge_status load(void *state, const md_frame *frame, error_sink errors)
@@ -174,7 +174,7 @@ static cubridge_status load(void *state, const md_frame *frame, error_sink error
     }
     set_positions(self, frame->positions, CUBRIDGE_HOST);
     cbr_md_queue_sites(self);
-    cbr_md_queue_bricks(self);
+    cbr_md_sort_into_tiles(self);
     if (!frame->anchors)
         search_now(self);
     return end_call(self);
@@ -210,7 +210,7 @@ static void take_request(cuda_simulation *self, const md_request *request)
         set_positions(self, request->positions, request->memory);
     cbr_md_queue_sites(self);
     if (request->positions || request->box)
-        cbr_md_queue_bricks(self);
+        cbr_md_sort_into_tiles(self);
     if (request->box)
         search_now(self);
 }
@@ -226,7 +226,7 @@ static void queue_evaluation(cuda_simulation *self, const md_request *request)
     cbr_md_queue_forces(self, launch, false);
     cbr_md_queue(self, ID_md_collect_forces, MAIN_BRANCH, (size_t)launch.atom_count, &launch);
     if (launch.with_energy) {
-        cbr_md_queue(self, ID_md_sum_energies, MAIN_BRANCH, segments * LONE_THREADS, &launch);
+        cbr_md_queue(self, ID_md_sum_energies, MAIN_BRANCH, segments * REDUCE_THREADS, &launch);
         cbr_md_copy(self, self->energies, launch.energies, segments * sizeof(double));
     }
 }
@@ -273,7 +273,7 @@ static cubridge_status advance(void *state, const md_motion *motion, int64_t ste
         if (use_graph)
             cbr_md_replay_steps(self, count);
         for (int64_t i = 0; !use_graph && i < count; i++) {
-            cbr_md_age_bricks(self, 1);
+            cbr_md_sort_if_due(self, 1);
             cbr_md_queue_step(self);
         }
         if (!must_resume(self))

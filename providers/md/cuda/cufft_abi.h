@@ -1,7 +1,7 @@
 /* cuFFT's interface, which is the same in every major. Its header is not in every toolkit that can
  * build the provider. A plan and a result are ints. */
-#ifndef PROVIDERS_CUDA_MD_CUFFT_ABI_H
-#define PROVIDERS_CUDA_MD_CUFFT_ABI_H
+#ifndef PROVIDERS_MD_CUDA_CUFFT_ABI_H
+#define PROVIDERS_MD_CUDA_CUFFT_ABI_H
 
 #include <stddef.h>
 

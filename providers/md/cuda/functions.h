@@ -1,6 +1,6 @@
 /* What MD needs of the driver beyond the session's functions, and of cuFFT. */
-#ifndef PROVIDERS_CUDA_MD_FUNCTIONS_H
-#define PROVIDERS_CUDA_MD_FUNCTIONS_H
+#ifndef PROVIDERS_MD_CUDA_FUNCTIONS_H
+#define PROVIDERS_MD_CUDA_FUNCTIONS_H
 
 #include "providers/md/cuda/cufft_abi.h"
 #include "providers/runtime/cuda/driver.h"

@@ -47,7 +47,7 @@ void cbr_md_replay_steps(cuda_simulation *self, int64_t steps)
         for (; is_ok(&self->base) && steps >= graph_steps[size]; steps -= graph_steps[size]) {
             if (!graph->executable || graph->generation != self->generation)
                 build(self, graph, graph_steps[size]);
-            cbr_md_age_bricks(self, graph_steps[size]);
+            cbr_md_sort_if_due(self, graph_steps[size]);
             MD_DRIVER(self, cuGraphLaunch, graph->executable, self->streams[MAIN_BRANCH]);
         }
     }

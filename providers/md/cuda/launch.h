@@ -2,19 +2,19 @@
  *
  * A graph freezes that argument, so it holds only addresses and what never changes. All that does
  * change is in device memory: the space, the motion and the progress. */
-#ifndef PROVIDERS_CUDA_MD_LAUNCH_H
-#define PROVIDERS_CUDA_MD_LAUNCH_H
+#ifndef PROVIDERS_MD_CUDA_LAUNCH_H
+#define PROVIDERS_MD_CUDA_LAUNCH_H
 
 #include "providers/md/common/mesh.h"
 #include "providers/md/common/pair_list.h"
 
 enum {
     /* Threads in a block. */
-    USUAL_THREADS = 128,
+    DEFAULT_THREADS = 128,
     PAIR_THREADS = 64,
     MOVE_THREADS = 96,
-    BRICK_THREADS = 256,
-    LONE_THREADS = 1024, /* of a block that does a whole job */
+    TILE_THREADS = 256,
+    REDUCE_THREADS = 1024, /* of a block that does a whole job */
 
     /* On a multiprocessor. Most steps do not search, and a small grid is quicker to find that out.
      */
@@ -31,31 +31,31 @@ enum {
     X(md_pairs_precise_tabled, PAIR_THREADS)     \
     X(md_pairs_with_energy, PAIR_THREADS)        \
     X(md_pairs_with_energy_tabled, PAIR_THREADS) \
-    X(md_keep_books, USUAL_THREADS)              \
-    X(md_find_bounds, LONE_THREADS)              \
-    X(md_bin_atoms, USUAL_THREADS)               \
-    X(md_lay_out_columns, USUAL_THREADS)         \
-    X(md_fill_cells, USUAL_THREADS)              \
-    X(md_assign_slots, USUAL_THREADS)            \
-    X(md_list_rows, USUAL_THREADS)               \
-    X(md_add_terms, USUAL_THREADS)               \
-    X(md_count_bricks, USUAL_THREADS)            \
-    X(md_lay_out_bricks, USUAL_THREADS)          \
-    X(md_fill_bricks, USUAL_THREADS)             \
-    X(md_spread_charges, BRICK_THREADS)          \
-    X(md_convert_grid, USUAL_THREADS)            \
-    X(md_convolve, USUAL_THREADS)                \
-    X(md_gather_forces, BRICK_THREADS)           \
-    X(md_hand_on_site_forces, USUAL_THREADS)     \
-    X(md_collect_forces, USUAL_THREADS)          \
-    X(md_sum_energies, LONE_THREADS)             \
-    X(md_move_units, MOVE_THREADS)               \
-    X(md_place_sites, USUAL_THREADS)             \
-    X(md_adopt_positions, USUAL_THREADS)         \
-    X(md_scale_molecules, USUAL_THREADS)
+    X(md_update_progress, DEFAULT_THREADS)       \
+    X(md_find_bounds, REDUCE_THREADS)            \
+    X(md_bin_atoms, DEFAULT_THREADS)             \
+    X(md_lay_out_columns, DEFAULT_THREADS)       \
+    X(md_fill_cells, DEFAULT_THREADS)            \
+    X(md_assign_slots, DEFAULT_THREADS)          \
+    X(md_build_pair_list, DEFAULT_THREADS)       \
+    X(md_add_terms, DEFAULT_THREADS)             \
+    X(md_count_tiles, DEFAULT_THREADS)           \
+    X(md_lay_out_tiles, DEFAULT_THREADS)         \
+    X(md_fill_tiles, DEFAULT_THREADS)            \
+    X(md_spread_charges, TILE_THREADS)           \
+    X(md_convert_grid, DEFAULT_THREADS)          \
+    X(md_convolve, DEFAULT_THREADS)              \
+    X(md_gather_forces, TILE_THREADS)            \
+    X(md_spread_site_forces, DEFAULT_THREADS)    \
+    X(md_collect_forces, DEFAULT_THREADS)        \
+    X(md_sum_energies, REDUCE_THREADS)           \
+    X(md_integrate, MOVE_THREADS)                \
+    X(md_place_sites, DEFAULT_THREADS)           \
+    X(md_set_positions, DEFAULT_THREADS)         \
+    X(md_scale_molecules, DEFAULT_THREADS)
 
 typedef struct __attribute__((aligned(16))) md_image {
-    md_quanta shift;
+    md_fixed3 shift;
     float x __attribute__((aligned(16))), y, z;
 } md_image;
 
@@ -82,7 +82,7 @@ typedef struct md_progress {
     int64_t next_step;       /* how many are complete */
     cbr_word momentum[2][3]; /* by the step's parity */
     int32_t must_search;
-    uint32_t farthest_stray; /* a float's bits: at least the square of any way from an anchor */
+    uint32_t max_displacement; /* a float's bits: at least the square of any way from an anchor */
     int32_t slot_count;
     int64_t searches;
 } md_progress;
@@ -92,9 +92,9 @@ typedef struct __attribute__((aligned(16))) md_anchor {
     int32_t atom;
 } md_anchor;
 
-typedef struct __attribute__((aligned(8))) md_arrival {
+typedef struct __attribute__((aligned(8))) md_bin_place {
     int32_t cell, rank;
-} md_arrival;
+} md_bin_place;
 
 typedef struct __attribute__((aligned(8))) md_complex {
     float real, imaginary;
@@ -111,25 +111,25 @@ enum { SUM_GROUP = 16 };
  * one. */
 enum { WINDOW_BITS = 64 };
 
-typedef struct __attribute__((aligned(16))) md_window {
+typedef struct __attribute__((aligned(16))) md_exclusion_bits {
     md_span span;
     uint64_t bits;
-} md_window;
+} md_exclusion_bits;
 
 /* PME's grid is cut into bricks of at most this many points along each axis. */
-enum { MAX_BRICK_EDGE = 10 };
+enum { MAX_TILE_EDGE = 10 };
 
 /* Of mesh.order. */
-typedef struct __attribute__((aligned(8))) md_brick {
+typedef struct __attribute__((aligned(8))) md_tile_atoms {
     int32_t first, count;
-} md_brick;
+} md_tile_atoms;
 
 /* One warp's terms. Each atom of each term is a corner: the atom's index, and above it the place
  * that it has when the batch's corners are sorted by atom. A run is the places of one atom. */
-enum { CORNER_ATOM_BITS = 25, BATCH_CORNERS = 128 };
+enum { REF_ATOM_BITS = 25, BATCH_REFS = 128 };
 
 typedef struct __attribute__((aligned(16))) md_batch {
-    const uint32_t *corners; /* [the kind's atoms][count] */
+    const uint32_t *refs; /* [the kind's atoms][count] */
     const uint8_t *run_ends;
     const double *parameters;
     uint8_t kind, periodic, count, runs;
@@ -137,13 +137,13 @@ typedef struct __attribute__((aligned(16))) md_batch {
 
 /* One block's units, which are of one kind and size. It has a mover for each of its threads: the
  * units' atoms in their order, and then NO_ATOM. */
-typedef struct __attribute__((aligned(4))) md_squad {
+typedef struct __attribute__((aligned(4))) md_group_batch {
     uint8_t kind, size, count;
-} md_squad;
+} md_group_batch;
 
-typedef struct __attribute__((aligned(8))) md_mover {
+typedef struct __attribute__((aligned(8))) md_thread_atom {
     int32_t atom, shape;
-} md_mover;
+} md_thread_atom;
 
 /* Energies are summed in a fixed order, from partial sums that have a segment for each. */
 enum { LENNARD_JONES_SEGMENT, COULOMB_SEGMENT, MESH_SEGMENT, FIRST_TERM_SEGMENT };
@@ -152,17 +152,17 @@ typedef struct md_list_arrays {
     int32_t slot_capacity; /* 0 if there are no nonbonded forces */
     int32_t row_capacity;
     double cutoff;
-    md_rows exclusions;
-    const md_window *windows;
+    md_csr exclusions;
+    const md_exclusion_bits *windows;
     int32_t *cell_counts, *cell_starts;
-    md_arrival *arrivals;
+    md_bin_place *bin_places;
     md_placement *placements;
 
     /* By slot. */
     int32_t *unordered_atoms, *atoms;
     md_anchor *anchors;
-    md_point *points;
-    md_traits *traits;
+    md_posq *posq;
+    md_lj_params *lj;
 
     /* By cluster. A row is padded with empty masks to whole warps, and may be read one warp on. */
     int32_t *shell_ends; /* [ROW_SHELLS] */
@@ -181,9 +181,9 @@ typedef struct md_mesh_arrays {
     const float *inverse_moduli[3];
 
     /* The atoms by brick, as they were some steps ago. That affects only the speed. */
-    int32_t brick_edge, brick_counts[3];
-    md_brick *bricks; /* one more, whose count is of the atoms that have been given room */
-    md_arrival *arrivals;
+    int32_t tile_edge, tile_counts[3];
+    md_tile_atoms *tiles; /* one more, whose count is of the atoms that have been given room */
+    md_bin_place *bin_places;
     int32_t *order;
 
     int32_t *charges;
@@ -205,7 +205,7 @@ typedef struct md_launch {
     md_pair_law law;
     int32_t geometric, type_count;
     const float *charges;
-    const md_traits *traits;
+    const md_lj_params *lj;
     const md_type_pair *type_pairs;
     md_list_arrays list;
     md_mesh_arrays mesh;
@@ -214,14 +214,14 @@ typedef struct md_launch {
     const md_map *maps;
     const double *map_coefficients;
 
-    const md_squad *squads;
-    const md_mover *movers;
+    const md_group_batch *group_batches;
+    const md_thread_atom *thread_atoms;
     const md_shape *shapes;
     const md_site *sites;
     const int32_t *site_parents;
     const double *site_weights;
     const uint8_t *is_site;
-    md_rows molecules;
+    md_csr molecules;
 
     const int32_t *segment_starts;
     double *partial_energies, *energies;

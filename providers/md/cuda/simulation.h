@@ -1,6 +1,6 @@
 /* A simulation on a GPU. One stream orders all its work; two others are branches within a step. */
-#ifndef PROVIDERS_CUDA_MD_SIMULATION_H
-#define PROVIDERS_CUDA_MD_SIMULATION_H
+#ifndef PROVIDERS_MD_CUDA_SIMULATION_H
+#define PROVIDERS_MD_CUDA_SIMULATION_H
 
 #include "providers/md/common/backend.h"
 #include "providers/md/cuda/functions.h"
@@ -37,10 +37,10 @@ typedef struct cuda_simulation {
     int64_t generation; /* of `launch`: a graph of another is stale */
     step_graph graphs[GRAPH_SIZES];
 
-    int32_t squad_count;
+    int32_t group_batch_count;
     int32_t batch_count, moving_batch_count;
-    int32_t brick_age;   /* the steps since the atoms were sorted into bricks */
-    vec3 *staged_forces; /* on their way to the host */
+    int32_t tile_sort_age; /* the steps since the atoms were sorted into bricks */
+    vec3 *staged_forces;   /* on their way to the host */
     vec3 *saved_positions;
     double *energies; /* on the host, by segment */
 
@@ -68,9 +68,9 @@ static inline size_t spectrum_entries(const md_mesh_arrays *mesh)
     return (size_t)mesh->grid[0] * (size_t)mesh->grid[1] * (size_t)(mesh->grid[2] / 2 + 1);
 }
 
-static inline size_t brick_count(const md_mesh_arrays *mesh)
+static inline size_t tile_count(const md_mesh_arrays *mesh)
 {
-    const int32_t *counts = mesh->brick_counts;
+    const int32_t *counts = mesh->tile_counts;
     return (size_t)counts[0] * (size_t)counts[1] * (size_t)counts[2];
 }
 
@@ -98,8 +98,8 @@ void cbr_md_queue_step(cuda_simulation *self);
 
 /* PME's sort is no part of a step, since no result depends on it. The second sorts only if it is
  * time, and is called before each launch of `steps`. */
-void cbr_md_queue_bricks(cuda_simulation *self);
-void cbr_md_age_bricks(cuda_simulation *self, int steps);
+void cbr_md_sort_into_tiles(cuda_simulation *self);
+void cbr_md_sort_if_due(cuda_simulation *self, int steps);
 
 /* graphs.c */
 void cbr_md_replay_steps(cuda_simulation *self, int64_t steps);

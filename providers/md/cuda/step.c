@@ -12,7 +12,7 @@
 
 /* In that time hardly an atom leaves its tile. Even one makes its block, and so the kernel, late.
  */
-enum { STEPS_BETWEEN_BRICK_SORTS = 24 };
+enum { STEPS_BETWEEN_TILE_SORTS = 24 };
 
 #define BLOCK_SIZE(kernel, threads) [ID_##kernel] = (threads),
 static const unsigned block_sizes[KERNEL_COUNT] = {MD_KERNELS(BLOCK_SIZE)};
@@ -46,7 +46,7 @@ static void queue_items(cuda_simulation *self, kernel_id kernel, branch_id branc
 
 static void queue_search_kernel(cuda_simulation *self, kernel_id kernel, size_t threads)
 {
-    size_t most = (size_t)self->base.session->multiprocessors * SEARCH_BLOCKS * USUAL_THREADS;
+    size_t most = (size_t)self->base.session->multiprocessors * SEARCH_BLOCKS * DEFAULT_THREADS;
     cbr_md_queue(self, kernel, MAIN_BRANCH, threads < most ? threads : most, &self->launch);
 }
 
@@ -59,13 +59,13 @@ void cbr_md_queue_search(cuda_simulation *self)
     queue_search_kernel(self, ID_md_lay_out_columns, (size_t)column_capacity(atoms) * WARP_SIZE);
     queue_search_kernel(self, ID_md_fill_cells, (size_t)atoms);
     queue_search_kernel(self, ID_md_assign_slots, (size_t)atoms);
-    queue_search_kernel(self, ID_md_list_rows, (size_t)cluster_capacity(atoms) * WARP_SIZE);
+    queue_search_kernel(self, ID_md_build_pair_list, (size_t)cluster_capacity(atoms) * WARP_SIZE);
 }
 
 static void queue_pairs(cuda_simulation *self, const md_launch *launch)
 {
     if (!self->model->nonbonded) {
-        cbr_md_queue(self, ID_md_keep_books, MAIN_BRANCH, 1, launch);
+        cbr_md_queue(self, ID_md_update_progress, MAIN_BRANCH, 1, launch);
         return;
     }
     int variant = pair_variant(&launch->law, launch->with_energy);
@@ -75,29 +75,29 @@ static void queue_pairs(cuda_simulation *self, const md_launch *launch)
                  (size_t)cluster_capacity(launch->atom_count) * WARP_SIZE, launch);
 }
 
-void cbr_md_queue_bricks(cuda_simulation *self)
+void cbr_md_sort_into_tiles(cuda_simulation *self)
 {
     const md_launch *launch = &self->launch;
     if (!has_mesh(self->model))
         return;
-    cbr_md_zero_array(self, launch->mesh.bricks);
-    cbr_md_queue(self, ID_md_count_bricks, MAIN_BRANCH, (size_t)launch->atom_count, launch);
-    queue_items(self, ID_md_lay_out_bricks, MAIN_BRANCH, brick_count(&launch->mesh), 1, *launch);
-    cbr_md_queue(self, ID_md_fill_bricks, MAIN_BRANCH, (size_t)launch->atom_count, launch);
-    self->brick_age = 0;
+    cbr_md_zero_array(self, launch->mesh.tiles);
+    cbr_md_queue(self, ID_md_count_tiles, MAIN_BRANCH, (size_t)launch->atom_count, launch);
+    queue_items(self, ID_md_lay_out_tiles, MAIN_BRANCH, tile_count(&launch->mesh), 1, *launch);
+    cbr_md_queue(self, ID_md_fill_tiles, MAIN_BRANCH, (size_t)launch->atom_count, launch);
+    self->tile_sort_age = 0;
 }
 
-void cbr_md_age_bricks(cuda_simulation *self, int steps)
+void cbr_md_sort_if_due(cuda_simulation *self, int steps)
 {
-    if (self->brick_age >= STEPS_BETWEEN_BRICK_SORTS)
-        cbr_md_queue_bricks(self);
-    self->brick_age += has_mesh(self->model) ? steps : 0;
+    if (self->tile_sort_age >= STEPS_BETWEEN_TILE_SORTS)
+        cbr_md_sort_into_tiles(self);
+    self->tile_sort_age += has_mesh(self->model) ? steps : 0;
 }
 
 static void queue_mesh(cuda_simulation *self, const md_launch *launch)
 {
     const md_mesh_arrays *mesh = &launch->mesh;
-    size_t threads = brick_count(mesh) * BRICK_THREADS;
+    size_t threads = tile_count(mesh) * TILE_THREADS;
     cbr_md_queue(self, ID_md_spread_charges, MESH_BRANCH, threads, launch);
     queue_items(self, ID_md_convert_grid, MESH_BRANCH, divide_up(grid_points(mesh), 4), 1, *launch);
     CUFFT(self, cufftExecR2C, self->plans[FORWARD_PLAN], mesh->points, mesh->spectrum);
@@ -138,7 +138,7 @@ void cbr_md_queue_forces(cuda_simulation *self, md_launch launch, bool in_step)
     if (batches)
         wait_for_branch(self, MAIN_BRANCH, TERMS_BRANCH);
     for (int level = self->model->site_level_count; level-- > 0;)
-        queue_level(self, ID_md_hand_on_site_forces, level, launch);
+        queue_level(self, ID_md_spread_site_forces, level, launch);
 }
 
 void cbr_md_queue_sites(cuda_simulation *self)
@@ -150,7 +150,7 @@ void cbr_md_queue_sites(cuda_simulation *self)
 void cbr_md_queue_step(cuda_simulation *self)
 {
     cbr_md_queue_forces(self, self->launch, true);
-    cbr_md_queue(self, ID_md_move_units, MAIN_BRANCH, (size_t)self->squad_count * MOVE_THREADS,
+    cbr_md_queue(self, ID_md_integrate, MAIN_BRANCH, (size_t)self->group_batch_count * MOVE_THREADS,
                  &self->launch);
     cbr_md_queue_sites(self);
 }

@@ -1,9 +1,9 @@
 /* Fills a simulation's md_launch with arrays on the device. */
 #include "providers/md/cuda/upload.h"
 
-static md_rows upload_rows(cuda_simulation *self, const md_rows *rows)
+static md_csr upload_csr(cuda_simulation *self, const md_csr *rows)
 {
-    md_rows copy = {rows->count, COPY_OF(rows->starts, rows->count + 1)};
+    md_csr copy = {rows->count, COPY_OF(rows->starts, rows->count + 1)};
     copy.items = COPY_OF(rows->items, rows->starts[rows->count]);
     return copy;
 }
@@ -24,18 +24,18 @@ void cbr_md_make_rows(cuda_simulation *self, int32_t capacity)
     self->generation++;
 }
 
-static const md_window *upload_windows(cuda_simulation *self, const md_rows *exclusions)
+static const md_exclusion_bits *upload_windows(cuda_simulation *self, const md_csr *exclusions)
 {
-    md_window *windows = host_array(self, (size_t)exclusions->count, sizeof *windows);
+    md_exclusion_bits *windows = host_array(self, (size_t)exclusions->count, sizeof *windows);
     for (int32_t atom = 0; windows && atom < exclusions->count; atom++) {
-        md_window *window = &windows[atom];
+        md_exclusion_bits *window = &windows[atom];
         window->span = span_of_exclusions(exclusions, atom);
         for (int32_t i = exclusions->starts[atom]; i < exclusions->starts[atom + 1]; i++) {
             uint32_t into = (uint32_t)exclusions->items[i] - window->span.first;
             window->bits |= into < WINDOW_BITS ? 1ULL << into : 0;
         }
     }
-    const md_window *copy = COPY_OF(windows, exclusions->count);
+    const md_exclusion_bits *copy = COPY_OF(windows, exclusions->count);
     free(windows);
     return copy;
 }
@@ -50,21 +50,21 @@ static void upload_nonbonded(cuda_simulation *self, const md_nonbonded *nonbonde
     launch->geometric = nonbonded->mixing == CUBRIDGE_MD_GEOMETRIC;
     launch->type_count = nonbonded->type_count;
     launch->charges = COPY_OF(nonbonded->charges, atoms);
-    launch->traits = COPY_OF(nonbonded->traits, atoms);
+    launch->lj = COPY_OF(nonbonded->lj, atoms);
     launch->type_pairs =
         COPY_OF(nonbonded->type_pairs, nonbonded->type_count * nonbonded->type_count);
     list->cutoff = nonbonded->cutoff;
-    list->exclusions = upload_rows(self, &nonbonded->exclusions);
+    list->exclusions = upload_csr(self, &nonbonded->exclusions);
     list->windows = upload_windows(self, &nonbonded->exclusions);
     ZEROS(list->cell_counts, cell_capacity(atoms));
     ZEROS(list->cell_starts, cell_capacity(atoms));
-    ZEROS(list->arrivals, atoms);
+    ZEROS(list->bin_places, atoms);
     ZEROS(list->placements, atoms);
     ZEROS(list->unordered_atoms, slots);
     ZEROS(list->atoms, slots);
     ZEROS(list->anchors, slots);
-    ZEROS(list->points, slots);
-    ZEROS(list->traits, slots);
+    ZEROS(list->posq, slots);
+    ZEROS(list->lj, slots);
     ZEROS(list->shell_ends, slots / CLUSTER_ATOMS * ROW_SHELLS);
     ZEROS(launch->pair_sums, pair_sum_words(list));
     cbr_md_make_rows(self, first_row_capacity(self->model));
@@ -83,11 +83,11 @@ static float choose_charge_units(const md_model *model, size_t points)
 
 /* A brick of average density should leave a few of its block's threads to spare, and most
  * multiprocessors should get one. Smaller bricks only add to the tiles' rims. */
-static int32_t choose_brick_edge(const cuda_simulation *self, size_t points)
+static int32_t choose_tile_edge(const cuda_simulation *self, size_t points)
 {
-    double bricks = fmax(self->launch.atom_count / (0.8 * BRICK_THREADS),
-                         0.75 * self->base.session->multiprocessors);
-    return (int32_t)fmax(2, fmin(cbrt((double)points / bricks), MAX_BRICK_EDGE));
+    double tiles = fmax(self->launch.atom_count / (0.8 * TILE_THREADS),
+                        0.75 * self->base.session->multiprocessors);
+    return (int32_t)fmax(2, fmin(cbrt((double)points / tiles), MAX_TILE_EDGE));
 }
 
 static void upload_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
@@ -98,58 +98,59 @@ static void upload_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
         mesh->grid[axis] = nonbonded->grid[axis];
         mesh->inverse_moduli[axis] = COPY_OF(nonbonded->inverse_moduli[axis], mesh->grid[axis]);
     }
-    mesh->brick_edge = choose_brick_edge(self, grid_points(mesh));
+    mesh->tile_edge = choose_tile_edge(self, grid_points(mesh));
     for (int axis = 0; axis < 3; axis++)
-        mesh->brick_counts[axis] = (mesh->grid[axis] - 1) / mesh->brick_edge + 1;
+        mesh->tile_counts[axis] = (mesh->grid[axis] - 1) / mesh->tile_edge + 1;
     mesh->charge_units = choose_charge_units(self->model, grid_points(mesh));
     ZEROS(mesh->charges, 4 * divide_up(grid_points(mesh), 4));
     ZEROS(mesh->points, 4 * divide_up(grid_points(mesh), 4));
     ZEROS(mesh->spectrum, spectrum_entries(mesh));
     ZEROS(mesh->forces, 3 * atoms);
-    ZEROS(mesh->bricks, brick_count(mesh) + 1);
-    ZEROS(mesh->arrivals, atoms);
+    ZEROS(mesh->tiles, tile_count(mesh) + 1);
+    ZEROS(mesh->bin_places, atoms);
     ZEROS(mesh->order, atoms);
     cbr_md_make_plans(self);
 }
 
 /* Returns the first unit that is left for the next squad. */
-static int32_t form_squad(const md_model *model, int32_t next, md_squad *squad, md_mover *movers)
+static int32_t form_group_batch(const md_model *model, int32_t next, md_group_batch *batch,
+                                md_thread_atom *atoms)
 {
     for (int i = 0; i < MOVE_THREADS; i++)
-        movers[i].atom = NO_ATOM;
-    *squad = (md_squad){.kind = MD_STAR, .size = 1, .count = 0};
-    for (; next < model->unit_count; next++) {
-        const md_unit *unit = &model->units[next];
-        const md_shape *shape = &model->shapes[unit->shape];
-        bool is_alike = shape->kind == squad->kind && shape->size == squad->size;
-        if (squad->count && (!is_alike || (squad->count + 1) * shape->size > MOVE_THREADS))
+        atoms[i].atom = NO_ATOM;
+    *batch = (md_group_batch){.kind = MD_STAR, .size = 1, .count = 0};
+    for (; next < model->group_count; next++) {
+        const md_group *group = &model->groups[next];
+        const md_shape *shape = &model->shapes[group->shape];
+        bool is_alike = shape->kind == batch->kind && shape->size == batch->size;
+        if (batch->count && (!is_alike || (batch->count + 1) * shape->size > MOVE_THREADS))
             break;
-        *squad = (md_squad){.kind = (uint8_t)shape->kind,
-                            .size = (uint8_t)shape->size,
-                            .count = (uint8_t)(squad->count + 1)};
+        *batch = (md_group_batch){.kind = (uint8_t)shape->kind,
+                                  .size = (uint8_t)shape->size,
+                                  .count = (uint8_t)(batch->count + 1)};
         for (int i = 0; i < shape->size; i++)
-            *movers++ = (md_mover){unit->atoms[i], unit->shape};
+            *atoms++ = (md_thread_atom){group->atoms[i], group->shape};
     }
     return next;
 }
 
 /* There is always a squad, since its block counts the step. */
-static void upload_units(cuda_simulation *self)
+static void upload_groups(cuda_simulation *self)
 {
     const md_model *model = self->model;
     size_t room =
-        (size_t)model->atom_count / (MOVE_THREADS - MD_MAX_UNIT_ATOMS) + MD_MAX_UNIT_ATOMS + 1;
-    md_squad *squads = host_array(self, room, sizeof *squads);
-    md_mover *movers = host_array(self, room * MOVE_THREADS, sizeof *movers);
+        (size_t)model->atom_count / (MOVE_THREADS - MD_MAX_GROUP_ATOMS) + MD_MAX_GROUP_ATOMS + 1;
+    md_group_batch *batches = host_array(self, room, sizeof *batches);
+    md_thread_atom *atoms = host_array(self, room * MOVE_THREADS, sizeof *atoms);
     size_t count = 0;
-    for (int32_t next = 0; squads && movers && (!count || next < model->unit_count); count++)
-        next = form_squad(model, next, &squads[count], &movers[count * MOVE_THREADS]);
-    self->squad_count = (int32_t)count;
-    self->launch.squads = COPY_OF(squads, count);
-    self->launch.movers = COPY_OF(movers, count * MOVE_THREADS);
+    for (int32_t next = 0; batches && atoms && (!count || next < model->group_count); count++)
+        next = form_group_batch(model, next, &batches[count], &atoms[count * MOVE_THREADS]);
+    self->group_batch_count = (int32_t)count;
+    self->launch.group_batches = COPY_OF(batches, count);
+    self->launch.thread_atoms = COPY_OF(atoms, count * MOVE_THREADS);
     self->launch.shapes = COPY_OF(model->shapes, model->shape_count);
-    free(squads);
-    free(movers);
+    free(batches);
+    free(atoms);
 }
 
 static void upload_sites(cuda_simulation *self)
@@ -179,7 +180,7 @@ void cbr_md_upload_model(cuda_simulation *self)
     ZEROS(launch->term_sums, 3 * atoms);
     ZEROS(self->staged_forces, atoms);
     ZEROS(self->saved_positions, atoms);
-    launch->molecules = upload_rows(self, &model->molecules);
+    launch->molecules = upload_csr(self, &model->molecules);
     if (model->nonbonded)
         upload_nonbonded(self, model->nonbonded);
     if (has_mesh(model))
@@ -187,5 +188,5 @@ void cbr_md_upload_model(cuda_simulation *self)
     if (model->site_count)
         upload_sites(self);
     cbr_md_upload_terms(self);
-    upload_units(self);
+    upload_groups(self);
 }

@@ -1,6 +1,6 @@
 /* What the parts of the upload share. */
-#ifndef PROVIDERS_CUDA_MD_UPLOAD_H
-#define PROVIDERS_CUDA_MD_UPLOAD_H
+#ifndef PROVIDERS_MD_CUDA_UPLOAD_H
+#define PROVIDERS_MD_CUDA_UPLOAD_H
 
 #include "providers/md/cuda/simulation.h"
 

@@ -2,21 +2,21 @@
 #include "providers/md/common/bonded.h"
 #include "providers/md/cuda/upload.h"
 
-_Static_assert(CUBRIDGE_MD_MAX_ATOMS <= 1 << CORNER_ATOM_BITS, "a corner holds an atom");
-_Static_assert(BATCH_CORNERS <= 1 << (32 - CORNER_ATOM_BITS), "and a place");
+_Static_assert(CUBRIDGE_MD_MAX_ATOMS <= 1 << REF_ATOM_BITS, "a corner holds an atom");
+_Static_assert(BATCH_REFS <= 1 << (32 - REF_ATOM_BITS), "and a place");
 
 /* All lists share these arrays, which are filled on the host for their twins on the device. */
 typedef struct batching {
     md_batch *batches;
-    uint32_t *corners, *device_corners;
+    uint32_t *refs, *device_refs;
     uint8_t *run_ends, *device_run_ends;
     double *device_parameters;
-    size_t batch_count, corner_count, parameter_count; /* so far */
+    size_t batch_count, ref_count, parameter_count; /* so far */
 } batching;
 
 static int32_t batch_terms(const md_term_list *list)
 {
-    return smaller(WARP_SIZE, BATCH_CORNERS / term_atoms(list->kind));
+    return smaller(WARP_SIZE, BATCH_REFS / term_atoms(list->kind));
 }
 
 /* The terms that a step leaves out have batches of their own. */
@@ -39,16 +39,16 @@ static int compare_keys(const void *a, const void *b)
 }
 
 /* Gives each corner its place, and returns the number of runs. */
-static uint8_t find_runs(uint32_t *corners, uint32_t count, uint8_t *run_ends)
+static uint8_t find_runs(uint32_t *refs, uint32_t count, uint8_t *run_ends)
 {
-    uint32_t keys[BATCH_CORNERS];
+    uint32_t keys[BATCH_REFS];
     for (uint32_t i = 0; i < count; i++)
-        keys[i] = corners[i] * BATCH_CORNERS + i;
+        keys[i] = refs[i] * BATCH_REFS + i;
     qsort(keys, count, sizeof *keys, compare_keys);
     uint8_t runs = 0;
     for (uint32_t place = 0; place < count; place++) {
-        corners[keys[place] % BATCH_CORNERS] |= place << CORNER_ATOM_BITS;
-        if (place + 1 == count || keys[place + 1] / BATCH_CORNERS != keys[place] / BATCH_CORNERS)
+        refs[keys[place] % BATCH_REFS] |= place << REF_ATOM_BITS;
+        if (place + 1 == count || keys[place + 1] / BATCH_REFS != keys[place] / BATCH_REFS)
             run_ends[runs++] = (uint8_t)(place + 1);
     }
     return runs;
@@ -59,20 +59,19 @@ static void add_batches(batching *all, const md_term_list *list, size_t first, s
     size_t width = (size_t)term_atoms(list->kind);
     while (first < end) {
         size_t count = (size_t)smaller(batch_terms(list), (int32_t)(end - first));
-        uint32_t *corners = all->corners + all->corner_count;
+        uint32_t *refs = all->refs + all->ref_count;
         for (size_t i = 0; i < count * width; i++)
-            corners[i % width * count + i / width] = (uint32_t)list->atoms[first * width + i];
+            refs[i % width * count + i / width] = (uint32_t)list->atoms[first * width + i];
         all->batches[all->batch_count++] = (md_batch){
-            .corners = all->device_corners + all->corner_count,
-            .run_ends = all->device_run_ends + all->corner_count,
+            .refs = all->device_refs + all->ref_count,
+            .run_ends = all->device_run_ends + all->ref_count,
             .parameters = all->device_parameters + all->parameter_count,
             .kind = (uint8_t)list->kind,
             .periodic = list->periodic != 0,
             .count = (uint8_t)count,
-            .runs =
-                find_runs(corners, (uint32_t)(count * width), all->run_ends + all->corner_count),
+            .runs = find_runs(refs, (uint32_t)(count * width), all->run_ends + all->ref_count),
         };
-        all->corner_count += count * width;
+        all->ref_count += count * width;
         all->parameter_count += count * (size_t)term_parameters(list->kind);
         first += count;
     }
@@ -92,28 +91,28 @@ static void add_list(cuda_simulation *self, batching *all, const md_term_list *l
 static void upload_batches(cuda_simulation *self)
 {
     const md_term_list *lists = self->model->term_lists;
-    size_t corners = 0;
+    size_t refs = 0;
     size_t parameters = 0;
     for (int32_t i = 0; i < self->model->term_list_count; i++) {
         self->batch_count += (int32_t)all_batches(&lists[i]);
-        corners += (size_t)lists[i].count * (size_t)term_atoms(lists[i].kind);
+        refs += (size_t)lists[i].count * (size_t)term_atoms(lists[i].kind);
         parameters += (size_t)lists[i].count * (size_t)term_parameters(lists[i].kind);
     }
     batching all = {0};
     all.batches = host_array(self, (size_t)self->batch_count, sizeof *all.batches);
-    all.corners = host_array(self, corners, sizeof *all.corners);
-    all.run_ends = host_array(self, corners, sizeof *all.run_ends);
-    ZEROS(all.device_corners, corners);
-    ZEROS(all.device_run_ends, corners);
+    all.refs = host_array(self, refs, sizeof *all.refs);
+    all.run_ends = host_array(self, refs, sizeof *all.run_ends);
+    ZEROS(all.device_refs, refs);
+    ZEROS(all.device_run_ends, refs);
     ZEROS(all.device_parameters, parameters);
-    if (all.batches && all.corners && all.run_ends && is_ok(&self->base))
+    if (all.batches && all.refs && all.run_ends && is_ok(&self->base))
         for (int32_t i = 0; i < self->model->term_list_count; i++)
             add_list(self, &all, &lists[i]);
-    cbr_md_copy(self, all.device_corners, all.corners, corners * sizeof *all.corners);
-    cbr_md_copy(self, all.device_run_ends, all.run_ends, corners);
+    cbr_md_copy(self, all.device_refs, all.refs, refs * sizeof *all.refs);
+    cbr_md_copy(self, all.device_run_ends, all.run_ends, refs);
     self->launch.batches = COPY_OF(all.batches, self->batch_count);
     free(all.batches);
-    free(all.corners);
+    free(all.refs);
     free(all.run_ends);
 }
 

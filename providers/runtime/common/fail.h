@@ -1,6 +1,6 @@
 /* Errors, as a provider reports them to its host. */
-#ifndef PROVIDERS_FAIL_H
-#define PROVIDERS_FAIL_H
+#ifndef PROVIDERS_RUNTIME_COMMON_FAIL_H
+#define PROVIDERS_RUNTIME_COMMON_FAIL_H
 
 #include <cubridge/provider.h>
 

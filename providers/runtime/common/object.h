@@ -3,8 +3,8 @@
  *
  * The first error of a call stays in `status`, and later requests then do nothing. So a sequence of
  * allocations or driver calls needs one check, at its end. */
-#ifndef PROVIDERS_OBJECT_H
-#define PROVIDERS_OBJECT_H
+#ifndef PROVIDERS_RUNTIME_COMMON_OBJECT_H
+#define PROVIDERS_RUNTIME_COMMON_OBJECT_H
 
 #include "providers/runtime/common/session.h"
 

@@ -1,6 +1,6 @@
 /* What lets one header be both C for the host and CUDA C++ for the GPU. */
-#ifndef PROVIDERS_PORTABLE_H
-#define PROVIDERS_PORTABLE_H
+#ifndef PROVIDERS_RUNTIME_COMMON_PORTABLE_H
+#define PROVIDERS_RUNTIME_COMMON_PORTABLE_H
 
 #include <stdbool.h>
 #include <stddef.h>

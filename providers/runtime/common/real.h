@@ -3,8 +3,8 @@
  * Those of force assembly use only IEEE addition, multiplication, rounding and conversion, which
  * every processor answers alike. They are compiled without fused multiply-add, and keep subnormals.
  */
-#ifndef PROVIDERS_REAL_H
-#define PROVIDERS_REAL_H
+#ifndef PROVIDERS_RUNTIME_COMMON_REAL_H
+#define PROVIDERS_RUNTIME_COMMON_REAL_H
 
 #include "providers/runtime/common/portable.h"
 

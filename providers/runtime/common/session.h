@@ -1,6 +1,6 @@
 /* A provider's state while it is open. The CPU's runtime and the GPU's each define all of this. */
-#ifndef PROVIDERS_SESSION_H
-#define PROVIDERS_SESSION_H
+#ifndef PROVIDERS_RUNTIME_COMMON_SESSION_H
+#define PROVIDERS_RUNTIME_COMMON_SESSION_H
 
 #include "providers/runtime/common/fail.h"
 #include "providers/runtime/common/portable.h"

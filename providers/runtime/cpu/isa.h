@@ -1,6 +1,6 @@
 /* The instruction sets that kernels are compiled for. All give the same bits. */
-#ifndef PROVIDERS_CPU_ISA_H
-#define PROVIDERS_CPU_ISA_H
+#ifndef PROVIDERS_RUNTIME_CPU_ISA_H
+#define PROVIDERS_RUNTIME_CPU_ISA_H
 
 #include "providers/runtime/common/fail.h"
 

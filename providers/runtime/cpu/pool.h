@@ -1,6 +1,6 @@
 /* A few threads that run one task together. Unlike OpenMP's, they are made anew after a fork(). */
-#ifndef PROVIDERS_CPU_POOL_H
-#define PROVIDERS_CPU_POOL_H
+#ifndef PROVIDERS_RUNTIME_CPU_POOL_H
+#define PROVIDERS_RUNTIME_CPU_POOL_H
 
 #include "providers/runtime/common/object.h"
 

@@ -1,6 +1,6 @@
 /* What the CPU provider's capabilities share. It does not change after it is opened. */
-#ifndef PROVIDERS_CPU_SESSION_H
-#define PROVIDERS_CPU_SESSION_H
+#ifndef PROVIDERS_RUNTIME_CPU_SESSION_H
+#define PROVIDERS_RUNTIME_CPU_SESSION_H
 
 #include "providers/runtime/common/session.h"
 #include "providers/runtime/cpu/isa.h"

@@ -1,6 +1,6 @@
 /* One call of a capability on a GPU. All but cbr_begin_call() need the context that it enters. */
-#ifndef PROVIDERS_CUDA_CALL_H
-#define PROVIDERS_CUDA_CALL_H
+#ifndef PROVIDERS_RUNTIME_CUDA_CALL_H
+#define PROVIDERS_RUNTIME_CUDA_CALL_H
 
 #include "providers/runtime/common/object.h"
 #include "providers/runtime/cuda/session.h"

@@ -1,7 +1,7 @@
 /* The Driver API, as function pointers from the host. cuda.h renames many functions to their
  * current versions, so a field and its symbol always agree with this toolkit's prototype. */
-#ifndef PROVIDERS_CUDA_DRIVER_H
-#define PROVIDERS_CUDA_DRIVER_H
+#ifndef PROVIDERS_RUNTIME_CUDA_DRIVER_H
+#define PROVIDERS_RUNTIME_CUDA_DRIVER_H
 
 #include "providers/runtime/common/session.h"
 

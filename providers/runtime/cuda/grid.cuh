@@ -1,15 +1,15 @@
 /* Working together: the lanes of a warp, and the team of blocks that share a blockIdx.y. */
-#ifndef PROVIDERS_CUDA_TEAM_CUH
-#define PROVIDERS_CUDA_TEAM_CUH
+#ifndef PROVIDERS_RUNTIME_CUDA_GRID_CUH
+#define PROVIDERS_RUNTIME_CUDA_GRID_CUH
 
 #include "providers/runtime/cuda/lanes.cuh"
 
-CBR_INLINE unsigned team_thread()
+CBR_INLINE unsigned thread_in_grid()
 {
     return blockIdx.x * blockDim.x + threadIdx.x;
 }
 
-CBR_INLINE unsigned team_size()
+CBR_INLINE unsigned threads_in_grid()
 {
     return gridDim.x * blockDim.x;
 }
@@ -47,7 +47,7 @@ CBR_INLINE void add_to_global(cbr_word *sum, cbr_word term)
 /* Waits for the whole team, which must be resident. Unlike a grid-wide barrier, it lets each team
  * go its own way. The arrivals add up to 2^31, so the last one flips the counter's top bit and
  * leaves the rest at zero, ready for the next use. */
-CBR_INLINE void team_barrier(unsigned *counter)
+CBR_INLINE void barrier_along_x(unsigned *counter)
 {
     constexpr unsigned TOP_BIT = 1U << 31;
     __syncthreads();

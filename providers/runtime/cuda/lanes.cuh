@@ -1,6 +1,6 @@
 /* A thread's place in its warp, for every kernel. */
-#ifndef PROVIDERS_CUDA_LANES_CUH
-#define PROVIDERS_CUDA_LANES_CUH
+#ifndef PROVIDERS_RUNTIME_CUDA_LANES_CUH
+#define PROVIDERS_RUNTIME_CUDA_LANES_CUH
 
 #include "providers/runtime/common/portable.h"
 

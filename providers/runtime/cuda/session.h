@@ -1,7 +1,7 @@
 /* One GPU, with its primary context and the provider's code loaded. A session does not change
  * after it is opened, so threads share it freely. */
-#ifndef PROVIDERS_CUDA_SESSION_H
-#define PROVIDERS_CUDA_SESSION_H
+#ifndef PROVIDERS_RUNTIME_CUDA_SESSION_H
+#define PROVIDERS_RUNTIME_CUDA_SESSION_H
 
 #include "providers/runtime/cuda/driver.h"
 

@@ -147,43 +147,43 @@ TEST(assemblers_of_one_context_are_independent)
     cubridge_close(context);
 }
 
-typedef struct ledger {
+typedef struct allocation_counts {
     int allocations, live;
     bool exhausted;
-} ledger;
+} allocation_counts;
 
 static void *allocate_dirty(void *user, size_t bytes, cubridge_memory memory)
 {
-    ledger *books = user;
+    allocation_counts *counts = user;
     void *block = NULL;
     assert_int_equal(memory, CUBRIDGE_HOST);
-    if (books->exhausted || posix_memalign(&block, 256, bytes) != 0)
+    if (counts->exhausted || posix_memalign(&block, 256, bytes) != 0)
         return NULL;
-    books->allocations++;
-    books->live++;
+    counts->allocations++;
+    counts->live++;
     return memset(block, 0xA5, bytes);
 }
 
 static void release(void *user, void *block, cubridge_memory memory)
 {
     assert_int_equal(memory, CUBRIDGE_HOST);
-    ((ledger *)user)->live--;
+    ((allocation_counts *)user)->live--;
     free(block);
 }
 
 TEST(scratch_comes_from_the_applications_allocator)
 {
-    ledger books = {0};
-    cubridge_allocator allocator = {sizeof allocator, allocate_dirty, release, &books};
+    allocation_counts counts = {0};
+    cubridge_allocator allocator = {sizeof allocator, allocate_dirty, release, &counts};
     cubridge_context *context =
         open_provider((cubridge_options){.provider = "cpu", .threads = 3, .allocator = &allocator});
     problem subject = problem_make(CUBRIDGE_F64, for_threads);
     assert_int_equal(solve_on(context, &subject, 0).status, CUBRIDGE_OK);
     assert_accurate(&subject);
-    assert_int_equal(books.allocations, 1);
-    assert_int_equal(books.live, 0);
+    assert_int_equal(counts.allocations, 1);
+    assert_int_equal(counts.live, 0);
 
-    books.exhausted = true;
+    counts.exhausted = true;
     cubridge_assembler_config config = {sizeof config, CUBRIDGE_F32, 10};
     cubridge_assembler assembler;
     cubridge_report *report = cubridge_report_create();

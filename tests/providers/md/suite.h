@@ -10,7 +10,7 @@ extern int repeat_steps;
 
 /* Each returns how many failed. The last takes many thousands of steps. */
 int run_pair_tests(void);
-int run_row_tests(void);
+int run_pair_list_tests(void);
 int run_mesh_tests(void);
 int run_term_tests(void);
 int run_dynamics_tests(void);

@@ -138,7 +138,7 @@ TEST(a_run_that_blows_up_names_the_step_and_the_atom)
     assert_blows_up(300, 0.1, "at step 100, atom 1 has constraints that cannot be satisfied");
 }
 
-/* On a GPU, atoms 30 to 32 are one unit in two warps. */
+/* On a GPU, atoms 30 to 32 are one constraint group in two warps. */
 TEST(a_move_that_is_too_long_names_the_first_atom_of_its_unit)
 {
     sample *subject = sample_begin(CUBRIDGE_MD_CUTOFF, 1, 1);

@@ -1,4 +1,4 @@
-/* The shortcuts that a GPU takes in making and walking the rows of its list. */
+/* The shortcuts that a GPU takes in making and walking the rows of its pair list. */
 #include "tests/providers/md/reference.h"
 #include "tests/providers/md/suite.h"
 
@@ -134,13 +134,13 @@ TEST(exclusions_hold_at_any_distance_in_index)
     }
 }
 
-int run_row_tests(void)
+int run_pair_list_tests(void)
 {
-    const struct CMUnitTest rows[] = {
+    const struct CMUnitTest pair_list[] = {
         cmocka_unit_test(no_pair_is_missed_whichever_side_closes_in),
         cmocka_unit_test(no_pair_is_missed_as_sites_outrun_their_parents),
         cmocka_unit_test(no_pair_is_missed_as_a_crowded_shell_closes_in),
         cmocka_unit_test(exclusions_hold_at_any_distance_in_index),
     };
-    return cmocka_run_group_tests(rows, NULL, NULL);
+    return cmocka_run_group_tests(pair_list, NULL, NULL);
 }

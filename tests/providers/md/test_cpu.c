@@ -39,43 +39,43 @@ TEST(any_thread_count_and_instruction_set_gives_the_same_bits)
     free(first);
 }
 
-typedef struct ledger {
+typedef struct allocation_counts {
     int allowed, held;
-} ledger;
+} allocation_counts;
 
 static void *allocate(void *user, size_t bytes, cubridge_memory memory)
 {
-    ledger *books = user;
+    allocation_counts *counts = user;
     void *block = NULL;
-    if (memory == CUBRIDGE_HOST && books->allowed-- > 0 && posix_memalign(&block, 256, bytes) == 0)
-        books->held++;
+    if (memory == CUBRIDGE_HOST && counts->allowed-- > 0 && posix_memalign(&block, 256, bytes) == 0)
+        counts->held++;
     return block;
 }
 
 static void release(void *user, void *block, cubridge_memory memory)
 {
-    ((ledger *)user)->held -= memory == CUBRIDGE_HOST;
+    ((allocation_counts *)user)->held -= memory == CUBRIDGE_HOST;
     free(block);
 }
 
 TEST(each_allocation_may_fail_without_a_leak)
 {
-    ledger books = {0};
-    cubridge_allocator allocator = {sizeof allocator, allocate, release, &books};
+    allocation_counts counts = {0};
+    cubridge_allocator allocator = {sizeof allocator, allocate, release, &counts};
     cubridge_context *context = open_cpu(1, "", &allocator);
     cubridge_md_system system = warm_sample()->system;
     system.neighbour_capacity = 1;
     int allowed = 0;
     for (cubridge_status status = CUBRIDGE_OUT_OF_MEMORY; status != CUBRIDGE_OK; allowed++) {
         cubridge_md md;
-        books.allowed = allowed;
+        counts.allowed = allowed;
         status = cubridge_md_create(context, &system, &md, report);
         if (status == CUBRIDGE_OK)
             status = cubridge_md_set_state(&md, &warm_state()->state, report);
         if (status != CUBRIDGE_OK)
             assert_fails(status, CUBRIDGE_OUT_OF_MEMORY, "could not allocate");
         cubridge_md_destroy(&md);
-        assert_int_equal(books.held, 0);
+        assert_int_equal(counts.held, 0);
     }
     assert_true(allowed > 20);
     cubridge_close(context);

@@ -13,7 +13,7 @@ TEST(steps_need_no_round_trip_and_no_more_memory)
     assert_ok(cubridge_md_step(&md, 27, report));
     assert_true(facts_of(&md).searches > 3);
     assert_in_range(emulator.counts.waits - before.counts.waits, 1, 3);
-    /* Only the three that sort the atoms into PME's bricks are outside the graphs. */
+    /* Only the three that sort the atoms into PME's tiles are outside the graphs. */
     assert_int_equal(emulator.counts.kernel_launches - before.counts.kernel_launches, 3);
     assert_int_equal(emulator.counts.graph_launches - before.counts.graph_launches, 4);
     assert_int_equal(emulator.objects, before.objects);

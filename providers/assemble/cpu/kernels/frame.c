@@ -42,7 +42,7 @@ static void merge_findings(frame_job *job, const worker_scratch *worker)
 {
     for (int quantity = 0; quantity < QUANTITIES; quantity++)
         for (int bin = 0; bin < USED_BINS; bin++)
-            job->tally.census[quantity][bin] += worker->tally.census[quantity][bin];
+            job->tally.histogram[quantity][bin] += worker->tally.histogram[quantity][bin];
     for (int word = 0; word < LIMBS * VIRIAL_VALUES; word++)
         job->tally.virial[word] += worker->tally.virial[word];
     job->faults.slot = smaller_word(job->faults.slot, worker->faults.slot);
@@ -78,7 +78,7 @@ static bool settle_bounds(frame_job *job)
     for (int quantity = 0; quantity < QUANTITIES; quantity++) {
         int counted = 0;
         for (int bin = 0; bin < USED_BINS; bin++)
-            counted = larger(counted, bin_bound(job->tally.census[quantity][bin], bin));
+            counted = larger(counted, bin_bound(job->tally.histogram[quantity][bin], bin));
         int settled = settled_bound(job->bounds[quantity], counted);
         changed |= settled != job->bounds[quantity];
         job->bounds[quantity] = settled;

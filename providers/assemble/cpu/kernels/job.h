@@ -1,6 +1,6 @@
 /* One frame's work, as its workers share it. Compiled for each precision and instruction set. */
-#ifndef PROVIDERS_CPU_ASSEMBLE_JOB_H
-#define PROVIDERS_CPU_ASSEMBLE_JOB_H
+#ifndef PROVIDERS_ASSEMBLE_CPU_KERNELS_JOB_H
+#define PROVIDERS_ASSEMBLE_CPU_KERNELS_JOB_H
 
 #include "providers/assemble/common/frame.h"
 #include "providers/assemble/cpu/assembler.h"

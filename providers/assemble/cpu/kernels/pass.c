@@ -69,14 +69,14 @@ void KERNEL_NAME(predict_bounds)(void *context, worker_id worker)
     (void)worker;
     frame_job *job = context;
     int levels[QUANTITIES][SAMPLE_SIZE] = {{0}};
-    for (uint32_t stretch = 0; stretch < SAMPLE_SIZE; stretch++) {
-        uint32_t index = sampled_chunk(stretch, job->frame.chunks);
+    for (uint32_t stratum = 0; stratum < SAMPLE_SIZE; stratum++) {
+        uint32_t index = sampled_chunk(stratum, job->frame.chunks);
         if (index == NO_CHUNK)
             continue;
         chunk_terms chunk;
         read_chunk(&job->frame, index, &chunk);
-        levels[FORCE][stretch] = chunk.levels[FORCE];
-        levels[VIRIAL][stretch] = chunk.levels[VIRIAL];
+        levels[FORCE][stratum] = chunk.levels[FORCE];
+        levels[VIRIAL][stratum] = chunk.levels[VIRIAL];
     }
     for (int quantity = 0; quantity < QUANTITIES; quantity++) {
         int top = 0;
@@ -219,8 +219,8 @@ void KERNEL_NAME(accumulate)(void *context, worker_id worker)
         chunk_terms chunk;
         read_chunk(&job->frame, (uint32_t)index, &chunk);
         own->faults.slot = chunk.faulty_slot;
-        census_count(own->tally.census[FORCE], chunk.levels[FORCE]);
-        census_count(own->tally.census[VIRIAL], chunk.levels[VIRIAL]);
+        add_to_histogram(own->tally.histogram[FORCE], chunk.levels[FORCE]);
+        add_to_histogram(own->tally.histogram[VIRIAL], chunk.levels[VIRIAL]);
         if (chunk.count > 0)
             add_chunk(&chunk, &scales, target, job->outputs, own->tally.virial);
     }

@@ -7,19 +7,19 @@ template <assemble_outputs Outputs>
 CBR_INLINE void clear_sums(const frame_view &frame, const frame_sums &sums)
 {
     size_t pairs = (size_t)frame.nall * ATOM_STRIDE(Outputs, LIMBS) / 2;
-    for (size_t i = team_thread(); i < pairs; i += team_size())
+    for (size_t i = thread_in_grid(); i < pairs; i += threads_in_grid())
         ((ulonglong2 *)sums.atoms)[i] = {0, 0};
-    if (team_thread() < LIMBS * VIRIAL_VALUES)
-        sums.virial[team_thread()] = 0;
+    if (thread_in_grid() < LIMBS * VIRIAL_VALUES)
+        sums.virial[thread_in_grid()] = 0;
 }
 
-CBR_INLINE void clear_findings(frame_ledger &ledger)
+CBR_INLINE void clear_findings(frame_state &state)
 {
-    unsigned i = team_thread();
-    if (i < QUANTITIES * CENSUS_BINS)
-        ledger.tally.census[i / CENSUS_BINS][i % CENSUS_BINS] = 0;
+    unsigned i = thread_in_grid();
+    if (i < QUANTITIES * HISTOGRAM_BINS)
+        state.tally.histogram[i / HISTOGRAM_BINS][i % HISTOGRAM_BINS] = 0;
     if (i == 0)
-        ledger.faults = {NOWHERE, NOWHERE};
+        state.faults = {NOWHERE, NOWHERE};
 }
 
 /* This must not look at faults.result, which faster blocks may be writing already. */
@@ -39,29 +39,29 @@ CBR_INLINE bool is_needed(int phase, const frame_plan &plan)
 
 template <assemble_outputs Outputs>
 CBR_INLINE void run_phase(int phase, const assemble_launch &launch, const frame_view &frame,
-                          frame_ledger &ledger, const frame_plan &plan)
+                          frame_state &state, const frame_plan &plan)
 {
     size_t frame_words = (size_t)frame.nall * ATOM_STRIDE(Outputs, LIMBS);
-    frame_sums sums = {launch.sums + blockIdx.y * frame_words, ledger.tally.virial, plan.scales};
+    frame_sums sums = {launch.sums + blockIdx.y * frame_words, state.tally.virial, plan.scales};
     switch (phase) {
     case PREPARE:
-        clear_findings(ledger);
+        clear_findings(state);
         clear_sums<Outputs>(frame, sums);
-        take_sample<Outputs>(frame, ledger);
+        take_sample<Outputs>(frame, state);
         break;
     case CLEAR_AGAIN:
         clear_sums<Outputs>(frame, sums);
         break;
     case ACCUMULATE:
     case ACCUMULATE_AGAIN:
-        accumulate<Outputs>(frame, sums, ledger, phase == ACCUMULATE);
+        accumulate<Outputs>(frame, sums, state, phase == ACCUMULATE);
         break;
     case CHECK_RANGE:
-        check_range<Outputs>(frame, sums, &ledger.faults.result);
+        check_range<Outputs>(frame, sums, &state.faults.result);
         break;
     default:
         write_results<Outputs>(frame, sums, any_fault(plan.faults));
-        if (team_thread() == 0) {
+        if (thread_in_grid() == 0) {
             int32_t index = launch.frame_offset + launch.first_frame + blockIdx.y;
             record_fault(launch, explain_fault(&frame, index, plan.faults));
         }
@@ -72,18 +72,18 @@ template <assemble_outputs Outputs> CBR_INLINE void assemble(const assemble_laun
 {
     __shared__ frame_plan plan;
     frame_view frame = view_frame(&launch.args, launch.first_frame + blockIdx.y);
-    frame_ledger &ledger = launch.ledgers[blockIdx.y];
+    frame_state &state = launch.states[blockIdx.y];
 
     bool plan_is_stale = launch.first_phase != PREPARE;
     for (int phase = launch.first_phase; phase <= launch.last_phase; phase++) {
         if (plan_is_stale)
-            update_plan(plan, frame, ledger, phase > ACCUMULATE);
+            update_plan(plan, frame, state, phase > ACCUMULATE);
         plan_is_stale = false;
         if (!is_needed(phase, plan))
             continue;
-        run_phase<Outputs>(phase, launch, frame, ledger, plan);
+        run_phase<Outputs>(phase, launch, frame, state, plan);
         if (phase < launch.last_phase)
-            team_barrier(&ledger.barrier);
+            barrier_along_x(&state.barrier);
         plan_is_stale = true;
     }
 }

@@ -1,7 +1,7 @@
 /* Reading a chunk, one slot to a lane. Loads are kept apart from their use, so that the next chunk
  * can be on its way while this one is scattered. */
-#ifndef PROVIDERS_CUDA_ASSEMBLE_LOAD_CUH
-#define PROVIDERS_CUDA_ASSEMBLE_LOAD_CUH
+#ifndef PROVIDERS_ASSEMBLE_CUDA_KERNELS_LOAD_CUH
+#define PROVIDERS_ASSEMBLE_CUDA_KERNELS_LOAD_CUH
 
 #include "providers/assemble/common/frame.h"
 #include "providers/runtime/cuda/grid.cuh"

@@ -1,13 +1,13 @@
 /* The pass over a frame's slots. */
-#ifndef PROVIDERS_CUDA_ASSEMBLE_PASS_CUH
-#define PROVIDERS_CUDA_ASSEMBLE_PASS_CUH
+#ifndef PROVIDERS_ASSEMBLE_CUDA_KERNELS_PASS_CUH
+#define PROVIDERS_ASSEMBLE_CUDA_KERNELS_PASS_CUH
 
 #include "providers/assemble/cuda/kernels/scatter.cuh"
 #include "providers/assemble/cuda/launch.h"
 
 /* A warp's part of the frame_tally. */
 struct warp_tally {
-    enum { CENSUS = 0, TOTAL = QUANTITIES * USED_BINS, WORDS = TOTAL + LIMBS * VIRIAL_VALUES };
+    enum { HISTOGRAM = 0, TOTAL = QUANTITIES * USED_BINS, WORDS = TOTAL + LIMBS * VIRIAL_VALUES };
     cbr_word words[WORDS];
 };
 
@@ -26,8 +26,8 @@ CBR_INLINE void count_chunk(warp_tally &tally, const slot_terms &terms)
     int virial = warp_max(terms.levels[VIRIAL]);
     int quantity = lane_index();
     if (quantity < QUANTITIES)
-        census_count(tally.words + warp_tally::CENSUS + quantity * USED_BINS,
-                     quantity == FORCE ? force : virial);
+        add_to_histogram(tally.words + warp_tally::HISTOGRAM + quantity * USED_BINS,
+                         quantity == FORCE ? force : virial);
 }
 
 /* Terms beyond a predicted bound saturate. The census then has the sums thrown away. */
@@ -69,7 +69,7 @@ CBR_INLINE void sum_chunks(const frame_view &frame, const frame_sums &sums, pair
         pairs.store_virial(tally.words + warp_tally::TOTAL);
 }
 
-CBR_INLINE void merge_tallies(const warp_tally *tallies, frame_tally &into, bool take_census)
+CBR_INLINE void merge_tallies(const warp_tally *tallies, frame_tally &into, bool fill_histogram)
 {
     int word = threadIdx.x;
     if (word >= warp_tally::WORDS)
@@ -81,13 +81,13 @@ CBR_INLINE void merge_tallies(const warp_tally *tallies, frame_tally &into, bool
         return;
     if (word >= warp_tally::TOTAL)
         add_to_global(&into.virial[word - warp_tally::TOTAL], sum);
-    else if (take_census)
-        add_to_global(&into.census[word / USED_BINS][word % USED_BINS], sum);
+    else if (fill_histogram)
+        add_to_global(&into.histogram[word / USED_BINS][word % USED_BINS], sum);
 }
 
 template <assemble_outputs Outputs>
-CBR_INLINE void accumulate(const frame_view &frame, const frame_sums &sums, frame_ledger &ledger,
-                           bool take_census)
+CBR_INLINE void accumulate(const frame_view &frame, const frame_sums &sums, frame_state &state,
+                           bool fill_histogram)
 {
     __shared__ pair_queue queues[BLOCK_WARPS];
     __shared__ warp_tally tallies[BLOCK_WARPS];
@@ -96,9 +96,9 @@ CBR_INLINE void accumulate(const frame_view &frame, const frame_sums &sums, fram
     for (int word = lane_index(); word < warp_tally::WORDS; word += WARP_SIZE)
         tally.words[word] = 0;
     __syncwarp();
-    sum_chunks<Outputs>(frame, sums, queues[warp_in_block()], tally, &ledger.faults.slot);
+    sum_chunks<Outputs>(frame, sums, queues[warp_in_block()], tally, &state.faults.slot);
     __syncthreads();
-    merge_tallies(tallies, ledger.tally, take_census);
+    merge_tallies(tallies, state.tally, fill_histogram);
 }
 
 #endif

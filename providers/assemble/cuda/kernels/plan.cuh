@@ -1,7 +1,7 @@
 /* Choosing a frame's scales. Each block derives them from the ledger for itself, and as all read
  * the same numbers, all take the same turns. */
-#ifndef PROVIDERS_CUDA_ASSEMBLE_PLAN_CUH
-#define PROVIDERS_CUDA_ASSEMBLE_PLAN_CUH
+#ifndef PROVIDERS_ASSEMBLE_CUDA_KERNELS_PLAN_CUH
+#define PROVIDERS_ASSEMBLE_CUDA_KERNELS_PLAN_CUH
 
 #include "providers/assemble/cuda/kernels/load.cuh"
 #include "providers/assemble/cuda/launch.h"
@@ -13,16 +13,16 @@ struct frame_plan {
 };
 
 template <assemble_outputs Outputs>
-CBR_INLINE void take_sample(const frame_view &frame, frame_ledger &ledger)
+CBR_INLINE void take_sample(const frame_view &frame, frame_state &state)
 {
-    for (uint32_t stretch = warp_in_block() * gridDim.x + blockIdx.x; stretch < SAMPLE_SIZE;
-         stretch += gridDim.x * BLOCK_WARPS) {
-        slot_entry entry = load_entry(frame, sampled_chunk(stretch, frame.chunks));
+    for (uint32_t stratum = warp_in_block() * gridDim.x + blockIdx.x; stratum < SAMPLE_SIZE;
+         stratum += gridDim.x * BLOCK_WARPS) {
+        slot_entry entry = load_entry(frame, sampled_chunk(stratum, frame.chunks));
         slot_terms terms = evaluate(load_inputs<Outputs>(frame, entry));
         for (int quantity = 0; quantity < QUANTITIES; quantity++) {
             int level = warp_max(terms.levels[quantity]);
             if (lane_index() == 0)
-                ledger.sample[quantity][stretch] = level;
+                state.sample[quantity][stratum] = level;
         }
     }
 }
@@ -43,29 +43,30 @@ CBR_INLINE int predict_bound(const uint16_t *sample, uint32_t chunks)
 }
 
 /* A lane's share of the census's bound. */
-CBR_INLINE int bound_of_bins(const cbr_word *census)
+CBR_INLINE int bound_of_bins(const cbr_word *histogram)
 {
     int bound = 0;
     for (int first = 0; first < USED_BINS; first += WARP_SIZE)
-        bound = max(bound, bin_bound(__ldcg(census + first + lane_index()), first + lane_index()));
+        bound =
+            max(bound, bin_bound(__ldcg(histogram + first + lane_index()), first + lane_index()));
     return bound;
 }
 
 /* One warp for each quantity, and one more for the faults, so that their loads overlap. */
-CBR_INLINE void update_plan(frame_plan &plan, const frame_view &frame, const frame_ledger &ledger,
-                            bool census_is_taken)
+CBR_INLINE void update_plan(frame_plan &plan, const frame_view &frame, const frame_state &state,
+                            bool has_histogram)
 {
     int quantity = warp_in_block();
     if (quantity < QUANTITIES) {
-        int counted = census_is_taken ? bound_of_bins(ledger.tally.census[quantity]) : 0;
-        int predicted = predict_bound(ledger.sample[quantity], frame.chunks);
-        int bound = census_is_taken ? settled_bound(predicted, warp_max(counted)) : predicted;
+        int counted = has_histogram ? bound_of_bins(state.tally.histogram[quantity]) : 0;
+        int predicted = predict_bound(state.sample[quantity], frame.chunks);
+        int bound = has_histogram ? settled_bound(predicted, warp_max(counted)) : predicted;
         if (lane_index() == 0) {
             plan.scales[quantity] = scale_for(bound, frame.slots);
             plan.mispredicted[quantity] = bound != predicted;
         }
-    } else if (threadIdx.x == QUANTITIES * WARP_SIZE && census_is_taken) {
-        plan.faults = {__ldcg(&ledger.faults.slot), __ldcg(&ledger.faults.result)};
+    } else if (threadIdx.x == QUANTITIES * WARP_SIZE && has_histogram) {
+        plan.faults = {__ldcg(&state.faults.slot), __ldcg(&state.faults.result)};
     }
     __syncthreads();
 }

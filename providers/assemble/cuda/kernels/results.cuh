@@ -1,6 +1,6 @@
 /* From a frame's sums to the caller's arrays, or to a fault. */
-#ifndef PROVIDERS_CUDA_ASSEMBLE_RESULTS_CUH
-#define PROVIDERS_CUDA_ASSEMBLE_RESULTS_CUH
+#ifndef PROVIDERS_ASSEMBLE_CUDA_KERNELS_RESULTS_CUH
+#define PROVIDERS_ASSEMBLE_CUDA_KERNELS_RESULTS_CUH
 
 #include "providers/assemble/common/frame.h"
 #include "providers/assemble/cuda/launch.h"
@@ -11,14 +11,14 @@ template <assemble_outputs Outputs, typename Visitor>
 CBR_INLINE void for_each_result(const frame_view &frame, const frame_sums &sums, Visitor visit)
 {
     constexpr int VALUES = ATOM_VALUES(Outputs);
-    for (size_t i = team_thread(); i < (size_t)frame.nall * VALUES; i += team_size()) {
+    for (size_t i = thread_in_grid(); i < (size_t)frame.nall * VALUES; i += threads_in_grid()) {
         size_t atom = i / VALUES;
         int value = i % VALUES;
         visit(atom_result(&sums, Outputs, atom, value), atom_output(&frame, atom, value),
               result_place(atom, value));
     }
     /* The last threads are the likeliest to have had nothing to do. */
-    unsigned value = team_size() - 1 - team_thread();
+    unsigned value = threads_in_grid() - 1 - thread_in_grid();
     if (frame.virial && value < VIRIAL_VALUES)
         visit(virial_result(&sums, value), frame.virial + value, result_place(frame.nall, value));
 }
@@ -47,7 +47,7 @@ CBR_INLINE void record_fault(const assemble_launch &launch, assemble_fault fault
     fault_record &record = *launch.record;
     if (gridDim.y > 1) {
         if (fault.kind != NO_FAULT) {
-            launch.ledgers[blockIdx.y].fault = fault;
+            launch.states[blockIdx.y].fault = fault;
             atomicMax(&record.best_rank, gridDim.y - blockIdx.y);
         }
         __threadfence();
@@ -55,7 +55,7 @@ CBR_INLINE void record_fault(const assemble_launch &launch, assemble_fault fault
             return;
         __threadfence();
         if (unsigned rank = atomicExch(&record.best_rank, 0))
-            fault = launch.ledgers[gridDim.y - rank].fault;
+            fault = launch.states[gridDim.y - rank].fault;
     }
     if (fault.kind != NO_FAULT && record.first.kind == NO_FAULT)
         record.first = fault;

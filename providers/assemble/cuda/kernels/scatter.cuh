@@ -4,8 +4,8 @@
  * memory: a group of adjacent lanes takes one pair at a time, and each lane makes one word of it.
  * A lane always makes the same word, so its running sum gives the centre's term and the total
  * virial as well. */
-#ifndef PROVIDERS_CUDA_ASSEMBLE_SCATTER_CUH
-#define PROVIDERS_CUDA_ASSEMBLE_SCATTER_CUH
+#ifndef PROVIDERS_ASSEMBLE_CUDA_KERNELS_SCATTER_CUH
+#define PROVIDERS_ASSEMBLE_CUDA_KERNELS_SCATTER_CUH
 
 #include "providers/assemble/cuda/kernels/load.cuh"
 

@@ -10,8 +10,8 @@ typedef struct centre_work {
     const int32_t *filled;
     size_t first_slot;
     size_t stride;
-    quartet *moments;
-    sloped *exact;
+    real4 *moments;
+    dual *exact;
     real *values, *slopes;
     real *components; /* [4]: of the moments, and then of their gradients */
 } centre_work;
@@ -21,12 +21,12 @@ CBR_INLINE slot_input embed(const centre_work *self, int32_t type, int32_t slot,
     const infer_model *model = self->job->model;
     const infer_section *section = &self->sections[type];
     const infer_net *net = &model->nets[section->net];
-    const real *ways =
-        (const real *)self->job->slots.ways + 3 * (self->first_slot + (size_t)section->first);
-    slot_input input = input_of(model, section, net, slot, self->filled[type], ways);
+    const real *rijs =
+        (const real *)self->job->slots.rijs + 3 * (self->first_slot + (size_t)section->first);
+    slot_input input = input_of(model, section, net, slot, self->filled[type], rijs);
     real *restrict values = self->values, *restrict slopes = self->slopes;
     if (input.interval == OFF_TABLE) {
-        const sloped *outputs = embed_exactly(model, net, input.argument, self->exact);
+        const dual *outputs = embed_exactly(model, net, input.argument, self->exact);
         for (int32_t m = 0; m < model->width; m++) {
             values[m] = outputs[m].value;
             slopes[m] = outputs[m].slope;
@@ -40,7 +40,7 @@ CBR_INLINE slot_input embed(const centre_work *self, int32_t type, int32_t slot,
 #pragma GCC ivdep
 #endif
     for (size_t m = 0; m < stride; m++) {
-        sloped output = quintic(terms + m, stride, across);
+        dual output = quintic(terms + m, stride, across);
         values[m] = output.value;
         if (with_slopes)
             slopes[m] = output.slope * per_step;
@@ -72,11 +72,11 @@ static void describe_centre(const centre_work *self, real *descriptor)
             self->moments[m].at[c] = self->components[c * self->stride + m] / (real)model->slots;
     for (int32_t m = 0; m < model->width; m++)
         for (int32_t n = 0; n < model->axis; n++)
-            *descriptor++ = quartet_dot(self->moments[m], self->moments[n]);
+            *descriptor++ = real4_dot(self->moments[m], self->moments[n]);
 }
 
 /* Summed in ROW_GRAIN lanes, and then across them, on every instruction set. */
-CBR_INLINE quartet row_gradient(const centre_work *self, quartet row)
+CBR_INLINE real4 row_gradient(const centre_work *self, real4 row)
 {
     real sums[4][ROW_GRAIN] = {{0}};
     size_t stride = self->stride;
@@ -93,20 +93,20 @@ CBR_INLINE quartet row_gradient(const centre_work *self, quartet row)
             sums[3][m] += values[m] * d;
         }
     }
-    quartet gradient = {{0}};
+    real4 gradient = {{0}};
     for (size_t m = 0; m < ROW_GRAIN; m++)
         for (size_t c = 0; c < 4; c++)
             gradient.at[c] += sums[c][m];
     return gradient;
 }
 
-static void pull_back_centre(const centre_work *self, const real *by_descriptor)
+static void backpropagate_centre(const centre_work *self, const real *by_descriptor)
 {
     const infer_job *job = self->job;
     const infer_model *model = job->model;
     memset(self->components, 0, 4 * self->stride * sizeof(real));
     for (int32_t m = 0; m < model->width; m++) {
-        quartet gradient = moment_gradient(model, self->moments, by_descriptor, m);
+        real4 gradient = moment_gradient(model, self->moments, by_descriptor, m);
         for (size_t c = 0; c < 4; c++)
             self->components[c * self->stride + (size_t)m] = gradient.at[c];
     }
@@ -115,10 +115,10 @@ static void pull_back_centre(const centre_work *self, const real *by_descriptor)
         for (int32_t slot = 0; section->pairing == CUBRIDGE_DP_PAIRED && slot < self->filled[type];
              slot++) {
             size_t at = self->first_slot + (size_t)section->first + (size_t)slot;
-            quartet by_row = row_gradient(self, embed(self, type, slot, true).row);
-            pull_on_centre(model, statistics_of(model, section, slot),
-                           (const real *)job->slots.ways + 3 * at, by_row,
-                           (real *)job->slots.pulls + 3 * at);
+            real4 by_row = row_gradient(self, embed(self, type, slot, true).row);
+            slot_gradient(model, statistics_of(model, section, slot),
+                          (const real *)job->slots.rijs + 3 * at, by_row,
+                          (real *)job->slots.gradients + 3 * at);
             ((real *)job->slots.factors)[at] = 1;
         }
     }
@@ -136,7 +136,7 @@ static centre_work work_on(const infer_job *job, const infer_worker *worker, int
                          .filled = worker->filled + (size_t)row * types,
                          .first_slot = (size_t)atom->index * (size_t)model->slots,
                          .stride = stride,
-                         .moments = (quartet *)worker->moments + (size_t)row * stride,
+                         .moments = (real4 *)worker->moments + (size_t)row * stride,
                          .exact = worker->exact,
                          .values = lanes,
                          .slopes = lanes + stride,
@@ -158,6 +158,6 @@ void KERNEL_NAME(infer_block)(const infer_job *job, infer_worker *worker, int32_
     fit(job, fitting_net(model, type), (size_t)count, descriptors, (real *)job->energies + first);
     for (int32_t row = 0; job->with_forces && row < count; row++) {
         centre_work work = work_on(job, worker, first, row);
-        pull_back_centre(&work, descriptors + (size_t)row * stride);
+        backpropagate_centre(&work, descriptors + (size_t)row * stride);
     }
 }

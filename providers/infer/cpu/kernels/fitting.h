@@ -1,6 +1,6 @@
 /* The fitting net on a block of centres, forwards and backwards. */
-#ifndef PROVIDERS_CPU_INFER_FITTING_H
-#define PROVIDERS_CPU_INFER_FITTING_H
+#ifndef PROVIDERS_INFER_CPU_KERNELS_FITTING_H
+#define PROVIDERS_INFER_CPU_KERNELS_FITTING_H
 
 #include "providers/infer/common/nets.h"
 #include "providers/infer/cpu/job.h"
@@ -66,7 +66,7 @@ static void run_layer(const real *numbers, const infer_layer *layer, layer_array
         const real *inputs = at.inputs + row * padded(layer->inputs);
         for (int32_t o = 0; o < layer->outputs; o++) {
             size_t i = row * padded(layer->outputs) + (size_t)o;
-            sloped output = finish_output(numbers, layer, o, at.outputs[i]);
+            dual output = finish_output(numbers, layer, o, at.outputs[i]);
             at.outputs[i] = output.value + (layer->skips ? inputs[skipped_from(layer, o)] : 0);
             at.slopes[i] = output.slope;
         }

@@ -1,6 +1,6 @@
 /* A warp's centre. */
-#ifndef PROVIDERS_CUDA_KERNELS_INFER_COMMON_CUH
-#define PROVIDERS_CUDA_KERNELS_INFER_COMMON_CUH
+#ifndef PROVIDERS_INFER_CUDA_KERNELS_COMMON_CUH
+#define PROVIDERS_INFER_CUDA_KERNELS_COMMON_CUH
 
 #include "providers/infer/common/environment.h"
 #include "providers/infer/cuda/launch.h"

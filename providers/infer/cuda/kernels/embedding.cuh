@@ -9,7 +9,7 @@ constexpr int OUTPUTS_AT_ONCE = 4 * WARP_SIZE;
 
 /* The quintics of a lane's outputs, from `first` on. */
 struct held_terms {
-    quartet terms[TABLE_TERMS];
+    real4 terms[TABLE_TERMS];
     int32_t interval;
     int32_t first;
     const char *table; /* at those outputs; a lane that has none reads the last, in vain */
@@ -24,20 +24,20 @@ CBR_INLINE held_terms hold_nothing(const infer_model &model, const infer_net &ne
     return {{}, OFF_TABLE, first, reinterpret_cast<const char *>(table), term_bytes};
 }
 
-CBR_INLINE const sloped *embed_exactly(const infer_model &model, const infer_net &net, real input,
-                                       sloped *scratch)
+CBR_INLINE const dual *embed_exactly(const infer_model &model, const infer_net &net, real input,
+                                     dual *scratch)
 {
-    sloped *from = scratch, *to = scratch + model.widest_layer;
+    dual *from = scratch, *to = scratch + model.widest_layer;
     __syncwarp();
     if (lane_index() == 0)
-        from[0] = sloped_of(input, 1);
+        from[0] = dual_of(input, 1);
     for (int32_t i = 0; i < net.layer_count; i++) {
         const infer_layer *layer = &model.layers[net.first_layer + i];
         __syncwarp();
         for (int32_t output = lane_index(); output < layer->outputs; output += WARP_SIZE)
             to[output] =
                 embedding_output(static_cast<const real *>(model.numbers), layer, output, from);
-        sloped *done = to;
+        dual *done = to;
         to = from;
         from = done;
     }
@@ -50,12 +50,12 @@ CBR_INLINE void hold_exact_terms(const infer_launch &launch, const infer_net &ne
                                  held_terms &held)
 {
     const infer_model &model = launch.model;
-    sloped *scratch =
-        static_cast<sloped *>(launch.exact) + size_t(own_row()) * 2 * size_t(model.widest_layer);
-    const sloped *outputs = embed_exactly(model, net, argument, scratch);
+    dual *scratch =
+        static_cast<dual *>(launch.exact) + size_t(own_row()) * 2 * size_t(model.widest_layer);
+    const dual *outputs = embed_exactly(model, net, argument, scratch);
     UNROLLED
     for (int k = 0; k < 4; k++) {
-        sloped output = held.first + k < model.width ? outputs[held.first + k] : sloped{};
+        dual output = held.first + k < model.width ? outputs[held.first + k] : dual{};
         UNROLLED
         for (int term = 0; term < TABLE_TERMS; term++)
             held.terms[term].at[k] = term == 0   ? output.value
@@ -76,12 +76,12 @@ CBR_INLINE void hold_terms(const infer_launch &launch, const infer_net &net,
             held.table + size_t(unsigned(input.interval)) * (TABLE_TERMS * held.term_bytes);
         UNROLLED
         for (int term = 0; term < TABLE_TERMS; term++, terms += held.term_bytes)
-            held.terms[term] = *reinterpret_cast<const quartet *>(terms);
+            held.terms[term] = *reinterpret_cast<const real4 *>(terms);
     }
     held.interval = input.interval;
 }
 
-CBR_INLINE sloped held_output(const held_terms &held, int k, real across)
+CBR_INLINE dual held_output(const held_terms &held, int k, real across)
 {
     real terms[TABLE_TERMS];
     UNROLLED
@@ -117,11 +117,11 @@ CBR_INLINE slot_batch share_inputs(const infer_launch &launch, const section_vie
                                    int32_t first, int32_t end)
 {
     __shared__ slot_input inputs[INFER_WARPS][WARP_SIZE];
-    const real *ways = static_cast<const real *>(launch.slots.ways) + 3 * view.first_slot;
+    const real *rijs = static_cast<const real *>(launch.slots.rijs) + 3 * view.first_slot;
     slot_input own = {};
     if (first + lane_index() < end)
         own = input_of(&launch.model, &view.section, &view.net, first + lane_index(), view.filled,
-                       ways);
+                       rijs);
     __syncwarp();
     inputs[warp_in_block()][lane_index()] = own;
     __syncwarp();
@@ -129,9 +129,9 @@ CBR_INLINE slot_batch share_inputs(const infer_launch &launch, const section_vie
             __all_sync(ALL_LANES, own.interval != OFF_TABLE) != 0};
 }
 
-CBR_INLINE quartet *moments_of(const infer_launch &launch, const centre_view &own)
+CBR_INLINE real4 *moments_of(const infer_launch &launch, const centre_view &own)
 {
-    return static_cast<quartet *>(launch.moments) + own.row * 2 * padded(launch.model.width);
+    return static_cast<real4 *>(launch.moments) + own.row * 2 * padded(launch.model.width);
 }
 
 CBR_INLINE real *descriptor_of(const infer_launch &launch, const centre_view &own)
@@ -142,7 +142,7 @@ CBR_INLINE real *descriptor_of(const infer_launch &launch, const centre_view &ow
 
 template <bool ALL_ON_TABLE>
 CBR_INLINE void add_batch(const infer_launch &launch, const infer_net &net, const slot_batch &batch,
-                          int32_t first_output, quartet (&sums)[4])
+                          int32_t first_output, real4 (&sums)[4])
 {
     held_terms held = hold_nothing(launch.model, net, first_output);
     for (const slot_input *next = batch.inputs; next < batch.inputs + batch.count; next++) {
@@ -150,12 +150,12 @@ CBR_INLINE void add_batch(const infer_launch &launch, const infer_net &net, cons
         hold_terms<ALL_ON_TABLE>(launch, net, input, held);
         UNROLLED
         for (int k = 0; k < 4; k++)
-            quartet_add_scaled(&sums[k], input.row, held_output(held, k, input.across).value);
+            real4_add_scaled(&sums[k], input.row, held_output(held, k, input.across).value);
     }
 }
 
 CBR_INLINE void add_section(const infer_launch &launch, const section_view &view,
-                            int32_t first_output, quartet (&sums)[4])
+                            int32_t first_output, real4 (&sums)[4])
 {
     slot_range range = slots_that_count(&view.section, view.filled);
     for (int32_t first = range.begin; first < range.end; first += WARP_SIZE) {
@@ -173,16 +173,16 @@ INFER_KERNEL(infer_describe)
         return;
     const infer_model &model = launch.model;
     const centre_view own = view_centre(launch);
-    quartet *moments = moments_of(launch, own);
+    real4 *moments = moments_of(launch, own);
     for (int32_t pass = 0; pass < model.width; pass += OUTPUTS_AT_ONCE) {
         int32_t first = pass + 4 * lane_index();
-        quartet sums[4] = {};
+        real4 sums[4] = {};
         for (int32_t type = 0; type < model.type_count; type++)
             add_section(launch, view_section(launch, own, type), first, sums);
         UNROLLED
         for (int k = 0; k < 4; k++) {
-            quartet mean = {};
-            quartet_add_scaled(&mean, sums[k], 1 / real(model.slots));
+            real4 mean = {};
+            real4_add_scaled(&mean, sums[k], 1 / real(model.slots));
             if (first + k < model.width)
                 moments[first + k] = mean;
         }
@@ -193,7 +193,7 @@ INFER_KERNEL(infer_describe)
     int32_t m = lane_index() / model.axis, n = lane_index() % model.axis;
     const int32_t m_step = WARP_SIZE / model.axis, n_step = WARP_SIZE % model.axis;
     for (int32_t i = lane_index(); m < model.width; i += WARP_SIZE) {
-        descriptor[i] = quartet_dot(moments[m], moments[n]);
+        descriptor[i] = real4_dot(moments[m], moments[n]);
         n += n_step;
         m += m_step + (n >= model.axis);
         n -= n >= model.axis ? model.axis : 0;
@@ -202,7 +202,7 @@ INFER_KERNEL(infer_describe)
 
 /* Leaves the sum of component c in lanes 8 c to 8 c + 7. Partners swap halves, so that each of the
  * first exchanges also halves what is left to exchange. */
-CBR_INLINE real sum_across_lanes(quartet parts)
+CBR_INLINE real sum_across_lanes(real4 parts)
 {
     bool upper = lane_index() & 16;
     real even = (upper ? parts.at[2] : parts.at[0]) +
@@ -217,7 +217,7 @@ CBR_INLINE real sum_across_lanes(quartet parts)
     return sum;
 }
 
-CBR_INLINE void add_across_lanes(quartet parts, bool counts, real *own_component)
+CBR_INLINE void add_across_lanes(real4 parts, bool counts, real *own_component)
 {
     real sum = sum_across_lanes(parts);
     if (counts && lane_index() % 8 == 0)
@@ -229,17 +229,16 @@ CBR_INLINE void add_across_lanes(quartet parts, bool counts, real *own_component
 template <bool ALL_ON_TABLE>
 CBR_INLINE void add_row_gradients(const infer_launch &launch, const infer_net &net,
                                   const slot_batch &batch, int32_t first_output,
-                                  const quartet *by_moments, quartet *by_rows)
+                                  const real4 *by_moments, real4 *by_rows)
 {
     held_terms held = hold_nothing(launch.model, net, first_output);
-    quartet by_own[4];
+    real4 by_own[4];
     UNROLLED
     for (int k = 0; k < 4; k++)
-        by_own[k] =
-            first_output + k < launch.model.width ? by_moments[first_output + k] : quartet{};
+        by_own[k] = first_output + k < launch.model.width ? by_moments[first_output + k] : real4{};
     const real per_step = real(net.per_step);
     real *own_component = &by_rows->at[lane_index() / 8];
-    quartet parts = {};
+    real4 parts = {};
     for (int32_t i = 0; i < batch.count; i++) {
         const slot_input input = batch.inputs[i];
         hold_terms<ALL_ON_TABLE>(launch, net, input, held);
@@ -248,20 +247,20 @@ CBR_INLINE void add_row_gradients(const infer_launch &launch, const infer_net &n
         real by_argument = 0;
         UNROLLED
         for (int k = 0; k < 4; k++) {
-            sloped output = held_output(held, k, input.across);
-            quartet_add_scaled(&parts, by_own[k], output.value);
-            by_argument += output.slope * quartet_dot(by_own[k], input.row);
+            dual output = held_output(held, k, input.across);
+            real4_add_scaled(&parts, by_own[k], output.value);
+            by_argument += output.slope * real4_dot(by_own[k], input.row);
         }
         parts.at[0] += by_argument * per_step;
     }
     add_across_lanes(parts, true, own_component + 4 * (batch.count - 1));
 }
 
-CBR_INLINE void pull_back_section(const infer_launch &launch, const section_view &view,
-                                  const quartet *by_moments)
+CBR_INLINE void backpropagate_section(const infer_launch &launch, const section_view &view,
+                                      const real4 *by_moments)
 {
-    __shared__ quartet gradients[INFER_WARPS][WARP_SIZE];
-    quartet *by_rows = gradients[warp_in_block()];
+    __shared__ real4 gradients[INFER_WARPS][WARP_SIZE];
+    real4 *by_rows = gradients[warp_in_block()];
     for (int32_t first = 0; first < view.filled; first += WARP_SIZE) {
         by_rows[lane_index()] = {};
         slot_batch batch = share_inputs(launch, view, first, view.filled);
@@ -277,21 +276,21 @@ CBR_INLINE void pull_back_section(const infer_launch &launch, const section_view
             continue;
         int32_t slot = first + lane_index();
         size_t at = view.first_slot + size_t(slot);
-        pull_on_centre(&launch.model, statistics_of(&launch.model, &view.section, slot),
-                       static_cast<const real *>(launch.slots.ways) + 3 * at, by_rows[lane_index()],
-                       static_cast<real *>(launch.slots.pulls) + 3 * at);
+        slot_gradient(&launch.model, statistics_of(&launch.model, &view.section, slot),
+                      static_cast<const real *>(launch.slots.rijs) + 3 * at, by_rows[lane_index()],
+                      static_cast<real *>(launch.slots.gradients) + 3 * at);
         static_cast<real *>(launch.slots.factors)[at] = 1;
     }
 }
 
-INFER_KERNEL(infer_pull_back)
+INFER_KERNEL(infer_backpropagate)
 {
     if (own_row() >= launch.rows)
         return;
     const infer_model &model = launch.model;
     const centre_view own = view_centre(launch);
-    quartet *moments = moments_of(launch, own);
-    quartet *by_moments = moments + padded(model.width);
+    real4 *moments = moments_of(launch, own);
+    real4 *by_moments = moments + padded(model.width);
     /* The first few read a column of the descriptor's gradients, which the others bring to cache.
      */
     for (int32_t m = model.width / WARP_SIZE * WARP_SIZE + lane_index(); m >= 0; m -= WARP_SIZE)
@@ -300,5 +299,5 @@ INFER_KERNEL(infer_pull_back)
     __syncwarp();
     for (int32_t type = 0; type < model.type_count; type++)
         if (own.sections[type].pairing == CUBRIDGE_DP_PAIRED)
-            pull_back_section(launch, view_section(launch, own, type), by_moments);
+            backpropagate_section(launch, view_section(launch, own, type), by_moments);
 }

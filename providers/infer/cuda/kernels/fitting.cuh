@@ -10,7 +10,7 @@ struct element {
 CBR_INLINE bool find_element(const infer_launch &launch, int32_t width, element &own)
 {
     unsigned stride = unsigned(padded(width));
-    own = {team_thread(), team_thread() / stride, int32_t(team_thread() % stride)};
+    own = {thread_in_grid(), thread_in_grid() / stride, int32_t(thread_in_grid() % stride)};
     return own.row < size_t(launch.rows) && own.column < width;
 }
 
@@ -22,8 +22,8 @@ INFER_KERNEL(infer_activate)
     if (!find_element(launch, layer.outputs, own))
         return;
     real *outputs = static_cast<real *>(launch.outputs);
-    sloped output = finish_output(static_cast<const real *>(launch.model.numbers), &layer,
-                                  own.column, outputs[own.index]);
+    dual output = finish_output(static_cast<const real *>(launch.model.numbers), &layer, own.column,
+                                outputs[own.index]);
     if (layer.skips)
         output.value += static_cast<const real *>(
             launch.inputs)[own.row * padded(layer.inputs) + skipped_from(&layer, own.column)];

@@ -3,19 +3,19 @@
 
 struct candidate_list {
     neighbour_key *keys;
-    real *ways;
+    real *rijs;
     cbr_word count;
 };
 
-CBR_INLINE void search_run(const infer_launch &launch, const centre_view &own, const atom_run &run,
-                           candidate_list &found)
+CBR_INLINE void search_range(const infer_launch &launch, const centre_view &own,
+                             const atom_range &range, candidate_list &found)
 {
-    for (int64_t first = run.begin; first < run.end; first += WARP_SIZE) {
-        double way[3] = {};
+    for (int64_t first = range.begin; first < range.end; first += WARP_SIZE) {
+        double rij[3] = {};
         neighbour_key key = {0, 0, -1};
-        if (first + lane_index() < run.end)
-            key = look_at(&launch.scene, launch.model.cutoff, &own.atom, &run, first + lane_index(),
-                          way);
+        if (first + lane_index() < range.end)
+            key = examine_atom(&launch.scene, launch.model.cutoff, &own.atom, &range,
+                               first + lane_index(), rij);
         if (key.type >= 0 && key.square == 0)
             atomicMax(&launch.findings->coincidence, coincidence_word(own.atom.index, key.index));
         bool is_near = key.type >= 0 && key.square > 0;
@@ -25,7 +25,7 @@ CBR_INLINE void search_run(const infer_launch &launch, const centre_view &own, c
             found.keys[place] = key;
             UNROLLED
             for (int axis = 0; axis < 3; axis++)
-                found.ways[3 * place + axis] = real(way[axis]);
+                found.rijs[3 * place + axis] = real(rij[axis]);
         }
         found.count += __popc(keepers);
     }
@@ -35,18 +35,19 @@ CBR_INLINE void search_run(const infer_launch &launch, const centre_view &own, c
 CBR_INLINE void find_candidates(const infer_launch &launch, const centre_view &own,
                                 candidate_list &found)
 {
-    int32_t runs = runs_in(&launch.scene);
-    for (int32_t first = 0; first < runs; first += WARP_SIZE) {
-        atom_run mine = run_around(&launch.scene, own.centre, min(first + lane_index(), runs - 1));
-        for (int lane = 0; lane < min(WARP_SIZE, runs - first); lane++) {
-            atom_run run;
-            run.begin = __shfl_sync(ALL_LANES, mine.begin, lane);
-            run.end = __shfl_sync(ALL_LANES, mine.end, lane);
-            run.is_home = __shfl_sync(ALL_LANES, int(mine.is_home), lane);
+    int32_t ranges = range_count(&launch.scene);
+    for (int32_t first = 0; first < ranges; first += WARP_SIZE) {
+        atom_range mine =
+            range_around(&launch.scene, own.centre, min(first + lane_index(), ranges - 1));
+        for (int lane = 0; lane < min(WARP_SIZE, ranges - first); lane++) {
+            atom_range range;
+            range.begin = __shfl_sync(ALL_LANES, mine.begin, lane);
+            range.end = __shfl_sync(ALL_LANES, mine.end, lane);
+            range.is_home = __shfl_sync(ALL_LANES, int(mine.is_home), lane);
             UNROLLED
             for (int axis = 0; axis < 3; axis++)
-                run.shift[axis] = __shfl_sync(ALL_LANES, mine.shift[axis], lane);
-            search_run(launch, own, run, found);
+                range.shift[axis] = __shfl_sync(ALL_LANES, mine.shift[axis], lane);
+            search_range(launch, own, range, found);
         }
     }
 }
@@ -77,7 +78,7 @@ CBR_INLINE void place_candidate(const infer_launch &launch, const centre_view &o
     launch.slots.neighbours[slot] = key.index;
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
-        static_cast<real *>(launch.slots.ways)[3 * slot + axis] = found.ways[3 * index + axis];
+        static_cast<real *>(launch.slots.rijs)[3 * slot + axis] = found.rijs[3 * index + axis];
 }
 
 INFER_KERNEL(infer_fill_rows)
@@ -86,7 +87,7 @@ INFER_KERNEL(infer_fill_rows)
         return;
     const centre_view own = view_centre(launch);
     size_t first = own.row * size_t(launch.candidates);
-    candidate_list found = {launch.keys + first, static_cast<real *>(launch.found_ways) + 3 * first,
+    candidate_list found = {launch.keys + first, static_cast<real *>(launch.found_rijs) + 3 * first,
                             0};
     for (int32_t type = lane_index(); type < launch.model.type_count; type += WARP_SIZE)
         own.filled[type] = 0;

@@ -1,7 +1,7 @@
 /* One simulation, as the engine's files share it. Each file uses only those that are listed before
  * it here, and engine.c, which holds the capability's table, uses them all. */
-#ifndef PROVIDERS_MD_ENGINE_H
-#define PROVIDERS_MD_ENGINE_H
+#ifndef PROVIDERS_MD_COMMON_ENGINE_ENGINE_H
+#define PROVIDERS_MD_COMMON_ENGINE_ENGINE_H
 
 #include "providers/md/common/backend.h"
 

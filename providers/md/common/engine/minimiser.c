@@ -60,7 +60,7 @@ static bool restore_lengths(const md_shape *shape, vec3 *places)
 {
     int count = bond_count(shape->kind, shape->size);
     for (int taken = 0; taken < 4 * MD_MAX_NEWTON_STEPS; taken++) {
-        vec3 old[MD_MAX_UNIT_ATOMS];
+        vec3 old[MD_MAX_GROUP_ATOMS];
         vec3 bonds[MD_MAX_BONDS];
         double wanted[MD_MAX_BONDS];
         bool satisfied = true;
@@ -82,18 +82,19 @@ static bool restore_lengths(const md_shape *shape, vec3 *places)
 static int32_t restore_constraints(const minimiser *self, vec3 *positions)
 {
     const md_model *model = &self->engine->model;
-    for (const md_unit *unit = model->units; unit < model->units + model->unit_count; unit++) {
-        const md_shape *shape = &self->shapes[unit->shape];
-        vec3 places[MD_MAX_UNIT_ATOMS] = {{0}};
-        gather_unit(unit, shape->size, positions, places);
+    for (const md_group *group = model->groups; group < model->groups + model->group_count;
+         group++) {
+        const md_shape *shape = &self->shapes[group->shape];
+        vec3 places[MD_MAX_GROUP_ATOMS] = {{0}};
+        gather_group(group, shape->size, positions, places);
         /* Far from the origin, differences of positions are too coarse for the tolerance. */
         vec3 origin = places[0];
         for (int i = 0; i < shape->size; i++)
             places[i] = vec3_sub(places[i], origin);
         if (!restore_lengths(shape, places))
-            return unit->atoms[0];
+            return group->atoms[0];
         for (int i = 0; i < shape->size; i++)
-            positions[unit->atoms[i]] = vec3_add(origin, places[i]);
+            positions[group->atoms[i]] = vec3_add(origin, places[i]);
     }
     return -1;
 }
@@ -268,7 +269,7 @@ static void lay_out(minimiser *self, vec3 *vectors)
     }
     for (int32_t i = 0; i < model->shape_count; i++) {
         self->shapes[i] = model->shapes[i];
-        for (int k = 0; k < MD_MAX_UNIT_ATOMS; k++)
+        for (int k = 0; k < MD_MAX_GROUP_ATOMS; k++)
             self->shapes[i].inverse_masses[k] = 1;
     }
 }

@@ -135,14 +135,15 @@ cubridge_status cbr_md_get_state(void *simulation, cubridge_md_state *state,
 void cbr_md_project_on_constraints(const md_model *model, const md_shape *shapes,
                                    const vec3 *positions, vec3 *vectors)
 {
-    for (const md_unit *unit = model->units; unit < model->units + model->unit_count; unit++) {
-        const md_shape *shape = &shapes[unit->shape];
-        vec3 places[MD_MAX_UNIT_ATOMS] = {{0}};
-        vec3 own[MD_MAX_UNIT_ATOMS] = {{0}};
-        gather_unit(unit, shape->size, positions, places);
-        gather_unit(unit, shape->size, vectors, own);
+    for (const md_group *group = model->groups; group < model->groups + model->group_count;
+         group++) {
+        const md_shape *shape = &shapes[group->shape];
+        vec3 places[MD_MAX_GROUP_ATOMS] = {{0}};
+        vec3 own[MD_MAX_GROUP_ATOMS] = {{0}};
+        gather_group(group, shape->size, positions, places);
+        gather_group(group, shape->size, vectors, own);
         constrain_velocities(shape, shape->kind, shape->size, places, own);
-        scatter_unit(unit, shape->size, own, vectors);
+        scatter_group(group, shape->size, own, vectors);
     }
 }
 

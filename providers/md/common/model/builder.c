@@ -103,7 +103,7 @@ static void sort_without_repeats(int32_t rows, int32_t *starts, int32_t *items)
     starts[rows] = kept;
 }
 
-bool cbr_md_partners(md_builder *builder, const int32_t *pairs, int32_t count, md_rows *partners)
+bool cbr_md_partners(md_builder *builder, const int32_t *pairs, int32_t count, md_csr *partners)
 {
     int32_t atoms = builder->system->atom_count;
     size_t ends = 2 * (size_t)count;
@@ -118,6 +118,6 @@ bool cbr_md_partners(md_builder *builder, const int32_t *pairs, int32_t count, m
     for (size_t i = 0; i < ends; i++)
         items[starts[pairs[i]]++] = pairs[i ^ 1];
     sort_without_repeats(atoms, starts, items);
-    *partners = (md_rows){atoms, starts, items};
+    *partners = (md_csr){atoms, starts, items};
     return true;
 }

@@ -1,6 +1,6 @@
 /* The stages that turn a system into a model. Each returns false once `status` holds an error. */
-#ifndef PROVIDERS_MD_BUILDER_H
-#define PROVIDERS_MD_BUILDER_H
+#ifndef PROVIDERS_MD_COMMON_MODEL_BUILDER_H
+#define PROVIDERS_MD_COMMON_MODEL_BUILDER_H
 
 #include "providers/md/common/model.h"
 
@@ -31,11 +31,11 @@ bool cbr_md_check_numbers(md_builder *builder, const char *what, const double *n
                           int32_t rows, int width, double least);
 
 /* Each atom's partners among `pairs`, once each. */
-bool cbr_md_partners(md_builder *builder, const int32_t *pairs, int32_t count, md_rows *partners);
+bool cbr_md_partners(md_builder *builder, const int32_t *pairs, int32_t count, md_csr *partners);
 
 /* The stages, in their order. */
 bool cbr_md_build_sites(md_builder *builder);
-bool cbr_md_build_units(md_builder *builder);
+bool cbr_md_build_groups(md_builder *builder);
 bool cbr_md_build_nonbonded(md_builder *builder);
 bool cbr_md_build_maps(md_builder *builder);
 bool cbr_md_build_terms(md_builder *builder);

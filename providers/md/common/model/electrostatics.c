@@ -29,7 +29,7 @@ static double mesh_potential(double alpha, double r)
     return erf(alpha * r) / r;
 }
 
-static double mesh_push(double alpha, double r)
+static double mesh_f_over_r(double alpha, double r)
 {
     return (mesh_potential(alpha, r) - 2 * alpha / sqrt(MD_PI) * exp(-alpha * alpha * r * r)) /
            (r * r);
@@ -101,8 +101,8 @@ static bool build_pme(md_builder *builder, const cubridge_md_nonbonded *given,
     md_pair_law *law = &nonbonded->law;
     double tolerance = fmax(SERIES_TOLERANCE,
                             wants_fast_pme(given) ? FAST_SERIES_SHARE * given->ewald_tolerance : 0);
-    law->force_terms =
-        fit_series(mesh_push, alpha, given->cutoff, MD_SHORT_SERIES, tolerance, law->force_series);
+    law->force_terms = fit_series(mesh_f_over_r, alpha, given->cutoff, MD_SHORT_SERIES, tolerance,
+                                  law->force_series);
     fit_series(mesh_potential, alpha, given->cutoff, MD_LONG_SERIES, 0, law->energy_series);
 
     double net = 0;

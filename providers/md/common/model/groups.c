@@ -4,13 +4,13 @@
 
 #include <string.h>
 
-enum { RECENT_SHAPES = 256, UNIT_CLASSES = MD_MAX_UNIT_ATOMS + 1 };
+enum { RECENT_SHAPES = 256, GROUP_CLASSES = MD_MAX_GROUP_ATOMS + 1 };
 
 typedef struct grouping {
     md_builder *builder;
-    md_rows partners;
+    md_csr partners;
     double *lengths; /* beside partners.items */
-    md_unit *units;
+    md_group *groups;
     md_shape *shapes;
     int32_t recent[RECENT_SHAPES]; /* by hash: a shape's index plus one */
 } grouping;
@@ -105,16 +105,16 @@ static int class_led_by(const grouping *self, int32_t atom)
     return degree(self, other) == 1 && atom < other ? 2 : -1;
 }
 
-static bool prepare_triangle(const grouping *self, const md_unit *unit, md_shape *shape)
+static bool prepare_triangle(const grouping *self, const md_group *group, md_shape *shape)
 {
     const double *sides = shape->lengths;
-    shape->lengths[2] = *length_between(self, unit->atoms[1], unit->atoms[2]);
+    shape->lengths[2] = *length_between(self, group->atoms[1], group->atoms[2]);
     if (2 * fmax(sides[0], fmax(sides[1], sides[2])) >
         (1 - 1e-6) * (sides[0] + sides[1] + sides[2]))
         return REJECT(self->builder,
                       "the constraints at atom %d, of %g, %g and %g nm, are no triangle",
-                      unit->atoms[0], sides[0], sides[1], sides[2]);
-    if (is_apex(self, unit->atoms[0])) {
+                      group->atoms[0], sides[0], sides[1], sides[2]);
+    if (is_apex(self, group->atoms[0])) {
         double height = sqrt(sides[0] * sides[0] - sides[2] * sides[2] / 4);
         double share = shape->masses[1] / (shape->masses[0] + 2 * shape->masses[1]);
         shape->settle[SETTLE_APEX_HEIGHT] = 2 * share * height;
@@ -128,7 +128,7 @@ static bool prepare_triangle(const grouping *self, const md_unit *unit, md_shape
 static bool same_shape(const md_shape *a, const md_shape *b)
 {
     bool same = a->kind == b->kind && a->size == b->size;
-    for (int i = 0; i < MD_MAX_UNIT_ATOMS; i++)
+    for (int i = 0; i < MD_MAX_GROUP_ATOMS; i++)
         same &= a->masses[i] == b->masses[i] && (i == 0 || a->lengths[i - 1] == b->lengths[i - 1]);
     return same;
 }
@@ -147,58 +147,58 @@ static int32_t share_shape(grouping *self, const md_shape *shape)
     return *recent - 1;
 }
 
-static bool make_unit(grouping *self, int32_t leader, int kind, md_unit *unit)
+static bool make_group(grouping *self, int32_t leader, int kind, md_group *group)
 {
     md_model *model = self->builder->model;
     md_shape shape = {kind, degree(self, leader) + 1};
-    unit->atoms[0] = leader;
+    group->atoms[0] = leader;
     for (int i = 1; i < shape.size; i++) {
-        unit->atoms[i] = partner(self, leader, i - 1);
-        shape.lengths[i - 1] = *length_between(self, leader, unit->atoms[i]);
-        if (kind == MD_STAR && degree(self, unit->atoms[i]) != 1)
+        group->atoms[i] = partner(self, leader, i - 1);
+        shape.lengths[i - 1] = *length_between(self, leader, group->atoms[i]);
+        if (kind == MD_STAR && degree(self, group->atoms[i]) != 1)
             return refuse_network(self, leader);
     }
     for (int i = 0; i < shape.size; i++) {
-        shape.masses[i] = model->masses[unit->atoms[i]];
+        shape.masses[i] = model->masses[group->atoms[i]];
         shape.inverse_masses[i] = 1 / shape.masses[i];
     }
-    if (kind == MD_TRIANGLE && !prepare_triangle(self, unit, &shape))
+    if (kind == MD_TRIANGLE && !prepare_triangle(self, group, &shape))
         return false;
-    unit->shape = share_shape(self, &shape);
+    group->shape = share_shape(self, &shape);
     model->degrees_of_freedom += 3 * shape.size - bond_count(kind, shape.size);
     return true;
 }
 
-static bool make_units(grouping *self)
+static bool make_groups(grouping *self)
 {
     md_model *model = self->builder->model;
-    int32_t next[UNIT_CLASSES + 1] = {0};
+    int32_t next[GROUP_CLASSES + 1] = {0};
     for (int32_t atom = 0; atom < model->atom_count; atom++) {
         int led = class_led_by(self, atom);
         if (led >= 0)
             next[led + 1]++;
     }
-    for (int i = 0; i < UNIT_CLASSES; i++)
+    for (int i = 0; i < GROUP_CLASSES; i++)
         next[i + 1] += next[i];
-    model->unit_count = next[UNIT_CLASSES];
+    model->group_count = next[GROUP_CLASSES];
 
-    self->units = cbr_md_keep(self->builder, (size_t)model->unit_count, sizeof *self->units);
-    self->shapes = cbr_md_scratch(self->builder, (size_t)model->unit_count, sizeof *self->shapes);
-    if (!self->units || !self->shapes)
+    self->groups = cbr_md_keep(self->builder, (size_t)model->group_count, sizeof *self->groups);
+    self->shapes = cbr_md_scratch(self->builder, (size_t)model->group_count, sizeof *self->shapes);
+    if (!self->groups || !self->shapes)
         return false;
     for (int32_t atom = 0; atom < model->atom_count; atom++) {
         int led = class_led_by(self, atom);
         if (led >= 0 &&
-            !make_unit(self, atom, led ? MD_STAR : MD_TRIANGLE, &self->units[next[led]++]))
+            !make_group(self, atom, led ? MD_STAR : MD_TRIANGLE, &self->groups[next[led]++]))
             return false;
     }
-    model->units = self->units;
+    model->groups = self->groups;
     model->shapes = cbr_md_keep_copy(self->builder, self->shapes, (size_t)model->shape_count,
                                      sizeof *self->shapes);
     return model->shapes != NULL;
 }
 
-bool cbr_md_build_units(md_builder *builder)
+bool cbr_md_build_groups(md_builder *builder)
 {
     const cubridge_md_system *system = builder->system;
     int32_t count = system->constraint_count;
@@ -214,5 +214,5 @@ bool cbr_md_build_units(md_builder *builder)
     for (int32_t i = 0; i < count; i++)
         if (!record_length(&self, i))
             return false;
-    return make_units(&self);
+    return make_groups(&self);
 }

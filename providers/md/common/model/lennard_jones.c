@@ -8,7 +8,7 @@ static bool build_mixed_atoms(md_builder *builder, const cubridge_md_nonbonded *
                               md_nonbonded *nonbonded)
 {
     int32_t count = builder->model->atom_count;
-    md_traits *atoms = cbr_md_keep(builder, (size_t)count, sizeof *atoms);
+    md_lj_params *atoms = cbr_md_keep(builder, (size_t)count, sizeof *atoms);
     if (!atoms || !cbr_md_check_numbers(builder, "sigma", given->sigmas, count, 1, 0) ||
         !cbr_md_check_numbers(builder, "epsilon", given->epsilons, count, 1, 0))
         return false;
@@ -19,7 +19,7 @@ static bool build_mixed_atoms(md_builder *builder, const cubridge_md_nonbonded *
             (float)(given->mixing == CUBRIDGE_MD_GEOMETRIC ? sqrt(sigma) : sigma / 2);
         atoms[i].mixed.depth = (float)(2 * sqrt(given->epsilons[i]));
     }
-    nonbonded->traits = atoms;
+    nonbonded->lj = atoms;
     return true;
 }
 
@@ -62,10 +62,10 @@ static bool build_table(md_builder *builder, const cubridge_md_nonbonded *given,
     }
     nonbonded->type_count = given->type_count;
     nonbonded->type_pairs = pairs;
-    md_traits *atoms = cbr_md_keep(builder, (size_t)builder->model->atom_count, sizeof *atoms);
+    md_lj_params *atoms = cbr_md_keep(builder, (size_t)builder->model->atom_count, sizeof *atoms);
     for (int32_t i = 0; atoms && i < builder->model->atom_count; i++)
         atoms[i].type = given->types[i];
-    nonbonded->traits = atoms;
+    nonbonded->lj = atoms;
     return pairs && atoms;
 }
 

@@ -108,9 +108,9 @@ cubridge_status cbr_md_build_model(const cubridge_md_system *system, md_model *m
                                    error_sink errors)
 {
     static bool (*const stages[])(md_builder *) = {
-        check_sizes,        build_masses,       build_box,
-        cbr_md_build_sites, cbr_md_build_units, cbr_md_build_nonbonded,
-        cbr_md_build_maps,  cbr_md_build_terms, cbr_md_build_molecules,
+        check_sizes,        build_masses,        build_box,
+        cbr_md_build_sites, cbr_md_build_groups, cbr_md_build_nonbonded,
+        cbr_md_build_maps,  cbr_md_build_terms,  cbr_md_build_molecules,
     };
     *model = (md_model){0};
     md_builder builder = {.system = system, .model = model, .errors = errors};

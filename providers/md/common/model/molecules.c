@@ -56,6 +56,6 @@ bool cbr_md_build_molecules(md_builder *builder)
         starts[i + 1] += starts[i];
     for (int32_t atom = atoms; atom-- > 0;)
         items[--starts[numbers[atom]]] = atom;
-    builder->model->molecules = (md_rows){count, starts, items};
+    builder->model->molecules = (md_csr){count, starts, items};
     return true;
 }

@@ -63,7 +63,7 @@ static void add_exclusions(const md_builder *builder, bool constrained, int32_t 
                            int32_t *atoms, double *parameters)
 {
     const md_model *model = builder->model;
-    const md_rows *rows = &model->nonbonded->exclusions;
+    const md_csr *rows = &model->nonbonded->exclusions;
     const double *charges = builder->system->nonbonded->charges;
     for (int32_t atom = 0; atom < rows->count; atom++) {
         for (int32_t i = rows->starts[atom]; i < rows->starts[atom + 1]; i++) {
@@ -82,7 +82,7 @@ static void add_exclusions(const md_builder *builder, bool constrained, int32_t 
 
 static bool list_exclusions(md_builder *builder, md_term_list *list)
 {
-    const md_rows *rows = &builder->model->nonbonded->exclusions;
+    const md_csr *rows = &builder->model->nonbonded->exclusions;
     size_t ends = (size_t)rows->starts[rows->count];
     int32_t *atoms = cbr_md_keep(builder, ends, sizeof *atoms);
     double *parameters = cbr_md_keep(builder, ends, sizeof *parameters);

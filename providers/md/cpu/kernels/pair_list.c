@@ -4,8 +4,8 @@
 enum { LANES = 16 }; /* the list's arrays by slot have this much room beyond their end */
 
 typedef struct row_search {
-    const neighbour_list *list;
-    const md_rows *exclusions;
+    const pair_list *list;
+    const md_csr *exclusions;
     md_cluster cluster;
     md_span spans[CLUSTER_ATOMS];
     uint32_t *entries;
@@ -15,7 +15,7 @@ typedef struct row_search {
 
 static void measure_cluster(row_search *row)
 {
-    const neighbour_list *list = row->list;
+    const pair_list *list = row->list;
     md_cluster *cluster = &row->cluster;
     for (int axis = 0; axis < 3; axis++) {
         const float *anchors = list->anchors[axis] + cluster->first_slot;
@@ -36,7 +36,7 @@ static void measure_cluster(row_search *row)
 CBR_INLINE void test_slots(const row_search *row, int32_t first, const float shift[3],
                            uint32_t *restrict near, uint32_t *restrict suspects)
 {
-    const neighbour_list *list = row->list;
+    const pair_list *list = row->list;
     const float *xs = list->anchors[0] + first;
     const float *ys = list->anchors[1] + first;
     const float *zs = list->anchors[2] + first;
@@ -59,7 +59,7 @@ CBR_INLINE void test_slots(const row_search *row, int32_t first, const float shi
 
 static void search_strip(row_search *row, md_strip strip)
 {
-    const neighbour_list *list = row->list;
+    const pair_list *list = row->list;
     int32_t first_slot = row->cluster.first_slot;
     int32_t last = list->row_capacity - 1;
     int32_t length = row->length;
@@ -86,7 +86,7 @@ static void search_strip(row_search *row, md_strip strip)
 
 void KERNEL_NAME(list_row)(cpu_simulation *self, int32_t cluster)
 {
-    const neighbour_list *list = &self->list;
+    const pair_list *list = &self->list;
     size_t start = (size_t)cluster * (size_t)list->row_capacity;
     row_search row = {.list = list,
                       .exclusions = &self->model->nonbonded->exclusions,

@@ -5,13 +5,13 @@
 
 enum { LANES = 16, MAX_BLOCKS = 16 };
 
-typedef struct neighbour_block {
+typedef struct j_block {
     uint32_t x[LANES], y[LANES], z[LANES];
     uint32_t masks[LANES];
     float charges[LANES], sizes[LANES], depths[LANES];
     int32_t types[LANES];
     float force_x[LANES], force_y[LANES], force_z[LANES];
-} neighbour_block;
+} j_block;
 
 /* What one of the cluster's atoms has gathered, lane by lane. */
 typedef struct atom_lanes {
@@ -21,78 +21,77 @@ typedef struct atom_lanes {
 
 typedef struct pair_loop {
     md_pair_law law;
-    float nm_per_quantum;
+    float nm_per_fixed;
     bool geometric;
     int32_t saturated_lanes; /* all or none; a plain flag keeps GCC from vectorising */
     const md_type_pair *type_pairs;
     size_t type_count;
 } pair_loop;
 
-CBR_INLINE void gather(const neighbour_list *list, size_t first, int count, bool tabled,
-                       neighbour_block *block)
+CBR_INLINE void gather(const pair_list *list, size_t first, int count, bool tabled, j_block *block)
 {
     for (int lane = 0; lane < LANES; lane++) {
         size_t index = first + (size_t)(lane < count ? lane : 0);
         uint32_t entry = list->entries[index];
-        const md_point *point = &list->points[entry & SLOT_MASK];
-        const md_traits *traits = &list->traits[entry & SLOT_MASK];
-        md_quanta place = quanta_add(point->place, list->shifts[entry >> SLOT_BITS]);
+        const md_posq *point = &list->posq[entry & SLOT_MASK];
+        const md_lj_params *lj = &list->lj[entry & SLOT_MASK];
+        md_fixed3 place = fixed3_add(point->place, list->shifts[entry >> SLOT_BITS]);
         block->x[lane] = place.x;
         block->y[lane] = place.y;
         block->z[lane] = place.z;
         block->masks[lane] = lane < count ? list->masks[index] : 0;
         block->charges[lane] = point->charge;
         if (tabled) {
-            block->types[lane] = traits->type;
+            block->types[lane] = lj->type;
         } else {
-            block->sizes[lane] = traits->mixed.size;
-            block->depths[lane] = traits->mixed.depth;
+            block->sizes[lane] = lj->mixed.size;
+            block->depths[lane] = lj->mixed.depth;
         }
     }
     for (int lane = 0; lane < LANES; lane++)
         block->force_x[lane] = block->force_y[lane] = block->force_z[lane] = 0;
 }
 
-CBR_INLINE void meet(const pair_loop *restrict loop, int variant, bool tabled, md_point own,
-                     md_traits traits, uint32_t bit, neighbour_block *restrict block,
-                     atom_lanes *restrict sums)
+CBR_INLINE void compute_pairs(const pair_loop *restrict loop, int variant, bool tabled, md_posq own,
+                              md_lj_params lj, uint32_t bit, j_block *restrict block,
+                              atom_lanes *restrict sums)
 {
     float c6[LANES], c12[LANES];
     for (int lane = 0; tabled && lane < LANES; lane++) {
         md_type_pair pair =
-            loop->type_pairs[(size_t)traits.type * loop->type_count + (size_t)block->types[lane]];
+            loop->type_pairs[(size_t)lj.type * loop->type_count + (size_t)block->types[lane]];
         c6[lane] = pair.c6;
         c12[lane] = pair.c12;
     }
-    float slope = sigma_slope(traits.mixed.size, loop->geometric);
-    float offset = sigma_offset(traits.mixed.size, loop->geometric);
-    float depth = traits.mixed.depth;
+    float slope = sigma_slope(lj.mixed.size, loop->geometric);
+    float offset = sigma_offset(lj.mixed.size, loop->geometric);
+    float depth = lj.mixed.depth;
 #pragma GCC unroll 1
     for (int lane = 0; lane < LANES; lane++) {
-        float x = (float)(int32_t)(own.place.x - block->x[lane]) * loop->nm_per_quantum;
-        float y = (float)(int32_t)(own.place.y - block->y[lane]) * loop->nm_per_quantum;
-        float z = (float)(int32_t)(own.place.z - block->z[lane]) * loop->nm_per_quantum;
+        float x = (float)(int32_t)(own.place.x - block->x[lane]) * loop->nm_per_fixed;
+        float y = (float)(int32_t)(own.place.y - block->y[lane]) * loop->nm_per_fixed;
+        float z = (float)(int32_t)(own.place.z - block->z[lane]) * loop->nm_per_fixed;
         float square = x * x + y * y + z * z;
         float per_r = 1 / sqrtf(square);
-        md_dispersion parts = tabled ? tabled_dispersion(c6[lane], c12[lane], per_r * per_r)
-                                     : mixed_dispersion(slope * block->sizes[lane] + offset,
-                                                        depth * block->depths[lane], per_r * per_r);
+        md_lj_pair parts = tabled ? tabled_lj(c6[lane], c12[lane], per_r * per_r)
+                                  : mixed_lj(slope * block->sizes[lane] + offset,
+                                             depth * block->depths[lane], per_r * per_r);
         md_pair pair =
             interact(&loop->law, variant, square, per_r, own.charge * block->charges[lane], parts);
         bool counts = ((block->masks[lane] & bit) != 0) & (square < loop->law.cutoff_squared);
         if (variant == PAIRS_WITH_ENERGY) {
-            float saturated = saturated_push(pair.push, per_r);
-            pair.push = lane < loop->saturated_lanes ? saturated : pair.push;
+            float saturated = saturated_f_over_r(pair.f_over_r, per_r);
+            pair.f_over_r = lane < loop->saturated_lanes ? saturated : pair.f_over_r;
             sums->lennard_jones[lane] += counts ? pair.lennard_jones : 0;
             sums->coulomb[lane] += counts ? pair.coulomb : 0;
         }
-        float push = counts ? pair.push : 0;
-        sums->x[lane] += push * x;
-        sums->y[lane] += push * y;
-        sums->z[lane] += push * z;
-        block->force_x[lane] -= push * x;
-        block->force_y[lane] -= push * y;
-        block->force_z[lane] -= push * z;
+        float f_over_r = counts ? pair.f_over_r : 0;
+        sums->x[lane] += f_over_r * x;
+        sums->y[lane] += f_over_r * y;
+        sums->z[lane] += f_over_r * z;
+        block->force_x[lane] -= f_over_r * x;
+        block->force_y[lane] -= f_over_r * y;
+        block->force_z[lane] -= f_over_r * z;
     }
 }
 
@@ -106,15 +105,15 @@ CBR_INLINE float lane_sum(const float *lanes)
 
 CBR_INLINE void add_to_slot(cpu_simulation *self, sum_cache *sums, uint32_t slot, rvec force)
 {
-    add_force(sums, slot, admitted_force(self, force, &self->list.atoms[slot]));
+    add_force(sums, slot, checked_force(self, force, &self->list.atoms[slot]));
 }
 
 /* Takes `count` entries from `first`, which fit MAX_BLOCKS. */
 CBR_INLINE void add_part(cpu_simulation *self, const pair_loop *loop, int variant, bool tabled,
                          int32_t cluster, size_t first, int count, sum_cache *sums)
 {
-    const neighbour_list *list = &self->list;
-    neighbour_block blocks[MAX_BLOCKS] __attribute__((aligned(64)));
+    const pair_list *list = &self->list;
+    j_block blocks[MAX_BLOCKS] __attribute__((aligned(64)));
     int block_count = (count + LANES - 1) / LANES;
     for (int i = 0; i < block_count; i++)
         gather(list, first + (size_t)i * LANES, count - i * LANES, tabled, &blocks[i]);
@@ -125,8 +124,8 @@ CBR_INLINE void add_part(cpu_simulation *self, const pair_loop *loop, int varian
             break;
         atom_lanes own __attribute__((aligned(64))) = {{0}};
         for (int k = 0; k < block_count; k++)
-            meet(loop, variant, tabled, list->points[slot], list->traits[slot], 1U << i, &blocks[k],
-                 &own);
+            compute_pairs(loop, variant, tabled, list->posq[slot], list->lj[slot], 1U << i,
+                          &blocks[k], &own);
         add_to_slot(self, sums, slot, rvec_of(lane_sum(own.x), lane_sum(own.y), lane_sum(own.z)));
         if (variant == PAIRS_WITH_ENERGY) {
             self->row_energies[cluster].lennard_jones += lane_sum(own.lennard_jones);
@@ -134,7 +133,7 @@ CBR_INLINE void add_part(cpu_simulation *self, const pair_loop *loop, int varian
         }
     }
     for (int i = 0; i < block_count; i++) {
-        const neighbour_block *block = &blocks[i];
+        const j_block *block = &blocks[i];
         const uint32_t *entries = list->entries + first + (size_t)i * LANES;
         for (int lane = 0; lane < smaller(count - i * LANES, LANES); lane++)
             add_to_slot(self, sums, entries[lane] & SLOT_MASK,
@@ -145,10 +144,10 @@ CBR_INLINE void add_part(cpu_simulation *self, const pair_loop *loop, int varian
 CBR_INLINE void add_variant(cpu_simulation *self, int variant, int32_t cluster, sum_cache *sums)
 {
     const md_nonbonded *nonbonded = self->model->nonbonded;
-    const neighbour_list *list = &self->list;
+    const pair_list *list = &self->list;
     const pair_loop loop = {
         .law = nonbonded->law,
-        .nm_per_quantum = (float)(1 / list->cells.quanta_per_nm),
+        .nm_per_fixed = (float)(1 / list->cells.fixed_per_nm),
         .geometric = nonbonded->mixing == CUBRIDGE_MD_GEOMETRIC,
         .saturated_lanes = self->saturate ? LANES : 0,
         .type_pairs = nonbonded->type_pairs,

@@ -1,6 +1,6 @@
 /* What the search and the pair loop must agree on. */
-#ifndef PROVIDERS_CUDA_KERNELS_MD_CLUSTER_CUH
-#define PROVIDERS_CUDA_KERNELS_MD_CLUSTER_CUH
+#ifndef PROVIDERS_MD_CUDA_KERNELS_CLUSTER_CUH
+#define PROVIDERS_MD_CUDA_KERNELS_CLUSTER_CUH
 
 #include "providers/md/cuda/kernels/common.cuh"
 
@@ -12,24 +12,24 @@ CBR_INLINE bool search_is_due(const md_launch &launch)
 }
 
 /* Lanes take a cluster's slots in turn, so four have each. */
-CBR_INLINE int own_member()
+CBR_INLINE int atom_in_cluster()
 {
     return lane_index() % CLUSTER_ATOMS;
 }
 
 /* A cluster's atoms take their seats with those first that feel Lennard-Jones. In water that leaves
  * half of the seats with Coulomb alone to compute. A mask has a bit for each seat. */
-struct seating {
-    int seat; /* of this lane's atom */
-    int dispersive;
+struct i_order {
+    int i_index; /* of this lane's atom */
+    int with_lj;
 };
 
-CBR_INLINE seating take_seats(const md_launch &launch, md_traits traits)
+CBR_INLINE i_order order_i_atoms(const md_launch &launch, md_lj_params lj)
 {
-    bool dispersive = launch.type_pairs || traits.mixed.depth != 0;
-    unsigned front = __ballot_sync(ALL_LANES, dispersive) & WHOLE_CLUSTER;
-    int ahead = __popc(front & ((1U << own_member()) - 1));
-    return {dispersive ? ahead : __popc(front) + own_member() - ahead, __popc(front)};
+    bool with_lj = launch.type_pairs || lj.mixed.depth != 0;
+    unsigned front = __ballot_sync(ALL_LANES, with_lj) & WHOLE_CLUSTER;
+    int ahead = __popc(front & ((1U << atom_in_cluster()) - 1));
+    return {with_lj ? ahead : __popc(front) + atom_in_cluster() - ahead, __popc(front)};
 }
 
 /* The shell that lies this far beyond the cutoff. */

@@ -1,6 +1,6 @@
 /* What the MD kernels share: their places in the grid, and the sums of forces. */
-#ifndef PROVIDERS_CUDA_KERNELS_MD_COMMON_CUH
-#define PROVIDERS_CUDA_KERNELS_MD_COMMON_CUH
+#ifndef PROVIDERS_MD_CUDA_KERNELS_COMMON_CUH
+#define PROVIDERS_MD_CUDA_KERNELS_COMMON_CUH
 
 #include "providers/md/common/force.h"
 #include "providers/md/cuda/launch.h"
@@ -67,7 +67,7 @@ CBR_INLINE int warp_running_sum(int value)
     return value;
 }
 
-/* Combines a value from each of LONE_THREADS threads. All get the result. */
+/* Combines a value from each of REDUCE_THREADS threads. All get the result. */
 template <typename Combine> CBR_INLINE double block_reduce(double value, Combine combine)
 {
     __shared__ double of_warps[WARP_SIZE];
@@ -85,7 +85,7 @@ template <typename Combine> CBR_INLINE double block_reduce(double value, Combine
 }
 
 /* A force that may be summed: the one given, unless it is out of range. */
-CBR_INLINE rvec admitted_force(const md_launch &launch, rvec force, const int32_t &atom)
+CBR_INLINE rvec checked_force(const md_launch &launch, rvec force, const int32_t &atom)
 {
     if (force_is_in_range(force))
         return force;
@@ -103,7 +103,7 @@ CBR_INLINE void add_words(cbr_word *sums, int32_t stride, rvec force)
 
 CBR_INLINE void add_to_atom(const md_launch &launch, int32_t atom, rvec force)
 {
-    add_words(launch.term_sums + atom, launch.atom_count, admitted_force(launch, force, atom));
+    add_words(launch.term_sums + atom, launch.atom_count, checked_force(launch, force, atom));
 }
 
 CBR_INLINE vec3 force_in_words(const cbr_word *sums, int32_t stride)
@@ -138,7 +138,7 @@ CBR_INLINE vec3 take_force(const md_launch &launch, int32_t atom, int32_t slot)
 }
 
 /* One thread does this in each evaluation, after the search and before the move. */
-CBR_INLINE void keep_books(md_progress *progress)
+CBR_INLINE void update_progress(md_progress *progress)
 {
     if (progress->alarms.motion_fault) {
         progress->alarms.halted = true;

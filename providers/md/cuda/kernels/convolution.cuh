@@ -5,7 +5,7 @@
 constexpr int32_t CROWDED_POINT = 1 << 30;
 
 /* Takes four points a thread. Both arrays are padded for that. */
-MD_KERNEL(md_convert_grid, USUAL_THREADS)
+MD_KERNEL(md_convert_grid, DEFAULT_THREADS)
 {
     if (thread_index() >= launch.count)
         return;
@@ -36,7 +36,7 @@ CBR_INLINE float convolve_entry(const md_launch &launch, int32_t index)
            (entry.real * entry.real + entry.imaginary * entry.imaginary);
 }
 
-MD_KERNEL(md_convolve, USUAL_THREADS)
+MD_KERNEL(md_convolve, DEFAULT_THREADS)
 {
     double energy = thread_index() < launch.count ? convolve_entry(launch, thread_index()) : 0;
     if (!launch.with_energy)

@@ -1,7 +1,7 @@
 /* The results of an evaluation that is not part of a step. */
 #include "providers/md/cuda/kernels/common.cuh"
 
-MD_KERNEL(md_collect_forces, USUAL_THREADS)
+MD_KERNEL(md_collect_forces, DEFAULT_THREADS)
 {
     const md_alarms alarms = launch.progress->alarms;
     int32_t atom = thread_index();
@@ -16,15 +16,15 @@ MD_KERNEL(md_collect_forces, USUAL_THREADS)
 }
 
 /* A block for each segment, which it leaves zeroed. */
-MD_KERNEL(md_sum_energies, LONE_THREADS)
+MD_KERNEL(md_sum_energies, REDUCE_THREADS)
 {
     double *partials = launch.partial_energies;
     int32_t end = launch.segment_starts[blockIdx.x + 1];
     double sum = 0;
     int32_t first = launch.segment_starts[blockIdx.x] + int32_t(threadIdx.x);
-    for (int32_t i = first; i < end; i += LONE_THREADS)
+    for (int32_t i = first; i < end; i += REDUCE_THREADS)
         sum += partials[i];
-    for (int32_t i = first; i < end; i += LONE_THREADS)
+    for (int32_t i = first; i < end; i += REDUCE_THREADS)
         partials[i] = 0;
     sum = block_reduce(sum, [](double a, double b) { return a + b; });
     if (threadIdx.x == 0)

@@ -11,182 +11,184 @@ constexpr int MOVE_BLOCKS = 8;
 constexpr int MOVE_WARPS = MOVE_THREADS / WARP_SIZE;
 
 /* In shared memory, which leaves the registers to the constraints. */
-struct squad_in_hand {
-    md_mover movers[MOVE_THREADS];
-    whereabouts known[MOVE_THREADS];
+struct batch_state {
+    md_thread_atom thread_atoms[MOVE_THREADS];
+    list_record record[MOVE_THREADS];
     double masses[MOVE_THREADS];
     vec3 positions[MOVE_THREADS], velocities[MOVE_THREADS];
     vec3 intended[MOVE_THREADS]; /* at first the thermostat's noise */
     vec3 moves[MOVE_THREADS];
     cbr_word momenta[MOVE_WARPS][3];
-    float strays[MOVE_WARPS];
+    float displacements[MOVE_WARPS];
     int64_t step;
 };
 
 /* Calls action(shape, kind, size, the first atom's thread) for each unit, with a constant kind and
  * size. All threads call this. */
 template <typename Action>
-CBR_INLINE void for_each_unit(const md_launch &launch, md_squad squad, const squad_in_hand &hand,
-                              Action action)
+CBR_INLINE void for_each_group(const md_launch &launch, md_group_batch batch,
+                               const batch_state &state, Action action)
 {
     __syncthreads();
-    int first = int(threadIdx.x) * squad.size;
-#define ACT(kind, size) action(&launch.shapes[hand.movers[first].shape], kind, size, first)
-    if (threadIdx.x < squad.count)
-        WITH_CONSTANT_SHAPE(&squad, ACT);
+    int first = int(threadIdx.x) * batch.size;
+#define ACT(kind, size) action(&launch.shapes[state.thread_atoms[first].shape], kind, size, first)
+    if (threadIdx.x < batch.count)
+        WITH_CONSTANT_SHAPE(&batch, ACT);
 #undef ACT
     __syncthreads();
 }
 
-CBR_INLINE void constrain_all_velocities(const md_launch &launch, md_squad squad,
-                                         squad_in_hand &hand)
+CBR_INLINE void constrain_all_velocities(const md_launch &launch, md_group_batch batch,
+                                         batch_state &state)
 {
-    for_each_unit(launch, squad, hand, [&](const md_shape *shape, int kind, int size, int first) {
-        constrain_velocities(shape, kind, size, hand.positions + first, hand.velocities + first);
+    for_each_group(launch, batch, state, [&](const md_shape *shape, int kind, int size, int first) {
+        constrain_velocities(shape, kind, size, state.positions + first, state.velocities + first);
     });
 }
 
 /* A unit whose constraints fail stays where it is. */
-CBR_INLINE void constrain_all_moves(const md_launch &launch, md_squad squad, squad_in_hand &hand,
-                                    double tolerance)
+CBR_INLINE void constrain_all_moves(const md_launch &launch, md_group_batch batch,
+                                    batch_state &state, double tolerance)
 {
-    for_each_unit(launch, squad, hand, [&](const md_shape *shape, int kind, int size, int first) {
-        if (constrain_moves(shape, kind, size, tolerance, hand.positions + first,
-                            hand.moves + first))
+    for_each_group(launch, batch, state, [&](const md_shape *shape, int kind, int size, int first) {
+        if (constrain_moves(shape, kind, size, tolerance, state.positions + first,
+                            state.moves + first))
             return;
-        note_motion_fault(launch, MD_BAD_CONSTRAINT, hand.movers[first].atom);
+        note_motion_fault(launch, MD_BAD_CONSTRAINT, state.thread_atoms[first].atom);
         for (int i = 0; i < size; i++)
-            hand.moves[first + i] = {};
+            state.moves[first + i] = {};
     });
 }
 
 /* One atomic operation of each kind for the block, since all blocks' go to the same words. */
-CBR_INLINE void report_totals(const md_launch &launch, squad_in_hand &hand,
-                              const cbr_word (&momentum)[3], float stray)
+CBR_INLINE void report_totals(const md_launch &launch, batch_state &state,
+                              const cbr_word (&momentum)[3], float displacement)
 {
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
         cbr_word sum = warp_sum(momentum[axis]);
         if (lane_index() == 0)
-            hand.momenta[warp_in_block()][axis] = sum;
+            state.momenta[warp_in_block()][axis] = sum;
     }
-    stray = warp_max(stray);
+    displacement = warp_max(displacement);
     if (lane_index() == 0)
-        hand.strays[warp_in_block()] = stray;
+        state.displacements[warp_in_block()] = displacement;
     __syncthreads();
     if (threadIdx.x >= 3)
         return;
     cbr_word sum = 0;
     for (int warp = 0; warp < MOVE_WARPS; warp++) {
-        sum += hand.momenta[warp][threadIdx.x];
-        stray = fmaxf(stray, hand.strays[warp]);
+        sum += state.momenta[warp][threadIdx.x];
+        displacement = fmaxf(displacement, state.displacements[warp]);
     }
-    atomicAdd(&launch.progress->momentum[~hand.step & 1][threadIdx.x], sum);
+    atomicAdd(&launch.progress->momentum[~state.step & 1][threadIdx.x], sum);
     if (threadIdx.x == 0)
-        note_stray(launch, stray);
+        note_displacement(launch, displacement);
     if (thread_index() == 0)
-        launch.progress->next_step = hand.step + 1;
+        launch.progress->next_step = state.step + 1;
 }
 
 /* The loads come before the first store, so that they are in flight together. */
-CBR_INLINE void kick(const md_launch &launch, md_squad squad, md_mover mover, squad_in_hand &hand)
+CBR_INLINE void kick(const md_launch &launch, md_group_batch batch, md_thread_atom own,
+                     batch_state &state)
 {
     const md_motion *motion = launch.motion;
-    const md_shape &shape = launch.shapes[mover.shape];
-    const whereabouts known = whereabouts_of(launch, mover.atom);
-    double mass = shape.masses[threadIdx.x % squad.size];
-    double inverse_mass = shape.inverse_masses[threadIdx.x % squad.size];
-    vec3 position = launch.positions[mover.atom];
-    vec3 velocity = launch.velocities[mover.atom];
+    const md_shape &shape = launch.shapes[own.shape];
+    const list_record record = list_record_of(launch, own.atom);
+    double mass = shape.masses[threadIdx.x % batch.size];
+    double inverse_mass = shape.inverse_masses[threadIdx.x % batch.size];
+    vec3 position = launch.positions[own.atom];
+    vec3 velocity = launch.velocities[own.atom];
     int64_t step = launch.progress->step;
     vec3 drift = {};
     if (removes_drift(motion, step))
         drift = drift_of(launch.progress->momentum[step & 1], motion);
-    vec3 force = take_force(launch, mover.atom, known.placement.slot);
+    vec3 force = take_force(launch, own.atom, record.placement.slot);
 
-    hand.known[threadIdx.x] = known;
-    hand.masses[threadIdx.x] = mass;
-    hand.positions[threadIdx.x] = position;
-    hand.velocities[threadIdx.x] = kicked(motion, velocity, drift, force, inverse_mass);
-    hand.intended[threadIdx.x] = thermal_noise(motion, step, mover.atom, inverse_mass);
+    state.record[threadIdx.x] = record;
+    state.masses[threadIdx.x] = mass;
+    state.positions[threadIdx.x] = position;
+    state.velocities[threadIdx.x] = kicked(motion, velocity, drift, force, inverse_mass);
+    state.intended[threadIdx.x] = thermal_noise(motion, step, own.atom, inverse_mass);
 }
 
 /* The unit's first atom may be another warp's, which may not have reached shared memory yet. */
-CBR_INLINE void note_unit_fault(const md_launch &launch, md_fault_kind kind, md_squad squad)
+CBR_INLINE void note_group_fault(const md_launch &launch, md_fault_kind kind, md_group_batch batch)
 {
-    int first = thread_index() - int(threadIdx.x % squad.size);
-    note_motion_fault(launch, kind, launch.movers[first].atom);
+    int first = thread_index() - int(threadIdx.x % batch.size);
+    note_motion_fault(launch, kind, launch.thread_atoms[first].atom);
 }
 
-CBR_INLINE void plan_move(const md_launch &launch, md_squad squad, squad_in_hand &hand)
+CBR_INLINE void plan_move(const md_launch &launch, md_group_batch batch, batch_state &state)
 {
-    vec3 move = free_move(launch.motion, hand.intended[threadIdx.x], &hand.velocities[threadIdx.x]);
+    vec3 move =
+        free_move(launch.motion, state.intended[threadIdx.x], &state.velocities[threadIdx.x]);
     if (!is_within(move, MD_MAX_MOVE)) {
-        note_unit_fault(launch, MD_BAD_MOVE, squad);
+        note_group_fault(launch, MD_BAD_MOVE, batch);
         move = {};
     }
-    hand.intended[threadIdx.x] = hand.moves[threadIdx.x] = move;
+    state.intended[threadIdx.x] = state.moves[threadIdx.x] = move;
 }
 
-/* Returns what follow_position() does. An atom that would leave the range stays where it is. */
-CBR_INLINE float make_move(const md_launch &launch, md_squad squad, squad_in_hand &hand,
+/* Returns what update_posq() does. An atom that would leave the range stays where it is. */
+CBR_INLINE float make_move(const md_launch &launch, md_group_batch batch, batch_state &state,
                            cbr_word (&momentum)[3])
 {
-    vec3 move = hand.moves[threadIdx.x];
-    vec3 position = vec3_add(hand.positions[threadIdx.x], move);
+    vec3 move = state.moves[threadIdx.x];
+    vec3 position = vec3_add(state.positions[threadIdx.x], move);
     if (!is_within(position, MD_MAX_COORDINATE)) {
-        note_unit_fault(launch, MD_BAD_POSITION, squad);
+        note_group_fault(launch, MD_BAD_POSITION, batch);
         return 0;
     }
-    vec3 &velocity = hand.velocities[threadIdx.x];
-    velocity = corrected(launch.motion, velocity, hand.intended[threadIdx.x], move);
-    hand.positions[threadIdx.x] = position;
-    add_momentum(momentum, hand.masses[threadIdx.x], velocity);
-    return follow_position(launch, hand.known[threadIdx.x], position);
+    vec3 &velocity = state.velocities[threadIdx.x];
+    velocity = corrected(launch.motion, velocity, state.intended[threadIdx.x], move);
+    state.positions[threadIdx.x] = position;
+    add_momentum(momentum, state.masses[threadIdx.x], velocity);
+    return update_posq(launch, state.record[threadIdx.x], position);
 }
 
 /* A warp stores its atoms' vectors a component to a lane, which fills whole sectors. */
-CBR_INLINE void store_vectors(const md_launch &launch, const squad_in_hand &hand)
+CBR_INLINE void store_vectors(const md_launch &launch, const batch_state &state)
 {
     __syncwarp();
     UNROLLED
     for (int round = 0; round < 3; round++) {
         int component = (3 * warp_in_block() + round) * WARP_SIZE + lane_index();
-        int32_t atom = hand.movers[component / 3].atom;
+        int32_t atom = state.thread_atoms[component / 3].atom;
         if (atom == NO_ATOM)
             continue;
         int32_t to = 3 * atom + component % 3;
         reinterpret_cast<double *>(launch.positions)[to] =
-            reinterpret_cast<const double *>(hand.positions)[component];
+            reinterpret_cast<const double *>(state.positions)[component];
         reinterpret_cast<double *>(launch.velocities)[to] =
-            reinterpret_cast<const double *>(hand.velocities)[component];
+            reinterpret_cast<const double *>(state.velocities)[component];
     }
 }
 
-MD_KERNEL(md_move_units, MOVE_THREADS, MOVE_BLOCKS)
+MD_KERNEL(md_integrate, MOVE_THREADS, MOVE_BLOCKS)
 {
-    __shared__ squad_in_hand hand;
+    __shared__ batch_state state;
     md_progress *progress = launch.progress;
-    const md_squad squad = launch.squads[blockIdx.x];
-    const md_mover mover = launch.movers[thread_index()];
+    const md_group_batch batch = launch.group_batches[blockIdx.x];
+    const md_thread_atom own = launch.thread_atoms[thread_index()];
     int64_t step = progress->step;
     if (progress->alarms.force_fault | progress->alarms.halted | progress->alarms.needed_row)
         return;
-    hand.movers[threadIdx.x] = mover;
+    state.thread_atoms[threadIdx.x] = own;
     if (threadIdx.x == 0)
-        hand.step = step;
+        state.step = step;
 
-    bool moves = mover.atom != NO_ATOM;
+    bool moves = own.atom != NO_ATOM;
     if (moves)
-        kick(launch, squad, mover, hand);
+        kick(launch, batch, own, state);
     if (is_langevin(launch.motion))
-        constrain_all_velocities(launch, squad, hand);
+        constrain_all_velocities(launch, batch, state);
     if (moves)
-        plan_move(launch, squad, hand);
-    constrain_all_moves(launch, squad, hand, launch.motion->tolerance);
+        plan_move(launch, batch, state);
+    constrain_all_moves(launch, batch, state, launch.motion->tolerance);
 
     cbr_word momentum[3] = {};
-    float stray = moves ? make_move(launch, squad, hand, momentum) : 0;
-    store_vectors(launch, hand);
-    report_totals(launch, hand, momentum, stray);
+    float displacement = moves ? make_move(launch, batch, state, momentum) : 0;
+    store_vectors(launch, state);
+    report_totals(launch, state, momentum, displacement);
 }

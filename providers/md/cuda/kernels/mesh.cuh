@@ -2,7 +2,7 @@
 #include "providers/md/cuda/kernels/tiles.cuh"
 
 /* On a multiprocessor. */
-constexpr int BRICK_BLOCKS = 4;
+constexpr int TILE_BLOCKS = 4;
 
 /* `sum_at(i, j, k)` is the address of a point's sum. The rare copy for the grid keeps its outer
  * loop, so that it does not set the kernel's need for registers. */
@@ -22,20 +22,20 @@ CBR_INLINE void spread(stencil own, float units, Address sum_at)
     }
 }
 
-MD_KERNEL(md_spread_charges, BRICK_THREADS, BRICK_BLOCKS)
+MD_KERNEL(md_spread_charges, TILE_THREADS, TILE_BLOCKS)
 {
     __shared__ __align__(16) unsigned tile[TILE_WORDS];
     const md_mesh_arrays &mesh = launch.mesh;
-    const md_brick brick = mesh.bricks[blockIdx.x];
-    if (brick.count == 0)
+    const md_tile_atoms atoms = mesh.tiles[blockIdx.x];
+    if (atoms.count == 0)
         return;
     const tile_origin origin = own_origin(mesh);
     unsigned *grid = reinterpret_cast<unsigned *>(mesh.charges);
     auto clear_tile = [&] {
-        for (int i = int(threadIdx.x); i < TILE_WORDS / 4; i += BRICK_THREADS)
+        for (int i = int(threadIdx.x); i < TILE_WORDS / 4; i += TILE_THREADS)
             reinterpret_cast<int4 *>(tile)[i] = make_int4(0, 0, 0, 0);
     };
-    work_through_brick(launch, brick, clear_tile, [&](int32_t, float charge, const stencil &own) {
+    for_each_tile_atom(launch, atoms, clear_tile, [&](int32_t, float charge, const stencil &own) {
         float units = charge * mesh.charge_units;
         int first = first_word(mesh, origin, own);
         auto in_tile = [&](int i, int j, int k) { return &tile[word_of(first, i, j, k)]; };
@@ -47,9 +47,9 @@ MD_KERNEL(md_spread_charges, BRICK_THREADS, BRICK_BLOCKS)
     });
     __syncthreads();
 
-    unsigned sums[TILE_EDGE];
+    unsigned sums[PADDED_EDGE];
     UNROLLED
-    for (int x = 0; x < TILE_EDGE; x++)
+    for (int x = 0; x < PADDED_EDGE; x++)
         sums[x] = tile[own_word(x)];
     visit_tile(mesh, origin, [&](int x, int32_t point) {
         if (sums[x])
@@ -100,21 +100,21 @@ CBR_INLINE rvec gathered_force(const md_launch &launch, const float *tile, int f
     return mesh_force(&launch.space->lattice, grid, charge, slopes);
 }
 
-MD_KERNEL(md_gather_forces, BRICK_THREADS, BRICK_BLOCKS)
+MD_KERNEL(md_gather_forces, TILE_THREADS, TILE_BLOCKS)
 {
     __shared__ float tile[TILE_WORDS];
     const md_mesh_arrays &mesh = launch.mesh;
-    const md_brick brick = mesh.bricks[blockIdx.x];
-    if (brick.count == 0)
+    const md_tile_atoms atoms = mesh.tiles[blockIdx.x];
+    if (atoms.count == 0)
         return;
     const tile_origin origin = own_origin(mesh);
     auto fill_tile = [&] {
         visit_tile(mesh, origin,
                    [&](int x, int32_t point) { tile[own_word(x)] = __ldg(&mesh.points[point]); });
     };
-    work_through_brick(
-        launch, brick, fill_tile, [&](int32_t atom, float charge, const stencil &own) {
+    for_each_tile_atom(
+        launch, atoms, fill_tile, [&](int32_t atom, float charge, const stencil &own) {
             rvec force = gathered_force(launch, tile, first_word(mesh, origin, own), own, charge);
-            reinterpret_cast<rvec *>(mesh.forces)[atom] = admitted_force(launch, force, atom);
+            reinterpret_cast<rvec *>(mesh.forces)[atom] = checked_force(launch, force, atom);
         });
 }

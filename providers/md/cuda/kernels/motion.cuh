@@ -10,17 +10,17 @@ CBR_INLINE void set_checked_position(const md_launch &launch, int32_t atom, vec3
         return;
     }
     launch.positions[atom] = position;
-    note_stray(launch, follow_position(launch, whereabouts_of(launch, atom), position));
+    note_displacement(launch, update_posq(launch, list_record_of(launch, atom), position));
 }
 
-MD_KERNEL(md_adopt_positions, USUAL_THREADS)
+MD_KERNEL(md_set_positions, DEFAULT_THREADS)
 {
     int32_t atom = thread_index();
     if (atom < launch.atom_count && !(launch.is_site && launch.is_site[atom]))
         set_checked_position(launch, atom, launch.input[atom]);
 }
 
-MD_KERNEL(md_place_sites, USUAL_THREADS)
+MD_KERNEL(md_place_sites, DEFAULT_THREADS)
 {
     if (thread_index() >= launch.count)
         return;
@@ -30,7 +30,7 @@ MD_KERNEL(md_place_sites, USUAL_THREADS)
                                        launch.positions, &launch.space->box));
 }
 
-MD_KERNEL(md_hand_on_site_forces, USUAL_THREADS)
+MD_KERNEL(md_spread_site_forces, DEFAULT_THREADS)
 {
     if (thread_index() >= launch.count)
         return;
@@ -44,9 +44,9 @@ MD_KERNEL(md_hand_on_site_forces, USUAL_THREADS)
 }
 
 /* A warp for each molecule. A search always follows. */
-MD_KERNEL(md_scale_molecules, USUAL_THREADS)
+MD_KERNEL(md_scale_molecules, DEFAULT_THREADS)
 {
-    const md_rows &molecules = launch.molecules;
+    const md_csr &molecules = launch.molecules;
     if (warp_index() >= molecules.count)
         return;
     int32_t begin = molecules.starts[warp_index()], end = molecules.starts[warp_index() + 1];

@@ -2,33 +2,33 @@
 #include "providers/md/cuda/kernels/cluster.cuh"
 
 /* Entries beyond the first shell wait to be sorted. Any that find no room join the first. */
-constexpr int WAITING_ROOM = 384;
+constexpr int MAX_DEFERRED = 384;
 
-struct alignas(8) waiting_entry {
+struct alignas(8) deferred_entry {
     uint32_t entry;
     uint16_t mask, shell;
 };
 
 /* In shared memory. */
-struct row_notes {
+struct row_scratch {
     md_anchor anchors[CLUSTER_ATOMS]; /* by seat, as are the next two */
-    md_window windows[CLUSTER_ATOMS];
-    uint32_t members[CLUSTER_ATOMS];
-    waiting_entry waiting[WAITING_ROOM];
+    md_exclusion_bits windows[CLUSTER_ATOMS];
+    uint32_t ranks[CLUSTER_ATOMS];
+    deferred_entry deferred[MAX_DEFERRED];
 };
 
 /* Every lane holds all of it. */
 struct row_search {
-    row_notes *notes;
+    row_scratch *scratch;
     md_cluster cluster;
     rvec places[CLUSTER_ATOMS];
     uint32_t span_starts[CLUSTER_ATOMS];
     uint32_t longest_span;
-    uint32_t seats; /* that hold an atom */
+    uint32_t i_mask; /* that hold an atom */
     bool is_wide;
     float reach, buffer;
     size_t start;
-    int32_t length, waiting;
+    int32_t length, deferred;
 };
 
 CBR_INLINE md_cluster bounds_of(const md_cells &cells, md_anchor own, int32_t first_slot)
@@ -46,30 +46,31 @@ CBR_INLINE md_cluster bounds_of(const md_cells &cells, md_anchor own, int32_t fi
     return cluster;
 }
 
-CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, row_notes &notes)
+CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, row_scratch &scratch)
 {
     const md_list_arrays &list = launch.list;
     const md_cells &cells = launch.space->cells;
     int32_t first_slot = cluster * CLUSTER_ATOMS;
-    md_anchor own = list.anchors[first_slot + own_member()];
-    md_window window = own.atom == NO_ATOM ? md_window{} : list.windows[own.atom];
-    int seat = take_seats(launch, list.traits[first_slot + own_member()]).seat;
+    md_anchor own = list.anchors[first_slot + atom_in_cluster()];
+    md_exclusion_bits window = own.atom == NO_ATOM ? md_exclusion_bits{} : list.windows[own.atom];
+    int i_index = order_i_atoms(launch, list.lj[first_slot + atom_in_cluster()]).i_index;
     __syncwarp();
     if (lane_index() < CLUSTER_ATOMS) {
-        notes.anchors[seat] = own;
-        notes.windows[seat] = window;
-        notes.members[seat] = uint32_t(own_member());
+        scratch.anchors[i_index] = own;
+        scratch.windows[i_index] = window;
+        scratch.ranks[i_index] = uint32_t(atom_in_cluster());
     }
     __syncwarp();
 
-    row_search row = {&notes, bounds_of(cells, own, first_slot)};
+    row_search row = {&scratch, bounds_of(cells, own, first_slot)};
     UNROLLED
     for (int i = 0; i < CLUSTER_ATOMS; i++) {
-        row.places[i] = rvec_of(notes.anchors[i].x, notes.anchors[i].y, notes.anchors[i].z);
-        row.span_starts[i] = notes.windows[i].span.first;
+        row.places[i] = rvec_of(scratch.anchors[i].x, scratch.anchors[i].y, scratch.anchors[i].z);
+        row.span_starts[i] = scratch.windows[i].span.first;
     }
     row.longest_span = warp_max<CLUSTER_ATOMS>(window.span.length);
-    row.seats = __ballot_sync(ALL_LANES, own.atom != NO_ATOM) & WHOLE_CLUSTER; /* padding is last */
+    row.i_mask =
+        __ballot_sync(ALL_LANES, own.atom != NO_ATOM) & WHOLE_CLUSTER; /* padding is last */
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
         row.is_wide |= row.cluster.high[axis] - row.cluster.low[axis] > cells.reach;
@@ -86,9 +87,9 @@ struct candidate {
     rvec place; /* NaN if there is none */
 };
 
-CBR_INLINE float square_to_seat(const row_search &row, int seat, rvec place)
+CBR_INLINE float square_to_i_atom(const row_search &row, int i_index, rvec place)
 {
-    rvec apart = rvec_sub(place, row.places[seat]);
+    rvec apart = rvec_sub(place, row.places[i_index]);
     return rvec_dot(apart, apart);
 }
 
@@ -103,17 +104,17 @@ CBR_INLINE bool needs_mask(const row_search &row, const candidate &other)
            rank_in_cluster(row.cluster.first_slot, other.entry) < CLUSTER_ATOMS;
 }
 
-CBR_INLINE uint32_t seats_allowed(const md_list_arrays &list, const row_search &row,
-                                  const candidate &other)
+CBR_INLINE uint32_t i_atoms_allowed(const md_list_arrays &list, const row_search &row,
+                                    const candidate &other)
 {
     uint32_t barred = 0;
     uint32_t in_doubt = 0;
     UNROLLED
     for (int i = 0; i < CLUSTER_ATOMS; i++) {
-        const md_window window = row.notes->windows[i];
+        const md_exclusion_bits window = row.scratch->windows[i];
         uint32_t into = uint32_t(other.atom) - window.span.first;
         bool is_partner = into < WINDOW_BITS && (window.bits >> into & 1);
-        barred |= is_partner || row.notes->members[i] >=
+        barred |= is_partner || row.scratch->ranks[i] >=
                                     rank_in_cluster(row.cluster.first_slot, other.entry)
                       ? 1U << i
                       : 0;
@@ -121,19 +122,19 @@ CBR_INLINE uint32_t seats_allowed(const md_list_arrays &list, const row_search &
     }
     for (; in_doubt; in_doubt &= in_doubt - 1) {
         int i = __ffs(int(in_doubt)) - 1;
-        barred |= uint32_t(row_holds(&list.exclusions, row.notes->anchors[i].atom, other.atom))
+        barred |= uint32_t(row_holds(&list.exclusions, row.scratch->anchors[i].atom, other.atom))
                   << i;
     }
     return ~barred;
 }
 
 /* The pair loop's coordinates wrap round, so a very distant seat could seem near to it. */
-CBR_INLINE uint32_t seats_in_reach(const row_search &row, rvec place)
+CBR_INLINE uint32_t i_atoms_in_reach(const row_search &row, rvec place)
 {
     uint32_t near = 0;
     UNROLLED
     for (int i = 0; i < CLUSTER_ATOMS; i++)
-        near |= square_to_seat(row, i, place) < row.reach * row.reach ? 1U << i : 0;
+        near |= square_to_i_atom(row, i, place) < row.reach * row.reach ? 1U << i : 0;
     return near;
 }
 
@@ -155,38 +156,38 @@ CBR_INLINE void consider(const md_list_arrays &list, row_search &row, const cand
     float square = INFINITY;
     UNROLLED
     for (int i = 0; i < CLUSTER_ATOMS; i++)
-        square = fminf(square, square_to_seat(row, i, other.place));
-    uint32_t mask = square < row.reach * row.reach ? row.seats : 0;
+        square = fminf(square, square_to_i_atom(row, i, other.place));
+    uint32_t mask = square < row.reach * row.reach ? row.i_mask : 0;
     if (row.is_wide)
-        mask &= seats_in_reach(row, other.place);
+        mask &= i_atoms_in_reach(row, other.place);
     if (mask && needs_mask(row, other))
-        mask &= seats_allowed(list, row, other);
+        mask &= i_atoms_allowed(list, row, other);
 
     int shell = shell_at(sqrtf(square) - (row.reach - row.buffer), row.buffer);
-    bool waits = mask && shell > 0 && row.waiting <= WAITING_ROOM - WARP_SIZE;
-    unsigned waiters = __ballot_sync(ALL_LANES, waits);
-    if (waits)
-        row.notes->waiting[row.waiting + count_before(waiters)] = {other.entry, uint16_t(mask),
-                                                                   uint16_t(shell)};
-    row.waiting += __popc(waiters);
-    append(list, row, mask && !waits, other.entry, mask);
+    bool defers = mask && shell > 0 && row.deferred <= MAX_DEFERRED - WARP_SIZE;
+    unsigned deferring = __ballot_sync(ALL_LANES, defers);
+    if (defers)
+        row.scratch->deferred[row.deferred + count_before(deferring)] = {
+            other.entry, uint16_t(mask), uint16_t(shell)};
+    row.deferred += __popc(deferring);
+    append(list, row, mask && !defers, other.entry, mask);
 }
 
 /* The strips of a warp's lanes, end to end. */
-struct strip_run {
+struct strip_scan {
     int32_t through; /* the slots up to the end of this lane's */
     int32_t total;
     uint32_t base; /* plus an index into the run, an entry of this lane's */
 };
 
-CBR_INLINE uint32_t entry_at(const strip_run &run, int32_t index)
+CBR_INLINE uint32_t entry_at(const strip_scan &scan, int32_t index)
 {
     int owner = 0;
     UNROLLED
     for (int stride = WARP_SIZE / 2; stride > 0; stride /= 2)
-        owner += __shfl_sync(ALL_LANES, run.through, owner + stride - 1) <= index ? stride : 0;
-    uint32_t entry = __shfl_sync(ALL_LANES, run.base, owner) + uint32_t(index);
-    return index < run.total ? entry : 0;
+        owner += __shfl_sync(ALL_LANES, scan.through, owner + stride - 1) <= index ? stride : 0;
+    uint32_t entry = __shfl_sync(ALL_LANES, scan.base, owner) + uint32_t(index);
+    return index < scan.total ? entry : 0;
 }
 
 CBR_INLINE candidate candidate_of(const md_launch &launch, uint32_t entry, bool exists)
@@ -202,15 +203,15 @@ CBR_INLINE candidate candidate_of(const md_launch &launch, uint32_t entry, bool 
 CBR_INLINE void search_strips(const md_launch &launch, row_search &row, md_strip strip)
 {
     int32_t size = max(strip.end - strip.begin, 0);
-    strip_run run = {warp_running_sum(size)};
-    run.total = __shfl_sync(ALL_LANES, run.through, WARP_SIZE - 1);
-    run.base = (strip.code << SLOT_BITS) + uint32_t(strip.begin - (run.through - size));
+    strip_scan scan = {warp_running_sum(size)};
+    scan.total = __shfl_sync(ALL_LANES, scan.through, WARP_SIZE - 1);
+    scan.base = (strip.code << SLOT_BITS) + uint32_t(strip.begin - (scan.through - size));
 
     /* The next entry is found while this one's anchor is on its way. */
-    uint32_t entry = entry_at(run, lane_index());
-    for (int32_t done = 0; done < run.total; done += WARP_SIZE) {
-        candidate other = candidate_of(launch, entry, done + lane_index() < run.total);
-        entry = entry_at(run, done + WARP_SIZE + lane_index());
+    uint32_t entry = entry_at(scan, lane_index());
+    for (int32_t done = 0; done < scan.total; done += WARP_SIZE) {
+        candidate other = candidate_of(launch, entry, done + lane_index() < scan.total);
+        entry = entry_at(scan, done + WARP_SIZE + lane_index());
         consider(launch.list, row, other);
     }
 }
@@ -227,9 +228,10 @@ template <bool PLACES>
 CBR_INLINE int32_t count_shells(const md_list_arrays &list, const row_search &row, int32_t count)
 {
     static_assert(ROW_SHELLS == 8, "a shell has three bits");
-    for (int32_t done = 0; done < row.waiting; done += WARP_SIZE) {
+    for (int32_t done = 0; done < row.deferred; done += WARP_SIZE) {
         int32_t index = done + lane_index();
-        const waiting_entry own = index < row.waiting ? row.notes->waiting[index] : waiting_entry{};
+        const deferred_entry own =
+            index < row.deferred ? row.scratch->deferred[index] : deferred_entry{};
         int shell = own.shell;
         const unsigned bits[4] = {
             __ballot_sync(ALL_LANES, shell & 1), __ballot_sync(ALL_LANES, shell & 2),
@@ -263,16 +265,16 @@ CBR_INLINE void finish_row(const md_launch &launch, row_search &row, int32_t clu
     append(list, row, lane_index() < (-row.length & (WARP_SIZE - 1)), 0, 0);
 }
 
-MD_KERNEL(md_list_rows, USUAL_THREADS, SEARCH_BLOCKS)
+MD_KERNEL(md_build_pair_list, DEFAULT_THREADS, SEARCH_BLOCKS)
 {
-    __shared__ row_notes notes[USUAL_THREADS / WARP_SIZE];
+    __shared__ row_scratch scratch[DEFAULT_THREADS / WARP_SIZE];
     if (!search_is_due(launch))
         return;
     const md_cells &cells = launch.space->cells;
     int32_t clusters = launch.progress->slot_count / CLUSTER_ATOMS;
     for (int cluster = uniform(warp_index()); cluster < clusters;
          cluster += thread_count() / WARP_SIZE) {
-        row_search row = begin_row(launch, cluster, notes[warp_in_block()]);
+        row_search row = begin_row(launch, cluster, scratch[warp_in_block()]);
         for (int c = -1; c <= 1; c++) {
             md_layer layer = layer_around(&cells, &row.cluster, c);
             layer.strips = uniform(layer.strips);

@@ -43,20 +43,21 @@ CBR_INLINE rvec sum_across_lanes(rvec (&forces)[CLUSTER_ATOMS])
 
 /* Two atoms have come closer by no more than the sum of their ways from their anchors, so the outer
  * shells are still beyond the cutoff. To leave them out changes no bit: they would add zeros. */
-CBR_INLINE int32_t length_in_reach(const md_launch &launch, int32_t cluster, md_quanta place,
+CBR_INLINE int32_t length_in_reach(const md_launch &launch, int32_t cluster, md_fixed3 place,
                                    const md_anchor &anchor)
 {
     const md_cells &cells = launch.space->cells;
     int32_t end = launch.list.shell_ends[cluster * ROW_SHELLS + lane_index() % ROW_SHELLS];
-    rvec way = way_between(quanta_of(&cells, vec3_of(anchor.x, anchor.y, anchor.z)), place,
-                           1 / float(cells.quanta_per_nm));
-    float own = warp_max<CLUSTER_ATOMS>(anchor.atom == NO_ATOM ? 0 : rvec_dot(way, way));
-    float closer = sqrtf(own) + sqrtf(__uint_as_float(launch.progress->farthest_stray));
+    rvec displacement = fixed3_difference(fixed3_of(&cells, vec3_of(anchor.x, anchor.y, anchor.z)),
+                                          place, 1 / float(cells.fixed_per_nm));
+    float own =
+        warp_max<CLUSTER_ATOMS>(anchor.atom == NO_ATOM ? 0 : rvec_dot(displacement, displacement));
+    float closer = sqrtf(own) + sqrtf(__uint_as_float(launch.progress->max_displacement));
     return uniform(__shfl_sync(ALL_LANES, end, shell_at(closer, cells.buffer)));
 }
 
 /* The list is too large to stay in the caches from one step to the next. */
-CBR_INLINE void prefetch_row(const md_list_arrays &list, const cluster_in_hand &own)
+CBR_INLINE void prefetch_row(const md_list_arrays &list, const i_cluster &own)
 {
     int32_t index = lane_index() * WARP_SIZE;
     if (index < own.length) {
@@ -65,43 +66,44 @@ CBR_INLINE void prefetch_row(const md_list_arrays &list, const cluster_in_hand &
     }
 }
 
-CBR_INLINE md_quanta from_lane(md_quanta value, int lane)
+CBR_INLINE md_fixed3 from_lane(md_fixed3 value, int lane)
 {
     return {__shfl_sync(ALL_LANES, value.x, lane), __shfl_sync(ALL_LANES, value.y, lane),
             __shfl_sync(ALL_LANES, value.z, lane)};
 }
 
-CBR_INLINE bool is_in_pass(md_quanta origin, md_quanta place)
+CBR_INLINE bool is_in_pass(md_fixed3 origin, md_fixed3 place)
 {
     return max(max(place.x - origin.x + PASS_REACH, place.y - origin.y + PASS_REACH),
                place.z - origin.z + PASS_REACH) <= 2 * PASS_REACH;
 }
 
 /* The atom of the cluster that this lane has read. */
-struct member {
+struct lane_atom {
     int32_t slot;
-    md_point point;
-    md_traits traits;
-    seating seats;
+    md_posq point;
+    md_lj_params lj;
+    i_order order;
 };
 
 /* Chooses an origin among the members that are `left`, and takes those near it out of them. */
-CBR_INLINE void begin_pass(cluster_in_hand &own, const member &mine, unsigned &left)
+CBR_INLINE void begin_pass(i_cluster &own, const lane_atom &mine, unsigned &left)
 {
     const int middle = CLUSTER_ATOMS / 2;
     own.origin = from_lane(mine.point.place, left >> middle & 1 ? middle : __ffs(int(left)) - 1);
-    bool in_pass = (left >> own_member() & 1) && is_in_pass(own.origin, mine.point.place);
+    bool in_pass = (left >> atom_in_cluster() & 1) && is_in_pass(own.origin, mine.point.place);
     left &= ~__ballot_sync(ALL_LANES, in_pass);
     __syncwarp();
     if (lane_index() < CLUSTER_ATOMS)
-        own.atoms[mine.seats.seat] = {way_between(own.origin, mine.point.place, own.nm_per_quantum),
-                                      mine.point.charge, mine.traits, mine.slot, in_pass};
+        own.atoms[mine.order.i_index] = {
+            fixed3_difference(own.origin, mine.point.place, own.nm_per_fixed), mine.point.charge,
+            mine.lj, mine.slot, in_pass};
     __syncwarp();
-    own.seats = __ballot_sync(ALL_LANES, own.atoms[own_member()].in_pass);
+    own.i_mask = __ballot_sync(ALL_LANES, own.atoms[atom_in_cluster()].in_pass);
 }
 
 /* Unlike its slots, a cluster's first atom is the same on every run. */
-CBR_INLINE void store_energies(const md_launch &launch, const cluster_in_hand &own, int32_t cluster)
+CBR_INLINE void store_energies(const md_launch &launch, const i_cluster &own, int32_t cluster)
 {
     int32_t first_atom = launch.list.atoms[cluster * CLUSTER_ATOMS];
     double *partial = launch.partial_energies + first_atom;
@@ -114,17 +116,17 @@ CBR_INLINE void store_energies(const md_launch &launch, const cluster_in_hand &o
 }
 
 template <int VARIANT, bool TABLED>
-CBR_INLINE void add_row(const md_launch &launch, int32_t cluster, seated_atom *seated)
+CBR_INLINE void add_row(const md_launch &launch, int32_t cluster, i_atom *i_atoms)
 {
     const md_list_arrays &list = launch.list;
-    int32_t slot = cluster * CLUSTER_ATOMS + own_member();
+    int32_t slot = cluster * CLUSTER_ATOMS + atom_in_cluster();
     const md_anchor anchor = list.anchors[slot];
-    member mine = {slot, list.points[slot], list.traits[slot]};
-    mine.seats = take_seats(launch, mine.traits);
-    cluster_in_hand own = {size_t(cluster) * size_t(list.row_capacity),
-                           length_in_reach(launch, cluster, mine.point.place, anchor),
-                           1 / float(launch.space->cells.quanta_per_nm)};
-    own.atoms = seated;
+    lane_atom mine = {slot, list.posq[slot], list.lj[slot]};
+    mine.order = order_i_atoms(launch, mine.lj);
+    i_cluster own = {size_t(cluster) * size_t(list.row_capacity),
+                     length_in_reach(launch, cluster, mine.point.place, anchor),
+                     1 / float(launch.space->cells.fixed_per_nm)};
+    own.atoms = i_atoms;
     prefetch_row(list, own);
 
     /* An empty row is not read. After a failure to grow, the list has no arrays. */
@@ -132,13 +134,13 @@ CBR_INLINE void add_row(const md_launch &launch, int32_t cluster, seated_atom *s
     while (left) {
         begin_pass(own, mine, left);
         constexpr bool has_short_loop = !TABLED && VARIANT < PAIRS_PRECISE;
-        if (has_short_loop && mine.seats.dispersive <= CLUSTER_ATOMS / 2)
+        if (has_short_loop && mine.order.with_lj <= CLUSTER_ATOMS / 2)
             walk_row<VARIANT, TABLED, CLUSTER_ATOMS / 2>(launch, own);
         else
             walk_row<VARIANT, TABLED, CLUSTER_ATOMS>(launch, own);
         rvec force = sum_across_lanes(own.forces);
         if (lane_index() % 4 == 0)
-            add_to_slot(launch, uint32_t(seated[lane_index() / 4].slot), force);
+            add_to_slot(launch, uint32_t(i_atoms[lane_index() / 4].slot), force);
     }
     if (VARIANT == PAIRS_WITH_ENERGY)
         store_energies(launch, own, cluster);
@@ -146,15 +148,15 @@ CBR_INLINE void add_row(const md_launch &launch, int32_t cluster, seated_atom *s
 
 template <int VARIANT, bool TABLED> CBR_INLINE void add_pairs(const md_launch &launch)
 {
-    __shared__ seated_atom seated[PAIR_THREADS / WARP_SIZE][CLUSTER_ATOMS];
+    __shared__ i_atom i_atoms[PAIR_THREADS / WARP_SIZE][CLUSTER_ATOMS];
     md_progress *progress = launch.progress;
     bool list_is_whole = !(progress->alarms.needed_row | progress->alarms.motion_fault);
     int32_t clusters = uniform(list_is_whole ? progress->slot_count / CLUSTER_ATOMS : 0);
     int32_t cluster = uniform(warp_index());
     if (thread_index() == thread_count() - 1)
-        keep_books(progress);
+        update_progress(progress);
     if (cluster < clusters)
-        add_row<VARIANT, TABLED>(launch, cluster, seated[warp_in_block()]);
+        add_row<VARIANT, TABLED>(launch, cluster, i_atoms[warp_in_block()]);
 }
 
 #define PAIR_KERNELS(name, variant)                                         \
@@ -173,8 +175,8 @@ PAIR_KERNELS(precise, PAIRS_PRECISE)
 PAIR_KERNELS(with_energy, PAIRS_WITH_ENERGY)
 
 /* For a system that has no pair kernel to do it. */
-MD_KERNEL(md_keep_books, USUAL_THREADS)
+MD_KERNEL(md_update_progress, DEFAULT_THREADS)
 {
     if (thread_index() == 0)
-        keep_books(launch.progress);
+        update_progress(launch.progress);
 }

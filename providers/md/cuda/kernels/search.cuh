@@ -6,13 +6,13 @@
 #include "providers/md/cuda/kernels/cluster.cuh"
 
 /* For a system that is not periodic. */
-MD_KERNEL(md_find_bounds, LONE_THREADS)
+MD_KERNEL(md_find_bounds, REDUCE_THREADS)
 {
     if (!search_is_due(launch))
         return;
     vec3 low = launch.positions[0];
     vec3 high = low;
-    for (int atom = thread_index(); atom < launch.atom_count; atom += LONE_THREADS) {
+    for (int atom = thread_index(); atom < launch.atom_count; atom += REDUCE_THREADS) {
         low = vec3_least(low, launch.positions[atom]);
         high = vec3_most(high, launch.positions[atom]);
     }
@@ -34,22 +34,22 @@ CBR_INLINE void clear_pair_sums(const md_launch &launch)
         sums[i] = make_ulonglong2(0, 0);
 }
 
-MD_KERNEL(md_bin_atoms, USUAL_THREADS)
+MD_KERNEL(md_bin_atoms, DEFAULT_THREADS)
 {
     clear_pair_sums(launch);
     if (!search_is_due(launch))
         return;
     if (thread_index() == 0) {
         launch.progress->slot_count = 0;
-        launch.progress->farthest_stray = 0;
+        launch.progress->max_displacement = 0;
         launch.progress->searches++;
     }
     const md_cells cells = launch.space->cells;
     for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
         vec3 position = launch.positions[atom];
-        int32_t cell = cell_of(&cells, place_in_brick(&cells, position));
+        int32_t cell = cell_of(&cells, in_search_box(&cells, position));
         launch.anchors[atom] = position;
-        launch.list.arrivals[atom] = {cell, atomicAdd(&launch.list.cell_counts[cell], 1)};
+        launch.list.bin_places[atom] = {cell, atomicAdd(&launch.list.cell_counts[cell], 1)};
     }
 }
 
@@ -68,8 +68,8 @@ CBR_INLINE void lay_out_column(const md_launch &launch, int32_t first_cell, int3
         int32_t slot = start + atoms + lane_index();
         list.atoms[slot] = NO_ATOM;
         list.anchors[slot] = {NAN, NAN, NAN, NO_ATOM};
-        list.points[slot] = {};
-        list.traits[slot] = {};
+        list.posq[slot] = {};
+        list.lj[slot] = {};
     }
     for (int base = 0; base <= height; base += WARP_SIZE) {
         int z = base + lane_index();
@@ -83,7 +83,7 @@ CBR_INLINE void lay_out_column(const md_launch &launch, int32_t first_cell, int3
     }
 }
 
-MD_KERNEL(md_lay_out_columns, USUAL_THREADS)
+MD_KERNEL(md_lay_out_columns, DEFAULT_THREADS)
 {
     if (!search_is_due(launch))
         return;
@@ -93,18 +93,18 @@ MD_KERNEL(md_lay_out_columns, USUAL_THREADS)
         lay_out_column(launch, first_cell_of(cells, 0, column), cells->counts[2]);
 }
 
-MD_KERNEL(md_fill_cells, USUAL_THREADS)
+MD_KERNEL(md_fill_cells, DEFAULT_THREADS)
 {
     if (!search_is_due(launch))
         return;
     const md_list_arrays &list = launch.list;
     for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
-        md_arrival arrival = list.arrivals[atom];
-        list.unordered_atoms[list.cell_starts[arrival.cell] + arrival.rank] = atom;
+        md_bin_place binned = list.bin_places[atom];
+        list.unordered_atoms[list.cell_starts[binned.cell] + binned.rank] = atom;
     }
 }
 
-MD_KERNEL(md_assign_slots, USUAL_THREADS)
+MD_KERNEL(md_assign_slots, DEFAULT_THREADS)
 {
     if (!search_is_due(launch))
         return;
@@ -112,17 +112,17 @@ MD_KERNEL(md_assign_slots, USUAL_THREADS)
     const md_cells cells = launch.space->cells;
     for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
         vec3 position = launch.positions[atom];
-        const int32_t *starts = list.cell_starts + list.arrivals[atom].cell;
+        const int32_t *starts = list.cell_starts + list.bin_places[atom].cell;
         int32_t slot = starts[0];
         for (int32_t other = starts[0]; other < starts[1]; other++)
             slot += list.unordered_atoms[other] < atom;
 
-        vec3 place = place_in_brick(&cells, position);
-        md_quanta into_brick = quanta_of(&cells, vec3_sub(place, position));
-        list.points[slot] = {quanta_add(quanta_of(&cells, position), into_brick),
-                             launch.charges[atom]};
-        list.traits[slot] = launch.traits[atom];
-        list.placements[atom] = {into_brick, slot};
+        vec3 place = in_search_box(&cells, position);
+        md_fixed3 wrap_shift = fixed3_of(&cells, vec3_sub(place, position));
+        list.posq[slot] = {fixed3_add(fixed3_of(&cells, position), wrap_shift),
+                           launch.charges[atom]};
+        list.lj[slot] = launch.lj[atom];
+        list.placements[atom] = {wrap_shift, slot};
         list.atoms[slot] = atom;
         list.anchors[slot] = {float(place.x), float(place.y), float(place.z), atom};
     }

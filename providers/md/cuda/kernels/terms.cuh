@@ -8,32 +8,32 @@
 /* On a multiprocessor. The rare kinds of term would take twice the registers of the common ones. */
 constexpr int TERM_BLOCKS = 8;
 
-struct alignas(16) corner_force {
+struct alignas(16) atom_force {
     rvec force;
     int32_t atom;
 };
 
 template <int KIND>
-CBR_INLINE double add_term(const md_launch &launch, const md_batch &batch, corner_force *sorted)
+CBR_INLINE double add_term(const md_launch &launch, const md_batch &batch, atom_force *sorted)
 {
     const md_term_context context = {batch.periodic ? &launch.space->box : nullptr, launch.maps,
                                      launch.map_coefficients};
-    constexpr uint32_t ATOM_MASK = (1U << CORNER_ATOM_BITS) - 1;
-    uint32_t corners[MD_MAX_TERM_ATOMS];
+    constexpr uint32_t ATOM_MASK = (1U << REF_ATOM_BITS) - 1;
+    uint32_t refs[MD_MAX_TERM_ATOMS];
     vec3 positions[MD_MAX_TERM_ATOMS];
     rvec forces[MD_MAX_TERM_ATOMS];
     UNROLLED
     for (int i = 0; i < term_atoms(KIND); i++) {
-        corners[i] = __ldcs(&batch.corners[i * batch.count + lane_index()]);
-        positions[i] = launch.positions[corners[i] & ATOM_MASK];
+        refs[i] = __ldcs(&batch.refs[i * batch.count + lane_index()]);
+        positions[i] = launch.positions[refs[i] & ATOM_MASK];
     }
     double energy =
         evaluate_term(KIND, positions, batch.parameters + lane_index() * term_parameters(KIND),
                       &context, launch.with_energy, forces);
     UNROLLED
     for (int i = 0; i < term_atoms(KIND); i++) {
-        int32_t atom = int32_t(corners[i] & ATOM_MASK);
-        sorted[corners[i] >> CORNER_ATOM_BITS] = {admitted_force(launch, forces[i], atom), atom};
+        int32_t atom = int32_t(refs[i] & ATOM_MASK);
+        sorted[refs[i] >> REF_ATOM_BITS] = {checked_force(launch, forces[i], atom), atom};
     }
     return energy;
 }
@@ -41,7 +41,7 @@ CBR_INLINE double add_term(const md_launch &launch, const md_batch &batch, corne
 /* Makes the kind a constant, so that a term's arrays are registers. */
 template <int KIND = 0>
 CBR_INLINE double add_term_of_any_kind(const md_launch &launch, const md_batch &batch,
-                                       corner_force *sorted)
+                                       atom_force *sorted)
 {
     if constexpr (KIND + 1 < MD_TERM_KINDS)
         if (batch.kind != KIND)
@@ -49,21 +49,21 @@ CBR_INLINE double add_term_of_any_kind(const md_launch &launch, const md_batch &
     return add_term<KIND>(launch, batch, sorted);
 }
 
-CBR_INLINE void add_runs(const md_launch &launch, const md_batch &batch, const corner_force *sorted)
+CBR_INLINE void add_runs(const md_launch &launch, const md_batch &batch, const atom_force *sorted)
 {
     for (int run = lane_index(); run < batch.runs; run += WARP_SIZE) {
         int place = run ? __ldcs(&batch.run_ends[run - 1]) : 0;
         int end = __ldcs(&batch.run_ends[run]);
-        corner_force sum = sorted[place];
+        atom_force sum = sorted[place];
         while (++place < end)
             sum.force = rvec_add(sum.force, sorted[place].force);
         add_words(launch.term_sums + sum.atom, launch.atom_count, sum.force);
     }
 }
 
-MD_KERNEL(md_add_terms, USUAL_THREADS, TERM_BLOCKS)
+MD_KERNEL(md_add_terms, DEFAULT_THREADS, TERM_BLOCKS)
 {
-    __shared__ corner_force sorted[USUAL_THREADS / WARP_SIZE][BATCH_CORNERS];
+    __shared__ atom_force sorted[DEFAULT_THREADS / WARP_SIZE][BATCH_REFS];
     if (warp_index() >= launch.count)
         return;
     const md_batch batch = launch.batches[warp_index()];

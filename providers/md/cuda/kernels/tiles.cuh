@@ -3,20 +3,20 @@
  * A block has the atoms of one brick, and a copy of the grid around it in shared memory: its tile.
  * The atoms are sorted into bricks only now and then. One that has left its tile since then uses
  * the grid itself, which is slower and gives the same bits. */
-#ifndef PROVIDERS_CUDA_KERNELS_MD_TILES_CUH
-#define PROVIDERS_CUDA_KERNELS_MD_TILES_CUH
+#ifndef PROVIDERS_MD_CUDA_KERNELS_TILES_CUH
+#define PROVIDERS_MD_CUDA_KERNELS_TILES_CUH
 
 #include "providers/md/cuda/kernels/common.cuh"
 
 enum {
     TILE_MARGIN = 1,
-    TILE_RIM = PME_ORDER - 1 + 2 * TILE_MARGIN,
-    TILE_EDGE = MAX_BRICK_EDGE + TILE_RIM, /* of the array; a smaller brick uses less of it */
-    TILE_ROW = TILE_EDGE + 1,              /* so that rows start in different banks */
-    TILE_PLANE = TILE_ROW * TILE_EDGE,
-    TILE_WORDS = TILE_PLANE * TILE_EDGE
+    TILE_HALO = PME_ORDER - 1 + 2 * TILE_MARGIN,
+    PADDED_EDGE = MAX_TILE_EDGE + TILE_HALO, /* of the array; a smaller brick uses less of it */
+    TILE_ROW = PADDED_EDGE + 1,              /* so that rows start in different banks */
+    TILE_PLANE = TILE_ROW * PADDED_EDGE,
+    TILE_WORDS = TILE_PLANE * PADDED_EDGE
 };
-static_assert(TILE_EDGE * TILE_EDGE == BRICK_THREADS, "a thread has one point of each plane");
+static_assert(PADDED_EDGE * PADDED_EDGE == TILE_THREADS, "a thread has one point of each plane");
 
 struct stencil {
     md_spline along[3];
@@ -31,39 +31,39 @@ CBR_INLINE stencil stencil_at(const md_launch &launch, vec3 position)
              spline_at(position.z * box.per_c.z, grid[2])}};
 }
 
-CBR_INLINE int32_t brick_at(const md_mesh_arrays &mesh, int x, int y, int z)
+CBR_INLINE int32_t tile_at(const md_mesh_arrays &mesh, int x, int y, int z)
 {
-    return (x * mesh.brick_counts[1] + y) * mesh.brick_counts[2] + z;
+    return (x * mesh.tile_counts[1] + y) * mesh.tile_counts[2] + z;
 }
 
 /* The bricks have been zeroed. */
-MD_KERNEL(md_count_bricks, USUAL_THREADS)
+MD_KERNEL(md_count_tiles, DEFAULT_THREADS)
 {
     const md_mesh_arrays &mesh = launch.mesh;
     if (thread_index() >= launch.atom_count)
         return;
     const stencil own = stencil_at(launch, launch.positions[thread_index()]);
-    int32_t brick =
-        brick_at(mesh, own.along[0].first / mesh.brick_edge, own.along[1].first / mesh.brick_edge,
-                 own.along[2].first / mesh.brick_edge);
-    mesh.arrivals[thread_index()] = {brick, atomicAdd(&mesh.bricks[brick].count, 1)};
+    int32_t tile =
+        tile_at(mesh, own.along[0].first / mesh.tile_edge, own.along[1].first / mesh.tile_edge,
+                own.along[2].first / mesh.tile_edge);
+    mesh.bin_places[thread_index()] = {tile, atomicAdd(&mesh.tiles[tile].count, 1)};
 }
 
-MD_KERNEL(md_lay_out_bricks, USUAL_THREADS)
+MD_KERNEL(md_lay_out_tiles, DEFAULT_THREADS)
 {
-    md_brick *bricks = launch.mesh.bricks;
+    md_tile_atoms *tiles = launch.mesh.tiles;
     if (thread_index() < launch.count)
-        bricks[thread_index()].first =
-            atomicAdd(&bricks[launch.count].count, bricks[thread_index()].count);
+        tiles[thread_index()].first =
+            atomicAdd(&tiles[launch.count].count, tiles[thread_index()].count);
 }
 
-MD_KERNEL(md_fill_bricks, USUAL_THREADS)
+MD_KERNEL(md_fill_tiles, DEFAULT_THREADS)
 {
     const md_mesh_arrays &mesh = launch.mesh;
     if (thread_index() >= launch.atom_count)
         return;
-    md_arrival arrival = mesh.arrivals[thread_index()];
-    mesh.order[mesh.bricks[arrival.cell].first + arrival.rank] = thread_index();
+    md_bin_place binned = mesh.bin_places[thread_index()];
+    mesh.order[mesh.tiles[binned.cell].first + binned.rank] = thread_index();
 }
 
 /* The point of the grid at which this block's tile starts. */
@@ -73,13 +73,13 @@ struct tile_origin {
 
 CBR_INLINE tile_origin own_origin(const md_mesh_arrays &mesh)
 {
-    unsigned across = unsigned(mesh.brick_counts[1]), up = unsigned(mesh.brick_counts[2]);
-    const unsigned brick[3] = {blockIdx.x / up / across, blockIdx.x / up % across, blockIdx.x % up};
+    unsigned across = unsigned(mesh.tile_counts[1]), up = unsigned(mesh.tile_counts[2]);
+    const unsigned tile[3] = {blockIdx.x / up / across, blockIdx.x / up % across, blockIdx.x % up};
     tile_origin origin;
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
         origin.along[axis] =
-            (brick[axis] ? int(brick[axis]) * mesh.brick_edge : mesh.grid[axis]) - TILE_MARGIN;
+            (tile[axis] ? int(tile[axis]) * mesh.tile_edge : mesh.grid[axis]) - TILE_MARGIN;
     return origin;
 }
 
@@ -91,7 +91,7 @@ CBR_INLINE int word_of(int first, int i, int j, int k)
 /* This thread's word in a plane of the tile. */
 CBR_INLINE int own_word(int plane)
 {
-    return word_of(0, plane, int(threadIdx.x / TILE_EDGE), int(threadIdx.x % TILE_EDGE));
+    return word_of(0, plane, int(threadIdx.x / PADDED_EDGE), int(threadIdx.x % PADDED_EDGE));
 }
 
 /* Calls visit(plane, point of the grid) for each of this thread's words. On a small grid, a point
@@ -99,8 +99,8 @@ CBR_INLINE int own_word(int plane)
 template <typename Visit>
 CBR_INLINE void visit_tile(const md_mesh_arrays &mesh, const tile_origin &origin, Visit visit)
 {
-    int y = int(threadIdx.x / TILE_EDGE), z = int(threadIdx.x % TILE_EDGE);
-    int edge = mesh.brick_edge + TILE_RIM;
+    int y = int(threadIdx.x / PADDED_EDGE), z = int(threadIdx.x % PADDED_EDGE);
+    int edge = mesh.tile_edge + TILE_HALO;
     if (y >= edge || z >= edge)
         return;
     int32_t plane = mesh.grid[1] * mesh.grid[2];
@@ -108,7 +108,7 @@ CBR_INLINE void visit_tile(const md_mesh_arrays &mesh, const tile_origin &origin
                     int32_t(unsigned(origin.along[1] + y) % unsigned(mesh.grid[1])) * mesh.grid[2] +
                     int32_t(unsigned(origin.along[2] + z) % unsigned(mesh.grid[2]));
     UNROLLED
-    for (int x = 0; x < TILE_EDGE; x++) {
+    for (int x = 0; x < PADDED_EDGE; x++) {
         if (x < edge)
             visit(x, point);
         point = wrapped_point(point + plane, mesh.grid[0] * plane);
@@ -124,7 +124,7 @@ CBR_INLINE int first_word(const md_mesh_arrays &mesh, const tile_origin &origin,
     for (int axis = 0; axis < 3; axis++) {
         int into = own.along[axis].first - origin.along[axis];
         into += into < 0 ? mesh.grid[axis] : 0;
-        inside &= into < mesh.brick_edge + 2 * TILE_MARGIN;
+        inside &= into < mesh.tile_edge + 2 * TILE_MARGIN;
         word += into * (axis == 0 ? TILE_PLANE : axis == 1 ? TILE_ROW : 1);
     }
     return inside ? word : -1;
@@ -141,16 +141,16 @@ CBR_INLINE int32_t point_of(const md_mesh_arrays &mesh, const stencil &own, int 
 /* Calls `prepare` for the tile, and then `act` for each of this thread's atoms. The first is read
  * beforehand, so that the two wait for memory together. */
 template <typename Prepare, typename Act>
-CBR_INLINE void work_through_brick(const md_launch &launch, md_brick brick, Prepare prepare,
+CBR_INLINE void for_each_tile_atom(const md_launch &launch, md_tile_atoms tile, Prepare prepare,
                                    Act act)
 {
-    const int32_t *atoms = launch.mesh.order + brick.first;
-    int32_t first = atoms[min(int32_t(threadIdx.x), brick.count - 1)];
+    const int32_t *atoms = launch.mesh.order + tile.first;
+    int32_t first = atoms[min(int32_t(threadIdx.x), tile.count - 1)];
     prepare();
     prefetch(&launch.positions[first]);
     prefetch(&launch.charges[first]);
     __syncthreads();
-    for (int32_t rank = int32_t(threadIdx.x); rank < brick.count; rank += BRICK_THREADS)
+    for (int32_t rank = int32_t(threadIdx.x); rank < tile.count; rank += TILE_THREADS)
         act(atoms[rank], launch.charges[atoms[rank]],
             stencil_at(launch, launch.positions[atoms[rank]]));
 }
