@@ -1,8 +1,9 @@
 /* The capability "infer": energies, forces and virials of a Deep Potential model, from coordinates.
  * docs/infer.md has the formulas and the limits. Units are the model's, usually angstrom and eV.
  *
- * On one provider and GPU model, a frame's results have the same bits on every run, at any thread
- * count, and whatever frames come before it.
+ * In one release, on one provider and GPU model and with one version of cuBLASLt, a frame's results
+ * have the same bits on every run, at any thread count, and whatever frames come before it. On the
+ * CPU, the C library's version takes the place of cuBLASLt's.
  *
  * Ownership: arrays are the caller's, dense, row-major and on the host, and no call keeps one. They
  * are double in either precision. Destroy a potential before its context.

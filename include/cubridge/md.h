@@ -1,8 +1,9 @@
 /* The capability "md": molecular dynamics of a fixed-charge force field. docs/md.md has the
  * formulas and the limits. Units are nm, ps, dalton, kJ/mol, e, radian, kelvin and bar.
  *
- * In one release, on one provider and GPU model, a state and its dynamics decide every later state,
- * bit for bit, however the steps are divided among calls and whatever is read between them.
+ * In one release, on one provider and GPU model and with one version of cuFFT, a state and its
+ * dynamics decide every later state, bit for bit, however the steps are divided among calls and
+ * whatever is read between them. On the CPU, the C library's version takes the place of cuFFT's.
  *
  * Ownership: arrays are the caller's, dense and row-major, and no call keeps one. Destroy a
  * simulation before its context.

@@ -1,6 +1,6 @@
 #include "providers/assemble/common/args.h"
 
-/* With this many, a frame still has fewer than 2^32 chunks. */
+/* With this many slots, a frame still has fewer than 2^32 chunks. */
 #define MAX_SLOTS ((int64_t)1 << 35)
 
 void cbr_list_arrays(const cubridge_assemble_args *args, cubridge_precision precision,

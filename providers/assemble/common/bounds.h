@@ -1,11 +1,11 @@
 /* How large a sum can become, found in ways that do not depend on the order of the work.
  *
- * Terms come in chunks. A chunk's level is that of its largest term (see level_of()), and a
- * "bound" is about log2 of the sum of 2^level over all chunks. Because it bounds the sum of all
- * magnitudes, it holds however the terms are dealt out among accumulators.
+ * Terms come in chunks. A chunk's level is the biased exponent of its largest term, and a bound is
+ * about log2 of the sum of 2^level over all chunks. Because it bounds the sum of all magnitudes, it
+ * holds however the terms are dealt out among accumulators.
  *
- * A sample predicts the bound, so that summing can start at once. A census, taken while summing,
- * gives the true one. If the prediction was bad, the sum is made again. */
+ * A sample predicts the bound, so that summing can start at once. A histogram of the levels, made
+ * while summing, gives the true one. If the prediction was bad, the sum is made again. */
 #ifndef PROVIDERS_ASSEMBLE_COMMON_BOUNDS_H
 #define PROVIDERS_ASSEMBLE_COMMON_BOUNDS_H
 
@@ -28,8 +28,8 @@ enum {
 
 #define NO_CHUNK UINT32_MAX
 
-/* Chunks are cut into SAMPLE_SIZE stretches, and each gives one, or NO_CHUNK if it is empty. The
- * place within a stretch follows the golden ratio, to keep out of step with a crystal. */
+/* The sample is stratified: each of SAMPLE_SIZE strata gives one chunk, or NO_CHUNK if it is empty.
+ * The place within a stratum follows the golden ratio, to keep out of step with a crystal. */
 CBR_INLINE uint32_t sampled_chunk(uint32_t stratum, uint32_t chunks)
 {
     uint64_t begin = (uint64_t)stratum * chunks / SAMPLE_SIZE;
@@ -55,7 +55,7 @@ CBR_INLINE int predicted_bound(int top, int weight, uint32_t chunks)
     return top - SAMPLE_WEIGHT_BITS + bits + PREDICTION_MARGIN;
 }
 
-/* Two censuses merge by adding their bins. */
+/* Two histograms merge by adding their bins. */
 CBR_INLINE void add_to_histogram(cbr_word *bins, int level)
 {
     if (level > 0)

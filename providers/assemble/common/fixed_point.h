@@ -24,7 +24,7 @@ typedef struct fixed_scale {
     real fraction_factor;
 } fixed_scale;
 
-/* For sums of at most `terms` terms that respect `bound`. */
+/* The scale suits sums of at most `terms` terms that respect `bound`. */
 CBR_INLINE fixed_scale scale_for(int bound, uint64_t terms)
 {
     fixed_scale scale;

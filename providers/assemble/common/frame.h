@@ -1,5 +1,6 @@
 /* The arithmetic of force assembly, for one slot and for one result. Every provider compiles this
- * file, and only decides who does which slot, and how words are added up. */
+ * file, and only decides who does which slot, and how words are added up. It uses only IEEE
+ * operations that every processor answers alike, with no fused multiply-add and with subnormals. */
 #ifndef PROVIDERS_ASSEMBLE_COMMON_FRAME_H
 #define PROVIDERS_ASSEMBLE_COMMON_FRAME_H
 

@@ -9,11 +9,10 @@
 /* Below this many chunks each, waking another thread costs more than it gains. */
 enum { CHUNKS_PER_WORKER = 1024 };
 
-/* Several times the neighbourhood of a row in a liquid. */
+/* This holds the neighbours of an atom in a liquid several times over. */
 enum { MAX_CACHE_LINES = 16384 };
 
-/* What one worker finds, and a direct-mapped cache of sums that it has yet to add to the frame's.
- */
+/* A worker keeps its findings, and a direct-mapped cache of sums not yet added to the frame's. */
 typedef struct worker_scratch {
     _Alignas(64) frame_tally tally;
     fault_places faults;

@@ -1,5 +1,4 @@
-/* The capability "assemble" on a GPU. Except for the table, all is called after cbr_begin_call().
- */
+/* The capability "assemble" on a GPU. The functions here are called after cbr_begin_call(). */
 #ifndef PROVIDERS_ASSEMBLE_CUDA_ASSEMBLER_H
 #define PROVIDERS_ASSEMBLE_CUDA_ASSEMBLER_H
 
@@ -17,7 +16,7 @@ typedef struct cuda_assembler {
     size_t frame_capacity;
     const void *reachable[ARRAY_COUNT]; /* the device arrays that were checked last */
 
-    /* On the device, all in one block. A call on host arrays has a record of its own, so that
+    /* These are in one block on the device. A call on host arrays has a record of its own, so that
      * it neither takes nor leaves a fault that belongs to a wait. */
     fault_record *device_faults;
     fault_record *host_faults;

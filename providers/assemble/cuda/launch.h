@@ -11,14 +11,14 @@ enum { BLOCK_WARPS = 8, BLOCK_THREADS = BLOCK_WARPS * CHUNK_SIZE };
 /* All blocks of a frame finish one phase before any starts the next. */
 typedef enum assemble_phase {
     PREPARE,     /* clear the sums and take the sample */
-    ACCUMULATE,  /* sum with the predicted bounds, and take the census */
+    ACCUMULATE,  /* sum with the predicted bounds, and fill the histogram */
     CLEAR_AGAIN, /* only after a bad prediction */
     ACCUMULATE_AGAIN,
     CHECK_RANGE, /* only if a result could overflow */
     WRITE_RESULTS
 } assemble_phase;
 
-/* How the blocks of one frame talk to each other. */
+/* The blocks of one frame share this, in global memory. */
 typedef struct frame_state {
     frame_tally tally;
     fault_places faults;
@@ -27,7 +27,7 @@ typedef struct frame_state {
     unsigned barrier;
 } frame_state;
 
-/* Zeroed once. The counters are zero again after every launch. */
+/* The host zeroes this once. Its counters are zero again after every launch. */
 typedef struct fault_record {
     assemble_fault first; /* stays until the host clears it */
     unsigned frames_finished;

@@ -127,7 +127,7 @@ static cubridge_status make_records(infer_network *network, const cubridge_dp_mo
     return CUBRIDGE_OK;
 }
 
-/* Into a block that is aligned for vector loads. */
+/* The numbers move to a block that is aligned for vector loads. */
 static cubridge_status convert_numbers(infer_network *network, error_sink errors)
 {
     const double *numbers = network->numbers;

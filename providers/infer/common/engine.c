@@ -16,7 +16,7 @@ typedef struct infer_engine {
     int32_t candidates;
     bool has_warned;
 
-    /* Both have room for `capacity` atoms. */
+    /* The assembler and the staging arrays have room for `capacity` atoms. */
     int32_t capacity;
     cubridge_assembler assembler;
     char *staging;

@@ -40,7 +40,7 @@ CBR_INLINE smooth_switch switch_at(const infer_model *model, const real rij[3])
     real per_span = (real)(1 / (model->cutoff - model->smooth_from));
     f.distance = REAL_FUNCTION(sqrt)(rij[0] * rij[0] + rij[1] * rij[1] + rij[2] * rij[2]);
     f.per_protected = 1 / (f.distance + (real)model->protection);
-    /* In terms of what is left to the cutoff, the weight does not cancel there. */
+    /* The polynomial is in the distance left to the cutoff, so that it does not cancel there. */
     real left = ((real)model->cutoff - f.distance) * per_span;
     left = left < 0 ? 0 : left > 1 ? 1 : left;
     f.weight = left * left * left * (10 + left * (6 * left - 15));

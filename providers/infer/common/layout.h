@@ -1,4 +1,5 @@
-/* A prepared model and a frame, as kernels on the CPU and the GPU read them alike. */
+/* A prepared model and a frame, as kernels on the CPU and the GPU read them alike. A centre is an
+ * atom whose energy is computed. Its row of the neighbour list has a slot for each neighbour. */
 #ifndef PROVIDERS_INFER_COMMON_LAYOUT_H
 #define PROVIDERS_INFER_COMMON_LAYOUT_H
 
@@ -83,8 +84,7 @@ typedef struct infer_scene {
     double vectors[3][3];
 } infer_scene;
 
-/* A frame's slots, each array [nloc][slots] by the caller's index. They are the assembler's input.
- */
+/* These arrays are the assembler's input. Each is [nloc][slots], by the caller's index. */
 typedef struct infer_slots {
     int32_t *neighbours;
     void *rijs, *gradients; /* three numbers each: the displacement, and the energy's gradient */

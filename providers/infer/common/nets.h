@@ -13,7 +13,7 @@
 #define REAL_FUNCTION(name) name
 #endif
 
-/* A number, and its derivative. */
+/* A dual number holds a value and its derivative. */
 typedef struct dual {
     real value, slope;
 } dual;
@@ -66,7 +66,7 @@ CBR_INLINE int32_t skipped_from(const infer_layer *layer, int32_t output)
     return output < layer->inputs ? output : output - layer->inputs;
 }
 
-/* From the weighted sum of the inputs. The slope is by that sum, and the skip is not added. */
+/* `sum` is the weighted sum of the inputs. The slope is by that sum, and the skip is not added. */
 CBR_INLINE dual finish_output(const real *numbers, const infer_layer *layer, int32_t output,
                               real sum)
 {
@@ -75,7 +75,7 @@ CBR_INLINE dual finish_output(const real *numbers, const infer_layer *layer, int
     return dual_of(active.value * scale, active.slope * scale);
 }
 
-/* For an embedding net, whose slopes are all by its one input. */
+/* An embedding net has one input, so all its slopes are by that. */
 CBR_INLINE dual embedding_output(const real *numbers, const infer_layer *layer, int32_t output,
                                  const dual *inputs)
 {

@@ -4,10 +4,10 @@
 
 #include "providers/infer/common/layout.h"
 
-/* Of one centre, within the cutoff. */
+/* A centre may have this many neighbours within the cutoff. */
 enum { MAX_CANDIDATES = CUBRIDGE_DP_MAX_SLOTS };
 
-/* Atoms that may be near: those of one cell's image, or a row of the caller's list. */
+/* A range of atoms that may be near is one image of a cell, or a row of the caller's list. */
 typedef struct atom_range {
     int64_t begin, end;
     double shift[3];
@@ -56,8 +56,7 @@ CBR_INLINE atom_range range_around(const infer_scene *scene, infer_centre centre
     return found;
 }
 
-/* Sets the way to the run's atom at `place`. The key's type is negative unless it is a neighbour.
- */
+/* Sets `rij` to the atom at `place`. The key's type is negative unless that is a neighbour. */
 CBR_INLINE neighbour_key examine_atom(const infer_scene *scene, double cutoff,
                                       const infer_atom *centre, const atom_range *range,
                                       int64_t place, double rij[3])
@@ -73,8 +72,7 @@ CBR_INLINE neighbour_key examine_atom(const infer_scene *scene, double cutoff,
     return key;
 }
 
-/* Within one type. Images of one atom at one distance tie, and then the first that was found wins.
- */
+/* This orders atoms of one type. Images of an atom may tie, and then the first found wins. */
 CBR_INLINE bool is_nearer(neighbour_key a, neighbour_key b)
 {
     return a.square < b.square || (a.square == b.square && a.index < b.index);

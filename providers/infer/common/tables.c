@@ -1,6 +1,5 @@
-/* Tables of the embedding nets: quintics that match each output's value, slope and curvature at
- * both ends of an interval. The step is halved until the error, which is measured, is small enough.
- */
+/* Each embedding net becomes quintics that match its outputs' values, slopes and curvatures at both
+ * ends of an interval. The step is halved until the measured error is small enough. */
 #define CBR_PRECISION 64
 
 #include "providers/infer/common/environment.h"
@@ -54,8 +53,7 @@ static void fit(node from, node to, double step, double *terms, size_t stride)
     terms[5 * stride] = 6 * rise - 3 * slope0 - 3 * slope1 - bend0 + bend1;
 }
 
-/* Relative to the largest output or slope, at the places where a value's and a slope's error peak.
- */
+/* The error is measured where it peaks, and is relative to the largest output or slope. */
 static double error_of(const tabulator *self, const double *terms, double start, double step)
 {
     static const double places[] = {0.2764, 0.5, 0.7236};

@@ -19,7 +19,7 @@ typedef struct candidate {
 typedef struct infer_worker {
     candidate *candidates;
     int32_t *filled; /* [BLOCK_CENTRES][types] */
-    void *moments;   /* [BLOCK_CENTRES][padded(width)] of quartet */
+    void *moments;   /* [BLOCK_CENTRES][padded(width)] of real4 */
     void *fitting;   /* [BLOCK_CENTRES * fitting_numbers] */
     void *lanes;     /* [6][padded(width)] */
     void *exact;     /* for embed_exactly() */
@@ -40,8 +40,7 @@ typedef void block_kernel(const infer_job *job, infer_worker *worker, int32_t ty
 
 EACH_ISA(DECLARE_COPIES, block_kernel, infer_block)
 
-/* Fills `filled` and the centre's row of neighbours and ways. `wide` says that those are doubles.
- */
+/* Fills `filled`, and the centre's neighbours and rijs, which are doubles if `wide` is set. */
 void cbr_fill_row(const infer_job *job, infer_worker *worker, infer_centre centre, bool wide,
                   int32_t *filled);
 

@@ -12,7 +12,7 @@ static cubridge_status load_functions(infer_functions *functions, error_sink err
     return errors.host->load(errors.host, requests, COUNT_OF(requests), errors.report);
 }
 
-/* With no block, it only counts. */
+/* Returns the bytes that the model takes. With no block, it only counts them. */
 static size_t upload_model(cuda_potential *self, char *block)
 {
     const infer_network *network = self->network;

@@ -3,7 +3,7 @@
 #include "providers/assemble/common/layout.h"
 #include "providers/infer/cuda/potential.h"
 
-/* Enough rows to fill a GPU several times, unless a row is very large. */
+/* A chunk has enough rows to fill a GPU several times, unless a row is very large. */
 enum { MOST_ROWS = 16384, MOST_CHUNK_BYTES = 1 << 30 };
 
 typedef struct frame_work {
@@ -29,8 +29,7 @@ static int32_t rows_in_a_chunk(const infer_network *network, const infer_frame *
     return smaller(most, smaller(MOST_ROWS, (int32_t)(MOST_CHUNK_BYTES / row_bytes) + 1));
 }
 
-/* cuBLASLt's heuristic takes arrays to be aligned to 256 bytes, which a multiple of 4 rows keeps.
- */
+/* cuBLASLt's heuristic assumes an alignment of 256 bytes, which a multiple of 4 rows keeps. */
 static size_t aligned_rows(int32_t rows)
 {
     return ((size_t)rows + 3) / 4 * 4;

@@ -30,15 +30,15 @@ typedef struct infer_launch {
     neighbour_key *keys; /* [candidates] */
     void *found_rijs;    /* [candidates][3] */
     int32_t *filled;     /* [types] */
-    void *moments;       /* [2][padded(width)] of quartet: themselves, and their gradients */
-    void *exact;         /* [2][widest_layer] of sloped */
+    void *moments;       /* [2][padded(width)] of real4: themselves, and their gradients */
+    void *exact;         /* [2][widest_layer] of dual */
     void *descriptors;   /* and later their gradients */
 
-    /* The layer in hand, with arrays by row. Gradients replace the activations. */
+    /* The current layer has its arrays by row. Gradients replace the activations. */
     infer_layer layer;
     void *inputs, *slopes, *outputs;
 
-    /* For infer_reverse(): the layer that takes `outputs`, which has none after the last. */
+    /* infer_reverse() needs the layer that takes `outputs`. After the last, that is all zero. */
     infer_layer next;
     const void *next_gradients;
 } infer_launch;

@@ -1,9 +1,9 @@
 /* What a provider implements of MD. The engine does the rest: it checks the arguments, words the
  * faults, runs the barostat and the minimiser, and adds the energies that need no kernel.
  *
- * A backend searches for neighbours just before it computes forces, if an atom has strayed too far
- * from its anchor, and then moves the anchors to the positions. Its list, and with that the order
- * of its sums, depends only on the anchors and the box. */
+ * An atom's anchor is its position at the last search for neighbours. A backend searches just
+ * before it computes forces, if an atom has moved too far from its anchor. Its pair list, and with
+ * that the order of its sums, depends only on the anchors and the box. */
 #ifndef PROVIDERS_MD_COMMON_BACKEND_H
 #define PROVIDERS_MD_COMMON_BACKEND_H
 
@@ -36,14 +36,14 @@ typedef struct md_request {
 
     bool starts_anew; /* at rest at step 0; there are positions and a box */
 
-    /* For the minimiser: a force that is out of range is cut down to size, or dropped if it has no
-     * direction, and is no fault. The energies may then be infinite or NaN. */
+    /* The minimiser sets this. A force that is out of range is then cut down to size, or dropped if
+     * it has no direction, and is no fault. The energies may be infinite or NaN. */
     bool saturate;
 } md_request;
 
 /* A function that meets a fault describes it and returns CUBRIDGE_OK. */
 typedef struct md_backend {
-    /* NULL if there is no device. Accepts an array that is NULL. */
+    /* This is NULL if there is no device. It accepts an array that is NULL. */
     cubridge_status (*check_device_array)(void *state, const char *name, const void *array,
                                           error_sink errors);
 
@@ -81,7 +81,7 @@ static inline int32_t grown_row_capacity(double longest)
     return ((int32_t)(1.15 * longest) / 32 + 1) * 32;
 }
 
-/* Unless the application chose, it is half a sphere round a cluster, in a liquid. */
+/* Unless the application chose, a row has room for half a sphere of liquid round a cluster. */
 static inline int32_t first_row_capacity(const md_model *model)
 {
     double radius = model->nonbonded->cutoff + LIST_BUFFER + 0.3;

@@ -37,7 +37,7 @@ CBR_INLINE vec3 nearest_image(const md_box *box, vec3 d)
     return vec3_add_scaled(d, box->a, -rint(d.x * box->per_a.x));
 }
 
-/* The image in the brick from the origin to (a.x, b.y, c.z), give or take a rounding error. */
+/* Returns the image between the origin and (a.x, b.y, c.z), give or take a rounding error. */
 CBR_INLINE vec3 wrapped_into_box(const md_box *box, vec3 x)
 {
     x = vec3_add_scaled(x, box->c, -floor(x.z * box->per_c.z));

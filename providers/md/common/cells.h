@@ -1,8 +1,10 @@
-/* The space in which neighbours are searched for.
+/* The grid on which neighbours are searched for. It covers the search box: the rectangular unit
+ * cell of a periodic system, or the bounding box of any other.
  *
- * It is a brick, cut into upright columns, and those into thin cells. Atoms are sorted into slots
- * by column, cell and index. Each column begins at a multiple of eight slots, so eight slots in a
- * row are a cluster: a compact group of atoms, perhaps with padding at its end. */
+ * The box is cut into upright columns, and those into thin cells. Atoms are sorted by column, cell
+ * and index, and an atom's place in that order is its slot. Each column begins at a multiple of
+ * eight slots, so eight in a row are a cluster: a compact group, perhaps with padding at its
+ * end. */
 #ifndef PROVIDERS_MD_COMMON_CELLS_H
 #define PROVIDERS_MD_COMMON_CELLS_H
 
@@ -14,7 +16,7 @@
 
 enum { CLUSTER_ATOMS = 8, NO_ATOM = -1 };
 
-/* Upper bounds, which hold in any box. */
+/* These upper bounds hold in any box. */
 CBR_INLINE int32_t column_capacity(int32_t atoms)
 {
     return atoms / 64 + 256;
@@ -32,17 +34,17 @@ CBR_INLINE int32_t cluster_capacity(int32_t atoms)
 
 typedef struct md_cells {
     md_box box;  /* all zero unless it is periodic */
-    vec3 origin; /* of the brick */
+    vec3 origin; /* of the search box */
     int32_t periodic;
     int32_t counts[3];
     float widths[3];
     float per_width[3];
     float buffer;
-    float reach;                  /* the cutoff, the buffer, and room for rounding */
-    double search_trigger_square; /* an atom that is this far from its anchor calls for a search */
+    float reach; /* the list's radius: the cutoff, the buffer, and room for rounding */
+    double search_trigger_square; /* an atom this far from its anchor calls for a search */
 
-    /* The pair loop's coordinates are integers in these units. They wrap round, but the difference
-     * of two that are near each other is exact, however far out they are. */
+    /* The pair loop's coordinates are 32-bit fixed point. They wrap round, but the difference of
+     * two that are near each other is exact, however far out they are. */
     double fixed_per_nm;
 } md_cells;
 
@@ -102,7 +104,7 @@ CBR_INLINE vec3 in_search_box(const md_cells *cells, vec3 position)
                            : vec3_sub(position, cells->origin);
 }
 
-/* May lie outside the brick. */
+/* The cell may lie outside the search box. */
 CBR_INLINE int32_t cell_index(const md_cells *cells, int axis, float coordinate)
 {
     return (int32_t)floorf(coordinate * cells->per_width[axis]);
@@ -156,7 +158,7 @@ typedef struct __attribute__((aligned(16))) md_placement {
     int32_t slot;
 } md_placement;
 
-/* What a slot holds for the pair loop. */
+/* The pair loop reads an atom's position and charge in one load. */
 typedef struct __attribute__((aligned(16))) md_posq {
     md_fixed3 place;
     float charge;

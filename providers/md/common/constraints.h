@@ -1,7 +1,8 @@
-/* The constraints within one unit, whose arrays have `size` entries. Corrections act along the
- * bonds of the old positions, as in SHAKE, and so keep momentum and angular momentum.
+/* The constraints within one group, whose arrays have `size` entries. Corrections act along the
+ * bonds of the old positions, as in SHAKE, and so keep momentum and angular momentum. Water is
+ * solved in closed form by SETTLE, and any other group by Newton's method.
  *
- * One GPU thread solves a unit, and waits for each division and root that depends on another. The
+ * One GPU thread solves a group, and waits for each division and root that depends on another. The
  * methods are arranged to have few of those. */
 #ifndef PROVIDERS_MD_COMMON_CONSTRAINTS_H
 #define PROVIDERS_MD_COMMON_CONSTRAINTS_H
@@ -118,7 +119,7 @@ CBR_INLINE void constrain_velocities(const md_shape *shape, int kind, int size,
     push_along_bonds(shape, kind, count, positions, bonds, wanted, velocities);
 }
 
-/* Newton's method on all of a unit's bonds at once. It usually takes two steps. */
+/* Newton's method treats all of a group's bonds at once. It usually takes two steps. */
 CBR_INLINE bool iterate_moves(const md_shape *shape, int kind, int size, double tolerance,
                               const vec3 *positions, vec3 *moves)
 {

@@ -16,7 +16,7 @@ CBR_INLINE bool force_is_in_range(rvec force)
     return force_size(force) <= (md_real)MD_MAX_FORCE;
 }
 
-/* For a force that is out of range. */
+/* Cuts a force that is out of range down to size, or drops it if it has no direction. */
 CBR_INLINE rvec saturated_force(rvec force)
 {
     md_real size = force_size(force);

@@ -23,7 +23,7 @@ CBR_INLINE md_real inverse_root(md_real x)
 #endif
 }
 
-/* Zero for a vector that has no direction. */
+/* Returns zero for a vector that has no direction. */
 CBR_INLINE md_real inverse_length(rvec a)
 {
     md_real square = rvec_dot(a, a);

@@ -1,4 +1,4 @@
-/* Units within arrays of all atoms. */
+/* Constraint groups, within arrays of all atoms. */
 #ifndef PROVIDERS_MD_COMMON_GROUPS_H
 #define PROVIDERS_MD_COMMON_GROUPS_H
 
@@ -18,8 +18,7 @@ CBR_INLINE void scatter_group(const md_group *group, int size, const vec3 *own, 
         all[group->atoms[i]] = own[i];
 }
 
-/* Calls action(kind, size) with constants, so that its loops unroll and its arrays are registers.
- */
+/* Calls action(kind, size) with constants, so that loops unroll and arrays stay in registers. */
 #define WITH_CONSTANT_SHAPE(shape, action)                      \
     switch ((shape)->kind == MD_TRIANGLE ? 0 : (shape)->size) { \
     case 0:                                                     \

@@ -7,7 +7,7 @@
 
 #include <cubridge/md.h>
 
-/* Row i is items[starts[i]] up to items[starts[i + 1]], in ascending order. */
+/* In these compressed sparse rows, row i is items[starts[i]] up to the next start, ascending. */
 typedef struct md_csr {
     int32_t count;
     const int32_t *starts;
@@ -59,7 +59,7 @@ typedef struct md_site {
     int32_t first_weight;
 } md_site;
 
-/* Atoms that constraints tie together move as one unit, and so does each atom that has none. */
+/* A constraint group is the atoms that constraints tie together, or one atom that has none. */
 enum { MD_MAX_GROUP_ATOMS = 5 };
 
 typedef enum md_group_kind {
@@ -67,7 +67,7 @@ typedef enum md_group_kind {
     MD_TRIANGLE
 } md_group_kind;
 
-/* What units of the same build share. */
+/* Groups with the same masses and lengths share one shape. */
 typedef struct md_shape {
     int32_t kind;
     int32_t size;
@@ -96,8 +96,7 @@ typedef struct md_motion {
 
 /* Within the cutoff, Coulomb's energy is q1 q2 (1 / r - E(t)), and its force q1 q2 (1 / r^3 - F(t))
  * times the separation, with t = r^2 series_scale - 1. The polynomials are exact for a reaction
- * field. For PME they are fitted to the mesh's share, which spares the pair loop erfc() and exp().
- */
+ * field. For PME they are fitted to the mesh's share, which spares erfc() and exp(). */
 enum { MD_SHORT_SERIES = 11, MD_LONG_SERIES = 24 };
 
 typedef struct md_pair_law {

@@ -58,7 +58,7 @@ typedef struct md_model {
     const int32_t *site_parents;
     const double *site_weights;
 
-    /* Every atom that has mass is in one unit. Units of one kind and size are adjacent. */
+    /* Every atom with mass is in one constraint group. Groups of a kind and size are adjacent. */
     int32_t group_count;
     int32_t shape_count;
     const md_group *groups;

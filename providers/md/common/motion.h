@@ -36,7 +36,7 @@ CBR_INLINE vec3 drift_of(const cbr_word sum[3], const md_motion *motion)
     return vec3_scale(momentum, motion->inverse_total_mass * (1 / MD_MOMENTUM_UNITS));
 }
 
-/* False for a NaN. */
+/* A NaN is within no limit. */
 CBR_INLINE bool is_within(vec3 v, double limit)
 {
     return fabs(v.x) <= limit && fabs(v.y) <= limit && fabs(v.z) <= limit;

@@ -71,7 +71,7 @@ typedef struct md_pair {
     float lennard_jones, coulomb;
 } md_pair;
 
-/* These two mean nothing beyond the cutoff, and may be NaN there. */
+/* The results of these two functions mean nothing beyond the cutoff, and may be NaN there. */
 CBR_INLINE md_pair coulomb_alone(const md_pair_law *law, int variant, float square, float per_r,
                                  float charges)
 {
@@ -103,7 +103,7 @@ CBR_INLINE md_pair interact(const md_pair_law *law, int variant, float square, f
     return pair;
 }
 
-/* For the minimiser. A push that is NaN comes of an infinite repulsion. */
+/* The minimiser caps a pair's force. One that is NaN comes of an infinite repulsion. */
 CBR_INLINE float saturated_f_over_r(float f_over_r, float per_r)
 {
     float limit = (float)MD_SATURATED_FORCE * (per_r < 1e8F ? per_r : 1e8F);

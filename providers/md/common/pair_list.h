@@ -1,6 +1,6 @@
-/* The neighbour list. Each cluster has a row of single atoms, each in one of its images, with a bit
- * for every atom of the cluster that it may meet. That leaves out the excluded ones, and may leave
- * out those that are beyond reach.
+/* The pair list. A cluster's eight atoms are its i-atoms, and its row is its list of j-atoms:
+ * single atoms, each in one periodic image, with a mask of the i-atoms that it interacts with. The
+ * mask leaves out the excluded ones, and may leave out those beyond the list's radius.
  *
  * A pair is listed once: under the atom that comes first in the order of columns and slots, with
  * that order carried on through the images. */
@@ -24,7 +24,7 @@ CBR_INLINE vec3 image_shift(const md_box *box, int code)
     return vec3_add_scaled(vec3_add_scaled(vec3_scale(box->a, a), box->b, b), box->c, c);
 }
 
-/* A cluster's anchors in the brick. */
+/* This is the bounding box of a cluster's anchors, within the search box. */
 typedef struct md_cluster {
     float low[3], high[3];
     int32_t column[2];
@@ -45,7 +45,7 @@ typedef struct md_strip {
     uint32_t code;
 } md_strip;
 
-/* For an index that is at least -2 * count. */
+/* `index` must be at least -2 * count. */
 CBR_INLINE int32_t image_of_column(int32_t index, int32_t count)
 {
     return (int32_t)((uint32_t)(index + 2 * count) / (uint32_t)count) - 2;
@@ -130,7 +130,7 @@ CBR_INLINE md_strip strip_of(const md_cells *cells, const md_cluster *cluster,
     return strip;
 }
 
-/* Below CLUSTER_ATOMS only if the entry is one of the cluster's own atoms. */
+/* The rank is below CLUSTER_ATOMS only if the entry is one of the cluster's own atoms. */
 CBR_INLINE uint32_t rank_in_cluster(int32_t first_slot, uint32_t entry)
 {
     return entry - (image_code(0, 0, 0) << SLOT_BITS) - (uint32_t)first_slot;

@@ -43,7 +43,7 @@ CBR_INLINE md_random_bits random_bits(uint64_t seed, md_random_use use, int64_t 
     return philox(counter, seed);
 }
 
-/* Strictly between 0 and 1. */
+/* The result is strictly between 0 and 1. */
 CBR_INLINE double uniform_of(uint32_t bits)
 {
     return ((double)bits + 0.5) * 0x1p-32;

@@ -15,7 +15,7 @@
 /* Momentum is summed in units of 2^-24 dalton nm/ps, each atom's rounded by itself. */
 #define MD_MOMENTUM_UNITS 16777216.0
 
-/* Of terms, exclusions or constraints. Twice as many still fit 32 bits. */
+/* A system may have this many terms, exclusions or constraints. Twice as many fit 32 bits. */
 #define MD_MAX_ROWS 500000000
 
 #define MD_MIN_WIDTH 0.01     /* nm, of a box */

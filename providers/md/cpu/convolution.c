@@ -1,4 +1,5 @@
-/* From the charges on PME's grid to their potential, through Fourier space.
+/* PME's convolution on the CPU. The charge grid is transformed along x, y and z, multiplied by the
+ * influence function, and transformed back into the potential. Workers take tiles of lines.
  *
  * Only forward transforms are needed: the backward one is the same, between two conjugations. The
  * spectrum stays conjugated from the convolution on, and the real result needs no second one. */

@@ -1,4 +1,6 @@
-/* One evaluation of all the forces. */
+/* One evaluation of all the forces on the CPU. Each worker takes a range of clusters, and then
+ * every so many batches of bonded terms, and adds their forces to fixed-point sums. A cluster or a
+ * batch has its own partial energy, so no sum's order depends on the workers. PME follows. */
 #include "providers/md/common/bonded.h"
 #include "providers/md/common/sites.h"
 #include "providers/md/cpu/simulation.h"

@@ -1,4 +1,6 @@
-/* PME's reciprocal part. A worker spreads charge onto its own planes only, in the atoms' order. */
+/* Smooth PME's reciprocal part on the CPU. Charges are spread onto the grid with B-splines, the
+ * grid is convolved, and the splines' slopes gather the forces from it. A worker spreads onto its
+ * own planes only, in the atoms' order, so the sums need no atomics and do not vary. */
 #include "providers/md/common/mesh.h"
 #include "providers/md/cpu/simulation.h"
 

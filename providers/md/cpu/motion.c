@@ -1,4 +1,5 @@
-/* What changes the positions. */
+/* The integrator on the CPU, and all else that changes positions. A worker takes one constraint
+ * group at a time through the whole step of common/motion.h, since no group depends on another. */
 #include "providers/md/common/motion.h"
 #include "providers/md/common/groups.h"
 #include "providers/md/common/sites.h"

@@ -1,4 +1,5 @@
-/* Sorts the atoms into slots, and has their rows listed. */
+/* The neighbour search on the CPU. A counting sort by cell puts the atoms into slots, and so into
+ * clusters. Workers then list the clusters' rows, and do so again if one needs more room. */
 #include "providers/md/cpu/simulation.h"
 
 enum { SLOTS_TO_SPARE = 16 }; /* vector loads run past the last cluster */

@@ -21,13 +21,13 @@ typedef struct pair_list {
     int32_t *cell_starts;
     md_placement *placements;
 
-    /* By slot. Anchors are in the brick, and NaN for padding. */
+    /* These are indexed by slot. Anchors are in the search box, and NaN for padding. */
     int32_t *atoms;
     float *anchors[3];
     md_posq *posq;
     md_lj_params *lj;
 
-    /* By cluster. A length beyond the capacity is what the row would need. */
+    /* These are indexed by cluster. A length beyond the capacity is what the row would need. */
     int32_t *lengths;
     uint32_t *entries;
     uint8_t *masks;
@@ -76,7 +76,7 @@ struct cpu_simulation {
     pair_list list;
     pme_mesh mesh;
 
-    /* Of the evaluation in hand. */
+    /* The rest belongs to the current evaluation. */
     bool in_step, with_energy, saturate;
     vec3 *forces;
     force_sum *pair_sums; /* by slot */

@@ -9,15 +9,15 @@
 #include "providers/md/common/pair_list.h"
 
 enum {
-    /* Threads in a block. */
+    /* These are the threads in a block. */
     DEFAULT_THREADS = 128,
     PAIR_THREADS = 64,
     MOVE_THREADS = 96,
     TILE_THREADS = 256,
     REDUCE_THREADS = 1024, /* of a block that does a whole job */
 
-    /* On a multiprocessor. Most steps do not search, and a small grid is quicker to find that out.
-     */
+    /* The search gets this many blocks on each multiprocessor. Most steps do not search, and a
+     * small grid is quicker to find that out. */
     SEARCH_BLOCKS = 6
 };
 
@@ -78,17 +78,17 @@ typedef struct md_alarms {
 /* No kernel writes a word that its other threads read, so some come in pairs. */
 typedef struct md_progress {
     md_alarms alarms;
-    int64_t step;            /* how many were complete before the one in hand */
+    int64_t step;            /* how many were complete before the current one */
     int64_t next_step;       /* how many are complete */
     cbr_word momentum[2][3]; /* by the step's parity */
     int32_t must_search;
-    uint32_t max_displacement; /* a float's bits: at least the square of any way from an anchor */
+    uint32_t max_displacement; /* a float's bits: at least any squared distance from an anchor */
     int32_t slot_count;
     int64_t searches;
 } md_progress;
 
 typedef struct __attribute__((aligned(16))) md_anchor {
-    float x, y, z; /* in the brick; NaN for padding */
+    float x, y, z; /* in the search box; NaN for padding */
     int32_t atom;
 } md_anchor;
 
@@ -116,16 +116,16 @@ typedef struct __attribute__((aligned(16))) md_exclusion_bits {
     uint64_t bits;
 } md_exclusion_bits;
 
-/* PME's grid is cut into bricks of at most this many points along each axis. */
+/* PME's grid is cut into tiles of at most this many points along each axis. */
 enum { MAX_TILE_EDGE = 10 };
 
-/* Of mesh.order. */
+/* A tile's atoms are this range of mesh.order. */
 typedef struct __attribute__((aligned(8))) md_tile_atoms {
     int32_t first, count;
 } md_tile_atoms;
 
-/* One warp's terms. Each atom of each term is a corner: the atom's index, and above it the place
- * that it has when the batch's corners are sorted by atom. A run is the places of one atom. */
+/* A batch is one warp's terms. Each atom of each term has a reference: its index, and above that
+ * its place when the batch's references are sorted by atom. A run is the places of one atom. */
 enum { REF_ATOM_BITS = 25, BATCH_REFS = 128 };
 
 typedef struct __attribute__((aligned(16))) md_batch {
@@ -135,8 +135,8 @@ typedef struct __attribute__((aligned(16))) md_batch {
     uint8_t kind, periodic, count, runs;
 } md_batch;
 
-/* One block's units, which are of one kind and size. It has a mover for each of its threads: the
- * units' atoms in their order, and then NO_ATOM. */
+/* A block of the integrator has a batch of constraint groups of one kind and size. Its threads have
+ * the groups' atoms in their order, and then NO_ATOM. */
 typedef struct __attribute__((aligned(4))) md_group_batch {
     uint8_t kind, size, count;
 } md_group_batch;
@@ -158,13 +158,14 @@ typedef struct md_list_arrays {
     md_bin_place *bin_places;
     md_placement *placements;
 
-    /* By slot. */
+    /* These are indexed by slot. */
     int32_t *unordered_atoms, *atoms;
     md_anchor *anchors;
     md_posq *posq;
     md_lj_params *lj;
 
-    /* By cluster. A row is padded with empty masks to whole warps, and may be read one warp on. */
+    /* These are by cluster. A row has empty masks up to whole warps, and may be read one warp
+     * on. */
     int32_t *shell_ends; /* [ROW_SHELLS] */
     uint32_t *entries;
     uint8_t *masks;
@@ -180,7 +181,7 @@ typedef struct md_mesh_arrays {
     float charge_units; /* a power of two; the grid's integers count its inverse */
     const float *inverse_moduli[3];
 
-    /* The atoms by brick, as they were some steps ago. That affects only the speed. */
+    /* The atoms are sorted by tile as they were some steps ago, which affects only the speed. */
     int32_t tile_edge, tile_counts[3];
     md_tile_atoms *tiles; /* one more, whose count is of the atoms that have been given room */
     md_bin_place *bin_places;
@@ -226,7 +227,7 @@ typedef struct md_launch {
     const int32_t *segment_starts;
     double *partial_energies, *energies;
 
-    /* Of this launch. */
+    /* The rest are the options of one launch. */
     int32_t first, count; /* the items that the kernel is for */
     int32_t with_energy, saturate;
     const vec3 *input;

@@ -39,7 +39,7 @@ typedef struct cuda_simulation {
 
     int32_t group_batch_count;
     int32_t batch_count, moving_batch_count;
-    int32_t tile_sort_age; /* the steps since the atoms were sorted into bricks */
+    int32_t tile_sort_age; /* the steps since the atoms were sorted into tiles */
     vec3 *staged_forces;   /* on their way to the host */
     vec3 *saved_positions;
     double *energies; /* on the host, by segment */

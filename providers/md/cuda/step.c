@@ -6,12 +6,11 @@
  *
  * The branches' priorities fall from the top one to the bottom one. PME is a chain of short
  * kernels, which must not queue behind the pair loop's blocks. The terms fill the pair loop's tail.
- */
+ * The priorities are enough: a persistent pair kernel that leaves room for PME is no faster. */
 #include "providers/md/common/pair.h"
 #include "providers/md/cuda/simulation.h"
 
-/* In that time hardly an atom leaves its tile. Even one makes its block, and so the kernel, late.
- */
+/* Hardly an atom leaves its tile in this many steps. Even one makes the whole kernel late. */
 enum { STEPS_BETWEEN_TILE_SORTS = 24 };
 
 #define BLOCK_SIZE(kernel, threads) [ID_##kernel] = (threads),
@@ -36,7 +35,7 @@ void cbr_md_queue(cuda_simulation *self, kernel_id kernel, branch_id branch, siz
            self->streams[branch], arguments, NULL);
 }
 
-/* For a kernel that takes `threads_each` threads for each of `count` items. */
+/* Queues a kernel that takes `threads_each` threads for each of `count` items. */
 static void queue_items(cuda_simulation *self, kernel_id kernel, branch_id branch, size_t count,
                         size_t threads_each, md_launch launch)
 {

@@ -81,8 +81,8 @@ static float choose_charge_units(const md_model *model, size_t points)
     return ldexpf(1, 29 - ilogb(room));
 }
 
-/* A brick of average density should leave a few of its block's threads to spare, and most
- * multiprocessors should get one. Smaller bricks only add to the tiles' rims. */
+/* A tile of average density should leave a few of its block's threads to spare, and most
+ * multiprocessors should get one. Smaller tiles only add to the halos. */
 static int32_t choose_tile_edge(const cuda_simulation *self, size_t points)
 {
     double tiles = fmax(self->launch.atom_count / (0.8 * TILE_THREADS),
@@ -112,7 +112,7 @@ static void upload_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
     cbr_md_make_plans(self);
 }
 
-/* Returns the first unit that is left for the next squad. */
+/* Returns the first group that is left for the next batch. */
 static int32_t form_group_batch(const md_model *model, int32_t next, md_group_batch *batch,
                                 md_thread_atom *atoms)
 {
@@ -134,7 +134,7 @@ static int32_t form_group_batch(const md_model *model, int32_t next, md_group_ba
     return next;
 }
 
-/* There is always a squad, since its block counts the step. */
+/* There is always a batch, since its block counts the step. */
 static void upload_groups(cuda_simulation *self)
 {
     const md_model *model = self->model;

@@ -10,7 +10,7 @@
 #define ZEROS(array, count) \
     ((array) = cbr_md_device_array(self, NULL, (size_t)(count), sizeof *(array)))
 
-/* Zeroed, and never empty. NULL after an error. */
+/* The array is zeroed and never empty. It is NULL after an error. */
 static inline void *host_array(cuda_simulation *self, size_t count, size_t size)
 {
     void *items = is_ok(&self->base) ? calloc(count + 1, size) : NULL;

@@ -2,7 +2,7 @@
 #include "providers/md/common/bonded.h"
 #include "providers/md/cuda/upload.h"
 
-_Static_assert(CUBRIDGE_MD_MAX_ATOMS <= 1 << REF_ATOM_BITS, "a corner holds an atom");
+_Static_assert(CUBRIDGE_MD_MAX_ATOMS <= 1 << REF_ATOM_BITS, "a reference holds an atom");
 _Static_assert(BATCH_REFS <= 1 << (32 - REF_ATOM_BITS), "and a place");
 
 /* All lists share these arrays, which are filled on the host for their twins on the device. */
@@ -38,7 +38,7 @@ static int compare_keys(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* Gives each corner its place, and returns the number of runs. */
+/* Gives each reference its place, and returns the number of runs. */
 static uint8_t find_runs(uint32_t *refs, uint32_t count, uint8_t *run_ends)
 {
     uint32_t keys[BATCH_REFS];

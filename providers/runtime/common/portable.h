@@ -24,8 +24,8 @@
 #define QUOTE(text) #text
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
-/* The unit of every sum. It is unsigned so that partial sums may wrap, and it is spelled as CUDA's
- * atomics spell it. */
+/* Every fixed-point sum is one of these. It is unsigned so that partial sums may wrap, and it is
+ * spelled as CUDA's atomics spell it. */
 typedef unsigned long long cbr_word;
 
 CBR_INLINE int bit_length(cbr_word word)

@@ -1,8 +1,5 @@
-/* The floating-point type of a source that is compiled once for each CBR_PRECISION, 32 and 64.
- *
- * Those of force assembly use only IEEE addition, multiplication, rounding and conversion, which
- * every processor answers alike. They are compiled without fused multiply-add, and keep subnormals.
- */
+/* The floating-point type of a source that is compiled once for each CBR_PRECISION, 32 and 64. A
+ * number's level is its biased exponent. */
 #ifndef PROVIDERS_RUNTIME_COMMON_REAL_H
 #define PROVIDERS_RUNTIME_COMMON_REAL_H
 

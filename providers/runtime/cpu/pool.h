@@ -13,7 +13,7 @@ typedef struct worker_id {
 
 typedef void pool_task(void *context, worker_id worker);
 
-/* For up to `capacity` workers. Starts no thread yet. NULL if memory is short. */
+/* Makes a pool for up to `capacity` workers, with no thread yet. Returns NULL without memory. */
 thread_pool *cbr_pool_create(int capacity);
 
 /* Creates one for `owner`, whose status gets any failure. */

@@ -1,4 +1,4 @@
-/* Working together: the lanes of a warp, and the team of blocks that share a blockIdx.y. */
+/* Reductions within a warp, and cooperation among the blocks along x, which share a blockIdx.y. */
 #ifndef PROVIDERS_RUNTIME_CUDA_GRID_CUH
 #define PROVIDERS_RUNTIME_CUDA_GRID_CUH
 
@@ -44,9 +44,9 @@ CBR_INLINE void add_to_global(cbr_word *sum, cbr_word term)
 #endif
 }
 
-/* Waits for the whole team, which must be resident. Unlike a grid-wide barrier, it lets each team
- * go its own way. The arrivals add up to 2^31, so the last one flips the counter's top bit and
- * leaves the rest at zero, ready for the next use. */
+/* Waits for all blocks along x, which must be resident. Unlike a grid-wide barrier, it lets each
+ * blockIdx.y go on by itself. The arrivals add up to 2^31, so the last one flips the counter's top
+ * bit and leaves the rest at zero, ready for the next use. */
 CBR_INLINE void barrier_along_x(unsigned *counter)
 {
     constexpr unsigned TOP_BIT = 1U << 31;

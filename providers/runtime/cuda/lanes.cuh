@@ -16,7 +16,7 @@ CBR_INLINE int warp_in_block()
     return int(threadIdx.x / WARP_SIZE);
 }
 
-/* Of the lanes in a ballot, how many come before this one. */
+/* Returns how many of the lanes in a ballot come before this one. */
 CBR_INLINE int count_before(unsigned ballot)
 {
     return __popc(ballot & ((1U << lane_index()) - 1));

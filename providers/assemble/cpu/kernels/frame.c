@@ -1,5 +1,7 @@
-/* A frame from start to finish: predict the scales, sum, sum again if the prediction was bad, and
- * write. Floating-point work is done in the pool's tasks alone, for the sake of their rounding. */
+/* Force assembly on the CPU: a scatter-add in fixed point. A sample predicts the scales, and each
+ * worker adds a range of chunks to the atoms' integer sums, through a cache of its own. If the
+ * prediction was bad they sum again; then the sums become floats. Floating-point work is done in
+ * the pool's tasks alone, since those have the default rounding. */
 #include "providers/assemble/cpu/kernels/job.h"
 
 static void clear_sums(void *context, worker_id worker)
@@ -71,7 +73,7 @@ static void sum_within_bounds(frame_job *job)
     run_and_merge(job, KERNEL_NAME(accumulate));
 }
 
-/* Returns whether the census changed a bound. */
+/* Returns whether the histogram changed a bound. */
 static bool settle_bounds(frame_job *job)
 {
     bool changed = false;

@@ -1,4 +1,4 @@
-/* One frame's work, as its workers share it. Compiled for each precision and instruction set. */
+/* One frame's work, as its workers share it in each precision and instruction set. */
 #ifndef PROVIDERS_ASSEMBLE_CPU_KERNELS_JOB_H
 #define PROVIDERS_ASSEMBLE_CPU_KERNELS_JOB_H
 

@@ -202,7 +202,7 @@ static void add_chunk(const chunk_terms *chunk, const term_scales *scales, sum_t
         add_slots(chunk, scales, target, FORCE_ONLY, virial);
 }
 
-/* Terms beyond a predicted bound make nonsense. The census then has the sums thrown away. */
+/* Terms beyond a predicted bound make nonsense, but the histogram then has the sums made again. */
 void KERNEL_NAME(accumulate)(void *context, worker_id worker)
 {
     const frame_job *job = context;

@@ -1,4 +1,7 @@
-/* Force assembly on the GPU: one kernel that goes through the phases of assemble_phase. */
+/* Force assembly on the GPU: a scatter-add in fixed point, as the phases of one cooperative launch.
+ * A sample of the input predicts the scales. Then each warp takes a chunk of 32 slots at a time,
+ * and adds its terms to the atoms' 64-bit sums with atomics, whose order leaves no trace in
+ * integers. If the prediction was bad the sum is made again. Last, the sums become floats. */
 #include "providers/assemble/cuda/kernels/pass.cuh"
 #include "providers/assemble/cuda/kernels/plan.cuh"
 #include "providers/assemble/cuda/kernels/results.cuh"

@@ -1,5 +1,5 @@
-/* Reading a chunk, one slot to a lane. Loads are kept apart from their use, so that the next chunk
- * can be on its way while this one is scattered. */
+/* A lane reads one slot of a chunk. Loads are kept apart from their use, so that the next chunk is
+ * in flight while this one is scattered. A register spill undoes that: check -Xptxas -v. */
 #ifndef PROVIDERS_ASSEMBLE_CUDA_KERNELS_LOAD_CUH
 #define PROVIDERS_ASSEMBLE_CUDA_KERNELS_LOAD_CUH
 

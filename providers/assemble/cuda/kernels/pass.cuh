@@ -13,8 +13,8 @@ struct warp_tally {
 
 static_assert((int)warp_tally::WORDS <= BLOCK_THREADS, "a thread merges one word of the tallies");
 
-/* In each round the team takes consecutive chunks, which keeps the sums that it adds to in cache.
- * A block's warps change places, or one could be left with the empty end of every row. */
+/* In each round a frame's blocks take consecutive chunks, which keeps their sums in cache. A
+ * block's warps change places, or one could be left with the empty end of every row. */
 CBR_INLINE uint32_t chunk_in_round(uint32_t round)
 {
     return (round * gridDim.x + blockIdx.x) * BLOCK_WARPS + (warp_in_block() + round) % BLOCK_WARPS;
@@ -30,7 +30,7 @@ CBR_INLINE void count_chunk(warp_tally &tally, const slot_terms &terms)
                          quantity == FORCE ? force : virial);
 }
 
-/* Terms beyond a predicted bound saturate. The census then has the sums thrown away. */
+/* Terms beyond a predicted bound saturate, but the histogram then has the sums made again. */
 template <assemble_outputs Outputs>
 CBR_INLINE void sum_chunks(const frame_view &frame, const frame_sums &sums, pair_queue &queue,
                            warp_tally &tally, cbr_word *faulty_slot)

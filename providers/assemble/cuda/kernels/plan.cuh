@@ -1,5 +1,5 @@
-/* Choosing a frame's scales. Each block derives them from the ledger for itself, and as all read
- * the same numbers, all take the same turns. */
+/* Each block derives the frame's scales from its frame_state. As all read the same numbers, all go
+ * through the same phases. */
 #ifndef PROVIDERS_ASSEMBLE_CUDA_KERNELS_PLAN_CUH
 #define PROVIDERS_ASSEMBLE_CUDA_KERNELS_PLAN_CUH
 
@@ -42,7 +42,7 @@ CBR_INLINE int predict_bound(const uint16_t *sample, uint32_t chunks)
     return predicted_bound(top, warp_sum(weight), chunks);
 }
 
-/* A lane's share of the census's bound. */
+/* Returns the bound that follows from this lane's bins of the histogram. */
 CBR_INLINE int bound_of_bins(const cbr_word *histogram)
 {
     int bound = 0;
@@ -52,7 +52,7 @@ CBR_INLINE int bound_of_bins(const cbr_word *histogram)
     return bound;
 }
 
-/* One warp for each quantity, and one more for the faults, so that their loads overlap. */
+/* Each quantity has a warp, and the faults have one more, so that their loads overlap. */
 CBR_INLINE void update_plan(frame_plan &plan, const frame_view &frame, const frame_state &state,
                             bool has_histogram)
 {

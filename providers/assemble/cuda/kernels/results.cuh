@@ -1,4 +1,4 @@
-/* From a frame's sums to the caller's arrays, or to a fault. */
+/* A frame's sums become the caller's arrays, or a fault. */
 #ifndef PROVIDERS_ASSEMBLE_CUDA_KERNELS_RESULTS_CUH
 #define PROVIDERS_ASSEMBLE_CUDA_KERNELS_RESULTS_CUH
 
@@ -40,7 +40,7 @@ CBR_INLINE void write_results(const frame_view &frame, const frame_sums &sums, b
     });
 }
 
-/* Called by one thread for each frame. Frames finish in any order, so the last to do so picks the
+/* One thread calls this for each frame. Frames finish in any order, so the last to do so picks the
  * batch's earliest fault. */
 CBR_INLINE void record_fault(const assemble_launch &launch, assemble_fault fault)
 {

@@ -1,9 +1,11 @@
-/* A block of centres: their descriptors, and from the fitting net's gradient that of each slot. The
- * vector lanes run along the embedding's outputs. */
+/* Inference on the CPU, for a block of centres of one type. Each centre's neighbours go through the
+ * tabulated embedding into its descriptor, with the vector lanes along the embedding's outputs. The
+ * fitting net takes the whole block as matrix products, and backpropagation gives each slot's
+ * gradient. It looks the embedding up again, so that no slot's outputs are stored. */
 #include "providers/infer/common/environment.h"
 #include "providers/infer/cpu/kernels/fitting.h"
 
-/* One centre. Each of the arrays of lanes has `stride` numbers. */
+/* This is one centre's view of the job. Each of its arrays of lanes has `stride` numbers. */
 typedef struct centre_work {
     const infer_job *job;
     const infer_section *sections;
@@ -75,7 +77,7 @@ static void describe_centre(const centre_work *self, real *descriptor)
             *descriptor++ = real4_dot(self->moments[m], self->moments[n]);
 }
 
-/* Summed in ROW_GRAIN lanes, and then across them, on every instruction set. */
+/* Every instruction set sums in ROW_GRAIN lanes and then across them, so all round alike. */
 CBR_INLINE real4 row_gradient(const centre_work *self, real4 row)
 {
     real sums[4][ROW_GRAIN] = {{0}};

@@ -291,8 +291,7 @@ INFER_KERNEL(infer_backpropagate)
     const centre_view own = view_centre(launch);
     real4 *moments = moments_of(launch, own);
     real4 *by_moments = moments + padded(model.width);
-    /* The first few read a column of the descriptor's gradients, which the others bring to cache.
-     */
+    /* The first few read a column of the descriptor's gradients, which the others have cached. */
     for (int32_t m = model.width / WARP_SIZE * WARP_SIZE + lane_index(); m >= 0; m -= WARP_SIZE)
         if (m < model.width)
             by_moments[m] = moment_gradient(&model, moments, descriptor_of(launch, own), m);

@@ -6,7 +6,7 @@ struct element {
     int32_t column;
 };
 
-/* Of an array by row that is `width` wide. False for padding, and past the end. */
+/* Finds this thread's element in rows of `width`. Returns false for padding, and past the end. */
 CBR_INLINE bool find_element(const infer_launch &launch, int32_t width, element &own)
 {
     unsigned stride = unsigned(padded(width));

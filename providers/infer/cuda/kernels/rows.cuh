@@ -1,4 +1,5 @@
-/* A centre's row: its nearest neighbours of each type. */
+/* A warp fills a centre's row with its nearest neighbours of each type. It compacts the atoms
+ * within the cutoff by ballots, and then sorts them by counting each one's rank. */
 #include "providers/infer/cuda/kernels/common.cuh"
 
 struct candidate_list {
@@ -31,7 +32,7 @@ CBR_INLINE void search_range(const infer_launch &launch, const centre_view &own,
     }
 }
 
-/* The lanes work out a run each, and then all search one run after another. */
+/* The lanes work out a range each, and then all search one range after another. */
 CBR_INLINE void find_candidates(const infer_launch &launch, const centre_view &own,
                                 candidate_list &found)
 {

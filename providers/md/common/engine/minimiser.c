@@ -78,7 +78,7 @@ static bool restore_lengths(const md_shape *shape, vec3 *places)
     return false;
 }
 
-/* Returns the first atom of a unit that could not be restored, or -1. */
+/* Returns the first atom of a constraint group that could not be restored, or -1. */
 static int32_t restore_constraints(const minimiser *self, vec3 *positions)
 {
     const md_model *model = &self->engine->model;

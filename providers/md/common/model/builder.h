@@ -17,7 +17,7 @@ typedef struct md_builder {
 #define REJECT(builder, ...) \
     FAIL_BUILD(builder, CUBRIDGE_INVALID_ARGUMENT, "correct the system", __VA_ARGS__)
 
-/* Zeroed arrays, which may be empty. The first lasts as long as the model. */
+/* These give zeroed arrays, which may be empty. Those that are kept last as long as the model. */
 void *cbr_md_keep(md_builder *builder, size_t count, size_t size);
 void *cbr_md_scratch(md_builder *builder, size_t count, size_t size);
 void *cbr_md_keep_copy(md_builder *builder, const void *items, size_t count, size_t size);

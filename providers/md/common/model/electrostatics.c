@@ -6,7 +6,7 @@
 /* The short series is used if it leaves out less than this, relative to its value at r = 0. */
 #define SERIES_TOLERANCE 3e-7
 
-/* In the fast mode it may also leave out this share of the Ewald tolerance. */
+/* In the fast mode the short series may also leave out this share of the Ewald tolerance. */
 #define FAST_SERIES_SHARE 0.005
 
 static bool build_reaction_field(md_builder *builder, const cubridge_md_nonbonded *given,
@@ -52,8 +52,8 @@ static int fit_series(double (*share)(double, double), double alpha, double cuto
     if (fabs(weights[terms]) > tolerance * at_zero)
         terms = MD_LONG_SERIES;
 
-    /* Each polynomial in powers of t, from T(n + 1) = 2 t T(n) - T(n - 1). A weight that is only
-     * rounding error would be magnified by its polynomial's large coefficients. */
+    /* Each polynomial is expanded by T(n + 1) = 2 t T(n) - T(n - 1). A weight that is only rounding
+     * error would be magnified by its polynomial's large coefficients. */
     double powers[MD_LONG_SERIES][MD_LONG_SERIES] = {{1}, {0, 1}};
     double sums[MD_LONG_SERIES] = {0};
     for (int n = 0; n < terms && fabs(weights[n]) > 1e-10 * at_zero; n++) {

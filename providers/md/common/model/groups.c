@@ -91,8 +91,8 @@ static bool leads_triangle(const grouping *self, int32_t atom)
     return true;
 }
 
-/* The class of the unit that this atom leads: 0 for a triangle, and otherwise the star's size.
- * Negative if it leads none. */
+/* Returns the class of the group that this atom leads: 0 for a triangle, and otherwise the star's
+ * size. It is negative if the atom leads none. */
 static int class_led_by(const grouping *self, int32_t atom)
 {
     if (self->builder->model->masses[atom] == 0)

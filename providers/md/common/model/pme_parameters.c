@@ -8,7 +8,7 @@
 
 enum { MIN_GRID = PME_ORDER + 1, MAX_GRID = 4096, MAX_GRID_POINTS = 1 << 30 };
 
-/* Of alpha times the cutoff. The long series still reaches single precision there. */
+/* Up to this product of alpha and the cutoff, the long series reaches single precision. */
 #define MAX_SCREENING 5.5
 
 typedef struct pme_rule {
@@ -47,8 +47,8 @@ static double usual_spacing(double tolerance)
     return 1.5 * pow(tolerance, 0.2);
 }
 
-/* Fitted to water. The mesh's error grows as the fifth power of a fine spacing, and as about the
- * eighth of a coarse one. */
+/* The constants are fitted to water. The mesh's error grows as the fifth power of a fine spacing,
+ * and as about the eighth of a coarse one. */
 static double fast_spacing(double tolerance)
 {
     return fmin(1.96 * pow(tolerance, 0.2), 1.11 * pow(tolerance, 0.125));

@@ -5,7 +5,7 @@
 
 enum { MAX_PARENTS = 10000, MAX_LEVELS = 32, NOT_YET = MAX_LEVELS + 1 };
 
-/* Zero if the kind cannot have that many parents. */
+/* Returns zero if the kind cannot have that many parents. */
 static int weight_count(const cubridge_md_site *site)
 {
     int parents = site->parent_count;

@@ -1,4 +1,6 @@
-/* Lists one cluster's neighbours. */
+/* Lists one cluster's j-atoms. The columns within the list's radius each give a strip of slots,
+ * which are tested against the eight i-atoms a vector at a time. Exclusions are looked up only for
+ * a j-atom whose index lies within the span of an i-atom's excluded partners. */
 #include "providers/md/cpu/simulation.h"
 
 enum { LANES = 16 }; /* the list's arrays by slot have this much room beyond their end */
@@ -31,8 +33,7 @@ static void measure_cluster(row_search *row)
         row->spans[i] = span_of_exclusions(row->exclusions, list->atoms[cluster->first_slot + i]);
 }
 
-/* For LANES slots from `first`: which of the cluster's atoms are near, and which may be excluded.
- */
+/* Finds, for LANES slots from `first`, which i-atoms are near and which may be excluded. */
 CBR_INLINE void test_slots(const row_search *row, int32_t first, const float shift[3],
                            uint32_t *restrict near, uint32_t *restrict suspects)
 {

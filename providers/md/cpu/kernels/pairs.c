@@ -1,5 +1,6 @@
-/* The forces between a cluster and its row. Neighbours are gathered into vector lanes once, and
- * then meet each of the cluster's atoms in turn. */
+/* The short-range pair forces on the CPU. A row's j-atoms are gathered into vector lanes once, and
+ * each block of 16 then interacts with each of the cluster's i-atoms in turn, without a branch. The
+ * lanes are summed in a fixed order, so every instruction set gives the same bits. */
 #include "providers/md/common/pair.h"
 #include "providers/md/cpu/simulation.h"
 

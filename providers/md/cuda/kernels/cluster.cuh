@@ -17,8 +17,8 @@ CBR_INLINE int atom_in_cluster()
     return lane_index() % CLUSTER_ATOMS;
 }
 
-/* A cluster's atoms take their seats with those first that feel Lennard-Jones. In water that leaves
- * half of the seats with Coulomb alone to compute. A mask has a bit for each seat. */
+/* The i-atoms are ordered with those first that feel Lennard-Jones. In water that leaves half of
+ * them with Coulomb alone to compute. A mask has a bit for each i-atom, in this order. */
 struct i_order {
     int i_index; /* of this lane's atom */
     int with_lj;
@@ -32,7 +32,7 @@ CBR_INLINE i_order order_i_atoms(const md_launch &launch, md_lj_params lj)
     return {with_lj ? ahead : __popc(front) + atom_in_cluster() - ahead, __popc(front)};
 }
 
-/* The shell that lies this far beyond the cutoff. */
+/* Returns the shell that lies this far beyond the cutoff. */
 CBR_INLINE int shell_at(float beyond, float buffer)
 {
     return min(max(__float2int_rd(beyond * (ROW_SHELLS / buffer)), 0), ROW_SHELLS - 1);

@@ -31,8 +31,8 @@ CBR_INLINE void prefetch([[maybe_unused]] const void *address)
 #endif
 }
 
-/* For a value that is the same in every lane. Once the compiler knows that, it can keep constants
- * in uniform registers across loops that depend on the value. */
+/* `value` must be the same in every lane. Once the compiler knows that, it can keep constants in
+ * uniform registers across loops that depend on the value. */
 template <typename T> CBR_INLINE T uniform(T value)
 {
     return __shfl_sync(ALL_LANES, value, 0);
@@ -47,7 +47,7 @@ template <typename T> CBR_INLINE T warp_sum(T value)
     return value;
 }
 
-/* Of each group of WIDTH lanes. A NaN loses to a number. */
+/* Returns the maximum over each group of WIDTH lanes. A NaN loses to a number. */
 template <int WIDTH = WARP_SIZE, typename T> CBR_INLINE T warp_max(T value)
 {
     UNROLLED

@@ -1,4 +1,5 @@
-/* What PME does to its whole grid, but for the transforms. */
+/* PME's convolution on the GPU. The fixed-point charge grid becomes floats for cuFFT. Between the
+ * two transforms, a thread multiplies one entry of the spectrum by the influence function. */
 #include "providers/md/cuda/kernels/common.cuh"
 
 /* Integers wrap silently, but a smooth excess leaves some point between this and its negative. */

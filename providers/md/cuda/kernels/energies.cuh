@@ -15,7 +15,7 @@ MD_KERNEL(md_collect_forces, DEFAULT_THREADS)
             alarms.force_fault | alarms.motion_fault ? vec3_of(NAN, NAN, NAN) : force;
 }
 
-/* A block for each segment, which it leaves zeroed. */
+/* A block sums each segment, and leaves it zeroed. */
 MD_KERNEL(md_sum_energies, REDUCE_THREADS)
 {
     double *partials = launch.partial_energies;

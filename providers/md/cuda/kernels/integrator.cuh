@@ -1,16 +1,18 @@
-/* The end of a step. A block has a squad of units.
+/* The integrator. One kernel kicks, constrains and moves the atoms, as common/motion.h describes,
+ * sums their momentum, and checks whether the pair list is still valid.
  *
- * A thread has one atom, so that neighbouring threads read and write neighbouring words. Only the
- * constraints need a whole unit: the first threads each solve one, in shared memory. */
+ * A block has a batch of constraint groups, and a thread has one atom, so that neighbouring threads
+ * read and write neighbouring words. Only the constraints need a whole group: the first threads
+ * each solve one, in shared memory. */
 #include "providers/md/common/groups.h"
 #include "providers/md/cuda/kernels/positions.cuh"
 
-/* On a multiprocessor. The largest stars would take three times the registers of the rest. */
+/* This many blocks must fit a multiprocessor, or the largest stars would triple the registers. */
 constexpr int MOVE_BLOCKS = 8;
 
 constexpr int MOVE_WARPS = MOVE_THREADS / WARP_SIZE;
 
-/* In shared memory, which leaves the registers to the constraints. */
+/* A batch's state is in shared memory, which leaves the registers to the constraints. */
 struct batch_state {
     md_thread_atom thread_atoms[MOVE_THREADS];
     list_record record[MOVE_THREADS];
@@ -23,7 +25,7 @@ struct batch_state {
     int64_t step;
 };
 
-/* Calls action(shape, kind, size, the first atom's thread) for each unit, with a constant kind and
+/* Calls action(shape, kind, size, the first atom's thread) for each group, with a constant kind and
  * size. All threads call this. */
 template <typename Action>
 CBR_INLINE void for_each_group(const md_launch &launch, md_group_batch batch,
@@ -46,7 +48,7 @@ CBR_INLINE void constrain_all_velocities(const md_launch &launch, md_group_batch
     });
 }
 
-/* A unit whose constraints fail stays where it is. */
+/* A group whose constraints fail stays where it is. */
 CBR_INLINE void constrain_all_moves(const md_launch &launch, md_group_batch batch,
                                     batch_state &state, double tolerance)
 {
@@ -60,7 +62,7 @@ CBR_INLINE void constrain_all_moves(const md_launch &launch, md_group_batch batc
     });
 }
 
-/* One atomic operation of each kind for the block, since all blocks' go to the same words. */
+/* A block makes one atomic operation of each kind, since all blocks' go to the same words. */
 CBR_INLINE void report_totals(const md_launch &launch, batch_state &state,
                               const cbr_word (&momentum)[3], float displacement)
 {
@@ -112,7 +114,7 @@ CBR_INLINE void kick(const md_launch &launch, md_group_batch batch, md_thread_at
     state.intended[threadIdx.x] = thermal_noise(motion, step, own.atom, inverse_mass);
 }
 
-/* The unit's first atom may be another warp's, which may not have reached shared memory yet. */
+/* The group's first atom may be another warp's, which may not have reached shared memory yet. */
 CBR_INLINE void note_group_fault(const md_launch &launch, md_fault_kind kind, md_group_batch batch)
 {
     int first = thread_index() - int(threadIdx.x % batch.size);

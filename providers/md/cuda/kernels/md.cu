@@ -1,4 +1,4 @@
-/* The kernels of molecular dynamics. md/step.c says in which order they run. */
+/* The kernels of molecular dynamics. md/cuda/step.c says in which order they run. */
 #include "providers/md/cuda/kernels/convolution.cuh"
 #include "providers/md/cuda/kernels/energies.cuh"
 #include "providers/md/cuda/kernels/integrator.cuh"

@@ -1,7 +1,10 @@
-/* From the atoms to PME's grid, and back. */
+/* PME's spreading and gathering. A block has one tile of the grid, and a thread one atom at a time.
+ * Spreading adds the charge to 5 x 5 x 5 points of the tile with B-spline weights, in fixed point
+ * so that the atomics' order does not matter, and then adds the tile to the grid. Gathering loads
+ * the tile's potential, and takes the force from the same points with the splines' slopes. */
 #include "providers/md/cuda/kernels/tiles.cuh"
 
-/* On a multiprocessor. */
+/* This many blocks must fit a multiprocessor, which caps a thread's registers. */
 constexpr int TILE_BLOCKS = 4;
 
 /* `sum_at(i, j, k)` is the address of a point's sum. The rare copy for the grid keeps its outer

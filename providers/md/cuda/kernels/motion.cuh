@@ -43,7 +43,7 @@ MD_KERNEL(md_spread_site_forces, DEFAULT_THREADS)
                                        launch.positions, &launch.space->box, force, parent)));
 }
 
-/* A warp for each molecule. A search always follows. */
+/* A warp takes each molecule. A search always follows. */
 MD_KERNEL(md_scale_molecules, DEFAULT_THREADS)
 {
     const md_csr &molecules = launch.molecules;

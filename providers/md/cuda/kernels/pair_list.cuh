@@ -1,7 +1,10 @@
-/* The end of the search: a warp lists the row of one cluster at a time. */
+/* The pair list on the GPU. A warp builds the row of one cluster at a time. Each column within the
+ * list's radius gives a strip of slots, and those are dealt out evenly to the lanes. A lane tests
+ * its j-atom against the eight i-atoms, and ballots compact the survivors in a fixed order. The row
+ * is sorted into shells by distance, so that the pair loop can stop early. */
 #include "providers/md/cuda/kernels/cluster.cuh"
 
-/* Entries beyond the first shell wait to be sorted. Any that find no room join the first. */
+/* Entries beyond the first shell are deferred, to be sorted. Any without room join the first. */
 constexpr int MAX_DEFERRED = 384;
 
 struct alignas(8) deferred_entry {
@@ -9,9 +12,9 @@ struct alignas(8) deferred_entry {
     uint16_t mask, shell;
 };
 
-/* In shared memory. */
+/* Each warp has one of these in shared memory. */
 struct row_scratch {
-    md_anchor anchors[CLUSTER_ATOMS]; /* by seat, as are the next two */
+    md_anchor anchors[CLUSTER_ATOMS]; /* by i-atom, as are the next two */
     md_exclusion_bits windows[CLUSTER_ATOMS];
     uint32_t ranks[CLUSTER_ATOMS];
     deferred_entry deferred[MAX_DEFERRED];
@@ -24,7 +27,7 @@ struct row_search {
     rvec places[CLUSTER_ATOMS];
     uint32_t span_starts[CLUSTER_ATOMS];
     uint32_t longest_span;
-    uint32_t i_mask; /* that hold an atom */
+    uint32_t i_mask; /* the i-atoms that are not padding */
     bool is_wide;
     float reach, buffer;
     size_t start;
@@ -69,8 +72,8 @@ CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, row_sc
         row.span_starts[i] = scratch.windows[i].span.first;
     }
     row.longest_span = warp_max<CLUSTER_ATOMS>(window.span.length);
-    row.i_mask =
-        __ballot_sync(ALL_LANES, own.atom != NO_ATOM) & WHOLE_CLUSTER; /* padding is last */
+    /* Padding comes last in either order. */
+    row.i_mask = __ballot_sync(ALL_LANES, own.atom != NO_ATOM) & WHOLE_CLUSTER;
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
         row.is_wide |= row.cluster.high[axis] - row.cluster.low[axis] > cells.reach;
@@ -93,7 +96,7 @@ CBR_INLINE float square_to_i_atom(const row_search &row, int i_index, rvec place
     return rvec_dot(apart, apart);
 }
 
-/* False for most, which then meet every seat. */
+/* Most j-atoms need no mask, and interact with every i-atom. */
 CBR_INLINE bool needs_mask(const row_search &row, const candidate &other)
 {
     uint32_t into_span = ~0U;
@@ -128,7 +131,7 @@ CBR_INLINE uint32_t i_atoms_allowed(const md_list_arrays &list, const row_search
     return ~barred;
 }
 
-/* The pair loop's coordinates wrap round, so a very distant seat could seem near to it. */
+/* The pair loop's coordinates wrap round, so a very distant i-atom could seem near to it. */
 CBR_INLINE uint32_t i_atoms_in_reach(const row_search &row, rvec place)
 {
     uint32_t near = 0;
@@ -173,11 +176,11 @@ CBR_INLINE void consider(const md_list_arrays &list, row_search &row, const cand
     append(list, row, mask && !defers, other.entry, mask);
 }
 
-/* The strips of a warp's lanes, end to end. */
+/* The strips of a warp's lanes are laid end to end by a prefix sum. */
 struct strip_scan {
     int32_t through; /* the slots up to the end of this lane's */
     int32_t total;
-    uint32_t base; /* plus an index into the run, an entry of this lane's */
+    uint32_t base; /* plus an index into them all, an entry of this lane's */
 };
 
 CBR_INLINE uint32_t entry_at(const strip_scan &scan, int32_t index)
@@ -222,8 +225,8 @@ CBR_INLINE unsigned lanes_in_shell(const unsigned (&bits)[4], int shell)
            (shell & 4 ? bits[2] : ~bits[2]);
 }
 
-/* A stable counting sort of the entries that wait, in which lane s counts shell s. One pass finds
- * the shells' sizes, and the next the entries' places. Returns `count` plus those of the shell. */
+/* Sorts the deferred entries by a stable counting sort, in which lane s counts shell s. One pass
+ * finds the shells' sizes, and the next the places. Returns `count` plus those of the shell. */
 template <bool PLACES>
 CBR_INLINE int32_t count_shells(const md_list_arrays &list, const row_search &row, int32_t count)
 {

@@ -1,5 +1,5 @@
-/* The pair loop. A warp has one cluster, whose eight atoms every lane reads from shared memory, and
- * whose forces every lane sums in registers. Each lane takes one neighbour at a time. */
+/* The pair loop. A warp has one cluster, whose eight i-atoms every lane reads from shared memory,
+ * and whose forces every lane sums in registers. Each lane takes one j-atom at a time. */
 #ifndef PROVIDERS_MD_CUDA_KERNELS_PAIR_LOOP_CUH
 #define PROVIDERS_MD_CUDA_KERNELS_PAIR_LOOP_CUH
 
@@ -25,8 +25,8 @@ struct i_cluster {
     int32_t length;
     float nm_per_fixed;
     md_fixed3 origin;
-    uint32_t i_mask; /* in this pass */
-    i_atom *atoms;   /* by seat */
+    uint32_t i_mask; /* the i-atoms of this pass */
+    i_atom *atoms;   /* in the order of order_i_atoms() */
     rvec forces[CLUSTER_ATOMS];
     double lennard_jones, coulomb;
 };
@@ -60,7 +60,7 @@ CBR_INLINE md_lj_pair lj_of(const md_launch &launch, md_lj_params own, md_lj_par
     return mixed_lj(sigma, own.mixed.depth * other.mixed.depth, per_square);
 }
 
-/* `value` if the seat is in the mask and the pair within the cutoff, and otherwise zero. */
+/* Returns `value` if the i-atom is in the mask and within the cutoff, and otherwise zero. */
 CBR_INLINE float if_it_counts(float value, uint32_t mask, int i_index, float square, float limit)
 {
 #ifdef __CUDA_ARCH__
@@ -76,7 +76,7 @@ CBR_INLINE float if_it_counts(float value, uint32_t mask, int i_index, float squ
 #endif
 }
 
-/* Returns the force on the neighbour. Only the first DISPERSIVE seats feel Lennard-Jones. */
+/* Returns the force on the j-atom. Only the first WITH_LJ i-atoms feel Lennard-Jones. */
 template <int VARIANT, bool TABLED, int WITH_LJ>
 CBR_INLINE rvec compute_pairs(const md_launch &launch, i_cluster &own, const j_atom &other)
 {
@@ -130,7 +130,7 @@ CBR_INLINE void walk_row(const md_launch &launch, i_cluster &own)
     for (int i = 0; i < CLUSTER_ATOMS; i++)
         own.forces[i] = {};
 
-    /* Entries are read a round ahead. Other warps hide the wait for their atoms. */
+    /* Entries are read a round ahead. Their atoms need not be: other warps hide that wait. */
     const uint32_t *entries = list.entries + own.start + lane_index();
     const uint8_t *masks = list.masks + own.start + lane_index();
     uint32_t entry = __ldcs(entries), mask = __ldcs(masks);
@@ -138,7 +138,7 @@ CBR_INLINE void walk_row(const md_launch &launch, i_cluster &own)
         j_atom other = fetch(launch, entry, mask & own.i_mask);
         entry = __ldcs(entries += WARP_SIZE);
         mask = __ldcs(masks += WARP_SIZE);
-        /* Keeps the compiler from holding the seats in 48 more registers. */
+        /* This keeps the compiler from holding the i-atoms in 48 more registers. */
         __syncwarp();
         add_to_slot(launch, other.slot,
                     compute_pairs<VARIANT, TABLED, WITH_LJ>(launch, own, other));

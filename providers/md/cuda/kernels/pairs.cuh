@@ -1,16 +1,18 @@
-/* The pair kernels: what comes before and after the loop over a cluster's row.
+/* The short-range pair forces on the GPU. A warp loads a cluster's i-atoms, cuts its row to the
+ * shells that can have come within the cutoff, and runs the pair loop. It then reduces the i-atoms'
+ * forces across its lanes. All forces are added to fixed-point sums with atomics.
  *
  * Coordinates become floats only as differences from one of the cluster's atoms, which costs few
  * digits while the others are near it. A cluster that is less compact takes more than one pass. */
 #include "providers/md/cuda/kernels/pair_loop.cuh"
 
-/* On a multiprocessor: enough warps to hide the wait for each round's atoms. */
+/* This many blocks fit a multiprocessor: enough warps to hide the wait for each round's atoms. */
 constexpr int pair_blocks(int variant)
 {
     return variant < PAIRS_PRECISE ? 10 : 8;
 }
 
-/* In quanta, along each axis: the reach of one pass. It is 1 nm as a rule. */
+/* A pass takes the i-atoms this near its origin along each axis, in fixed point: 1 nm as a rule. */
 constexpr uint32_t PASS_REACH = 1 << 26;
 
 CBR_INLINE rvec from_partner(rvec value, int distance)
@@ -41,8 +43,8 @@ CBR_INLINE rvec sum_across_lanes(rvec (&forces)[CLUSTER_ATOMS])
     return rvec_add(sum, from_partner(sum, 1));
 }
 
-/* Two atoms have come closer by no more than the sum of their ways from their anchors, so the outer
- * shells are still beyond the cutoff. To leave them out changes no bit: they would add zeros. */
+/* Two atoms have come closer by no more than the sum of their displacements, so the outer shells
+ * are still beyond the cutoff. To leave them out changes no bit: they would add zeros. */
 CBR_INLINE int32_t length_in_reach(const md_launch &launch, int32_t cluster, md_fixed3 place,
                                    const md_anchor &anchor)
 {
@@ -86,7 +88,7 @@ struct lane_atom {
     i_order order;
 };
 
-/* Chooses an origin among the members that are `left`, and takes those near it out of them. */
+/* Chooses an origin among the i-atoms that are `left`, and takes those near it out of them. */
 CBR_INLINE void begin_pass(i_cluster &own, const lane_atom &mine, unsigned &left)
 {
     const int middle = CLUSTER_ATOMS / 2;
@@ -174,7 +176,7 @@ PAIR_KERNELS(switched, PAIRS_SWITCHED)
 PAIR_KERNELS(precise, PAIRS_PRECISE)
 PAIR_KERNELS(with_energy, PAIRS_WITH_ENERGY)
 
-/* For a system that has no pair kernel to do it. */
+/* A system without nonbonded forces has no pair kernel to do this. */
 MD_KERNEL(md_update_progress, DEFAULT_THREADS)
 {
     if (thread_index() == 0)

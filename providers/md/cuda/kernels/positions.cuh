@@ -24,7 +24,7 @@ CBR_INLINE list_record list_record_of(const md_launch &launch, int32_t atom)
     return {launch.list.placements[atom], launch.anchors[atom], launch.charges[atom]};
 }
 
-/* Returns the square of the way from the anchor, for note_displacement(). */
+/* Returns the squared displacement from the anchor, for note_displacement(). */
 CBR_INLINE float update_posq(const md_launch &launch, const list_record &record, vec3 position)
 {
     if (!launch.list.slot_capacity)

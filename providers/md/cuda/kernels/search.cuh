@@ -1,11 +1,12 @@
-/* The search's sort of atoms into slots. Its kernels are in every step, and return at once unless
- * it is due.
+/* The neighbour search on the GPU: a counting sort of the atoms into cells, and so into slots and
+ * clusters. It bins the atoms, scans each column's counts, fills the cells, and orders each cell by
+ * index. Its kernels are in every step, and return at once unless a search is due.
  *
  * Columns take their slots in the order in which they ask, which varies. No result does: a
  * cluster's atoms and the order of its row follow from the anchors alone. */
 #include "providers/md/cuda/kernels/cluster.cuh"
 
-/* For a system that is not periodic. */
+/* A system that is not periodic is searched within its bounding box. */
 MD_KERNEL(md_find_bounds, REDUCE_THREADS)
 {
     if (!search_is_due(launch))

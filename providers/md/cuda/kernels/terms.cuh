@@ -1,11 +1,11 @@
-/* All bonded terms, in one kernel. A warp has a batch.
+/* All bonded terms, in one kernel. A warp has a batch of one kind, and a lane has one term.
  *
- * Neighbouring terms share most of their atoms, so a warp first adds up each atom's forces, in a
- * fixed order. That leaves it one atomic addition for about six corners. */
+ * Neighbouring terms share most of their atoms, so a warp sorts its forces by atom in shared memory
+ * and sums each atom's in a fixed order. That leaves one atomic addition for about six forces. */
 #include "providers/md/common/bonded.h"
 #include "providers/md/cuda/kernels/common.cuh"
 
-/* On a multiprocessor. The rare kinds of term would take twice the registers of the common ones. */
+/* This many blocks must fit a multiprocessor, or the rare kinds would double the registers. */
 constexpr int TERM_BLOCKS = 8;
 
 struct alignas(16) atom_force {

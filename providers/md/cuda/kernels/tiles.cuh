@@ -1,8 +1,8 @@
 /* How PME's atoms and grid are divided among blocks.
  *
- * A block has the atoms of one brick, and a copy of the grid around it in shared memory: its tile.
- * The atoms are sorted into bricks only now and then. One that has left its tile since then uses
- * the grid itself, which is slower and gives the same bits. */
+ * The grid is cut into cubic tiles. A block has the atoms of one, and a copy of it in shared
+ * memory, padded with a halo. Atoms are sorted into tiles only now and then. One that has left the
+ * padded tile since then uses the grid itself, which is slower and gives the same bits. */
 #ifndef PROVIDERS_MD_CUDA_KERNELS_TILES_CUH
 #define PROVIDERS_MD_CUDA_KERNELS_TILES_CUH
 
@@ -11,7 +11,7 @@
 enum {
     TILE_MARGIN = 1,
     TILE_HALO = PME_ORDER - 1 + 2 * TILE_MARGIN,
-    PADDED_EDGE = MAX_TILE_EDGE + TILE_HALO, /* of the array; a smaller brick uses less of it */
+    PADDED_EDGE = MAX_TILE_EDGE + TILE_HALO, /* of the array; a smaller tile uses less of it */
     TILE_ROW = PADDED_EDGE + 1,              /* so that rows start in different banks */
     TILE_PLANE = TILE_ROW * PADDED_EDGE,
     TILE_WORDS = TILE_PLANE * PADDED_EDGE
@@ -36,7 +36,7 @@ CBR_INLINE int32_t tile_at(const md_mesh_arrays &mesh, int x, int y, int z)
     return (x * mesh.tile_counts[1] + y) * mesh.tile_counts[2] + z;
 }
 
-/* The bricks have been zeroed. */
+/* The tiles' counts have been zeroed. */
 MD_KERNEL(md_count_tiles, DEFAULT_THREADS)
 {
     const md_mesh_arrays &mesh = launch.mesh;
