@@ -14,8 +14,8 @@ typedef struct md_term_context {
     const double *map_coefficients;
 } md_term_context;
 
-/* The kinds of term in their order, each with its name in messages, its atoms and its parameters.
- * A new kind needs a row here, and its function in evaluate_term(). */
+/* Each kind of term has its name in messages, its atoms and its parameters. A new kind needs a row
+ * here, and its function in evaluate_term(). */
 #define MD_TERMS(X)                               \
     X(CUBRIDGE_MD_BOND, "bond", 2, 2)             \
     X(CUBRIDGE_MD_ANGLE, "angle", 3, 2)           \
@@ -27,19 +27,27 @@ typedef struct md_term_context {
     X(CUBRIDGE_MD_PAIR, "pair", 2, 3)             \
     X(MD_EXCLUSION_TERM, "exclusion", 2, 2)
 
-#define TERM_ATOMS(kind, name, atoms, parameters) (atoms),
-#define TERM_PARAMETERS(kind, name, atoms, parameters) (parameters),
+#define RETURN_ATOMS(id, name, atoms, parameters) \
+    case id:                                      \
+        return atoms;
+#define RETURN_PARAMETERS(id, name, atoms, parameters) \
+    case id:                                           \
+        return parameters;
 
 CBR_INLINE int term_atoms(int kind)
 {
-    const uint8_t counts[MD_TERM_KINDS] = {MD_TERMS(TERM_ATOMS)};
-    return counts[kind];
+    switch (kind) {
+    default:
+        MD_TERMS(RETURN_ATOMS)
+    }
 }
 
 CBR_INLINE int term_parameters(int kind)
 {
-    const uint8_t counts[MD_TERM_KINDS] = {MD_TERMS(TERM_PARAMETERS)};
-    return counts[kind];
+    switch (kind) {
+    default:
+        MD_TERMS(RETURN_PARAMETERS)
+    }
 }
 
 CBR_INLINE vec3 term_separation(vec3 from, vec3 to, const md_box *box)

@@ -82,7 +82,7 @@ typedef struct md_progress {
     int64_t next_step;       /* how many are complete */
     cbr_word momentum[2][3]; /* by the step's parity */
     int32_t must_search;
-    uint32_t max_displacement; /* a float's bits: at least any squared distance from an anchor */
+    uint32_t max_displacement_square; /* a float's bits: an upper bound, from any anchor */
     int32_t slot_count;
     int64_t searches;
 } md_progress;

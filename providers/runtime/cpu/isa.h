@@ -18,12 +18,11 @@ cubridge_status cbr_choose_isa(cpu_isa *isa, error_sink errors);
 
 /* Applies X(enumerator, name, ...) to each set that is compiled. */
 #ifdef __x86_64__
-#define EACH_ISA(X, ...)                   \
-    X(ISA_BASELINE, baseline, __VA_ARGS__) \
-    X(ISA_AVX2, avx2, __VA_ARGS__) X(ISA_AVX512, avx512, __VA_ARGS__)
+#define WIDER_ISAS(X, ...) X(ISA_AVX2, avx2, __VA_ARGS__) X(ISA_AVX512, avx512, __VA_ARGS__)
 #else
-#define EACH_ISA(X, ...) X(ISA_BASELINE, baseline, __VA_ARGS__)
+#define WIDER_ISAS(X, ...)
 #endif
+#define EACH_ISA(X, ...) X(ISA_BASELINE, baseline, __VA_ARGS__) WIDER_ISAS(X, __VA_ARGS__)
 
 /* These declare a kernel's copies in both precisions, and list them for a table by set. */
 #define DECLARE_COPIES(id, isa, type, name) type cbr_##name##_32_##isa, cbr_##name##_64_##isa;

@@ -54,7 +54,7 @@ CBR_INLINE int32_t length_in_reach(const md_launch &launch, int32_t cluster, md_
                                           place, 1 / float(cells.fixed_per_nm));
     float own =
         warp_max<CLUSTER_ATOMS>(anchor.atom == NO_ATOM ? 0 : rvec_dot(displacement, displacement));
-    float closer = sqrtf(own) + sqrtf(__uint_as_float(launch.progress->max_displacement));
+    float closer = sqrtf(own) + sqrtf(__uint_as_float(launch.progress->max_displacement_square));
     return uniform(__shfl_sync(ALL_LANES, end, shell_at(closer, cells.buffer)));
 }
 

@@ -42,7 +42,7 @@ CBR_INLINE float update_posq(const md_launch &launch, const list_record &record,
 /* Floats that are not negative have the order of their bits. */
 CBR_INLINE void note_displacement(const md_launch &launch, float square)
 {
-    atomicMax(&launch.progress->max_displacement, __float_as_uint(square));
+    atomicMax(&launch.progress->max_displacement_square, __float_as_uint(square));
 }
 
 #endif

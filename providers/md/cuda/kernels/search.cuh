@@ -42,7 +42,7 @@ MD_KERNEL(md_bin_atoms, DEFAULT_THREADS)
         return;
     if (thread_index() == 0) {
         launch.progress->slot_count = 0;
-        launch.progress->max_displacement = 0;
+        launch.progress->max_displacement_square = 0;
         launch.progress->searches++;
     }
     const md_cells cells = launch.space->cells;
