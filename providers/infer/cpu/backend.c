@@ -70,10 +70,15 @@ static size_t lay_out_workers(cpu_potential *self, int count, char *block)
     return parts.used;
 }
 
+/* Lays the slots out, all empty. With no block, it only counts their bytes. */
 static size_t place_slots(cpu_potential *self, char *block)
 {
     divider parts = {.block = block, .alignment = CACHE_LINE};
-    self->job.slots = lay_out_slots(&parts, self->network, self->job.frame->nloc);
+    infer_job *job = &self->job;
+    job->slots = lay_out_slots(&parts, self->network, job->frame->nloc);
+    if (job->slots.neighbours)
+        memset(job->slots.neighbours, 0xFF,
+               (size_t)job->frame->nloc * (size_t)job->model->slots * sizeof(int32_t));
     return parts.used;
 }
 
@@ -101,8 +106,6 @@ static infer_findings run_workers(cpu_potential *self, int count)
     /* Padding must be zero, and rows that fill up a tile must not be slow numbers. */
     memset(self->for_workers, 0, lay_out_workers(self, count, self->for_workers));
     place_slots(self, self->for_slots);
-    memset(self->job.slots.neighbours, 0xFF,
-           (size_t)self->job.frame->nloc * (size_t)self->job.model->slots * sizeof(int32_t));
     self->next_block = 0;
     cbr_pool_run(self->pool, count, work, self);
 

@@ -34,6 +34,7 @@ typedef struct md_term_context {
     case id:                                           \
         return parameters;
 
+// NOLINTBEGIN(bugprone-branch-clone): kinds may have the same sizes
 CBR_INLINE int term_atoms(int kind)
 {
     switch (kind) {
@@ -49,6 +50,7 @@ CBR_INLINE int term_parameters(int kind)
         MD_TERMS(RETURN_PARAMETERS)
     }
 }
+// NOLINTEND(bugprone-branch-clone)
 
 CBR_INLINE vec3 term_separation(vec3 from, vec3 to, const md_box *box)
 {
