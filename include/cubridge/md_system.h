@@ -32,6 +32,18 @@ typedef enum cubridge_md_term_kind {
     CUBRIDGE_MD_PAIR = 7        /* 2; q1 q2, sigma, epsilon; Coulomb and Lennard-Jones, uncut */
 } cubridge_md_term_kind;
 
+/* Expands X(kind, name, atoms, parameters) for each kind, with its name in messages and the sizes
+ * of one term. Later releases may add rows. */
+#define CUBRIDGE_MD_TERM_TABLE(X)                 \
+    X(CUBRIDGE_MD_BOND, "bond", 2, 2)             \
+    X(CUBRIDGE_MD_ANGLE, "angle", 3, 2)           \
+    X(CUBRIDGE_MD_TORSION, "torsion", 4, 3)       \
+    X(CUBRIDGE_MD_RB_TORSION, "RB torsion", 4, 6) \
+    X(CUBRIDGE_MD_IMPROPER, "improper", 4, 2)     \
+    X(CUBRIDGE_MD_CMAP, "CMAP term", 8, 1)        \
+    X(CUBRIDGE_MD_RESTRAINT, "restraint", 1, 6)   \
+    X(CUBRIDGE_MD_PAIR, "pair", 2, 3)
+
 /* Terms of one kind, whose energy is reported as one number. This struct never grows. */
 typedef struct cubridge_md_term_list {
     cubridge_md_term_kind kind;

@@ -45,7 +45,7 @@ static void make_scratch(cuda_assembler *self)
     char *block = cbr_allocate(&self->base, lay_out_scratch(self, NULL) + sums);
     if (!block)
         return;
-    cbr_copy(&self->base, block, NULL, lay_out_scratch(self, block), CU_STREAM_LEGACY);
+    cbr_transfer(&self->base, block, NULL, lay_out_scratch(self, block), CU_STREAM_LEGACY);
     self->host_faults = self->device_faults + 1;
     /* The wait lets the first call come on any stream. */
     DRIVER(self, cuStreamSynchronize, CU_STREAM_LEGACY);

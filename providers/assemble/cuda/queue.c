@@ -65,8 +65,8 @@ void cbr_queue_frames(cuda_assembler *self, const cubridge_assemble_args *args,
 void cbr_collect_fault(cuda_assembler *self, fault_record *record, CUstream stream)
 {
     assemble_fault fault = {NO_FAULT};
-    cbr_copy(&self->base, &fault, &record->first, sizeof fault, stream);
-    cbr_copy(&self->base, &record->first, NULL, sizeof fault, stream);
+    cbr_transfer(&self->base, &fault, &record->first, sizeof fault, stream);
+    cbr_transfer(&self->base, &record->first, NULL, sizeof fault, stream);
     cbr_drain(&self->base, stream);
     if (is_ok(&self->base))
         self->base.status = cbr_report_fault(&fault, self->config.precision, self->base.errors);

@@ -34,8 +34,8 @@ static void copy_array(const staging *stage, int array, int32_t first_frame)
     const char *host = (const char *)stage->host[array].data + (size_t)first_frame * frame_bytes;
     const char *device = stage->device[array];
     bool is_input = array < FIRST_OUTPUT;
-    cbr_copy(&stage->owner->base, is_input ? device : host, is_input ? host : device,
-             (size_t)stage->args.nframes * frame_bytes, stage->args.stream);
+    cbr_transfer(&stage->owner->base, is_input ? device : host, is_input ? host : device,
+                 (size_t)stage->args.nframes * frame_bytes, stage->args.stream);
 }
 
 static void queue_batch(const staging *stage, int32_t first_frame)

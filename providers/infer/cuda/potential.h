@@ -48,7 +48,7 @@ typedef struct cuda_potential {
 
 static inline void queue_copy(cuda_potential *self, const void *to, const void *from, size_t bytes)
 {
-    cbr_copy(&self->base, to, from, bytes, self->stream);
+    cbr_transfer(&self->base, to, from, bytes, self->stream);
 }
 
 /* Takes the next part of a block, and copies `items` there unless the block is only counted. */

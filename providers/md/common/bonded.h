@@ -14,18 +14,9 @@ typedef struct md_term_context {
     const double *map_coefficients;
 } md_term_context;
 
-/* Each kind of term has its name in messages, its atoms and its parameters. A new kind needs a row
- * here, and its function in evaluate_term(). */
-#define MD_TERMS(X)                               \
-    X(CUBRIDGE_MD_BOND, "bond", 2, 2)             \
-    X(CUBRIDGE_MD_ANGLE, "angle", 3, 2)           \
-    X(CUBRIDGE_MD_TORSION, "torsion", 4, 3)       \
-    X(CUBRIDGE_MD_RB_TORSION, "RB torsion", 4, 6) \
-    X(CUBRIDGE_MD_IMPROPER, "improper", 4, 2)     \
-    X(CUBRIDGE_MD_CMAP, "CMAP term", 8, 1)        \
-    X(CUBRIDGE_MD_RESTRAINT, "restraint", 1, 6)   \
-    X(CUBRIDGE_MD_PAIR, "pair", 2, 3)             \
-    X(MD_EXCLUSION_TERM, "exclusion", 2, 2)
+/* The kinds are the public ones, and one of the provider's own. Each has its function in
+ * evaluate_term(). */
+#define MD_TERMS(X) CUBRIDGE_MD_TERM_TABLE(X) X(MD_EXCLUSION_TERM, "exclusion", 2, 2)
 
 #define RETURN_ATOMS(id, name, atoms, parameters) \
     case id:                                      \

@@ -11,7 +11,7 @@
 #include "providers/md/common/layout.h"
 
 /* The pair list reaches this far beyond the cutoff, in nm. A wider buffer means fewer searches but
- * more pairs in each step, and from 0.12 to 0.20 nm that makes little difference. */
+ * more pairs in each step, and from 0.12 to 0.22 nm that makes little difference. */
 #define LIST_BUFFER 0.16
 
 enum { CLUSTER_ATOMS = 8, NO_ATOM = -1 };

@@ -30,7 +30,8 @@ CBR_INLINE bool row_holds(const md_csr *rows, int32_t row, int32_t item)
 }
 
 /* The kinds of term are the public ones, and PME's correction for an excluded pair. */
-enum { MD_EXCLUSION_TERM = CUBRIDGE_MD_PAIR + 1, MD_TERM_KINDS };
+#define PUBLIC_KIND(kind, ...) PLACE_OF_##kind,
+enum { CUBRIDGE_MD_TERM_TABLE(PUBLIC_KIND) MD_EXCLUSION_TERM, MD_TERM_KINDS };
 enum { MD_MAX_TERM_ATOMS = 8, MD_MAX_TERM_PARAMETERS = 6 };
 
 /* The atoms and parameters of a public list, as they were given. An exclusion has two atoms, and

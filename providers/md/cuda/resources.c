@@ -58,7 +58,7 @@ void cbr_md_close_resources(cuda_simulation *self)
 
 void cbr_md_copy(cuda_simulation *self, void *to, const void *from, size_t bytes)
 {
-    cbr_copy(&self->base, to, from, bytes, self->streams[MAIN_BRANCH]);
+    cbr_transfer(&self->base, to, from, bytes, self->streams[MAIN_BRANCH]);
 }
 
 void cbr_md_wait(cuda_simulation *self)

@@ -37,8 +37,8 @@ CUmodule cbr_load_kernels(provider_object *self, const void *image, const char *
     return own;
 }
 
-void cbr_copy(provider_object *self, const void *to, const void *from, size_t bytes,
-              CUstream stream)
+void cbr_transfer(provider_object *self, const void *to, const void *from, size_t bytes,
+                  CUstream stream)
 {
     if (to && bytes && from)
         CALL(cuMemcpyAsync, as_address(to), as_address(from), bytes, stream);

@@ -26,8 +26,8 @@ CUmodule cbr_load_kernels(provider_object *self, const void *image, const char *
                           size_t count, CUfunction *kernels);
 
 /* Copies nothing to NULL, and zeros from it. Host memory may be reused after a copy from it. */
-void cbr_copy(provider_object *self, const void *to, const void *from, size_t bytes,
-              CUstream stream);
+void cbr_transfer(provider_object *self, const void *to, const void *from, size_t bytes,
+                  CUstream stream);
 
 /* Waits even after an error, since the caller will go on to free what the stream is using. */
 void cbr_drain(provider_object *self, CUstream stream);

@@ -7,7 +7,9 @@
 
 #include <cubridge/cubridge.h>
 
-enum { MAX_ATOMS = 1400, KINDS = CUBRIDGE_MD_PAIR + 1, MAX_TERMS = 100, MAX_SITES = 64 };
+#define COUNTED(kind, ...) COUNTED_##kind,
+enum { CUBRIDGE_MD_TERM_TABLE(COUNTED) KINDS };
+enum { MAX_ATOMS = 1400, MAX_TERMS = 100, MAX_SITES = 64 };
 enum { TYPES = 3, MAP_POINTS = 24 };
 
 #define ATOMS(...) ((const int32_t[]){__VA_ARGS__})

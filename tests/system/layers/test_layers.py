@@ -109,3 +109,12 @@ def test_libraries_neither_print_nor_exit(symbols: dict[str, tuple[set[str], set
     printers = {source for source, (_, used) in symbols.items() if used & PRINTING}
     assert "tools/cli/cli.c" in printers
     assert {source for source in printers if not source.startswith(PROGRAMS + MAY_PRINT)} == set()
+
+
+def test_a_name_means_one_thing(symbols: dict[str, tuple[set[str], set[str]]]) -> None:
+    def defined_in(*folders: str) -> set[str]:
+        rows = (names for source, (names, _) in symbols.items() if source.startswith(folders))
+        return set().union(*rows)
+
+    assert "cbr_fail" in defined_in("loader/")
+    assert defined_in("providers/") & defined_in("loader/", "probes/") == set()

@@ -1,12 +1,8 @@
 /* What applies to inputs however they were made. */
 #include "tools/formats/openmm/openmm.h"
 
-const openmm_term_size openmm_term_sizes[] = {
-    [CUBRIDGE_MD_BOND] = {2, 2},      [CUBRIDGE_MD_ANGLE] = {3, 2},
-    [CUBRIDGE_MD_TORSION] = {4, 3},   [CUBRIDGE_MD_RB_TORSION] = {4, 6},
-    [CUBRIDGE_MD_IMPROPER] = {4, 2},  [CUBRIDGE_MD_CMAP] = {8, 1},
-    [CUBRIDGE_MD_RESTRAINT] = {1, 6}, [CUBRIDGE_MD_PAIR] = {2, 3},
-};
+#define TERM_SIZE(kind, name, atoms, parameters) [kind] = {atoms, parameters},
+const openmm_term_size openmm_term_sizes[] = {CUBRIDGE_MD_TERM_TABLE(TERM_SIZE)};
 
 void openmm_add_parameter(cbr_arena *arena, cbr_list *list, const char *name, double value)
 {
