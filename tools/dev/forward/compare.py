@@ -94,9 +94,7 @@ def layout_rows(releases: Releases) -> Iterator[str]:
 
 def cudnn_faults(releases: Releases) -> Iterator[str]:
     """The adapter's own table of statuses, against both headers."""
-    old, new = (
-        values_of(interface_of(each, "cudnn").enums["cudnnStatus_t"]) for each in releases
-    )
+    old, new = (values_of(interface_of(each, "cudnn").enums["cudnnStatus_t"]) for each in releases)
     rows = re.findall(r'\{(\d+), "(\w+)"\}', (FORWARD / "adapters/cudnn.c").read_text())
     table = {name: (index, int(number)) for index, (number, name) in enumerate(rows)}
     for name, value in old.items():
@@ -124,7 +122,9 @@ def main() -> int:
     options = parser.parse_args()
     toolkits = [toolkit_at(root) for root in options.toolkits]
     cuda_12 = next(each for each in toolkits if each.name == "12")
-    cudnn = [cudnn_at(root, major, cuda_12) for root, major in zip(options.cudnn, "89", strict=True)]
+    cudnn = [
+        cudnn_at(root, major, cuda_12) for root, major in zip(options.cudnn, "89", strict=True)
+    ]
     lists = {library: function_rows(library, toolkits) for library in TOOLKIT_LIBRARIES}
     lists["cudnn"] = function_rows("cudnn", cudnn)
     lists |= {"cuda": driver_rows(toolkits), "layouts": layout_rows(toolkits)}
