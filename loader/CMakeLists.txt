@@ -18,14 +18,14 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set_property(SOURCE host/modules.c PROPERTY COMPILE_DEFINITIONS
   CBR_BIN_TO_LIB="${bin_to_lib}" CBR_INSTALLED_LIB="${CMAKE_INSTALL_FULL_LIBDIR}")
 
-function(add_loader target type)
+function(_cubridge_add_loader target type)
   add_library(${target} ${type} ${sources} $<TARGET_OBJECTS:cubridge_base>)
   cubridge_may_include(${target} loader)
   cubridge_name_majors(${target})
   target_link_libraries(${target} PUBLIC cubridge_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()
 
-add_loader(cubridge SHARED)
+_cubridge_add_loader(cubridge SHARED)
 add_library(cubridge::cubridge ALIAS cubridge)
 set_target_properties(cubridge PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION 0 C_VISIBILITY_PRESET default
@@ -33,7 +33,7 @@ set_target_properties(cubridge PROPERTIES
 target_link_options(cubridge PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cubridge.map)
 
 # Everything in the archive is hidden, so that two libraries that each link it do not meet.
-add_loader(cubridge_static STATIC)
+_cubridge_add_loader(cubridge_static STATIC)
 add_library(cubridge::static ALIAS cubridge_static)
 set_target_properties(cubridge_static PROPERTIES OUTPUT_NAME cubridge)
 

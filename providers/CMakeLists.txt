@@ -1,7 +1,7 @@
 # One module for the CPU, and one for each CUDA toolkit. Every folder adds its parts to them.
 include(Toolkits)
 
-function(add_provider_module name source)
+function(_cubridge_add_provider_module name source)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/modules/exports.map)
   add_library(provider_${name} MODULE ${source} modules/entry.c)
   cubridge_may_include(provider_${name} providers)
@@ -16,7 +16,7 @@ endfunction()
 
 # What the current folder's code for one SIDE, which is common, cpu or cuda, may include: that side
 # and the common code, of itself, of the runtime, and of the capabilities that it `builds_on`.
-function(folders_in_sight side result)
+function(_cubridge_folders_in_sight side result)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME own)
   set(folders)
   foreach(folder runtime ${own} ${builds_on})
@@ -26,12 +26,12 @@ function(folders_in_sight side result)
 endfunction()
 
 # Compiles SOURCES, from the current folder's SIDE, into MODULES. Sets `part` to the new target.
-function(add_part side suffix modules sources)
+function(_cubridge_add_part side suffix modules sources)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME own)
   set(part provider_${own}_${suffix})
   list(TRANSFORM sources PREPEND ${side}/)
   add_library(${part} OBJECT ${sources})
-  folders_in_sight(${side} folders)
+  _cubridge_folders_in_sight(${side} folders)
   cubridge_may_include(${part} ${folders})
   foreach(module IN LISTS modules)
     target_link_libraries(${module} PRIVATE ${part})
@@ -39,10 +39,10 @@ function(add_part side suffix modules sources)
   set(part ${part} PARENT_SCOPE)
 endfunction()
 
-# add_common_sources(SOURCE...): host code that every provider has.
-function(add_common_sources)
+# _cubridge_add_common_sources(SOURCE...): host code that every provider has.
+function(_cubridge_add_common_sources)
   get_property(modules GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
-  add_part(common common "${modules}" "${ARGN}")
+  _cubridge_add_part(common common "${modules}" "${ARGN}")
 endfunction()
 
 include(Cpu.cmake)

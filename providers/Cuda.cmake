@@ -3,7 +3,7 @@
 set(cuda_majors)
 set(image_dir ${CMAKE_CURRENT_BINARY_DIR}/cuda)
 
-function(use_toolkit target major)
+function(_cubridge_use_toolkit target major)
   target_include_directories(${target} SYSTEM PRIVATE ${headers_${major}})
   target_compile_definitions(${target} PRIVATE CBR_CUDA_MAJOR=${major})
 endfunction()
@@ -14,22 +14,22 @@ foreach(root IN LISTS toolkits)
   cubridge_toolkit_headers(${root} headers_${major})
   set(root_${major} ${root})
   list(APPEND cuda_majors ${major})
-  add_provider_module(cuda${major} modules/cuda.c)
-  use_toolkit(provider_cuda${major} ${major})
+  _cubridge_add_provider_module(cuda${major} modules/cuda.c)
+  _cubridge_use_toolkit(provider_cuda${major} ${major})
 endforeach()
 
-function(add_cuda_sources)
+function(_cubridge_add_cuda_sources)
   foreach(major IN LISTS cuda_majors)
-    add_part(cuda cuda${major} provider_cuda${major} "${ARGN}")
-    use_toolkit(${part} ${major})
+    _cubridge_add_part(cuda cuda${major} provider_cuda${major} "${ARGN}")
+    _cubridge_use_toolkit(${part} ${major})
   endforeach()
 endfunction()
 
-# add_cuda_image(NAME SOURCE [NVCC_OPTION...]), after add_cuda_sources(): compiles kernels into a
-# fat binary, which the provider holds as the array cbr_NAME.
-function(add_cuda_image name source)
+# _cubridge_add_cuda_image(NAME SOURCE [NVCC_OPTION...]) compiles kernels into a fat binary, which
+# the provider holds as the array cbr_NAME. Call it after _cubridge_add_cuda_sources().
+function(_cubridge_add_cuda_image name source)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME own)
-  folders_in_sight(cuda folders)
+  _cubridge_folders_in_sight(cuda folders)
   cubridge_views(includes ${folders})
   list(TRANSFORM includes PREPEND -I)
   foreach(major IN LISTS cuda_majors)

@@ -6,7 +6,7 @@ add_link_options(-fno-sanitize=all)
 add_library(stand_in_core OBJECT first_call.c)
 
 # An empty library, from which the linker takes the newer soname for DT_NEEDED.
-function(add_placeholder soname)
+function(_cubridge_add_placeholder soname)
   if(NOT TARGET placeholder_${soname})
     file(CONFIGURE OUTPUT empty.c CONTENT "typedef int nothing;\n")
     add_library(placeholder_${soname} SHARED EXCLUDE_FROM_ALL empty.c)
@@ -17,12 +17,12 @@ function(add_placeholder soname)
 endfunction()
 
 # `cuda` is the toolkit that the library reports, and `version` is its own.
-function(add_stand_in set library old_end new_end cuda version)
+function(_cubridge_add_stand_in set library old_end new_end cuda version)
   set(target stand_in_${library}_${set})
   set(old_soname lib${library}.so.${old_end})
   set(new_soname lib${library}.so.${new_end})
-  file(GLOB adapters CONFIGURE_DEPENDS adapters/${library}.c adapters/${library}_*.c)
-  add_library(${target} MODULE stand_in.c ${adapters})
+  add_library(${target} MODULE stand_in.c adapters/${library}.c
+    $<$<STREQUAL:${library},cudart>:adapters/cudart_structs.c>)
   string(REGEX REPLACE "^[^0-9]*([0-9]+)-on-([0-9]+)$" "OLD=\\1;NEW=\\2" majors ${set})
   string(REGEX REPLACE "(.+)\\.(.+)\\.(.+)" "OLD_MAJOR=\\1;OLD_MINOR=\\2;OLD_PATCH=\\3" own ${version})
   string(REGEX REPLACE "(.+)\\.(.+)\\..+" "1000 * \\1 + 10 * \\2" cuda ${cuda})
@@ -33,7 +33,7 @@ function(add_stand_in set library old_end new_end cuda version)
   # NVIDIA's symbol version is the soname.
   set(script ${CMAKE_CURRENT_BINARY_DIR}/${set}/${library}.map)
   file(CONFIGURE OUTPUT ${script} CONTENT "${old_soname} { global: cu*; nvrtc*; __cu*; __nv*; local: *; };\n")
-  add_placeholder(${new_soname})
+  _cubridge_add_placeholder(${new_soname})
   add_dependencies(${target} placeholder_${new_soname})
   target_link_libraries(${target} PRIVATE stand_in_core ${CMAKE_DL_LIBS})
   target_link_options(${target} PRIVATE LINKER:-soname,${old_soname},--version-script=${script},-z,defs
@@ -49,7 +49,7 @@ foreach(library cublas cublasLt cudart cufft nvrtc)
   foreach(old IN LISTS CUBRIDGE_MAJORS)
     foreach(new IN LISTS CUBRIDGE_MAJORS)
       if(new GREATER old AND CUBRIDGE_STAND_IN_${id}_${old})
-        add_stand_in(${old}-on-${new} ${library}
+        _cubridge_add_stand_in(${old}-on-${new} ${library}
           ${CUBRIDGE_SONAME_${id}_${old}} ${CUBRIDGE_SONAME_${id}_${new}}
           ${CUBRIDGE_STAND_IN_CUDART_${old}} ${CUBRIDGE_STAND_IN_${id}_${old}})
       endif()
@@ -58,4 +58,4 @@ foreach(library cublas cublasLt cudart cufft nvrtc)
 endforeach()
 
 # cuDNN's majors vary apart from CUDA's.
-add_stand_in(cudnn-8-on-9 cudnn 8 9 11.8.0 8.9.6)
+_cubridge_add_stand_in(cudnn-8-on-9 cudnn 8 9 11.8.0 8.9.6)

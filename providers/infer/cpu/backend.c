@@ -42,8 +42,8 @@ static cubridge_status create(void *session, const infer_network *network, uint3
     self->network = network;
     self->kernel = kernels[self->base.session->isa][network->precision == CUBRIDGE_F64];
     self->most_workers = workers;
-    self->pool = cbr_pool_create(workers);
-    return self->pool ? CUBRIDGE_OK : cbr_fail_to_allocate(errors, sizeof *self, CUBRIDGE_HOST);
+    self->pool = cbr_pool_for(&self->base, workers);
+    return self->base.status;
 }
 
 static char *reserve(cpu_potential *self, char *block, size_t bytes)

@@ -51,7 +51,7 @@ CBR_INLINE vec3 term_separation(vec3 from, vec3 to, const md_box *box)
 
 CBR_INLINE rvec term_arm(vec3 from, vec3 to, const md_box *box)
 {
-    return narrowed(term_separation(from, to, box));
+    return to_rvec(term_separation(from, to, box));
 }
 
 CBR_INLINE md_dihedral term_dihedral(const vec3 *x, const md_box *box)
@@ -71,7 +71,7 @@ CBR_INLINE double bond_term(const vec3 *x, const double *parameters, const md_bo
                             rvec *forces)
 {
     vec3 separation = term_separation(x[0], x[1], box);
-    rvec arm = narrowed(separation);
+    rvec arm = to_rvec(separation);
     md_real per_length = inverse_length(arm);
     md_real rest = (md_real)parameters[0];
     md_real stiffness = (md_real)parameters[1];
@@ -143,9 +143,9 @@ CBR_INLINE double improper_term(const vec3 *x, const double *parameters, const m
 /* Returns the patch that holds `angle`, and sets how far across it that is, from 0 to 1. */
 CBR_INLINE int map_patch(md_real angle, int points, md_real *across)
 {
-    md_real place = angle * (md_real)points * (md_real)(1 / (2 * MD_PI));
-    md_real start = floor(place);
-    *across = place - start;
+    md_real in_grid = angle * (md_real)points * (md_real)(1 / (2 * MD_PI));
+    md_real start = floor(in_grid);
+    *across = in_grid - start;
     int patch = fabs(start) <= (md_real)points ? (int)start : 0; /* NaN stays within the map */
     return patch < 0 ? patch + points : smaller(patch, points - 1);
 }
@@ -213,7 +213,7 @@ CBR_INLINE double pair_term(const vec3 *x, const double *parameters, const md_bo
  * MD_SERIES_REACH. Once the loop is unrolled, the coefficients are constants. */
 #define MD_SERIES_REACH ((md_real)1.5)
 
-CBR_INLINE md_real gaussian_deficit(int power, md_real z)
+CBR_INLINE md_real erf_series(int power, md_real z)
 {
     double inverse_factorial = 1 / 6227020800.0; /* of 13 */
     md_real sum = 0;
@@ -240,9 +240,9 @@ CBR_INLINE double exclusion_term(const vec3 *x, const double *parameters, const 
     double zeroth = 0;
     md_real second;
     if (z < MD_SERIES_REACH) {
-        second = (md_real)(1.0 / 3) - z * gaussian_deficit(2, z);
+        second = (md_real)(1.0 / 3) - z * erf_series(2, z);
         if (with_energy)
-            zeroth = 1.0 - z * gaussian_deficit(0, z);
+            zeroth = 1.0 - z * erf_series(0, z);
     } else {
         md_real per_root = inverse_root(z);
         md_real integral = (md_real)(root_pi / 2) * erf(z * per_root) * per_root;

@@ -6,16 +6,16 @@
 
 typedef struct md_box {
     vec3 a, b, c;
-    vec3 per_a, per_b, per_c; /* reciprocal: dot(x, per_a) is the fraction of `a` in x */
+    vec3 recip_a, recip_b, recip_c; /* reciprocal: dot(x, recip_a) is the fraction of `a` in x */
 } md_box;
 
 CBR_INLINE md_box box_of(vec3 a, vec3 b, vec3 c)
 {
-    double per_volume = 1 / (a.x * b.y * c.z);
+    double inv_volume = 1 / (a.x * b.y * c.z);
     md_box box = {a, b, c};
-    box.per_a = vec3_scale(vec3_cross(b, c), per_volume);
-    box.per_b = vec3_scale(vec3_cross(c, a), per_volume);
-    box.per_c = vec3_scale(vec3_cross(a, b), per_volume);
+    box.recip_a = vec3_scale(vec3_cross(b, c), inv_volume);
+    box.recip_b = vec3_scale(vec3_cross(c, a), inv_volume);
+    box.recip_c = vec3_scale(vec3_cross(a, b), inv_volume);
     return box;
 }
 
@@ -32,17 +32,17 @@ CBR_INLINE bool same_box(const md_box *one, const md_box *other)
 
 CBR_INLINE vec3 nearest_image(const md_box *box, vec3 d)
 {
-    d = vec3_add_scaled(d, box->c, -rint(d.z * box->per_c.z));
-    d = vec3_add_scaled(d, box->b, -rint(d.y * box->per_b.y));
-    return vec3_add_scaled(d, box->a, -rint(d.x * box->per_a.x));
+    d = vec3_add_scaled(d, box->c, -rint(d.z * box->recip_c.z));
+    d = vec3_add_scaled(d, box->b, -rint(d.y * box->recip_b.y));
+    return vec3_add_scaled(d, box->a, -rint(d.x * box->recip_a.x));
 }
 
 /* Returns the image between the origin and (a.x, b.y, c.z), give or take a rounding error. */
 CBR_INLINE vec3 wrapped_into_box(const md_box *box, vec3 x)
 {
-    x = vec3_add_scaled(x, box->c, -floor(x.z * box->per_c.z));
-    x = vec3_add_scaled(x, box->b, -floor(x.y * box->per_b.y));
-    return vec3_add_scaled(x, box->a, -floor(x.x * box->per_a.x));
+    x = vec3_add_scaled(x, box->c, -floor(x.z * box->recip_c.z));
+    x = vec3_add_scaled(x, box->b, -floor(x.y * box->recip_b.y));
+    return vec3_add_scaled(x, box->a, -floor(x.x * box->recip_a.x));
 }
 
 #endif

@@ -121,11 +121,11 @@ CBR_INLINE int32_t first_cell_of(const md_cells *cells, int32_t x, int32_t y)
     return (x * cells->counts[1] + y) * (cells->counts[2] + 1);
 }
 
-CBR_INLINE int32_t cell_of(const md_cells *cells, vec3 place)
+CBR_INLINE int32_t cell_of(const md_cells *cells, vec3 position)
 {
-    return first_cell_of(cells, cell_within(cells, 0, (float)place.x),
-                         cell_within(cells, 1, (float)place.y)) +
-           cell_within(cells, 2, (float)place.z);
+    return first_cell_of(cells, cell_within(cells, 0, (float)position.x),
+                         cell_within(cells, 1, (float)position.y)) +
+           cell_within(cells, 2, (float)position.z);
 }
 
 CBR_INLINE bool needs_search(const md_cells *cells, vec3 position, vec3 anchor)
@@ -160,7 +160,7 @@ typedef struct __attribute__((aligned(16))) md_placement {
 
 /* The pair loop reads an atom's position and charge in one load. */
 typedef struct __attribute__((aligned(16))) md_posq {
-    md_fixed3 place;
+    md_fixed3 position;
     float charge;
 } md_posq;
 

@@ -113,11 +113,11 @@ typedef struct md_pair_law {
     float switch_scale;
 } md_pair_law;
 
-/* An atom under a mixing rule. A pair's sigma is the sum of its two sizes, or under the geometric
- * rule their product. Its energy is depth1 depth2 ((sigma / r)^12 - (sigma / r)^6). */
+/* An atom under a mixing rule. A pair's sigma is the sum of its atoms' parts, or under the
+ * geometric rule their product. The product of the other parts is 4 epsilon. */
 typedef struct md_mixed_atom {
-    float size;
-    float depth;
+    float sigma_part;
+    float epsilon_part;
 } md_mixed_atom;
 
 typedef union __attribute__((aligned(8))) md_lj_params {

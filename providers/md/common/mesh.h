@@ -16,12 +16,12 @@ typedef struct md_lattice {
 CBR_INLINE md_lattice lattice_of(const md_box *box, double alpha)
 {
     md_lattice lattice;
-    lattice.ax = (float)box->per_a.x;
-    lattice.ay = (float)box->per_a.y;
-    lattice.az = (float)box->per_a.z;
-    lattice.by = (float)box->per_b.y;
-    lattice.bz = (float)box->per_b.z;
-    lattice.cz = (float)box->per_c.z;
+    lattice.ax = (float)box->recip_a.x;
+    lattice.ay = (float)box->recip_a.y;
+    lattice.az = (float)box->recip_a.z;
+    lattice.by = (float)box->recip_b.y;
+    lattice.bz = (float)box->recip_b.z;
+    lattice.cz = (float)box->recip_c.z;
     lattice.decay = (float)(-MD_PI * MD_PI / (alpha * alpha));
     lattice.strength = (float)(1 / (MD_PI * box_volume(box)));
     return lattice;

@@ -29,32 +29,32 @@ typedef struct md_lj_pair {
     float virial; /* -r dE/dr */
 } md_lj_pair;
 
-CBR_INLINE md_lj_pair mixed_lj(float sigma, float depth, float per_square)
+CBR_INLINE md_lj_pair mixed_lj(float sigma, float four_epsilon, float inv_r2)
 {
-    float second = sigma * sigma * per_square;
+    float second = sigma * sigma * inv_r2;
     float sixth = second * second * second;
-    float attraction = depth * sixth;
+    float attraction = four_epsilon * sixth;
     md_lj_pair made = {attraction * (sixth - 1), attraction * (12 * sixth - 6)};
     return made;
 }
 
-CBR_INLINE md_lj_pair tabled_lj(float c6, float c12, float per_square)
+CBR_INLINE md_lj_pair type_table_lj(float c6, float c12, float inv_r2)
 {
-    float sixth = per_square * per_square * per_square;
+    float sixth = inv_r2 * inv_r2 * inv_r2;
     float net = c12 * sixth - c6;
     md_lj_pair made = {net * sixth, (c12 * sixth + net) * (6 * sixth)};
     return made;
 }
 
-/* Under either mixing rule, a pair's sigma is slope * (the other's size) + offset. */
-CBR_INLINE float sigma_slope(float size, bool geometric)
+/* Under either mixing rule, a pair's sigma is slope * (the other's part) + offset. */
+CBR_INLINE float sigma_slope(float sigma_part, bool geometric)
 {
-    return geometric ? size : 1;
+    return geometric ? sigma_part : 1;
 }
 
-CBR_INLINE float sigma_offset(float size, bool geometric)
+CBR_INLINE float sigma_offset(float sigma_part, bool geometric)
 {
-    return geometric ? 0 : size;
+    return geometric ? 0 : sigma_part;
 }
 
 CBR_INLINE float sum_series(const float *series, int terms, float t)
@@ -72,26 +72,26 @@ typedef struct md_pair {
 } md_pair;
 
 /* The results of these two functions mean nothing beyond the cutoff, and may be NaN there. */
-CBR_INLINE md_pair coulomb_alone(const md_pair_law *law, int variant, float square, float per_r,
+CBR_INLINE md_pair coulomb_alone(const md_pair_law *law, int variant, float r2, float inv_r,
                                  float charges)
 {
-    float t = square * law->series_scale - 1;
+    float t = r2 * law->series_scale - 1;
     float smooth = variant >= PAIRS_PRECISE ? sum_series(law->force_series, MD_LONG_SERIES, t)
                                             : sum_series(law->force_series, MD_SHORT_SERIES, t);
-    md_pair pair = {charges * (per_r * (per_r * per_r) - smooth), 0, 0};
+    md_pair pair = {charges * (inv_r * (inv_r * inv_r) - smooth), 0, 0};
     if (variant == PAIRS_WITH_ENERGY)
-        pair.coulomb = charges * (per_r - sum_series(law->energy_series, MD_LONG_SERIES, t));
+        pair.coulomb = charges * (inv_r - sum_series(law->energy_series, MD_LONG_SERIES, t));
     return pair;
 }
 
-CBR_INLINE md_pair interact(const md_pair_law *law, int variant, float square, float per_r,
+CBR_INLINE md_pair interact(const md_pair_law *law, int variant, float r2, float inv_r,
                             float charges, md_lj_pair lj)
 {
-    md_pair pair = coulomb_alone(law, variant, square, per_r, charges);
+    md_pair pair = coulomb_alone(law, variant, r2, inv_r, charges);
     pair.lennard_jones = lj.energy;
     float virial = lj.virial;
     if (variant >= PAIRS_SWITCHED) {
-        float r = square * per_r;
+        float r = r2 * inv_r;
         float s = (r - law->switch_start) * law->switch_scale;
         s = s > 0 ? s : 0;
         float kept = 1 + s * s * s * (s * (15 - 6 * s) - 10);
@@ -99,14 +99,14 @@ CBR_INLINE md_pair interact(const md_pair_law *law, int variant, float square, f
         virial = virial * kept + 30 * law->switch_scale * r * fall * fall * pair.lennard_jones;
         pair.lennard_jones *= kept;
     }
-    pair.f_over_r += virial * (per_r * per_r);
+    pair.f_over_r += virial * (inv_r * inv_r);
     return pair;
 }
 
 /* The minimiser caps a pair's force. One that is NaN comes of an infinite repulsion. */
-CBR_INLINE float saturated_f_over_r(float f_over_r, float per_r)
+CBR_INLINE float saturated_f_over_r(float f_over_r, float inv_r)
 {
-    float limit = (float)MD_SATURATED_FORCE * (per_r < 1e8F ? per_r : 1e8F);
+    float limit = (float)MD_SATURATED_FORCE * (inv_r < 1e8F ? inv_r : 1e8F);
     f_over_r = f_over_r < limit ? f_over_r : limit;
     return f_over_r > -limit ? f_over_r : -limit;
 }

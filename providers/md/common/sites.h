@@ -46,14 +46,14 @@ CBR_INLINE md_local_axes local_axes(int count, const int32_t *parents, const dou
     md_local_axes axes;
     vec3 u = weighted_sum(count, parents, weights + count, positions);
     vec3 v = weighted_sum(count, parents, weights + 2 * (size_t)count, positions);
-    rvec normal = narrowed(vec3_cross(u, v));
-    axes.u = narrowed(u);
-    axes.v = narrowed(v);
+    rvec normal = to_rvec(vec3_cross(u, v));
+    axes.u = to_rvec(u);
+    axes.v = to_rvec(v);
     axes.per_u = inverse_length(axes.u);
     axes.per_normal = inverse_length(normal);
     axes.x = rvec_scale(axes.u, axes.per_u);
     axes.z = rvec_scale(normal, axes.per_normal);
-    axes.place = narrowed(vector_at(weights + 3 * (size_t)count));
+    axes.place = to_rvec(vector_at(weights + 3 * (size_t)count));
     return axes;
 }
 
@@ -78,7 +78,7 @@ CBR_INLINE vec3 local_site_force(int count, const int32_t *parents, const double
                                  const vec3 *positions, vec3 force, int parent)
 {
     md_local_axes axes = local_axes(count, parents, weights, positions);
-    rvec f = narrowed(force);
+    rvec f = to_rvec(force);
     rvec on_x = rvec_add_scaled(rvec_scale(f, axes.place.x), rvec_cross(f, axes.z), axes.place.y);
     rvec on_z = rvec_add_scaled(rvec_scale(f, axes.place.z), rvec_cross(axes.x, f), axes.place.y);
     rvec on_normal = force_through_unit(on_z, axes.z, axes.per_normal);
@@ -142,7 +142,8 @@ CBR_INLINE vec3 site_position(const md_site *site, const int32_t *parents, const
     case CUBRIDGE_MD_SYMMETRY_SITE:
         return symmetry_image(weights, positions[parents[0]]);
     default: {
-        vec3 fractions = project_on_rows(box->per_a, box->per_b, box->per_c, positions[parents[0]]);
+        vec3 fractions =
+            project_on_rows(box->recip_a, box->recip_b, box->recip_c, positions[parents[0]]);
         return combine_rows(box->a, box->b, box->c, symmetry_image(weights, fractions));
     }
     }
@@ -166,7 +167,7 @@ CBR_INLINE vec3 site_parent_force(const md_site *site, const int32_t *parents,
         return symmetry_force(weights, force);
     default: {
         vec3 on_fractions = project_on_rows(box->a, box->b, box->c, force);
-        return combine_rows(box->per_a, box->per_b, box->per_c,
+        return combine_rows(box->recip_a, box->recip_b, box->recip_c,
                             symmetry_force(weights, on_fractions));
     }
     }

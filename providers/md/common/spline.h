@@ -28,10 +28,10 @@ CBR_INLINE void raise_spline_order(float *weights, int order, float t)
 /* `fraction` is the position in box vectors, in any image. */
 CBR_INLINE md_spline spline_at(double fraction, int points)
 {
-    double place = (fraction - floor(fraction)) * points;
+    double in_grid = (fraction - floor(fraction)) * points;
     md_spline spline;
-    spline.first = smaller((int)place, points - 1);
-    float t = (float)(place - spline.first);
+    spline.first = smaller((int)in_grid, points - 1);
+    float t = (float)(in_grid - spline.first);
 
     spline.weights[0] = 1 - t;
     spline.weights[1] = t;

@@ -62,7 +62,7 @@ CBR_INLINE vec3 vec3_most(vec3 a, vec3 b)
     return vec3_of(fmax(a.x, b.x), fmax(a.y, b.y), fmax(a.z, b.z));
 }
 
-CBR_INLINE rvec narrowed(vec3 a)
+CBR_INLINE rvec to_rvec(vec3 a)
 {
     return rvec_of((md_real)a.x, (md_real)a.y, (md_real)a.z);
 }

@@ -52,8 +52,8 @@ static void place_points(void *context, worker_id worker)
     for (size_t slot = share.begin; slot < share.end; slot++) {
         int32_t atom = list->atoms[slot];
         if (atom != NO_ATOM)
-            list->posq[slot].place = fixed3_add(fixed3_of(&list->cells, self->positions[atom]),
-                                                list->placements[atom].wrap_shift);
+            list->posq[slot].position = fixed3_add(fixed3_of(&list->cells, self->positions[atom]),
+                                                   list->placements[atom].wrap_shift);
     }
 }
 
@@ -123,7 +123,7 @@ static void collect(void *context, worker_id worker)
         if (model->nonbonded)
             force = vec3_add(force, take_sum(&self->pair_sums[self->list.placements[atom].slot]));
         if (has_mesh(model))
-            force = vec3_add(force, widened(checked_force(self, narrowed(self->forces[atom]),
+            force = vec3_add(force, widened(checked_force(self, to_rvec(self->forces[atom]),
                                                           &(int32_t){(int32_t)atom})));
         self->forces[atom] = force;
     }
@@ -140,7 +140,7 @@ static void spread_site_forces(cpu_simulation *self)
                 site_parent_force(site, model->site_parents, model->site_weights, self->positions,
                                   &self->box, self->forces[site->atom], parent);
             self->forces[*atom] =
-                vec3_add(self->forces[*atom], widened(checked_force(self, narrowed(share), atom)));
+                vec3_add(self->forces[*atom], widened(checked_force(self, to_rvec(share), atom)));
         }
         self->forces[site->atom] = vec3_of(0, 0, 0);
     }

@@ -21,7 +21,7 @@ void cbr_md_prepare_mesh(cpu_simulation *self)
 static void find_splines(void *context, worker_id worker)
 {
     cpu_simulation *self = context;
-    const vec3 reciprocals[3] = {self->box.per_a, self->box.per_b, self->box.per_c};
+    const vec3 reciprocals[3] = {self->box.recip_a, self->box.recip_b, self->box.recip_c};
     work_share share = share_of((size_t)self->model->atom_count, worker);
     for (size_t atom = share.begin; atom < share.end; atom++) {
         md_spline *along = self->mesh.splines[atom].along;

@@ -94,17 +94,17 @@ static void fill_slots(void *context, worker_id worker)
     work_share share = share_of((size_t)list->cluster_count * CLUSTER_ATOMS, worker);
     for (size_t slot = share.begin; slot < share.end; slot++) {
         int32_t atom = list->atoms[slot];
-        vec3 place = vec3_of(NAN, NAN, NAN);
+        vec3 wrapped = vec3_of(NAN, NAN, NAN);
         if (atom != NO_ATOM) {
-            place = in_search_box(&list->cells, self->anchors[atom]);
+            wrapped = in_search_box(&list->cells, self->anchors[atom]);
             list->placements[atom].wrap_shift =
-                fixed3_of(&list->cells, vec3_sub(place, self->anchors[atom]));
+                fixed3_of(&list->cells, vec3_sub(wrapped, self->anchors[atom]));
             list->posq[slot].charge = nonbonded->charges[atom];
             list->lj[slot] = nonbonded->lj[atom];
         }
-        list->anchors[0][slot] = (float)place.x;
-        list->anchors[1][slot] = (float)place.y;
-        list->anchors[2][slot] = (float)place.z;
+        list->anchors[0][slot] = (float)wrapped.x;
+        list->anchors[1][slot] = (float)wrapped.y;
+        list->anchors[2][slot] = (float)wrapped.z;
     }
 }
 

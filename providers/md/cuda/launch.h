@@ -92,9 +92,9 @@ typedef struct __attribute__((aligned(16))) md_anchor {
     int32_t atom;
 } md_anchor;
 
-typedef struct __attribute__((aligned(8))) md_bin_place {
-    int32_t cell, rank;
-} md_bin_place;
+typedef struct __attribute__((aligned(8))) md_bin_entry {
+    int32_t bin, rank; /* the bin is a cell of the search, or a tile of PME */
+} md_bin_entry;
 
 typedef struct __attribute__((aligned(8))) md_complex {
     float real, imaginary;
@@ -109,7 +109,7 @@ enum { SUM_GROUP = 16 };
 
 /* An atom's excluded partners. If the span is short enough, bit i says whether span.first + i is
  * one. */
-enum { WINDOW_BITS = 64 };
+enum { EXCLUSION_BITS = 64 };
 
 typedef struct __attribute__((aligned(16))) md_exclusion_bits {
     md_span span;
@@ -125,7 +125,7 @@ typedef struct __attribute__((aligned(8))) md_tile_atoms {
 } md_tile_atoms;
 
 /* A batch is one warp's terms. Each atom of each term has a reference: its index, and above that
- * its place when the batch's references are sorted by atom. A run is the places of one atom. */
+ * its rank when the batch's references are sorted by atom. A run is the ranks of one atom. */
 enum { REF_ATOM_BITS = 25, BATCH_REFS = 128 };
 
 typedef struct __attribute__((aligned(16))) md_batch {
@@ -153,9 +153,9 @@ typedef struct md_list_arrays {
     int32_t row_capacity;
     double cutoff;
     md_csr exclusions;
-    const md_exclusion_bits *windows;
+    const md_exclusion_bits *exclusion_bits;
     int32_t *cell_counts, *cell_starts;
-    md_bin_place *bin_places;
+    md_bin_entry *bin_entries;
     md_placement *placements;
 
     /* These are indexed by slot. */
@@ -178,13 +178,13 @@ CBR_INLINE int32_t pair_sum_words(const md_list_arrays *list)
 
 typedef struct md_mesh_arrays {
     int32_t grid[3];
-    float charge_units; /* a power of two; the grid's integers count its inverse */
+    float charge_scale; /* a power of two; the grid's integers count its inverse */
     const float *inverse_moduli[3];
 
     /* The atoms are sorted by tile as they were some steps ago, which affects only the speed. */
     int32_t tile_edge, tile_counts[3];
     md_tile_atoms *tiles; /* one more, whose count is of the atoms that have been given room */
-    md_bin_place *bin_places;
+    md_bin_entry *bin_entries;
     int32_t *order;
 
     int32_t *charges;

@@ -38,7 +38,8 @@ void cbr_md_drain(cuda_simulation *self)
             cbr_drain(&self->base, self->streams[branch]);
 }
 
-/* Each thing goes before those that it uses. Errors here would only hide an earlier one. */
+/* Each thing goes before those that it uses. A failure is not reported, since it would only
+ * hide an earlier one. */
 void cbr_md_close_resources(cuda_simulation *self)
 {
     const md_functions *functions = &self->functions;

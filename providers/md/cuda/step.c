@@ -6,7 +6,7 @@
  *
  * The branches' priorities fall from the top one to the bottom one. PME is a chain of short
  * kernels, which must not queue behind the pair loop's blocks. The terms fill the pair loop's tail.
- * The priorities are enough: a persistent pair kernel that leaves room for PME is no faster. */
+ * With these priorities, PME finds room without the pair kernel having to limit its own grid. */
 #include "providers/md/common/pair.h"
 #include "providers/md/cuda/simulation.h"
 
@@ -17,7 +17,7 @@ enum { STEPS_BETWEEN_TILE_SORTS = 24 };
 static const unsigned block_sizes[KERNEL_COUNT] = {MD_KERNELS(BLOCK_SIZE)};
 
 static const struct {
-    kernel_id mixed, tabled; /* for a mixing rule, and for a table of types */
+    kernel_id mixed, type_table; /* for a mixing rule, and for a table of types */
 } pair_kernels[PAIR_VARIANTS] = {
     [PAIRS_PLAIN] = {ID_md_pairs_plain, ID_md_pairs_plain_tabled},
     [PAIRS_SWITCHED] = {ID_md_pairs_switched, ID_md_pairs_switched_tabled},
@@ -69,7 +69,7 @@ static void queue_pairs(cuda_simulation *self, const md_launch *launch)
     }
     int variant = pair_variant(&launch->law, launch->with_energy);
     kernel_id kernel =
-        launch->type_pairs ? pair_kernels[variant].tabled : pair_kernels[variant].mixed;
+        launch->type_pairs ? pair_kernels[variant].type_table : pair_kernels[variant].mixed;
     cbr_md_queue(self, kernel, MAIN_BRANCH,
                  (size_t)cluster_capacity(launch->atom_count) * WARP_SIZE, launch);
 }

@@ -24,19 +24,21 @@ void cbr_md_make_rows(cuda_simulation *self, int32_t capacity)
     self->generation++;
 }
 
-static const md_exclusion_bits *upload_windows(cuda_simulation *self, const md_csr *exclusions)
+static const md_exclusion_bits *upload_exclusion_bits(cuda_simulation *self,
+                                                      const md_csr *exclusions)
 {
-    md_exclusion_bits *windows = host_array(self, (size_t)exclusions->count, sizeof *windows);
-    for (int32_t atom = 0; windows && atom < exclusions->count; atom++) {
-        md_exclusion_bits *window = &windows[atom];
-        window->span = span_of_exclusions(exclusions, atom);
+    md_exclusion_bits *exclusion_bits =
+        host_array(self, (size_t)exclusions->count, sizeof *exclusion_bits);
+    for (int32_t atom = 0; exclusion_bits && atom < exclusions->count; atom++) {
+        md_exclusion_bits *excluded = &exclusion_bits[atom];
+        excluded->span = span_of_exclusions(exclusions, atom);
         for (int32_t i = exclusions->starts[atom]; i < exclusions->starts[atom + 1]; i++) {
-            uint32_t into = (uint32_t)exclusions->items[i] - window->span.first;
-            window->bits |= into < WINDOW_BITS ? 1ULL << into : 0;
+            uint32_t into = (uint32_t)exclusions->items[i] - excluded->span.first;
+            excluded->bits |= into < EXCLUSION_BITS ? 1ULL << into : 0;
         }
     }
-    const md_exclusion_bits *copy = COPY_OF(windows, exclusions->count);
-    free(windows);
+    const md_exclusion_bits *copy = COPY_OF(exclusion_bits, exclusions->count);
+    free(exclusion_bits);
     return copy;
 }
 
@@ -55,10 +57,10 @@ static void upload_nonbonded(cuda_simulation *self, const md_nonbonded *nonbonde
         COPY_OF(nonbonded->type_pairs, nonbonded->type_count * nonbonded->type_count);
     list->cutoff = nonbonded->cutoff;
     list->exclusions = upload_csr(self, &nonbonded->exclusions);
-    list->windows = upload_windows(self, &nonbonded->exclusions);
+    list->exclusion_bits = upload_exclusion_bits(self, &nonbonded->exclusions);
     ZEROS(list->cell_counts, cell_capacity(atoms));
     ZEROS(list->cell_starts, cell_capacity(atoms));
-    ZEROS(list->bin_places, atoms);
+    ZEROS(list->bin_entries, atoms);
     ZEROS(list->placements, atoms);
     ZEROS(list->unordered_atoms, slots);
     ZEROS(list->atoms, slots);
@@ -72,7 +74,7 @@ static void upload_nonbonded(cuda_simulation *self, const md_nonbonded *nonbonde
 
 /* A point has room for 16 of the largest charge, and more if the grid is coarse. An atom gives
  * one point at most a fifth of its own. */
-static float choose_charge_units(const md_model *model, size_t points)
+static float choose_charge_scale(const md_model *model, size_t points)
 {
     double largest = 1e-9;
     for (int32_t atom = 0; atom < model->atom_count; atom++)
@@ -101,13 +103,13 @@ static void upload_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
     mesh->tile_edge = choose_tile_edge(self, grid_points(mesh));
     for (int axis = 0; axis < 3; axis++)
         mesh->tile_counts[axis] = (mesh->grid[axis] - 1) / mesh->tile_edge + 1;
-    mesh->charge_units = choose_charge_units(self->model, grid_points(mesh));
+    mesh->charge_scale = choose_charge_scale(self->model, grid_points(mesh));
     ZEROS(mesh->charges, 4 * divide_up(grid_points(mesh), 4));
     ZEROS(mesh->points, 4 * divide_up(grid_points(mesh), 4));
     ZEROS(mesh->spectrum, spectrum_entries(mesh));
     ZEROS(mesh->forces, 3 * atoms);
     ZEROS(mesh->tiles, tile_count(mesh) + 1);
-    ZEROS(mesh->bin_places, atoms);
+    ZEROS(mesh->bin_entries, atoms);
     ZEROS(mesh->order, atoms);
     cbr_md_make_plans(self);
 }

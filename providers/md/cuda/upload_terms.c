@@ -3,7 +3,7 @@
 #include "providers/md/cuda/upload.h"
 
 _Static_assert(CUBRIDGE_MD_MAX_ATOMS <= 1 << REF_ATOM_BITS, "a reference holds an atom");
-_Static_assert(BATCH_REFS <= 1 << (32 - REF_ATOM_BITS), "and a place");
+_Static_assert(BATCH_REFS <= 1 << (32 - REF_ATOM_BITS), "and a rank");
 
 /* All lists share these arrays, which are filled on the host for their twins on the device. */
 typedef struct batching {
@@ -38,7 +38,7 @@ static int compare_keys(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* Gives each reference its place, and returns the number of runs. */
+/* Gives each reference its rank, and returns the number of runs. */
 static uint8_t find_runs(uint32_t *refs, uint32_t count, uint8_t *run_ends)
 {
     uint32_t keys[BATCH_REFS];
@@ -46,10 +46,10 @@ static uint8_t find_runs(uint32_t *refs, uint32_t count, uint8_t *run_ends)
         keys[i] = refs[i] * BATCH_REFS + i;
     qsort(keys, count, sizeof *keys, compare_keys);
     uint8_t runs = 0;
-    for (uint32_t place = 0; place < count; place++) {
-        refs[keys[place] % BATCH_REFS] |= place << REF_ATOM_BITS;
-        if (place + 1 == count || keys[place + 1] / BATCH_REFS != keys[place] / BATCH_REFS)
-            run_ends[runs++] = (uint8_t)(place + 1);
+    for (uint32_t rank = 0; rank < count; rank++) {
+        refs[keys[rank] % BATCH_REFS] |= rank << REF_ATOM_BITS;
+        if (rank + 1 == count || keys[rank + 1] / BATCH_REFS != keys[rank] / BATCH_REFS)
+            run_ends[runs++] = (uint8_t)(rank + 1);
     }
     return runs;
 }

@@ -124,7 +124,7 @@ void cbr_pool_run(thread_pool *pool, int workers, pool_task *task, void *context
     pthread_mutex_unlock(&pool->lock);
 }
 
-thread_pool *cbr_pool_create(int capacity)
+static thread_pool *new_pool(int capacity)
 {
     thread_pool *pool = calloc(1, sizeof *pool + (size_t)(capacity - 1) * sizeof(helper));
     if (pool)
@@ -134,7 +134,7 @@ thread_pool *cbr_pool_create(int capacity)
 
 thread_pool *cbr_pool_for(provider_object *owner, int capacity)
 {
-    thread_pool *pool = cbr_pool_create(capacity);
+    thread_pool *pool = new_pool(capacity);
     if (!pool && is_ok(owner))
         owner->status = cbr_raise(owner->errors, CUBRIDGE_OUT_OF_MEMORY,
                                   "free some memory, or use fewer threads",

@@ -13,10 +13,8 @@ typedef struct worker_id {
 
 typedef void pool_task(void *context, worker_id worker);
 
-/* Makes a pool for up to `capacity` workers, with no thread yet. Returns NULL without memory. */
-thread_pool *cbr_pool_create(int capacity);
-
-/* Creates one for `owner`, whose status gets any failure. */
+/* Makes a pool for up to `capacity` workers, with no thread yet. Without memory it returns NULL,
+ * and sets the owner's status. */
 thread_pool *cbr_pool_for(provider_object *owner, int capacity);
 
 /* Accepts NULL. */

@@ -15,9 +15,9 @@ static bool build_mixed_atoms(md_builder *builder, const cubridge_md_nonbonded *
     /* An atom without depth gets no size, so that its zero is not multiplied by an infinity. */
     for (int32_t i = 0; i < count; i++) {
         double sigma = given->epsilons[i] > 0 ? given->sigmas[i] : 0;
-        atoms[i].mixed.size =
+        atoms[i].mixed.sigma_part =
             (float)(given->mixing == CUBRIDGE_MD_GEOMETRIC ? sqrt(sigma) : sigma / 2);
-        atoms[i].mixed.depth = (float)(2 * sqrt(given->epsilons[i]));
+        atoms[i].mixed.epsilon_part = (float)(2 * sqrt(given->epsilons[i]));
     }
     nonbonded->lj = atoms;
     return true;

@@ -22,6 +22,7 @@ static void join_pairs(int32_t *links, const int32_t *pairs, int32_t count)
         join(links, pairs[2 * i], pairs[2 * i + 1]);
 }
 
+/* A kind of term that is a chemical bond belongs here, or the barostat would pull it apart. */
 static void join_all(const cubridge_md_system *system, int32_t *links)
 {
     for (int32_t atom = 0; atom < system->atom_count; atom++)

@@ -30,13 +30,13 @@ CBR_INLINE void combine_two(const fft_lines *restrict a, const fft_lines *restri
 CBR_INLINE void combine_odd(const fft_plan *plan, size_t radix, size_t k, const fft_lines *in,
                             fft_lines *restrict out, fft_lines *restrict mirror)
 {
-    size_t apart = (size_t)plan->points / radix;
+    size_t stride = (size_t)plan->points / radix;
     fft_lines even = in[0];
     fft_lines odd = {{0}};
     for (size_t j = 1, power = k; 2 * j < radix; j++, power += power + k < radix ? k : k - radix) {
-        const fft_lines *a = &in[j * apart];
-        const fft_lines *b = &in[(radix - j) * apart];
-        fft_root root = plan->roots[power * apart];
+        const fft_lines *a = &in[j * stride];
+        const fft_lines *b = &in[(radix - j) * stride];
+        fft_root root = plan->roots[power * stride];
         EACH_LANE
         {
             even.real[lane] += root.real * (a->real[lane] + b->real[lane]);
@@ -52,14 +52,14 @@ CBR_INLINE void combine_odd(const fft_plan *plan, size_t radix, size_t k, const 
 static void run_pass(const fft_plan *plan, size_t radix, size_t done, const fft_lines *in,
                      fft_lines *out)
 {
-    size_t apart = (size_t)plan->points / radix;
-    for (size_t group = 0; group < apart; group += done) {
+    size_t stride = (size_t)plan->points / radix;
+    for (size_t group = 0; group < stride; group += done) {
         for (size_t i = 0; i < done; i++) {
             const fft_lines *from = &in[group + i];
             fft_lines *to = &out[group * radix + i];
             fft_lines unused;
             if (radix == 2)
-                combine_two(from, from + apart, to, to + done);
+                combine_two(from, from + stride, to, to + done);
             for (size_t k = 0; radix > 2 && 2 * k < radix; k++)
                 combine_odd(plan, radix, k, from, to + k * done,
                             k ? to + (radix - k) * done : &unused);

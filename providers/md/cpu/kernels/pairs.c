@@ -9,7 +9,7 @@ enum { LANES = 16, MAX_BLOCKS = 16 };
 typedef struct j_block {
     uint32_t x[LANES], y[LANES], z[LANES];
     uint32_t masks[LANES];
-    float charges[LANES], sizes[LANES], depths[LANES];
+    float charges[LANES], sigma_parts[LANES], epsilon_parts[LANES];
     int32_t types[LANES];
     float force_x[LANES], force_y[LANES], force_z[LANES];
 } j_block;
@@ -29,59 +29,61 @@ typedef struct pair_loop {
     size_t type_count;
 } pair_loop;
 
-CBR_INLINE void gather(const pair_list *list, size_t first, int count, bool tabled, j_block *block)
+CBR_INLINE void gather(const pair_list *list, size_t first, int count, bool type_table,
+                       j_block *block)
 {
     for (int lane = 0; lane < LANES; lane++) {
         size_t index = first + (size_t)(lane < count ? lane : 0);
         uint32_t entry = list->entries[index];
         const md_posq *point = &list->posq[entry & SLOT_MASK];
         const md_lj_params *lj = &list->lj[entry & SLOT_MASK];
-        md_fixed3 place = fixed3_add(point->place, list->shifts[entry >> SLOT_BITS]);
-        block->x[lane] = place.x;
-        block->y[lane] = place.y;
-        block->z[lane] = place.z;
+        md_fixed3 position = fixed3_add(point->position, list->shifts[entry >> SLOT_BITS]);
+        block->x[lane] = position.x;
+        block->y[lane] = position.y;
+        block->z[lane] = position.z;
         block->masks[lane] = lane < count ? list->masks[index] : 0;
         block->charges[lane] = point->charge;
-        if (tabled) {
+        if (type_table) {
             block->types[lane] = lj->type;
         } else {
-            block->sizes[lane] = lj->mixed.size;
-            block->depths[lane] = lj->mixed.depth;
+            block->sigma_parts[lane] = lj->mixed.sigma_part;
+            block->epsilon_parts[lane] = lj->mixed.epsilon_part;
         }
     }
     for (int lane = 0; lane < LANES; lane++)
         block->force_x[lane] = block->force_y[lane] = block->force_z[lane] = 0;
 }
 
-CBR_INLINE void compute_pairs(const pair_loop *restrict loop, int variant, bool tabled, md_posq own,
-                              md_lj_params lj, uint32_t bit, j_block *restrict block,
+CBR_INLINE void compute_pairs(const pair_loop *restrict loop, int variant, bool type_table,
+                              md_posq own, md_lj_params lj, uint32_t bit, j_block *restrict block,
                               atom_lanes *restrict sums)
 {
     float c6[LANES], c12[LANES];
-    for (int lane = 0; tabled && lane < LANES; lane++) {
+    for (int lane = 0; type_table && lane < LANES; lane++) {
         md_type_pair pair =
             loop->type_pairs[(size_t)lj.type * loop->type_count + (size_t)block->types[lane]];
         c6[lane] = pair.c6;
         c12[lane] = pair.c12;
     }
-    float slope = sigma_slope(lj.mixed.size, loop->geometric);
-    float offset = sigma_offset(lj.mixed.size, loop->geometric);
-    float depth = lj.mixed.depth;
+    float slope = sigma_slope(lj.mixed.sigma_part, loop->geometric);
+    float offset = sigma_offset(lj.mixed.sigma_part, loop->geometric);
+    float epsilon_part = lj.mixed.epsilon_part;
 #pragma GCC unroll 1
     for (int lane = 0; lane < LANES; lane++) {
-        float x = (float)(int32_t)(own.place.x - block->x[lane]) * loop->nm_per_fixed;
-        float y = (float)(int32_t)(own.place.y - block->y[lane]) * loop->nm_per_fixed;
-        float z = (float)(int32_t)(own.place.z - block->z[lane]) * loop->nm_per_fixed;
-        float square = x * x + y * y + z * z;
-        float per_r = 1 / sqrtf(square);
-        md_lj_pair parts = tabled ? tabled_lj(c6[lane], c12[lane], per_r * per_r)
-                                  : mixed_lj(slope * block->sizes[lane] + offset,
-                                             depth * block->depths[lane], per_r * per_r);
+        float x = (float)(int32_t)(own.position.x - block->x[lane]) * loop->nm_per_fixed;
+        float y = (float)(int32_t)(own.position.y - block->y[lane]) * loop->nm_per_fixed;
+        float z = (float)(int32_t)(own.position.z - block->z[lane]) * loop->nm_per_fixed;
+        float r2 = x * x + y * y + z * z;
+        float inv_r = 1 / sqrtf(r2);
+        md_lj_pair parts = type_table
+                               ? type_table_lj(c6[lane], c12[lane], inv_r * inv_r)
+                               : mixed_lj(slope * block->sigma_parts[lane] + offset,
+                                          epsilon_part * block->epsilon_parts[lane], inv_r * inv_r);
         md_pair pair =
-            interact(&loop->law, variant, square, per_r, own.charge * block->charges[lane], parts);
-        bool counts = ((block->masks[lane] & bit) != 0) & (square < loop->law.cutoff_squared);
+            interact(&loop->law, variant, r2, inv_r, own.charge * block->charges[lane], parts);
+        bool counts = ((block->masks[lane] & bit) != 0) & (r2 < loop->law.cutoff_squared);
         if (variant == PAIRS_WITH_ENERGY) {
-            float saturated = saturated_f_over_r(pair.f_over_r, per_r);
+            float saturated = saturated_f_over_r(pair.f_over_r, inv_r);
             pair.f_over_r = lane < loop->saturated_lanes ? saturated : pair.f_over_r;
             sums->lennard_jones[lane] += counts ? pair.lennard_jones : 0;
             sums->coulomb[lane] += counts ? pair.coulomb : 0;
@@ -110,14 +112,14 @@ CBR_INLINE void add_to_slot(cpu_simulation *self, sum_cache *sums, uint32_t slot
 }
 
 /* Takes `count` entries from `first`, which fit MAX_BLOCKS. */
-CBR_INLINE void add_part(cpu_simulation *self, const pair_loop *loop, int variant, bool tabled,
+CBR_INLINE void add_part(cpu_simulation *self, const pair_loop *loop, int variant, bool type_table,
                          int32_t cluster, size_t first, int count, sum_cache *sums)
 {
     const pair_list *list = &self->list;
     j_block blocks[MAX_BLOCKS] __attribute__((aligned(64)));
     int block_count = (count + LANES - 1) / LANES;
     for (int i = 0; i < block_count; i++)
-        gather(list, first + (size_t)i * LANES, count - i * LANES, tabled, &blocks[i]);
+        gather(list, first + (size_t)i * LANES, count - i * LANES, type_table, &blocks[i]);
 
     for (uint32_t i = 0; i < CLUSTER_ATOMS; i++) {
         uint32_t slot = (uint32_t)cluster * CLUSTER_ATOMS + i;
@@ -125,7 +127,7 @@ CBR_INLINE void add_part(cpu_simulation *self, const pair_loop *loop, int varian
             break;
         atom_lanes own __attribute__((aligned(64))) = {{0}};
         for (int k = 0; k < block_count; k++)
-            compute_pairs(loop, variant, tabled, list->posq[slot], list->lj[slot], 1U << i,
+            compute_pairs(loop, variant, type_table, list->posq[slot], list->lj[slot], 1U << i,
                           &blocks[k], &own);
         add_to_slot(self, sums, slot, rvec_of(lane_sum(own.x), lane_sum(own.y), lane_sum(own.z)));
         if (variant == PAIRS_WITH_ENERGY) {

@@ -26,7 +26,7 @@ struct i_order {
 
 CBR_INLINE i_order order_i_atoms(const md_launch &launch, md_lj_params lj)
 {
-    bool with_lj = launch.type_pairs || lj.mixed.depth != 0;
+    bool with_lj = launch.type_pairs || lj.mixed.epsilon_part != 0;
     unsigned front = __ballot_sync(ALL_LANES, with_lj) & WHOLE_CLUSTER;
     int ahead = __popc(front & ((1U << atom_in_cluster()) - 1));
     return {with_lj ? ahead : __popc(front) + atom_in_cluster() - ahead, __popc(front)};

@@ -94,7 +94,7 @@ CBR_INLINE rvec checked_force(const md_launch &launch, rvec force, const int32_t
     return saturated_force(force);
 }
 
-CBR_INLINE void add_words(cbr_word *sums, int32_t stride, rvec force)
+CBR_INLINE void add_fixed_force(cbr_word *sums, int32_t stride, rvec force)
 {
     atomicAdd(sums, force_word(force.x));
     atomicAdd(sums + stride, force_word(force.y));
@@ -103,7 +103,7 @@ CBR_INLINE void add_words(cbr_word *sums, int32_t stride, rvec force)
 
 CBR_INLINE void add_to_atom(const md_launch &launch, int32_t atom, rvec force)
 {
-    add_words(launch.term_sums + atom, launch.atom_count, checked_force(launch, force, atom));
+    add_fixed_force(launch.term_sums + atom, launch.atom_count, checked_force(launch, force, atom));
 }
 
 CBR_INLINE vec3 force_in_words(const cbr_word *sums, int32_t stride)

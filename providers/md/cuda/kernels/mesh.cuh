@@ -2,21 +2,21 @@
  * Spreading adds the charge to 5 x 5 x 5 points of the tile with B-spline weights, in fixed point
  * so that the atomics' order does not matter, and then adds the tile to the grid. Gathering loads
  * the tile's potential, and takes the force from the same points with the splines' slopes. */
-#include "providers/md/cuda/kernels/tiles.cuh"
+#include "providers/md/cuda/kernels/pme_tiles.cuh"
 
 /* This many blocks must fit a multiprocessor, which caps a thread's registers. */
 constexpr int TILE_BLOCKS = 4;
 
-/* `sum_at(i, j, k)` is the address of a point's sum. The rare copy for the grid keeps its outer
- * loop, so that it does not set the kernel's need for registers. */
+/* `sum_at(i, j, k)` is the address of a point's sum. An atom outside its tile goes straight to
+ * the grid; that is rare, so its outer loop is not unrolled, which saves registers. */
 template <int UNROLL, typename Address>
-CBR_INLINE void spread(stencil own, float units, Address sum_at)
+CBR_INLINE void spread(stencil own, float scaled_charge, Address sum_at)
 {
 #pragma unroll UNROLL
     for (int i = 0; i < PME_ORDER; i++) {
         UNROLLED
         for (int j = 0; j < PME_ORDER; j++) {
-            float share = units * own.along[0].weights[i] * own.along[1].weights[j];
+            float share = scaled_charge * own.along[0].weights[i] * own.along[1].weights[j];
             UNROLLED
             for (int k = 0; k < PME_ORDER; k++)
                 atomicAdd(sum_at(i, j, k),
@@ -27,7 +27,7 @@ CBR_INLINE void spread(stencil own, float units, Address sum_at)
 
 MD_KERNEL(md_spread_charges, TILE_THREADS, TILE_BLOCKS)
 {
-    __shared__ __align__(16) unsigned tile[TILE_WORDS];
+    __shared__ __align__(16) unsigned tile[TILE_POINTS];
     const md_mesh_arrays &mesh = launch.mesh;
     const md_tile_atoms atoms = mesh.tiles[blockIdx.x];
     if (atoms.count == 0)
@@ -35,25 +35,25 @@ MD_KERNEL(md_spread_charges, TILE_THREADS, TILE_BLOCKS)
     const tile_origin origin = own_origin(mesh);
     unsigned *grid = reinterpret_cast<unsigned *>(mesh.charges);
     auto clear_tile = [&] {
-        for (int i = int(threadIdx.x); i < TILE_WORDS / 4; i += TILE_THREADS)
+        for (int i = int(threadIdx.x); i < TILE_POINTS / 4; i += TILE_THREADS)
             reinterpret_cast<int4 *>(tile)[i] = make_int4(0, 0, 0, 0);
     };
     for_each_tile_atom(launch, atoms, clear_tile, [&](int32_t, float charge, const stencil &own) {
-        float units = charge * mesh.charge_units;
-        int first = first_word(mesh, origin, own);
-        auto in_tile = [&](int i, int j, int k) { return &tile[word_of(first, i, j, k)]; };
+        float scaled_charge = charge * mesh.charge_scale;
+        int first = first_index(mesh, origin, own);
+        auto in_tile = [&](int i, int j, int k) { return &tile[tile_index(first, i, j, k)]; };
         auto in_grid = [&](int i, int j, int k) { return &grid[point_of(mesh, own, i, j, k)]; };
         if (first >= 0)
-            spread<PME_ORDER>(own, units, in_tile);
+            spread<PME_ORDER>(own, scaled_charge, in_tile);
         else
-            spread<1>(own, units, in_grid);
+            spread<1>(own, scaled_charge, in_grid);
     });
     __syncthreads();
 
     unsigned sums[PADDED_EDGE];
     UNROLLED
     for (int x = 0; x < PADDED_EDGE; x++)
-        sums[x] = tile[own_word(x)];
+        sums[x] = tile[own_index(x)];
     visit_tile(mesh, origin, [&](int x, int32_t point) {
         if (sums[x])
             atomicAdd(&grid[point], sums[x]);
@@ -92,7 +92,7 @@ CBR_INLINE rvec gathered_force(const md_launch &launch, const float *tile, int f
                                const stencil &own, float charge)
 {
     const md_mesh_arrays &mesh = launch.mesh;
-    auto in_tile = [&](int i, int j, int k) { return tile[word_of(first, i, j, k)]; };
+    auto in_tile = [&](int i, int j, int k) { return tile[tile_index(first, i, j, k)]; };
     auto in_grid = [&](int i, int j, int k) { return mesh.points[point_of(mesh, own, i, j, k)]; };
     float slopes[3] = {};
     if (first >= 0)
@@ -105,7 +105,7 @@ CBR_INLINE rvec gathered_force(const md_launch &launch, const float *tile, int f
 
 MD_KERNEL(md_gather_forces, TILE_THREADS, TILE_BLOCKS)
 {
-    __shared__ float tile[TILE_WORDS];
+    __shared__ float tile[TILE_POINTS];
     const md_mesh_arrays &mesh = launch.mesh;
     const md_tile_atoms atoms = mesh.tiles[blockIdx.x];
     if (atoms.count == 0)
@@ -113,11 +113,11 @@ MD_KERNEL(md_gather_forces, TILE_THREADS, TILE_BLOCKS)
     const tile_origin origin = own_origin(mesh);
     auto fill_tile = [&] {
         visit_tile(mesh, origin,
-                   [&](int x, int32_t point) { tile[own_word(x)] = __ldg(&mesh.points[point]); });
+                   [&](int x, int32_t point) { tile[own_index(x)] = __ldg(&mesh.points[point]); });
     };
     for_each_tile_atom(
         launch, atoms, fill_tile, [&](int32_t atom, float charge, const stencil &own) {
-            rvec force = gathered_force(launch, tile, first_word(mesh, origin, own), own, charge);
+            rvec force = gathered_force(launch, tile, first_index(mesh, origin, own), own, charge);
             reinterpret_cast<rvec *>(mesh.forces)[atom] = checked_force(launch, force, atom);
         });
 }

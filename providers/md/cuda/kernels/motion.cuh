@@ -39,8 +39,8 @@ MD_KERNEL(md_spread_site_forces, DEFAULT_THREADS)
     for (int parent = 0; parent < site.parent_count; parent++)
         add_to_atom(
             launch, launch.site_parents[site.first_parent + parent],
-            narrowed(site_parent_force(&site, launch.site_parents, launch.site_weights,
-                                       launch.positions, &launch.space->box, force, parent)));
+            to_rvec(site_parent_force(&site, launch.site_parents, launch.site_weights,
+                                      launch.positions, &launch.space->box, force, parent)));
 }
 
 /* A warp takes each molecule. A search always follows. */

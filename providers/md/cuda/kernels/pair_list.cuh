@@ -15,7 +15,7 @@ struct alignas(8) deferred_entry {
 /* Each warp has one of these in shared memory. */
 struct row_scratch {
     md_anchor anchors[CLUSTER_ATOMS]; /* by i-atom, as are the next two */
-    md_exclusion_bits windows[CLUSTER_ATOMS];
+    md_exclusion_bits exclusion_bits[CLUSTER_ATOMS];
     uint32_t ranks[CLUSTER_ATOMS];
     deferred_entry deferred[MAX_DEFERRED];
 };
@@ -24,7 +24,7 @@ struct row_scratch {
 struct row_search {
     row_scratch *scratch;
     md_cluster cluster;
-    rvec places[CLUSTER_ATOMS];
+    rvec positions[CLUSTER_ATOMS];
     uint32_t span_starts[CLUSTER_ATOMS];
     uint32_t longest_span;
     uint32_t i_mask; /* the i-atoms that are not padding */
@@ -37,11 +37,11 @@ struct row_search {
 CBR_INLINE md_cluster bounds_of(const md_cells &cells, md_anchor own, int32_t first_slot)
 {
     md_cluster cluster;
-    const float place[3] = {own.x, own.y, own.z};
+    const float position[3] = {own.x, own.y, own.z};
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
-        cluster.low[axis] = -warp_max<CLUSTER_ATOMS>(-place[axis]);
-        cluster.high[axis] = warp_max<CLUSTER_ATOMS>(place[axis]);
+        cluster.low[axis] = -warp_max<CLUSTER_ATOMS>(-position[axis]);
+        cluster.high[axis] = warp_max<CLUSTER_ATOMS>(position[axis]);
     }
     cluster.column[0] = cell_within(&cells, 0, cluster.low[0]);
     cluster.column[1] = cell_within(&cells, 1, cluster.low[1]);
@@ -55,12 +55,13 @@ CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, row_sc
     const md_cells &cells = launch.space->cells;
     int32_t first_slot = cluster * CLUSTER_ATOMS;
     md_anchor own = list.anchors[first_slot + atom_in_cluster()];
-    md_exclusion_bits window = own.atom == NO_ATOM ? md_exclusion_bits{} : list.windows[own.atom];
+    md_exclusion_bits excluded =
+        own.atom == NO_ATOM ? md_exclusion_bits{} : list.exclusion_bits[own.atom];
     int i_index = order_i_atoms(launch, list.lj[first_slot + atom_in_cluster()]).i_index;
     __syncwarp();
     if (lane_index() < CLUSTER_ATOMS) {
         scratch.anchors[i_index] = own;
-        scratch.windows[i_index] = window;
+        scratch.exclusion_bits[i_index] = excluded;
         scratch.ranks[i_index] = uint32_t(atom_in_cluster());
     }
     __syncwarp();
@@ -68,10 +69,11 @@ CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, row_sc
     row_search row = {&scratch, bounds_of(cells, own, first_slot)};
     UNROLLED
     for (int i = 0; i < CLUSTER_ATOMS; i++) {
-        row.places[i] = rvec_of(scratch.anchors[i].x, scratch.anchors[i].y, scratch.anchors[i].z);
-        row.span_starts[i] = scratch.windows[i].span.first;
+        row.positions[i] =
+            rvec_of(scratch.anchors[i].x, scratch.anchors[i].y, scratch.anchors[i].z);
+        row.span_starts[i] = scratch.exclusion_bits[i].span.first;
     }
-    row.longest_span = warp_max<CLUSTER_ATOMS>(window.span.length);
+    row.longest_span = warp_max<CLUSTER_ATOMS>(excluded.span.length);
     /* Padding comes last in either order. */
     row.i_mask = __ballot_sync(ALL_LANES, own.atom != NO_ATOM) & WHOLE_CLUSTER;
     UNROLLED
@@ -87,13 +89,13 @@ CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, row_sc
 struct candidate {
     uint32_t entry;
     int32_t atom;
-    rvec place; /* NaN if there is none */
+    rvec position; /* NaN if there is none */
 };
 
-CBR_INLINE float square_to_i_atom(const row_search &row, int i_index, rvec place)
+CBR_INLINE float r2_to_i_atom(const row_search &row, int i_index, rvec position)
 {
-    rvec apart = rvec_sub(place, row.places[i_index]);
-    return rvec_dot(apart, apart);
+    rvec dr = rvec_sub(position, row.positions[i_index]);
+    return rvec_dot(dr, dr);
 }
 
 /* Most j-atoms need no mask, and interact with every i-atom. */
@@ -114,14 +116,14 @@ CBR_INLINE uint32_t i_atoms_allowed(const md_list_arrays &list, const row_search
     uint32_t in_doubt = 0;
     UNROLLED
     for (int i = 0; i < CLUSTER_ATOMS; i++) {
-        const md_exclusion_bits window = row.scratch->windows[i];
-        uint32_t into = uint32_t(other.atom) - window.span.first;
-        bool is_partner = into < WINDOW_BITS && (window.bits >> into & 1);
+        const md_exclusion_bits excluded = row.scratch->exclusion_bits[i];
+        uint32_t into = uint32_t(other.atom) - excluded.span.first;
+        bool is_partner = into < EXCLUSION_BITS && (excluded.bits >> into & 1);
         barred |= is_partner || row.scratch->ranks[i] >=
                                     rank_in_cluster(row.cluster.first_slot, other.entry)
                       ? 1U << i
                       : 0;
-        in_doubt |= into >= WINDOW_BITS && into < window.span.length ? 1U << i : 0;
+        in_doubt |= into >= EXCLUSION_BITS && into < excluded.span.length ? 1U << i : 0;
     }
     for (; in_doubt; in_doubt &= in_doubt - 1) {
         int i = __ffs(int(in_doubt)) - 1;
@@ -132,12 +134,12 @@ CBR_INLINE uint32_t i_atoms_allowed(const md_list_arrays &list, const row_search
 }
 
 /* The pair loop's coordinates wrap round, so a very distant i-atom could seem near to it. */
-CBR_INLINE uint32_t i_atoms_in_reach(const row_search &row, rvec place)
+CBR_INLINE uint32_t i_atoms_in_reach(const row_search &row, rvec position)
 {
     uint32_t near = 0;
     UNROLLED
     for (int i = 0; i < CLUSTER_ATOMS; i++)
-        near |= square_to_i_atom(row, i, place) < row.reach * row.reach ? 1U << i : 0;
+        near |= r2_to_i_atom(row, i, position) < row.reach * row.reach ? 1U << i : 0;
     return near;
 }
 
@@ -146,27 +148,27 @@ CBR_INLINE void append(const md_list_arrays &list, row_search &row, bool adds, u
                        uint32_t mask)
 {
     unsigned adders = __ballot_sync(ALL_LANES, adds);
-    int32_t place = row.length + count_before(adders);
-    if (adds && place < list.row_capacity) {
-        list.entries[row.start + place] = entry;
-        list.masks[row.start + place] = uint8_t(mask);
+    int32_t rank = row.length + count_before(adders);
+    if (adds && rank < list.row_capacity) {
+        list.entries[row.start + rank] = entry;
+        list.masks[row.start + rank] = uint8_t(mask);
     }
     row.length += __popc(adders);
 }
 
 CBR_INLINE void consider(const md_list_arrays &list, row_search &row, const candidate &other)
 {
-    float square = INFINITY;
+    float r2 = INFINITY;
     UNROLLED
     for (int i = 0; i < CLUSTER_ATOMS; i++)
-        square = fminf(square, square_to_i_atom(row, i, other.place));
-    uint32_t mask = square < row.reach * row.reach ? row.i_mask : 0;
+        r2 = fminf(r2, r2_to_i_atom(row, i, other.position));
+    uint32_t mask = r2 < row.reach * row.reach ? row.i_mask : 0;
     if (row.is_wide)
-        mask &= i_atoms_in_reach(row, other.place);
+        mask &= i_atoms_in_reach(row, other.position);
     if (mask && needs_mask(row, other))
         mask &= i_atoms_allowed(list, row, other);
 
-    int shell = shell_at(sqrtf(square) - (row.reach - row.buffer), row.buffer);
+    int shell = shell_at(sqrtf(r2) - (row.reach - row.buffer), row.buffer);
     bool defers = mask && shell > 0 && row.deferred <= MAX_DEFERRED - WARP_SIZE;
     unsigned deferring = __ballot_sync(ALL_LANES, defers);
     if (defers)
@@ -240,11 +242,11 @@ CBR_INLINE int32_t count_shells(const md_list_arrays &list, const row_search &ro
             __ballot_sync(ALL_LANES, shell & 1), __ballot_sync(ALL_LANES, shell & 2),
             __ballot_sync(ALL_LANES, shell & 4), __ballot_sync(ALL_LANES, shell)};
         if (PLACES) {
-            int32_t place =
+            int32_t rank =
                 __shfl_sync(ALL_LANES, count, shell) + count_before(lanes_in_shell(bits, shell));
-            if (shell && place < list.row_capacity) {
-                list.entries[row.start + place] = own.entry;
-                list.masks[row.start + place] = uint8_t(own.mask);
+            if (shell && rank < list.row_capacity) {
+                list.entries[row.start + rank] = own.entry;
+                list.masks[row.start + rank] = uint8_t(own.mask);
             }
         }
         count += __popc(lanes_in_shell(bits, lane_index()));

@@ -7,7 +7,7 @@
 #include "providers/md/cuda/kernels/cluster.cuh"
 
 struct alignas(16) i_atom {
-    rvec place; /* in nm from the pass's origin */
+    rvec position; /* in nm from the pass's origin */
     float charge;
     md_lj_params lj;
     int32_t slot;
@@ -35,7 +35,7 @@ CBR_INLINE j_atom fetch(const md_launch &launch, uint32_t entry, uint32_t mask)
 {
     uint32_t slot = entry & SLOT_MASK;
     md_posq point = launch.list.posq[slot];
-    point.place = fixed3_add(point.place, launch.space->images[entry >> SLOT_BITS].shift);
+    point.position = fixed3_add(point.position, launch.space->images[entry >> SLOT_BITS].shift);
     return {slot, mask, point, launch.list.lj[slot]};
 }
 
@@ -46,22 +46,22 @@ CBR_INLINE rvec fixed3_difference(md_fixed3 from, md_fixed3 to, float nm_per_fix
                       nm_per_fixed);
 }
 
-template <bool TABLED>
+template <bool TYPE_TABLE>
 CBR_INLINE md_lj_pair lj_of(const md_launch &launch, md_lj_params own, md_lj_params other,
-                            float per_square)
+                            float inv_r2)
 {
-    if (TABLED) {
+    if (TYPE_TABLE) {
         const float2 *row = reinterpret_cast<const float2 *>(launch.type_pairs);
         float2 pair = __ldg(&row[other.type * launch.type_count + own.type]);
-        return tabled_lj(pair.x, pair.y, per_square);
+        return type_table_lj(pair.x, pair.y, inv_r2);
     }
-    float sigma = sigma_slope(other.mixed.size, launch.geometric) * own.mixed.size +
-                  sigma_offset(other.mixed.size, launch.geometric);
-    return mixed_lj(sigma, own.mixed.depth * other.mixed.depth, per_square);
+    float sigma = sigma_slope(other.mixed.sigma_part, launch.geometric) * own.mixed.sigma_part +
+                  sigma_offset(other.mixed.sigma_part, launch.geometric);
+    return mixed_lj(sigma, own.mixed.epsilon_part * other.mixed.epsilon_part, inv_r2);
 }
 
 /* Returns `value` if the i-atom is in the mask and within the cutoff, and otherwise zero. */
-CBR_INLINE float if_it_counts(float value, uint32_t mask, int i_index, float square, float limit)
+CBR_INLINE float masked(float value, uint32_t mask, int i_index, float r2, float limit)
 {
 #ifdef __CUDA_ARCH__
     /* The compiler would spend five instructions on what follows. */
@@ -69,60 +69,60 @@ CBR_INLINE float if_it_counts(float value, uint32_t mask, int i_index, float squ
         "  and.b32 bit, %1, %2; setp.ne.u32 listed, bit, 0;"
         "  setp.lt.and.ftz.f32 counts, %3, %4, listed; selp.f32 %0, %0, 0f00000000, counts; }"
         : "+f"(value)
-        : "r"(mask), "r"(1U << i_index), "f"(square), "f"(limit));
+        : "r"(mask), "r"(1U << i_index), "f"(r2), "f"(limit));
     return value;
 #else
-    return (mask >> i_index & 1) && square < limit ? value : 0;
+    return (mask >> i_index & 1) && r2 < limit ? value : 0;
 #endif
 }
 
 /* Returns the force on the j-atom. Only the first WITH_LJ i-atoms feel Lennard-Jones. */
-template <int VARIANT, bool TABLED, int WITH_LJ>
+template <int VARIANT, bool TYPE_TABLE, int WITH_LJ>
 CBR_INLINE rvec compute_pairs(const md_launch &launch, i_cluster &own, const j_atom &other)
 {
-    rvec place = fixed3_difference(own.origin, other.point.place, own.nm_per_fixed);
-    rvec reaction = {};
+    rvec position = fixed3_difference(own.origin, other.point.position, own.nm_per_fixed);
+    rvec j_force = {};
     float lennard_jones = 0;
     float coulomb = 0;
     UNROLLED
     for (int i = 0; i < CLUSTER_ATOMS; i++) {
         const i_atom atom = own.atoms[i];
-        rvec apart = rvec_sub(atom.place, place);
-        float square = rvec_dot(apart, apart);
-        float per_r = rsqrtf(square);
+        rvec dr = rvec_sub(atom.position, position);
+        float r2 = rvec_dot(dr, dr);
+        float inv_r = rsqrtf(r2);
         float charges = atom.charge * other.point.charge;
         md_pair pair = i < WITH_LJ
-                           ? interact(&launch.law, VARIANT, square, per_r, charges,
-                                      lj_of<TABLED>(launch, atom.lj, other.lj, per_r * per_r))
-                           : coulomb_alone(&launch.law, VARIANT, square, per_r, charges);
+                           ? interact(&launch.law, VARIANT, r2, inv_r, charges,
+                                      lj_of<TYPE_TABLE>(launch, atom.lj, other.lj, inv_r * inv_r))
+                           : coulomb_alone(&launch.law, VARIANT, r2, inv_r, charges);
         auto counted = [&](float value) {
-            return if_it_counts(value, other.mask, i, square, launch.law.cutoff_squared);
+            return masked(value, other.mask, i, r2, launch.law.cutoff_squared);
         };
         if (VARIANT == PAIRS_WITH_ENERGY) {
             pair.f_over_r =
-                launch.saturate ? saturated_f_over_r(pair.f_over_r, per_r) : pair.f_over_r;
+                launch.saturate ? saturated_f_over_r(pair.f_over_r, inv_r) : pair.f_over_r;
             lennard_jones += counted(pair.lennard_jones);
             coulomb += counted(pair.coulomb);
         }
         float f_over_r = counted(pair.f_over_r);
-        own.forces[i] = rvec_add_scaled(own.forces[i], apart, f_over_r);
-        reaction = rvec_add_scaled(reaction, apart, -f_over_r);
+        own.forces[i] = rvec_add_scaled(own.forces[i], dr, f_over_r);
+        j_force = rvec_add_scaled(j_force, dr, -f_over_r);
     }
     if (VARIANT == PAIRS_WITH_ENERGY) {
         own.lennard_jones += lennard_jones;
         own.coulomb += coulomb;
     }
-    return reaction;
+    return j_force;
 }
 
 CBR_INLINE void add_to_slot(const md_launch &launch, uint32_t slot, rvec force)
 {
     if (force_size(force) != 0)
-        add_words(sums_of_slot(launch, slot), SUM_GROUP,
-                  checked_force(launch, force, launch.list.atoms[slot]));
+        add_fixed_force(sums_of_slot(launch, slot), SUM_GROUP,
+                        checked_force(launch, force, launch.list.atoms[slot]));
 }
 
-template <int VARIANT, bool TABLED, int WITH_LJ>
+template <int VARIANT, bool TYPE_TABLE, int WITH_LJ>
 CBR_INLINE void walk_row(const md_launch &launch, i_cluster &own)
 {
     const md_list_arrays &list = launch.list;
@@ -141,7 +141,7 @@ CBR_INLINE void walk_row(const md_launch &launch, i_cluster &own)
         /* This keeps the compiler from holding the i-atoms in 48 more registers. */
         __syncwarp();
         add_to_slot(launch, other.slot,
-                    compute_pairs<VARIANT, TABLED, WITH_LJ>(launch, own, other));
+                    compute_pairs<VARIANT, TYPE_TABLE, WITH_LJ>(launch, own, other));
     }
 }
 

@@ -45,13 +45,13 @@ CBR_INLINE rvec sum_across_lanes(rvec (&forces)[CLUSTER_ATOMS])
 
 /* Two atoms have come closer by no more than the sum of their displacements, so the outer shells
  * are still beyond the cutoff. To leave them out changes no bit: they would add zeros. */
-CBR_INLINE int32_t length_in_reach(const md_launch &launch, int32_t cluster, md_fixed3 place,
+CBR_INLINE int32_t length_in_reach(const md_launch &launch, int32_t cluster, md_fixed3 position,
                                    const md_anchor &anchor)
 {
     const md_cells &cells = launch.space->cells;
     int32_t end = launch.list.shell_ends[cluster * ROW_SHELLS + lane_index() % ROW_SHELLS];
     rvec displacement = fixed3_difference(fixed3_of(&cells, vec3_of(anchor.x, anchor.y, anchor.z)),
-                                          place, 1 / float(cells.fixed_per_nm));
+                                          position, 1 / float(cells.fixed_per_nm));
     float own =
         warp_max<CLUSTER_ATOMS>(anchor.atom == NO_ATOM ? 0 : rvec_dot(displacement, displacement));
     float closer = sqrtf(own) + sqrtf(__uint_as_float(launch.progress->max_displacement_square));
@@ -74,10 +74,10 @@ CBR_INLINE md_fixed3 from_lane(md_fixed3 value, int lane)
             __shfl_sync(ALL_LANES, value.z, lane)};
 }
 
-CBR_INLINE bool is_in_pass(md_fixed3 origin, md_fixed3 place)
+CBR_INLINE bool is_in_pass(md_fixed3 origin, md_fixed3 position)
 {
-    return max(max(place.x - origin.x + PASS_REACH, place.y - origin.y + PASS_REACH),
-               place.z - origin.z + PASS_REACH) <= 2 * PASS_REACH;
+    return max(max(position.x - origin.x + PASS_REACH, position.y - origin.y + PASS_REACH),
+               position.z - origin.z + PASS_REACH) <= 2 * PASS_REACH;
 }
 
 /* The atom of the cluster that this lane has read. */
@@ -92,13 +92,13 @@ struct lane_atom {
 CBR_INLINE void begin_pass(i_cluster &own, const lane_atom &mine, unsigned &left)
 {
     const int middle = CLUSTER_ATOMS / 2;
-    own.origin = from_lane(mine.point.place, left >> middle & 1 ? middle : __ffs(int(left)) - 1);
-    bool in_pass = (left >> atom_in_cluster() & 1) && is_in_pass(own.origin, mine.point.place);
+    own.origin = from_lane(mine.point.position, left >> middle & 1 ? middle : __ffs(int(left)) - 1);
+    bool in_pass = (left >> atom_in_cluster() & 1) && is_in_pass(own.origin, mine.point.position);
     left &= ~__ballot_sync(ALL_LANES, in_pass);
     __syncwarp();
     if (lane_index() < CLUSTER_ATOMS)
         own.atoms[mine.order.i_index] = {
-            fixed3_difference(own.origin, mine.point.place, own.nm_per_fixed), mine.point.charge,
+            fixed3_difference(own.origin, mine.point.position, own.nm_per_fixed), mine.point.charge,
             mine.lj, mine.slot, in_pass};
     __syncwarp();
     own.i_mask = __ballot_sync(ALL_LANES, own.atoms[atom_in_cluster()].in_pass);
@@ -117,7 +117,7 @@ CBR_INLINE void store_energies(const md_launch &launch, const i_cluster &own, in
     }
 }
 
-template <int VARIANT, bool TABLED>
+template <int VARIANT, bool TYPE_TABLE>
 CBR_INLINE void add_row(const md_launch &launch, int32_t cluster, i_atom *i_atoms)
 {
     const md_list_arrays &list = launch.list;
@@ -126,7 +126,7 @@ CBR_INLINE void add_row(const md_launch &launch, int32_t cluster, i_atom *i_atom
     lane_atom mine = {slot, list.posq[slot], list.lj[slot]};
     mine.order = order_i_atoms(launch, mine.lj);
     i_cluster own = {size_t(cluster) * size_t(list.row_capacity),
-                     length_in_reach(launch, cluster, mine.point.place, anchor),
+                     length_in_reach(launch, cluster, mine.point.position, anchor),
                      1 / float(launch.space->cells.fixed_per_nm)};
     own.atoms = i_atoms;
     prefetch_row(list, own);
@@ -135,11 +135,11 @@ CBR_INLINE void add_row(const md_launch &launch, int32_t cluster, i_atom *i_atom
     unsigned left = __ballot_sync(ALL_LANES, own.length && anchor.atom != NO_ATOM) & WHOLE_CLUSTER;
     while (left) {
         begin_pass(own, mine, left);
-        constexpr bool has_short_loop = !TABLED && VARIANT < PAIRS_PRECISE;
+        constexpr bool has_short_loop = !TYPE_TABLE && VARIANT < PAIRS_PRECISE;
         if (has_short_loop && mine.order.with_lj <= CLUSTER_ATOMS / 2)
-            walk_row<VARIANT, TABLED, CLUSTER_ATOMS / 2>(launch, own);
+            walk_row<VARIANT, TYPE_TABLE, CLUSTER_ATOMS / 2>(launch, own);
         else
-            walk_row<VARIANT, TABLED, CLUSTER_ATOMS>(launch, own);
+            walk_row<VARIANT, TYPE_TABLE, CLUSTER_ATOMS>(launch, own);
         rvec force = sum_across_lanes(own.forces);
         if (lane_index() % 4 == 0)
             add_to_slot(launch, uint32_t(i_atoms[lane_index() / 4].slot), force);
@@ -148,7 +148,7 @@ CBR_INLINE void add_row(const md_launch &launch, int32_t cluster, i_atom *i_atom
         store_energies(launch, own, cluster);
 }
 
-template <int VARIANT, bool TABLED> CBR_INLINE void add_pairs(const md_launch &launch)
+template <int VARIANT, bool TYPE_TABLE> CBR_INLINE void add_pairs(const md_launch &launch)
 {
     __shared__ i_atom i_atoms[PAIR_THREADS / WARP_SIZE][CLUSTER_ATOMS];
     md_progress *progress = launch.progress;
@@ -158,7 +158,7 @@ template <int VARIANT, bool TABLED> CBR_INLINE void add_pairs(const md_launch &l
     if (thread_index() == thread_count() - 1)
         update_progress(progress);
     if (cluster < clusters)
-        add_row<VARIANT, TABLED>(launch, cluster, i_atoms[warp_in_block()]);
+        add_row<VARIANT, TYPE_TABLE>(launch, cluster, i_atoms[warp_in_block()]);
 }
 
 #define PAIR_KERNELS(name, variant)                                         \

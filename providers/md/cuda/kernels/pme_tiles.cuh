@@ -3,8 +3,8 @@
  * The grid is cut into cubic tiles. A block has the atoms of one, and a copy of it in shared
  * memory, padded with a halo. Atoms are sorted into tiles only now and then. One that has left the
  * padded tile since then uses the grid itself, which is slower and gives the same bits. */
-#ifndef PROVIDERS_MD_CUDA_KERNELS_TILES_CUH
-#define PROVIDERS_MD_CUDA_KERNELS_TILES_CUH
+#ifndef PROVIDERS_MD_CUDA_KERNELS_PME_TILES_CUH
+#define PROVIDERS_MD_CUDA_KERNELS_PME_TILES_CUH
 
 #include "providers/md/cuda/kernels/common.cuh"
 
@@ -14,7 +14,7 @@ enum {
     PADDED_EDGE = MAX_TILE_EDGE + TILE_HALO, /* of the array; a smaller tile uses less of it */
     TILE_ROW = PADDED_EDGE + 1,              /* so that rows start in different banks */
     TILE_PLANE = TILE_ROW * PADDED_EDGE,
-    TILE_WORDS = TILE_PLANE * PADDED_EDGE
+    TILE_POINTS = TILE_PLANE * PADDED_EDGE
 };
 static_assert(PADDED_EDGE * PADDED_EDGE == TILE_THREADS, "a thread has one point of each plane");
 
@@ -26,9 +26,9 @@ CBR_INLINE stencil stencil_at(const md_launch &launch, vec3 position)
 {
     const md_box &box = launch.space->box;
     const int32_t *grid = launch.mesh.grid;
-    return {{spline_at(vec3_dot(position, box.per_a), grid[0]),
-             spline_at(position.y * box.per_b.y + position.z * box.per_b.z, grid[1]),
-             spline_at(position.z * box.per_c.z, grid[2])}};
+    return {{spline_at(vec3_dot(position, box.recip_a), grid[0]),
+             spline_at(position.y * box.recip_b.y + position.z * box.recip_b.z, grid[1]),
+             spline_at(position.z * box.recip_c.z, grid[2])}};
 }
 
 CBR_INLINE int32_t tile_at(const md_mesh_arrays &mesh, int x, int y, int z)
@@ -46,7 +46,7 @@ MD_KERNEL(md_count_tiles, DEFAULT_THREADS)
     int32_t tile =
         tile_at(mesh, own.along[0].first / mesh.tile_edge, own.along[1].first / mesh.tile_edge,
                 own.along[2].first / mesh.tile_edge);
-    mesh.bin_places[thread_index()] = {tile, atomicAdd(&mesh.tiles[tile].count, 1)};
+    mesh.bin_entries[thread_index()] = {tile, atomicAdd(&mesh.tiles[tile].count, 1)};
 }
 
 MD_KERNEL(md_lay_out_tiles, DEFAULT_THREADS)
@@ -62,8 +62,8 @@ MD_KERNEL(md_fill_tiles, DEFAULT_THREADS)
     const md_mesh_arrays &mesh = launch.mesh;
     if (thread_index() >= launch.atom_count)
         return;
-    md_bin_place binned = mesh.bin_places[thread_index()];
-    mesh.order[mesh.tiles[binned.cell].first + binned.rank] = thread_index();
+    md_bin_entry binned = mesh.bin_entries[thread_index()];
+    mesh.order[mesh.tiles[binned.bin].first + binned.rank] = thread_index();
 }
 
 /* The point of the grid at which this block's tile starts. */
@@ -83,19 +83,19 @@ CBR_INLINE tile_origin own_origin(const md_mesh_arrays &mesh)
     return origin;
 }
 
-CBR_INLINE int word_of(int first, int i, int j, int k)
+CBR_INLINE int tile_index(int first, int i, int j, int k)
 {
     return first + i * TILE_PLANE + j * TILE_ROW + k;
 }
 
-/* This thread's word in a plane of the tile. */
-CBR_INLINE int own_word(int plane)
+/* Returns the index of this thread's point in a plane of the tile. */
+CBR_INLINE int own_index(int plane)
 {
-    return word_of(0, plane, int(threadIdx.x / PADDED_EDGE), int(threadIdx.x % PADDED_EDGE));
+    return tile_index(0, plane, int(threadIdx.x / PADDED_EDGE), int(threadIdx.x % PADDED_EDGE));
 }
 
-/* Calls visit(plane, point of the grid) for each of this thread's words. On a small grid, a point
- * may have several. */
+/* Calls visit(plane, point of the grid) for each of this thread's points of the tile. On a small
+ * grid, several may be the same point of the grid. */
 template <typename Visit>
 CBR_INLINE void visit_tile(const md_mesh_arrays &mesh, const tile_origin &origin, Visit visit)
 {
@@ -115,19 +115,20 @@ CBR_INLINE void visit_tile(const md_mesh_arrays &mesh, const tile_origin &origin
     }
 }
 
-/* The word of the stencil's first point. Negative if the tile does not hold them all. */
-CBR_INLINE int first_word(const md_mesh_arrays &mesh, const tile_origin &origin, const stencil &own)
+/* Returns the index of the stencil's first point, or -1 if the tile does not hold them all. */
+CBR_INLINE int first_index(const md_mesh_arrays &mesh, const tile_origin &origin,
+                           const stencil &own)
 {
-    int word = 0;
+    int index = 0;
     bool inside = true;
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
         int into = own.along[axis].first - origin.along[axis];
         into += into < 0 ? mesh.grid[axis] : 0;
         inside &= into < mesh.tile_edge + 2 * TILE_MARGIN;
-        word += into * (axis == 0 ? TILE_PLANE : axis == 1 ? TILE_ROW : 1);
+        index += into * (axis == 0 ? TILE_PLANE : axis == 1 ? TILE_ROW : 1);
     }
-    return inside ? word : -1;
+    return inside ? index : -1;
 }
 
 CBR_INLINE int32_t point_of(const md_mesh_arrays &mesh, const stencil &own, int i, int j, int k)

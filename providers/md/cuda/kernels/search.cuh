@@ -50,7 +50,7 @@ MD_KERNEL(md_bin_atoms, DEFAULT_THREADS)
         vec3 position = launch.positions[atom];
         int32_t cell = cell_of(&cells, in_search_box(&cells, position));
         launch.anchors[atom] = position;
-        launch.list.bin_places[atom] = {cell, atomicAdd(&launch.list.cell_counts[cell], 1)};
+        launch.list.bin_entries[atom] = {cell, atomicAdd(&launch.list.cell_counts[cell], 1)};
     }
 }
 
@@ -100,8 +100,8 @@ MD_KERNEL(md_fill_cells, DEFAULT_THREADS)
         return;
     const md_list_arrays &list = launch.list;
     for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
-        md_bin_place binned = list.bin_places[atom];
-        list.unordered_atoms[list.cell_starts[binned.cell] + binned.rank] = atom;
+        md_bin_entry binned = list.bin_entries[atom];
+        list.unordered_atoms[list.cell_starts[binned.bin] + binned.rank] = atom;
     }
 }
 
@@ -113,18 +113,18 @@ MD_KERNEL(md_assign_slots, DEFAULT_THREADS)
     const md_cells cells = launch.space->cells;
     for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
         vec3 position = launch.positions[atom];
-        const int32_t *starts = list.cell_starts + list.bin_places[atom].cell;
+        const int32_t *starts = list.cell_starts + list.bin_entries[atom].bin;
         int32_t slot = starts[0];
         for (int32_t other = starts[0]; other < starts[1]; other++)
             slot += list.unordered_atoms[other] < atom;
 
-        vec3 place = in_search_box(&cells, position);
-        md_fixed3 wrap_shift = fixed3_of(&cells, vec3_sub(place, position));
+        vec3 wrapped = in_search_box(&cells, position);
+        md_fixed3 wrap_shift = fixed3_of(&cells, vec3_sub(wrapped, position));
         list.posq[slot] = {fixed3_add(fixed3_of(&cells, position), wrap_shift),
                            launch.charges[atom]};
         list.lj[slot] = launch.lj[atom];
         list.placements[atom] = {wrap_shift, slot};
         list.atoms[slot] = atom;
-        list.anchors[slot] = {float(place.x), float(place.y), float(place.z), atom};
+        list.anchors[slot] = {float(wrapped.x), float(wrapped.y), float(wrapped.z), atom};
     }
 }

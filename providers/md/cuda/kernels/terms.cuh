@@ -52,12 +52,12 @@ CBR_INLINE double add_term_of_any_kind(const md_launch &launch, const md_batch &
 CBR_INLINE void add_runs(const md_launch &launch, const md_batch &batch, const atom_force *sorted)
 {
     for (int run = lane_index(); run < batch.runs; run += WARP_SIZE) {
-        int place = run ? __ldcs(&batch.run_ends[run - 1]) : 0;
+        int rank = run ? __ldcs(&batch.run_ends[run - 1]) : 0;
         int end = __ldcs(&batch.run_ends[run]);
-        atom_force sum = sorted[place];
-        while (++place < end)
-            sum.force = rvec_add(sum.force, sorted[place].force);
-        add_words(launch.term_sums + sum.atom, launch.atom_count, sum.force);
+        atom_force sum = sorted[rank];
+        while (++rank < end)
+            sum.force = rvec_add(sum.force, sorted[rank].force);
+        add_fixed_force(launch.term_sums + sum.atom, launch.atom_count, sum.force);
     }
 }
 
