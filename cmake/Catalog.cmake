@@ -1,4 +1,4 @@
-# What the build needs of loader/catalog/tables.c, so that a CUDA major is named nowhere else.
+# What the build needs of loader/catalog/tables.c, so that no build file names a CUDA major.
 #
 #   CUBRIDGE_MAJORS                  oldest first
 #   CUBRIDGE_SONAME_<LIBRARY>_<N>    the end of a soname in CUDA N; LIBRARY is as in CBR_CUBLASLT

@@ -7,7 +7,7 @@
 
 function(_cubridge_write_view view folder door)
   string(MAKE_C_IDENTIFIER "CBR_INSIDE_${door}" inside)
-  set(below ${PROJECT_SOURCE_DIR}/${folder})
+  string(REGEX REPLACE "[[*?]" "[\\0]" below "${PROJECT_SOURCE_DIR}/${folder}") # it is no pattern
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
        ${below}/*.h ${below}/*.cuh ${below}/*.inc)
   foreach(header IN LISTS headers)

@@ -19,7 +19,10 @@ cubridge_status cbr_survey_begin(cbr_survey *survey, cubridge_report *report)
     survey->machine = &lookup->machine;
     survey->majors = lookup->question.majors;
     survey->gpus = lookup->settings.gpus;
-    survey->pin_fix = status == CUBRIDGE_OK ? cbr_fix_pin(lookup) : NULL;
+    cbr_pin pin = status == CUBRIDGE_OK ? cbr_inventory_pin(&lookup->inventory) : (cbr_pin){0};
+    if (pin.value)
+        survey->pin_fix = cbr_format(&lookup->arena, "%s allows only %s; %s", pin.origin, pin.value,
+                                     cbr_fix_pin(lookup));
     return status;
 }
 

@@ -32,8 +32,8 @@ typedef enum cubridge_md_term_kind {
     CUBRIDGE_MD_PAIR = 7        /* 2; q1 q2, sigma, epsilon; Coulomb and Lennard-Jones, uncut */
 } cubridge_md_term_kind;
 
-/* Expands X(kind, name, atoms, parameters) for each kind, with its name in messages and the sizes
- * of one term. Later releases may add rows. */
+/* Expands X(kind, name, atoms, parameters) for each kind in the enum's order, with its name in
+ * messages and the sizes of one term. Later releases may add rows. */
 #define CUBRIDGE_MD_TERM_TABLE(X)                 \
     X(CUBRIDGE_MD_BOND, "bond", 2, 2)             \
     X(CUBRIDGE_MD_ANGLE, "angle", 3, 2)           \

@@ -34,7 +34,7 @@ typedef struct cubridge_options {
     size_t size;
 
     /* Which libraries. Each of these is strict: if it cannot be met, the call fails. */
-    int cuda_major;        /* CUBRIDGE_CUDA: 11, 12 or 13 */
+    int cuda_major;        /* CUBRIDGE_CUDA: a major, such as 12 */
     const char *cuda_path; /* CUBRIDGE_CUDA_PATH: the only folders to search, joined by ':' */
     const char *driver;    /* CUBRIDGE_DRIVER: the path of libcuda */
     const char *selection; /* CUBRIDGE_SELECTION: a file from cubridge_save_selection() */

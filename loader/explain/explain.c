@@ -11,11 +11,13 @@ const char *cbr_fix_pin(cbr_lookup *lookup)
     cbr_pin pin = cbr_inventory_pin(&lookup->inventory);
     if (lookup->inventory.saved)
         return cbr_selection_fix(&lookup->arena, pin.value);
-    return pin.value ? cbr_format(&lookup->arena,
-                                  "%s allows only %s\nmake it name folders that hold these "
-                                  "libraries, or remove that pin",
-                                  pin.origin, pin.value)
-                     : NULL;
+    if (!pin.value)
+        return NULL;
+    /* A user cannot edit the site's file, but can overrule it. */
+    if (pin.origin == lookup->settings.site_file)
+        return "set CUBRIDGE_CUDA_PATH to folders that hold these libraries";
+    return cbr_format(&lookup->arena, "make %s name folders that hold them, or remove that pin",
+                      pin.origin);
 }
 
 static const char *install_fix(cbr_lookup *lookup, cbr_set libraries, int cuda_major)

@@ -3,9 +3,8 @@
  *     subjects --> surroundings --> trial --> repair --> verdict
  *
  * Each stage is a folder that uses only those before it, and whose header says what it does.
- * Nothing here prints: what is found goes
- * into the report. Begin an exam, add subjects with exam_add_operand() or exam_add_command(), call
- * one of the two functions in the middle, and end it whatever the results. */
+ * Nothing here prints: what is found goes into the report. Begin an exam, add subjects with
+ * exam_add_operand() or exam_add_command(), diagnose or plan, and end it whatever the results. */
 #ifndef PROBES_CHECK_CHECK_H
 #define PROBES_CHECK_CHECK_H
 

@@ -240,7 +240,7 @@ MACHINE_TEST(a_survey_lists_everything_and_loads_nothing)
         assert_true(item->selected != (*item->reason != '\0'));
         assert_int_equal(item->selected, item->cuda_major == 12 || item->cuda_major == 0);
     }
-    assert_int_equal(count, 1 + 9 + 10 + 10);
+    assert_int_equal(count, 1 + libraries_in("11.8") + libraries_in("12.4") + libraries_in("13.0"));
     assert_false(is_loaded("libcu"));
 }
 

@@ -78,7 +78,8 @@ MACHINE_TEST(mutated_caches)
     put_cache(put_toolkit("12.4"));
     const char *original = cbr_read_file(&arena, at("/etc/ld.so.cache"), 1 << 20, &size);
     size_t whole = cbr_ldcache_read(&arena, at("/etc/ld.so.cache")).count;
-    assert_in_range(whole, 11, 22);
+    /* Each library has a soname, and may have a development name. NVRTC also has its builtins. */
+    assert_in_range(whole, libraries_in("12.4") + 1, 2 * (libraries_in("12.4") + 1));
     for (int round = 0; round < 1000; round++) {
         put_mutant(original, size);
         cbr_list entries = cbr_ldcache_read(&arena, at("/mutant"));

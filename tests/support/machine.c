@@ -158,6 +158,11 @@ static cbr_list fakes_of(const char *set, const char *only)
     return fakes;
 }
 
+size_t libraries_in(const char *set)
+{
+    return fakes_of(set, NULL).count - fakes_of(set, "nvrtc-builtins").count;
+}
+
 void put_package(const char *folder, const char *set, const char *only)
 {
     cbr_list fakes = fakes_of(set, only);

@@ -50,6 +50,9 @@ void put_driver_library(const char *folder, const char *release, const char *set
 void put_kernel_module(const char *release);
 void put_driver(const char *release, const char *settings); /* both, in /usr/lib64 */
 
+/* Counts the libraries of a fake toolkit, without their parts. */
+size_t libraries_in(const char *set);
+
 /* Runs the real ldconfig over these folders, which are joined by newlines. */
 void put_cache(const char *folders);
 

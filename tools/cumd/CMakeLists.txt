@@ -2,6 +2,7 @@ set(feature "runs simulations and models from the command line")
 cubridge_find_external(z zlib.h inflate PREFER_ARCHIVE) # for the CRC-32 of checkpoints
 if(NOT TARGET cubridge_external_z)
   add_feature_info(cumd OFF "${feature}; it needs zlib")
+  message(WARNING "cumd will not be built, since zlib was not found.")
   return()
 endif()
 add_feature_info(cumd ON "${feature}")

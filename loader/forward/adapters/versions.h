@@ -6,10 +6,9 @@
 
 #include "loader/forward/stand_in.h"
 
+/* cuBLAS packs its version in the first way, and cuFFT and cuDNN in the second. */
 enum { OLD_CUBLAS = 10000 * OLD_MAJOR + 100 * OLD_MINOR + OLD_PATCH };
-enum {
-    OLD_PACKED = 1000 * OLD_MAJOR + 100 * OLD_MINOR + OLD_PATCH
-}; /* as cuFFT and cuDNN pack it */
+enum { OLD_PACKED = 1000 * OLD_MAJOR + 100 * OLD_MINOR + OLD_PATCH };
 
 /* `invalid` is the API's status for a bad argument. */
 static inline int give_number(int *place, int number, int invalid)

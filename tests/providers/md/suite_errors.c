@@ -40,7 +40,7 @@ TEST(a_wrong_entry_of_a_system_is_named)
     REFUSED((s->nonbonded.mixing = CUBRIDGE_MD_TYPE_TABLE, s->c6[0][1] = 1), "not symmetric");
     REFUSED(s->term_atoms[CUBRIDGE_MD_ANGLE][4] = -1, "term list 1's angle 1 names atom -1");
     REFUSED(s->parameters[CUBRIDGE_MD_CMAP][0] = 1, "names map 1");
-    REFUSED(s->lists[2].kind = (cubridge_md_term_kind)8, "term list 2 is of kind 8");
+    REFUSED(s->lists[2].kind = (cubridge_md_term_kind)KINDS, "term list 2 is of kind");
     REFUSED(s->map.points = 1, "map 0 has 1 points");
     REFUSED(s->masses[s->sites[0].atom] = 1, "is a virtual site and has mass");
     REFUSED(s->parents[0][1] = s->sites[0].atom, "a loop of sites");

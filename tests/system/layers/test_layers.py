@@ -3,6 +3,7 @@
 import graphlib
 import json
 import os
+import re
 import shlex
 import subprocess
 from collections import defaultdict
@@ -84,10 +85,21 @@ def test_a_wrong_include_does_not_compile(
     assert not can_include(entry, forbidden)
 
 
-def test_no_include_climbs_out_of_its_folder() -> None:
-    search = ["git", "grep", "--untracked", "-nE", r'#include ["<](.*/)?\.\./', "--", *PRODUCTS]
+def lines_with(pattern: str, *paths: str) -> list[str]:
+    search = ["git", "grep", "--untracked", "-nE", pattern, "--", *paths]
     done = subprocess.run(search, cwd=CHECKOUT, text=True, capture_output=True)
-    assert (done.stdout, done.stderr) == ("", "")
+    assert done.stderr == ""
+    return done.stdout.splitlines()
+
+
+def test_no_include_climbs_out_of_its_folder() -> None:
+    assert lines_with(r'#include ["<](.*/)?\.\./', *PRODUCTS) == []
+
+
+def test_no_cmake_function_can_replace_a_parent_projects() -> None:
+    lines = lines_with(r"^ *(function|macro)\(", "cmake", *PRODUCTS, ":!tools/lammps")
+    assert lines
+    assert [line for line in lines if not re.search(r"\(_?cubridge_", line)] == []
 
 
 def test_no_files_use_each_other_in_a_circle(symbols: dict[str, tuple[set[str], set[str]]]) -> None:

@@ -1,4 +1,4 @@
-/* This shares nothing with probes/gpu_code.c, so that a mistake there cannot hide one here. */
+/* This shares nothing with probes/binary/gpu_code.c, so that neither hides the other's mistake. */
 #include "fatbin.h"
 
 #include <stdbool.h>

@@ -12,7 +12,7 @@ from commands import CHECKOUT, run
 @pytest.fixture(scope="session")
 def repository(tmp_path_factory: pytest.TempPathFactory) -> Path:
     """A git repository of the working tree, so that what is not yet committed is tested too."""
-    copy = tmp_path_factory.mktemp("repository")
+    copy = tmp_path_factory.mktemp("repository") / "source[1]"  # a pattern, if it were globbed
     listing = run(
         "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=CHECKOUT
     )

@@ -33,7 +33,8 @@ MACHINE_TEST(healthy)
 
 MACHINE_TEST(a_pin_gets_the_same_fix_as_from_the_loader)
 {
-    static const char fix[] = "make it name folders that hold these libraries, or remove that pin";
+    static const char fix[] =
+        "make CUBRIDGE_CUDA_PATH name folders that hold them, or remove that pin";
     put_healthy_driver();
     put_toolkit("12.4");
     put_program(APP, "12.4", "cufft", "", "");
@@ -45,6 +46,14 @@ MACHINE_TEST(a_pin_gets_the_same_fix_as_from_the_loader)
     assert_prints(fix);
 
     assert_exits(0, "CUBRIDGE_CUDA_PATH= $BIN/cuprobe run -- $ROOT" APP);
+
+    unsetenv("CUBRIDGE_CUDA_PATH");
+    put_text("/etc/cubridge.conf", text("pin %s\n", at("/pinned")));
+    assert_errors(APP, "library-missing");
+    assert_prints("/pinned; set CUBRIDGE_CUDA_PATH to folders that hold these libraries");
+    assert_exits(1, "$BIN/cuprobe find --json cufft");
+    assert_prints("set CUBRIDGE_CUDA_PATH to folders that hold these libraries");
+    assert_exits(0, "CUBRIDGE_CUDA_PATH=$ROOT/usr/local/cuda-12.4 $BIN/cuprobe run -- $ROOT" APP);
 }
 
 MACHINE_TEST(another_cuda_major)

@@ -10,7 +10,7 @@ from mdpeers.work import BenchError, write_text
 
 
 def in_schema_1(each: Comparison) -> dict[str, object]:
-    """The schema has `least` and `met`. They now say only whether cubridge is as fast."""
+    """Adds the schema's `least` and `met`, which say whether cubridge is as fast as the peer."""
     as_fast = (each["ratio"] or 0) >= 1 if each["measured"] else None
     return {**each, "least": 1.0, "met": as_fast}
 
