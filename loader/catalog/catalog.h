@@ -78,9 +78,9 @@ typedef struct cbr_release {
 
 typedef struct cbr_major {
     int number;
-    const char *driver_floor; /* the oldest driver that runs it */
     bool shares_wheel_folder; /* its wheels all lie in nvidia/cuNN, and have no -cuNN in their names
                                */
+    const char *driver_floor; /* the oldest driver that runs it */
 } cbr_major;
 
 extern const cbr_library cbr_libraries[CBR_LIBRARY_COUNT];

@@ -1,7 +1,5 @@
 /* Choosing a provider: the best CUDA major that has one and works, and failing that the CPU. */
-#include "loader/explain/fixes.h"
 #include "loader/host/context.h"
-#include "loader/load/load.h"
 
 #include "loader/base/sized.h"
 #include "loader/base/text.h"

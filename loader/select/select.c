@@ -31,8 +31,7 @@ int cbr_rank_compare(cbr_rank a, cbr_rank b)
 
 static bool uses(const cbr_candidate *user, cbr_library_id library)
 {
-    return user &&
-           (user->needs[library] || cbr_libraries[user->library].companions & CBR_BIT(library));
+    return user->needs[library] || cbr_libraries[user->library].companions & CBR_BIT(library);
 }
 
 /* What is loaded wins, then what has no drawback, what lies with its users, what lies nearer, and a
@@ -43,7 +42,7 @@ static cbr_rank rank_of(const solver *state, const cbr_candidate *candidate, siz
     bool same_install = false;
     for (cbr_library_id id = 0; id < candidate->library; id++) {
         const cbr_candidate *user = state->choice.chosen[id];
-        if (uses(user, candidate->library)) {
+        if (user && uses(user, candidate->library)) {
             same_folder |= cbr_equal(user->real_folder, candidate->real_folder);
             same_install |= cbr_equal(user->folder->install, candidate->folder->install);
         }
@@ -195,9 +194,11 @@ cbr_choice cbr_select_most(const cbr_question *question)
         cbr_set libraries = 0;
         bool of_this_major = false;
         for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
-            if (try_set(&state, libraries | CBR_BIT(id))) {
+            const cbr_candidate *added =
+                try_set(&state, libraries | CBR_BIT(id)) ? state.choice.chosen[id] : NULL;
+            if (added) {
                 libraries |= CBR_BIT(id);
-                of_this_major |= state.choice.chosen[id]->cuda_major != 0;
+                of_this_major |= added->cuda_major != 0;
             }
         }
         /* Libraries that would suit any major are no reason to choose this one. */
