@@ -78,8 +78,7 @@ typedef struct cbr_release {
 
 typedef struct cbr_major {
     int number;
-    bool shares_wheel_folder; /* its wheels all lie in nvidia/cuNN, and have no -cuNN in their names
-                               */
+    bool shares_wheel_folder; /* its wheels all lie in nvidia/cuNN, and are not named -cuNN */
     const char *driver_floor; /* the oldest driver that runs it */
 } cbr_major;
 

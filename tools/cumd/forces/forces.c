@@ -36,8 +36,8 @@ static bool compute(cbr_arena *arena, const simulation *self, results *found)
     if (!found->forces || !found->energies.terms)
         return cli_fail("not enough memory for the results of %d atoms", system->atom_count);
 
-    /* The forces are computed without the energies, so that they come from the kernels of a step.
-     */
+    /* The forces are computed without the energies, so that they come from the kernels of a
+     * step. */
     cubridge_md_evaluation evaluation = {
         .size = sizeof evaluation,
         .memory = CUBRIDGE_HOST,

@@ -21,8 +21,8 @@ typedef struct custom_shape {
     const char *text;
 
     /* Turns the factor in front and the coefficients A to F into the parameters of a term. Those of
-     * a pair are c12 and c6. Returns what the coefficients must be, if they are not, or else NULL.
-     */
+     * a pair are c12 and c6. Returns what the coefficients must be, if they are not, or else
+     * NULL. */
     const char *(*convert)(double scale, const double *given, double *term);
 
     cubridge_md_term_kind kind;

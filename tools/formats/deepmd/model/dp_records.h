@@ -1,6 +1,6 @@
 /* libhdf5 can crash or spin on a damaged file, so it runs in a child process. These are the records
- * that the child sends: the tree, then each dataset, then the end. A failure may come at any time.
- */
+ * that the child sends: the tree, then each dataset, then the end. A failure may come at any
+ * time. */
 #ifndef MODEL_DP_RECORDS_H
 #define MODEL_DP_RECORDS_H
 
@@ -8,8 +8,8 @@
 
 typedef enum dp_record_kind { DP_TREE, DP_DATASET, DP_END, DP_DAMAGED, DP_REFUSED } dp_record_kind;
 
-/* A record is followed by its text, which is JSON, a name or a cause; then `array.count` doubles.
- */
+/* A record is followed by its text, which is JSON, a name or a cause; then `array.count`
+ * doubles. */
 typedef struct dp_record {
     dp_record_kind kind;
     size_t text_length;

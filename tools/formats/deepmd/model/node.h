@@ -17,8 +17,8 @@ node node_variable(node owner, const char *name); /* a member of its "@variables
 /* An entry is present if it is neither missing nor null. */
 bool node_present(node entry);
 
-/* Fails, saying that the entry is missing, or is not what `wanted` describes. It is always false.
- */
+/* Fails, saying that the entry is missing, or is not what `wanted` describes. It is always
+ * false. */
 #define node_wrong(entry, wanted) (node_record_wrong(entry, wanted), false)
 void node_record_wrong(node entry, const char *wanted);
 
