@@ -3,7 +3,7 @@ add_subdirectory(base)
 # Each folder uses only those above it.
 set(sources
   elf/file.c elf/ldcache.c elf/symbols.c
-  catalog/catalog.c catalog/tables.c
+  catalog/catalog.c catalog/releases.c catalog/tables.c
   report/log.c report/report.c report/status.c
   search/folders.c search/machine.c search/process.c search/python.c search/search.c
   search/settings.c

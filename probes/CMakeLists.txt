@@ -1,8 +1,17 @@
 add_library(probes STATIC
-  base/map.c base/memory.c
-  binary/binary.c binary/gpu_code.c binary/ldso.c binary/ldso_search.c binary/sections.c
-  machine/child.c machine/driver.c machine/libraries.c
-  packages/packages.c)
+  base/map.c
+  base/memory.c
+  binary/binary.c
+  binary/gpu_code.c
+  binary/ldso.c
+  binary/ldso_bind.c
+  binary/ldso_search.c
+  binary/sections.c
+  machine/child.c
+  machine/driver.c
+  machine/libraries.c
+  packages/packages.c
+)
 cubridge_may_include(probes
   probes/base probes/binary probes/machine probes/packages loader/base loader/internal.h)
 target_link_libraries(probes PUBLIC cubridge_static)

@@ -60,7 +60,9 @@ typedef enum cubridge_status {
 
     /* Simulations */
     CUBRIDGE_UNSUPPORTED = 37, /* valid input that asks for something that is not implemented */
-    CUBRIDGE_BLOWN_UP = 38     /* a force or a motion is out of range */
+    CUBRIDGE_BLOWN_UP = 38,    /* a force or a motion is out of range */
+
+    CUBRIDGE_CANNOT_TELL = 39 /* something that decides whether a program loads could not be seen */
 } cubridge_status;
 
 /* The code as reports spell it, such as "wrong-major"; "unknown" for any other number. */

@@ -83,32 +83,6 @@ const char *cbr_edition_soname(cbr_arena *arena, const cbr_edition *edition)
     return cbr_format(arena, "lib%s.so.%s", cbr_libraries[edition->library].name, edition->suffix);
 }
 
-const cbr_release *cbr_release_at_most(int cuda_major, int cuda)
-{
-    const cbr_release *found = NULL;
-    for (const cbr_release *release = cbr_releases; release->cuda; release++)
-        if (release->cuda / 1000 == cuda_major && (!found || release->cuda <= cuda))
-            found = release;
-    return found;
-}
-
-int cbr_cuda_of_driver_branch(int branch)
-{
-    /* Older drivers are all too old alike; 10.0 stands for them. */
-    int cuda = 10000;
-    for (const cbr_release *release = cbr_releases; release->cuda; release++)
-        if (release->driver_branch <= branch)
-            cuda = release->cuda;
-    return cuda;
-}
-
-bool cbr_release_knows_gpu(int cuda, int sm)
-{
-    const cbr_release *release = cbr_release_at_most(cuda / 1000, cuda);
-    bool newer_than_table = !release || release[1].cuda == 0;
-    return newer_than_table || sm <= release->newest_sm;
-}
-
 cbr_library_name cbr_parse_library_name(const char *file_name)
 {
     enum { HASH_LENGTH = 8 };

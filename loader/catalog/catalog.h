@@ -69,13 +69,6 @@ typedef struct cbr_edition {
     const char *stand_in;
 } cbr_edition;
 
-/* One toolkit release. */
-typedef struct cbr_release {
-    int cuda;          /* 1000 * major + 10 * minor */
-    int driver_branch; /* of the driver that came with it */
-    int oldest_sm, newest_sm;
-} cbr_release;
-
 typedef struct cbr_major {
     int number;
     bool shares_wheel_folder; /* its wheels all lie in nvidia/cuNN, and are not named -cuNN */
@@ -84,7 +77,6 @@ typedef struct cbr_major {
 
 extern const cbr_library cbr_libraries[CBR_LIBRARY_COUNT];
 extern const cbr_edition cbr_editions[]; /* ends with a NULL suffix */
-extern const cbr_release cbr_releases[]; /* oldest first; ends with cuda 0 */
 extern const cbr_major cbr_majors[];     /* newest first; ends with number 0 */
 
 /* Finds a library by its name in any letter case. Returns CBR_NO_LIBRARY if there is none. */
@@ -105,15 +97,6 @@ const cbr_edition *cbr_edition_of(cbr_library_id library, int cuda_major);
 const cbr_part *cbr_parts_of(cbr_library_id library, int major);
 
 const char *cbr_edition_soname(cbr_arena *arena, const cbr_edition *edition);
-
-/* The newest known release of `cuda_major` that is no newer than `cuda`, else its first. */
-const cbr_release *cbr_release_at_most(int cuda_major, int cuda);
-
-/* The newest CUDA that drivers of a branch, such as 550, support. */
-int cbr_cuda_of_driver_branch(int branch);
-
-/* Whether a release has code for a GPU. Those newer than the table are taken to. */
-bool cbr_release_knows_gpu(int cuda, int sm);
 
 /* A file name or soname, taken apart. */
 typedef struct cbr_library_name {

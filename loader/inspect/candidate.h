@@ -2,7 +2,7 @@
 #ifndef LOADER_INSPECT_CANDIDATE_H
 #define LOADER_INSPECT_CANDIDATE_H
 
-#include "loader/catalog/catalog.h"
+#include "loader/catalog/releases.h"
 #include "loader/elf/symbols.h"
 #include "loader/search/folders.h"
 

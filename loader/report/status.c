@@ -43,6 +43,7 @@ static const char *const names[] = {
     [CUBRIDGE_WRONG_RESULT] = "wrong-result",
     [CUBRIDGE_UNSUPPORTED] = "unsupported",
     [CUBRIDGE_BLOWN_UP] = "blown-up",
+    [CUBRIDGE_CANNOT_TELL] = "cannot-tell",
 };
 
 const char *cubridge_status_name(cubridge_status status)

@@ -80,6 +80,8 @@ loaded *ldso_start(ldso_process *process, binary *subject, const char *path, bin
  * library's own dependencies go to the process. */
 loaded *ldso_open(ldso_process *process, loaded *user, const char *name, ldso_fault *fault);
 
+void ldso_add_fault(ldso_process *process, ldso_fault fault);
+
 /* Adds a fault for each symbol version, and the first symbol of each library, that is missing.
  * Without `unversioned_too`, symbols that a host could supply are not looked at. */
 void ldso_bind(ldso_process *process, bool unversioned_too);

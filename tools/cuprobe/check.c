@@ -36,6 +36,9 @@ static int check(session *run)
     bool named = add_operands(&state, &run->call->operands);
     cbr_list shim = usable && named ? exam_diagnose(&state) : (cbr_list){0};
     cbr_list members = {0};
+    cbr_list_add(
+        run->arena, &members,
+        cbr_format(run->arena, "\"verdict\": \"%s\"", outcome_name(outcome_of(run->report))));
     cbr_list_add(run->arena, &members, shim_json_member(run->arena, &shim));
     if (named && run->json)
         json_print_report(run->arena, run->report, &members);

@@ -6,27 +6,6 @@
 /* Each round settles at least one more library. */
 enum { MAX_ROUNDS = 32 };
 
-static void link_driver(subject *item, repair *plan)
-{
-    cbr_arena *arena = item->exam->arena;
-    const cbr_candidate *driver = choose_spare_driver(item->exam);
-    if (!driver)
-        return;
-    const char *const helpers[] = {
-        cbr_format(arena, "libnvidia-gpucomp.so.%s", cbr_driver_release(driver)),
-        "libnvidia-ptxjitcompiler.so.1", "libnvidia-nvvm.so.4", "libnvidia-ml.so.1",
-        "libdxcore.so"};
-    for (size_t i = 0; i < CBR_COUNT(helpers); i++) {
-        link_file(item, plan, cbr_path(arena, driver->real_folder, helpers[i]));
-        link_file(item, plan,
-                  cbr_path(arena, driver->real_folder,
-                           cbr_format(arena, "%.*s.so.%s", (int)strcspn(helpers[i], "."),
-                                      helpers[i], cbr_driver_release(driver))));
-    }
-    link_candidate(item, plan, driver, item->now.cuda_major);
-    add_link(arena, plan, "libcuda.so", driver->path);
-}
-
 /* All of the subject's libraries of one major are chosen together, or they might not fit. */
 static void link_libraries(subject *item, repair *plan, int cuda_major, cbr_set troubled)
 {
@@ -53,12 +32,6 @@ static void link_libraries(subject *item, repair *plan, int cuda_major, cbr_set 
             link_candidate(item, plan, choice.chosen[id], cuda_major);
 }
 
-static bool other_driver_could_help(const problem *found)
-{
-    return found->code != CUBRIDGE_DRIVER_TOO_OLD && found->code != CUBRIDGE_GPU_UNSUPPORTED &&
-           found->code != CUBRIDGE_DEVICE_BUSY;
-}
-
 static void link_for_problems(subject *item, const trial *tried, repair *plan)
 {
     cbr_set troubled[sizeof(cbr_set) * CHAR_BIT] = {0}; /* by major */
@@ -79,16 +52,6 @@ static void link_for_problems(subject *item, const trial *tried, repair *plan)
     for (size_t major = 0; major < CBR_COUNT(troubled); major++)
         if (troubled[major])
             link_libraries(item, plan, (int)major, troubled[major]);
-}
-
-void plan_driver_alone(exam *state, repair *plan)
-{
-    ldso_process process = {&state->ldso, {cbr_getenv("LD_LIBRARY_PATH")}};
-    ldso_fault where;
-    binary *found = ldso_search(&process, NULL, "libcuda.so.1", &where);
-    const cbr_candidate *driver = found ? binary_candidate(found) : NULL;
-    if (!driver || driver->flaw.code)
-        link_driver(&(subject){state}, plan);
 }
 
 void try_with(subject *item, const repair *plan, trial *out)

@@ -10,6 +10,10 @@
 void plan_repair(subject *item, repair *plan, trial *repaired);
 void try_with(subject *item, const repair *plan, trial *out);
 
+/* driver_links.c links a spare driver, with the libraries that it opens. */
+void link_driver(subject *item, repair *plan);
+bool other_driver_could_help(const problem *found);
+
 /* Plans for a command in which nothing shows CUDA, such as Python code that opens the driver. */
 void plan_driver_alone(exam *state, repair *plan);
 

@@ -22,11 +22,7 @@ const char *package_command(const exam *state, const package *installed, const c
     const char *environment = environment_around(arena, installed->base);
     if (installed->conda)
         return cbr_format(arena, "conda %s -p %s", verb, cbr_shell_word(arena, installed->base));
-    const char *active = cbr_getenv("VIRTUAL_ENV");
-    if (!environment || (active && cbr_equal(cbr_real_path(arena, active), environment)))
-        return cbr_format(arena, "pip %s", verb);
-    return cbr_format(arena, "%s -m pip %s",
-                      cbr_shell_word(arena, cbr_path(arena, environment, "bin/python")), verb);
+    return cbr_pip_command(arena, environment, verb);
 }
 
 static const package *lost_from(exam *state, const char *place, const char *name, const char **path)

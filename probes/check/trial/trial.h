@@ -19,6 +19,13 @@ void judge_identity(subject *item, trial *tried, const loaded *object);
 void judge_parts(subject *item, trial *tried);
 void judge_stand_ins(subject *item, trial *tried);
 void judge_driver(subject *item, trial *tried);
+void add_driver_problem(subject *item, trial *tried, cubridge_status code, const char *message,
+                        const char *fix);
+
+/* judge_gpu.c has these. The first is false if the subject's CUDA major cannot run here. The second
+ * is true if the driver must compile PTX. */
+bool judge_major(subject *item, trial *tried);
+bool judge_gpus(subject *item, trial *tried);
 
 /* The objects of a trial that are cubridge's stand-ins. */
 cbr_list stand_ins_of(cbr_arena *arena, const trial *tried);

@@ -101,7 +101,7 @@ static bool report_conflict(exam *state, const char *operand, package *gpu, pack
                        "%s and %s own the same files, and the one installed last has overwritten "
                        "the other\nfound  %s",
                        other->name, gpu->name, cbr_path(arena, gpu->base, shared)),
-        .fix = cbr_format(arena, "%s -y %s %s\n%s %s", package_command(state, gpu, "uninstall"),
+        .fix = cbr_format(arena, "%s %s %s\n%s %s", package_command(state, gpu, "uninstall"),
                           cbr_shell_word(arena, other->name), cbr_shell_word(arena, gpu->name),
                           package_command(state, gpu, "install"), pinned));
     return !harmless;
@@ -141,7 +141,7 @@ static const char *gpu_build_fix(exam *state, const char *site, size_t row)
             package_owns(arena, installed, gpu_builds[row].folder))
             owner = installed;
     }
-    return cbr_format(arena, "%s -y %s\n%s", package_command(state, owner, "uninstall"),
+    return cbr_format(arena, "%s %s\n%s", package_command(state, owner, "uninstall"),
                       cbr_shell_word(arena, owner->name),
                       package_command(state, owner, gpu_builds[row].pip_fix));
 }

@@ -49,7 +49,7 @@ static void blame_something_else(subject *item, problem *found)
                                     "another package that shared the file does that",
                                     loser->name, lost);
         found->fix = cbr_format(
-            arena, "%s %s", package_command(state, loser, "install --force-reinstall --no-deps"),
+            arena, "%s --force-reinstall --no-deps %s", package_command(state, loser, "install"),
             cbr_shell_word(arena, cbr_format(arena, "%s%s%s", loser->name,
                                              loser->conda ? "=" : "==", loser->version)));
     } else if (culprit) {

@@ -13,6 +13,12 @@ void report_packages(exam *state);
 /* verdict.c reports each cause once, the root cause first. */
 void report_verdict(exam *state);
 
+/* outcome.c sums a report up. An error means that the subject will not load, and a warning that
+ * something could not be seen. What is known to be harmless is a note. */
+typedef enum outcome { LOADS, CANNOT_TELL, WILL_NOT_LOAD } outcome;
+outcome outcome_of(const cubridge_report *report);
+const char *outcome_name(outcome verdict);
+
 /* How far stand-ins get one subject. */
 typedef struct shim_verdict {
     const subject *item;
