@@ -8,10 +8,9 @@
 typedef struct cbr_release {
     int cuda;          /* 1000 * major + 10 * minor */
     int driver_branch; /* of the driver that came with it */
-    int oldest_sm, newest_sm;
 } cbr_release;
 
-extern const cbr_release cbr_releases[]; /* oldest first; ends with cuda 0 */
+extern const cbr_release cbr_releases[]; /* of the catalog's majors, oldest first; ends with 0 */
 
 /* The newest known release of `cuda_major` that is no newer than `cuda`, else its first. */
 const cbr_release *cbr_release_at_most(int cuda_major, int cuda);
@@ -19,7 +18,30 @@ const cbr_release *cbr_release_at_most(int cuda_major, int cuda);
 /* The newest CUDA that drivers of a branch, such as 550, support. */
 int cbr_cuda_of_driver_branch(int branch);
 
-/* Whether a release has code for a GPU. Those newer than the table are taken to. */
+/* The oldest GPU that a major supports. A later major than the table's drops at least as much. */
+int cbr_oldest_sm_of(int cuda_major);
+
+/* Whether a release has machine code that runs on a GPU. Those newer than the table are taken
+ * to. */
 bool cbr_release_knows_gpu(int cuda, int sm);
+
+/* A range of versions. A bound whose count is 0 is no bound. */
+typedef struct cbr_window {
+    cbr_version from, below;
+    bool empty; /* no version suits; the bounds then mean nothing */
+} cbr_window;
+
+/* The versions of a library, in its own numbers, that suit a driver and a range of GPUs. Any
+ * argument but the library may be 0, for unknown. */
+cbr_window cbr_versions_that_suit(cbr_library_id library, int cuda_major, int driver_version,
+                                  int oldest_sm, int newest_sm);
+
+/* The same in the toolkit's numbers, which apt's names and conda's cuda-version hold. cuDNN and
+ * NCCL have releases of their own, so only their versions count. */
+cbr_window cbr_releases_that_suit(cbr_library_id library, int cuda_major, int driver_version,
+                                  int oldest_sm, int newest_sm);
+
+/* False only if the parts of `version` that are known put it outside. */
+bool cbr_window_holds(cbr_window window, cbr_version version);
 
 #endif

@@ -8,7 +8,7 @@ static const cbr_verdict fine = {CUBRIDGE_OK, ""};
 cbr_verdict cbr_judge_major(const cbr_question *question, int cuda_major)
 {
     cbr_arena *arena = question->arena;
-    int oldest_sm = cbr_release_at_most(cuda_major, 0)->oldest_sm;
+    int oldest_sm = cbr_oldest_sm_of(cuda_major);
     /* A driver that runs no major at all is the first thing to mend, whatever the GPU. */
     bool driver_runs_none =
         question->driver_version && question->driver_version < cbr_releases[0].cuda;

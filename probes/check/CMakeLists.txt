@@ -1,6 +1,7 @@
 add_library(probes_check STATIC
   check.c
   exam.c
+  majors.c
   repair/driver_links.c
   repair/link_folder.c
   repair/links.c

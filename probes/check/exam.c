@@ -36,12 +36,6 @@ bool is_outside_catalog(const char *soname)
     return name.library != CBR_DRIVER && *name.suffix && !cbr_majors_of_name(name);
 }
 
-int major_for(const subject *item, const char *soname)
-{
-    cbr_set majors = cbr_majors_of_name(cbr_parse_library_name(soname));
-    return cbr_only_member(majors) ? cbr_only_member(majors) : item->now.cuda_major;
-}
-
 const char *shown_path(const loaded *object)
 {
     return cbr_starts_with(object->path, LDSO_PLANNED_FOLDER) ? object->file->real_path

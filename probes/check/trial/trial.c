@@ -153,22 +153,6 @@ static void open_named_libraries(subject *item, trial *tried)
     }
 }
 
-static int major_of_uses(const trial *tried)
-{
-    cbr_set majors = cbr_all_majors();
-    CBR_FOR_EACH (const use, wanted, tried->uses) {
-        cbr_set possible = cbr_majors_of_name(cbr_parse_library_name(wanted->name));
-        majors = majors & possible ? majors & possible : majors;
-    }
-    CBR_FOR_EACH (const use, wanted, tried->uses) {
-        const cbr_candidate *candidate =
-            wanted->object ? binary_candidate(wanted->object->file) : NULL;
-        if (candidate && wanted->library != CBR_CUDNN && majors & CBR_BIT(candidate->cuda_major))
-            majors = CBR_BIT(candidate->cuda_major);
-    }
-    return cbr_only_member(majors);
-}
-
 static const char *planned_preloads(cbr_arena *arena, const repair *plan)
 {
     const char *list = cbr_getenv("LD_PRELOAD") ? cbr_getenv("LD_PRELOAD") : "";
