@@ -108,17 +108,6 @@ const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const 
     return install_with(arena, with, editions, driver_version);
 }
 
-const char *cbr_pip_command(cbr_arena *arena, const char *environment, const char *verb)
-{
-    const char *active = cbr_getenv("VIRTUAL_ENV");
-    if (cbr_equal(verb, "uninstall"))
-        verb = "uninstall -y";
-    if (!environment || (active && cbr_equal(cbr_real_path(arena, active), environment)))
-        return cbr_format(arena, "pip %s", verb);
-    return cbr_format(arena, "%s -m pip %s",
-                      cbr_shell_word(arena, cbr_path(arena, environment, "bin/python")), verb);
-}
-
 /* The outermost folder on the way to a file that cannot be entered, or else the file. */
 static const char *first_closed(cbr_arena *arena, const char *path)
 {

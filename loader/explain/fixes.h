@@ -4,7 +4,7 @@
 #define LOADER_EXPLAIN_FIXES_H
 
 #include "loader/catalog/releases.h"
-#include "loader/search/machine.h"
+#include "loader/explain/installers.h"
 
 #include <cubridge/status.h>
 
@@ -16,10 +16,6 @@ const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const 
 
 /* The same as wheels in a folder of their own, which the loader searches. */
 const char *cbr_fix_install_apart(cbr_arena *arena, const cbr_list *editions);
-
-/* The start of a pip command that acts on an environment and asks no questions. `verb` is "install"
- * or "uninstall". A NULL environment is whichever Python the shell finds. */
-const char *cbr_pip_command(cbr_arena *arena, const char *environment, const char *verb);
 
 /* The fix for a file that cannot be used: a stub, damaged, misnamed, foreign or unreadable. */
 const char *cbr_fix_file(cbr_arena *arena, cubridge_status flaw, const char *path);

@@ -10,6 +10,7 @@ static void put_venv(void)
     put_text("/venv/pyvenv.cfg", "home = /usr/bin\n");
     put_text("/venv/bin/python", "#!/bin/sh\nexec \"$@\"\n");
     chmod(at("/venv/bin/python"), 0755);
+    put_text("/venv/bin/pip", "");
     set_path("VIRTUAL_ENV", "/venv");
 }
 
