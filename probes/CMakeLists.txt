@@ -10,7 +10,10 @@ add_library(probes STATIC
   machine/child.c
   machine/driver.c
   machine/libraries.c
+  packages/markers.c
   packages/packages.c
+  packages/requirements.c
+  packages/versions.c
 )
 cubridge_may_include(probes
   probes/base probes/binary probes/machine probes/packages loader/base loader/internal.h)

@@ -12,6 +12,7 @@ add_library(probes_check STATIC
   subjects/subjects.c
   surroundings/installed.c
   surroundings/python_host.c
+  surroundings/required.c
   surroundings/spare_driver.c
   surroundings/spares.c
   trial/ask.c

@@ -8,7 +8,7 @@
 #include "loader/internal.h"
 #include "probes/binary/ldso.h"
 #include "probes/machine/driver.h"
-#include "probes/packages/packages.h"
+#include "probes/packages/requirements.h"
 
 /* A CUDA library that the subject's own code asks for. */
 typedef struct use {
@@ -81,6 +81,7 @@ typedef struct exam {
     ldso_machine ldso;
     cbr_list operands, subjects;
     string_map drivers, indexes, habits, packages, cudnns; /* what has been learned, by path */
+    string_map sites, owners, requirements;
     bool has_spares;
 } exam;
 

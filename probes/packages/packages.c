@@ -4,11 +4,28 @@
 #include "loader/base/text.h"
 #include "probes/base/map.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* PyTorch's RECORD has under 2 MB, and its conda record under 10. */
 enum { MAX_RECORD_BYTES = 64 << 20 };
+
+const char *canonical_name(cbr_arena *arena, const char *name)
+{
+    char *canonical = must_allocate(arena, strlen(name) + 1);
+    for (size_t i = 0; name[i]; i++)
+        canonical[i] = (char)(strchr("_.", name[i]) ? '-' : tolower((unsigned char)name[i]));
+    return canonical;
+}
+
+const char *python_version_of(cbr_arena *arena, const char *path)
+{
+    const char *version = NULL;
+    for (; (path = strstr(path, "/python3.")); path++)
+        version = path + strlen("/python");
+    return version ? cbr_copy_part(arena, version, strspn(version, "0123456789.")) : NULL;
+}
 
 static bool is_site_packages(cbr_arena *arena, const char *folder)
 {
@@ -105,11 +122,10 @@ cbr_list pip_packages(cbr_arena *arena, const char *site_packages)
     CBR_FOR_EACH (const char, folder, names) {
         size_t length = strcspn(folder, "-");
         package *found = NEW(arena, package);
-        *found =
-            (package){.name = cbr_replace(arena, cbr_copy_part(arena, folder, length), "_", "-"),
-                      .version = cbr_replace(arena, folder + length + 1, ".dist-info", ""),
-                      .record = cbr_format(arena, "%s/%s/RECORD", site_packages, folder),
-                      .base = site_packages};
+        *found = (package){.name = canonical_name(arena, cbr_copy_part(arena, folder, length)),
+                           .version = cbr_replace(arena, folder + length + 1, ".dist-info", ""),
+                           .record = cbr_format(arena, "%s/%s/RECORD", site_packages, folder),
+                           .base = site_packages};
         cbr_list_add(arena, &packages, found);
     }
     return packages;
@@ -179,20 +195,19 @@ bool package_lists(cbr_arena *arena, package *installed, const char *name)
     return strstr(record_text(arena, installed), name) != NULL;
 }
 
-bool package_owns(cbr_arena *arena, package *installed, const char *top_folder)
+static bool has_line(cbr_arena *arena, package *installed, const char *start)
 {
     const char *text = record_text(arena, installed);
-    const char *line = cbr_format(arena, "\n%s/", top_folder);
-    return cbr_starts_with(text, line + 1) || strstr(text, line);
+    return cbr_starts_with(text, start) || strstr(text, cbr_format(arena, "\n%s", start));
 }
 
-bool package_requires(cbr_arena *arena, const package *installed, const char *name_start)
+bool package_owns(cbr_arena *arena, package *installed, const char *top_folder)
 {
-    const char *path = cbr_path(arena, cbr_folder_of(arena, installed->record), "METADATA");
-    const char *text = cbr_read_file(arena, path, MAX_RECORD_BYTES, NULL);
-    const char *field = cbr_format(arena, "Requires-Dist: %s", name_start);
-    for (const char *line = text; line && (line = strstr(line, field)); line++)
-        if (!memmem(line, strcspn(line, "\n"), "extra", strlen("extra")))
-            return true;
-    return false;
+    return has_line(arena, installed, cbr_format(arena, "%s/", top_folder));
+}
+
+bool package_has_file(cbr_arena *arena, package *installed, const char *path)
+{
+    return has_line(arena, installed,
+                    cbr_format(arena, strchr(path, ',') ? "\"%s\"," : "%s,", path));
 }

@@ -8,13 +8,23 @@
 
 /* One installed package. */
 typedef struct package {
-    const char *name; /* as pip or conda takes it */
+    const char *name; /* as conda takes it, or as canonical_name() gives it */
     const char *version;
     const char *record; /* the file that lists its files */
     const char *base;   /* the folder that those are relative to */
     bool conda;
-    const char *text; /* of the record, once read */
+
+    /* Use the functions that give these. */
+    const char *text; /* of the record */
+    cbr_list requirements;
+    bool has_requirements;
 } package;
+
+/* A Python package's name in lower case, with '-' for each '_' and '.'. */
+const char *canonical_name(cbr_arena *arena, const char *name);
+
+/* The "3.11" of a path through lib/python3.11, or NULL. */
+const char *python_version_of(cbr_arena *arena, const char *path);
 
 /* The site-packages folder that a path lies in or is, or NULL. */
 const char *site_packages_around(cbr_arena *arena, const char *path);
@@ -43,7 +53,7 @@ bool package_lists(cbr_arena *arena, package *installed, const char *name);
 /* True if it lists any file below this top-level folder. */
 bool package_owns(cbr_arena *arena, package *installed, const char *top_folder);
 
-/* True if pip installs a wheel whose name begins like this whenever it installs the package. */
-bool package_requires(cbr_arena *arena, const package *installed, const char *name_start);
+/* True if it lists this very path, which is relative to its base. */
+bool package_has_file(cbr_arena *arena, package *installed, const char *path);
 
 #endif

@@ -1,6 +1,8 @@
 /* The packages that are installed around a subject. */
 #include "probes/check/surroundings/surroundings.h"
 
+#include <string.h>
+
 const cbr_list *installed_packages(exam *state, const char *path)
 {
     cbr_arena *arena = state->arena;
@@ -13,6 +15,68 @@ const cbr_list *installed_packages(exam *state, const char *path)
     CBR_FOR_EACH (const package, wheel, wheels)
         cbr_list_add(arena, packages, wheel);
     return packages;
+}
+
+/* A venv may see its base's packages and the user's, and each of those may have a lib64 twin. */
+const cbr_list *sites_around(exam *state, const char *site)
+{
+    cbr_arena *arena = state->arena;
+    cbr_list *sites = map_get(&state->sites, site);
+    if (sites)
+        return sites;
+    map_put(arena, &state->sites, site, sites = NEW(arena, cbr_list));
+    cbr_list_add(arena, sites, site);
+    const char *environment = environment_around(arena, site);
+    const char *python = environment ? cbr_path(arena, environment, "bin/python3")
+                                     : find_command_path(arena, "python3");
+    cbr_list seen = python ? site_packages_of(arena, python) : (cbr_list){0};
+    CBR_FOR_EACH (const char, other, seen)
+        if (environment || cbr_list_has(&seen, site))
+            cbr_list_add_once(arena, sites, other);
+    return sites;
+}
+
+package *package_named(exam *state, const char *site, const char *name)
+{
+    CBR_FOR_EACH (const char, place, *sites_around(state, site))
+        CBR_FOR_EACH (package, installed, *installed_packages(state, place))
+            if (!installed->conda && cbr_equal(installed->name, name))
+                return installed;
+    return NULL;
+}
+
+/* Several packages may share a top-level folder, so the one that lists the very file comes first.
+ */
+static package *find_owner(exam *state, const char *path)
+{
+    cbr_arena *arena = state->arena;
+    const char *site = site_packages_around(arena, path);
+    if (!site || cbr_equal(site, path))
+        return NULL;
+    const char *top = cbr_base_name(package_folder(arena, site, path));
+    package *of_folder = NULL;
+    CBR_FOR_EACH (package, installed, *installed_packages(state, site)) {
+        if (installed->conda || !package_lists(arena, installed, top))
+            continue;
+        if (package_has_file(arena, installed, path + strlen(site) + 1))
+            return installed;
+        if (!of_folder && !cbr_equal(top, "nvidia") && package_owns(arena, installed, top))
+            of_folder = installed;
+    }
+    return of_folder;
+}
+
+package *package_of(exam *state, const char *path)
+{
+    package **owner = map_get(&state->owners, path);
+    if (!owner) {
+        map_put(state->arena, &state->owners, path, owner = NEW(state->arena, package *));
+        *owner = find_owner(state,
+                            cbr_path(state->arena,
+                                     cbr_real_path(state->arena, cbr_folder_of(state->arena, path)),
+                                     cbr_base_name(path)));
+    }
+    return *owner;
 }
 
 /* The command must reach the package's own environment, which need not be the active one. */

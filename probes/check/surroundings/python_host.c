@@ -13,7 +13,7 @@ typedef struct habits {
     bool opt_in;           /* only if the application calls preload_dlls(), as in ONNX Runtime */
     bool imports_torch;    /* which loads its own libraries first */
     bool has_global_deps;
-    const package *owner;
+    package *owner;
 } habits;
 
 static cbr_set folders_named_in(cbr_arena *arena, const char *text)
@@ -56,6 +56,15 @@ static cbr_list global_deps_of(const subject *item)
     return cbr_expand(item->exam->arena, item->group, "lib/*global_deps*.so");
 }
 
+static bool always_requires(exam *state, package *installed, const char *name_start)
+{
+    if (installed)
+        CBR_FOR_EACH (const requirement, wanted, *all_requirements(state, installed))
+            if (!wanted->extra && cbr_starts_with(wanted->name, name_start))
+                return true;
+    return false;
+}
+
 /* One distribution can have several top-level packages, as cupy has cupy_backends. */
 static const habits *habits_of(const subject *item)
 {
@@ -75,10 +84,8 @@ static const habits *habits_of(const subject *item)
     found->has_global_deps = global_deps_of(item).count > 0;
     found->searches |= cbr_exists(cbr_path(arena, item->group, "pathfinder"));
 
-    CBR_FOR_EACH (package, installed, *installed_packages(state, item->site))
-        if (!found->owner && !installed->conda && package_owns(arena, installed, top))
-            found->owner = installed;
-    found->imports_torch |= found->owner && package_requires(arena, found->owner, "torch");
+    found->owner = package_of(state, item->group);
+    found->imports_torch |= always_requires(state, found->owner, "torch");
     return found;
 }
 
@@ -126,8 +133,8 @@ static bool takes_from_wheel(const subject *item, const char *name, const char *
     const char *wheel = cbr_format(
         arena, "nvidia-%s",
         library < CBR_DRIVER ? cbr_replace(arena, cbr_libraries[library].wheel, "_", "-") : "");
-    return !found->preloads_wheels && !found->opt_in && found->owner &&
-           package_requires(arena, found->owner, wheel);
+    return !found->preloads_wheels && !found->opt_in &&
+           always_requires(item->exam, found->owner, wheel);
 }
 
 static const char *preloaded_by_package(const subject *item, const char *name, const char *path)

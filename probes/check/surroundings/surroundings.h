@@ -24,12 +24,35 @@ const cbr_candidate *find_near_miss(subject *item, const char *soname, cbr_verdi
 /* installed.c lists the packages of pip and conda in the environment around a path. */
 const cbr_list *installed_packages(exam *state, const char *path);
 
+/* The folders in which the Python of a site-packages finds packages, that one first. */
+const cbr_list *sites_around(exam *state, const char *site);
+
+/* The pip package of this name in one of those folders, and the one that a path belongs to. */
+package *package_named(exam *state, const char *site, const char *name);
+package *package_of(exam *state, const char *path);
+
 /* The package that lists this library although the file is gone, or NULL. */
 const package *package_that_lost(const subject *item, const char *name, const char **path);
 const char *package_command(const exam *state, const package *installed, const char *verb);
 
 /* The virtual or conda environment that is activated, or NULL. */
 const char *active_environment(void);
+
+/* required.c lists a package's requirements, with those that others' extras stand for. */
+const cbr_list *all_requirements(exam *state, package *installed);
+
+typedef struct nvidia_wheel {
+    const char *component; /* such as "cuda_runtime"; NULL if the wheel is not NVIDIA's */
+    int cuda_major;
+} nvidia_wheel;
+
+nvidia_wheel parse_wheel_name(cbr_arena *arena, const char *name);
+
+/* What the subject's package requires of the wheel that holds this soname, or NULL. */
+const requirement *own_requirement_for(const subject *item, const char *soname);
+
+/* The same as pip takes it, narrowed to what an installed framework pins; or NULL. */
+const char *requirement_for(const subject *item, const char *soname);
 
 /* python_host.c has the callbacks of ldso_process, for a subject in a package or a folder. */
 const char *package_preloads(void *the_subject, const loaded *user, const char *name);
