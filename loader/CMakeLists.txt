@@ -9,9 +9,10 @@ set(sources
   search/settings.c
   inspect/identify.c inspect/inspect.c inspect/inventory.c inspect/selection_file.c
   select/judge.c select/requests.c select/select.c select/select_driver.c
-  explain/causes.c explain/driver_errors.c explain/explain.c explain/record.c
+  explain/causes.c explain/driver_errors.c explain/explain.c
+  explain/places.c explain/record.c
   explain/fixes.c explain/installers.c
-  load/devices.c load/load.c load/verify.c load/version_calls.c
+  load/devices.c load/in_place.c load/load.c load/verify.c load/version_calls.c
   lookup.c libraries.c survey.c
   host/context.c host/modules.c host/open.c)
 

@@ -9,6 +9,7 @@
 #include "loader/elf/symbols.h"
 #include "loader/explain/causes.h"
 #include "loader/explain/fixes.h"
+#include "loader/explain/places.h"
 #include "loader/host/modules.h"
 #include "loader/inspect/inspect.h"
 #include "loader/load/devices.h"

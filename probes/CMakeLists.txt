@@ -3,9 +3,12 @@ add_library(probes STATIC
   base/memory.c
   binary/binary.c
   binary/gpu_code.c
+  binary/interpreter.c
   binary/ldso.c
   binary/ldso_bind.c
   binary/ldso_search.c
+  binary/mentions.c
+  binary/privileges.c
   binary/sections.c
   machine/child.c
   machine/driver.c

@@ -2,6 +2,7 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
+#include "loader/explain/places.h"
 #include "loader/select/select.h"
 
 #include <string.h>
@@ -122,6 +123,9 @@ static const char *first_closed(cbr_arena *arena, const char *path)
 const char *cbr_fix_file(cbr_arena *arena, cubridge_status flaw, const char *path)
 {
     const char *file = cbr_shell_word(arena, path);
+    const char *of_place = cbr_fix_place(arena, flaw, path);
+    if (of_place)
+        return of_place;
     switch (flaw) {
     case CUBRIDGE_STUB_LIBRARY:
         if (!strstr(path, "stubs/"))

@@ -1,32 +1,46 @@
 #include "loader/inspect/inspect.h"
 
 #include "loader/base/files.h"
+#include "loader/base/mounts.h"
 #include "loader/base/text.h"
 
 #include <string.h>
 
-/* The largest stub of a math library has 76 KB, and the smallest real one 700 KB. */
-enum { LARGEST_STUB = 256 * 1024 };
+/* The largest stub, one of NPP's, has 600 KB. NVML's imports the most: eight functions. */
+enum { LARGEST_STUB = 2 << 20, MOST_IMPORTS_OF_A_STUB = 16 };
 
-static bool imports_anything(const cbr_symbols *symbols)
+static size_t count_imports(const cbr_symbols *symbols)
 {
+    size_t count = 0;
     cbr_import import;
-    for (size_t i = 1; i < symbols->count; i++)
-        if (cbr_symbols_import(symbols, i, &import))
-            return true;
-    return false;
+    for (size_t i = 1; i < symbols->count && count <= MOST_IMPORTS_OF_A_STUB; i++)
+        count += cbr_symbols_import(symbols, i, &import);
+    return count;
 }
 
-/* Neither size nor wording tells the driver's stub: WSL's real driver is as small, and only the
- * real one contains the word "stub". But a real driver has to call the C library. */
+static bool has_stub_notice(const cbr_elf *elf)
+{
+    static const char *const notices[] = {"stub version of", "is a stub library that"};
+    cbr_arena scratch = {0};
+    char *bytes = cbr_alloc(&scratch, elf->size, 1);
+    bool readable = bytes && cbr_elf_read_at(elf, 0, bytes, elf->size);
+    bool found = false;
+    for (size_t i = 0; readable && !found && i < CBR_COUNT(notices); i++)
+        found = memmem(bytes, elf->size, notices[i], strlen(notices[i]));
+    elf->arena->failed |= !bytes;
+    cbr_arena_free(&scratch);
+    return found;
+}
+
+/* A stub can do nothing but print that it is one. Real libraries hold such words too, to explain
+ * a stub that they meet, but they call much more of the C library. The driver's stub calls and says
+ * nothing at all. Its size does not tell, since WSL's real driver is as small. */
 bool cbr_is_stub(const cbr_elf *elf, const cbr_symbols *symbols, cbr_library_id library)
 {
-    static const char notice[] = "stub version of";
+    size_t imports = count_imports(symbols);
     if (library == CBR_DRIVER)
-        return elf->needed.count == 0 && !imports_anything(symbols);
-    char *bytes = elf->size <= LARGEST_STUB ? cbr_alloc(elf->arena, elf->size, 1) : NULL;
-    return bytes && cbr_elf_read_at(elf, 0, bytes, elf->size) &&
-           memmem(bytes, elf->size, notice, strlen(notice));
+        return elf->needed.count == 0 && imports == 0;
+    return imports <= MOST_IMPORTS_OF_A_STUB && elf->size <= LARGEST_STUB && has_stub_notice(elf);
 }
 
 static bool has_stand_in_mark(const cbr_symbols *symbols)
@@ -80,6 +94,8 @@ static cbr_verdict read_identity(const cbr_elf *elf, cbr_candidate *candidate)
         return (cbr_verdict){CUBRIDGE_STUB_LIBRARY, "is a link-time stub"};
     if (candidate->library == CBR_DRIVER)
         candidate->notes = cbr_elf_notes(elf);
+    if (cbr_is_noexec(candidate->path))
+        return (cbr_verdict){CUBRIDGE_PERMISSION_DENIED, CBR_NOEXEC_REASON};
     return (cbr_verdict){CUBRIDGE_OK};
 }
 

@@ -9,7 +9,7 @@
 cbr_candidate *cbr_inspect(cbr_arena *arena, cbr_folder *folder, cbr_library_id library,
                            const char *path, const cbr_remembered *remembered);
 
-/* True for NVIDIA's link-time stubs. `elf` must be open. */
+/* True for NVIDIA's link-time stubs, of any library. `elf` must be open. */
 bool cbr_is_stub(const cbr_elf *elf, const cbr_symbols *symbols, cbr_library_id library);
 
 /* True for one of cubridge's libraries that forward an old soname to a newer major. */

@@ -2,6 +2,7 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
+#include "loader/load/in_place.h"
 #include "loader/load/verify.h"
 #include "loader/report/log.h"
 #include "loader/report/report.h"
@@ -110,7 +111,7 @@ cubridge_status cbr_load_candidate(cbr_lookup *lookup, cbr_candidate *candidate)
         if (!(candidate->loaded && dlopen(cbr_base_name(part), load_flags | RTLD_NOLOAD)) &&
             !dlopen(part, load_flags))
             return explain_failed_load(lookup, candidate, part);
-    lookup->handles[candidate->library] = dlopen(candidate->path, load_flags);
+    lookup->handles[candidate->library] = cbr_open_in_place(&lookup->arena, candidate, load_flags);
     return lookup->handles[candidate->library]
                ? cbr_verify(lookup, candidate)
                : explain_failed_load(lookup, candidate, candidate->path);

@@ -2,6 +2,7 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
+#include "loader/catalog/catalog.h"
 #include "loader/report/log.h"
 
 #include <unistd.h>
@@ -28,11 +29,24 @@ cbr_folder *cbr_search_add(cbr_search *search, cbr_rule rule, const char *instal
     return folder;
 }
 
+/* A system's folder has thousands of names, which are dear to copy and sort. The first two letters
+ * of the catalog's libraries rule out most. */
+static const char *pattern_of_catalog(cbr_arena *arena)
+{
+    char first[CBR_LIBRARY_COUNT + 1] = {0};
+    char second[CBR_LIBRARY_COUNT + 1] = {0};
+    for (cbr_library_id id = 0; id < CBR_LIBRARY_COUNT; id++) {
+        first[id] = cbr_libraries[id].name[0];
+        second[id] = cbr_libraries[id].name[1];
+    }
+    return cbr_format(arena, "lib[%s][%s]*.so*", first, second);
+}
+
 const cbr_list *cbr_folder_names(cbr_arena *arena, cbr_folder *folder)
 {
     if (!folder->listed)
         folder->names =
-            cbr_list_folder(arena, folder->path, "lib[cn][uvc]*.so*", &folder->list_error);
+            cbr_list_folder(arena, folder->path, pattern_of_catalog(arena), &folder->list_error);
     folder->listed = true;
     return &folder->names;
 }

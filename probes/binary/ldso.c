@@ -3,6 +3,7 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
+#include "probes/binary/privileges.h"
 
 void ldso_add_fault(ldso_process *process, ldso_fault fault)
 {
@@ -38,7 +39,9 @@ static loaded *take_from_host(ldso_process *process, loaded *user, const char *n
                               const char *path, ldso_fault *fault)
 {
     binary *file = binary_at(&process->machine->files, path);
-    if (file->status == CUBRIDGE_OK)
+    cbr_verdict verdict = file->status ? (cbr_verdict){file->status, file->elf.problem}
+                                       : ldso_judge_mount(process->machine, path);
+    if (verdict.code == CUBRIDGE_OK)
         return add_object(process, (loaded){.file = file,
                                             .name = name,
                                             .path = path,
@@ -49,7 +52,7 @@ static loaded *take_from_host(ldso_process *process, loaded *user, const char *n
                           .name = name,
                           .path = path,
                           .found_by = "its package",
-                          .file = {file->status, file->elf.problem}};
+                          .file = verdict};
     return NULL;
 }
 
@@ -92,10 +95,9 @@ static void link_new_objects(ldso_process *process)
 static void add_preloads(ldso_process *process)
 {
     cbr_arena *arena = process->machine->arena;
-    const char *system_list = cbr_read_file(
-        arena, cbr_system_path(arena, process->machine->machine, "/etc/ld.so.preload"), 1 << 16,
-        NULL);
-    const char *const lists[] = {process->environment.preload, system_list};
+    const char *const lists[] = {
+        process->privileges ? NULL : process->environment.preload,
+        cbr_read_file(arena, ldso_rules_of(process)->ldso->preload_path, 1 << 16, NULL)};
     for (size_t i = 0; i < CBR_COUNT(lists); i++) {
         cbr_list names = cbr_split(arena, lists[i], " :\t\n");
         CBR_FOR_EACH (const char, name, names) {
@@ -113,34 +115,37 @@ static void add_preloads(ldso_process *process)
     }
 }
 
-static void add_interpreter(ldso_process *process, loaded *program)
+/* A host has brought its ld.so too, which need not be one that a search would find. */
+static void add_interpreter(ldso_process *process)
 {
-    const char *path = program->file->interpreter;
-    binary *file = path ? binary_at(&process->machine->files, path) : NULL;
-    if (file && file->status == CUBRIDGE_OK)
-        add_object(process, (loaded){.file = file,
-                                     .name = path,
-                                     .path = path,
+    const interpreter *ldso = ldso_rules_of(process)->ldso;
+    if (process->program && process->program->file->interpreter && !ldso->file->status)
+        add_object(process, (loaded){.file = ldso->file,
+                                     .name = ldso->path,
+                                     .path = ldso->path,
                                      .found_by = "interpreter",
                                      .linked = true});
-    else if (file)
-        ldso_add_fault(process, (ldso_fault){LDSO_NOT_FOUND, program, path});
 }
 
 loaded *ldso_start(ldso_process *process, binary *subject, const char *path, binary *host)
 {
+    bool is_program = binary_is_program(subject);
     loaded object = {.file = subject, .name = path, .path = path, .found_by = "command line"};
-    if (binary_is_program(subject)) {
+    if (is_program) {
         process->program = add_object(process, object);
-        add_interpreter(process, process->program);
     } else if (host) {
         process->program = NEW(process->machine->arena, loaded);
         *process->program = (loaded){host, host->path, host->path};
     }
-    if (subject->elf.dynamic_count)
+    process->privileges = process->program ? privileges_of(process->program->path) : NULL;
+    add_interpreter(process);
+    if (is_program ? subject->interpreter != NULL : subject->elf.dynamic_count > 0)
         add_preloads(process);
+    size_t preloaded = process->objects.count;
     loaded *started = add_object(process, object);
     link_new_objects(process);
+    CBR_FOR_EACH (loaded, linked, process->objects)
+        linked->at_start = is_program || linked_at < preloaded;
     return started;
 }
 

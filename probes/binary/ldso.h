@@ -3,16 +3,14 @@
 #ifndef PROBES_BINARY_LDSO_H
 #define PROBES_BINARY_LDSO_H
 
-#include "probes/binary/binary.h"
+#include "probes/binary/interpreter.h"
 
 typedef struct ldso_machine {
     cbr_arena *arena;
     binaries files;
     const cbr_machine *machine;
-    string_map cache;
-    cbr_list default_folders, subfolder_names;
-    const char *lib;       /* the value of $LIB */
-    string_map subfolders; /* of each folder that has been searched, those that exist */
+    string_map interpreters, caches; /* by path */
+    string_map noexec;               /* of each file that has been found, whether its mount is */
 } ldso_machine;
 
 void ldso_machine_read(cbr_arena *arena, const cbr_machine *machine, ldso_machine *out);
@@ -35,6 +33,7 @@ typedef struct loaded {
     const char *found_by;
     struct loaded *loader; /* NULL for the first object and for preloads */
     bool linked;           /* its own dependencies have been looked for */
+    bool at_start;         /* ld.so loads it with the program, and not for dlopen() */
     bool knows_run_path;
     cbr_list run_path;
 } loaded;
@@ -65,6 +64,10 @@ typedef struct ldso_process {
     string_map by_name;
     cbr_list library_folders;
 
+    /* ldso_start() takes these from the program or the host. Without it, they are the system's. */
+    struct ldso_rules *rules;
+    const char *privileges; /* why ld.so distrusts the environment, as in "is setuid"; or NULL */
+
     /* Each may be NULL, and returns a file that the host loads under this name, or NULL. The first
      * is asked before ld.so searches, and the second if that finds nothing. */
     const char *(*host_preloads)(void *host, const loaded *user, const char *name);
@@ -72,8 +75,8 @@ typedef struct ldso_process {
     void *host;
 } ldso_process;
 
-/* Links a program, or a library as if `host` opened it. Of `host`, which may be NULL, only the
- * RPATH counts. Returns the subject. */
+/* Links a program, or a library as if `host` opened it. Of `host`, which may be NULL, the
+ * RPATH, the ld.so and the privileges count. Returns the subject. */
 loaded *ldso_start(ldso_process *process, binary *subject, const char *path, binary *host);
 
 /* dlopen() by `user`. Returns NULL and fills `fault` if the name does not resolve. Faults among the
@@ -89,7 +92,22 @@ void ldso_bind(ldso_process *process, bool unversioned_too);
 /* The folders of an object's RPATH or RUNPATH. */
 cbr_list ldso_run_path(const ldso_process *process, const loaded *object);
 
-/* ldso_search.c: where a name leads, before asking whether that file is loaded already. */
+/* ldso_search.c has the rest. */
+
+/* The ld.so that links a process, and the cache that it reads. */
+typedef struct ldso_rules {
+    const interpreter *ldso;
+    const char *cache_path;
+    const string_map *cache;
+    string_map *subfolders; /* of each folder that has been searched, those that exist */
+} ldso_rules;
+
+const ldso_rules *ldso_rules_of(ldso_process *process);
+
+/* Whether a sound library at this path can be mapped. */
+cbr_verdict ldso_judge_mount(ldso_machine *machine, const char *path);
+
+/* Where a name leads, before asking whether that file is loaded already. */
 binary *ldso_search(ldso_process *process, loaded *user, const char *name, ldso_fault *where);
 
 #endif

@@ -2,61 +2,81 @@
 #include "probes/binary/ldso.h"
 
 #include "loader/base/files.h"
+#include "loader/base/mounts.h"
 #include "loader/base/text.h"
 #include "loader/internal.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <gnu/libc-version.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Subfolders for this processor, which ld.so tries before the folder itself. */
-static cbr_list subfolder_names(cbr_arena *arena)
-{
-    cbr_version glibc = cbr_version_parse(gnu_get_libc_version(), NULL);
-    const char *levels = "";
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt"))
-        levels = "2";
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-        __builtin_cpu_supports("bmi2"))
-        levels =
-            __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") ? "432" : "32";
-#endif
-    cbr_list names = {0};
-    for (; glibc.part[1] >= 33 && *levels; levels++)
-        cbr_list_add(arena, &names, cbr_format(arena, "/glibc-hwcaps/x86-64-v%c", *levels));
-    static const char *const legacy[] = {"/tls/" CBR_PROCESSOR, "/tls", "/" CBR_PROCESSOR};
-    for (size_t i = 0; glibc.part[1] < 37 && i < CBR_COUNT(legacy); i++)
-        cbr_list_add(arena, &names, legacy[i]);
-    cbr_list_add(arena, &names, "");
-    return names;
-}
-
 void ldso_machine_read(cbr_arena *arena, const cbr_machine *machine, ldso_machine *out)
 {
-    *out = (ldso_machine){.arena = arena,
-                          .files = {arena},
-                          .machine = machine,
-                          .subfolder_names = subfolder_names(arena)};
-    cbr_list entries = cbr_ldcache_read(arena, cbr_system_path(arena, machine, "/etc/ld.so.cache"));
-    CBR_FOR_EACH (const cbr_cache_entry, entry, entries)
-        if (!map_get(&out->cache, entry->name))
-            map_put(arena, &out->cache, entry->name, entry->path);
+    *out = (ldso_machine){.arena = arena, .files = {arena}, .machine = machine};
+}
 
-    /* These are compiled into ld.so, and go with where the distribution keeps libc. */
-    bool multiarch = cbr_system_has(arena, machine, "/lib/" CBR_TRIPLET "/libc.so.6");
-    out->lib = multiarch ? "lib/" CBR_TRIPLET : "lib64";
-    cbr_list folders =
-        cbr_split(arena,
-                  multiarch ? "/lib/" CBR_TRIPLET ":/usr/lib/" CBR_TRIPLET ":/lib:/usr/lib"
-                            : "/lib64:/usr/lib64",
-                  ":");
-    CBR_FOR_EACH (const char, folder, folders)
-        cbr_list_add(arena, &out->default_folders, cbr_system_path(arena, machine, folder));
+static const string_map *cache_at(ldso_machine *machine, const char *path)
+{
+    string_map *cache = map_get(&machine->caches, path);
+    if (cache)
+        return cache;
+    map_put(machine->arena, &machine->caches, path, cache = NEW(machine->arena, string_map));
+    cbr_list entries = cbr_ldcache_read(machine->arena, path);
+    CBR_FOR_EACH (const cbr_cache_entry, entry, entries)
+        if (!map_get(cache, entry->name))
+            map_put(machine->arena, cache, entry->name, entry->path);
+    return cache;
+}
+
+/* Guix keeps a cache in the program's own item of the store, which is where ld.so's item is too. */
+static const char *cache_of_program(cbr_arena *arena, const interpreter *ldso,
+                                    const loaded *program)
+{
+    const char *item = cbr_folder_of(arena, cbr_folder_of(arena, ldso->file->real_path));
+    const char *store = cbr_folder_of(arena, item);
+    const char *path = program ? program->file->real_path : "";
+    const char *end = cbr_path_within(path, store) ? strchr(path + strlen(store) + 1, '/') : NULL;
+    return end ? cbr_format(arena, "%.*s/etc/ld.so.cache", (int)(end - path), path) : "";
+}
+
+static const ldso_rules *rules_at(ldso_machine *machine, const char *path)
+{
+    ldso_rules *rules = map_get(&machine->interpreters, path);
+    if (rules)
+        return rules;
+    map_put(machine->arena, &machine->interpreters, path, rules = NEW(machine->arena, ldso_rules));
+    rules->ldso = interpreter_read(&machine->files, machine->machine, path);
+    rules->cache_path = rules->ldso->cache_path;
+    rules->subfolders = NEW(machine->arena, string_map);
+    return rules;
+}
+
+const ldso_rules *ldso_rules_of(ldso_process *process)
+{
+    if (process->rules)
+        return process->rules;
+    ldso_machine *machine = process->machine;
+    const char *path = process->program ? process->program->file->interpreter : NULL;
+    ldso_rules *rules = process->rules = NEW(machine->arena, ldso_rules);
+    *rules = *rules_at(machine, path ? path : SYSTEM_INTERPRETER);
+    if (rules->ldso->cache_is_per_program)
+        rules->cache_path = cache_of_program(machine->arena, rules->ldso, process->program);
+    rules->cache = cache_at(machine, rules->cache_path);
+    return rules;
+}
+
+cbr_verdict ldso_judge_mount(ldso_machine *machine, const char *path)
+{
+    static const cbr_verdict verdicts[] = {
+        {.code = CUBRIDGE_OK}, {.code = CUBRIDGE_PERMISSION_DENIED, .reason = CBR_NOEXEC_REASON}};
+    const cbr_verdict *verdict = map_get(&machine->noexec, path);
+    if (!verdict)
+        map_put(machine->arena, &machine->noexec, cbr_copy(machine->arena, path),
+                verdict = &verdicts[cbr_is_noexec(path)]);
+    return *verdict;
 }
 
 static const char *replace_token(cbr_arena *arena, const char *text, const char *token,
@@ -87,7 +107,7 @@ static const char *expand(const ldso_process *process, const loaded *object, con
     cbr_arena *arena = process->machine->arena;
     if (!strchr(text, '$'))
         return text;
-    text = replace_token(arena, text, "LIB", process->machine->lib);
+    text = replace_token(arena, text, "LIB", process->rules ? process->rules->ldso->lib : "lib64");
     text = replace_token(arena, text, "PLATFORM", CBR_PROCESSOR);
     if (!object)
         return text;
@@ -116,6 +136,34 @@ cbr_list ldso_run_path(const ldso_process *process, const loaded *object)
 {
     const cbr_elf *elf = &object->file->elf;
     return folders_of(process, object, elf->runpath ? elf->runpath : elf->rpath, ":");
+}
+
+static bool is_in_default_folder(const interpreter *ldso, const char *path)
+{
+    CBR_FOR_EACH (const char, folder, ldso->default_folders)
+        if (cbr_path_within(path, folder))
+            return true;
+    return false;
+}
+
+/* In secure execution $ORIGIN must begin its element. A program's must also lead into a default
+ * folder, since anyone can make a hard link to the program elsewhere. */
+static cbr_list trusted_run_path(const ldso_process *process, const loaded *object)
+{
+    cbr_arena *arena = process->machine->arena;
+    const cbr_elf *elf = &object->file->elf;
+    cbr_list elements = cbr_split(arena, elf->runpath ? elf->runpath : elf->rpath, ":");
+    cbr_list folders = {0};
+    CBR_FOR_EACH (const char, element, elements) {
+        const char *folder = expand(process, object, element);
+        const char *marked = replace_token(arena, element, "ORIGIN", ":");
+        bool leads = strrchr(marked, ':') == marked && (marked[1] == '/' || !marked[1]);
+        bool trusted = object != process->program ||
+                       is_in_default_folder(process->rules->ldso, cbr_real_path(arena, folder));
+        if (!strchr(marked, ':') || (leads && trusted))
+            cbr_list_add(arena, &folders, folder);
+    }
+    return folders;
 }
 
 typedef struct search {
@@ -150,6 +198,9 @@ static bool try_file(search *state, const char *path, const char *found_by)
         verdict = (cbr_verdict){CUBRIDGE_DAMAGED_FILE, "is a program, not a library"};
     bool passed_over = file->error || verdict.code == CUBRIDGE_PERMISSION_DENIED ||
                        verdict.code == CUBRIDGE_WRONG_ARCHITECTURE;
+    /* ld.so has settled on a file by the time that it fails to map it. */
+    if (!verdict.code)
+        verdict = ldso_judge_mount(state->process->machine, target ? target : path);
     /* Behind someone else's closed home there may be nothing, unless the cache or the path says
      * so. */
     bool suspect = file->error != EACCES || cbr_equal(found_by, "ld.so.cache") ||
@@ -167,9 +218,11 @@ static bool try_file(search *state, const char *path, const char *found_by)
 }
 
 /* Remembering what is absent keeps a library path of a thousand entries cheap. */
-static const cbr_list *existing_subfolders(ldso_machine *machine, const char *folder)
+static const cbr_list *existing_subfolders(const ldso_process *process, const char *folder)
 {
-    cbr_list *found = map_get(&machine->subfolders, folder);
+    ldso_machine *machine = process->machine;
+    const cbr_list *names = &process->rules->ldso->subfolder_names;
+    cbr_list *found = map_get(process->rules->subfolders, folder);
     if (found)
         return found;
     found = NEW(machine->arena, cbr_list);
@@ -178,13 +231,13 @@ static const cbr_list *existing_subfolders(ldso_machine *machine, const char *fo
         length--;
     if (cbr_equal(folder, LDSO_PLANNED_FOLDER) || (!cbr_exists(folder) && errno == EACCES))
         cbr_list_add(machine->arena, found, folder);
-    for (size_t i = 0; i < machine->subfolder_names.count && cbr_exists(folder); i++) {
+    for (size_t i = 0; i < names->count && cbr_exists(folder); i++) {
         const char *path = cbr_format(machine->arena, "%.*s%s", (int)length, folder,
-                                      (const char *)machine->subfolder_names.items[i]);
+                                      (const char *)names->items[i]);
         if (cbr_exists(path))
             cbr_list_add(machine->arena, found, path);
     }
-    map_put(machine->arena, &machine->subfolders, folder, found);
+    map_put(machine->arena, process->rules->subfolders, folder, found);
     return found;
 }
 
@@ -192,8 +245,7 @@ static void try_folders(search *state, const cbr_list *folders, const char *foun
 {
     CBR_FOR_EACH (const char, folder, *folders) {
         bool go_on = true;
-        CBR_FOR_EACH (const char, subfolder,
-                      *existing_subfolders(state->process->machine, folder)) {
+        CBR_FOR_EACH (const char, subfolder, *existing_subfolders(state->process, folder)) {
             char path[PATH_MAX];
             if (state->over)
                 return;
@@ -208,7 +260,8 @@ static void try_folders(search *state, const cbr_list *folders, const char *foun
 static void try_run_path(search *state, loaded *object, const char *found_by)
 {
     if (!object->knows_run_path)
-        object->run_path = ldso_run_path(state->process, object);
+        object->run_path = state->process->privileges ? trusted_run_path(state->process, object)
+                                                      : ldso_run_path(state->process, object);
     object->knows_run_path = true;
     try_folders(state, &object->run_path, found_by);
 }
@@ -236,29 +289,31 @@ static void try_library_path(search *state)
             folders_of(process, process->program, process->environment.library_path, ":;");
         cbr_list_add(arena, &process->library_folders, LDSO_PLANNED_FOLDER);
         CBR_FOR_EACH (const char, folder, given)
-            if (existing_subfolders(process->machine, folder)->count)
+            if (existing_subfolders(process, folder)->count)
                 cbr_list_add(arena, &process->library_folders, folder);
     }
     try_folders(state, &process->library_folders, "LD_LIBRARY_PATH");
 }
 
-static void try_system(search *state, const loaded *user)
+static bool shuns_default_folders(const loaded *user)
 {
-    ldso_machine *machine = state->process->machine;
-    bool no_defaults = user && cbr_elf_tag(&user->file->elf, DT_FLAGS_1) & DF_1_NODEFLIB;
-    const char *cached = map_get(&machine->cache, state->name);
+    return user && cbr_elf_tag(&user->file->elf, DT_FLAGS_1) & DF_1_NODEFLIB;
+}
+
+static void try_cache(search *state, const loaded *user)
+{
+    const ldso_machine *machine = state->process->machine;
+    const ldso_rules *rules = state->process->rules;
+    const char *cached = map_get(rules->cache, state->name);
     cached = cached ? cbr_system_path(machine->arena, machine->machine, cached) : NULL;
-    CBR_FOR_EACH (const char, folder, machine->default_folders)
-        if (cached && no_defaults && cbr_path_within(cached, folder))
-            cached = NULL;
-    if (cached && !state->over)
+    if (cached && !state->over &&
+        !(shuns_default_folders(user) && is_in_default_folder(rules->ldso, cached)))
         try_file(state, cached, "ld.so.cache");
-    if (!no_defaults)
-        try_folders(state, &machine->default_folders, "default folder");
 }
 
 binary *ldso_search(ldso_process *process, loaded *user, const char *name, ldso_fault *where)
 {
+    const interpreter *ldso = ldso_rules_of(process)->ldso;
     search state = {process, name, where};
     *where = (ldso_fault){LDSO_NOT_FOUND, user, name};
     if (strchr(name, '/')) {
@@ -267,9 +322,15 @@ binary *ldso_search(ldso_process *process, loaded *user, const char *name, ldso_
     }
     if (!user || !user->file->elf.runpath)
         try_rpaths(&state, user);
-    try_library_path(&state);
+    if (!process->privileges)
+        try_library_path(&state);
+    if (ldso->cache_is_per_program)
+        try_cache(&state, user);
     if (user && user->file->elf.runpath)
         try_run_path(&state, user, "RUNPATH");
-    try_system(&state, user);
+    if (!ldso->cache_is_per_program)
+        try_cache(&state, user);
+    if (!shuns_default_folders(user))
+        try_folders(&state, &ldso->default_folders, "default folder");
     return state.found;
 }

@@ -5,6 +5,7 @@ add_library(probes_check STATIC
   repair/driver_links.c
   repair/link_folder.c
   repair/links.c
+  repair/neighbours.c
   repair/repair.c
   repair/shim_cudnn.c
   repair/shim_plan.c
@@ -17,11 +18,16 @@ add_library(probes_check STATIC
   surroundings/spares.c
   trial/ask.c
   trial/judge_driver.c
+  trial/judge_exec.c
   trial/judge_gpu.c
+  trial/judge_intruders.c
   trial/judge_libraries.c
+  trial/judge_stack.c
   trial/judge_stand_ins.c
+  trial/judge_stubs.c
   trial/parts.c
   trial/trial.c
+  verdict/ldso_wording.c
   verdict/metadata.c
   verdict/outcome.c
   verdict/shim_verdict.c

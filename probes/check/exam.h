@@ -29,6 +29,9 @@ typedef struct problem {
 
     /* Set if ld.so finds nothing under this name. The verdict then works out the code. */
     const char *absent;
+
+    /* A file that can serve in place of `path`, where the catalog has no say. */
+    const char *spare;
 } problem;
 
 typedef struct trial {
@@ -45,7 +48,10 @@ typedef struct trial {
 /* A folder of links, and what must be preloaded from it because an RPATH would win. */
 typedef struct repair {
     string_map links;
-    cbr_list names; /* of the links, each after those that it needs */
+    cbr_list names;      /* of the links, each after those that it needs */
+    cbr_list neighbours; /* more links, for what those would find from their real places */
+    string_map explored; /* the files whose neighbours are linked */
+    cbr_list operands;   /* that it was planned for */
     cbr_list preloads;
     bool may_stand_in, has_stand_ins;
     int newer_major; /* that its stand-ins forward to; 0 until that is settled */
@@ -82,6 +88,7 @@ typedef struct exam {
     cbr_list operands, subjects;
     string_map drivers, indexes, habits, packages, cudnns; /* what has been learned, by path */
     string_map sites, owners, requirements;
+    string_map stubs, mentions, wheel_folders; /* likewise */
     bool has_spares;
 } exam;
 

@@ -148,11 +148,12 @@ static void use_own_cache(ldso_machine *model)
     put_text("/ld.so.conf",
              text("%s\n%s\n", at(text("/t/d%d", below(3))), at(text("/t/d%d", below(3)))));
     assert_exits(0, "ldconfig -X -i -C $ROOT/cache -f $ROOT/ld.so.conf");
+    string_map *cache = NEW(&arena, string_map);
     cbr_list entries = cbr_ldcache_read(&arena, at("/cache"));
-    model->cache = (string_map){0};
     CBR_FOR_EACH (const cbr_cache_entry, entry, entries)
-        if (!map_get(&model->cache, entry->name))
-            map_put(&arena, &model->cache, entry->name, entry->path);
+        if (!map_get(cache, entry->name))
+            map_put(&arena, cache, entry->name, entry->path);
+    map_put(&arena, &model->caches, "/etc/ld.so.cache", cache);
 }
 
 static void compare_layouts(bool with_cache, int count)

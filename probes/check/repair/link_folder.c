@@ -1,6 +1,8 @@
 /* Writes a repair's links. */
 #include "probes/check/repair/repair.h"
 
+#include "loader/base/mounts.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -11,6 +13,17 @@
 #include <unistd.h>
 
 enum { MAX_STAND_IN_BYTES = 64 << 20 };
+
+static cbr_list names_of_links(cbr_arena *arena, const repair *plan)
+{
+    cbr_list names = {0};
+    CBR_FOR_EACH (const char, name, plan->names)
+        cbr_list_add(arena, &names, name);
+    CBR_FOR_EACH (const char, name, plan->neighbours)
+        if (map_get(&plan->links, name))
+            cbr_list_add_once(arena, &names, name);
+    return names;
+}
 
 /* ld.so splits its variables at these, and expands what follows a dollar sign. */
 static bool suits_ld_so(const repair *plan, const char *folder)
@@ -28,27 +41,29 @@ static bool is_private(const char *folder)
 
 static bool holds(cbr_arena *arena, const repair *plan, const char *folder)
 {
-    CBR_FOR_EACH (const char, name, plan->names) {
+    cbr_list names = names_of_links(arena, plan);
+    CBR_FOR_EACH (const char, name, names) {
         char target[PATH_MAX] = {0};
         if (readlink(cbr_path(arena, folder, name), target, sizeof target - 1) < 0 ||
             !cbr_equal(target, map_get(&plan->links, name)))
             return false;
     }
-    return is_private(folder) &&
-           cbr_list_folder(arena, folder, "*", NULL).count == plan->names.count;
+    return is_private(folder) && cbr_list_folder(arena, folder, "*", NULL).count == names.count;
 }
 
 static void remove_links(cbr_arena *arena, const repair *plan, const char *folder)
 {
-    CBR_FOR_EACH (const char, name, plan->names)
+    cbr_list names = names_of_links(arena, plan);
+    CBR_FOR_EACH (const char, name, names)
         unlink(cbr_path(arena, folder, name));
     rmdir(folder);
 }
 
-static uint64_t hash_of(const repair *plan)
+static uint64_t hash_of(cbr_arena *arena, const repair *plan)
 {
+    cbr_list names = names_of_links(arena, plan);
     uint64_t hash = HASH_START;
-    CBR_FOR_EACH (const char, name, plan->names) {
+    CBR_FOR_EACH (const char, name, names) {
         const char *target = map_get(&plan->links, name);
         hash = hash_bytes(hash_bytes(hash, name, strlen(name) + 1), target, strlen(target) + 1);
     }
@@ -58,7 +73,7 @@ static uint64_t hash_of(const repair *plan)
 /* The folder is filled under another name and renamed, so no process sees it half made. */
 static const char *publish(cbr_arena *arena, const repair *plan, const char *parent)
 {
-    const char *folder = cbr_format(arena, "%s/%016" PRIx64, parent, hash_of(plan));
+    const char *folder = cbr_format(arena, "%s/%016" PRIx64, parent, hash_of(arena, plan));
     if (!suits_ld_so(plan, folder) || cbr_make_folders(arena, parent, 0700) || !is_private(parent))
         return NULL;
     if (holds(arena, plan, folder))
@@ -67,7 +82,8 @@ static const char *publish(cbr_arena *arena, const repair *plan, const char *par
     if (snprintf(draft, sizeof draft, "%s.XXXXXX", folder) >= (int)sizeof draft || !mkdtemp(draft))
         return NULL;
     bool filled = true;
-    CBR_FOR_EACH (const char, name, plan->names)
+    cbr_list names = names_of_links(arena, plan);
+    CBR_FOR_EACH (const char, name, names)
         filled &= symlink(map_get(&plan->links, name), cbr_path(arena, draft, name)) == 0;
     if (!filled || rename(draft, folder) != 0)
         remove_links(arena, plan, draft);
@@ -125,6 +141,30 @@ static const char *replace_entry(cbr_arena *arena, const char *target, const cha
     return cbr_format(arena, "%s cannot be written: %s", path, strerror(error));
 }
 
+/* The record lets a later check say how to write the folder again, for all that it has served.
+ * Links that have lost their targets are dropped, so that doing so leaves none. */
+static void renew_record(cbr_arena *arena, const repair *plan, const char *folder)
+{
+    cbr_list earlier = cbr_links_record(arena, folder);
+    cbr_list entries = cbr_list_folder(arena, folder, "*.so*", NULL);
+    CBR_FOR_EACH (const char, name, entries)
+        if (earlier.count && is_nvidia_library(name) &&
+            access(cbr_path(arena, folder, name), F_OK) != 0 && errno == ENOENT)
+            unlink(cbr_path(arena, folder, name));
+    cbr_list words = {0};
+    if (plan->may_stand_in || cbr_list_has(&earlier, "--shim"))
+        cbr_list_add(arena, &words, "--shim");
+    CBR_FOR_EACH (const char, operand, earlier)
+        if (cbr_exists(operand))
+            cbr_list_add_once(arena, &words, operand);
+    CBR_FOR_EACH (const char, operand, plan->operands)
+        if (!strchr(operand, '\n'))
+            cbr_list_add_once(arena, &words, operand);
+    if (plan->names.count || earlier.count)
+        cbr_replace_file(arena, cbr_path(arena, folder, CBR_LINKS_RECORD),
+                         cbr_format(arena, "%s\n", cbr_join(arena, &words, "\n")));
+}
+
 const char *write_lasting_links(cbr_arena *arena, const repair *plan, const char *folder,
                                 const char **written)
 {
@@ -137,7 +177,12 @@ const char *write_lasting_links(cbr_arena *arena, const repair *plan, const char
             path);
     if (cbr_make_folders(arena, path, 0755))
         return cbr_format(arena, "%s cannot be made: %s", path, strerror(errno));
-    CBR_FOR_EACH (const char, name, plan->names) {
+    if (plan->has_stand_ins && cbr_is_noexec(path))
+        return cbr_format(arena, "%s " CBR_NOEXEC_REASON ", so stand-ins cannot be loaded from it",
+                          path);
+    renew_record(arena, plan, path);
+    cbr_list names = names_of_links(arena, plan);
+    CBR_FOR_EACH (const char, name, names) {
         const char *target = map_get(&plan->links, name);
         const char *link = cbr_path(arena, path, name);
         /* The folder may be on the library path by now, and so be where the target was found. */

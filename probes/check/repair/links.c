@@ -1,10 +1,9 @@
-/* The links of a plan. A link cuts a library off from its $ORIGIN, so all that it needs or opens is
- * linked too. Nothing but NVIDIA's libraries ever is. */
+/* The links of a plan. */
 #include "probes/check/repair/repair.h"
 
 void add_link(cbr_arena *arena, repair *plan, const char *name, const char *target)
 {
-    if (map_get(&plan->links, name))
+    if (cbr_list_has(&plan->names, name))
         return;
     map_put(arena, &plan->links, name, target);
     cbr_list_add(arena, &plan->names, name);

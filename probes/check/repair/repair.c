@@ -42,7 +42,9 @@ static void link_for_problems(subject *item, const trial *tried, repair *plan)
         const char *spare = is_outside_catalog(name) && is_nvidia_library(name)
                                 ? find_spare_file(item, name)
                                 : NULL;
-        if (spare)
+        if (found->spare)
+            add_link(item->exam->arena, plan, name, found->spare);
+        else if (spare)
             link_file(item, plan, spare);
         else if (found->library == CBR_DRIVER && other_driver_could_help(found))
             link_driver(item, plan);
@@ -52,6 +54,9 @@ static void link_for_problems(subject *item, const trial *tried, repair *plan)
     for (size_t major = 0; major < CBR_COUNT(troubled); major++)
         if (troubled[major])
             link_libraries(item, plan, (int)major, troubled[major]);
+    CBR_FOR_EACH (const ldso_fault, fault, tried->process.faults)
+        link_own_runtime(item, plan, fault);
+    link_neighbours(item, plan);
 }
 
 void try_with(subject *item, const repair *plan, trial *out)
@@ -82,6 +87,10 @@ static bool preload_what_lost(subject *item, repair *plan, const trial *tried)
 void plan_repair(subject *item, repair *plan, trial *repaired)
 {
     *repaired = item->now;
+    cbr_list_add_once(item->exam->arena, &plan->operands, item->operand);
+    /* ld.so would ignore the links. */
+    if (item->now.process.privileges)
+        return;
     for (int round = 0; round < MAX_ROUNDS && has_error(repaired); round++) {
         size_t links = plan->names.count;
         link_for_problems(item, repaired, plan);

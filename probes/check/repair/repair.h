@@ -25,6 +25,12 @@ void link_file(subject *item, repair *plan, const char *path);
 void link_with_parts(subject *item, repair *plan, const cbr_candidate *candidate);
 void link_candidate(subject *item, repair *plan, const cbr_candidate *candidate, int cuda_major);
 
+/* neighbours.c links what the plan's libraries would find from their real places. */
+void link_neighbours(subject *item, repair *plan);
+
+/* If a linked library finds the system's libstdc++ or the like too old, this links its own. */
+void link_own_runtime(subject *item, repair *plan, const ldso_fault *fault);
+
 /* shim_plan.c links stand-ins, and the real libraries behind them, for those of one major's
  * troubled libraries that have no spare. It returns the libraries that it has settled. */
 cbr_set link_stand_ins(subject *item, repair *plan, int cuda_major, cbr_set troubled,

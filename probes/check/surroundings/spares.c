@@ -2,6 +2,9 @@
 #include "probes/check/surroundings/surroundings.h"
 
 #include "loader/base/keyed_file.h"
+#include "probes/binary/mentions.h"
+
+#include <string.h>
 
 static void add_folder(exam *state, cbr_list *folders, const char *path)
 {
@@ -206,11 +209,89 @@ const cbr_candidate *find_near_miss(subject *item, const char *soname, cbr_verdi
     return culprit;
 }
 
-static bool is_good_copy(exam *state, const char *path, const char *name)
+bool is_stub(exam *state, binary *file)
+{
+    static const bool answers[] = {false, true};
+    const bool *known = map_get(&state->stubs, file->real_path);
+    if (known)
+        return *known;
+    cbr_elf elf;
+    bool stub = cbr_elf_open(state->arena, file->path, &elf) == CUBRIDGE_OK &&
+                cbr_is_stub(&elf, binary_symbols(file), binary_library(file));
+    cbr_elf_close(&elf);
+    map_put(state->arena, &state->stubs, file->real_path, &answers[stub]);
+    return stub;
+}
+
+const cbr_list *mentions_of(exam *state, binary *file)
+{
+    cbr_list *names = map_get(&state->mentions, file->real_path);
+    if (!names) {
+        map_put(state->arena, &state->mentions, file->real_path,
+                names = NEW(state->arena, cbr_list));
+        *names = libraries_mentioned_in(file);
+    }
+    return names;
+}
+
+bool is_good_copy(exam *state, const char *path, const char *name)
 {
     binary *file = path ? binary_at(&state->ldso.files, path) : NULL;
     return file && file->status == CUBRIDGE_OK && file->elf.soname &&
-           cbr_starts_with(file->elf.soname, name) && !binary_is_stand_in(file);
+           cbr_starts_with(file->elf.soname, name) && !binary_is_stand_in(file) &&
+           !is_stub(state, file) && !ldso_judge_mount(&state->ldso, path).code;
+}
+
+/* Fedora puts pure wheels below lib and others below lib64. pip may also have put some in the
+ * user's site-packages, or in a folder that one of our fixes named. */
+static cbr_list other_sites(exam *state, const subject *item)
+{
+    cbr_arena *arena = state->arena;
+    const char *python = item->site ? cbr_folder_of(arena, item->site) : "";
+    const char *version =
+        cbr_starts_with(cbr_base_name(python), "python3") ? cbr_base_name(python) : "python3*";
+    const char *const prefixes[] = {
+        item->site ? cbr_folder_of(arena, cbr_folder_of(arena, python)) : NULL,
+        cbr_getenv("HOME") ? cbr_path(arena, cbr_getenv("HOME"), ".local") : NULL,
+        cbr_system_path(arena, state->survey.machine, "/usr/local"),
+        cbr_system_path(arena, state->survey.machine, "/usr")};
+    cbr_list sites = cbr_getenv("HOME") ? cbr_expand(arena, cbr_getenv("HOME"), CBR_OWN_WHEELS "/*")
+                                        : (cbr_list){0};
+    cbr_list named = cbr_split(arena, cbr_getenv("PYTHONPATH"), ":");
+    CBR_FOR_EACH (const char, site, named)
+        add_folder(state, &sites, site);
+    for (size_t i = 0; i < 2 * CBR_COUNT(prefixes); i++) {
+        const char *pattern =
+            cbr_format(arena, "%s/%s/*-packages", i % 2 ? "lib64" : "lib", version);
+        cbr_list found =
+            prefixes[i / 2] ? cbr_expand(arena, prefixes[i / 2], pattern) : (cbr_list){0};
+        CBR_FOR_EACH (const char, site, found)
+            add_folder(state, &sites, site);
+    }
+    return sites;
+}
+
+/* These sites are not the subject's, so only the places where wheels keep libraries are tried. */
+static const cbr_list *other_wheel_folders(const subject *item)
+{
+    static const char *const patterns[] = {"nvidia/*/lib", "*/lib", "*/lib64", "*"};
+    exam *state = item->exam;
+    const char *key = item->site ? item->site : "";
+    cbr_list *folders = map_get(&state->wheel_folders, key);
+    if (folders)
+        return folders;
+    map_put(state->arena, &state->wheel_folders, key, folders = NEW(state->arena, cbr_list));
+    cbr_list sites = other_sites(state, item);
+    CBR_FOR_EACH (const char, site, sites) {
+        for (size_t i = 0; i < CBR_COUNT(patterns); i++) {
+            cbr_list found = cbr_expand(state->arena, site, patterns[i]);
+            CBR_FOR_EACH (const char, folder, found)
+                if (!strstr(folder, ".dist-info") &&
+                    cbr_exists(cbr_path(state->arena, folder, ".")))
+                    cbr_list_add(state->arena, folders, folder);
+        }
+    }
+    return folders;
 }
 
 const char *find_spare_file(const subject *item, const char *name)
@@ -231,5 +312,8 @@ const char *find_spare_file(const subject *item, const char *name)
             if (is_good_copy(state, path = cbr_path(arena, places[i], name), name))
                 return path;
     }
+    CBR_FOR_EACH (const char, folder, *other_wheel_folders(item))
+        if (is_good_copy(state, path = cbr_path(arena, folder, name), name))
+            return path;
     return NULL;
 }

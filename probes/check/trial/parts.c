@@ -17,6 +17,24 @@ static loaded *open_cudnn_part(cbr_arena *arena, trial *tried, loaded *front, co
     return object;
 }
 
+/* The catalog only says which parts are required. A release names the rest itself. */
+static void open_new_cudnn_parts(subject *item, trial *tried, loaded *front)
+{
+    cbr_arena *arena = item->exam->arena;
+    CBR_FOR_EACH (const char, name, *mentions_of(item->exam, front->file)) {
+        cbr_part part = {.stem = cbr_copy_part(arena, name, strcspn(name, "."))};
+        ldso_fault fault = {0};
+        bool known = false;
+        for (const cbr_part *listed =
+                 cbr_parts_of(CBR_CUDNN, binary_candidate(front->file)->version.part[0]);
+             listed && listed->stem; listed++)
+            known |= cbr_equal(listed->stem, part.stem);
+        if (!known && cbr_starts_with(name, "libcudnn_") &&
+            !open_cudnn_part(arena, tried, front, &part, &fault) && fault.kind == LDSO_BAD_FILE)
+            add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
+    }
+}
+
 static void open_cudnn_parts(subject *item, trial *tried, loaded *front)
 {
     const cbr_candidate *cudnn = binary_candidate(front->file);
@@ -27,6 +45,7 @@ static void open_cudnn_parts(subject *item, trial *tried, loaded *front)
             (part->required || fault.kind == LDSO_BAD_FILE))
             add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
     }
+    open_new_cudnn_parts(item, tried, front);
 }
 
 /* NVRTC 11 has no run path, so even the file beside it may be out of reach. */
@@ -145,16 +164,25 @@ static void judge_cudnn_major(subject *item, trial *tried, loaded *front)
                     describe_object(arena, front)));
 }
 
+/* The catalog knows of those whose names are put together at run time. */
+static const char *companion_of(subject *item, const loaded *user, cbr_library_id id)
+{
+    const cbr_library *library = &cbr_libraries[binary_library(user->file)];
+    int major = binary_candidate(user->file)->cuda_major;
+    const cbr_edition *edition = major ? cbr_edition_of(id, major) : NULL;
+    if (!edition || id == binary_library(user->file))
+        return NULL;
+    const char *name = cbr_edition_soname(item->exam->arena, edition);
+    bool listed = library->companions & CBR_BIT(id) && major >= library->companions_since;
+    return listed || cbr_list_has(mentions_of(item->exam, user->file), name) ? name : NULL;
+}
+
 static void note_absent_companions(subject *item, trial *tried, loaded *user)
 {
     cbr_arena *arena = item->exam->arena;
     const cbr_library *library = &cbr_libraries[binary_library(user->file)];
-    int major = binary_candidate(user->file)->cuda_major;
-    for (cbr_library_id id = 0; id < CBR_DRIVER && major && major >= library->companions_since;
-         id++) {
-        const cbr_edition *edition =
-            library->companions & CBR_BIT(id) ? cbr_edition_of(id, major) : NULL;
-        const char *name = edition ? cbr_edition_soname(arena, edition) : NULL;
+    for (cbr_library_id id = 0; id < CBR_DRIVER && binary_library(user->file) < CBR_DRIVER; id++) {
+        const char *name = companion_of(item, user, id);
         ldso_fault fault;
         if (name && !map_get(&tried->process.by_name, name) &&
             !ldso_search(&tried->process, user, name, &fault) &&

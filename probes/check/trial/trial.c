@@ -206,8 +206,13 @@ void trial_judge(subject *item, trial *tried)
         add_unreadable_subject(item, tried);
         return;
     }
+    if (!judge_exec(item, tried))
+        return;
     ldso_bind(&tried->process, tried->process.program == tried->root);
+    judge_stubs(item, tried);
+    judge_intruders(item, tried);
     judge_libraries(item, tried);
+    judge_stack(item, tried);
     if (tried->uses_cuda && item->exam->inquiry != ASK_NO_DRIVER)
         judge_driver(item, tried);
 }

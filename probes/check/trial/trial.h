@@ -12,11 +12,18 @@ void trial_judge(subject *item, trial *tried);
 /* ask.c runs between the two, once for all subjects. */
 void ask_libraries(exam *state);
 
+/* judge_exec.c goes first. False if the subject's ld.so is lost or is not glibc's, so that nothing
+ * more can be said. */
+bool judge_exec(subject *item, trial *tried);
+
 /* These are the steps of a trial, from parts.c and judge_*.c. */
 void open_parts(subject *item, trial *tried);
 void judge_libraries(subject *item, trial *tried);
 void judge_identity(subject *item, trial *tried, const loaded *object);
 void judge_parts(subject *item, trial *tried);
+void judge_stubs(subject *item, trial *tried);
+void judge_stack(subject *item, trial *tried);
+void judge_intruders(subject *item, trial *tried);
 void judge_stand_ins(subject *item, trial *tried);
 void judge_driver(subject *item, trial *tried);
 void add_driver_problem(subject *item, trial *tried, cubridge_status code, const char *message,

@@ -22,4 +22,8 @@ typedef struct cause {
 const char *message_of(const cause *shared);
 const char *fix_of(const cause *shared);
 
+/* ldso_wording.c suits those two to a privileged program, and to an ld.so of the subject's own. */
+const char *remark_on_ldso(const cause *shared);
+const char *fit_fix_to_ldso(const cause *shared, const char *fix);
+
 #endif

@@ -255,6 +255,8 @@ void report_verdict(exam *state)
                            .library = shared->is.library == CBR_NO_LIBRARY
                                           ? ""
                                           : cbr_libraries[shared->is.library].name,
-                           .path = shared->is.path, .message = message_of(shared),
-                           .fix = fix_of(shared));
+                           .path = shared->is.path,
+                           .message = cbr_format(state->arena, "%s%s", message_of(shared),
+                                                 remark_on_ldso(shared)),
+                           .fix = fit_fix_to_ldso(shared, fix_of(shared)));
 }

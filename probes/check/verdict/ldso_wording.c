@@ -1,0 +1,88 @@
+/* The usual advice assumes the system's ld.so, and a program that heeds the library path. */
+#include "probes/check/verdict/cause.h"
+
+#include <string.h>
+
+static const ldso_rules *rules_of(const cause *shared)
+{
+    return ldso_rules_of(&shared->first->now.process);
+}
+
+static bool has_own_cache(const cause *shared)
+{
+    const exam *state = shared->first->exam;
+    return !cbr_equal(rules_of(shared)->cache_path,
+                      cbr_system_path(state->arena, state->survey.machine, "/etc/ld.so.cache"));
+}
+
+static bool is_about_search(const cause *shared)
+{
+    return shared->is.severity == CUBRIDGE_ERROR &&
+           (shared->is.absent || shared->is.code == CUBRIDGE_DRIVER_MISSING);
+}
+
+const char *remark_on_ldso(const cause *shared)
+{
+    cbr_arena *arena = shared->first->exam->arena;
+    const ldso_process *process = &shared->first->now.process;
+    if (!is_about_search(shared))
+        return "";
+    if (process->privileges)
+        return cbr_format(
+            arena, "\nnote   %s %s, so ld.so ignores LD_LIBRARY_PATH, LD_PRELOAD and its $ORIGIN",
+            process->program->path, process->privileges);
+    return has_own_cache(shared)
+               ? cbr_format(arena,
+                            "\nnote   it has its own ld.so, which does not read the system's "
+                            "cache: %s",
+                            rules_of(shared)->ldso->path)
+               : "";
+}
+
+/* The lines of a fix before the first that has these words, less the one that leads up to it. */
+static const char *lines_before(cbr_arena *arena, const char *fix, const char *words)
+{
+    cbr_list lines = cbr_split(arena, fix, "\n");
+    size_t kept = 0;
+    while (kept < lines.count && !strstr(lines.items[kept], words))
+        kept++;
+    if (kept && kept < lines.count && cbr_ends_with(lines.items[kept - 1], ":"))
+        kept--;
+    lines.count = kept;
+    return cbr_join(arena, &lines, "\n");
+}
+
+static const char *fix_for_privileged(const cause *shared)
+{
+    cbr_arena *arena = shared->first->exam->arena;
+    const char *program =
+        cbr_shell_word(arena, shared->first->now.process.program->file->real_path);
+    const char *fix = "install the libraries in a folder that ld.so.conf lists, then:";
+    if (shared->folders.count)
+        fix = "if only root can write there, make it known to every program:";
+    CBR_FOR_EACH (const char, folder, shared->folders)
+        fix = cbr_format(arena, "%s\nprintf '%%s\\n' %s | sudo tee -a /etc/ld.so.conf.d/cuda.conf",
+                         fix, cbr_shell_word(arena, folder));
+    return cbr_format(arena, "%s\nsudo ldconfig\nor use a copy without the privileges:\ncp %s .",
+                      fix, program);
+}
+
+const char *fit_fix_to_ldso(const cause *shared, const char *fix)
+{
+    cbr_arena *arena = shared->first->exam->arena;
+    if (shared->is.severity != CUBRIDGE_ERROR)
+        return fix;
+    if (shared->first->now.process.privileges &&
+        (strstr(fix, "cuprobe run") || strstr(fix, "LD_LIBRARY_PATH") ||
+         strstr(fix, "module load")))
+        return fix_for_privileged(shared);
+    /* The system's folder would bring the system's C library along, which that ld.so cannot use. */
+    if (shared->is.code == CUBRIDGE_NOT_ON_PATH && has_own_cache(shared))
+        return lines_before(arena, lines_before(arena, fix, "export LD_LIBRARY_PATH"),
+                            "ld.so.conf");
+    if (shared->is.code == CUBRIDGE_DAMAGED_FILE && shared->folders.count == 0 &&
+        !shared->repairable && cbr_fix_place(arena, shared->is.code, shared->is.path))
+        return cbr_format(arena, "install %s again, since no copy is left\n%s",
+                          name_of(&shared->is), fix);
+    return fix;
+}
