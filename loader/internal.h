@@ -11,11 +11,21 @@
 #include "loader/explain/fixes.h"
 #include "loader/explain/places.h"
 #include "loader/host/modules.h"
+#include "loader/inspect/compilers.h"
 #include "loader/inspect/inspect.h"
 #include "loader/load/devices.h"
+#include "loader/load/starter.h"
 #include "loader/load/version_calls.h"
 #include "loader/report/report.h"
 #include "loader/select/select.h"
+
+/* cubridge_find(), or with a `file` cubridge_save_selection(), and cubridge_survey(). They start
+ * each driver with `starter` before they choose it, unless that is NULL. */
+cubridge_status cbr_find(const cubridge_options *options, const cbr_starter *starter,
+                         const cubridge_request *requests, size_t count, const char *file,
+                         cubridge_report *report);
+cubridge_status cbr_list_copies(const cubridge_options *options, const cbr_starter *starter,
+                                cubridge_report *report);
 
 /* What the loader would find on behalf of another program. It loads nothing, reports no candidate,
  * and ignores what this process has loaded. It holds the loader's lock until it is ended, and all
@@ -42,6 +52,14 @@ cbr_stock cbr_survey_libraries(const cbr_survey *survey, cbr_list first, cbr_lis
 
 /* Lists every driver as a const cbr_candidate, usable or not, in order of preference. */
 const cbr_list *cbr_survey_drivers(const cbr_survey *survey);
+
+/* The loader's choice among them, or NULL. If its `failure` is set, no driver starts, and the fault
+ * is the machine's. With no starter the choice goes by the files alone. */
+const cbr_candidate *cbr_survey_driver(const cbr_survey *survey, const cbr_starter *starter);
+
+/* The newest that starts and supports a later CUDA than `driver_version`, or NULL. */
+const cbr_candidate *cbr_survey_newer_driver(const cbr_survey *survey, const cbr_starter *starter,
+                                             int driver_version);
 
 /* The error that the loader would give if none of those were usable. */
 cubridge_diagnostic cbr_survey_no_driver(const cbr_survey *survey);

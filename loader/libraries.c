@@ -1,29 +1,7 @@
 #include <cubridge/libraries.h>
 
+#include "loader/internal.h"
 #include "loader/lookup.h"
-#include "loader/report/report.h"
-
-static cubridge_status look_up(const cubridge_options *options, const cubridge_request *requests,
-                               size_t count, bool load, cubridge_report *report)
-{
-    cbr_lookup lookup;
-    cubridge_status status = cbr_lookup_begin(&lookup, options, report);
-    if (status == CUBRIDGE_OK)
-        status = cbr_lookup_run(&lookup, requests, count, load);
-    return cbr_lookup_end(&lookup, status);
-}
-
-cubridge_status cubridge_find(const cubridge_options *options, const cubridge_request *requests,
-                              size_t count, cubridge_report *report)
-{
-    return look_up(options, requests, count, false, report);
-}
-
-cubridge_status cubridge_load(const cubridge_options *options, const cubridge_request *requests,
-                              size_t count, cubridge_report *report)
-{
-    return look_up(options, requests, count, true, report);
-}
 
 static cubridge_status save(cbr_lookup *lookup, const char *file)
 {
@@ -39,19 +17,48 @@ static cubridge_status save(cbr_lookup *lookup, const char *file)
     return cbr_selection_write(&lookup->arena, file, &saved, lookup->report);
 }
 
+static cubridge_status refuse_file_name(cubridge_report *report)
+{
+    return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT, "name the file to write",
+                    "the selection has no file name");
+}
+
+cubridge_status cbr_find(const cubridge_options *options, const cbr_starter *starter,
+                         const cubridge_request *requests, size_t count, const char *file,
+                         cubridge_report *report)
+{
+    if (file && !*file)
+        return refuse_file_name(report);
+    cbr_lookup lookup;
+    cubridge_status status = cbr_lookup_begin(&lookup, options, report);
+    lookup.starter = starter;
+    if (status == CUBRIDGE_OK)
+        status = cbr_lookup_run(&lookup, requests, count, false);
+    if (status == CUBRIDGE_OK && file)
+        status = save(&lookup, file);
+    return cbr_lookup_end(&lookup, status);
+}
+
+cubridge_status cubridge_find(const cubridge_options *options, const cubridge_request *requests,
+                              size_t count, cubridge_report *report)
+{
+    return cbr_find(options, NULL, requests, count, NULL, report);
+}
+
 cubridge_status cubridge_save_selection(const cubridge_options *options,
                                         const cubridge_request *requests, size_t count,
                                         const char *file, cubridge_report *report)
 {
-    if (!file || !*file)
-        return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT, "name the file to write",
-                        "the selection has no file name");
+    return file ? cbr_find(options, NULL, requests, count, file, report) : refuse_file_name(report);
+}
+
+cubridge_status cubridge_load(const cubridge_options *options, const cubridge_request *requests,
+                              size_t count, cubridge_report *report)
+{
     cbr_lookup lookup;
     cubridge_status status = cbr_lookup_begin(&lookup, options, report);
     if (status == CUBRIDGE_OK)
-        status = cbr_lookup_run(&lookup, requests, count, false);
-    if (status == CUBRIDGE_OK)
-        status = save(&lookup, file);
+        status = cbr_lookup_run(&lookup, requests, count, true);
     return cbr_lookup_end(&lookup, status);
 }
 
@@ -67,9 +74,16 @@ static cubridge_status survey(cbr_lookup *lookup)
     return lookup->arena.failed ? cbr_fail_memory(lookup->report) : CUBRIDGE_OK;
 }
 
-cubridge_status cubridge_survey(const cubridge_options *options, cubridge_report *report)
+cubridge_status cbr_list_copies(const cubridge_options *options, const cbr_starter *starter,
+                                cubridge_report *report)
 {
     cbr_lookup lookup;
     cubridge_status status = cbr_lookup_begin(&lookup, options, report);
+    lookup.starter = starter;
     return cbr_lookup_end(&lookup, status == CUBRIDGE_OK ? survey(&lookup) : status);
+}
+
+cubridge_status cubridge_survey(const cubridge_options *options, cubridge_report *report)
+{
+    return cbr_list_copies(options, NULL, report);
 }

@@ -1,5 +1,6 @@
 #include "loader/lookup.h"
 
+#include "loader/driver_choice.h"
 #include "loader/explain/explain.h"
 #include "loader/load/devices.h"
 #include "loader/load/load.h"
@@ -94,23 +95,31 @@ cubridge_status cbr_lookup_end(cbr_lookup *lookup, cubridge_status status)
     return status;
 }
 
+/* A file that ld.so refuses gives way to the next. One that it has loaded is there for good. */
 static cubridge_status load_driver(cbr_lookup *lookup)
 {
-    cubridge_status status = cbr_load_candidate(lookup, lookup->driver);
-    if (status != CUBRIDGE_OK)
+    size_t mark = cbr_report_mark(lookup->report);
+    cubridge_status first = cbr_load_candidate(lookup, lookup->driver);
+    cubridge_status status = first;
+    while (status != CUBRIDGE_OK && !lookup->handles[CBR_DRIVER] &&
+           (lookup->driver = cbr_choose_driver(lookup, true)))
+        status = cbr_load_candidate(lookup, lookup->driver);
+    if (status != CUBRIDGE_OK) {
         lookup->driver = NULL;
-    else if (!lookup->question.gpus.oldest)
+        return first;
+    }
+    cbr_report_demote(lookup->report, mark, CUBRIDGE_NOTE, NULL);
+    if (!lookup->question.gpus.oldest)
         lookup->question.gpus = cbr_gpus_if_started(&lookup->arena, lookup->handles[CBR_DRIVER],
                                                     lookup->settings.device);
-    return status;
+    return CUBRIDGE_OK;
 }
 
 cubridge_status cbr_lookup_driver(cbr_lookup *lookup, bool load)
 {
     bool required = lookup->wants.libraries & CBR_BIT(CBR_DRIVER) || lookup->settings.driver.value;
     size_t mark = cbr_report_mark(lookup->report);
-    cbr_inventory_add_drivers(&lookup->inventory, false);
-    lookup->driver = cbr_select_driver(&lookup->question, &lookup->machine);
+    lookup->driver = cbr_choose_driver(lookup, load);
     if (lookup->arena.failed)
         return cbr_fail_memory(lookup->report);
 
@@ -142,7 +151,12 @@ cubridge_status cbr_lookup_select(cbr_lookup *lookup)
     }
     if (lookup->arena.failed)
         return cbr_fail_memory(lookup->report);
-    return lookup->choice.cuda_major ? CUBRIDGE_OK : cbr_explain_no_set(lookup);
+    if (lookup->choice.cuda_major)
+        return CUBRIDGE_OK;
+    /* The fix must not name a compat driver that this GPU refuses. */
+    if (lookup->starter)
+        cbr_choose_newer_driver(lookup, question->driver_version);
+    return cbr_explain_no_set(lookup);
 }
 
 cubridge_status cbr_lookup_run(cbr_lookup *lookup, const cubridge_request *requests, size_t count,

@@ -3,6 +3,7 @@
 #define LOADER_STATE_H
 
 #include "loader/inspect/inventory.h"
+#include "loader/load/starter.h"
 #include "loader/select/select.h"
 
 /* It holds pointers to its own fields, so it stays where it was begun. */
@@ -15,6 +16,7 @@ typedef struct cbr_lookup {
     cbr_inventory inventory;
     cbr_wants wants;
     cbr_question question;
+    const cbr_starter *starter; /* NULL unless every driver is to be started before it is chosen */
 
     cbr_candidate *driver; /* NULL if none is usable */
     cbr_choice choice;

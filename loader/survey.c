@@ -1,6 +1,7 @@
 /* A look-up that is run for its inventory alone. */
 #include "loader/internal.h"
 
+#include "loader/driver_choice.h"
 #include "loader/explain/explain.h"
 #include "loader/lookup.h"
 
@@ -56,10 +57,22 @@ cbr_stock cbr_survey_libraries(const cbr_survey *survey, cbr_list first, cbr_lis
 const cbr_list *cbr_survey_drivers(const cbr_survey *survey)
 {
     cbr_inventory *inventory = &survey->lookup->inventory;
-    if (!(inventory->scanned & CBR_BIT(CBR_DRIVER)))
-        cbr_inventory_add_drivers(inventory, true);
-    inventory->scanned |= CBR_BIT(CBR_DRIVER);
+    cbr_inventory_add_drivers(inventory, true);
     return &inventory->candidates[CBR_DRIVER];
+}
+
+const cbr_candidate *cbr_survey_driver(const cbr_survey *survey, const cbr_starter *starter)
+{
+    cbr_survey_drivers(survey);
+    survey->lookup->starter = starter;
+    return cbr_choose_driver(survey->lookup, false);
+}
+
+const cbr_candidate *cbr_survey_newer_driver(const cbr_survey *survey, const cbr_starter *starter,
+                                             int driver_version)
+{
+    survey->lookup->starter = starter;
+    return cbr_choose_newer_driver(survey->lookup, driver_version);
 }
 
 cubridge_diagnostic cbr_survey_no_driver(const cbr_survey *survey)

@@ -11,7 +11,7 @@ add_library(probes STATIC
   binary/privileges.c
   binary/sections.c
   machine/child.c
-  machine/driver.c
+  machine/driver.c machine/driver_files.c
   machine/libraries.c
   packages/markers.c
   packages/packages.c

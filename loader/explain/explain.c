@@ -6,6 +6,8 @@
 #include "loader/explain/fixes.h"
 #include "loader/report/report.h"
 
+#include <string.h>
+
 const char *cbr_fix_pin(cbr_lookup *lookup)
 {
     cbr_pin pin = cbr_inventory_pin(&lookup->inventory);
@@ -108,20 +110,61 @@ cubridge_status cbr_explain_candidate(cbr_lookup *lookup, const cbr_candidate *c
     return cbr_report_add(lookup->report, diagnose_candidate(lookup, candidate, verdict, severity));
 }
 
+/* True if another driver could not fail in the same way. */
+static bool is_fault_of_file(cubridge_status code)
+{
+    return code == CUBRIDGE_DRIVER_MISMATCH || code == CUBRIDGE_DAMAGED_FILE ||
+           code == CUBRIDGE_STUB_LIBRARY || code == CUBRIDGE_SYMBOL_MISSING;
+}
+
+void cbr_blame_failed_start(cbr_lookup *lookup, cbr_candidate *driver, cubridge_diagnostic said)
+{
+    cbr_arena *arena = &lookup->arena;
+    cbr_verdict mismatch = cbr_mismatch_behind(arena, &lookup->machine, driver, said.code);
+    driver->failure = (cubridge_diagnostic){.code = said.code,
+                                            .severity = CUBRIDGE_ERROR,
+                                            .library = cbr_libraries[CBR_DRIVER].name,
+                                            .path = driver->path,
+                                            .message = said.message,
+                                            .fix = said.fix};
+    if (mismatch.code) {
+        const char *cause = strstr(said.message, "\ncause  ");
+        driver->flaw = mismatch;
+        driver->failure = diagnose_candidate(lookup, driver, mismatch, CUBRIDGE_ERROR);
+        driver->failure.message =
+            cbr_format(arena, "%s%s", driver->failure.message, cause ? cause : "");
+    } else if (is_fault_of_file(said.code) || cbr_driver_is_dormant(driver)) {
+        driver->flaw = cbr_failure_as_verdict(arena, driver);
+    }
+}
+
+cbr_verdict cbr_failure_as_verdict(cbr_arena *arena, const cbr_candidate *driver)
+{
+    const char *message = driver->failure.message;
+    return (cbr_verdict){driver->failure.code, cbr_format(arena, "does not start: %.*s",
+                                                          (int)strcspn(message, "\n"), message)};
+}
+
 /* Such a file is normal on a machine without a driver, and so is not the cause. */
 static bool is_bystander(const cbr_candidate *driver, cubridge_status code)
 {
     bool asked_for = driver->folder->tier <= CBR_LOADED;
-    return !asked_for && (code == CUBRIDGE_NOT_ON_PATH || code == CUBRIDGE_WRONG_ARCHITECTURE ||
+    return !asked_for && (cbr_driver_is_dormant(driver) || code == CUBRIDGE_WRONG_ARCHITECTURE ||
                           (code == CUBRIDGE_STUB_LIBRARY && cbr_ends_with(driver->path, ".so")));
 }
 
 cubridge_diagnostic cbr_diagnose_no_driver(cbr_lookup *lookup, cubridge_severity severity)
 {
     CBR_FOR_EACH (const cbr_candidate, driver, lookup->inventory.candidates[CBR_DRIVER]) {
-        cbr_verdict verdict = cbr_judge_driver(&lookup->question, &lookup->machine, driver);
-        if (!is_bystander(driver, verdict.code) && verdict.code != CUBRIDGE_EXCLUDED)
+        cbr_verdict verdict = cbr_judge_driver(&lookup->question, driver);
+        if (!verdict.code || verdict.code == CUBRIDGE_EXCLUDED ||
+            is_bystander(driver, verdict.code))
+            continue;
+        if (!driver->failure.code || !driver->flaw.code)
             return diagnose_candidate(lookup, driver, verdict, severity);
+        cubridge_diagnostic failure = driver->failure;
+        failure.severity = severity;
+        return failure;
     }
     cubridge_diagnostic missing = {.code = CUBRIDGE_DRIVER_MISSING,
                                    .severity = severity,
@@ -140,6 +183,17 @@ cubridge_diagnostic cbr_diagnose_no_driver(cbr_lookup *lookup, cubridge_severity
     return missing;
 }
 
+/* Those that are worth advising: they have started, or their files leave no doubt. */
+static cbr_list plausible_drivers(cbr_lookup *lookup)
+{
+    cbr_list drivers = {0};
+    CBR_FOR_EACH (const cbr_candidate, driver, lookup->inventory.candidates[CBR_DRIVER])
+        if (driver->tried ? !driver->failure.code
+                          : !cbr_driver_doubt(&lookup->arena, &lookup->machine, driver).code)
+            cbr_list_add(&lookup->arena, &drivers, driver);
+    return drivers;
+}
+
 /* The libraries are there, or could be, but this machine cannot run their major. */
 static cubridge_status explain_machine(cbr_lookup *lookup, int cuda_major)
 {
@@ -155,11 +209,10 @@ static cubridge_status explain_machine(cbr_lookup *lookup, int cuda_major)
                              install_fix(lookup, lookup->wants.libraries, other));
 
     const char *fix = other ? instead : "use a newer GPU, or the CPU provider";
+    cbr_list drivers = plausible_drivers(lookup);
     if (verdict.code == CUBRIDGE_DRIVER_TOO_OLD)
-        fix = cbr_format(
-            arena, "%s%s%s",
-            cbr_fix_upgrade_driver(arena, &lookup->inventory.candidates[CBR_DRIVER], cuda_major),
-            other ? "\nor " : "", other ? instead : "");
+        fix = cbr_format(arena, "%s%s%s", cbr_fix_upgrade_driver(arena, &drivers, cuda_major),
+                         other ? "\nor " : "", other ? instead : "");
     return CBR_REPORT(lookup->report, .code = verdict.code, .severity = CUBRIDGE_ERROR,
                       .library = "cuda", .path = lookup->driver ? lookup->driver->path : "",
                       .message = verdict.reason, .fix = fix);

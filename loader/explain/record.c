@@ -10,13 +10,26 @@ static const cbr_candidate *winner_for(const cbr_lookup *lookup, cbr_library_id 
     return library == CBR_DRIVER ? lookup->driver : lookup->choice.chosen[library];
 }
 
+static cbr_verdict judge_driver(cbr_lookup *lookup, const cbr_candidate *driver)
+{
+    cbr_verdict verdict = cbr_judge_driver(&lookup->question, driver);
+    if (verdict.code)
+        return verdict;
+    if (driver->failure.code)
+        return cbr_failure_as_verdict(&lookup->arena, driver);
+    if (cbr_driver_is_dormant(driver))
+        return (cbr_verdict){CUBRIDGE_NOT_ON_PATH,
+                             "is a compat driver that is not on the library path"};
+    return driver->tried ? verdict : cbr_driver_doubt(&lookup->arena, &lookup->machine, driver);
+}
+
 static cbr_verdict judge_in_context(cbr_lookup *lookup, const cbr_candidate *candidate)
 {
     const cbr_question *question = &lookup->question;
     cbr_arena *arena = &lookup->arena;
     int own = candidate->cuda_major;
     if (candidate->library == CBR_DRIVER)
-        return cbr_judge_driver(question, &lookup->machine, candidate);
+        return judge_driver(lookup, candidate);
     if (candidate->flaw.code)
         return candidate->flaw;
     cbr_verdict machine = own ? cbr_judge_major(question, own) : (cbr_verdict){CUBRIDGE_OK};
@@ -65,6 +78,14 @@ static bool repeats_drawback(const cbr_lookup *lookup, const cbr_candidate *cand
     return false;
 }
 
+/* A driver is chosen against the evidence of its files only if there is no other. */
+static void record_doubt(cbr_lookup *lookup, const cbr_candidate *driver)
+{
+    cbr_verdict doubt = cbr_driver_doubt(&lookup->arena, &lookup->machine, driver);
+    if (doubt.code && !driver->tried && !driver->loaded && driver->folder->tier != CBR_PINNED)
+        cbr_explain_candidate(lookup, driver, doubt, CUBRIDGE_WARNING);
+}
+
 static void record(cbr_lookup *lookup, const cbr_candidate *candidate, bool succeeded)
 {
     bool selected = candidate == winner_for(lookup, candidate->library) &&
@@ -92,7 +113,7 @@ static void record(cbr_lookup *lookup, const cbr_candidate *candidate, bool succ
     if (selected && drawback.code && !repeats_drawback(lookup, candidate, drawback))
         cbr_explain_candidate(lookup, candidate, drawback, CUBRIDGE_WARNING);
     /* A broken file that was passed over is harmless here, but may trip up other programs. */
-    bool broken = candidate->flaw.code && !candidate->stand_in;
+    bool broken = candidate->flaw.code && !candidate->stand_in && !cbr_driver_is_dormant(candidate);
     if (!selected && succeeded && broken && winner_for(lookup, candidate->library))
         cbr_explain_candidate(lookup, candidate, candidate->flaw, CUBRIDGE_NOTE);
 }
@@ -127,6 +148,8 @@ void cbr_record_candidates(cbr_lookup *lookup, bool succeeded)
     for (size_t id = CBR_LIBRARY_COUNT; id-- > 0;)
         CBR_FOR_EACH (const cbr_candidate, candidate, lookup->inventory.candidates[id])
             record(lookup, candidate, succeeded);
+    if (lookup->driver)
+        record_doubt(lookup, lookup->driver);
     if (succeeded && lookup->choice.cuda_major)
         record_remarks_on_set(lookup);
     CBR_FOR_EACH (const cubridge_diagnostic, note, lookup->inventory.skipped)

@@ -148,6 +148,8 @@ static cubridge_status open_cuda(opening *state, int named_major)
     cubridge_status status = cbr_lookup_driver(lookup, true);
     if (status == CUBRIDGE_OK)
         status = limit_to_modules(state, named_major);
+    if (status == CUBRIDGE_OK && lookup->driver->failure.code)
+        status = cbr_report_add(lookup->report, lookup->driver->failure);
     if (status == CUBRIDGE_OK)
         status = cbr_start_driver(&lookup->arena, &lookup->machine, lookup->handles[CBR_DRIVER],
                                   &devices, lookup->report);

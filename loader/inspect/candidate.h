@@ -6,6 +6,8 @@
 #include "loader/elf/symbols.h"
 #include "loader/search/folders.h"
 
+#include <cubridge/report.h>
+
 /* A code with its reason, which continues a sentence about a file: "is empty". */
 typedef struct cbr_verdict {
     cubridge_status code;
@@ -28,6 +30,9 @@ typedef struct cbr_candidate {
     int cuda_major;      /* 0 if unknown */
     cbr_version release; /* the driver's own, such as 550.54.14 */
     const char *notes;   /* the driver's ELF notes */
+
+    bool tried;                  /* the driver has been started in another process */
+    cubridge_diagnostic failure; /* why that failed, if it did */
 
     cbr_list needed;                      /* all of DT_NEEDED */
     const char *needs[CBR_LIBRARY_COUNT]; /* the sonames of the CUDA libraries among them */

@@ -245,17 +245,17 @@ void cbr_inventory_add_all(cbr_inventory *inventory, cbr_set libraries)
 }
 
 /* A saved driver is only a short cut. Drivers belong to nodes, and nodes differ. */
-static bool saved_driver_serves(cbr_inventory *inventory)
+static void add_saved_driver(cbr_inventory *inventory)
 {
     const cbr_candidate *driver = add_saved(inventory, CBR_DRIVER);
-    return driver && !driver->flaw.code && !inventory->machine->wsl &&
-           cbr_version_compare(driver->release, inventory->machine->kernel_module) == 0;
+    if (driver && (driver->flaw.code || inventory->machine->wsl ||
+                   cbr_version_compare(driver->release, inventory->machine->kernel_module) != 0))
+        inventory->candidates[CBR_DRIVER] = (cbr_list){0};
 }
 
-void cbr_inventory_add_drivers(cbr_inventory *inventory, bool thorough)
+static void add_given_driver(cbr_inventory *inventory, bool thorough)
 {
     cbr_arena *arena = inventory->arena;
-    const cbr_list *drivers = &inventory->candidates[CBR_DRIVER];
     cbr_pin pin = inventory->settings->driver;
     if (pin.value) {
         const char *path = pin.value[0] == '/' ? pin.value : cbr_real_path(arena, pin.value);
@@ -263,16 +263,30 @@ void cbr_inventory_add_drivers(cbr_inventory *inventory, bool thorough)
                  NULL);
     }
     take_from_process(inventory, CBR_DRIVER, pin);
-    if (pin.value || (!thorough && (drivers->count || saved_driver_serves(inventory))))
+    if (!pin.value && !thorough && !inventory->candidates[CBR_DRIVER].count)
+        add_saved_driver(inventory);
+}
+
+static void add_drivers_by_soname(cbr_inventory *inventory)
+{
+    inventory->searched_for_drivers = true;
+    inventory->driver_folders = search(inventory, cbr_search_for_driver);
+    CBR_FOR_EACH (cbr_folder, folder, inventory->driver_folders)
+        add_file(inventory, folder, CBR_DRIVER,
+                 cbr_path(inventory->arena, folder->path, driver_soname), NULL);
+}
+
+void cbr_inventory_add_drivers(cbr_inventory *inventory, bool thorough)
+{
+    if (!(inventory->taken_from_process & CBR_BIT(CBR_DRIVER)))
+        add_given_driver(inventory, thorough);
+    if (inventory->settings->driver.value || (!thorough && inventory->candidates[CBR_DRIVER].count))
         return;
-
-    cbr_list folders = search(inventory, cbr_search_for_driver);
-    CBR_FOR_EACH (cbr_folder, folder, folders)
-        add_file(inventory, folder, CBR_DRIVER, cbr_path(arena, folder->path, driver_soname), NULL);
-
-    /* Listing is dearer than asking by name. It finds a driver that has lost its link. */
-    bool expected = inventory->machine->kernel_module.count && !inventory->saved;
-    CBR_FOR_EACH (cbr_folder, folder, folders)
-        if (thorough || (expected && drivers->count == 0))
-            scan_folder(inventory, folder, CBR_DRIVER);
+    if (!inventory->searched_for_drivers)
+        add_drivers_by_soname(inventory);
+    if (!thorough || inventory->scanned & CBR_BIT(CBR_DRIVER))
+        return;
+    inventory->scanned |= CBR_BIT(CBR_DRIVER);
+    CBR_FOR_EACH (cbr_folder, folder, inventory->driver_folders)
+        scan_folder(inventory, folder, CBR_DRIVER);
 }

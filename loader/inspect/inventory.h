@@ -15,6 +15,8 @@ typedef struct cbr_inventory {
 
     bool searched, listed_objects;
     cbr_list folders, objects;
+    bool searched_for_drivers;
+    cbr_list driver_folders;
     cbr_set scanned, taken_from_process;
 } cbr_inventory;
 
@@ -22,7 +24,8 @@ typedef struct cbr_inventory {
 void cbr_inventory_add_loaded(cbr_inventory *inventory, cbr_set libraries);
 void cbr_inventory_add_all(cbr_inventory *inventory, cbr_set libraries);
 
-/* Unless it is `thorough`, the search stops at a driver that is loaded, pinned or saved. */
+/* Unless it is `thorough`, the search stops at a driver that is loaded or saved, and lists no
+ * folder. It always stops at a pinned one. No step is repeated. */
 void cbr_inventory_add_drivers(cbr_inventory *inventory, bool thorough);
 
 /* The CUDA majors of the libraries that the process has loaded. */

@@ -92,6 +92,13 @@ static int list_devices(cbr_arena *arena, const driver_calls *calls, cbr_list *d
     return result == 0 && count <= 0 ? CBR_CU_NO_DEVICE : result;
 }
 
+int cbr_start_result(cbr_arena *arena, void *driver)
+{
+    driver_calls calls;
+    int result = resolve(driver, &calls) ? calls.init(0) : CBR_CU_NOT_FOUND;
+    return result ? result : list_devices(arena, &calls, &(cbr_list){0});
+}
+
 cubridge_status cbr_start_driver(cbr_arena *arena, const cbr_machine *machine, void *driver,
                                  cbr_list *devices, cubridge_report *report)
 {

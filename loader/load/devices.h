@@ -19,6 +19,9 @@ typedef struct cbr_device {
 cubridge_status cbr_start_driver(cbr_arena *arena, const cbr_machine *machine, void *driver,
                                  cbr_list *devices, cubridge_report *report);
 
+/* The same, for the driver's result code alone. */
+int cbr_start_result(cbr_arena *arena, void *driver);
+
 /* The device that an ordinal or the start of a UUID names; the first if `pin` is not set. */
 cubridge_status cbr_choose_device(cbr_arena *arena, const cbr_list *devices, cbr_pin pin,
                                   const cbr_device **chosen, cubridge_report *report);

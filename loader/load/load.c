@@ -2,6 +2,7 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
+#include "loader/inspect/compilers.h"
 #include "loader/load/in_place.h"
 #include "loader/load/verify.h"
 #include "loader/report/log.h"
@@ -84,37 +85,39 @@ static cubridge_status explain_failed_load(cbr_lookup *lookup, cbr_candidate *ca
     return cbr_report_add(lookup->report, error);
 }
 
-/* The driver opens its compilers by name, which fails where ld.so does not know its folder. They
- * are only needed for PTX, so any that are absent are passed over. */
-static void preload_driver_helpers(cbr_arena *arena, const cbr_candidate *driver)
+/* True if ld.so, asked for one of the driver's libraries by name, would look beside it first. */
+static bool is_first_on_ld_path(const cbr_lookup *lookup, const cbr_candidate *driver)
 {
-    const char *const names[] = {
-        cbr_format(arena, "libnvidia-gpucomp.so.%s", cbr_driver_release(driver)),
-        "libnvidia-ptxjitcompiler.so.1", "libnvidia-nvvm.so.4"};
-    for (size_t i = 0; i < CBR_COUNT(names); i++) {
-        const char *path = cbr_path(arena, driver->real_folder, names[i]);
-        cbr_elf elf;
-        if (cbr_elf_open(arena, path, &elf) == CUBRIDGE_OK)
-            (void)dlopen(path, load_flags);
-        cbr_elf_close(&elf);
-    }
+    return driver->folder->on_ld_path && cbr_equal(cbr_base_name(driver->path), driver->soname) &&
+           driver == lookup->inventory.candidates[CBR_DRIVER].items[0];
+}
+
+/* The driver opens its compilers by name, which fails or gives another release's unless ld.so would
+ * have taken this driver too. They are only needed for PTX, so a failure is passed over. */
+static void preload_compilers(cbr_lookup *lookup, const cbr_candidate *driver)
+{
+    if (driver->loaded || is_first_on_ld_path(lookup, driver))
+        return;
+    cbr_list compilers = cbr_driver_compilers(&lookup->arena, driver);
+    CBR_FOR_EACH (const char, path, compilers)
+        (void)dlopen(path, load_flags);
 }
 
 cubridge_status cbr_load_candidate(cbr_lookup *lookup, cbr_candidate *candidate)
 {
     if (!candidate->loaded)
         cbr_log(lookup->settings.log, "load %s", candidate->path);
-    if (candidate->library == CBR_DRIVER && !candidate->loaded && !candidate->folder->on_ld_path)
-        preload_driver_helpers(&lookup->arena, candidate);
     /* A user that loaded the library itself has its own way to the parts, and may have used it. */
     CBR_FOR_EACH (const char, part, candidate->parts)
         if (!(candidate->loaded && dlopen(cbr_base_name(part), load_flags | RTLD_NOLOAD)) &&
             !dlopen(part, load_flags))
             return explain_failed_load(lookup, candidate, part);
     lookup->handles[candidate->library] = cbr_open_in_place(&lookup->arena, candidate, load_flags);
-    return lookup->handles[candidate->library]
-               ? cbr_verify(lookup, candidate)
-               : explain_failed_load(lookup, candidate, candidate->path);
+    if (!lookup->handles[candidate->library])
+        return explain_failed_load(lookup, candidate, candidate->path);
+    if (candidate->library == CBR_DRIVER)
+        preload_compilers(lookup, candidate);
+    return cbr_verify(lookup, candidate);
 }
 
 static void set_pointers(const cbr_lookup *lookup)

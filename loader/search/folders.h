@@ -6,6 +6,8 @@
 
 typedef enum cbr_tier { CBR_PINNED, CBR_LOADED, CBR_ENVIRONMENT, CBR_SYSTEM } cbr_tier;
 
+#define CBR_BY_COMPAT_FOLDER "cuda-compat"
+
 typedef struct cbr_folder {
     const char *path;
     const char *found_by;

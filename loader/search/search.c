@@ -5,6 +5,7 @@
 #include "loader/catalog/catalog.h"
 #include "loader/elf/file.h"
 #include "loader/elf/ldcache.h"
+#include "loader/search/compat.h"
 #include "loader/search/process.h"
 #include "loader/search/python.h"
 
@@ -43,7 +44,6 @@ static const struct {
     {"usr/lib/" CBR_TRIPLET "/nvidia/current", "Debian"},
     {"usr/lib/" CBR_TRIPLET "/nvidia", "Jetson"},
     {"usr/lib/" CBR_TRIPLET "/tegra", "Jetson"},
-    {"usr/local/cuda*/compat", "cuda-compat"},
 };
 
 static const char *system_root(const cbr_search *search)
@@ -190,8 +190,5 @@ void cbr_search_for_driver(cbr_search *search)
         CBR_FOR_EACH (const char, path, paths)
             cbr_search_add(search, (cbr_rule){driver_folders[i].platform, CBR_SYSTEM}, path, path);
     }
-    const char *conda = cbr_getenv("CONDA_PREFIX");
-    if (conda)
-        cbr_search_add(search, (cbr_rule){"cuda-compat", CBR_SYSTEM}, conda,
-                       cbr_path(search->arena, conda, "cuda-compat"));
+    cbr_search_for_compat_drivers(search);
 }

@@ -51,12 +51,35 @@ cbr_verdict cbr_drawback(const cbr_question *question, const cbr_candidate *cand
 cbr_verdict cbr_judge_pair(cbr_arena *arena, const cbr_candidate *user,
                            const cbr_candidate *dependency);
 
-/* The driver is chosen on its own, and first: what it supports is part of the question. */
-cbr_candidate *cbr_select_driver(const cbr_question *question, const cbr_machine *machine);
-cbr_verdict cbr_judge_driver(const cbr_question *question, const cbr_machine *machine,
+/* The driver is chosen on its own, and first: what it supports is part of the question. One that
+ * has failed to start comes after the untried ones. `will_try` promises a start before it is used.
+ */
+cbr_candidate *cbr_select_driver(const cbr_question *question, const cbr_machine *machine,
+                                 bool will_try);
+
+/* Why a driver cannot be used at all. */
+cbr_verdict cbr_judge_driver(const cbr_question *question, const cbr_candidate *driver);
+
+/* How a driver's release differs from the machine's. The second passes over a difference that
+ * forward compatibility may bridge. Either is evidence, and no verdict. */
+cbr_verdict cbr_driver_difference(cbr_arena *arena, const cbr_machine *machine,
+                                  const cbr_candidate *driver);
+cbr_verdict cbr_driver_doubt(cbr_arena *arena, const cbr_machine *machine,
                              const cbr_candidate *driver);
 
-/* A driver of a cuda-compat package, which runs on an older kernel module. */
+/* A driver's own code is often vague where its release is not. This gives the difference that lies
+ * behind a failed start, or CUBRIDGE_OK if the files add nothing to what it `said`. */
+cbr_verdict cbr_mismatch_behind(cbr_arena *arena, const cbr_machine *machine,
+                                const cbr_candidate *driver, cubridge_status said);
+
+/* True if the files speak for another driver too. */
+bool cbr_driver_has_rival(const cbr_question *question, const cbr_machine *machine,
+                          const cbr_candidate *driver);
+bool cbr_driver_may_be_newer(const cbr_candidate *driver, int driver_version);
+
+/* The first is true if the folder is named as a cuda-compat package's, which only serves for
+ * wording. The second is true for such a driver that nobody has put on the library path. */
 bool cbr_is_compat_driver(const cbr_candidate *driver);
+bool cbr_driver_is_dormant(const cbr_candidate *driver);
 
 #endif

@@ -1,13 +1,23 @@
+/* Which driver to take. Names and notes only put the candidates in order: a sound file is not ruled
+ * out until it has failed to start. */
 #include "loader/select/select.h"
 
 #include "loader/base/text.h"
 
 #include <string.h>
 
+static const cbr_verdict fine = {CUBRIDGE_OK, ""};
+
 bool cbr_is_compat_driver(const cbr_candidate *driver)
 {
     /* The ELF note does not tell: ordinary drivers carry it too. */
     return strstr(driver->real_folder, "/compat") || strstr(driver->real_folder, "/cuda-compat");
+}
+
+bool cbr_driver_is_dormant(const cbr_candidate *driver)
+{
+    return !driver->loaded && !driver->folder->on_ld_path &&
+           cbr_equal(driver->folder->found_by, CBR_BY_COMPAT_FOLDER);
 }
 
 /* The note lists the kernel branches that a driver can run on, as "driver":[535,550]. */
@@ -22,44 +32,83 @@ static bool runs_on_branch(cbr_arena *arena, const cbr_candidate *driver, int br
     return cbr_list_has(&branches, cbr_format(arena, "%d", branch));
 }
 
-static cbr_verdict judge_kernel_module(cbr_arena *arena, const cbr_machine *machine,
-                                       const cbr_candidate *driver)
+cbr_verdict cbr_driver_difference(cbr_arena *arena, const cbr_machine *machine,
+                                  const cbr_candidate *driver)
 {
-    int order = cbr_version_compare(driver->release, machine->kernel_module);
-    if (order == 0 || (order > 0 && cbr_is_compat_driver(driver) &&
-                       runs_on_branch(arena, driver, machine->kernel_module.part[0])))
-        return (cbr_verdict){CUBRIDGE_OK, ""};
+    /* WSL's own driver has no release in its name. */
+    if (machine->wsl && driver->release.count)
+        return (cbr_verdict){CUBRIDGE_DRIVER_MISMATCH,
+                             "is a native Linux driver, which cannot work in WSL2"};
+    if (cbr_version_compare(driver->release, machine->kernel_module) == 0)
+        return fine;
     return (cbr_verdict){CUBRIDGE_DRIVER_MISMATCH,
                          cbr_format(arena, "is %s %s, but the kernel module is %s",
                                     cbr_is_compat_driver(driver) ? "compat driver" : "driver",
                                     cbr_driver_release(driver), machine->kernel_release)};
 }
 
-cbr_verdict cbr_judge_driver(const cbr_question *question, const cbr_machine *machine,
+cbr_verdict cbr_driver_doubt(cbr_arena *arena, const cbr_machine *machine,
                              const cbr_candidate *driver)
+{
+    bool forward_compatible = cbr_version_compare(driver->release, machine->kernel_module) > 0 &&
+                              runs_on_branch(arena, driver, machine->kernel_module.part[0]);
+    return forward_compatible ? fine : cbr_driver_difference(arena, machine, driver);
+}
+
+cbr_verdict cbr_mismatch_behind(cbr_arena *arena, const cbr_machine *machine,
+                                const cbr_candidate *driver, cubridge_status said)
+{
+    return said == CUBRIDGE_DRIVER_MISMATCH ? cbr_driver_difference(arena, machine, driver)
+                                            : cbr_driver_doubt(arena, machine, driver);
+}
+
+cbr_verdict cbr_judge_driver(const cbr_question *question, const cbr_candidate *driver)
 {
     cbr_verdict verdict = cbr_judge(question, driver, 0);
     if (verdict.code == CUBRIDGE_WRONG_MAJOR || verdict.code == CUBRIDGE_VERSION_OUT_OF_RANGE ||
         verdict.code == CUBRIDGE_SYMBOL_MISSING)
         verdict.code = CUBRIDGE_DRIVER_TOO_OLD;
-    /* Names are only evidence. Of a driver that is loaded or pinned, cuInit has the last word. */
-    if (verdict.code != CUBRIDGE_OK || driver->loaded || driver->folder->tier == CBR_PINNED)
-        return verdict;
-
-    if (machine->wsl && !strstr(driver->real_folder, "/wsl/"))
-        return (cbr_verdict){CUBRIDGE_DRIVER_MISMATCH,
-                             "is a native Linux driver, which cannot work in WSL2"};
-    /* Every CUDA image has one, and most GPUs refuse it, so using it is the user's decision. */
-    if (cbr_is_compat_driver(driver) && !driver->folder->on_ld_path)
-        return (cbr_verdict){CUBRIDGE_NOT_ON_PATH,
-                             "is a compat driver that is not on the library path"};
-    return judge_kernel_module(question->arena, machine, driver);
+    return verdict;
 }
 
-cbr_candidate *cbr_select_driver(const cbr_question *question, const cbr_machine *machine)
+/* Every CUDA image has a compat driver, and most GPUs refuse it, so it must be seen to start. */
+static bool is_eligible(const cbr_question *question, const cbr_machine *machine,
+                        const cbr_candidate *driver, bool will_try)
 {
+    return cbr_judge_driver(question, driver).code == CUBRIDGE_OK &&
+           (!cbr_driver_is_dormant(driver) || (will_try && machine->kernel_module.count));
+}
+
+static cbr_rank rank_of(cbr_arena *arena, const cbr_machine *machine, const cbr_candidate *driver)
+{
+    return (cbr_rank){{cbr_driver_is_dormant(driver), driver->failure.code != CUBRIDGE_OK,
+                       cbr_driver_doubt(arena, machine, driver).code != CUBRIDGE_OK}};
+}
+
+cbr_candidate *cbr_select_driver(const cbr_question *question, const cbr_machine *machine,
+                                 bool will_try)
+{
+    cbr_candidate *best = NULL;
     CBR_FOR_EACH (cbr_candidate, driver, question->candidates[CBR_DRIVER])
-        if (cbr_judge_driver(question, machine, driver).code == CUBRIDGE_OK)
-            return driver;
-    return NULL;
+        if (is_eligible(question, machine, driver, will_try) &&
+            (!best || cbr_rank_compare(rank_of(question->arena, machine, driver),
+                                       rank_of(question->arena, machine, best)) < 0))
+            best = driver;
+    return best;
+}
+
+bool cbr_driver_has_rival(const cbr_question *question, const cbr_machine *machine,
+                          const cbr_candidate *driver)
+{
+    CBR_FOR_EACH (const cbr_candidate, other, question->candidates[CBR_DRIVER])
+        if (other != driver && is_eligible(question, machine, other, false) &&
+            !cbr_driver_doubt(question->arena, machine, other).code)
+            return true;
+    return false;
+}
+
+bool cbr_driver_may_be_newer(const cbr_candidate *driver, int driver_version)
+{
+    return driver_version && !driver->flaw.code &&
+           (!driver->version.count || cbr_version_to_cuda(driver->version) > driver_version);
 }

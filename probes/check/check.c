@@ -4,6 +4,7 @@ bool exam_begin(exam *state, const probe *asker, inquiry how)
 {
     *state = (exam){
         .arena = asker->arena, .report = asker->report, .seconds = asker->seconds, .inquiry = how};
+    state->driver_probe = new_driver_probe(state->arena, state->seconds);
     cubridge_status status = cbr_survey_begin(&state->survey, state->report);
     if (!state->survey.machine)
         on_no_memory();

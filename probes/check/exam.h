@@ -43,6 +43,7 @@ typedef struct trial {
     bool uses_cuda;
     int driver_version; /* 0 if unknown; likewise the GPUs */
     cbr_gpu_range gpus;
+    const cbr_candidate *newer_driver; /* one that starts, where `driver` is too old */
 } trial;
 
 /* A folder of links, and what must be preloaded from it because an RPATH would win. */
@@ -53,6 +54,7 @@ typedef struct repair {
     string_map explored; /* the files whose neighbours are linked */
     cbr_list operands;   /* that it was planned for */
     cbr_list preloads;
+    cbr_list on_demand; /* names that are not to be loaded until something asks for them */
     bool may_stand_in, has_stand_ins;
     int newer_major; /* that its stand-ins forward to; 0 until that is settled */
 } repair;
@@ -86,17 +88,13 @@ typedef struct exam {
     cbr_stock spares;  /* what it finds; empty until `has_spares` */
     ldso_machine ldso;
     cbr_list operands, subjects;
-    string_map drivers, indexes, habits, packages, cudnns; /* what has been learned, by path */
+    driver_probe *driver_probe;
+    string_map driver_companions;
+    string_map indexes, habits, packages, cudnns; /* what has been learned, by path */
     string_map sites, owners, requirements;
     string_map stubs, mentions, wheel_folders; /* likewise */
     bool has_spares;
 } exam;
-
-/* What a driver said when it was started. */
-typedef struct driver_answer {
-    driver_facts facts;
-    cubridge_diagnostic failure; /* its code is CUBRIDGE_OK if it started */
-} driver_answer;
 
 bool is_nvidia_library(const char *name);
 bool is_nvidia_object(const loaded *object);

@@ -34,7 +34,7 @@ static cubridge_status ask(const probe *child, const void *path, cbr_list *answe
     return status;
 }
 
-cubridge_status probe_driver(const probe *parent, const char *path, driver_facts *facts)
+static cubridge_status probe_driver(const probe *parent, const char *path, driver_facts *facts)
 {
     cbr_list answers = {0};
     const char *doing = cbr_format(parent->arena, "starting the driver %s", path);
@@ -42,9 +42,8 @@ cubridge_status probe_driver(const probe *parent, const char *path, driver_facts
         probe_in_child(parent, ask, path, doing, CUBRIDGE_DRIVER_NOT_READY, &answers);
     *facts = (driver_facts){answers.count ? (int)strtol(answers.items[0], NULL, 10) : 0};
     for (size_t i = 1; i + FIELDS_PER_DEVICE <= answers.count; i += FIELDS_PER_DEVICE) {
-        cbr_device *device = cbr_list_new(parent->arena, &facts->devices, sizeof *device);
-        if (!device)
-            return cbr_fail_memory(parent->report);
+        cbr_device *device = NEW(parent->arena, cbr_device);
+        cbr_list_add(parent->arena, &facts->devices, device);
         *device = (cbr_device){.ordinal = (int)(i / FIELDS_PER_DEVICE),
                                .sm = (int)strtol(answers.items[i], NULL, 10),
                                .name = answers.items[i + 1],
@@ -54,4 +53,45 @@ cubridge_status probe_driver(const probe *parent, const char *path, driver_facts
         cbr_gpu_range_add(&facts->gpus, device->sm);
     }
     return status;
+}
+
+const driver_answer *known_answer(const driver_probe *asker, const char *real_path)
+{
+    return map_get(&asker->answers, real_path);
+}
+
+const driver_answer *ask_driver(driver_probe *asker, const char *real_path)
+{
+    cbr_arena *arena = asker->arena;
+    if (known_answer(asker, real_path))
+        return known_answer(asker, real_path);
+    driver_answer *answer = NEW(arena, driver_answer);
+    map_put(arena, &asker->answers, cbr_copy(arena, real_path), answer);
+    probe asking = {.arena = arena, .report = cubridge_report_create(), .seconds = asker->seconds};
+    cubridge_status status = probe_driver(&asking, real_path, &answer->facts);
+    const cubridge_diagnostic *error = cubridge_report_error(asking.report);
+    if (status != CUBRIDGE_OK)
+        answer->failure =
+            (cubridge_diagnostic){.code = status,
+                                  .severity = CUBRIDGE_ERROR,
+                                  .library = cbr_libraries[CBR_DRIVER].name,
+                                  .message = cbr_copy(arena, error ? error->message : ""),
+                                  .fix = cbr_copy(arena, error ? error->fix : "")};
+    cubridge_report_destroy(asking.report);
+    return answer;
+}
+
+static cubridge_diagnostic start(void *asker, const char *real_path, int *version)
+{
+    const driver_answer *answer = ask_driver(asker, real_path);
+    *version = answer->facts.version;
+    return answer->failure;
+}
+
+driver_probe *new_driver_probe(cbr_arena *arena, int seconds)
+{
+    driver_probe *asker = NEW(arena, driver_probe);
+    *asker = (driver_probe){
+        .arena = arena, .seconds = seconds, .starter = {.start = start, .context = asker}};
+    return asker;
 }

@@ -3,6 +3,7 @@
 #define PROBES_MACHINE_DRIVER_H
 
 #include "loader/internal.h"
+#include "probes/base/map.h"
 #include "probes/machine/child.h"
 
 typedef struct driver_facts {
@@ -11,7 +12,24 @@ typedef struct driver_facts {
     cbr_gpu_range gpus;
 } driver_facts;
 
-/* Whatever was learned before a failure is in `facts` too. */
-cubridge_status probe_driver(const probe *parent, const char *path, driver_facts *facts);
+/* What a driver said when it was started. */
+typedef struct driver_answer {
+    driver_facts facts;          /* whatever was learned, before a failure too */
+    cubridge_diagnostic failure; /* its code is CUBRIDGE_OK if it started */
+} driver_answer;
+
+/* Starts each driver at most once, in a child process. */
+typedef struct driver_probe {
+    cbr_arena *arena;
+    int seconds;
+    string_map answers;  /* by real path */
+    cbr_starter starter; /* with which the loader asks through this */
+} driver_probe;
+
+driver_probe *new_driver_probe(cbr_arena *arena, int seconds);
+const driver_answer *ask_driver(driver_probe *asker, const char *real_path);
+
+/* NULL if that driver has not been asked. */
+const driver_answer *known_answer(const driver_probe *asker, const char *real_path);
 
 #endif

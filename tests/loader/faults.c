@@ -174,7 +174,7 @@ MACHINE_TEST(a_system_library_is_too_old)
 MACHINE_TEST(no_driver_is_a_warning_unless_it_is_asked_for)
 {
     put_toolkit("12.4");
-    put_driver_library("/usr/local/cuda-12.4/compat", "550.54.14", "");
+    put_driver_library("/usr/local/cuda-12.4/compat", "550.54.14", "init=100");
     assert_ok(load(NULL, "cufft"));
     assert_says("warning[driver-missing]");
     assert_fails(load(NULL, "cuda"), CUBRIDGE_DRIVER_MISSING);
@@ -207,9 +207,9 @@ MACHINE_TEST(compat_drivers)
 
 MACHINE_TEST(a_driver_upgraded_without_a_reboot)
 {
-    put_driver("570.26", "");
+    put_driver("570.26", "init=804");
     put_kernel_module("550.54.14");
-    assert_fails(find(NULL, "cuda"), CUBRIDGE_DRIVER_MISMATCH);
+    assert_fails(load(NULL, "cuda"), CUBRIDGE_DRIVER_MISMATCH);
     assert_says("reboot");
 }
 

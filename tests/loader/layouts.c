@@ -163,7 +163,7 @@ MACHINE_TEST(wsl_passes_over_a_native_driver)
 {
     put_text("/dev/dxg", "");
     put_driver_library("/usr/lib64", "535.54.03", "init=100");
-    assert_fails(find(NULL, "cuda"), CUBRIDGE_DRIVER_MISMATCH);
+    assert_fails(load(NULL, "cuda"), CUBRIDGE_DRIVER_MISMATCH);
     put_driver_library("/usr/lib/wsl/lib", "1.1", "api=12020");
     put_toolkit("13.0");
     put_toolkit("12.4");

@@ -37,6 +37,10 @@ static void verify_selected(session *run)
 {
     cubridge_options options = run->options;
     selected_set set = {&options};
+    const cubridge_candidate *driver = cubridge_report_selected(run->report, "cuda");
+    /* The driver has been chosen, and with --no-gpu none may be started. */
+    if (driver && !cbr_getenv("CUBRIDGE_DRIVER"))
+        options.driver = driver->path;
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
         const cubridge_candidate *selected =
             cubridge_report_selected(run->report, cbr_libraries[id].name);
@@ -64,6 +68,20 @@ static cubridge_status open_provider(const probe *child, const void *options, cb
     return status;
 }
 
+/* Such a provider is for another machine. That is a fault of neither. */
+static bool is_for_other_machine(cubridge_status status)
+{
+    return status == CUBRIDGE_DRIVER_TOO_OLD || status == CUBRIDGE_GPU_UNSUPPORTED ||
+           status == CUBRIDGE_PTX_TOO_NEW;
+}
+
+static void copy_diagnostics(cubridge_report *to, const cubridge_report *from)
+{
+    const cubridge_diagnostic *said = NULL;
+    for (size_t i = 0; (said = cubridge_report_diagnostic(from, i)); i++)
+        cbr_report_add(to, *said);
+}
+
 static void judge_provider(session *run, const findings *found, provider_verdict *verdict)
 {
     if (cbr_major_of_provider(verdict->name) && !found->driver_works) {
@@ -76,23 +94,76 @@ static void judge_provider(session *run, const findings *found, provider_verdict
     options.provider = verdict->name;
     options.architectures = NULL;
     cbr_list answers = {0};
-    size_t mark = cbr_report_mark(run->report);
-    verdict->status = probe_in_child(&run->probe, open_provider, &options,
+    probe apart = run->probe;
+    apart.report = cubridge_report_create();
+    verdict->status = probe_in_child(&apart, open_provider, &options,
                                      cbr_format(run->arena, "opening provider %s", verdict->name),
                                      CUBRIDGE_PROVIDER_INCOMPATIBLE, &answers);
     verdict->detail = answers.count ? answers.items[0] : "cannot run";
-    const cubridge_diagnostic *said = cubridge_report_diagnostic(run->report, mark);
-    if (verdict->status && said)
+    const cubridge_diagnostic *said = cubridge_report_error(apart.report);
+    if (said)
         verdict->detail = cbr_format(run->arena, "cannot run: %.*s",
                                      (int)strcspn(said->message, "\n"), said->message);
+    if (!is_for_other_machine(verdict->status))
+        copy_diagnostics(run->report, apart.report);
+    cubridge_report_destroy(apart.report);
+}
+
+static cbr_set allowed_majors(void)
+{
+    cbr_survey survey;
+    cbr_survey_begin(&survey, NULL);
+    cbr_survey_end(&survey);
+    return survey.majors;
+}
+
+/* Returns the newest CUDA major that the driver and the GPU run. If there is none, that is the
+ * machine's fault, whatever providers this install has. */
+static int judge_machine(session *run, const findings *found)
+{
+    cbr_question question = {.arena = run->arena, .driver_version = found->driver.version};
+    cbr_gpu_range_add(&question.gpus, found->driver.gpus.newest);
+    cbr_set allowed = allowed_majors();
+    cbr_verdict verdict = {CUBRIDGE_OK};
+    const char *floor = "";
+    for (const cbr_major *major = cbr_majors; major->number; major++) {
+        if (!(allowed & CBR_BIT(major->number)))
+            continue;
+        verdict = cbr_judge_major(&question, major->number);
+        floor = major->driver_floor;
+        if (!verdict.code)
+            return major->number;
+    }
+    const char *fix = verdict.code == CUBRIDGE_DRIVER_TOO_OLD
+                          ? cbr_format(run->arena, CBR_FIX_OLD_DRIVER " to %s or newer", floor)
+                          : "use a newer GPU, or the CPU provider";
+    CBR_REPORT(run->report, .code = verdict.code, .severity = CUBRIDGE_ERROR, .library = "cuda",
+               .message = verdict.reason,
+               .fix = allowed == cbr_all_majors()
+                          ? fix
+                          : cbr_format(run->arena, "allow another CUDA major, or %s", fix));
+    return 0;
+}
+
+static void note_missing_provider(session *run, int cuda_major)
+{
+    CBR_REPORT(run->report, .code = CUBRIDGE_PROVIDER_MISSING, .severity = CUBRIDGE_NOTE,
+               .message = "this cubridge has no CUDA provider for this driver and GPU, so its own "
+                          "kernels run on the CPU\n"
+                          "note   nothing is wrong with the machine, and other programs are not "
+                          "affected",
+               .fix = cbr_format(run->arena,
+                                 "for cubridge's own kernels, build it with a CUDA %d toolkit",
+                                 cuda_major));
 }
 
 /* One CUDA provider that works is enough: the others are for other machines. */
 static void judge_providers(session *run, findings *found)
 {
+    int cuda_major = found->driver_works ? judge_machine(run, found) : 0;
     size_t mark = cbr_report_mark(run->report);
     bool cuda_works = false;
-    bool has_cuda = false;
+    bool has_suitable = false;
     cbr_list names = provider_names(run);
     CBR_FOR_EACH (const char, name, names) {
         provider_verdict *verdict = cbr_list_new(run->arena, &found->providers, sizeof *verdict);
@@ -101,17 +172,14 @@ static void judge_providers(session *run, findings *found)
         verdict->name = name;
         judge_provider(run, found, verdict);
         if (cbr_major_of_provider(name)) {
-            has_cuda = true;
+            has_suitable |= !is_for_other_machine(verdict->status);
             cuda_works |= verdict->status == CUBRIDGE_OK;
             if (cuda_works)
                 cbr_report_demote(run->report, mark, CUBRIDGE_NOTE, NULL);
         }
     }
-    if (!has_cuda && found->driver_works)
-        CBR_REPORT(run->report, .code = CUBRIDGE_PROVIDER_MISSING, .severity = CUBRIDGE_NOTE,
-                   .message =
-                       "this cubridge has no CUDA provider, so its own kernels run on the CPU",
-                   .fix = "build it on a machine that has a CUDA toolkit");
+    if (cuda_major && !has_suitable)
+        note_missing_provider(run, cuda_major);
 }
 
 static findings examine(session *run)
@@ -122,7 +190,7 @@ static findings examine(session *run)
     found.driver_works = driver == CUBRIDGE_OK;
     /* A bad setting fails every look-up alike, and once is enough to say so. */
     if (driver == CUBRIDGE_INVALID_SETTING ||
-        cubridge_survey(&run->options, run->report) != CUBRIDGE_OK)
+        cbr_list_copies(&run->options, run->starter, run->report) != CUBRIDGE_OK)
         return found;
     verify_selected(run);
     judge_providers(run, &found);
@@ -195,7 +263,7 @@ static void print_install(session *run, const cubridge_candidate *first, cbr_lis
     print_row(arena, first->cuda_major ? cbr_format(arena, "CUDA %d", first->cuda_major) : "CUDA ?",
               install_of(arena, first));
     print_items(arena, "  selected", &selected);
-    print_items(arena, "  unused", &others);
+    print_items(arena, selected.count ? "  also has" : "  has", &others);
     CBR_FOR_EACH (const char, remark, remarks)
         print_row(arena, "", remark);
 }
@@ -227,7 +295,7 @@ static void print_text(session *run, const findings *found)
     const cubridge_candidate *item = NULL;
     for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++)
         if (cbr_equal(item->name, "cuda") && !item->selected)
-            print_row(run->arena, "  unused",
+            print_row(run->arena, "  also",
                       cbr_format(run->arena, "%s %s", item->path, item->reason));
     print_stand_ins(run, &printed);
     for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++)
@@ -235,6 +303,8 @@ static void print_text(session *run, const findings *found)
             print_install(run, item, &printed);
     if (printed.count == 0)
         print_row(run->arena, "CUDA", "no libraries found");
+    else
+        puts("\n\"selected\" is cubridge's own choice. Other programs may use any of these.");
 
     putchar('\n');
     CBR_FOR_EACH (const provider_verdict, verdict, found->providers)

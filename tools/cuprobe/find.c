@@ -23,7 +23,7 @@ static cubridge_request request_for(cbr_arena *arena, const char *operand)
                               .max_version = major};
 }
 
-/* The GPUs only refine the choice, so trouble with them is not this command's to report. */
+/* Trouble with the GPUs is not this command's to report. A driver's own comes up again. */
 static void learn_gpus_quietly(session *run)
 {
     driver_facts facts;
@@ -46,8 +46,7 @@ static int find(session *run)
     learn_gpus_quietly(run);
 
     cubridge_status status =
-        file ? cubridge_save_selection(&run->options, requests, operands->count, file, run->report)
-             : cubridge_find(&run->options, requests, operands->count, run->report);
+        cbr_find(&run->options, run->starter, requests, operands->count, file, run->report);
     if (run->json)
         json_print_report(run->arena, run->report, NULL);
     else

@@ -98,7 +98,7 @@ static void print_load_order(session *run, exam *state, const repair *plan)
     cbr_list members = {0};
     CBR_FOR_EACH (const char, name, plan->names) {
         const char *path = cbr_json_string(run->arena, map_get(&plan->links, name));
-        if (cbr_list_has(&paths, path))
+        if (cbr_list_has(&paths, path) || cbr_list_has(&plan->on_demand, name))
             continue;
         cbr_list_add(run->arena, &paths, path);
         cbr_list_add(run->arena, &sonames, cbr_json_string(run->arena, name));

@@ -38,11 +38,17 @@ bool add_operands(exam *state, const cbr_list *operands)
 cubridge_status learn_gpus(session *run, driver_facts *facts)
 {
     cubridge_request request = {sizeof request, "cuda"};
+    driver_probe *asker = new_driver_probe(run->arena, run->probe.seconds);
+    run->starter = &asker->starter;
     *facts = (driver_facts){0};
-    cubridge_status status = cubridge_find(&run->options, &request, 1, run->report);
+    cubridge_status status = cbr_find(&run->options, run->starter, &request, 1, NULL, run->report);
     const cubridge_candidate *driver = cubridge_report_selected(run->report, "cuda");
-    if (status == CUBRIDGE_OK && driver)
-        status = probe_driver(&run->probe, driver->path, facts);
+    if (status == CUBRIDGE_OK && driver) {
+        const driver_answer *answer = ask_driver(asker, cbr_real_path(run->arena, driver->path));
+        *facts = answer->facts;
+        if (answer->failure.code)
+            status = cbr_report_add(run->report, answer->failure);
+    }
 
     cbr_pin device = {run->options.device, "--device"};
     const cbr_device *chosen = NULL;

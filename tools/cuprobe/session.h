@@ -26,6 +26,7 @@ typedef struct session {
     probe probe;
     cubridge_options options;
     bool json;
+    const cbr_starter *starter; /* NULL until learn_gpus() has been called */
 } session;
 
 /* Reads the shared options, runs `body`, and returns its exit status. */
@@ -37,7 +38,7 @@ int exit_status(const session *run);
 /* Gives the exam its subjects. Says why and returns false if an operand names nothing. */
 bool add_operands(exam *state, const cbr_list *operands);
 
-/* Asks the driver that the loader would use, and narrows the session's options to its GPUs. */
+/* Starts drivers until the loader has chosen one, and narrows the session's options to its GPUs. */
 cubridge_status learn_gpus(session *run, driver_facts *facts);
 
 /* The names of the provider modules, the CUDA ones first and newest first. */

@@ -95,6 +95,7 @@ void plan_repair(subject *item, repair *plan, trial *repaired)
         size_t links = plan->names.count;
         link_for_problems(item, repaired, plan);
         bool untried = round == 0 ? plan->names.count > 0 : plan->names.count > links;
+        untried = untried || link_newer_driver(item, repaired, plan);
         if (!untried && (round == 0 || !preload_what_lost(item, plan, repaired)))
             return;
         try_with(item, plan, repaired);

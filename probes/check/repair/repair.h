@@ -14,6 +14,9 @@ void try_with(subject *item, const repair *plan, trial *out);
 void link_driver(subject *item, repair *plan);
 bool other_driver_could_help(const problem *found);
 
+/* The last resort where the driver is too old. Returns true if it has changed the plan. */
+bool link_newer_driver(subject *item, const trial *tried, repair *plan);
+
 /* Plans for a command in which nothing shows CUDA, such as Python code that opens the driver. */
 void plan_driver_alone(exam *state, repair *plan);
 

@@ -10,10 +10,15 @@
 cbr_question question_for(subject *item, int cuda_major);
 cbr_choice choose_spares(subject *item, int cuda_major, cbr_set libraries);
 const cbr_edition *edition_wanted(subject *item, int cuda_major, cbr_library_id library);
-const cbr_candidate *choose_spare_driver(exam *state);
 
-/* The loader's verdict on a driver, from its files alone. */
-cbr_verdict judge_driver_by_name(const exam *state, const cbr_candidate *driver);
+/* spare_driver.c gives the loader's choice of driver, and the newest one that starts and supports a
+ * later CUDA than `driver_version`. Either may be NULL. */
+const cbr_candidate *choose_spare_driver(exam *state);
+const cbr_candidate *choose_newer_driver(exam *state, int driver_version);
+
+/* These go by the files alone. A driver is in doubt unless it has the kernel module's release. */
+bool may_have_newer_driver(const exam *state, const binary *driver, int driver_version);
+bool driver_is_in_doubt(const exam *state, binary *driver);
 
 /* A file of exactly this name, for what the catalog does not have. */
 const char *find_spare_file(const subject *item, const char *name);

@@ -3,32 +3,14 @@
 
 static const char driver_soname[] = "libcuda.so.1";
 
-/* A driver whose name matches the kernel module needs no second opinion before a start. */
-static bool is_in_doubt(const exam *state, binary *driver)
+/* Which spares to take, and whether an NVRTC or a newer driver is called for, depend on the GPUs.
+ */
+static bool is_worth_starting(const exam *state, const trial *tried)
 {
-    const cbr_candidate *candidate = binary_candidate(driver);
-    cbr_version module = state->survey.machine->kernel_module;
-    return !candidate || !module.count || !candidate->release.count ||
-           cbr_version_compare(candidate->release, module) != 0;
-}
-
-static const driver_answer *ask_driver(exam *state, binary *driver, bool gpus_matter)
-{
-    driver_answer *answer = map_get(&state->drivers, driver->real_path);
-    if (answer || state->inquiry == ASK_NO_DRIVER ||
-        (state->inquiry == ASK_IF_IN_DOUBT && !gpus_matter && !is_in_doubt(state, driver)))
-        return answer;
-    map_put(state->arena, &state->drivers, driver->real_path,
-            answer = NEW(state->arena, driver_answer));
-    probe asking = {state->arena, cubridge_report_create(), state->seconds};
-    cubridge_status status = probe_driver(&asking, driver->real_path, &answer->facts);
-    const cubridge_diagnostic *error = cubridge_report_error(asking.report);
-    if (status != CUBRIDGE_OK)
-        answer->failure = (cubridge_diagnostic){
-            status, .message = cbr_copy(state->arena, error ? error->message : ""),
-            .fix = cbr_copy(state->arena, error ? error->fix : "")};
-    cubridge_report_destroy(asking.report);
-    return answer;
+    binary *driver = tried->driver->file;
+    return state->inquiry == ASK_EVERYTHING || driver_is_in_doubt(state, driver) ||
+           has_error(tried) || is_in_use(tried, CBR_BIT(CBR_NVRTC)) ||
+           may_have_newer_driver(state, driver, tried->driver_version);
 }
 
 void add_driver_problem(subject *item, trial *tried, cubridge_status code, const char *message,
@@ -69,21 +51,23 @@ static bool judge_start(subject *item, trial *tried)
         judge_identity(item, tried, tried->driver);
         return false;
     }
-    /* Which spares to take, and whether an NVRTC will do, depend on the GPUs. */
-    bool gpus_matter = has_error(tried) || is_in_use(tried, CBR_BIT(CBR_NVRTC));
-    const driver_answer *answer = ask_driver(state, tried->driver->file, gpus_matter);
-    tried->driver_version = answer && answer->facts.version ? answer->facts.version
-                            : driver                        ? cbr_version_to_cuda(driver->version)
-                                                            : 0;
+    const char *path = tried->driver->file->real_path;
+    tried->driver_version = driver ? cbr_version_to_cuda(driver->version) : 0;
+    const driver_answer *answer = is_worth_starting(state, tried)
+                                      ? ask_driver(state->driver_probe, path)
+                                      : known_answer(state->driver_probe, path);
+    if (answer && answer->facts.version)
+        tried->driver_version = answer->facts.version;
     tried->gpus = answer ? answer->facts.gpus : state->survey.gpus;
     if (!answer || !answer->failure.code)
         return true;
 
-    /* The driver's own code is often vague where the files' names are not. */
-    cbr_verdict by_name = driver ? judge_driver_by_name(state, driver) : (cbr_verdict){CUBRIDGE_OK};
-    if (by_name.code == CUBRIDGE_DRIVER_MISMATCH)
-        add_driver_problem(item, tried, by_name.code,
-                           cbr_format(state->arena, "libcuda %s", by_name.reason),
+    cbr_verdict mismatch =
+        driver ? cbr_mismatch_behind(state->arena, machine, driver, answer->failure.code)
+               : (cbr_verdict){CUBRIDGE_OK};
+    if (mismatch.code)
+        add_driver_problem(item, tried, mismatch.code,
+                           cbr_format(state->arena, "libcuda %s", mismatch.reason),
                            cbr_fix_driver_mismatch(state->arena, machine));
     else
         add_driver_problem(item, tried, answer->failure.code, answer->failure.message,
@@ -93,7 +77,8 @@ static bool judge_start(subject *item, trial *tried)
 
 static void judge_compute_mode(subject *item, trial *tried)
 {
-    const driver_answer *answer = map_get(&item->exam->drivers, tried->driver->file->real_path);
+    const driver_answer *answer =
+        known_answer(item->exam->driver_probe, tried->driver->file->real_path);
     const cbr_device *first =
         answer && answer->facts.devices.count ? answer->facts.devices.items[0] : NULL;
     if (first && first->compute_mode == CBR_MODE_PROHIBITED)
@@ -115,18 +100,67 @@ static void open_driver_parts(subject *item, trial *tried, bool needs_jit)
     ldso_fault fault;
     bool wsl = item->exam->survey.machine->wsl;
     if (!wsl && !ldso_open(&tried->process, tried->driver, "libnvidia-ptxjitcompiler.so.1", &fault))
-        add_link_problem(item, tried, &fault, needs_jit ? CUBRIDGE_ERROR : CUBRIDGE_WARNING);
+        add_link_problem(item, tried, &fault, needs_jit ? CUBRIDGE_ERROR : CUBRIDGE_NOTE);
     loaded *cudnn = wsl ? map_get(&tried->process.by_name, "libcudnn.so.8") : NULL;
     if (cudnn && !ldso_open(&tried->process, cudnn, "libcuda.so", &fault))
         add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
 }
 
+bool is_for_want_of_newer_driver(const problem *found)
+{
+    return found->severity == CUBRIDGE_ERROR &&
+           (found->code == CUBRIDGE_DRIVER_TOO_OLD || found->code == CUBRIDGE_PTX_TOO_NEW ||
+            (found->code == CUBRIDGE_SYMBOL_MISSING && found->library == CBR_DRIVER));
+}
+
+static bool wants_newer_driver(const trial *tried)
+{
+    CBR_FOR_EACH (const problem, found, tried->problems)
+        if (is_for_want_of_newer_driver(found))
+            return true;
+    return false;
+}
+
+/* True if the subject's CUDA release or its PTX is too new for a driver of this version. */
+static bool outruns(subject *item, const trial *tried, int driver_version)
+{
+    trial supposed = *tried;
+    supposed.problems = (cbr_list){0};
+    supposed.driver_version = driver_version;
+    if (judge_major(item, &supposed))
+        judge_gpus(item, &supposed);
+    return wants_newer_driver(&supposed);
+}
+
+/* This comes before the fixes are worded, so that none names a driver that the GPU refuses. */
+static const cbr_candidate *find_newer_driver(subject *item, const trial *tried)
+{
+    if (!may_have_newer_driver(item->exam, tried->driver->file, tried->driver_version) ||
+        !(wants_newer_driver(tried) || outruns(item, tried, tried->driver_version)))
+        return NULL;
+    const cbr_candidate *newer = choose_newer_driver(item->exam, tried->driver_version);
+    return newer && !outruns(item, tried, cbr_version_to_cuda(newer->version)) ? newer : NULL;
+}
+
+static void mention_newer_driver(cbr_arena *arena, trial *tried)
+{
+    const cbr_candidate *newer = tried->newer_driver;
+    CBR_FOR_EACH (problem, found, tried->problems)
+        if (newer && is_for_want_of_newer_driver(found))
+            found->message =
+                cbr_format(arena, "%s\nnewer  %s starts here, and supports CUDA %s", found->message,
+                           newer->path, cbr_version_text(arena, newer->version));
+}
+
 void judge_driver(subject *item, trial *tried)
 {
     tried->driver = open_driver(item, tried);
-    if (!tried->driver || !judge_start(item, tried) || !judge_major(item, tried))
+    if (!tried->driver || !judge_start(item, tried))
         return;
-    judge_compute_mode(item, tried);
-
-    open_driver_parts(item, tried, judge_gpus(item, tried));
+    tried->newer_driver = find_newer_driver(item, tried);
+    if (judge_major(item, tried)) {
+        judge_compute_mode(item, tried);
+        open_driver_parts(item, tried, judge_gpus(item, tried));
+    }
+    mention_newer_driver(item->exam->arena, tried);
 }

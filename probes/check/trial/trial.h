@@ -26,6 +26,7 @@ void judge_stack(subject *item, trial *tried);
 void judge_intruders(subject *item, trial *tried);
 void judge_stand_ins(subject *item, trial *tried);
 void judge_driver(subject *item, trial *tried);
+bool is_for_want_of_newer_driver(const problem *found);
 void add_driver_problem(subject *item, trial *tried, cubridge_status code, const char *message,
                         const char *fix);
 
