@@ -10,6 +10,7 @@ add_library(probes STATIC
   binary/mentions.c
   binary/privileges.c
   binary/sections.c
+  binary/static_runtime.c
   machine/child.c
   machine/driver.c machine/driver_files.c
   machine/libraries.c

@@ -1,6 +1,10 @@
 /* The toolkit's releases: their drivers, and the GPUs that they have code for. */
 #include "loader/catalog/releases.h"
 
+#include "loader/base/text.h"
+
+#include <limits.h>
+
 /* The releases that can compile for an architecture. These are sets with holes: 12.8 has sm_120
  * and lacks sm_103. */
 typedef struct architecture {
@@ -20,8 +24,13 @@ const cbr_release cbr_releases[] = {
     {11060, 510}, {11070, 515}, {11080, 520},
     {12000, 525}, {12010, 530}, {12020, 535}, {12030, 545}, {12040, 550}, {12050, 555},
     {12060, 560}, {12080, 570}, {12090, 575},
-    {13000, 580}, {13010, 590}, {13020, 595}, {13030, 610},
+    {13000, 580}, {13010, 590}, {13020, 595}, {13030, 610}, {13040, 615}, {13050, 620},
     {0},
+};
+
+/* The catalog has none of these, but programs that were built with them are still about. */
+static const cbr_release old_releases[] = {
+    {8000, 367}, {9000, 384}, {9010, 387}, {9020, 396}, {10000, 410}, {10010, 418}, {10020, 440},
 };
 
 static const architecture architectures[] = {
@@ -47,6 +56,11 @@ static const milestone milestones[] = {
 static const struct { int oldest_sm; const char *since; } cudnn_floors[] = {{50, "9"}, {75, "9.11"}};
 /* clang-format on */
 
+static const cbr_release *last_release(void)
+{
+    return &cbr_releases[CBR_COUNT(cbr_releases) - 2];
+}
+
 const cbr_release *cbr_release_at_most(int cuda_major, int cuda)
 {
     const cbr_release *found = NULL;
@@ -58,12 +72,57 @@ const cbr_release *cbr_release_at_most(int cuda_major, int cuda)
 
 int cbr_cuda_of_driver_branch(int branch)
 {
-    /* Older drivers are all too old alike; 10.0 stands for them. */
-    int cuda = 10000;
+    /* The branch's name cannot say whether a major has begun since the table's last release. */
+    if (branch > last_release()->driver_branch)
+        return 0;
+    int cuda = old_releases[0].cuda;
+    for (size_t i = 0; i < CBR_COUNT(old_releases); i++)
+        if (old_releases[i].driver_branch <= branch)
+            cuda = old_releases[i].cuda;
     for (const cbr_release *release = cbr_releases; release->cuda; release++)
         if (release->driver_branch <= branch)
             cuda = release->cuda;
     return cuda;
+}
+
+/* PTX 7.x came with CUDA 11.x, 8.x with 12.x and 9.x with 13.x, and later ones are taken to go on
+ * so. CUDA 12.6 brought no new one. */
+int cbr_cuda_of_ptx(int major, int minor)
+{
+    static const int of_ptx_6[] = {9000, 9010, 9020, 10000, 10010, 10020};
+    if (major == 6 && minor < (int)CBR_COUNT(of_ptx_6))
+        return of_ptx_6[minor];
+    if (major < 7)
+        return old_releases[0].cuda;
+    return 1000 * (major + 4) + 10 * (minor + (major == 8 && minor >= 6));
+}
+
+int cbr_release_outside_catalog(cbr_library_name name)
+{
+    cbr_library_id id = name.library;
+    cbr_version own = cbr_version_parse(name.suffix, NULL);
+    int major = own.part[0];
+    if (id >= CBR_DRIVER || id == CBR_CUDNN || id == CBR_NCCL || cbr_major_numbered(major) ||
+        major >= (int)(CHAR_BIT * sizeof(cbr_set)))
+        return 0;
+    /* Until 10.0, every soname held the toolkit's release. */
+    bool of_toolkit = cbr_libraries[id].follows_toolkit || id == CBR_CUBLAS || id == CBR_CUBLASLT ||
+                      (major <= 10 && (own.count == 2 || id == CBR_CUSPARSE));
+    return of_toolkit ? cbr_version_to_cuda(own) : 0;
+}
+
+bool cbr_is_shared_with_cuda_10(cbr_library_name name)
+{
+    return (name.library == CBR_CUFFT || name.library == CBR_CURAND ||
+            name.library == CBR_CUSOLVER) &&
+           cbr_equal(name.suffix, "10");
+}
+
+bool cbr_is_of_cuda_10(cbr_library_id library, cbr_version version)
+{
+    static const cbr_version first_of_11 = {2, {10, 2}};
+    return (library == CBR_CUFFT || library == CBR_CURAND) && version.part[0] == 10 &&
+           cbr_version_compare(version, first_of_11) < 0;
 }
 
 static bool is_dropped(const architecture *row, int cuda)
@@ -84,7 +143,7 @@ int cbr_oldest_sm_of(int cuda_major)
  * that the table lacks may be known to the table's last release. */
 static int first_release_for(int sm, bool exactly)
 {
-    int first = cbr_releases[CBR_COUNT(cbr_releases) - 2].cuda;
+    int first = last_release()->cuda;
     for (size_t i = 0; i < CBR_COUNT(architectures); i++) {
         const architecture *row = &architectures[i];
         bool serves = exactly ? row->sm == sm : row->sm / 10 == sm / 10 && row->sm <= sm;
@@ -99,15 +158,26 @@ bool cbr_release_knows_gpu(int cuda, int sm)
     return cuda >= first_release_for(sm, false);
 }
 
+static bool is_compiler(cbr_library_id library)
+{
+    return library == CBR_NVRTC || library == CBR_NVJITLINK;
+}
+
 static int first_release_of_library(cbr_library_id library, int sm)
 {
     /* These two hold no GPU code. */
     if (library == CBR_CUDART || library == CBR_DRIVER)
         return 0;
     /* Before 11.8, cuFFT's plans fail on sm_89, though it has code for sm_86. */
-    bool exactly =
-        library == CBR_NVRTC || library == CBR_NVJITLINK || (library == CBR_CUFFT && sm == 89);
-    return first_release_for(sm, exactly);
+    return first_release_for(sm, is_compiler(library) || (library == CBR_CUFFT && sm == 89));
+}
+
+static bool has_dropped(cbr_library_id library, int cuda_major, int sm)
+{
+    for (size_t i = 0; is_compiler(library) && i < CBR_COUNT(architectures); i++)
+        if (architectures[i].sm == sm)
+            return is_dropped(&architectures[i], 1000 * cuda_major);
+    return sm && sm < cbr_oldest_sm_of(cuda_major);
 }
 
 cbr_window cbr_releases_that_suit(cbr_library_id library, int cuda_major, int driver_version,
@@ -124,7 +194,8 @@ cbr_window cbr_releases_that_suit(cbr_library_id library, int cuda_major, int dr
         window.below = cbr_version_from_cuda(driver_version ? driver_version + 10 : 0);
 
     bool too_old = cuda_major && from / 1000 > cuda_major;
-    bool too_new = (oldest_sm && oldest_sm < cbr_oldest_sm_of(cuda_major)) ||
+    bool too_new = has_dropped(library, cuda_major, oldest_sm) ||
+                   has_dropped(library, cuda_major, newest_sm) ||
                    (driver_version && driver_version / 1000 < cuda_major);
     window.empty = too_old || too_new || !cbr_window_holds(window, window.from);
     return window;
@@ -158,6 +229,21 @@ cbr_window cbr_versions_that_suit(cbr_library_id library, int cuda_major, int dr
         window.below = first_cudnn_without(oldest_sm);
     window.empty |= !cbr_window_holds(window, window.from);
     return window;
+}
+
+cbr_gpu_support cbr_support_for_gpu(cbr_library_id library, int cuda_major, cbr_version version,
+                                    int sm)
+{
+    cbr_window window = cbr_versions_that_suit(library, cuda_major, 0, sm, sm);
+    if (cbr_window_holds(window, version))
+        return CBR_GPU_SUPPORTED;
+    if (has_dropped(library, cuda_major, sm) ||
+        !cbr_window_holds((cbr_window){.below = window.below}, version))
+        return CBR_GPU_DROPPED;
+    /* CUDA 11's cuFFT does not fall back on its PTX. */
+    return is_compiler(library) || (library == CBR_CUFFT && cuda_major == 11 && !window.empty)
+               ? CBR_GPU_TOO_NEW
+               : CBR_GPU_NEEDS_PTX;
 }
 
 bool cbr_window_holds(cbr_window window, cbr_version version)

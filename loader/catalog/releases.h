@@ -15,8 +15,20 @@ extern const cbr_release cbr_releases[]; /* of the catalog's majors, oldest firs
 /* The newest known release of `cuda_major` that is no newer than `cuda`, else its first. */
 const cbr_release *cbr_release_at_most(int cuda_major, int cuda);
 
-/* The newest CUDA that drivers of a branch, such as 550, support. */
+/* The newest CUDA that drivers of a branch, such as 550, support. It is 0 for a branch that is
+ * newer than the table, which has to be asked. */
 int cbr_cuda_of_driver_branch(int branch);
+
+/* The oldest CUDA whose driver can compile a version of PTX. */
+int cbr_cuda_of_ptx(int major, int minor);
+
+/* The release that a name such as libcudart.so.10.2 or libcublas.so.14 belongs to, if its major is
+ * not one of the catalog's. Otherwise, or if the name does not tell, it is 0. */
+int cbr_release_outside_catalog(cbr_library_name name);
+
+/* CUDA 10.1 and 10.2 have some of CUDA 11's sonames. Only the versions tell those files apart. */
+bool cbr_is_shared_with_cuda_10(cbr_library_name name);
+bool cbr_is_of_cuda_10(cbr_library_id library, cbr_version version);
 
 /* The oldest GPU that a major supports. A later major than the table's drops at least as much. */
 int cbr_oldest_sm_of(int cuda_major);
@@ -40,6 +52,17 @@ cbr_window cbr_versions_that_suit(cbr_library_id library, int cuda_major, int dr
  * NCCL have releases of their own, so only their versions count. */
 cbr_window cbr_releases_that_suit(cbr_library_id library, int cuda_major, int driver_version,
                                   int oldest_sm, int newest_sm);
+
+typedef enum cbr_gpu_support {
+    CBR_GPU_SUPPORTED,
+    CBR_GPU_NEEDS_PTX, /* the library is older than the GPU, and runs as far as its PTX goes */
+    CBR_GPU_TOO_NEW,   /* the library is older than the GPU, and fails on it */
+    CBR_GPU_DROPPED
+} cbr_gpu_support;
+
+/* Why a version lies outside the window for one GPU. */
+cbr_gpu_support cbr_support_for_gpu(cbr_library_id library, int cuda_major, cbr_version version,
+                                    int sm);
 
 /* False only if the parts of `version` that are known put it outside. */
 bool cbr_window_holds(cbr_window window, cbr_version version);

@@ -115,6 +115,11 @@ void cbr_identify(cbr_arena *arena, cbr_candidate *candidate, const cbr_remember
         cbr_version_compare(remembered->version, candidate->version) == 0)
         candidate->version = remembered->version;
 
+    candidate->cuda_major =
+        cbr_is_of_cuda_10(candidate->library, candidate->version)
+            ? 10
+            : cbr_release_outside_catalog(cbr_parse_library_name(candidate->soname)) / 1000;
+
     /* The guesses go from the surest evidence to the weakest, which is the company that it
      * keeps. */
     int packaged = candidate->folder->packages ? read_wheel_metadata(arena, candidate, majors) : 0;

@@ -5,26 +5,41 @@
 
 static const cbr_verdict fine = {CUBRIDGE_OK, ""};
 
-cbr_verdict cbr_judge_major(const cbr_question *question, int cuda_major)
+static const char *driver_needed(cbr_arena *arena, int cuda)
+{
+    const cbr_major *major = cbr_major_numbered(cuda / 1000);
+    return major ? cbr_format(arena, "CUDA %d needs driver %s or newer", major->number,
+                              major->driver_floor)
+                 : cbr_format(arena, "CUDA %s needs a newer driver", cbr_cuda_text(arena, cuda));
+}
+
+cbr_verdict cbr_judge_release(const cbr_question *question, int cuda)
 {
     cbr_arena *arena = question->arena;
-    int oldest_sm = cbr_oldest_sm_of(cuda_major);
-    /* A driver that runs no major at all is the first thing to mend, whatever the GPU. */
-    bool driver_runs_none =
-        question->driver_version && question->driver_version < cbr_releases[0].cuda;
-    if (question->gpus.oldest && question->gpus.oldest < oldest_sm && !driver_runs_none)
+    int driver = question->driver_version;
+    int oldest_sm = cbr_oldest_sm_of(cuda / 1000);
+    /* Minor-version compatibility began with CUDA 11: any driver of a major runs all of that
+     * major's libraries. */
+    int needed = cuda < cbr_releases[0].cuda ? cuda : cuda - cuda % 1000;
+    bool driver_too_old = driver && driver < needed;
+    /* A driver that runs none of the catalog's majors is the first thing to mend. */
+    bool driver_first = driver_too_old && driver < cbr_releases[0].cuda;
+    if (question->gpus.oldest && question->gpus.oldest < oldest_sm && !driver_first)
         return (cbr_verdict){
             CUBRIDGE_GPU_UNSUPPORTED,
             cbr_format(arena, "CUDA %d does not support this sm_%d GPU; it starts at sm_%d",
-                       cuda_major, question->gpus.oldest, oldest_sm)};
-    /* Minor-version compatibility: any driver of a major runs all of that major's libraries. */
-    if (question->driver_version && question->driver_version / 1000 < cuda_major)
-        return (cbr_verdict){
-            CUBRIDGE_DRIVER_TOO_OLD,
-            cbr_format(arena, "CUDA %d needs driver %s or newer; this one supports CUDA %s",
-                       cuda_major, cbr_major_numbered(cuda_major)->driver_floor,
-                       cbr_cuda_text(arena, question->driver_version))};
+                       cuda / 1000, question->gpus.oldest, oldest_sm)};
+    if (driver_too_old)
+        return (cbr_verdict){CUBRIDGE_DRIVER_TOO_OLD,
+                             cbr_format(arena, "%s; this one supports CUDA %s",
+                                        driver_needed(arena, needed),
+                                        cbr_cuda_text(arena, driver))};
     return fine;
+}
+
+cbr_verdict cbr_judge_major(const cbr_question *question, int cuda_major)
+{
+    return cbr_judge_release(question, 1000 * cuda_major);
 }
 
 static cbr_verdict judge_requests(const cbr_question *question, const cbr_candidate *candidate)
@@ -120,7 +135,7 @@ cbr_verdict cbr_judge(const cbr_question *question, const cbr_candidate *candida
         return (cbr_verdict){CUBRIDGE_WRONG_MAJOR,
                              cbr_format(question->arena, "belongs to CUDA %d, not %d",
                                         candidate->cuda_major, cuda_major)};
-    if (candidate->library != CBR_DRIVER &&
+    if (candidate->library != CBR_DRIVER && !candidate->cuda_major &&
         !(cbr_majors_of_name(cbr_parse_library_name(candidate->soname)) & CBR_BIT(cuda_major)))
         return (cbr_verdict){
             CUBRIDGE_WRONG_MAJOR,
@@ -134,23 +149,34 @@ cbr_verdict cbr_judge(const cbr_question *question, const cbr_candidate *candida
     return verdict;
 }
 
+cbr_verdict cbr_judge_gpu(cbr_arena *arena, const cbr_candidate *candidate, int sm)
+{
+    cbr_gpu_support support =
+        cbr_support_for_gpu(candidate->library, candidate->cuda_major, candidate->version, sm);
+    if (support == CBR_GPU_SUPPORTED)
+        return fine;
+    if (support == CBR_GPU_DROPPED)
+        return (cbr_verdict){CUBRIDGE_GPU_UNSUPPORTED,
+                             cbr_format(arena, "no longer supports this sm_%d GPU", sm)};
+    return (cbr_verdict){
+        CUBRIDGE_GPU_UNSUPPORTED,
+        cbr_format(arena, "is older than this sm_%d GPU, and %s", sm,
+                   support == CBR_GPU_TOO_NEW ? "does not support it" : "has no code for it")};
+}
+
 cbr_verdict cbr_drawback(const cbr_question *question, const cbr_candidate *candidate)
 {
     cbr_arena *arena = question->arena;
-    int release = cbr_toolkit_release(candidate);
-    int newest_in_major = 1000 * candidate->cuda_major + 990;
-    if (candidate->cuda_major &&
-        !cbr_release_knows_gpu(release ? release : newest_in_major, question->gpus.newest))
-        return (cbr_verdict){CUBRIDGE_GPU_UNSUPPORTED,
-                             cbr_format(arena,
-                                        "is older than this sm_%d GPU, and has no code for it",
-                                        question->gpus.newest)};
-    /* The one thing that minor-version compatibility does not cover. */
-    if (candidate->library == CBR_NVRTC && question->driver_version &&
-        release > question->driver_version)
-        return (cbr_verdict){CUBRIDGE_PTX_TOO_NEW,
-                             cbr_format(arena,
-                                        "writes PTX that this driver (CUDA %s) cannot compile",
-                                        cbr_cuda_text(arena, question->driver_version))};
-    return fine;
+    cbr_verdict verdict = cbr_judge_gpu(arena, candidate, question->gpus.newest);
+    if (verdict.code == CUBRIDGE_OK)
+        verdict = cbr_judge_gpu(arena, candidate, question->gpus.oldest);
+    if (verdict.code || candidate->library != CBR_NVRTC)
+        return verdict;
+    cbr_window window =
+        cbr_versions_that_suit(CBR_NVRTC, candidate->cuda_major, question->driver_version, 0, 0);
+    if (cbr_window_holds(window, candidate->version))
+        return fine;
+    return (cbr_verdict){CUBRIDGE_PTX_TOO_NEW,
+                         cbr_format(arena, "writes PTX that this driver (CUDA %s) cannot compile",
+                                    cbr_cuda_text(arena, question->driver_version))};
 }

@@ -41,6 +41,12 @@ cbr_choice cbr_select_most(const cbr_question *question);
 /* Why the driver or a GPU cannot run this major. The reason is a whole sentence. */
 cbr_verdict cbr_judge_major(const cbr_question *question, int cuda_major);
 
+/* The same for a release, such as 10020, of any major. */
+cbr_verdict cbr_judge_release(const cbr_question *question, int cuda);
+
+/* Why a library's version does not suit one GPU. */
+cbr_verdict cbr_judge_gpu(cbr_arena *arena, const cbr_candidate *candidate, int sm);
+
 /* Why a candidate cannot be part of any set of this major. */
 cbr_verdict cbr_judge(const cbr_question *question, const cbr_candidate *candidate, int cuda_major);
 

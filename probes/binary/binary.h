@@ -18,6 +18,13 @@ typedef struct binary {
     cbr_list cuda_names, gpu_code;
     string_map refused;
     cbr_candidate *candidate;
+
+    /* static_runtime.h has the functions for these. */
+    bool has_runtime;
+    int runtime;
+    string_map mentions;
+
+    cbr_list architectures; /* as "90", if it is an NVRTC and has been asked */
 } binary;
 
 typedef struct binaries {

@@ -6,8 +6,19 @@
 #include "probes/base/map.h"
 #include "probes/binary/sections.h"
 
-enum { MAX_HEADERS = 1 << 18, MAX_LISTED = 24, ALIGNMENT = 8 };
-enum { KIND_PTX = 1, KIND_MACHINE_CODE = 2, FLAG_EXACT_ARCHITECTURE = 0x100000 };
+#include <string.h>
+
+enum { MAX_HEADERS = 1 << 18, MAX_LISTED = 24, ALIGNMENT = 8, KNOWN_VERSION = 1, MAX_SM = 9999 };
+enum { KIND_PTX = 1, KIND_MACHINE_CODE = 2, KIND_OLD_MACHINE_CODE = 4, KIND_LINK_TIME_IR = 8 };
+enum { FLAG_LZ4 = 0x2000, FLAG_ZSTANDARD = 0x8000 };
+enum { FLAG_ONE_ARCHITECTURE = 0x100000, FLAG_ONE_FAMILY = 0x200000 };
+
+/* An image that holds a function is larger than these. The newer cubin format has more notes. */
+enum { EMPTY_PTX = 80, EMPTY_OLDER_CUBIN = 1500, EMPTY_CUBIN = 2600, NEWER_CUBIN_FORMAT = 8 };
+
+static const char damaged[] = "is damaged";
+static const char unknown_format[] = "is in a format that cuprobe does not know";
+static const char too_many[] = "has more parts than cuprobe reads";
 
 static const uint32_t module_magic = 0xba55ed50;
 
@@ -26,13 +37,8 @@ typedef struct image_header {
     uint32_t sm;
     uint32_t name_offset, name_size;
     uint64_t flags;
+    uint64_t unused, uncompressed_size;
 } image_header;
-
-/* PTX 7.x came with CUDA 11.x, 8.x with 12.x and 9.x with 13.x. CUDA 12.6 brought no new one. */
-static int cuda_of_ptx(int major, int minor)
-{
-    return 1000 * (major + 4) + 10 * (minor + (major == 8 && minor >= 6));
-}
 
 static bool step_over(file_range *range, uint64_t header_size, uint64_t size)
 {
@@ -42,85 +48,189 @@ static bool step_over(file_range *range, uint64_t header_size, uint64_t size)
     return true;
 }
 
-static void read_images(const cbr_elf *elf, file_range rest, gpu_module *module, size_t *headers)
+/* nvcc embeds a module even for a file with no kernel, and another as it links. Nothing is ever
+ * launched from those, so their architectures do not matter. */
+static bool is_empty(const cbr_elf *elf, const image_header *header, uint64_t offset)
 {
-    image_header header;
-    while (rest.size >= sizeof header && ++*headers < MAX_HEADERS &&
-           cbr_elf_read_at(elf, rest.offset, &header, sizeof header) &&
-           step_over(&rest, header.header_size, header.size)) {
-        if ((header.kind != KIND_PTX && header.kind != KIND_MACHINE_CODE) || header.sm > 9999)
-            continue;
-        gpu_image *image = NEW(elf->arena, gpu_image);
-        *image = (gpu_image){.ptx = header.kind == KIND_PTX,
-                             .exact = header.flags & FLAG_EXACT_ARCHITECTURE,
-                             .sm = (int)header.sm,
-                             .cuda = cuda_of_ptx(header.isa_major, header.isa_minor)};
-        cbr_list_add(elf->arena, &module->images, image);
+    if (header->flags & (FLAG_LZ4 | FLAG_ZSTANDARD)) {
+        uint64_t limit = header->kind == KIND_PTX                 ? EMPTY_PTX
+                         : header->isa_minor < NEWER_CUBIN_FORMAT ? EMPTY_OLDER_CUBIN
+                                                                  : EMPTY_CUBIN;
+        return header->header_size >= sizeof *header && header->uncompressed_size &&
+               header->uncompressed_size < limit;
     }
+    char bytes[EMPTY_CUBIN];
+    if (header->size > sizeof bytes || header->size < SELFMAG ||
+        !cbr_elf_read_at(elf, offset + header->header_size, bytes, header->size))
+        return false;
+    if (header->kind == KIND_PTX)
+        return memmem(bytes, header->size, ".version", strlen(".version")) &&
+               !memchr(bytes, '(', header->size);
+    return memcmp(bytes, ELFMAG, SELFMAG) == 0 &&
+           !memmem(bytes, header->size, ".text.", strlen(".text."));
+}
+
+static void add_image(cbr_arena *arena, const image_header *header, gpu_module *module)
+{
+    gpu_image *image = NEW(arena, gpu_image);
+    *image = (gpu_image){.ptx = header->kind == KIND_PTX,
+                         .scope = header->flags & FLAG_ONE_ARCHITECTURE ? GPU_ONE_ARCHITECTURE
+                                  : header->flags & FLAG_ONE_FAMILY     ? GPU_ONE_FAMILY
+                                                                        : GPU_PORTABLE,
+                         .sm = (int)header->sm};
+    if (image->ptx)
+        image->cuda = cbr_cuda_of_ptx(header->isa_major, header->isa_minor);
+    cbr_list_add(arena, &module->images, image);
+}
+
+static gpu_module read_module(const cbr_elf *elf, file_range rest, size_t *headers)
+{
+    gpu_module module = {0};
+    bool empty = true;
+    image_header header;
+    while (rest.size >= sizeof header) {
+        uint64_t offset = rest.offset;
+        if (++*headers >= MAX_HEADERS)
+            return (gpu_module){.unread = too_many};
+        if (!cbr_elf_read_at(elf, offset, &header, sizeof header) || header.sm > MAX_SM ||
+            !step_over(&rest, header.header_size, header.size))
+            return (gpu_module){.unread = damaged};
+        if (header.kind == KIND_PTX || header.kind == KIND_MACHINE_CODE) {
+            empty = empty && is_empty(elf, &header, offset);
+            add_image(elf->arena, &header, &module);
+        } else if (header.kind != KIND_OLD_MACHINE_CODE && header.kind != KIND_LINK_TIME_IR) {
+            module.unread = unknown_format;
+        }
+    }
+    return empty ? (gpu_module){.unread = module.unread} : module;
+}
+
+static void add_module(cbr_arena *arena, cbr_list *modules, gpu_module module)
+{
+    if (!module.images.count && !module.unread)
+        return;
+    gpu_module *kept = NEW(arena, gpu_module);
+    *kept = module;
+    cbr_list_add(arena, modules, kept);
+}
+
+/* Returns why it stopped before the end, or NULL. */
+static const char *read_modules(const cbr_elf *elf, file_range rest, cbr_list *modules)
+{
+    module_header header;
+    for (size_t headers = 0; rest.size >= sizeof header;) {
+        if (++headers >= MAX_HEADERS)
+            return too_many;
+        if (!cbr_elf_read_at(elf, rest.offset, &header, sizeof header))
+            return damaged;
+        file_range images = {rest.offset + header.header_size, header.size};
+        if (header.magic == 0 && step_over(&rest, ALIGNMENT, 0))
+            continue;
+        if (header.magic == module_magic && header.version != KNOWN_VERSION)
+            return unknown_format;
+        if (header.magic != module_magic || !step_over(&rest, header.header_size, header.size))
+            return damaged;
+        add_module(elf->arena, modules, read_module(elf, images, &headers));
+    }
+    return NULL;
 }
 
 cbr_list gpu_code_in(const cbr_elf *elf)
 {
     cbr_list modules = {0};
-    file_range rest = find_section(elf, ".nv_fatbin");
-    module_header header;
-    for (size_t headers = 0; rest.size >= sizeof header && ++headers < MAX_HEADERS &&
-                             cbr_elf_read_at(elf, rest.offset, &header, sizeof header);) {
-        file_range images = {rest.offset + header.header_size, header.size};
-        if (header.magic == 0 && step_over(&rest, ALIGNMENT, 0))
-            continue;
-        if (header.magic != module_magic || !step_over(&rest, header.header_size, header.size))
-            break;
-        gpu_module *module = NEW(elf->arena, gpu_module);
-        read_images(elf, images, module, &headers);
-        if (module->images.count)
-            cbr_list_add(elf->arena, &modules, module);
-    }
+    const char *unread = read_modules(elf, find_section(elf, ".nv_fatbin"), &modules);
+    add_module(elf->arena, &modules, (gpu_module){.unread = unread});
     return modules;
 }
 
+const char *gpu_code_unread(const cbr_list *modules)
+{
+    CBR_FOR_EACH (const gpu_module, module, *modules)
+        if (module->unread)
+            return module->unread;
+    return NULL;
+}
+
+int gpu_code_release(const cbr_list *modules)
+{
+    int newest = 0;
+    CBR_FOR_EACH (const gpu_module, module, *modules)
+        CBR_FOR_EACH (const gpu_image, image, module->images)
+            newest = image->cuda > newest ? image->cuda : newest;
+    return newest;
+}
+
+/* Machine code runs on the later GPUs of its family, and PTX on all later GPUs. */
 static gpu_fit image_fit(const gpu_image *image, int sm, int driver_version)
 {
-    if (image->sm > sm || (image->exact && image->sm != sm))
+    bool keeps_to_family = !image->ptx || image->scope == GPU_ONE_FAMILY;
+    if (image->sm > sm || (image->scope == GPU_ONE_ARCHITECTURE && image->sm != sm) ||
+        (keeps_to_family && image->sm / 10 != sm / 10))
         return GPU_NO_CODE;
     if (!image->ptx)
-        return image->sm / 10 == sm / 10 ? GPU_NATIVE : GPU_NO_CODE;
+        return GPU_NATIVE;
     return driver_version && image->cuda > driver_version ? GPU_PTX_TOO_NEW : GPU_NEEDS_JIT;
+}
+
+static gpu_fit module_fit(const gpu_module *module, int sm, int driver_version)
+{
+    gpu_fit best = GPU_NO_CODE;
+    CBR_FOR_EACH (const gpu_image, image, module->images) {
+        gpu_fit fit = image_fit(image, sm, driver_version);
+        best = fit > best ? fit : best;
+    }
+    return best;
+}
+
+gpu_fit gpu_code_best_fit(const cbr_list *modules, int sm, int driver_version)
+{
+    gpu_fit best = GPU_NO_CODE;
+    for (size_t i = 0; i < modules->count && best != GPU_NATIVE; i++) {
+        gpu_fit fit = module_fit(modules->items[i], sm, driver_version);
+        best = fit > best ? fit : best;
+    }
+    return best;
 }
 
 gpu_fit gpu_code_fit(const cbr_list *modules, int sm, int driver_version)
 {
     size_t counts[GPU_NATIVE + 1] = {0};
-    CBR_FOR_EACH (const gpu_module, module, *modules) {
-        gpu_fit best = GPU_NO_CODE;
-        CBR_FOR_EACH (const gpu_image, image, module->images) {
-            gpu_fit fit = image_fit(image, sm, driver_version);
-            best = fit > best ? fit : best;
-        }
-        counts[best]++;
-    }
+    CBR_FOR_EACH (const gpu_module, module, *modules)
+        counts[module_fit(module, sm, driver_version)]++;
     gpu_fit median = GPU_NATIVE;
     for (size_t as_good = counts[median]; 2 * as_good < modules->count; as_good += counts[median])
         median--;
     return median;
 }
 
+static bool is_listed(const cbr_list *images, const gpu_image *image)
+{
+    CBR_FOR_EACH (const gpu_image, other, *images)
+        if (other->ptx == image->ptx && other->sm == image->sm && other->scope == image->scope &&
+            other->cuda == image->cuda)
+            return true;
+    return false;
+}
+
+static const char *image_text(cbr_arena *arena, const gpu_image *image)
+{
+    const char suffix[] = {(char)image->scope, '\0'};
+    return image->ptx ? cbr_format(arena, "PTX for sm_%d%s (CUDA %s)", image->sm, suffix,
+                                   cbr_cuda_text(arena, image->cuda))
+                      : cbr_format(arena, "sm_%d%s", image->sm, suffix);
+}
+
 const char *gpu_code_text(cbr_arena *arena, const cbr_list *modules)
 {
+    cbr_list images = {0};
+    CBR_FOR_EACH (const gpu_module, module, *modules)
+        CBR_FOR_EACH (const gpu_image, image, module->images)
+            if (images.count < MAX_LISTED && !is_listed(&images, image))
+                cbr_list_add(arena, &images, image);
     cbr_list names = {0};
-    for (int ptx = 0; ptx <= 1; ptx++) {
-        CBR_FOR_EACH (const gpu_module, module, *modules) {
-            CBR_FOR_EACH (const gpu_image, image, module->images) {
-                if (image->ptx != ptx || names.count == MAX_LISTED)
-                    continue;
-                const char *name = cbr_format(arena, "sm_%d%s", image->sm, image->exact ? "a" : "");
-                if (ptx)
-                    name = cbr_format(arena, "PTX for %s (CUDA %d.%d)", name, image->cuda / 1000,
-                                      image->cuda % 1000 / 10);
-                if (!cbr_list_has(&names, name))
-                    cbr_list_add(arena, &names, name);
-            }
-        }
-    }
+    for (int ptx = 0; ptx <= 1; ptx++)
+        CBR_FOR_EACH (const gpu_image, image, images)
+            if (image->ptx == ptx)
+                cbr_list_add(arena, &names, image_text(arena, image));
     return cbr_join(arena, &names, ", ");
 }

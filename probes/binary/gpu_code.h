@@ -4,9 +4,12 @@
 
 #include "loader/internal.h"
 
+/* The GPUs that an image is kept to, beyond the usual rules. The values are nvcc's suffixes. */
+typedef enum gpu_scope { GPU_PORTABLE, GPU_ONE_FAMILY = 'f', GPU_ONE_ARCHITECTURE = 'a' } gpu_scope;
+
 typedef struct gpu_image {
-    bool ptx;   /* else machine code */
-    bool exact; /* built for one GPU alone, as sm_90a is */
+    bool ptx; /* else machine code */
+    gpu_scope scope;
     int sm;
     int cuda; /* for PTX, the oldest CUDA whose driver can compile it: 1000 * major + 10 * minor */
 } gpu_image;
@@ -14,15 +17,26 @@ typedef struct gpu_image {
 /* One compiled source file, in each of its forms. */
 typedef struct gpu_module {
     cbr_list images;
+    const char *unread; /* why it could not be read in full, as "is damaged"; else NULL */
 } gpu_module;
 
-/* A list of gpu_module. It ends early at any damage. `elf` must be open. */
+/* A list of gpu_module, without those that hold no function. `elf` must be open. */
 cbr_list gpu_code_in(const cbr_elf *elf);
+
+/* Why some of the code could not be read, or NULL. */
+const char *gpu_code_unread(const cbr_list *modules);
+
+/* The release that wrote the newest PTX, or 0. */
+int gpu_code_release(const cbr_list *modules);
 
 typedef enum gpu_fit { GPU_NO_CODE, GPU_PTX_TOO_NEW, GPU_NEEDS_JIT, GPU_NATIVE } gpu_fit;
 
 /* How well most of the modules fit. Not all must: a library may hold a few for special GPUs. */
 gpu_fit gpu_code_fit(const cbr_list *modules, int sm, int driver_version);
+
+/* How well the best of them fits. NVIDIA's libraries keep modules apart for each GPU, so that most
+ * are for others. */
+gpu_fit gpu_code_best_fit(const cbr_list *modules, int sm, int driver_version);
 
 /* A list of GPU code in words, such as "sm_70, sm_80, PTX for sm_80 (CUDA 12.4)". */
 const char *gpu_code_text(cbr_arena *arena, const cbr_list *modules);

@@ -23,6 +23,9 @@ add_library(probes_check STATIC
   trial/judge_intruders.c
   trial/judge_libraries.c
   trial/judge_stack.c
+  trial/judge_nvidia_code.c
+  trial/judge_nvrtc.c
+  trial/judge_release.c
   trial/judge_stand_ins.c
   trial/judge_stubs.c
   trial/parts.c

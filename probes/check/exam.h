@@ -105,11 +105,14 @@ cbr_library_id owner_of(const char *name);
 /* True for a soname that the catalog does not have, such as cuTENSOR's or CUDA 10's. */
 bool is_outside_catalog(const char *soname);
 
-/* majors.c has these two. The first is the CUDA major of a linked trial; 0 if nothing tells. */
+/* majors.c has these three. The first is the CUDA major of a linked trial; 0 if nothing tells. */
 int major_of_uses(const trial *tried);
 
 /* The CUDA major that a subject needs this soname from; 0 if nothing tells. */
 int major_for(const subject *item, const char *soname);
+
+/* The release of a cudart that is linked into an object, or 0. */
+int static_runtime_of(const loaded *object);
 
 /* An object's path, or its target if it is one of a planned folder's links. */
 const char *shown_path(const loaded *object);

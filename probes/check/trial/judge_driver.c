@@ -9,7 +9,7 @@ static bool is_worth_starting(const exam *state, const trial *tried)
 {
     binary *driver = tried->driver->file;
     return state->inquiry == ASK_EVERYTHING || driver_is_in_doubt(state, driver) ||
-           has_error(tried) || is_in_use(tried, CBR_BIT(CBR_NVRTC)) ||
+           has_error(tried) || depends_on_gpus(tried) ||
            may_have_newer_driver(state, driver, tried->driver_version);
 }
 

@@ -27,7 +27,7 @@ static void note_linked_uses(const subject *item, trial *tried)
                               .user = object,
                               .object = map_get(&tried->process.by_name, name)});
         }
-        tried->uses_cuda |= binary_gpu_code(object->file)->count > 0;
+        tried->uses_cuda |= binary_gpu_code(object->file)->count > 0 || static_runtime_of(object);
     }
 }
 

@@ -30,10 +30,13 @@ bool is_for_want_of_newer_driver(const problem *found);
 void add_driver_problem(subject *item, trial *tried, cubridge_status code, const char *message,
                         const char *fix);
 
-/* judge_gpu.c has these. The first is false if the subject's CUDA major cannot run here. The second
- * is true if the driver must compile PTX. */
+/* judge_release.c has this. It is false if the subject's CUDA release cannot run here. */
 bool judge_major(subject *item, trial *tried);
+
+/* judge_gpu.c has these. The first is true if the driver must compile PTX. The second is true if
+ * another copy of a library might suit the GPUs better, so that they are worth asking for. */
 bool judge_gpus(subject *item, trial *tried);
+bool depends_on_gpus(const trial *tried);
 
 /* The objects of a trial that are cubridge's stand-ins. */
 cbr_list stand_ins_of(cbr_arena *arena, const trial *tried);

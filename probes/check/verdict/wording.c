@@ -61,7 +61,7 @@ static const char *foreign_fix(const cause *shared)
         {"libcufile.", "cufile"},   {"libnvjpeg.", "nvjpeg"},    {"libnpp", "npp"}};
     cbr_arena *arena = shared->first->exam->arena;
     int major = shared->first->now.cuda_major;
-    bool own_folders = major && !cbr_major_numbered(major)->shares_wheel_folder;
+    bool own_folders = cbr_major_numbered(major) && !cbr_major_numbered(major)->shares_wheel_folder;
     cbr_list lines = {0};
     CBR_FOR_EACH (const char, name, shared->names) {
         const char *line =

@@ -195,7 +195,7 @@ MACHINE_TEST(nvrtc_must_suit_the_driver_and_the_gpu)
     put_package("/usr/lib64", "12.4", NULL);
     put_program(APP, "12.1", "nvrtc", "", "");
     assert_errors(APP, "ptx-too-new");
-    assert_prints("install NVRTC 12.1 or older, upgrade NVIDIA's driver, or compile to a cubin");
+    assert_prints("nvidia-cuda-nvrtc-cu12");
     put_toolkit("12.1");
     assert_errors(APP, "ptx-too-new");
     assert_prints("\"fix\": \"cuprobe run -- ");
