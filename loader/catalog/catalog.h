@@ -73,6 +73,7 @@ typedef struct cbr_major {
     int number;
     bool shares_wheel_folder; /* its wheels all lie in nvidia/cuNN, and are not named -cuNN */
     const char *driver_floor; /* the oldest driver that runs it */
+    const char *first_wheels; /* the first release on PyPI, if that is not its first */
 } cbr_major;
 
 extern const cbr_library cbr_libraries[CBR_LIBRARY_COUNT];

@@ -38,7 +38,8 @@ static const cbr_part cudnn9_parts[] = {
     {"libcudnn_engines_precompiled", false}, {"libcudnn_engines_runtime_compiled", false},
     {"libcudnn_engines_tensor_ir", false}, {"libcudnn_heuristic", false}, {0}};
 
-/* CUDA 13's wheels have no suffix in their names, so their versions are pinned instead. */
+/* CUDA 13's wheels have no suffix in their names, so their versions are pinned instead. apt
+ * takes a version that ends in "*" as a plain prefix, so its patterns end otherwise. */
 const cbr_edition cbr_editions[] = {
     {CBR_CUDART,    11, "11.0", "nvidia-cuda-runtime-cu11",  "cudatoolkit",  "cuda-cudart-@", "cuda-cudart-@", .stand_in = "11.8.0"},
     {CBR_CUDART,    12, "12",   "nvidia-cuda-runtime-cu12",  "cuda-cudart",  "cuda-cudart-@", "cuda-cudart-@", .stand_in = "12.9.0"},
@@ -69,18 +70,18 @@ const cbr_edition cbr_editions[] = {
     {CBR_CUDNN,     11, "9",    "nvidia-cudnn-cu11==9.*",    "cudnn=9",      "libcudnn9-cuda-11", "libcudnn9-cuda-11", cudnn9_parts},
     {CBR_CUDNN,     12, "9",    "nvidia-cudnn-cu12==9.*",    "cudnn=9",      "libcudnn9-cuda-12", "libcudnn9-cuda-12", cudnn9_parts},
     {CBR_CUDNN,     13, "9",    "nvidia-cudnn-cu13==9.*",    "cudnn=9",      "libcudnn9-cuda-13", "libcudnn9-cuda-13", cudnn9_parts},
-    {CBR_CUDNN,     11, "8",    "nvidia-cudnn-cu11==8.*",    "cudnn=8",      "libcudnn8=*+cuda11.*", "libcudnn8-*.cuda11.*", cudnn8_parts},
-    {CBR_CUDNN,     12, "8",    "nvidia-cudnn-cu12==8.*",    "cudnn=8",      "libcudnn8=*+cuda12.*", "libcudnn8-*.cuda12.*", cudnn8_parts},
-    {CBR_NCCL,      11, "2",    "nvidia-nccl-cu11",          "nccl",         "libnccl2=*+cuda11.*",  "libnccl-*+cuda11.*"},
-    {CBR_NCCL,      12, "2",    "nvidia-nccl-cu12",          "nccl",         "libnccl2=*+cuda12.*",  "libnccl-*+cuda12.*"},
-    {CBR_NCCL,      13, "2",    "nvidia-nccl-cu13",          "nccl",         "libnccl2=*+cuda13.*",  "libnccl-*+cuda13.*"},
+    {CBR_CUDNN,     11, "8",    "nvidia-cudnn-cu11==8.*",    "cudnn=8",      "libcudnn8=*+cuda11.[0-9]", "libcudnn8-8.*.cuda11.*", cudnn8_parts},
+    {CBR_CUDNN,     12, "8",    "nvidia-cudnn-cu12==8.*",    "cudnn=8",      "libcudnn8=*+cuda12.[0-9]", "libcudnn8-8.*.cuda12.*", cudnn8_parts},
+    {CBR_NCCL,      11, "2",    "nvidia-nccl-cu11",          "nccl",         "libnccl2=*+cuda11.[0-9]",  "libnccl-2.*+cuda11.*"},
+    {CBR_NCCL,      12, "2",    "nvidia-nccl-cu12",          "nccl",         "libnccl2=*+cuda12.[0-9]",  "libnccl-2.*+cuda12.*"},
+    {CBR_NCCL,      13, "2",    "nvidia-nccl-cu13",          "nccl",         "libnccl2=*+cuda13.[0-9]",  "libnccl-2.*+cuda13.*"},
     {0},
 };
 
 const cbr_major cbr_majors[] = {
     {.number = 13, .driver_floor = "580.65.06", .shares_wheel_folder = true},
     {.number = 12, .driver_floor = "525.60.13"},
-    {.number = 11, .driver_floor = "450.80.02"},
+    {.number = 11, .driver_floor = "450.80.02", .first_wheels = "11.7"},
     {0},
 };
 /* clang-format on */

@@ -38,8 +38,7 @@ static const cause causes[] = {
     {CBR_CU_ALREADY_IN_USE, CUBRIDGE_DEVICE_BUSY, "another process holds the GPU in exclusive mode",
      "choose another GPU, or wait for that process"},
     {CBR_CU_NO_JIT_COMPILER, CUBRIDGE_LIBRARY_MISSING,
-     "the driver cannot open libnvidia-ptxjitcompiler.so.1",
-     "reinstall the driver's libraries, and run ldconfig"},
+     "the driver cannot open libnvidia-ptxjitcompiler.so.1", NULL},
     {CBR_CU_PTX_TOO_NEW, CUBRIDGE_PTX_TOO_NEW, "the PTX is newer than the driver",
      CBR_FIX_OLD_DRIVER ", or use a build with machine code for this GPU"},
     {CBR_CU_OPERATING_SYSTEM, CUBRIDGE_DRIVER_NOT_READY,
@@ -74,10 +73,9 @@ static void look_at_device_nodes(cbr_arena *arena, const cbr_machine *machine, c
                     arena, "join the group that owns it, or ask for a GPU in your job:\nls -l %s",
                     nodes[i])};
         else if (contained)
-            *found =
-                (cause){.status = i ? CUBRIDGE_DRIVER_NOT_READY : CUBRIDGE_NO_DEVICE,
-                        .meaning = cbr_format(arena, "the container has no %s", nodes[i]),
-                        .fix = "start the container with GPU access: docker run --gpus all ..."};
+            *found = (cause){.status = i ? CUBRIDGE_DRIVER_NOT_READY : CUBRIDGE_NO_DEVICE,
+                             .meaning = cbr_format(arena, "the container has no %s", nodes[i]),
+                             .fix = cbr_fix_container(arena, machine)};
         else
             *found = (cause){.status = i ? CUBRIDGE_DRIVER_NOT_READY : CUBRIDGE_NO_DEVICE,
                              .meaning = cbr_format(arena, "%s does not exist", nodes[i]),
@@ -109,14 +107,22 @@ static cause cause_of(cbr_arena *arena, const cbr_machine *machine, int result)
     /* An empty value counts here: it hides every GPU. */
     const char *visible = secure_getenv("CUDA_VISIBLE_DEVICES");
     if (result == CBR_CU_NO_DEVICE && visible)
-        found = (cause){.result = result,
-                        .status = CUBRIDGE_NO_DEVICE,
-                        .meaning = cbr_format(arena, "CUDA_VISIBLE_DEVICES=%s leaves no GPU",
-                                              cbr_shell_word(arena, visible)),
-                        .fix = "ask for a GPU in your job, or:\nunset CUDA_VISIBLE_DEVICES"};
+        found =
+            (cause){.result = result,
+                    .status = CUBRIDGE_NO_DEVICE,
+                    .meaning = cbr_format(arena, "CUDA_VISIBLE_DEVICES=%s leaves no GPU",
+                                          cbr_shell_word(arena, visible)),
+                    .fix = "name a GPU that nvidia-smi -L lists, or:\nunset CUDA_VISIBLE_DEVICES"};
     else if (result == CBR_CU_NO_DEVICE ||
              (found.status == CUBRIDGE_DRIVER_NOT_READY && result != CBR_CU_NO_FABRIC_MANAGER))
         look_at_device_nodes(arena, machine, &found);
+
+    /* A scheduler hides GPUs in each of those ways, and they are not the job's to take back. */
+    bool hidden = found.status == CUBRIDGE_NO_DEVICE || found.status == CUBRIDGE_PERMISSION_DENIED;
+    if (hidden && cbr_fix_job(arena))
+        found.fix = cbr_fix_job(arena);
+    if (result == CBR_CU_NO_JIT_COMPILER)
+        found.fix = cbr_fix_driver_part(arena, machine, "libnvidia-ptxjitcompiler.so.1");
     return found;
 }
 

@@ -36,8 +36,11 @@ static const char *install_fix(cbr_lookup *lookup, cbr_set libraries, int cuda_m
         return unpin;
     if (editions.count == 0)
         return "ask for versions that one CUDA major ships together";
-    return cbr_fix_install(arena, &lookup->machine, &editions, lookup->question.driver_version,
-                           lookup->inventory.candidates);
+    return cbr_fix_install(arena, &(cbr_order){.machine = &lookup->machine,
+                                               .editions = editions,
+                                               .driver_version = lookup->question.driver_version,
+                                               .gpus = lookup->question.gpus,
+                                               .candidates = lookup->inventory.candidates});
 }
 
 static const char *driver_fix(cbr_lookup *lookup, const cbr_candidate *driver, cubridge_status code)

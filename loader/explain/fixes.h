@@ -3,19 +3,36 @@
 #ifndef LOADER_EXPLAIN_FIXES_H
 #define LOADER_EXPLAIN_FIXES_H
 
-#include "loader/catalog/releases.h"
 #include "loader/explain/installers.h"
+#include "loader/explain/order.h"
 
 #include <cubridge/status.h>
 
-/* The command that installs a list of editions, all of one CUDA major. `driver_version`, if not 0,
- * keeps a system package from being newer than the driver. `candidates`, by library, are what is
- * installed now: the command leaves them alone. */
-const char *cbr_fix_install(cbr_arena *arena, const cbr_machine *machine, const cbr_list *editions,
-                            int driver_version, const cbr_list *candidates);
+/* fix_install.c gives the command that installs an order, and says whether that is into a folder
+ * apart. The whole fix first offers a cluster's modules. */
+const char *cbr_install_command(cbr_arena *arena, const cbr_order *order, bool *apart);
+const char *cbr_fix_install(cbr_arena *arena, const cbr_order *order);
 
-/* The same as wheels in a folder of their own, which the loader searches. */
-const char *cbr_fix_install_apart(cbr_arena *arena, const cbr_list *editions);
+/* fix_modules.c gives the commands that load modules with all of these sonames, or NULL. Those that
+ * are among the order's editions must suit it. `on_path` says whether ld.so will then find them. */
+const char *cbr_fix_modules(cbr_arena *arena, const cbr_order *order, const cbr_list *sonames,
+                            bool *on_path);
+
+/* fix_access.c has these, for a GPU or a driver that is out of reach. */
+const char *cbr_fix_no_driver(cbr_arena *arena, const cbr_machine *machine);
+const char *cbr_fix_container(cbr_arena *arena, const cbr_machine *machine);
+
+/* NULL unless this is a scheduler's job that shows no sign of having been given a GPU. */
+const char *cbr_fix_job(cbr_arena *arena);
+
+/* For a missing library of the driver other than libcuda: what it is, and how to get it. */
+const char *cbr_driver_part_purpose(const char *soname);
+const char *cbr_fix_driver_part(cbr_arena *arena, const cbr_machine *machine, const char *soname);
+
+/* NULL unless this is a container that lacks the capability for such a library. */
+const char *cbr_fix_capability(cbr_arena *arena, const cbr_machine *machine, const char *soname);
+
+/* fixes.c has the rest. */
 
 /* The fix for a file that cannot be used: a stub, damaged, misnamed, foreign or unreadable. */
 const char *cbr_fix_file(cbr_arena *arena, cubridge_status flaw, const char *path);
@@ -34,7 +51,6 @@ const char *cbr_fix_drawback(cbr_arena *arena, cubridge_status drawback, int dri
  * one fits. */
 const char *cbr_fix_upgrade_driver(cbr_arena *arena, const cbr_list *drivers, int cuda_major);
 
-const char *cbr_fix_no_driver(cbr_arena *arena, const cbr_machine *machine);
 const char *cbr_fix_driver_mismatch(cbr_arena *arena, const cbr_machine *machine);
 
 /* The command that puts a folder first on LD_LIBRARY_PATH. */

@@ -38,7 +38,7 @@ cbr_package_system cbr_package_system_of(cbr_arena *arena, const cbr_machine *ma
 }
 
 /* Containers are run as root, and have no sudo. */
-const char *cbr_as_root(cbr_arena *arena, const cbr_machine *machine)
+static const char *as_root(cbr_arena *arena, const cbr_machine *machine)
 {
     bool contained = cbr_machine_container(arena, machine) == CBR_DOCKER;
     return contained && !cbr_system_has(arena, machine, "/usr/bin/sudo") ? "" : "sudo ";
@@ -46,7 +46,7 @@ const char *cbr_as_root(cbr_arena *arena, const cbr_machine *machine)
 
 const char *cbr_system_install_command(cbr_arena *arena, const cbr_machine *machine)
 {
-    const char *root = cbr_as_root(arena, machine);
+    const char *root = as_root(arena, machine);
     if (cbr_package_system_of(arena, machine) == CBR_DNF)
         return cbr_format(arena, "%sdnf install", root);
     /* Images are built without apt's lists, and then it knows no package. */
@@ -88,7 +88,7 @@ static bool shell_has(cbr_arena *arena, const char *command)
 static const char *conda_program(cbr_arena *arena, const char *environment)
 {
     static const char *const programs[] = {"conda", "micromamba", "mamba"};
-    const char *history = lines_of(arena, environment, "conda-meta/history");
+    const char *history = environment ? lines_of(arena, environment, "conda-meta/history") : "";
     const char *line = strstr(history, "\n# cmd: ");
     const char *first = line ? line + strlen("\n# cmd: ") : "";
     const char *maker = cbr_base_name(cbr_copy_part(arena, first, strcspn(first, " \n")));
@@ -104,11 +104,12 @@ static const char *conda_program(cbr_arena *arena, const char *environment)
 
 const char *cbr_conda_command(cbr_arena *arena, const char *environment, const char *verb)
 {
-    const char *program = conda_program(arena, environment);
     const char *active = cbr_getenv("CONDA_PREFIX");
+    const char *program = conda_program(arena, environment ? environment : active);
     if (cbr_equal(verb, "uninstall"))
         verb = "remove";
-    if (active && cbr_equal(cbr_real_path(arena, active), cbr_real_path(arena, environment)))
+    if (!environment ||
+        (active && cbr_equal(cbr_real_path(arena, active), cbr_real_path(arena, environment))))
         return cbr_format(arena, "%s %s", program, verb);
     return cbr_format(arena, "%s %s -p %s", program, verb, cbr_shell_word(arena, environment));
 }
@@ -199,4 +200,20 @@ const char *cbr_pip_apart_command(cbr_arena *arena, const char *name)
                       has_python ? environment_pip(arena, active, "install")
                                  : shell_pip(arena, "install", true),
                       cbr_shell_word(arena, name));
+}
+
+const char *cbr_debian_name(cbr_arena *arena, const char *soname)
+{
+    const char *suffix = strstr(soname, ".so.");
+    if (!suffix || suffix == soname)
+        return NULL;
+    size_t length = (size_t)(suffix - soname);
+    char *stem = cbr_alloc(arena, length + 1, 1);
+    for (size_t i = 0; stem && i < length; i++) {
+        bool capital = soname[i] >= 'A' && soname[i] <= 'Z';
+        stem[i] = (char)(soname[i] == '_' ? '-' : capital ? soname[i] - 'A' + 'a' : soname[i]);
+    }
+    bool ends_in_digit = suffix[-1] >= '0' && suffix[-1] <= '9';
+    return cbr_format(arena, "%s%s%s", stem ? stem : "", ends_in_digit ? "-" : "",
+                      suffix + strlen(".so."));
 }

@@ -18,7 +18,7 @@ const char *cbr_pip_command(cbr_arena *arena, const char *environment, const cha
 /* The same, to install into a folder of this name that the loader searches. */
 const char *cbr_pip_apart_command(cbr_arena *arena, const char *name);
 
-/* A command of conda, mamba or micromamba, whichever is in use. */
+/* A command of conda, mamba or micromamba, whichever is in use. `environment` may be NULL. */
 const char *cbr_conda_command(cbr_arena *arena, const char *environment, const char *verb);
 
 typedef enum cbr_package_system { CBR_OTHER_SYSTEM, CBR_APT, CBR_DNF } cbr_package_system;
@@ -27,7 +27,8 @@ cbr_package_system cbr_package_system_of(cbr_arena *arena, const cbr_machine *ma
 /* The install command of apt or dnf. */
 const char *cbr_system_install_command(cbr_arena *arena, const cbr_machine *machine);
 
-/* What goes before a command that needs root: "sudo ", or nothing. */
-const char *cbr_as_root(cbr_arena *arena, const cbr_machine *machine);
+/* The name that Debian's policy gives a soname's package, such as libgl1. NULL if the soname has
+ * no version. */
+const char *cbr_debian_name(cbr_arena *arena, const char *soname);
 
 #endif

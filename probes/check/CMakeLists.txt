@@ -31,6 +31,12 @@ add_library(probes_check STATIC
   trial/parts.c
   trial/trial.c
   verdict/ldso_wording.c
+  verdict/cause.c
+  verdict/fix.c
+  verdict/fix_foreign.c
+  verdict/fix_old_cuda.c
+  verdict/fix_packages.c
+  verdict/fix_spack.c
   verdict/metadata.c
   verdict/outcome.c
   verdict/shim_verdict.c

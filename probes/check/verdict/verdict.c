@@ -68,10 +68,9 @@ static void blame_something_else(subject *item, problem *found)
         found->message = cbr_format(arena, "%s%s", error.message, stubs_remark(item));
         found->fix = error.fix;
     } else if (found->library == CBR_DRIVER) {
-        found->message =
-            cbr_format(arena, "the driver cannot open %s, so it cannot compile PTX\ndriver %s",
-                       name, found->path);
-        found->fix = "reinstall the driver's libraries, then:\nsudo ldconfig";
+        found->message = cbr_format(arena, "the driver lacks %s, %s\nfor    %s", name,
+                                    cbr_driver_part_purpose(name), found->path);
+        found->fix = cbr_fix_driver_part(arena, state->survey.machine, name);
     } else {
         return;
     }
@@ -98,8 +97,9 @@ static const char *other_major(cbr_arena *arena, const cbr_candidate *other, con
 
 static void add_edition(subject *item, cause *shared, cbr_library_id library, const char *name)
 {
-    const cbr_edition *wanted =
-        is_outside_catalog(name) ? NULL : edition_wanted(item, major_for(item, name), library);
+    const cbr_edition *wanted = is_outside_catalog(name) || shared->old_release
+                                    ? NULL
+                                    : edition_wanted(item, major_for(item, name), library);
     if (wanted)
         cbr_list_add(item->exam->arena, &shared->editions, wanted);
 }
@@ -123,12 +123,21 @@ static void add_other_copies(subject *item, cause *shared, cbr_library_id librar
     }
 }
 
+/* An old toolkit shares some sonames with a later one, but its libraries are only had together. */
+static bool lacks_old_release(const subject *item, const problem *found)
+{
+    return found->absent && found->library != CBR_DRIVER && is_nvidia_library(found->absent) &&
+           old_release_of(item);
+}
+
 /* Problems that have one key are reported as one. */
 static const char *key_of(subject *item, const problem *found)
 {
     cbr_arena *arena = item->exam->arena;
     const char *place = found->path;
-    if (found->absent)
+    if (lacks_old_release(item, found))
+        place = cbr_format(arena, "old %d %d", old_release_of(item), found->severity);
+    else if (found->absent)
         place = cbr_format(arena, "absent %d %d",
                            found->library < CBR_DRIVER ? major_for(item, found->absent)
                                                        : -(int)found->library,
@@ -169,6 +178,7 @@ static void add_to_causes(cbr_list *causes, subject *item, problem found)
     if (found.absent && *found.message &&
         !(found.code == CUBRIDGE_WRONG_ARCHITECTURE && (spare || found.library == CBR_DRIVER)))
         found.absent = NULL;
+    const char *stated_fix = found.absent && !*found.message ? found.fix : NULL;
     if (found.absent) {
         found.code = spare ? CUBRIDGE_NOT_ON_PATH : CUBRIDGE_LIBRARY_MISSING;
         found.fix = NULL;
@@ -178,6 +188,10 @@ static void add_to_causes(cbr_list *causes, subject *item, problem found)
 
     cause *shared = cause_for(state, causes, item, &found, key_of(item, &found));
     cbr_list_add_once(arena, &shared->subjects, cbr_base_name(item->path));
+    if (found.absent && !shared->stated_fix)
+        shared->stated_fix = stated_fix;
+    if (lacks_old_release(item, &found))
+        shared->old_release = old_release_of(item);
     shared->repairable &= item->repairable;
     shared->shim_repairs &= item->shim_repairs;
     if (found.absent)
@@ -197,12 +211,15 @@ static void add_to_causes(cbr_list *causes, subject *item, problem found)
     }
 }
 
-/* The order in which a user meets them: ld.so's faults, then the driver's, then the GPU's. */
+/* The order in which a user meets them: ld.so's faults, then the driver's, then the GPU's. But
+ * libraries that could not run here anyway are not the root cause. */
 static int stage_of(const cause *shared)
 {
     cubridge_status code = shared->is.code;
     if (code == CUBRIDGE_GPU_UNSUPPORTED || code == CUBRIDGE_PTX_TOO_NEW)
         return 4;
+    if (obstacle_to(shared).code)
+        return 5;
     if (shared->is.library == CBR_DRIVER)
         return 3;
     if (code == CUBRIDGE_NOT_ON_PATH)
@@ -240,7 +257,7 @@ static void report_libraries(const subject *item)
 
 void report_verdict(exam *state)
 {
-    enum { STAGES = 5 };
+    enum { STAGES = 6 };
     cbr_list causes = {0};
     CBR_FOR_EACH (subject, item, state->subjects) {
         if (item->set_aside)
