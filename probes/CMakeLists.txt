@@ -24,3 +24,4 @@ cubridge_may_include(probes
 target_link_libraries(probes PUBLIC cubridge_static)
 
 add_subdirectory(check)
+add_subdirectory(trace)

@@ -10,6 +10,7 @@ add_library(probes_check STATIC
   repair/shim_cudnn.c
   repair/shim_plan.c
   subjects/command_line.c
+  subjects/lone_subject.c
   subjects/subjects.c
   surroundings/installed.c
   surroundings/python_host.c
@@ -17,6 +18,7 @@ add_library(probes_check STATIC
   surroundings/spare_driver.c
   surroundings/spares.c
   trial/ask.c
+  trial/given_names.c
   trial/judge_driver.c
   trial/judge_exec.c
   trial/judge_gpu.c

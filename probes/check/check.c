@@ -97,6 +97,14 @@ cbr_list exam_diagnose(exam *state)
     return verdicts;
 }
 
+cbr_list exam_conclude(exam *state)
+{
+    find_repairable(state);
+    cbr_list verdicts = weigh_shim(state);
+    report_verdict(state);
+    return verdicts;
+}
+
 /* True if the links would give a subject that works now another major's library, or a stand-in. */
 static bool harms(const subject *item, const trial *after)
 {

@@ -16,6 +16,9 @@ bool exam_begin(exam *state, const probe *asker, inquiry how);
 /* Reports what stops the subjects, and what would repair that. Returns a list of shim_verdict. */
 cbr_list exam_diagnose(exam *state);
 
+/* The same, for subjects that have had their trials already. */
+cbr_list exam_conclude(exam *state);
+
 /* Makes one plan for all subjects, and reports what stays broken with it. False if the plan would
  * help one subject at another's cost. */
 bool exam_plan_repair(exam *state, repair *plan);

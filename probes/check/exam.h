@@ -59,6 +59,13 @@ typedef struct repair {
     int newer_major; /* that its stand-ins forward to; 0 until that is settled */
 } repair;
 
+/* Where a run has been watched, these take the place of a trial's predictions. */
+struct subject;
+typedef struct witness {
+    loaded *(*link)(struct subject *item, const repair *plan, trial *out);
+    void (*judge)(struct subject *item, trial *tried);
+} witness;
+
 typedef struct subject {
     struct exam *exam;
     const char *path;
@@ -66,6 +73,7 @@ typedef struct subject {
     const char *operand; /* what the user named: this file, or a folder above it */
     const char *site;    /* its site-packages, or NULL */
     const char *group;   /* its Python package, or else the operand */
+    witness *witness;    /* or NULL */
     trial now;
     string_map wants;  /* what spares must offer, by major; made on first use */
     bool set_aside;    /* an optional back end, or a launcher */
@@ -94,6 +102,8 @@ typedef struct exam {
     string_map sites, owners, requirements;
     string_map stubs, mentions, wheel_folders; /* likewise */
     bool has_spares;
+    cbr_list opens;            /* names that the subjects are known to open */
+    const char *run_arguments; /* for cuprobe run, if the whole command is known; or NULL */
 } exam;
 
 bool is_nvidia_library(const char *name);

@@ -3,8 +3,6 @@
 #include "loader/base/text.h"
 #include "probes/check/check.h"
 
-#include <stdio.h>
-
 const char *json_array_member(cbr_arena *arena, const char *key, const cbr_list *values)
 {
     return cbr_format(arena, "\"%s\": [%s%s]", key, values->count ? "\n  " : "",
@@ -36,7 +34,8 @@ static const char *library_object(cbr_arena *arena, const cubridge_candidate *it
         cbr_json_string(arena, item->reason));
 }
 
-void json_print_report(cbr_arena *arena, const cubridge_report *report, const cbr_list *members)
+void json_write_report(cbr_arena *arena, FILE *stream, const cubridge_report *report,
+                       const cbr_list *members)
 {
     cbr_list diagnostics = {0};
     cbr_list libraries = {0};
@@ -49,11 +48,17 @@ void json_print_report(cbr_arena *arena, const cubridge_report *report, const cb
     for (size_t i = 0; (candidate = cubridge_report_candidate(report, i)); i++)
         cbr_list_add(arena, &libraries, library_object(arena, candidate));
 
-    printf("{\"schema\": 1,\n %s,\n %s", json_array_member(arena, "diagnostics", &diagnostics),
-           json_array_member(arena, "libraries", &libraries));
+    fprintf(stream, "{\"schema\": 1,\n %s,\n %s",
+            json_array_member(arena, "diagnostics", &diagnostics),
+            json_array_member(arena, "libraries", &libraries));
     if (members && members->count)
-        printf(",\n %s", cbr_join(arena, members, ",\n "));
-    puts("}");
+        fprintf(stream, ",\n %s", cbr_join(arena, members, ",\n "));
+    fputs("}\n", stream);
+}
+
+void json_print_report(cbr_arena *arena, const cubridge_report *report, const cbr_list *members)
+{
+    json_write_report(arena, stdout, report, members);
 }
 
 static const char *json_strings(cbr_arena *arena, const cbr_list *texts)

@@ -46,28 +46,79 @@ static void prepend(cbr_arena *arena, const char *variable, const char *value)
         setenv(variable, old ? cbr_format(arena, "%s:%s", value, old) : value, 1);
 }
 
+int refuse_command(const char *name, int error)
+{
+    cli_error("%s cannot be run: %s", name, strerror(error));
+    return error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
+}
+
 static int execute(cbr_arena *arena, const cbr_list *words)
 {
     char **arguments = must_allocate(arena, (words->count + 1) * sizeof *arguments);
     memcpy(arguments, words->items, words->count * sizeof *arguments);
     fflush(NULL);
     execvp(arguments[0], arguments);
-    int error = errno;
-    cli_error("%s cannot be run: %s", arguments[0], strerror(error));
-    return error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
+    return refuse_command(arguments[0], errno);
+}
+
+/* With --opens, a Python stands for itself, and not for all the packages of its environment. */
+static bool add_openers(session *run, exam *state, const cbr_list *operands)
+{
+    cbr_arena *arena = run->arena;
+    cbr_list others = {0};
+    state->opens = cli_values(run->call, "opens");
+    CBR_FOR_EACH (const char, operand, *operands) {
+        const char *path = find_command_path(arena, operand);
+        if (state->opens.count && path && is_python(path) &&
+            binary_at(&state->ldso.files, path)->status == CUBRIDGE_OK) {
+            const char *folder = cbr_real_path(arena, cbr_folder_of(arena, path));
+            cbr_list_add(arena, &state->subjects,
+                         lone_subject(state, cbr_path(arena, folder, cbr_base_name(path))));
+        } else {
+            cbr_list_add(arena, &others, operand);
+        }
+    }
+    return add_operands(state, &others);
+}
+
+static void set_library_path(const char *list)
+{
+    if (list)
+        setenv("LD_LIBRARY_PATH", list, 1);
+    else
+        unsetenv("LD_LIBRARY_PATH");
+}
+
+/* A command that sets its own library path would drop the links, or put its own folders first. */
+static bool plan_for_own_path(exam *state, repair *plan, const char *its_path)
+{
+    const char *given = getenv("LD_LIBRARY_PATH");
+    const char *ours = given ? cbr_copy(state->arena, given) : NULL;
+    set_library_path(its_path);
+    bool planned = exam_plan_repair(state, plan);
+    set_library_path(ours);
+    CBR_FOR_EACH (const char, name, plan->names)
+        if (!cbr_list_has(&plan->on_demand, name))
+            cbr_list_add_once(state->arena, &plan->preloads, name);
+    return planned;
 }
 
 static int run_repaired(session *run)
 {
     exam state;
     repair plan = {.may_stand_in = cli_given(run->call, "shim")};
-    bool go = exam_begin(&state, &run->probe, ASK_IF_IN_DOUBT);
+    bool go = exam_begin(&state, &run->probe,
+                         cli_given(run->call, "no-gpu") ? ASK_NO_DRIVER : ASK_IF_IN_DOUBT);
+    const char *its_path = cli_value(run->call, "library-path");
     cbr_list named = cli_values(run->call, "for");
-    bool known = add_operands(&state, &named);
+    if (named.count == 0 && cli_given(run->call, "opens"))
+        cbr_list_add(run->arena, &named, run->call->operands.items[0]);
+    bool known = add_openers(run, &state, &named);
     if (named.count == 0)
         exam_add_command(&state, &run->call->operands);
-    go = go && known && exam_plan_repair(&state, &plan);
-    if (go && named.count == 0 && !exam_found_cuda(&state))
+    go = go && known &&
+         (its_path ? plan_for_own_path(&state, &plan, its_path) : exam_plan_repair(&state, &plan));
+    if (go && named.count == 0 && state.inquiry != ASK_NO_DRIVER && !exam_found_cuda(&state))
         plan_driver_alone(&state, &plan);
     const char *folder = go && plan.names.count ? write_links(run->arena, &plan, NULL) : "";
     /* The program may not need what stays broken, so it is run all the same. */
@@ -120,7 +171,7 @@ static int print_environment(session *run)
     bool go =
         exam_begin(&state, &run->probe,
                    lasting || cli_given(run->call, "no-gpu") ? ASK_NO_DRIVER : ASK_IF_IN_DOUBT);
-    bool known = add_operands(&state, &run->call->operands);
+    bool known = add_openers(run, &state, &run->call->operands);
     if (!go || !known || !exam_plan_repair(&state, &plan))
         plan = (repair){0};
 
@@ -148,10 +199,17 @@ static int run_env(cli_call *call)
     return with_session(call, print_environment);
 }
 
+/* clang-format off */
+#define OPENS_OPTION {"opens", "SONAME", "it also opens this library at run time, as cuprobe trace has seen; may be repeated"}
+/* clang-format on */
+
 static const cli_option run_options[] = {
     {"for", "PATH",
      "repair for this library, package or folder, and not for the command; may be repeated"},
+    OPENS_OPTION,
+    {"library-path", "LIST", "the command sets LD_LIBRARY_PATH to this, so preload the repair"},
     SHIM_OPTION,
+    NO_GPU_OPTION,
     TIMEOUT_OPTION,
     {0}};
 
@@ -165,6 +223,7 @@ const cli_command run_command = {.name = "run",
 
 static const cli_option env_options[] = {
     {"dir", "DIR", "write the links here for good, as for an image, and leave the driver out"},
+    OPENS_OPTION,
     SHIM_OPTION,
     NO_GPU_OPTION,
     TIMEOUT_OPTION,

@@ -7,8 +7,8 @@
 
 #include <cubridge/cubridge.h>
 
-extern const cli_command doctor_command, check_command, run_command, env_command, find_command,
-    selftest_command;
+extern const cli_command doctor_command, check_command, tracing_command, run_command, env_command,
+    find_command, selftest_command;
 
 /* Rows for the commands' tables of options. */
 /* clang-format off */
@@ -34,6 +34,9 @@ int with_session(cli_call *call, int (*body)(session *));
 
 /* CLI_FAILED if the report has an error. */
 int exit_status(const session *run);
+
+/* run.c says why a command cannot be started, and returns the status that a shell would. */
+int refuse_command(const char *name, int error);
 
 /* Gives the exam its subjects. Says why and returns false if an operand names nothing. */
 bool add_operands(exam *state, const cbr_list *operands);

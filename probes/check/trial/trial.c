@@ -173,10 +173,14 @@ void trial_link(subject *item, const repair *plan, trial *out)
                                .host = item}};
     if (item->file->status != CUBRIDGE_OK)
         return;
-    out->root = ldso_start(&out->process, item->file, item->path, python_of(item));
+    out->root = item->witness ? item->witness->link(item, plan, out)
+                              : ldso_start(&out->process, item->file, item->path, python_of(item));
     note_linked_uses(item, out);
-    open_named_libraries(item, out);
-    open_parts(item, out);
+    if (!item->witness) {
+        open_given_names(item, out);
+        open_named_libraries(item, out);
+        open_parts(item, out);
+    }
     out->cuda_major = major_of_uses(out);
 }
 
@@ -204,6 +208,10 @@ void trial_judge(subject *item, trial *tried)
 {
     if (!tried->root) {
         add_unreadable_subject(item, tried);
+        return;
+    }
+    if (item->witness) {
+        item->witness->judge(item, tried);
         return;
     }
     if (!judge_exec(item, tried))

@@ -17,6 +17,7 @@ void ask_libraries(exam *state);
 bool judge_exec(subject *item, trial *tried);
 
 /* These are the steps of a trial, from parts.c and judge_*.c. */
+void open_given_names(subject *item, trial *tried);
 void open_parts(subject *item, trial *tried);
 void judge_libraries(subject *item, trial *tried);
 void judge_identity(subject *item, trial *tried, const loaded *object);

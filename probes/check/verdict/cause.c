@@ -7,6 +7,8 @@ const char *run_line(const cause *shared, const char *options)
 {
     const subject *item = shared->first;
     cbr_arena *arena = item->exam->arena;
+    if (item->exam->run_arguments)
+        return cbr_format(arena, "cuprobe run%s%s", options, item->exam->run_arguments);
     if (binary_is_program(item->file))
         return cbr_format(arena, "cuprobe run%s -- %s", options, cbr_shell_word(arena, item->path));
     const char *target = item->site ? item->group : item->operand;
