@@ -7,13 +7,16 @@ add_library(probes STATIC
   binary/ldso.c
   binary/ldso_bind.c
   binary/ldso_search.c
+  binary/mangling.c
   binary/mentions.c
+  binary/names.c
   binary/privileges.c
   binary/sections.c
   binary/static_runtime.c
   machine/child.c
   machine/driver.c machine/driver_files.c
   machine/libraries.c
+  packages/imports.c
   packages/markers.c
   packages/packages.c
   packages/requirements.c

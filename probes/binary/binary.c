@@ -125,15 +125,31 @@ bool binary_binds_lazily(const binary *file, size_t symbol)
     return true;
 }
 
-const cbr_list *binary_cuda_names(binary *file)
+const held_names *binary_names(binary *file)
 {
     cbr_elf elf;
     if (reopen(file, &file->has_names, &elf)) {
         if (binary_imports(file, "dlopen"))
-            file->cuda_names = cuda_names_in(&elf);
+            file->names = names_in_strings(&elf);
         cbr_elf_close(&elf);
     }
-    return &file->cuda_names;
+    return &file->names;
+}
+
+cbr_set binary_names_begun_in_code(binary *file)
+{
+    cbr_elf elf;
+    if (reopen(file, &file->has_read_code, &elf)) {
+        if (binary_imports(file, "dlopen"))
+            file->begun_in_code = names_begun_in_code(&elf);
+        cbr_elf_close(&elf);
+    }
+    return file->begun_in_code;
+}
+
+const cbr_list *binary_cuda_names(binary *file)
+{
+    return &binary_names(file)->catalog;
 }
 
 const cbr_list *binary_gpu_code(binary *file)

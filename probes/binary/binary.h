@@ -4,6 +4,7 @@
 
 #include "loader/internal.h"
 #include "probes/base/map.h"
+#include "probes/binary/names.h"
 
 typedef struct binary {
     cubridge_status status; /* of cbr_elf_open() */
@@ -13,9 +14,11 @@ typedef struct binary {
     const char *interpreter; /* NULL for a library or a static program */
 
     /* Use the functions below. */
-    bool has_symbols, has_names, has_gpu_code, has_refused;
+    bool has_symbols, has_names, has_read_code, has_gpu_code, has_refused;
     cbr_symbols symbols;
-    cbr_list cuda_names, gpu_code;
+    held_names names;
+    cbr_set begun_in_code;
+    cbr_list gpu_code;
     string_map refused;
     cbr_candidate *candidate;
 
@@ -25,6 +28,7 @@ typedef struct binary {
     string_map mentions;
 
     cbr_list architectures; /* as "90", if it is an NVRTC and has been asked */
+    struct binding *binding; /* ldso_bind.c keeps this */
 } binary;
 
 typedef struct binaries {
@@ -46,7 +50,10 @@ bool binary_imports(binary *file, const char *symbol);
 /* True if nothing but a lazy call refers to this entry of its symbol table. */
 bool binary_binds_lazily(const binary *file, size_t symbol);
 
-/* Sonames of CUDA libraries that it may open at run time. */
+/* What it may open at run time; nothing unless it calls dlopen(). The last gives the sonames of
+ * the catalog's libraries alone. */
+const held_names *binary_names(binary *file);
+cbr_set binary_names_begun_in_code(binary *file);
 const cbr_list *binary_cuda_names(binary *file);
 
 /* A list of gpu_module. */

@@ -89,6 +89,9 @@ void ldso_add_fault(ldso_process *process, ldso_fault fault);
  * Without `unversioned_too`, symbols that a host could supply are not looked at. */
 void ldso_bind(ldso_process *process, bool unversioned_too);
 
+/* The names of those others, if nothing in the process defines them. */
+cbr_list ldso_undefined(const ldso_process *process, const loaded *user);
+
 /* The folders of an object's RPATH or RUNPATH. */
 cbr_list ldso_run_path(const ldso_process *process, const loaded *object);
 

@@ -27,15 +27,63 @@ static void check_versions(ldso_process *process, loaded *user)
     }
 }
 
-static bool is_defined(ldso_process *process, const cbr_import *import, loaded *likeliest)
+/* How a file's imports were bound last time. The modules of one package load the same large
+ * libraries, and wherever the same definers are present only the rest needs another look. */
+typedef struct binding {
+    cbr_list definers; /* of binary */
+    cbr_list unbound;  /* of const Elf64_Sym */
+} binding;
+
+static binary *definer_of(const ldso_process *process, const cbr_import *import, binary *likeliest)
 {
-    if (likeliest &&
-        cbr_symbols_define(binary_symbols(likeliest->file), import->name, import->version))
-        return true;
+    if (likeliest && cbr_symbols_define(binary_symbols(likeliest), import->name, import->version))
+        return likeliest;
     CBR_FOR_EACH (loaded, object, process->objects)
         if (cbr_symbols_define(binary_symbols(object->file), import->name, import->version))
+            return object->file;
+    return NULL;
+}
+
+static bool is_loaded(const ldso_process *process, const binary *file)
+{
+    CBR_FOR_EACH (const loaded, object, process->objects)
+        if (object->file == file)
             return true;
     return false;
+}
+
+static void add_definer(cbr_arena *arena, binding *bound, const binary *definer)
+{
+    CBR_FOR_EACH (const binary, known, bound->definers)
+        if (known == definer)
+            return;
+    cbr_list_add(arena, &bound->definers, definer);
+}
+
+static const binding *binding_of(const ldso_process *process, binary *file)
+{
+    cbr_arena *arena = process->machine->arena;
+    bool holds = file->binding != NULL;
+    for (size_t i = 0; holds && i < file->binding->definers.count; i++)
+        holds = is_loaded(process, file->binding->definers.items[i]);
+    if (holds)
+        return file->binding;
+
+    binding *bound = file->binding = NEW(arena, binding);
+    const cbr_symbols *symbols = binary_symbols(file);
+    binary *last = NULL;
+    for (size_t i = 1; i < symbols->count; i++) {
+        cbr_import import;
+        if (!cbr_symbols_import(symbols, i, &import))
+            continue;
+        const loaded *named = import.file ? map_get(&process->by_name, import.file) : NULL;
+        last = definer_of(process, &import, named ? named->file : last);
+        if (last)
+            add_definer(arena, bound, last);
+        else
+            cbr_list_add(arena, &bound->unbound, &symbols->table[i]);
+    }
+    return bound;
 }
 
 static bool has_fault(const ldso_process *process, const loaded *user, const loaded *provider)
@@ -61,19 +109,35 @@ static loaded *provider_of(const ldso_process *process, const loaded *user,
 static void check_symbols(ldso_process *process, loaded *user, bool unversioned_too)
 {
     const cbr_symbols *symbols = binary_symbols(user->file);
-    for (size_t i = 1; i < symbols->count; i++) {
+    const binding *bound = binding_of(process, user->file);
+    CBR_FOR_EACH (const Elf64_Sym, symbol, bound->unbound) {
         cbr_import import;
-        if (!cbr_symbols_import(symbols, i, &import))
-            continue;
+        size_t index = (size_t)(symbol - symbols->table);
+        cbr_symbols_import(symbols, index, &import);
         loaded *provider = provider_of(process, user, &import);
         if ((provider || (unversioned_too && !import.file)) &&
-            !is_defined(process, &import, provider) && !has_fault(process, user, provider))
+            !has_fault(process, user, provider) && !definer_of(process, &import, NULL))
             ldso_add_fault(process, (ldso_fault){.kind = LDSO_NO_SYMBOL,
                                                  .user = user,
                                                  .name = import.name,
                                                  .provider = provider,
-                                                 .lazy = binary_binds_lazily(user->file, i)});
+                                                 .lazy = binary_binds_lazily(user->file, index)});
     }
+}
+
+cbr_list ldso_undefined(const ldso_process *process, const loaded *user)
+{
+    const cbr_symbols *symbols = binary_symbols(user->file);
+    const binding *bound = binding_of(process, user->file);
+    cbr_list names = {0};
+    CBR_FOR_EACH (const Elf64_Sym, symbol, bound->unbound) {
+        cbr_import import;
+        cbr_symbols_import(symbols, (size_t)(symbol - symbols->table), &import);
+        if (!import.file && !provider_of(process, user, &import) &&
+            !definer_of(process, &import, NULL))
+            cbr_list_add(process->machine->arena, &names, import.name);
+    }
+    return names;
 }
 
 void ldso_bind(ldso_process *process, bool unversioned_too)

@@ -3,11 +3,9 @@
 #include "loader/base/text.h"
 #include "loader/internal.h"
 
-#include <ctype.h>
 #include <string.h>
 
-enum { MAX_SECTIONS = 4096, MAX_NAME_TABLE = 1 << 20, MAX_SCANNED = 512 << 20, MAX_NAMES = 256 };
-enum { WINDOW = 256 << 10, LONGEST_SONAME = 64 };
+enum { MAX_SECTIONS = 4096, MAX_NAME_TABLE = 1 << 20 };
 
 static file_range range_of(const cbr_elf *elf, const Elf64_Shdr *section)
 {
@@ -54,48 +52,4 @@ cbr_list strings_in_section(const cbr_elf *elf, const char *name)
         if (bytes[at])
             cbr_list_add(elf->arena, &strings, bytes + at);
     return strings;
-}
-
-/* A name counts if it is a whole string. In a sentence it is an error message. */
-static void add_name_around(cbr_arena *arena, const char *window, const char *end, const char *dot,
-                            cbr_list *names)
-{
-    const char *start = dot;
-    while (start > window && dot - start < LONGEST_SONAME && isalpha((unsigned char)start[-1]))
-        start--;
-    const char *terminator =
-        memchr(dot, '\0', (size_t)(end - dot < LONGEST_SONAME ? end - dot : LONGEST_SONAME));
-    bool in_sentence = start > window && (start[-1] == ' ' || start[-1] == '/');
-    if (terminator && !in_sentence && cbr_parse_library_name(start).library != CBR_NO_LIBRARY &&
-        names->count < MAX_NAMES && !cbr_list_has(names, start))
-        cbr_list_add(arena, names, cbr_copy(arena, start));
-}
-
-static void scan(const cbr_elf *elf, file_range range, char *window, cbr_list *names)
-{
-    /* Windows overlap, so that each name lies whole in one of them with the byte before it. */
-    for (uint64_t done = 0; done < range.size && done < MAX_SCANNED;
-         done += WINDOW - 4 * LONGEST_SONAME) {
-        size_t size = range.size - done < WINDOW ? range.size - done : WINDOW;
-        if (!cbr_elf_read_at(elf, range.offset + done, window, size))
-            return;
-        const char *end = window + size;
-        const char *dot = window + (done && size > LONGEST_SONAME ? LONGEST_SONAME : 0);
-        for (; (dot = memchr(dot, '.', (size_t)(end - dot))); dot++)
-            if (end - dot > 3 && dot[1] == 's' && dot[2] == 'o')
-                add_name_around(elf->arena, window, end, dot, names);
-    }
-}
-
-cbr_list cuda_names_in(const cbr_elf *elf)
-{
-    cbr_arena scratch = {0};
-    cbr_list names = {0};
-    char *window = cbr_alloc(&scratch, WINDOW, 1);
-    if (window) {
-        scan(elf, find_section(elf, ".rodata"), window, &names);
-        scan(elf, find_section(elf, ".data"), window, &names);
-    }
-    cbr_arena_free(&scratch);
-    return names;
 }

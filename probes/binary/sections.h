@@ -14,8 +14,4 @@ file_range find_section(const cbr_elf *elf, const char *name);
 /* The strings of a small section that holds nothing else, each ended by a NUL. */
 cbr_list strings_in_section(const cbr_elf *elf, const char *name);
 
-/* The sonames of CUDA libraries that stand among its constant strings, and that it may therefore
- * open at run time. */
-cbr_list cuda_names_in(const cbr_elf *elf);
-
 #endif

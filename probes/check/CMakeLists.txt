@@ -11,27 +11,36 @@ add_library(probes_check STATIC
   repair/shim_plan.c
   subjects/command_line.c
   subjects/lone_subject.c
+  subjects/modules.c
   subjects/subjects.c
+  surroundings/host_symbols.c
   surroundings/installed.c
+  surroundings/package_fixes.c
   surroundings/python_host.c
   surroundings/required.c
   surroundings/spare_driver.c
   surroundings/spares.c
   trial/ask.c
   trial/given_names.c
+  trial/declared.c
   trial/judge_driver.c
   trial/judge_exec.c
   trial/judge_gpu.c
   trial/judge_intruders.c
   trial/judge_libraries.c
+  trial/judge_packages.c
   trial/judge_stack.c
   trial/judge_nvidia_code.c
   trial/judge_nvrtc.c
   trial/judge_release.c
   trial/judge_stand_ins.c
   trial/judge_stubs.c
+  trial/judge_symbols.c
+  trial/not_elf.c
+  trial/opened.c
   trial/parts.c
   trial/trial.c
+  verdict/doubts.c
   verdict/ldso_wording.c
   verdict/cause.c
   verdict/fix.c
@@ -43,6 +52,7 @@ add_library(probes_check STATIC
   verdict/outcome.c
   verdict/shim_verdict.c
   verdict/triage.c
+  verdict/unmet.c
   verdict/verdict.c
   verdict/wording.c
 )

@@ -25,15 +25,20 @@ bool exam_found_cuda(const exam *state)
     return false;
 }
 
-/* In a folder that uses CUDA, the files that do not are none of our business. */
+/* In a folder that uses CUDA, the files that do not are none of our business, unless importing the
+ * package that was named would load them. */
 static bool matters(const exam *state, const subject *item)
 {
+    bool in_environment = is_in_named_environment(item);
     if (item->now.uses_cuda || item->file->status || cbr_equal(item->path, item->operand))
         return true;
+    if (in_environment || (item->site && !cbr_path_within(item->path, item->operand)))
+        return !in_environment && is_imported(item);
     CBR_FOR_EACH (const subject, other, state->subjects)
-        if (other->now.uses_cuda && other->operand == item->operand)
-            return false;
-    return !item->site;
+        if (other->now.uses_cuda && other->operand == item->operand &&
+            cbr_equal(other->group, item->group))
+            return is_imported(item);
+    return true;
 }
 
 static void examine(exam *state)
@@ -43,6 +48,9 @@ static void examine(exam *state)
         CBR_FOR_EACH (subject, item, state->subjects)
             if (binary_is_program(item->file) == programs)
                 trial_link(item, NULL, &item->now);
+    CBR_FOR_EACH (subject, item, state->subjects)
+        if (binary_is_program(item->file))
+            cbr_list_add(state->arena, &state->programs, item);
     cbr_list kept = {0};
     CBR_FOR_EACH (subject, item, state->subjects)
         if (matters(state, item))
@@ -89,11 +97,16 @@ static cbr_list weigh_shim(exam *state)
 
 cbr_list exam_diagnose(exam *state)
 {
+    cbr_list all = state->subjects;
     examine(state);
     find_repairable(state);
     cbr_list verdicts = weigh_shim(state);
     report_packages(state);
     report_verdict(state);
+    report_unmet_requirements(state);
+    if (!cubridge_report_error(state->report))
+        report_doubts(state, &all);
+    report_lack_of_cuda(state);
     return verdicts;
 }
 

@@ -3,10 +3,11 @@
 bool is_nvidia_library(const char *name)
 {
     static const char *const starts[] = {
-        "libcublas", "libcuda.",  "libcudart",   "libcudnn",      "libcufft",    "libcufile",
-        "libcupti",  "libcurand", "libcusolver", "libcusparse",   "libcutensor", "libnccl",
-        "libnpp",    "libnvblas", "libnvidia-",  "libnvinfer",    "libnvjpeg",   "libnvJitLink",
-        "libnvonnx", "libnvrtc",  "libnvshmem",  "libnvToolsExt", "libnvvm"};
+        "libcublas",  "libcuda.",    "libcudart",   "libcudnn",      "libcufft",     "libcufile",
+        "libcupti",   "libcurand",   "libcusolver", "libcusparse",   "libcutensor",  "libnccl",
+        "libnpp",     "libnvblas",   "libnvidia-",  "libnvinfer",    "libnvjpeg",    "libnvJitLink",
+        "libnvonnx",  "libnvrtc",    "libnvshmem",  "libnvToolsExt", "libnvvm",      "libnvcuvid",
+        "libnvoptix", "libnvfatbin", "libcudss",    "libnvcomp",     "libcustatevec"};
     for (size_t i = 0; i < CBR_COUNT(starts); i++)
         if (cbr_starts_with(name, starts[i]))
             return true;
@@ -19,7 +20,9 @@ cbr_library_id owner_of(const char *name)
         return CBR_CUDNN;
     if (cbr_starts_with(name, "libnvrtc-builtins."))
         return CBR_NVRTC;
-    return cbr_starts_with(name, "libnvidia-") ? CBR_DRIVER : cbr_parse_library_name(name).library;
+    bool of_driver = cbr_starts_with(name, "libnvidia-") || cbr_starts_with(name, "libnvcuvid.") ||
+                     cbr_starts_with(name, "libnvoptix.");
+    return of_driver ? CBR_DRIVER : cbr_parse_library_name(name).library;
 }
 
 bool is_nvidia_object(const loaded *object)
@@ -56,6 +59,52 @@ const char *describe_object(cbr_arena *arena, const loaded *object)
     return cbr_format(arena, "%s (%sthrough %s)", shown_path(object), version, object->found_by);
 }
 
+bool is_blamed(const trial *tried, const char *path)
+{
+    CBR_FOR_EACH (const problem, found, tried->problems)
+        if (found->severity == CUBRIDGE_ERROR && !found->absent && cbr_equal(found->path, path))
+            return true;
+    return false;
+}
+
+const char *shadowing_fix(cbr_arena *arena, const loaded *object)
+{
+    if (cbr_equal(object->found_by, "LD_PRELOAD"))
+        return cbr_format(arena, "take %s off LD_PRELOAD", cbr_shell_word(arena, object->name));
+    if (cbr_equal(object->found_by, "LD_LIBRARY_PATH"))
+        return cbr_format(arena, "take %s off LD_LIBRARY_PATH",
+                          cbr_shell_word(arena, cbr_folder_of(arena, object->path)));
+    return NULL;
+}
+
+bool is_system_runtime(const char *name)
+{
+    static const char *const starts[] = {"libc.so",     "libm.so",    "libstdc++.so",
+                                         "libgcc_s.so", "libgomp.so", "libpthread.so",
+                                         "libdl.so",    "librt.so",   "ld-linux"};
+    for (size_t i = 0; i < CBR_COUNT(starts); i++)
+        if (cbr_starts_with(name, starts[i]))
+            return true;
+    return false;
+}
+
+bool is_system_object(const loaded *object)
+{
+    return cbr_equal(object->found_by, "ld.so.cache") ||
+           cbr_equal(object->found_by, "default folder") ||
+           cbr_equal(object->found_by, "interpreter") || cbr_equal(object->found_by, "LD_PRELOAD");
+}
+
+void add_use(const subject *item, trial *tried, use wanted)
+{
+    CBR_FOR_EACH (const use, known, tried->uses)
+        if (known->user == wanted.user && cbr_equal(known->name, wanted.name))
+            return;
+    use *kept = NEW(item->exam->arena, use);
+    *kept = wanted;
+    cbr_list_add(item->exam->arena, &tried->uses, kept);
+}
+
 void add_problem(const subject *item, trial *tried, problem found)
 {
     problem *kept = NEW(item->exam->arena, problem);
@@ -79,6 +128,7 @@ void add_link_problem(const subject *item, trial *tried, const ldso_fault *fault
                      .severity = severity,
                      .library = owner_of(cbr_base_name(fault->name)),
                      .path = shown_path(fault->user),
+                     .user = fault->user,
                      .message = "",
                      .absent = fault->kind == LDSO_NOT_FOUND ? fault->name : NULL};
     if (fault->path) {
@@ -104,4 +154,23 @@ bool is_in_use(const trial *tried, cbr_set libraries)
 const char *name_of(const problem *found)
 {
     return cbr_base_name(found->absent ? found->absent : found->path);
+}
+
+loaded *open_by_name(subject *item, trial *tried, loaded *user, const char *name,
+                     cubridge_severity if_absent)
+{
+    ldso_fault fault;
+    loaded *object = ldso_open(&tried->process, user, name, &fault);
+    cbr_library_id library = cbr_parse_library_name(name).library;
+    tried->uses_cuda |= if_absent > CUBRIDGE_NOTE;
+    if (library != CBR_NO_LIBRARY && (object || if_absent > CUBRIDGE_NOTE))
+        add_use(
+            item, tried,
+            (use){
+                .library = library, .name = name, .user = user, .object = object, .by_name = true});
+    /* Where CUDA is in use, judge_driver() asks for the driver and explains its absence. */
+    if (!object && (library != CBR_DRIVER ||
+                    (!tried->uses_cuda && !item->site && item->exam->inquiry != ASK_NO_DRIVER)))
+        add_link_problem(item, tried, &fault, if_absent);
+    return object;
 }

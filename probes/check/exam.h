@@ -30,6 +30,9 @@ typedef struct problem {
     /* Set if ld.so finds nothing under this name. The verdict then works out the code. */
     const char *absent;
 
+    /* Who asks for the name or the symbol, and who should have defined the symbol; may be NULL. */
+    const loaded *user, *provider;
+
     /* A file that can serve in place of `path`, where the catalog has no say. */
     const char *spare;
 } problem;
@@ -44,6 +47,7 @@ typedef struct trial {
     int driver_version; /* 0 if unknown; likewise the GPUs */
     cbr_gpu_range gpus;
     const cbr_candidate *newer_driver; /* one that starts, where `driver` is too old */
+    string_map homes; /* of families of symbols */
 } trial;
 
 /* A folder of links, and what must be preloaded from it because an RPATH would win. */
@@ -99,7 +103,9 @@ typedef struct exam {
     driver_probe *driver_probe;
     string_map driver_companions;
     string_map indexes, habits, packages, cudnns; /* what has been learned, by path */
-    string_map sites, owners, requirements;
+    cbr_list programs; /* the subjects that could be the host of a plugin */
+    string_map sites, owners, requirements, imports, libraries;
+    string_map symbols;                        /* demangled */
     string_map stubs, mentions, wheel_folders; /* likewise */
     bool has_spares;
     cbr_list opens;            /* names that the subjects are known to open */
@@ -130,10 +136,27 @@ const char *shown_path(const loaded *object);
 /* An object in words, such as "/usr/lib/libcufft.so.11 (11.2.1, through ld.so.cache)". */
 const char *describe_object(cbr_arena *arena, const loaded *object);
 
+/* True for what ld.so finds in the system's folders or preloads, and for glibc and GCC's runtimes.
+ */
+bool is_system_object(const loaded *object);
+bool is_system_runtime(const char *name);
+
+/* True if an error has been laid on this file. */
+bool is_blamed(const trial *tried, const char *path);
+
+/* The fix for an object that a variable has put in front, or else NULL. */
+const char *shadowing_fix(cbr_arena *arena, const loaded *object);
+
+void add_use(const subject *item, trial *tried, use wanted);
 void add_problem(const subject *item, trial *tried, problem found);
 #define ADD_PROBLEM(item, tried, ...) add_problem(item, tried, (problem){__VA_ARGS__})
 void add_link_problem(const subject *item, trial *tried, const ldso_fault *fault,
                       cubridge_severity severity);
+
+/* dlopen() by `user`, with its use and, if it fails, its problem. Returns NULL then. */
+loaded *open_by_name(subject *item, trial *tried, loaded *user, const char *name,
+                     cubridge_severity if_absent);
+
 bool has_error(const trial *tried);
 bool is_in_use(const trial *tried, cbr_set libraries);
 

@@ -190,6 +190,13 @@ cbr_list package_libraries(cbr_arena *arena, package *installed)
     return files;
 }
 
+bool installed_by_conda(cbr_arena *arena, const package *installed)
+{
+    const char *path = cbr_path(arena, cbr_folder_of(arena, installed->record), "INSTALLER");
+    const char *installer = cbr_read_file(arena, path, 256, NULL);
+    return installed->conda || (installer && cbr_starts_with(installer, "conda"));
+}
+
 bool package_lists(cbr_arena *arena, package *installed, const char *name)
 {
     return strstr(record_text(arena, installed), name) != NULL;

@@ -47,6 +47,9 @@ typedef struct recorded_file {
 /* The shared objects that a package lists, as recorded_file. */
 cbr_list package_libraries(cbr_arena *arena, package *installed);
 
+/* conda leaves metadata for pip to see, but meets its requirements under other names. */
+bool installed_by_conda(cbr_arena *arena, const package *installed);
+
 /* True if its record mentions a file of this name. */
 bool package_lists(cbr_arena *arena, package *installed, const char *name);
 

@@ -3,6 +3,7 @@
 #include "loader/elf/ldcache.h"
 #include "loader/elf/symbols.h"
 #include "probes/binary/gpu_code.h"
+#include "probes/binary/names.h"
 #include "probes/binary/sections.h"
 
 #include <stdio.h>
@@ -24,7 +25,8 @@ static void read_elf(cbr_elf *elf)
     (void)cbr_symbols_define(&symbols, "cusolverGetProperty", NULL);
     (void)cbr_symbols_define_version(&symbols, "libcusolver.so.11");
     (void)cbr_elf_notes(elf);
-    (void)cuda_names_in(elf);
+    (void)names_in_strings(elf);
+    (void)names_begun_in_code(elf);
     (void)strings_in_section(elf, ".rodata");
     cbr_list code = gpu_code_in(elf);
     (void)gpu_code_text(elf->arena, &code);

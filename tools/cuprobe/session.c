@@ -31,7 +31,9 @@ bool add_operands(exam *state, const cbr_list *operands)
 {
     CBR_FOR_EACH (const char, operand, *operands)
         if (!exam_add_operand(state, operand))
-            return cli_fail("\"%s\" is neither a file, a folder, nor a command on PATH", operand);
+            return cli_fail(
+                "\"%s\" is neither a file, a folder, a command on PATH, nor a module of python3",
+                operand);
     return true;
 }
 

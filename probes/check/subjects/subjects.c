@@ -17,7 +17,7 @@ typedef struct walk {
     size_t entries;
 } walk;
 
-static bool looks_like_library(const char *name)
+bool looks_like_library(const char *name)
 {
     const char *suffix = strstr(name, ".so");
     while (suffix && suffix[3 + strspn(suffix + 3, ".0123456789")])
@@ -88,23 +88,31 @@ static cbr_list files_below(exam *state, const char *folder, bool programs_too)
     return tree.files;
 }
 
-static string_map *make_index(exam *state, const char *folder, const cbr_list *files)
+static void make_index(exam *state, const char *folder, const cbr_list *files)
 {
+    cbr_list *kept = NEW(state->arena, cbr_list);
+    *kept = *files;
+    map_put(state->arena, &state->libraries, folder, kept);
     string_map *index = NEW(state->arena, string_map);
     CBR_FOR_EACH (const char, path, *files)
         if (!map_get(index, cbr_base_name(path)) && !strstr(path, "/stubs/"))
             map_put(state->arena, index, cbr_base_name(path), path);
     map_put(state->arena, &state->indexes, folder, index);
-    return index;
+}
+
+const cbr_list *libraries_below(exam *state, const char *folder)
+{
+    if (!map_get(&state->libraries, folder)) {
+        cbr_list files = files_below(state, folder, false);
+        make_index(state, folder, &files);
+    }
+    return map_get(&state->libraries, folder);
 }
 
 const string_map *library_index(exam *state, const char *folder)
 {
-    const string_map *index = map_get(&state->indexes, folder);
-    if (index)
-        return index;
-    cbr_list files = files_below(state, folder, false);
-    return make_index(state, folder, &files);
+    libraries_below(state, folder);
+    return map_get(&state->indexes, folder);
 }
 
 const char *package_folder(cbr_arena *arena, const char *site, const char *path)
@@ -198,6 +206,21 @@ bool is_python(const char *path)
            !name[strlen("python") + strspn(name + strlen("python"), "0123456789.t")];
 }
 
+const char *start_of_file(cbr_arena *arena, const char *path)
+{
+    char start[32] = {0};
+    cbr_elf file;
+    cbr_elf_open(arena, path, &file);
+    cbr_elf_read_at(&file, 0, start, file.size < sizeof start ? file.size : sizeof start - 1);
+    cbr_elf_close(&file);
+    return cbr_copy(arena, start);
+}
+
+bool is_script(cbr_arena *arena, const char *path)
+{
+    return cbr_starts_with(start_of_file(arena, path), "#!") || cbr_ends_with(path, ".sh");
+}
+
 /* The Python that a script's first line names, or that would run a .py file; else NULL. */
 static const char *python_of_script(cbr_arena *arena, const char *path)
 {
@@ -254,26 +277,65 @@ static void add_back_end_packages(exam *state, const char *folder)
     }
 }
 
+/* Importing a package fails with any package that it imports. */
+static void add_imported_packages(exam *state, const char *operand)
+{
+    const imports *reached = imports_of(state, operand);
+    for (size_t i = 0; reached && i < reached->packages.count; i++) {
+        const char *path = reached->packages.items[i];
+        if (looks_like_library(cbr_base_name(path)))
+            add_subject(state, path, operand, site_packages_around(state->arena, path));
+        else if (!cbr_ends_with(path, ".py") && !cbr_path_within(operand, path))
+            add_folder(state, path, operand);
+    }
+}
+
+static void add_named_folder(exam *state, const char *path)
+{
+    const char *folder = cbr_real_path(state->arena, path);
+    cbr_list_add(state->arena, &state->operands, folder);
+    add_folder(state, folder, folder);
+    add_back_end_packages(state, folder);
+    add_imported_packages(state, folder);
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* A module's source, unlike a script, stands only for what it imports. */
+static void add_module(exam *state, const char *path)
+{
+    if (is_folder(path)) {
+        add_named_folder(state, path);
+    } else if (cbr_ends_with(path, ".py")) {
+        cbr_list_add(state->arena, &state->operands, path);
+        add_imported_packages(state, path);
+    } else {
+        add_file(state, path);
+    }
+}
+
 bool exam_add_operand(exam *state, const char *operand)
 {
     cbr_arena *arena = state->arena;
     struct stat status;
-    const char *path = lstat(operand, &status) == 0 || errno == EACCES
-                           ? operand
-                           : find_command_path(arena, operand);
-    if (!path)
-        return false;
-    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
-        add_file(state, absolute(arena, path));
-        return true;
-    }
-    const char *folder = cbr_real_path(arena, path);
-    cbr_list_add(arena, &state->operands, folder);
-    add_folder(state, folder, folder);
-    add_back_end_packages(state, folder);
-    /* A bare name may mean the folder here or the command. */
+    bool exists = lstat(operand, &status) == 0 || errno == EACCES;
     const char *command = strchr(operand, '/') ? NULL : find_command_path(arena, operand);
-    if (command)
+    /* A package's own command, such as numba, would stand for the whole environment. */
+    const char *module = !exists && (!command || python_of_script(arena, command))
+                             ? find_importable(state, operand)
+                             : NULL;
+    if (module)
+        add_module(state, module);
+    else if (exists && is_folder(operand))
+        add_named_folder(state, operand);
+    else if (exists)
+        add_file(state, absolute(arena, operand));
+    /* A bare name may mean the folder here or the command. */
+    if (command && !module && (!exists || is_folder(operand)))
         add_file(state, absolute(arena, command));
-    return true;
+    return exists || command || module;
 }

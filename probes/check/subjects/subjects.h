@@ -3,8 +3,10 @@
 #define PROBES_CHECK_SUBJECTS_SUBJECTS_H
 
 #include "probes/check/exam.h"
+#include "probes/packages/imports.h"
 
-/* Adds the subjects of a file, a folder or a command. False if it is none of these. */
+/* Adds the subjects of a file, a folder, a command or a Python module. False if it is none of
+ * these. */
 bool exam_add_operand(exam *state, const char *operand);
 
 /* command_line.c adds the programs that a command starts. */
@@ -17,7 +19,36 @@ const char *find_command_path(cbr_arena *arena, const char *command);
 const char *package_folder(cbr_arena *arena, const char *site, const char *path);
 bool is_python(const char *path);
 
-/* The shared objects below a folder, from name to path. */
+bool is_script(cbr_arena *arena, const char *path);
+bool looks_like_library(const char *name);
+
+/* A file's first few bytes, up to any NUL. */
+const char *start_of_file(cbr_arena *arena, const char *path);
+
+/* The shared objects below a folder: their paths, and the same from name to path. */
+const cbr_list *libraries_below(exam *state, const char *folder);
 const string_map *library_index(exam *state, const char *folder);
+
+/* modules.c has the rest. */
+#define MODULE_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+/* The path that the shell's python3 would import under a dotted name, or NULL. */
+const char *find_importable(exam *state, const char *name);
+
+/* The folders in which the Python of a site-packages finds packages, that one first. */
+const cbr_list *sites_around(exam *state, const char *site);
+
+/* What importing a package or a module reaches. NULL for a path that is neither. */
+const imports *imports_of(exam *state, const char *folder);
+
+bool is_python_module(const char *path);
+
+/* True if the user named the subject's package or something in it, or else its whole environment.
+ */
+bool is_named_package(const subject *item);
+bool is_in_named_environment(const subject *item);
+
+/* True if importing its package, or the operand, is certain to load the subject. */
+bool is_imported(const subject *item);
 
 #endif

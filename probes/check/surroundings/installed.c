@@ -17,25 +17,6 @@ const cbr_list *installed_packages(exam *state, const char *path)
     return packages;
 }
 
-/* A venv may see its base's packages and the user's, and each of those may have a lib64 twin. */
-const cbr_list *sites_around(exam *state, const char *site)
-{
-    cbr_arena *arena = state->arena;
-    cbr_list *sites = map_get(&state->sites, site);
-    if (sites)
-        return sites;
-    map_put(arena, &state->sites, site, sites = NEW(arena, cbr_list));
-    cbr_list_add(arena, sites, site);
-    const char *environment = environment_around(arena, site);
-    const char *python = environment ? cbr_path(arena, environment, "bin/python3")
-                                     : find_command_path(arena, "python3");
-    cbr_list seen = python ? site_packages_of(arena, python) : (cbr_list){0};
-    CBR_FOR_EACH (const char, other, seen)
-        if (environment || cbr_list_has(&seen, site))
-            cbr_list_add_once(arena, sites, other);
-    return sites;
-}
-
 package *package_named(exam *state, const char *site, const char *name)
 {
     CBR_FOR_EACH (const char, place, *sites_around(state, site))

@@ -86,12 +86,18 @@ static const habits *habits_of(const subject *item)
 
     found->owner = package_of(state, item->group);
     found->imports_torch |= always_requires(state, found->owner, "torch");
+    found->searches |= always_requires(state, found->owner, "cuda-pathfinder");
     return found;
 }
 
 bool preloading_is_opt_in(const subject *item)
 {
     return item->site && habits_of(item)->opt_in;
+}
+
+bool package_searches(const subject *item)
+{
+    return item->site && habits_of(item)->searches;
 }
 
 binary *python_of(const subject *item)
@@ -153,8 +159,14 @@ static const char *preloaded_by_its_imports(subject importer, const char *name, 
     const char *preloaded = preloaded_by_package(&importer, name, path);
     if (preloaded || !habits_of(&importer)->imports_torch)
         return preloaded;
-    importer.group = cbr_path(importer.exam->arena, importer.site, "torch");
-    return preloaded_by_package(&importer, name, path);
+    const cbr_list *sites = sites_around(importer.exam, importer.site);
+    CBR_FOR_EACH (const char, site, *sites) {
+        importer.site = site;
+        importer.group = cbr_path(importer.exam->arena, site, "torch");
+        if (cbr_exists(importer.group))
+            return preloaded_by_package(&importer, name, path);
+    }
+    return NULL;
 }
 
 /* Most packages that preload do so before ld.so has a say. PyTorch lets ld.so try first. */
@@ -181,6 +193,16 @@ static const char *loaded_by_a_program_nearby(const subject *item, const char *n
     return NULL;
 }
 
+static const char *in_any_site(const subject *item, const char *name)
+{
+    CBR_FOR_EACH (const char, site, *sites_around(item->exam, item->site)) {
+        const char *path = map_get(library_index(item->exam, site), name);
+        if (path)
+            return path;
+    }
+    return NULL;
+}
+
 const char *package_supplies(void *the_subject, const loaded *user, const char *name)
 {
     const subject *item = the_subject;
@@ -193,8 +215,8 @@ const char *package_supplies(void *the_subject, const loaded *user, const char *
         return loaded_by_a_program_nearby(item, name);
 
     /* A plugin's sister libraries are loaded by then: torchvision's libtorch, by `import torch`. */
-    const char *path =
-        map_get(library_index(item->exam, item->site ? item->site : item->operand), name);
+    const char *path = item->site ? in_any_site(item, name)
+                                  : map_get(library_index(item->exam, item->operand), name);
     bool serves_preloaded = is_nvidia_object(user) && cbr_equal(user->found_by, "its package");
     if (!is_nvidia_library(name) || parsed.renamed || (path && serves_preloaded))
         return path;

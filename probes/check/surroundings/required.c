@@ -5,22 +5,45 @@
 
 enum { MAX_REQUIREMENTS = 4096 };
 
-/* cuda-toolkit[cublas] stands for what that extra of cuda-toolkit requires. */
+static void add_inner(exam *state, const requirement *outer, requirement inner, cbr_list *all)
+{
+    if (all->count >= MAX_REQUIREMENTS)
+        return;
+    requirement *copy = NEW(state->arena, requirement);
+    *copy = inner;
+    copy->by = outer->by;
+    copy->extra = outer->extra;
+    cbr_list_add(state->arena, all, copy);
+}
+
+/* NVIDIA's cuda-toolkit has an extra named for each library, so those are known without it. */
+static void add_toolkit_extras(exam *state, const requirement *outer, cbr_list *all)
+{
+    bool pinned = false;
+    const char *oldest = oldest_allowed(state->arena, outer->versions, &pinned);
+    int major = oldest ? cbr_version_parse(oldest, NULL).part[0] : 0;
+    CBR_FOR_EACH (const char, extra, outer->extras) {
+        const cbr_edition *edition = cbr_edition_of(cbr_library_named(extra), major);
+        size_t length = edition ? strcspn(edition->pip, "=") : 0;
+        if (edition)
+            add_inner(state, outer,
+                      (requirement){.name = cbr_copy_part(state->arena, edition->pip, length),
+                                    .versions = edition->pip + length},
+                      all);
+    }
+}
+
+/* A requirement such as jax-cuda12-plugin[with-cuda] stands also for what that extra requires. */
 static void add_through_extras(exam *state, const requirement *outer, cbr_list *all)
 {
     package *inner =
         outer->extras.count ? package_named(state, outer->by->base, outer->name) : NULL;
-    if (!inner)
-        return;
-    CBR_FOR_EACH (const requirement, wanted, *package_requirements(state->arena, inner)) {
-        if (!wanted->extra || !cbr_list_has(&outer->extras, wanted->extra) ||
-            all->count >= MAX_REQUIREMENTS)
-            continue;
-        requirement *copy = NEW(state->arena, requirement);
-        *copy = *wanted;
-        copy->by = outer->by;
-        copy->extra = outer->extra;
-        cbr_list_add(state->arena, all, copy);
+    if (inner) {
+        CBR_FOR_EACH (const requirement, wanted, *package_requirements(state->arena, inner))
+            if (wanted->extra && cbr_list_has(&outer->extras, wanted->extra))
+                add_inner(state, outer, *wanted, all);
+    } else if (cbr_equal(outer->name, "cuda-toolkit")) {
+        add_toolkit_extras(state, outer, all);
     }
 }
 
@@ -89,10 +112,72 @@ static const requirement *stated_by(const subject *item, package *installed, con
     return best;
 }
 
+const requirement *requirement_on(exam *state, package *user, const char *name)
+{
+    const requirement *best = NULL;
+    CBR_FOR_EACH (const requirement, wanted, *all_requirements(state, user))
+        if (cbr_equal(wanted->name, name) && (!best || (best->extra && !wanted->extra)))
+            best = wanted;
+    return best;
+}
+
+static bool requires_cuda(exam *state, package *installed)
+{
+    CBR_FOR_EACH (const requirement, wanted, *all_requirements(state, installed)) {
+        nvidia_wheel wheel = parse_wheel_name(state->arena, wanted->name);
+        if (wheel.component && is_catalog_wheel(wheel.component))
+            return true;
+    }
+    return false;
+}
+
+/* One part of a project may state the needs of another, as jax-cuda12-plugin does for
+ * jax-cuda12-pjrt. */
+static package *declarer_of(const subject *item)
+{
+    exam *state = item->exam;
+    package *owner = item->site ? package_of(state, item->path) : NULL;
+    if (!owner || requires_cuda(state, owner))
+        return owner;
+    CBR_FOR_EACH (package, other, *installed_packages(state, item->site))
+        if (strncmp(other->name, owner->name, strcspn(owner->name, "-") + 1) == 0 &&
+            !cbr_starts_with(owner->name, "cuda-") && requirement_on(state, other, owner->name) &&
+            requires_cuda(state, other))
+            return other;
+    return owner;
+}
+
+cbr_list declared_editions(const subject *item, int cuda_major)
+{
+    cbr_arena *arena = item->exam->arena;
+    package *declarer = declarer_of(item);
+    cbr_list editions = {0};
+    cbr_set seen = 0;
+    if (!declarer)
+        return editions;
+    CBR_FOR_EACH (const requirement, wanted, *all_requirements(item->exam, declarer)) {
+        nvidia_wheel wheel = parse_wheel_name(arena, wanted->name);
+        bool pinned = false;
+        for (cbr_library_id id = 0; wheel.cuda_major == cuda_major && id < CBR_DRIVER; id++) {
+            if (seen & CBR_BIT(id) || !cbr_equal(wheel.component, cbr_libraries[id].wheel))
+                continue;
+            /* Only cuDNN has two sonames in one CUDA major, and its lowest version picks one. */
+            const char *oldest =
+                id == CBR_CUDNN ? oldest_allowed(arena, wanted->versions, &pinned) : NULL;
+            cbr_version own = cbr_version_parse(oldest ? oldest : "", NULL);
+            const cbr_edition *edition = cbr_edition_within(id, cuda_major, own, own);
+            seen |= CBR_BIT(id);
+            if (edition)
+                cbr_list_add(arena, &editions, edition);
+        }
+    }
+    return editions;
+}
+
 const requirement *own_requirement_for(const subject *item, const char *soname)
 {
-    package *owner = item->site ? package_of(item->exam, item->path) : NULL;
-    return owner ? stated_by(item, owner, soname, true) : NULL;
+    package *declarer = declarer_of(item);
+    return declarer ? stated_by(item, declarer, soname, true) : NULL;
 }
 
 const char *requirement_for(const subject *item, const char *soname)

@@ -36,10 +36,8 @@ const cbr_candidate *find_near_miss(subject *item, const char *soname, cbr_verdi
 /* installed.c lists the packages of pip and conda in the environment around a path. */
 const cbr_list *installed_packages(exam *state, const char *path);
 
-/* The folders in which the Python of a site-packages finds packages, that one first. */
-const cbr_list *sites_around(exam *state, const char *site);
-
-/* The pip package of this name in one of those folders, and the one that a path belongs to. */
+/* The pip package of this name that the Python of a site-packages finds, and the one that a path
+ * belongs to. */
 package *package_named(exam *state, const char *site, const char *name);
 package *package_of(exam *state, const char *path);
 
@@ -60,16 +58,51 @@ typedef struct nvidia_wheel {
 
 nvidia_wheel parse_wheel_name(cbr_arena *arena, const char *name);
 
+/* What a package always requires of another, or else in an extra; or NULL. */
+const requirement *requirement_on(exam *state, package *user, const char *name);
+
+/* The catalog's libraries of one major whose wheels the subject's package requires, in any extra.
+ */
+cbr_list declared_editions(const subject *item, int cuda_major);
+
 /* What the subject's package requires of the wheel that holds this soname, or NULL. */
 const requirement *own_requirement_for(const subject *item, const char *soname);
 
 /* The same as pip takes it, narrowed to what an installed framework pins; or NULL. */
 const char *requirement_for(const subject *item, const char *soname);
 
+/* package_fixes.c gives the commands that meet requirements. The first gives a line for a message,
+ * after a newline; it is empty if `wanted` is NULL or allows any version. */
+const char *requirement_line(exam *state, const requirement *wanted);
+const char *requirement_fix(exam *state, const requirement *wanted);
+const char *extra_fix(const subject *item, const trial *tried, const requirement *wanted);
+
+/* NULL if all are installed. */
+const char *missing_requirements_fix(exam *state, package *installed);
+
+/* Whether the versions say that an extension is for this framework, and how to get one that is.
+ * `wanted` is what it requires of the framework, and may be NULL. */
+bool fits_framework(cbr_arena *arena, const package *extension, const package *framework,
+                    const requirement *wanted);
+const char *matching_build_fix(exam *state, const package *extension, const package *framework,
+                               const requirement *wanted);
+
+/* host_symbols.c says whether an interpreter, the C and C++ runtimes, or a program among the
+ * operands defines a symbol. */
+bool host_defines(const subject *item, ldso_process *process, const char *symbol);
+
+/* The first shared object below `folder` that lies within `within` and defines a symbol, or NULL.
+ */
+const char *library_that_defines(exam *state, const char *folder, const char *within,
+                                 const char *symbol);
+
 /* python_host.c has the callbacks of ldso_process, for a subject in a package or a folder. */
 const char *package_preloads(void *the_subject, const loaded *user, const char *name);
 const char *package_supplies(void *the_subject, const loaded *user, const char *name);
 binary *python_of(const subject *item);
 bool preloading_is_opt_in(const subject *item);
+
+/* True if its Python code looks for the libraries, through cuda-pathfinder or cubridge. */
+bool package_searches(const subject *item);
 
 #endif

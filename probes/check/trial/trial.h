@@ -16,6 +16,22 @@ void ask_libraries(exam *state);
  * more can be said. */
 bool judge_exec(subject *item, trial *tried);
 
+/* opened.c opens what the subject's code names, and declared.c what its package requires. */
+void open_named_libraries(subject *item, trial *tried);
+void open_declared_libraries(subject *item, trial *tried);
+
+/* judge_symbols.c explains one fault of binding, and looks for those that a library's host cannot
+ * mend. */
+void judge_unbound(subject *item, trial *tried, const ldso_fault *fault);
+void judge_undefined(subject *item, trial *tried);
+
+/* judge_packages.c has these. The first is true if the subject fails for being built for another
+ * release of its framework, which makes its other needs moot. */
+bool judge_framework(subject *item, trial *tried);
+void judge_requirements(subject *item, trial *tried);
+
+void judge_not_elf(subject *item, trial *tried);
+
 /* These are the steps of a trial, from parts.c and judge_*.c. */
 void open_given_names(subject *item, trial *tried);
 void open_parts(subject *item, trial *tried);

@@ -71,12 +71,43 @@ static bool concerns(exam *state, const char *operand, const package *gpu, const
     return false;
 }
 
+static bool is_at_fault(const exam *state, const char *path)
+{
+    const char *folder = cbr_real_path(state->arena, cbr_folder_of(state->arena, path));
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        CBR_FOR_EACH (const problem, found, item->now.problems)
+            if (!item->set_aside && found->severity == CUBRIDGE_ERROR &&
+                cbr_path_within(cbr_real_path(state->arena, found->path), folder))
+                return true;
+    return false;
+}
+
+static bool is_for_a_subject(const exam *state, const package *wheel)
+{
+    int major = parse_wheel_name(state->arena, wheel->name).cuda_major;
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        if (major && !item->set_aside && item->now.cuda_major == major)
+            return true;
+    return false;
+}
+
+/* Of two builds for CUDA, the one of the subjects' major is meant, or else the newer. */
+static bool is_meant(const exam *state, const package *gpu, const package *other)
+{
+    if (!is_for_cuda(other))
+        return true;
+    if (cbr_starts_with(gpu->name, "nvidia-") && cbr_starts_with(other->name, "nvidia-") &&
+        is_for_a_subject(state, gpu) != is_for_a_subject(state, other))
+        return is_for_a_subject(state, gpu);
+    return strcmp(gpu->name, other->name) > 0;
+}
+
 static bool report_conflict(exam *state, const char *operand, package *gpu, package *other)
 {
     cbr_arena *arena = state->arena;
     size_t stem = stem_length(gpu->name);
     if (gpu->conda || other->conda || stem_length(other->name) != stem ||
-        strncmp(gpu->name, other->name, stem) != 0)
+        strncmp(gpu->name, other->name, stem) != 0 || !is_meant(state, gpu, other))
         return false;
     bool intact = false;
     const char *shared = shared_library(arena, gpu, other, &intact);
@@ -88,23 +119,26 @@ static bool report_conflict(exam *state, const char *operand, package *gpu, pack
     if (!shared || !concerns(state, operand, gpu, shared))
         return false;
 
-    /* Of two CUDA builds either may be the one that is meant, so the trial decides if it works. */
-    bool harmless = intact || cbr_starts_with(gpu->name, "nvidia-");
+    /* Of two of NVIDIA's builds either may be the one that is meant, so the trial decides. */
+    const char *path = cbr_path(arena, gpu->base, shared);
+    cubridge_severity severity = intact ? CUBRIDGE_NOTE : CUBRIDGE_ERROR;
+    if (cbr_starts_with(gpu->name, "nvidia-"))
+        severity = is_at_fault(state, path) ? CUBRIDGE_ERROR
+                   : intact                 ? CUBRIDGE_NOTE
+                                            : CUBRIDGE_WARNING;
     const char *pinned =
         cbr_shell_word(arena, cbr_format(arena, "%s==%s", gpu->name, gpu->version));
     CBR_REPORT(
-        state->report, .code = CUBRIDGE_PACKAGE_CONFLICT,
-        .severity = harmless ? CUBRIDGE_WARNING : CUBRIDGE_ERROR,
-        .path = cbr_path(arena, gpu->base, shared),
+        state->report, .code = CUBRIDGE_PACKAGE_CONFLICT, .severity = severity, .path = path,
         .message =
             cbr_format(arena,
                        "%s and %s own the same files, and the one installed last has overwritten "
                        "the other\nfound  %s",
-                       other->name, gpu->name, cbr_path(arena, gpu->base, shared)),
+                       other->name, gpu->name, path),
         .fix = cbr_format(arena, "%s %s %s\n%s %s", package_command(state, gpu, "uninstall"),
                           cbr_shell_word(arena, other->name), cbr_shell_word(arena, gpu->name),
                           package_command(state, gpu, "install"), pinned));
-    return !harmless;
+    return severity == CUBRIDGE_ERROR;
 }
 
 static bool report_conflicts(exam *state, const char *operand, const char *site)
@@ -113,7 +147,7 @@ static bool report_conflicts(exam *state, const char *operand, const char *site)
     bool found = false;
     CBR_FOR_EACH (package, gpu, *packages)
         CBR_FOR_EACH (package, other, *packages)
-            if (is_for_cuda(gpu) && (!is_for_cuda(other) || strcmp(gpu->name, other->name) > 0))
+            if (is_for_cuda(gpu) && gpu != other)
                 found |= report_conflict(state, operand, gpu, other);
     return found;
 }
@@ -147,10 +181,9 @@ static const char *gpu_build_fix(exam *state, const char *site, size_t row)
 }
 
 /* A CPU build beside something that does use CUDA may well be what the user wants. */
-static bool report_cpu_builds(exam *state, const char *operand, const char *site)
+static void report_cpu_builds(exam *state, const char *operand, const char *site)
 {
     cbr_arena *arena = state->arena;
-    bool found = false;
     for (size_t row = 0; row < CBR_COUNT(gpu_builds); row++) {
         const char *folder = cbr_path(arena, site, gpu_builds[row].folder);
         bool has_plugin = cbr_equal(gpu_builds[row].folder, "jaxlib") &&
@@ -161,7 +194,6 @@ static bool report_cpu_builds(exam *state, const char *operand, const char *site
         if (!(cbr_path_within(folder, operand) || (is_torch && cbr_path_within(operand, folder))) ||
             !cbr_exists(folder) || any_uses_cuda(state, folder) || has_plugin || links_out)
             continue;
-        found = true;
         CBR_REPORT(state->report, .code = CUBRIDGE_CPU_ONLY_BUILD,
                    .severity = any_uses_cuda(state, operand) ? CUBRIDGE_NOTE : CUBRIDGE_ERROR,
                    .path = folder,
@@ -170,7 +202,6 @@ static bool report_cpu_builds(exam *state, const char *operand, const char *site
                        gpu_builds[row].folder, folder),
                    .fix = gpu_build_fix(state, site, row));
     }
-    return found;
 }
 
 void report_packages(exam *state)
@@ -180,16 +211,48 @@ void report_packages(exam *state)
         const char *around = site_packages_around(arena, operand);
         cbr_list sites =
             around ? (cbr_list){0} : cbr_expand(arena, operand, "lib/python3*/site-packages");
-        bool explained = false;
         if (around)
             cbr_list_add(arena, &sites, around);
         CBR_FOR_EACH (const char, site, sites)
-            explained |=
-                report_conflicts(state, operand, site) || report_cpu_builds(state, operand, site);
-        if (!explained && !any_uses_cuda(state, operand))
-            CBR_REPORT(
-                state->report, .code = CUBRIDGE_CPU_ONLY_BUILD, .severity = CUBRIDGE_NOTE,
-                .path = operand, .message = cbr_format(arena, "nothing in %s uses CUDA", operand),
-                .fix = "if it should, install a CUDA build, or check the plugin that it loads");
+            if (!report_conflicts(state, operand, site))
+                report_cpu_builds(state, operand, site);
     }
+}
+
+static bool is_mentioned(const exam *state, const char *operand)
+{
+    const cubridge_diagnostic *said = NULL;
+    for (size_t i = 0; (said = cubridge_report_diagnostic(state->report, i)); i++)
+        if ((said->code == CUBRIDGE_CANNOT_TELL || said->code == CUBRIDGE_CPU_ONLY_BUILD ||
+             said->code == CUBRIDGE_PACKAGE_CONFLICT) &&
+            said->severity > CUBRIDGE_NOTE && cbr_path_within(said->path, operand))
+            return true;
+    return false;
+}
+
+void report_lack_of_cuda(exam *state)
+{
+    CBR_FOR_EACH (const char, operand, state->operands) {
+        if (any_uses_cuda(state, operand) || is_mentioned(state, operand))
+            continue;
+        CBR_REPORT(state->report, .code = CUBRIDGE_CPU_ONLY_BUILD, .severity = CUBRIDGE_NOTE,
+                   .path = operand,
+                   .message = cbr_format(state->arena, "nothing in %s uses CUDA", operand),
+                   .fix = "if it should, install a CUDA build, or check the plugin that it loads");
+    }
+}
+
+/* A Python stands for several folders of packages, and one that has CUDA is enough. */
+const char *operand_without_cuda(exam *state)
+{
+    CBR_FOR_EACH (const char, operand, state->operands) {
+        const char *site = site_packages_around(state->arena, operand);
+        bool found = any_uses_cuda(state, operand);
+        CBR_FOR_EACH (const char, other, state->operands)
+            found |= site && cbr_equal(site, operand) && any_uses_cuda(state, other) &&
+                     cbr_list_has(sites_around(state, other), operand);
+        if (!found)
+            return operand;
+    }
+    return NULL;
 }

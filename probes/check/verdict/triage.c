@@ -3,37 +3,38 @@
 
 #include <string.h>
 
-/* Frameworks link these into their core, unlike TensorRT or cuTENSOR. */
-static bool is_toolkit_utility(const char *name)
+/* A package that always brings a library's wheel along does not mean to do without it. */
+static bool is_always_required(const subject *item, const char *name)
 {
-    return cbr_starts_with(name, "libcupti.") || cbr_starts_with(name, "libcusparseLt.") ||
-           cbr_starts_with(name, "libcufile.") || cbr_starts_with(name, "libnvToolsExt.") ||
-           cbr_starts_with(name, "libnvshmem");
+    const requirement *wanted = own_requirement_for(item, name);
+    return wanted && !wanted->extra;
 }
 
-/* A program, or the module that importing a package loads, is nobody's back end. */
+/* A program, or a module that importing a package loads, is nobody's back end. PyTorch and its
+ * extensions name theirs _C, and load it by other means than an import. */
 static bool is_essential(const subject *item)
 {
     bool top_level =
         item->site && cbr_equal(cbr_folder_of(item->exam->arena, item->path), item->group);
     return cbr_equal(item->path, item->operand) || binary_is_program(item->file) ||
-           (top_level && cbr_starts_with(cbr_base_name(item->path), "_C."));
+           (top_level && cbr_starts_with(cbr_base_name(item->path), "_C.")) || is_imported(item);
 }
 
 /* The first library that it lacks and that is no part of CUDA proper, such as TensorRT's. */
 static const char *absent_extra(const subject *item)
 {
     CBR_FOR_EACH (const problem, found, item->now.problems) {
-        if (!found->absent || found->severity != CUBRIDGE_ERROR)
+        if (!found->absent || found->severity != CUBRIDGE_ERROR ||
+            is_always_required(item, found->absent))
             continue;
-        if (found->library == CBR_NO_LIBRARY && !is_toolkit_utility(found->absent))
+        if (found->library == CBR_NO_LIBRARY ||
+            (found->library == CBR_DRIVER && !cbr_starts_with(found->absent, "libcuda.")))
             return found->absent;
         /* A binding to one optional library, such as CuPy's nccl.cpython-312.so. */
         const char *name =
             found->absent + (cbr_starts_with(found->absent, "lib") ? strlen("lib") : 0);
         const char *stem = cbr_copy_part(item->exam->arena, name, strcspn(name, "."));
-        bool optional = found->library == CBR_NCCL || found->library == CBR_CUDNN ||
-                        found->library == CBR_NO_LIBRARY;
+        bool optional = found->library == CBR_NCCL || found->library == CBR_CUDNN;
         if (optional && strcasestr(cbr_base_name(item->path), stem))
             return found->absent;
     }
@@ -81,11 +82,21 @@ static const char *outranked_by(cbr_arena *arena, const subject *item, const sub
                : NULL;
 }
 
+/* Without a rival, nothing shows whether the package loads this file, or goes on without it. */
+static void doubt_errors(subject *item)
+{
+    CBR_FOR_EACH (problem, found, item->now.problems)
+        if (found->severity == CUBRIDGE_ERROR)
+            found->severity = CUBRIDGE_WARNING;
+}
+
 void set_optional_aside(exam *state)
 {
     CBR_FOR_EACH (subject, item, state->subjects) {
         if (!has_error(&item->now) || !item->now.root || is_essential(item))
             continue;
+        if (item->site && !item->now.uses_cuda)
+            doubt_errors(item);
         CBR_FOR_EACH (const subject, other, state->subjects) {
             bool rival = other != item && !other->set_aside && other->now.uses_cuda &&
                          cbr_equal(item->group, other->group);

@@ -10,6 +10,22 @@ void set_optional_aside(exam *state);
 /* metadata.c reports the faults that only the package managers' records show. */
 void report_packages(exam *state);
 
+/* It also notes each operand in which nothing uses CUDA, unless that has been explained. */
+void report_lack_of_cuda(exam *state);
+
+/* The first thing that the user named in which nothing uses CUDA, or NULL. */
+const char *operand_without_cuda(exam *state);
+
+/* unmet.c reports the requirements that are not met, of packages that seem to load. */
+void report_unmet_requirements(exam *state);
+
+/* doubts.c reports the names that could not be seen. `subjects` includes those that show no CUDA.
+ */
+void report_doubts(exam *state, const cbr_list *subjects);
+
+/* After a verdict of "cannot tell", this gives the command that would settle it. */
+const char *settling_command(exam *state);
+
 /* verdict.c reports each cause once, the root cause first. */
 void report_verdict(exam *state);
 

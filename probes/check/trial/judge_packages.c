@@ -1,0 +1,190 @@
+/* A trial's faults in terms of Python packages: which requirement is not met, and what to install.
+ */
+#include "probes/check/trial/trial.h"
+
+#include <string.h>
+
+static bool is_ours(const subject *item, const loaded *object)
+{
+    package *owner = package_of(item->exam, item->path);
+    return cbr_path_within(object->path, item->group) ||
+           (owner && package_of(item->exam, object->path) == owner);
+}
+
+/* The first object that the subject's package links to in a framework, such as libtorch.so. */
+static const loaded *link_to(const subject *item, const trial *tried, const char *framework)
+{
+    CBR_FOR_EACH (const loaded, object, tried->process.objects) {
+        const package *owner = is_nvidia_object(object) || is_system_object(object)
+                                   ? NULL
+                                   : package_of(item->exam, object->path);
+        if (owner && cbr_equal(owner->name, framework))
+            return object;
+    }
+    return NULL;
+}
+
+static int major_used_by(const subject *item, const trial *tried, const package *user)
+{
+    CBR_FOR_EACH (const use, wanted, tried->uses)
+        if (wanted->library == CBR_CUDART && package_of(item->exam, wanted->user->path) == user)
+            return cbr_only_member(cbr_majors_of_name(cbr_parse_library_name(wanted->name)));
+    return 0;
+}
+
+/* Whatever an extension lacks follows from its being built for another release of its framework. */
+static bool blame_framework(subject *item, trial *tried, package *owner, const requirement *wanted)
+{
+    cbr_arena *arena = item->exam->arena;
+    package *framework = package_named(item->exam, item->site, wanted->name);
+    if (!framework || framework == owner || !link_to(item, tried, wanted->name))
+        return false;
+    int own = major_used_by(item, tried, owner);
+    int theirs = major_used_by(item, tried, framework);
+    if (!own || !theirs || own == theirs)
+        return false;
+    cbr_list others = {0};
+    CBR_FOR_EACH (const problem, found, tried->problems)
+        if (found->severity != CUBRIDGE_ERROR || !found->user || !is_ours(item, found->user))
+            cbr_list_add(arena, &others, found);
+    bool fails = others.count < tried->problems.count;
+    /* Two majors can share a process, so where the versions fit, the libraries are what is amiss.
+     */
+    if (fails && fits_framework(arena, owner, framework, wanted))
+        return false;
+    tried->problems = others;
+    ADD_PROBLEM(item, tried, .code = CUBRIDGE_PACKAGE_CONFLICT,
+                .severity = fails ? CUBRIDGE_ERROR : CUBRIDGE_WARNING, .library = CBR_NO_LIBRARY,
+                .path = item->group,
+                .message =
+                    cbr_format(arena, "%s %s is built for CUDA %d, and %s %s for CUDA %d%s",
+                               owner->name, owner->version, own, framework->name,
+                               framework->version, theirs, requirement_line(item->exam, wanted)),
+                .fix = matching_build_fix(item->exam, owner, framework, wanted));
+    return fails;
+}
+
+/* A folder without metadata still has a name. */
+static package *package_or_folder(const subject *item, const char *path)
+{
+    cbr_arena *arena = item->exam->arena;
+    package *owner = package_of(item->exam, path);
+    const char *site = owner ? NULL : site_packages_around(arena, path);
+    if (!site)
+        return owner;
+    const char *top = cbr_base_name(package_folder(arena, site, cbr_real_path(arena, path)));
+    *(owner = NEW(arena, package)) = (package){.name = canonical_name(arena, top),
+                                               .version = "",
+                                               .record = "",
+                                               .base = site,
+                                               .has_requirements = true};
+    return owner;
+}
+
+static const char *titled(cbr_arena *arena, const package *installed)
+{
+    return cbr_format(arena, "%s%s%s", installed->name, *installed->version ? " " : "",
+                      installed->version);
+}
+
+static void explain_symbol(subject *item, problem *found)
+{
+    exam *state = item->exam;
+    cbr_arena *arena = state->arena;
+    package *user = package_or_folder(item, found->user->path);
+    package *provider = package_or_folder(item, found->provider->path);
+    if (!user || !provider || cbr_equal(user->name, provider->name))
+        return;
+    const requirement *wanted = requirement_on(state, user, provider->name);
+    if (!is_nvidia_object(found->provider)) {
+        found->path = package_folder(arena, user->base, cbr_real_path(arena, found->user->path));
+        found->message = cbr_format(arena, "%s was built for another %s than the installed %s%s%s",
+                                    titled(arena, user), provider->name,
+                                    *provider->version ? provider->version : "one",
+                                    strchr(found->message, '\n'), requirement_line(state, wanted));
+        found->fix = matching_build_fix(state, user, provider, wanted);
+    } else if (wanted && !version_satisfies(arena, provider->version, wanted->versions)) {
+        found->message = cbr_format(arena, "%s%s", found->message, requirement_line(state, wanted));
+        found->fix = requirement_fix(state, wanted);
+    }
+}
+
+static void explain_absence(subject *item, const trial *tried, problem *found)
+{
+    exam *state = item->exam;
+    package *owner = package_of(state, item->path);
+    const requirement *wanted = own_requirement_for(item, found->absent);
+    if (wanted && wanted->extra && !package_named(state, item->site, wanted->name))
+        found->fix = extra_fix(item, tried, wanted);
+    else if (owner && !wanted && !is_nvidia_library(found->absent))
+        found->fix = missing_requirements_fix(state, owner);
+}
+
+static bool asks_version_of(const subject *item, const trial *tried, cbr_library_id library)
+{
+    const char *stem = cbr_libraries[library].name;
+    const char *asks = cbr_format(item->exam->arena, "%sGetVersion", stem);
+    CBR_FOR_EACH (const use, wanted, tried->uses)
+        if (wanted->library == library &&
+            (binary_imports(wanted->user->file, cbr_libraries[library].version_function) ||
+             binary_imports(wanted->user->file, asks) ||
+             binary_imports(wanted->user->file, cbr_format(item->exam->arena, "%s_v2", asks))))
+            return true;
+    return false;
+}
+
+/* Frameworks refuse a cuDNN that is older than the one they were built with. Of other libraries,
+ * an older one fails for certain only if the package states a floor and asks for the version. */
+static void judge_version(subject *item, trial *tried, const use *used)
+{
+    cbr_arena *arena = item->exam->arena;
+    const cbr_candidate *candidate = binary_candidate(used->object->file);
+    const requirement *wanted = own_requirement_for(item, used->name);
+    bool pinned = false;
+    const char *oldest = wanted ? oldest_allowed(arena, wanted->versions, &pinned) : NULL;
+    cbr_version floor = cbr_version_parse(oldest ? oldest : "", NULL);
+    floor.count = floor.count > 2 ? 2 : floor.count;
+    if (!candidate || candidate->renamed || candidate->stand_in ||
+        candidate->version.part[0] != floor.part[0] ||
+        cbr_version_compare(candidate->version, floor) >= 0 || is_blamed(tried, used->object->path))
+        return;
+    bool refused =
+        used->library == CBR_CUDNN || (!pinned && asks_version_of(item, tried, used->library));
+    const char *shadowing = shadowing_fix(arena, used->object);
+    const package *wheel = package_named(item->exam, item->site, wanted->name);
+    bool wheel_fits = wheel && version_satisfies(arena, wheel->version, wanted->versions);
+    ADD_PROBLEM(item, tried, .code = CUBRIDGE_VERSION_OUT_OF_RANGE,
+                .severity = refused ? CUBRIDGE_ERROR : CUBRIDGE_WARNING, .library = used->library,
+                .path = used->object->path,
+                .message = cbr_format(arena, "%s is older than %s was built for\nfound  %s%s",
+                                      cbr_candidate_title(arena, candidate), wanted->by->name,
+                                      describe_object(arena, used->object),
+                                      requirement_line(item->exam, wanted)),
+                .fix = shadowing && wheel_fits
+                           ? shadowing
+                           : cbr_format(arena, "%s%s%s", requirement_fix(item->exam, wanted),
+                                        shadowing ? "\nthen " : "", shadowing ? shadowing : ""));
+}
+
+bool judge_framework(subject *item, trial *tried)
+{
+    package *owner = package_of(item->exam, item->path);
+    if (owner)
+        CBR_FOR_EACH (const requirement, wanted, *all_requirements(item->exam, owner))
+            if (!wanted->extra && blame_framework(item, tried, owner, wanted))
+                return true;
+    return false;
+}
+
+void judge_requirements(subject *item, trial *tried)
+{
+    CBR_FOR_EACH (problem, found, tried->problems) {
+        if (found->provider && found->code != CUBRIDGE_SYSTEM_LIBRARY_TOO_OLD)
+            explain_symbol(item, found);
+        else if (found->absent && !found->fix && found->severity > CUBRIDGE_NOTE)
+            explain_absence(item, tried, found);
+    }
+    CBR_FOR_EACH (const use, used, tried->uses)
+        if (used->object && used->library != CBR_DRIVER)
+            judge_version(item, tried, used);
+}

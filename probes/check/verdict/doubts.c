@@ -1,0 +1,159 @@
+/* What could not be seen. Silence is not health, so each of these is a warning. */
+#include "probes/check/verdict/verdict.h"
+
+#include <string.h>
+
+/* A module is best tried by importing it, unless it lies deeper than its package's import goes. */
+static const char *command_for(exam *state, const char *path)
+{
+    cbr_arena *arena = state->arena;
+    const char *site = site_packages_around(arena, path);
+    if (!site)
+        return binary_is_program(binary_at(&state->ldso.files, path)) || is_script(arena, path)
+                   ? cbr_shell_word(arena, path)
+                   : "PROGRAM ...";
+    const char *environment = environment_around(arena, site);
+    const char *python = environment && !cbr_is_active_environment(arena, environment)
+                             ? cbr_shell_word(arena, cbr_path(arena, environment, "bin/python3"))
+                             : "python3";
+    const char *top = cbr_equal(site, path) ? "" : cbr_base_name(package_folder(arena, site, path));
+    const char *name = cbr_copy_part(arena, top, strcspn(top, "."));
+    if (!*name || name[strspn(name, MODULE_LETTERS)])
+        return cbr_format(arena, "%s YOUR_SCRIPT.py", python);
+    return cbr_format(arena, "%s -c 'import %s'", python, name);
+}
+
+static const char *trace_command(exam *state, const char *path)
+{
+    return cbr_format(state->arena, "cuprobe trace -- %s", command_for(state, path));
+}
+
+static void report_doubt(exam *state, const char *path, const char *message)
+{
+    CBR_REPORT(state->report, .code = CUBRIDGE_CANNOT_TELL, .severity = CUBRIDGE_WARNING,
+               .path = path, .message = message,
+               .fix = cbr_format(state->arena, "run it, and watch what it asks for:\n%s",
+                                 trace_command(state, path)));
+}
+
+/* A bare "cudnn" beside a ".so" is common enough, and counts only in code that is for the GPU. */
+static cbr_set pieces_of_names(binary *file)
+{
+    const held_names *names = binary_names(file);
+    bool for_gpu = cbr_list_has(&names->catalog, "libcuda.so.1") || binary_gpu_code(file)->count;
+    cbr_set begun = names->begun | binary_names_begun_in_code(file);
+    cbr_set whole = 0;
+    CBR_FOR_EACH (const char, name, names->catalog)
+        whole |= CBR_BIT(cbr_parse_library_name(name).library);
+    cbr_set bare = for_gpu || names->bare & (names->bare - 1) ? names->bare : 0;
+    return (begun | bare) & ~whole & ~CBR_BIT(CBR_NCCL);
+}
+
+static const char *titles_of(cbr_arena *arena, cbr_set libraries)
+{
+    cbr_list titles = {0};
+    for (cbr_library_id id = 0; id < CBR_LIBRARY_COUNT; id++)
+        if (libraries & CBR_BIT(id))
+            cbr_list_add(arena, &titles, cbr_libraries[id].title);
+    return cbr_join(arena, &titles, ", ");
+}
+
+static bool doubt_file(exam *state, const loaded *object, cbr_set known)
+{
+    cbr_arena *arena = state->arena;
+    cbr_set pieces = pieces_of_names(object->file) & ~known;
+    const char *name = cbr_base_name(object->path);
+    if (pieces)
+        report_doubt(state, object->path,
+                     cbr_format(arena,
+                                "%s puts the names of libraries together at run time, so which it "
+                                "asks for was not seen\nnames  %s",
+                                name, titles_of(arena, pieces)));
+    else if (binary_names(object->file)->incomplete)
+        report_doubt(
+            state, object->path,
+            cbr_format(arena,
+                       "%s opens libraries at run time, and not all of its strings could be read",
+                       name));
+    return pieces || binary_names(object->file)->incomplete;
+}
+
+/* A package that links CUDA, or says which it needs, has shown where its other names will lead. */
+static bool is_accounted_for(const exam *state, const subject *item)
+{
+    CBR_FOR_EACH (const subject, other, state->subjects)
+        if (item->site && cbr_equal(other->group, item->group) &&
+            is_in_use(&other->now, CBR_TOOLKIT_LIBRARIES & ~CBR_BIT(CBR_NCCL)))
+            return true;
+    return false;
+}
+
+static cbr_set libraries_in_use(const trial *tried)
+{
+    cbr_set used = tried->driver ? CBR_BIT(CBR_DRIVER) : 0;
+    CBR_FOR_EACH (const use, wanted, tried->uses)
+        used |= CBR_BIT(wanted->library);
+    return used;
+}
+
+static void doubt_built_names(exam *state, const cbr_list *subjects)
+{
+    string_map settled = {0};
+    CBR_FOR_EACH (const subject, item, *subjects) {
+        if (item->set_aside || map_get(&settled, item->group))
+            continue;
+        bool done = is_accounted_for(state, item);
+        CBR_FOR_EACH (const loaded, object, item->now.process.objects) {
+            bool own = item->site ? cbr_starts_with(object->path, item->group)
+                                  : object == item->now.root || !is_system_object(object);
+            if (!done && own && !is_nvidia_object(object))
+                done = doubt_file(state, object, libraries_in_use(&item->now));
+        }
+        if (done)
+            map_put(state->arena, &settled, item->group, item);
+    }
+}
+
+static void doubt_python_code(exam *state, const char *operand)
+{
+    const imports *reached = imports_of(state, operand);
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        if (item->now.uses_cuda && cbr_path_within(item->path, operand))
+            return;
+    if (reached && reached->opens_cuda)
+        report_doubt(
+            state, operand,
+            cbr_format(state->arena,
+                       "%s opens CUDA's libraries from Python code, which was not run\nfound  %s",
+                       cbr_base_name(operand), reached->opens_cuda));
+}
+
+void report_doubts(exam *state, const cbr_list *subjects)
+{
+    doubt_built_names(state, subjects);
+    CBR_FOR_EACH (const char, operand, state->operands)
+        doubt_python_code(state, operand);
+}
+
+/* In a whole environment, it is one package that is in doubt. */
+static const char *path_in_doubt(const exam *state)
+{
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        CBR_FOR_EACH (const problem, found, item->now.problems)
+            if (found->severity == CUBRIDGE_WARNING && !item->set_aside)
+                return is_in_named_environment(item) ? item->path : item->operand;
+    return state->operands.count ? state->operands.items[0] : "";
+}
+
+const char *settling_command(exam *state)
+{
+    const cubridge_diagnostic *said = NULL;
+    for (size_t i = 0; (said = cubridge_report_diagnostic(state->report, i)); i++) {
+        cbr_list lines =
+            cbr_split(state->arena, said->code == CUBRIDGE_CANNOT_TELL ? said->fix : NULL, "\n");
+        CBR_FOR_EACH (const char, line, lines)
+            if (cbr_starts_with(line, "cuprobe "))
+                return line;
+    }
+    return trace_command(state, path_in_doubt(state));
+}
