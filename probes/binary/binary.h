@@ -27,7 +27,7 @@ typedef struct binary {
     int runtime;
     string_map mentions;
 
-    cbr_list architectures; /* as "90", if it is an NVRTC and has been asked */
+    cbr_list architectures;  /* as "90", if it is an NVRTC and has been asked */
     struct binding *binding; /* ldso_bind.c keeps this */
 } binary;
 

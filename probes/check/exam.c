@@ -112,6 +112,13 @@ void add_problem(const subject *item, trial *tried, problem found)
     cbr_list_add(item->exam->arena, &tried->problems, kept);
 }
 
+void doubt_errors(trial *tried, size_t from)
+{
+    CBR_FOR_EACH (problem, found, tried->problems)
+        if (found_at >= from && found->severity == CUBRIDGE_ERROR)
+            found->severity = CUBRIDGE_WARNING;
+}
+
 bool has_error(const trial *tried)
 {
     CBR_FOR_EACH (const problem, found, tried->problems)

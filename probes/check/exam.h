@@ -44,10 +44,11 @@ typedef struct trial {
     cbr_list uses, problems;
     int cuda_major; /* 0 if its libraries do not tell */
     bool uses_cuda;
+    bool names_driver;  /* a package that the user named may open the driver, or do without it */
     int driver_version; /* 0 if unknown; likewise the GPUs */
     cbr_gpu_range gpus;
     const cbr_candidate *newer_driver; /* one that starts, where `driver` is too old */
-    string_map homes; /* of families of symbols */
+    string_map homes;                  /* of families of symbols */
 } trial;
 
 /* A folder of links, and what must be preloaded from it because an RPATH would win. */
@@ -104,7 +105,7 @@ typedef struct exam {
     string_map driver_companions;
     string_map indexes, habits, packages, cudnns; /* what has been learned, by path */
     cbr_list programs; /* the subjects that could be the host of a plugin */
-    string_map sites, owners, requirements, imports, libraries;
+    string_map sites, owners, requirements, imports, libraries, wheel_paths;
     string_map symbols;                        /* demangled */
     string_map stubs, mentions, wheel_folders; /* likewise */
     bool has_spares;
@@ -156,6 +157,9 @@ void add_link_problem(const subject *item, trial *tried, const ldso_fault *fault
 /* dlopen() by `user`, with its use and, if it fails, its problem. Returns NULL then. */
 loaded *open_by_name(subject *item, trial *tried, loaded *user, const char *name,
                      cubridge_severity if_absent);
+
+/* Turns the errors into warnings, from this index of the problems on. */
+void doubt_errors(trial *tried, size_t from);
 
 bool has_error(const trial *tried);
 bool is_in_use(const trial *tried, cbr_set libraries);

@@ -277,6 +277,18 @@ static void add_back_end_packages(exam *state, const char *folder)
     }
 }
 
+/* auditwheel moves a package's libraries into NAME.libs, and plugins may lie among them. */
+static void add_bundled_libraries(exam *state, const char *folder)
+{
+    cbr_arena *arena = state->arena;
+    const char *site = cbr_folder_of(arena, folder);
+    const char *wanted = cbr_format(arena, "%s.libs", cbr_base_name(folder));
+    cbr_list names = cbr_list_folder(arena, site, "*.libs", NULL);
+    CBR_FOR_EACH (const char, name, names)
+        if (strcasecmp(name, wanted) == 0)
+            add_folder(state, cbr_path(arena, site, name), folder);
+}
+
 /* Importing a package fails with any package that it imports. */
 static void add_imported_packages(exam *state, const char *operand)
 {
@@ -296,6 +308,7 @@ static void add_named_folder(exam *state, const char *path)
     cbr_list_add(state->arena, &state->operands, folder);
     add_folder(state, folder, folder);
     add_back_end_packages(state, folder);
+    add_bundled_libraries(state, folder);
     add_imported_packages(state, folder);
 }
 

@@ -5,13 +5,39 @@
 
 #include <string.h>
 
-static bool run_path_names(cbr_arena *arena, const loaded *user, const cbr_edition *edition)
+/* The folders below site-packages that an object's run path leads to, such as "/nvidia/cublas/lib".
+ * Bazel gives each file every other file's entries too, which from its own depth lead nowhere. */
+static const cbr_list *wheel_paths_of(const subject *item, const trial *tried, const loaded *object)
 {
-    const cbr_elf *elf = &user->file->elf;
-    const char *run_path = elf->runpath ? elf->runpath : elf->rpath;
-    return run_path && (strstr(run_path, cbr_format(arena, "nvidia/%s/",
-                                                    cbr_libraries[edition->library].wheel)) ||
-                        cbr_major_of_wheel_folder(run_path) == edition->cuda_major);
+    cbr_arena *arena = item->exam->arena;
+    cbr_list *paths = map_get(&item->exam->wheel_paths, object->file->real_path);
+    if (paths)
+        return paths;
+    map_put(arena, &item->exam->wheel_paths, object->file->real_path, paths = NEW(arena, cbr_list));
+    cbr_list folders = ldso_run_path(&tried->process, object);
+    CBR_FOR_EACH (const char, folder, folders) {
+        const char *below = NULL;
+        for (const char *at = folder; (at = strstr(at, "/nvidia/")); at++)
+            below = at;
+        if (below && !cbr_list_has(paths, below) &&
+            cbr_list_has(
+                sites_around(item->exam, item->site),
+                cbr_real_path(arena, cbr_copy_part(arena, folder, (size_t)(below - folder)))))
+            cbr_list_add(arena, paths, below);
+    }
+    return paths;
+}
+
+static bool run_path_names(const subject *item, const trial *tried, const loaded *user,
+                           const cbr_edition *edition)
+{
+    const char *own =
+        cbr_format(item->exam->arena, "/nvidia/%s/", cbr_libraries[edition->library].wheel);
+    const cbr_list *paths = wheel_paths_of(item, tried, user);
+    CBR_FOR_EACH (const char, path, *paths)
+        if (cbr_starts_with(path, own) || cbr_major_of_wheel_folder(path) == edition->cuda_major)
+            return true;
+    return false;
 }
 
 /* Returns the object that would open a library, or NULL. */
@@ -19,8 +45,7 @@ static loaded *opener_of(const subject *item, const trial *tried, const cbr_edit
 {
     CBR_FOR_EACH (loaded, object, tried->process.objects)
         if (cbr_path_within(object->path, item->site) && !is_nvidia_object(object) &&
-            run_path_names(item->exam->arena, object, edition) &&
-            binary_names(object->file)->has_pattern)
+            run_path_names(item, tried, object, edition) && binary_names(object->file)->has_pattern)
             return object;
     return package_searches(item) ? tried->root : NULL;
 }

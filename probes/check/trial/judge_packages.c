@@ -52,7 +52,7 @@ static bool blame_framework(subject *item, trial *tried, package *owner, const r
      */
     if (fails && fits_framework(arena, owner, framework, wanted))
         return false;
-    tried->problems = others;
+    tried->problems = fails ? (cbr_list){0} : others;
     ADD_PROBLEM(item, tried, .code = CUBRIDGE_PACKAGE_CONFLICT,
                 .severity = fails ? CUBRIDGE_ERROR : CUBRIDGE_WARNING, .library = CBR_NO_LIBRARY,
                 .path = item->group,

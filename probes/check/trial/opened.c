@@ -59,6 +59,7 @@ static void open_catalog_names(subject *item, trial *tried, loaded *user, bool l
     for (cbr_library_id library = 0; library < CBR_LIBRARY_COUNT; library++) {
         const char *name =
             is_in_use(tried, CBR_BIT(library)) ? NULL : choose_name(tried, user, library);
+        tried->names_driver |= name && library == CBR_DRIVER && is_named_package(item);
         if (name)
             open_by_name(item, tried, user, name,
                          weight_of_name(item, tried, user, name, links_cuda));

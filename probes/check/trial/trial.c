@@ -71,8 +71,11 @@ void trial_judge(subject *item, trial *tried)
     judge_stack(item, tried);
     if (item->site && judge_framework(item, tried))
         return;
-    if (tried->uses_cuda && item->exam->inquiry != ASK_NO_DRIVER)
+    size_t before = tried->problems.count;
+    if ((tried->uses_cuda || tried->names_driver) && item->exam->inquiry != ASK_NO_DRIVER)
         judge_driver(item, tried);
+    if (!tried->uses_cuda)
+        doubt_errors(tried, before);
     if (item->site)
         judge_requirements(item, tried);
 }

@@ -219,6 +219,14 @@ void report_packages(exam *state)
     }
 }
 
+static bool may_use_cuda(const exam *state, const char *operand)
+{
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        if (item->now.names_driver && cbr_equal(item->operand, operand))
+            return true;
+    return any_uses_cuda(state, operand);
+}
+
 static bool is_mentioned(const exam *state, const char *operand)
 {
     const cubridge_diagnostic *said = NULL;
@@ -233,7 +241,7 @@ static bool is_mentioned(const exam *state, const char *operand)
 void report_lack_of_cuda(exam *state)
 {
     CBR_FOR_EACH (const char, operand, state->operands) {
-        if (any_uses_cuda(state, operand) || is_mentioned(state, operand))
+        if (may_use_cuda(state, operand) || is_mentioned(state, operand))
             continue;
         CBR_REPORT(state->report, .code = CUBRIDGE_CPU_ONLY_BUILD, .severity = CUBRIDGE_NOTE,
                    .path = operand,
@@ -247,7 +255,7 @@ const char *operand_without_cuda(exam *state)
 {
     CBR_FOR_EACH (const char, operand, state->operands) {
         const char *site = site_packages_around(state->arena, operand);
-        bool found = any_uses_cuda(state, operand);
+        bool found = may_use_cuda(state, operand);
         CBR_FOR_EACH (const char, other, state->operands)
             found |= site && cbr_equal(site, operand) && any_uses_cuda(state, other) &&
                      cbr_list_has(sites_around(state, other), operand);

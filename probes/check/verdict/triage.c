@@ -51,6 +51,16 @@ static bool only_lacks_gpu_code(const subject *item)
     return true;
 }
 
+static bool has_gpu_code_that_fits(const subject *item)
+{
+    CBR_FOR_EACH (const problem, found, item->now.problems)
+        if (found->severity == CUBRIDGE_ERROR &&
+            (found->code == CUBRIDGE_GPU_UNSUPPORTED || found->code == CUBRIDGE_PTX_TOO_NEW ||
+             found->library == CBR_DRIVER))
+            return false;
+    return binary_gpu_code(item->file)->count > 0;
+}
+
 static size_t library_errors(const subject *item)
 {
     size_t count = 0;
@@ -76,18 +86,27 @@ static const char *outranked_by(cbr_arena *arena, const subject *item, const sub
             return cbr_format(arena, "it is for CUDA %d, and there is one for CUDA %d",
                               item->now.cuda_major, major);
     }
-    return only_lacks_gpu_code(item) && !has_error(&other->now) &&
-                   binary_gpu_code(other->file)->count
-               ? "it is for other GPUs"
-               : NULL;
+    return only_lacks_gpu_code(item) && has_gpu_code_that_fits(other) ? "it is for other GPUs"
+                                                                      : NULL;
 }
 
-/* Without a rival, nothing shows whether the package loads this file, or goes on without it. */
-static void doubt_errors(subject *item)
+/* One distribution may have several top-level folders, as CuPy has. */
+static bool are_of_one_package(const subject *a, const subject *b)
 {
-    CBR_FOR_EACH (problem, found, item->now.problems)
-        if (found->severity == CUBRIDGE_ERROR)
-            found->severity = CUBRIDGE_WARNING;
+    const package *owner = a->site && b->site ? package_of(a->exam, a->path) : NULL;
+    return cbr_equal(a->group, b->group) || (owner && owner == package_of(a->exam, b->path));
+}
+
+static const char *why_optional(const subject *item)
+{
+    CBR_FOR_EACH (const subject, other, item->exam->subjects) {
+        bool rival = other != item && !other->set_aside && other->now.uses_cuda &&
+                     are_of_one_package(item, other);
+        const char *why = rival ? outranked_by(item->exam->arena, item, other) : NULL;
+        if (why)
+            return why;
+    }
+    return NULL;
 }
 
 void set_optional_aside(exam *state)
@@ -95,15 +114,9 @@ void set_optional_aside(exam *state)
     CBR_FOR_EACH (subject, item, state->subjects) {
         if (!has_error(&item->now) || !item->now.root || is_essential(item))
             continue;
-        if (item->site && !item->now.uses_cuda)
-            doubt_errors(item);
-        CBR_FOR_EACH (const subject, other, state->subjects) {
-            bool rival = other != item && !other->set_aside && other->now.uses_cuda &&
-                         cbr_equal(item->group, other->group);
-            const char *why = rival ? outranked_by(state->arena, item, other) : NULL;
-            if (!why)
-                continue;
-            item->set_aside = true;
+        const char *why = why_optional(item);
+        item->set_aside = why != NULL;
+        if (why)
             CBR_REPORT(state->report,
                        .code = only_lacks_gpu_code(item) ? CUBRIDGE_GPU_UNSUPPORTED
                                                          : CUBRIDGE_LIBRARY_MISSING,
@@ -111,7 +124,8 @@ void set_optional_aside(exam *state)
                        .message = cbr_format(state->arena,
                                              "%s is an optional back end that will not load: %s",
                                              cbr_base_name(item->path), why));
-            break;
-        }
+        /* Nothing shows whether the package loads this file, or goes on without it. */
+        else if (item->site && !item->now.uses_cuda)
+            doubt_errors(&item->now, 0);
     }
 }
