@@ -13,18 +13,20 @@ cbr_list cbr_links_record(cbr_arena *arena, const char *folder)
                      "\n");
 }
 
-static const char *fix_own_link(cbr_arena *arena, const char *folder)
+static const char *fix_own_link(cbr_arena *arena, const char *path)
 {
-    cbr_list words = cbr_links_record(arena, folder);
-    if (words.count == 0)
+    const char *folder = cbr_folder_of(arena, path);
+    cbr_list lines = cbr_links_record(arena, folder);
+    if (!cbr_list_has(&lines, cbr_base_name(path)))
         return strstr(folder, "/cubridge/links/")
                    ? "cuprobe made this link; in a new shell, run cuprobe env again"
                    : NULL;
     const char *fix =
         cbr_format(arena, "cuprobe made this link; write its folder again:\ncuprobe env --dir %s",
                    cbr_shell_word(arena, folder));
-    CBR_FOR_EACH (const char, word, words)
-        fix = cbr_format(arena, "%s %s", fix, cbr_shell_word(arena, word));
+    CBR_FOR_EACH (const char, line, lines)
+        if (line[0] == '/' || cbr_equal(line, "--shim"))
+            fix = cbr_format(arena, "%s %s", fix, cbr_shell_word(arena, line));
     return fix;
 }
 
@@ -35,7 +37,5 @@ const char *cbr_fix_place(cbr_arena *arena, cubridge_status flaw, const char *pa
                           "move the install to another filesystem, or have an administrator run:\n"
                           "sudo mount -o remount,exec %s",
                           cbr_shell_word(arena, cbr_noexec_mount(arena, path)));
-    return flaw == CUBRIDGE_DAMAGED_FILE && !cbr_exists(path)
-               ? fix_own_link(arena, cbr_folder_of(arena, path))
-               : NULL;
+    return flaw == CUBRIDGE_DAMAGED_FILE && !cbr_exists(path) ? fix_own_link(arena, path) : NULL;
 }

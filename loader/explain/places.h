@@ -6,11 +6,11 @@
 
 #include <cubridge/status.h>
 
-/* `cuprobe env --dir` leaves this file among its links. It has the command's last words, one to a
- * line. */
+/* `cuprobe env --dir` leaves this file among its links. Its lines are the names of the links, the
+ * full paths of the command's operands, and `--shim` if that was given. */
 #define CBR_LINKS_RECORD ".cuprobe-env"
 
-/* The words in a folder's record; none if cuprobe did not write that folder. */
+/* The lines of a folder's record; none if cuprobe did not write that folder. */
 cbr_list cbr_links_record(cbr_arena *arena, const char *folder);
 
 /* The fix for a file on a noexec mount, or for one of cuprobe's links that has lost its target.

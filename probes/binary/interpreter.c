@@ -30,7 +30,7 @@ static const char *path_in(const char *text)
     const char *start = text + strlen(text);
     while (start > text && isgraph((unsigned char)start[-1]))
         start--;
-    return start[0] == '/' ? start : "";
+    return strchrnul(start, '/');
 }
 
 static const char *path_ending_in(cbr_arena *arena, image bytes, const char *ending)

@@ -61,6 +61,13 @@ static loaded *resolve(ldso_process *process, loaded *user, const char *name, ld
     loaded *known = map_get(&process->by_name, name);
     if (known)
         return known;
+    const loaded *of_host = process->started ? map_get(&process->started->by_name, name) : NULL;
+    if (of_host)
+        return add_object(process, (loaded){.file = of_host->file,
+                                            .name = name,
+                                            .path = of_host->path,
+                                            .found_by = of_host->found_by,
+                                            .loader = user});
     const char *path =
         process->host_preloads ? process->host_preloads(process->host, user, name) : NULL;
     if (path)
@@ -127,26 +134,54 @@ static void add_interpreter(ldso_process *process)
                                      .linked = true});
 }
 
-loaded *ldso_start(ldso_process *process, binary *subject, const char *path, binary *host)
+/* Nix and Guix put their glibc on each library's run path, which tells what its host will be. */
+static const char *interpreter_on_run_path(const ldso_process *process, const loaded *library)
 {
-    bool is_program = binary_is_program(subject);
-    loaded object = {.file = subject, .name = path, .path = path, .found_by = "command line"};
-    if (is_program) {
-        process->program = add_object(process, object);
-    } else if (host) {
-        process->program = NEW(process->machine->arena, loaded);
-        *process->program = (loaded){host, host->path, host->path};
+    cbr_arena *arena = process->machine->arena;
+    cbr_list folders = ldso_run_path(process, library);
+    CBR_FOR_EACH (const char, folder, folders) {
+        const char *path = cbr_path(arena, folder, cbr_base_name(SYSTEM_INTERPRETER));
+        if (folder[0] == '/' && cbr_exists(path))
+            return path;
     }
+    return NULL;
+}
+
+static loaded *link_subject(ldso_process *process, loaded subject)
+{
+    bool is_program = binary_is_program(subject.file);
     process->privileges = process->program ? privileges_of(process->program->path) : NULL;
     add_interpreter(process);
-    if (is_program ? subject->interpreter != NULL : subject->elf.dynamic_count > 0)
+    if (is_program ? subject.file->interpreter != NULL : subject.file->elf.dynamic_count > 0)
         add_preloads(process);
     size_t preloaded = process->objects.count;
-    loaded *started = add_object(process, object);
+    loaded *added = add_object(process, subject);
     link_new_objects(process);
-    CBR_FOR_EACH (loaded, linked, process->objects)
-        linked->at_start = is_program || linked_at < preloaded;
-    return started;
+    CBR_FOR_EACH (loaded, object, process->objects)
+        object->at_start = is_program || object_at < preloaded;
+    return added;
+}
+
+/* The host's own faults are not the subject's, so it is linked apart. */
+static void start_host(ldso_process *process, binary *host)
+{
+    ldso_process *started = process->started = NEW(process->machine->arena, ldso_process);
+    loaded program = {.file = host, .name = host->path, .path = host->path, .found_by = "host"};
+    *started = (ldso_process){.machine = process->machine, .environment = process->environment};
+    process->program = started->program = add_object(started, program);
+    link_subject(started, program);
+}
+
+loaded *ldso_start(ldso_process *process, binary *subject, const char *path, binary *host)
+{
+    loaded object = {.file = subject, .name = path, .path = path, .found_by = "command line"};
+    if (binary_is_program(subject))
+        process->program = add_object(process, object);
+    else if (host)
+        start_host(process, host);
+    else
+        process->interpreter = interpreter_on_run_path(process, &object);
+    return link_subject(process, object);
 }
 
 loaded *ldso_open(ldso_process *process, loaded *user, const char *name, ldso_fault *fault)

@@ -58,15 +58,17 @@ typedef struct ldso_fault {
 typedef struct ldso_process {
     ldso_machine *machine;
     ldso_environment environment;
-    loaded *program; /* NULL if a library is linked without knowing its host */
+    loaded *program;              /* NULL if a library is linked without knowing its host */
+    struct ldso_process *started; /* what a host has loaded before it opens the subject, or NULL */
     cbr_list objects;
     cbr_list faults;
     string_map by_name;
     cbr_list library_folders;
 
-    /* ldso_start() takes these from the program or the host. Without it, they are the system's. */
+    /* ldso_start() takes these from the program or the host. Without one, they are the system's. */
     struct ldso_rules *rules;
-    const char *privileges; /* why ld.so distrusts the environment, as in "is setuid"; or NULL */
+    const char *interpreter; /* the one that a library without a host was built for, or NULL */
+    const char *privileges;  /* why ld.so distrusts the environment, as in "is setuid"; or NULL */
 
     /* Each may be NULL, and returns a file that the host loads under this name, or NULL. The first
      * is asked before ld.so searches, and the second if that finds nothing. */
@@ -76,7 +78,7 @@ typedef struct ldso_process {
 } ldso_process;
 
 /* Links a program, or a library as if `host` opened it. Of `host`, which may be NULL, the
- * RPATH, the ld.so and the privileges count. Returns the subject. */
+ * RPATH, the ld.so, the privileges and the libraries count. Returns the subject. */
 loaded *ldso_start(ldso_process *process, binary *subject, const char *path, binary *host);
 
 /* dlopen() by `user`. Returns NULL and fills `fault` if the name does not resolve. Faults among the

@@ -59,7 +59,8 @@ const ldso_rules *ldso_rules_of(ldso_process *process)
     if (process->rules)
         return process->rules;
     ldso_machine *machine = process->machine;
-    const char *path = process->program ? process->program->file->interpreter : NULL;
+    const char *path =
+        process->program ? process->program->file->interpreter : process->interpreter;
     ldso_rules *rules = process->rules = NEW(machine->arena, ldso_rules);
     *rules = *rules_at(machine, path ? path : SYSTEM_INTERPRETER);
     if (rules->ldso->cache_is_per_program)

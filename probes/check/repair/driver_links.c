@@ -89,6 +89,9 @@ static bool is_refused(exam *state, binary *driver)
 void plan_driver_alone(exam *state, repair *plan)
 {
     ldso_process process = {&state->ldso, {cbr_getenv("LD_LIBRARY_PATH")}};
+    /* The command's last program may have an ld.so of its own. */
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        process.rules = item->now.process.rules;
     ldso_fault where;
     binary *found = ldso_search(&process, NULL, driver_soname, &where);
     const cbr_candidate *driver = found ? binary_candidate(found) : NULL;

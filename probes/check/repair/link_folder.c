@@ -146,23 +146,23 @@ static const char *replace_entry(cbr_arena *arena, const char *target, const cha
 static void renew_record(cbr_arena *arena, const repair *plan, const char *folder)
 {
     cbr_list earlier = cbr_links_record(arena, folder);
-    cbr_list entries = cbr_list_folder(arena, folder, "*.so*", NULL);
-    CBR_FOR_EACH (const char, name, entries)
-        if (earlier.count && is_nvidia_library(name) &&
-            access(cbr_path(arena, folder, name), F_OK) != 0 && errno == ENOENT)
-            unlink(cbr_path(arena, folder, name));
-    cbr_list words = {0};
+    cbr_list lines = names_of_links(arena, plan);
+    if (lines.count == 0 && earlier.count == 0)
+        return;
     if (plan->may_stand_in || cbr_list_has(&earlier, "--shim"))
-        cbr_list_add(arena, &words, "--shim");
-    CBR_FOR_EACH (const char, operand, earlier)
-        if (cbr_exists(operand))
-            cbr_list_add_once(arena, &words, operand);
+        cbr_list_add(arena, &lines, "--shim");
+    CBR_FOR_EACH (const char, line, earlier) {
+        const char *path = line[0] == '/' ? line : cbr_path(arena, folder, line);
+        if (access(path, F_OK) == 0 || errno != ENOENT)
+            cbr_list_add_once(arena, &lines, line);
+        else if (!strchr(line, '/'))
+            unlink(path);
+    }
     CBR_FOR_EACH (const char, operand, plan->operands)
         if (!strchr(operand, '\n'))
-            cbr_list_add_once(arena, &words, operand);
-    if (plan->names.count || earlier.count)
-        cbr_replace_file(arena, cbr_path(arena, folder, CBR_LINKS_RECORD),
-                         cbr_format(arena, "%s\n", cbr_join(arena, &words, "\n")));
+            cbr_list_add_once(arena, &lines, operand);
+    cbr_replace_file(arena, cbr_path(arena, folder, CBR_LINKS_RECORD),
+                     cbr_format(arena, "%s\n", cbr_join(arena, &lines, "\n")));
 }
 
 const char *write_lasting_links(cbr_arena *arena, const repair *plan, const char *folder,

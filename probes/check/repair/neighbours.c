@@ -32,15 +32,21 @@ static const char *name_of_file(const binary *file)
     return file->elf.soname ? file->elf.soname : cbr_base_name(file->real_path);
 }
 
-/* Two majors may share a folder, and the other's parts may be in use elsewhere. */
+static int major_in(const char *name)
+{
+    const char *suffix = strstr(name, ".so.");
+    return suffix ? cbr_version_parse(suffix + strlen(".so."), NULL).part[0] : -1;
+}
+
+/* Two majors may share a folder, and the other's parts may be in use elsewhere. A part's number
+ * alone does not tell: NVSHMEM 3's transports end in 7. */
 static bool is_of_other_major(cbr_arena *arena, const binary *library, const binary *part)
 {
     const char *own = name_of_file(library);
-    const char *suffix = strstr(name_of_file(part), ".so.");
-    int major = suffix ? cbr_version_parse(suffix + strlen(".so."), NULL).part[0] : 0;
-    const char *front = cbr_format(arena, "%s.so.%d", stem_of(arena, own), major);
-    return suffix && !cbr_starts_with(own, front) &&
-           cbr_exists(cbr_path(arena, cbr_folder_of(arena, part->real_path), front));
+    int major = major_in(name_of_file(part));
+    return major != major_in(own) &&
+           cbr_exists(cbr_format(arena, "%s/lib%s.so.%d", cbr_folder_of(arena, part->real_path),
+                                 family_of(arena, own), major));
 }
 
 /* Names such as libnvinfer_builder_resource_sm90.so.10.13.0 are put together at run time. */
@@ -65,11 +71,14 @@ static bool is_named(exam *state, binary *library, const char *name)
     return false;
 }
 
+/* A subject keeps what it has now, unless that is a part which its library had found elsewhere. */
 static bool would_displace(const exam *state, const char *name, const binary *file)
 {
     CBR_FOR_EACH (const subject, item, state->subjects) {
         const loaded *object = map_get(&item->now.process.by_name, name);
-        if (object && object->file != file && !item->set_aside)
+        bool is_a_part =
+            object && object->loader && is_part(state->arena, object->loader->file, name);
+        if (object && object->file != file && !is_a_part && !item->set_aside)
             return true;
     }
     return false;
@@ -97,21 +106,23 @@ static binary *found_from(neighbourhood *around, loaded *library, const char *na
 static bool is_wanted(neighbourhood *around, const char *path)
 {
     exam *state = around->item->exam;
+    cbr_arena *arena = state->arena;
     const char *name = cbr_base_name(path);
     binary *library = around->in_place.file;
     if (map_get(&around->plan->links, name) || owner_of(name) == CBR_DRIVER ||
-        cbr_equal(stem_of(state->arena, name), stem_of(state->arena, name_of_file(library))))
+        cbr_equal(stem_of(arena, name), stem_of(arena, name_of_file(library))))
         return false;
-    if (is_part(state->arena, library, name) &&
-        cbr_equal(cbr_folder_of(state->arena, path),
-                  cbr_folder_of(state->arena, library->real_path)))
-        return !is_of_other_major(state->arena, library, binary_at(&state->ldso.files, path));
+    bool is_beside =
+        cbr_equal(cbr_folder_of(arena, path), cbr_folder_of(arena, library->real_path));
+    if (is_beside && is_part(arena, library, name) &&
+        !is_of_other_major(arena, library, binary_at(&state->ldso.files, path)))
+        return true;
     /* A wheel's folder holds nothing but what NVIDIA put there. */
-    bool came_with_it = strstr(path, "-packages/nvidia/") && is_outside_catalog(name);
-    if (!came_with_it && !is_named(state, library, name))
-        return false;
+    if (!is_named(state, library, name))
+        return is_beside && strstr(path, "-packages/nvidia/") && is_outside_catalog(name) &&
+               !found_from(around, &around->linked, name);
     return !found_from(around, &around->linked, name) ||
-           (is_nvidia_library(name) && is_named(state, library, name) &&
+           (is_nvidia_library(name) &&
             found_from(around, &around->in_place, name) == binary_at(&state->ldso.files, path));
 }
 

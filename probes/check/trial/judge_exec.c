@@ -71,7 +71,7 @@ static problem foreign_interpreter(cbr_arena *arena, const interpreter *ldso, co
                          "libraries was not followed%s",
                          cbr_base_name(program), ldso->path,
                          is_musl(ldso) ? "\nnote   NVIDIA's libraries need glibc, not musl" : ""),
-                     .fix = ""};
+                     .fix = "to have it followed, use a build for this system's glibc"};
 }
 
 static void judge_static(subject *item, trial *tried)

@@ -3,6 +3,7 @@
 #include "probes/check/trial/trial.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define TUNABLE "glibc.rtld.execstack"
 
@@ -35,12 +36,7 @@ static long policy_of(ldso_process *process)
 /* A host's own libraries count too, and some builds of libpython ask for one. */
 static bool starts_with_execstack(const trial *tried)
 {
-    const ldso_process *process = &tried->process;
-    ldso_process host = {.machine = process->machine, .environment = process->environment};
-    if (process->program && process->program != tried->root) {
-        ldso_start(&host, process->program->file, process->program->path, NULL);
-        process = &host;
-    }
+    const ldso_process *process = tried->process.started ? tried->process.started : &tried->process;
     CBR_FOR_EACH (const loaded, object, process->objects)
         if (object->at_start && asks_for_execstack(object->file))
             return true;
@@ -85,4 +81,9 @@ void judge_stack(subject *item, trial *tried)
                 .message = cbr_format(arena, "%s asks for an executable stack, which %s",
                                       (const char *)files.items[0], refusal),
                 .fix = fix_for(arena, tried, &files, policy));
+    /* It comes before anything that the library would have gone on to open. */
+    cbr_list *problems = &tried->problems;
+    void *added = problems->items[problems->count - 1];
+    memmove(problems->items + 1, problems->items, (problems->count - 1) * sizeof added);
+    problems->items[0] = added;
 }

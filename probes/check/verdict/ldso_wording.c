@@ -52,19 +52,42 @@ static const char *lines_before(cbr_arena *arena, const char *fix, const char *w
     return cbr_join(arena, &lines, "\n");
 }
 
-static const char *fix_for_privileged(const cause *shared)
+/* These are the folders of good copies, and those that the ignored paths would have led to. */
+static cbr_list folders_out_of_reach(const cause *shared)
 {
     cbr_arena *arena = shared->first->exam->arena;
-    const char *program =
-        cbr_shell_word(arena, shared->first->now.process.program->file->real_path);
-    const char *fix = "install the libraries in a folder that ld.so.conf lists, then:";
-    if (shared->folders.count)
-        fix = "if only root can write there, make it known to every program:";
+    const ldso_process *process = &shared->first->now.process;
+    ldso_process trusting = {.machine = process->machine,
+                             .environment = process->environment,
+                             .program = process->program};
+    cbr_list folders = {0};
+    CBR_FOR_EACH (const ldso_fault, fault, process->faults) {
+        loaded user = {.file = fault->user->file, .path = fault->user->file->real_path};
+        ldso_fault where;
+        if (cbr_list_has(&shared->names, fault->name) &&
+            ldso_search(&trusting, &user, fault->name, &where))
+            cbr_list_add_once(arena, &folders,
+                              cbr_real_path(arena, cbr_folder_of(arena, where.path)));
+    }
     CBR_FOR_EACH (const char, folder, shared->folders)
+        cbr_list_add_once(arena, &folders, folder);
+    return folders;
+}
+
+/* Of the usual installers, only the system's put libraries where such a program looks. */
+static const char *fix_for_privileged(const cause *shared, const char *usual)
+{
+    cbr_arena *arena = shared->first->exam->arena;
+    cbr_list folders = folders_out_of_reach(shared);
+    const char *fix = "if only root can write there, make the folder known to ld.so:";
+    if (folders.count == 0)
+        fix = cbr_starts_with(usual, "sudo ")
+                  ? lines_before(arena, usual, "cuprobe run")
+                  : "install the libraries in a folder that /etc/ld.so.conf lists, then:";
+    CBR_FOR_EACH (const char, folder, folders)
         fix = cbr_format(arena, "%s\nprintf '%%s\\n' %s | sudo tee -a /etc/ld.so.conf.d/cuda.conf",
                          fix, cbr_shell_word(arena, folder));
-    return cbr_format(arena, "%s\nsudo ldconfig\nor use a copy without the privileges:\ncp %s .",
-                      fix, program);
+    return cbr_format(arena, "%s\nsudo ldconfig", fix);
 }
 
 const char *fit_fix_to_ldso(const cause *shared, const char *fix)
@@ -75,7 +98,7 @@ const char *fit_fix_to_ldso(const cause *shared, const char *fix)
     if (shared->first->now.process.privileges &&
         (strstr(fix, "cuprobe run") || strstr(fix, "LD_LIBRARY_PATH") ||
          strstr(fix, "module load")))
-        return fix_for_privileged(shared);
+        return fix_for_privileged(shared, fix);
     /* The system's folder would bring the system's C library along, which that ld.so cannot use. */
     if (shared->is.code == CUBRIDGE_NOT_ON_PATH && has_own_cache(shared))
         return lines_before(arena, lines_before(arena, fix, "export LD_LIBRARY_PATH"),
