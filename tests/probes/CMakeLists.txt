@@ -11,7 +11,17 @@ if(toolkits)
             -gencode=arch=compute_75,code=sm_75 -gencode=arch=compute_86,code=[sm_86,compute_86]
             -o kernel.o ${CMAKE_CURRENT_SOURCE_DIR}/kernel.cu
     COMMAND ${CMAKE_C_COMPILER} -shared -o ${kernel} kernel.o)
-  add_custom_target(probes_kernel DEPENDS ${kernel})
+  # Each toolkit also links a stripped program that has its static runtime and no kernel.
+  set(programs "")
+  foreach(toolkit IN LISTS toolkits)
+    list(LENGTH programs number)
+    set(program ${CUBRIDGE_TEST_DIR}/fixtures/no_kernel_${number})
+    add_custom_command(OUTPUT ${program} DEPENDS no_kernel.cu VERBATIM
+      COMMAND ${toolkit}/bin/nvcc -arch=sm_80 -Xlinker=-s,--gc-sections -L${toolkit}/lib ${user_flags}
+              -o ${program} ${CMAKE_CURRENT_SOURCE_DIR}/no_kernel.cu)
+    list(APPEND programs ${program})
+  endforeach()
+  add_custom_target(probes_kernel DEPENDS ${kernel} ${programs})
   add_dependencies(test_probes_gpu_code probes_kernel)
 endif()
 

@@ -1,8 +1,10 @@
-/* The reader of GPU code, on what the installed nvcc writes. */
+/* The readers of GPU code and of static runtimes, on what the installed nvcc writes. */
 #include "tests/support/machine.h"
 
+#include "loader/base/text.h"
 #include "probes/binary/binary.h"
 #include "probes/binary/gpu_code.h"
+#include "probes/binary/static_runtime.h"
 
 TEST(what_nvcc_embeds)
 {
@@ -21,10 +23,30 @@ TEST(what_nvcc_embeds)
     cbr_arena_free(&arena);
 }
 
+MACHINE_TEST(what_nvcc_links_without_a_kernel)
+{
+    cbr_arena arena = {0};
+    binaries files = {&arena};
+    int count = 0;
+    for (;; count++) {
+        const char *path = built(text("tests/fixtures/no_kernel_%d", count));
+        binary *file = binary_at(&files, path);
+        if (file->status == CUBRIDGE_LIBRARY_MISSING)
+            break;
+        assert_exits(0, "%s", cbr_shell_word(&arena, path));
+        assert_string_equal(text("%d", binary_static_runtime(file) / 1000), output);
+        assert_int_equal(binary_gpu_code(file)->count, 0);
+    }
+    cbr_arena_free(&arena);
+    if (count == 0)
+        skip();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_nvcc_embeds),
+        cmocka_unit_test(what_nvcc_links_without_a_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

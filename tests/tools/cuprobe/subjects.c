@@ -85,7 +85,9 @@ const char *gpu_code(const char *images)
         source = text("%s.short %d, 0x101\n.long 64\n.quad 8, 0\n.short %c, %c\n.long %ld\n.quad "
                       "0, %d, 0, 0, 0\n",
                       source, ptx ? 1 : 2, ptx ? rest[3] : '7', ptx ? rest[1] : '1', sm,
-                      *rest == 'a' ? 0x100011 : 0x11);
+                      *rest == 'a'   ? 0x100011
+                      : *rest == 'f' ? 0x200011
+                                     : 0x11);
     }
     put_text("/gpu.s", source);
     return "gpu.s";

@@ -21,8 +21,8 @@ void put_program(const char *path, const char *set, const char *libraries, const
 void put_library(const char *path, const char *set, const char *libraries, const char *opens,
                  const char *flags);
 
-/* A fat binary with one image for each word: "sm_80", "sm_90a", or "ptx_52_8.4". Returns the
- * compiler flag that embeds it. */
+/* A fat binary with one image for each word: "sm_80", "sm_90a", "ptx_52_8.4" or "ptx_100f9.0".
+ * Returns the compiler flag that embeds it. */
 const char *gpu_code(const char *images);
 
 /* Runs cuprobe check --json. Returns the codes of its errors, joined by spaces. */
