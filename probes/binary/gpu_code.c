@@ -182,16 +182,6 @@ static gpu_fit module_fit(const gpu_module *module, int sm, int driver_version)
     return best;
 }
 
-gpu_fit gpu_code_best_fit(const cbr_list *modules, int sm, int driver_version)
-{
-    gpu_fit best = GPU_NO_CODE;
-    for (size_t i = 0; i < modules->count && best != GPU_NATIVE; i++) {
-        gpu_fit fit = module_fit(modules->items[i], sm, driver_version);
-        best = fit > best ? fit : best;
-    }
-    return best;
-}
-
 gpu_fit gpu_code_fit(const cbr_list *modules, int sm, int driver_version)
 {
     size_t counts[GPU_NATIVE + 1] = {0};
@@ -201,6 +191,26 @@ gpu_fit gpu_code_fit(const cbr_list *modules, int sm, int driver_version)
     for (size_t as_good = counts[median]; 2 * as_good < modules->count; as_good += counts[median])
         median--;
     return median;
+}
+
+static bool predates_machine_code(const cbr_list *modules, int sm)
+{
+    CBR_FOR_EACH (const gpu_module, module, *modules)
+        CBR_FOR_EACH (const gpu_image, image, module->images)
+            if (!image->ptx && image->sm <= sm)
+                return false;
+    return true;
+}
+
+gpu_fit gpu_code_best_fit(const cbr_list *modules, int sm, int driver_version)
+{
+    gpu_fit best = GPU_NO_CODE;
+    for (size_t i = 0; i < modules->count && best != GPU_NATIVE; i++) {
+        gpu_fit fit = module_fit(modules->items[i], sm, driver_version);
+        best = fit > best ? fit : best;
+    }
+    /* cuSPARSELt starts at sm_80, and yet holds a stray module of PTX for older GPUs. */
+    return predates_machine_code(modules, sm) ? gpu_code_fit(modules, sm, driver_version) : best;
 }
 
 static bool is_listed(const cbr_list *images, const gpu_image *image)

@@ -30,7 +30,7 @@ static void read_elf(cbr_elf *elf)
     (void)strings_in_section(elf, ".rodata");
     cbr_list code = gpu_code_in(elf);
     (void)gpu_code_text(elf->arena, &code);
-    if (gpu_code_fit(&code, 90, 12040) > GPU_NATIVE)
+    if (gpu_code_fit(&code, 90, 12040) > gpu_code_best_fit(&code, 90, 12040))
         abort();
 }
 

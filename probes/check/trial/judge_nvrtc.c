@@ -78,12 +78,26 @@ void judge_nvrtc_for_gpu(subject *item, trial *tried, int sm)
     }
 }
 
+/* True for an extension module deep in a package that has other GPU code, as CuPy's Jitify is. */
+static bool is_side_module(const subject *item)
+{
+    if (!item->site || cbr_equal(item->path, item->operand) ||
+        !strstr(cbr_base_name(item->path), ".cpython-") ||
+        cbr_equal(cbr_folder_of(item->exam->arena, item->path), item->group))
+        return false;
+    CBR_FOR_EACH (const subject, other, item->exam->subjects)
+        if (cbr_equal(other->group, item->group) && binary_gpu_code(other->file)->count &&
+            !is_in_use(&other->now, CBR_BIT(CBR_NVRTC)))
+            return true;
+    return false;
+}
+
 /* A cubin needs no more of the driver than the major. */
 static bool judge_ptx(subject *item, trial *tried, const use *wanted, const loaded *compiler)
 {
     cbr_question question = {.arena = item->exam->arena, .driver_version = tried->driver_version};
     cbr_verdict verdict = cbr_drawback(&question, binary_candidate(compiler->file));
-    if (verdict.code && calls(wanted, "nvrtcGetCUBIN"))
+    if (verdict.code && (calls(wanted, "nvrtcGetCUBIN") || is_side_module(item)))
         add_nvrtc_problem(item, tried, compiler, verdict, CUBRIDGE_NOTE,
                           "\nnote   that is harmless while the program compiles to cubins");
     else if (verdict.code)

@@ -52,24 +52,15 @@ static void add_release_problem(subject *item, trial *tried, cbr_verdict verdict
 static bool judge_static_runtime(subject *item, trial *tried, const loaded *object)
 {
     cbr_question question = machine_of(item, tried);
-    int cuda = static_runtime_of(object);
+    int cuda = is_incidental(tried, object) ? 0 : static_runtime_of(object);
     cbr_verdict verdict = cuda ? cbr_judge_release(&question, cuda) : (cbr_verdict){CUBRIDGE_OK};
     if (!verdict.code)
         return true;
-    const char *name = cbr_base_name(object->path);
     verdict.reason = cbr_format(question.arena, "%s\nfound  the runtime of CUDA %d, inside %s",
                                 verdict.reason, cuda / 1000, shown_path(object));
-    bool incidental = is_incidental(tried, object);
-    if (incidental)
-        ADD_PROBLEM(item, tried, .code = verdict.code, .severity = CUBRIDGE_NOTE,
-                    .library = CBR_NO_LIBRARY, .path = object->path,
-                    .message = cbr_format(question.arena, "calls of %s will fail: %s", name,
-                                          verdict.reason),
-                    .fix = "");
-    else
-        add_release_problem(item, tried, verdict, cuda,
-                            is_nvidia_object(object) ? name : cbr_base_name(item->group));
-    return incidental;
+    add_release_problem(item, tried, verdict, cuda,
+                        cbr_base_name(is_nvidia_object(object) ? object->path : item->group));
+    return false;
 }
 
 /* Before CUDA 11 the minor counts too, and sonames hold it. A subject that shows no major is taken

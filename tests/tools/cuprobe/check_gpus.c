@@ -266,6 +266,16 @@ MACHINE_TEST(cubins_from_a_newer_nvrtc_are_harmless)
     assert_doubts(APP, "ptx-too-new");
 }
 
+MACHINE_TEST(ptx_from_a_side_module_of_a_package)
+{
+    put_gpu_system("550.54.14", "api=12040");
+    put_library(SITE "/arrays/cuda/jit.cpython-311.so", NULL, "", "",
+                put_nvrtc("libnvrtc.so.12.8.93", "90"));
+    assert_errors(SITE "/arrays", "ptx-too-new");
+    put_library(SITE "/arrays/cuda/sort.cpython-311.so", NULL, "", "", gpu_code("sm_90"));
+    assert_loads(SITE "/arrays");
+}
+
 static void put_cuda_10_program(void)
 {
     const char *cufft =
@@ -331,6 +341,7 @@ int main(void)
         cmocka_unit_test(a_library_that_is_older_than_the_gpu),
         cmocka_unit_test(nvrtcs_own_list_has_the_last_word),
         cmocka_unit_test(cubins_from_a_newer_nvrtc_are_harmless),
+        cmocka_unit_test(ptx_from_a_side_module_of_a_package),
         cmocka_unit_test(an_installed_cuda_10),
         cmocka_unit_test(cuda_11_is_no_spare_for_cuda_10),
         cmocka_unit_test(a_major_from_after_the_tables),
