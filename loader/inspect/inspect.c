@@ -203,12 +203,6 @@ cbr_set cbr_needs_of(const cbr_candidate *candidate)
     return needs;
 }
 
-int cbr_toolkit_release(const cbr_candidate *candidate)
-{
-    bool known = cbr_libraries[candidate->library].follows_toolkit && candidate->version.count >= 2;
-    return known ? cbr_version_to_cuda(candidate->version) : 0;
-}
-
 const char *cbr_candidate_title(cbr_arena *arena, const cbr_candidate *candidate)
 {
     const char *title = cbr_libraries[candidate->library].title;

@@ -24,9 +24,6 @@ const char *cbr_unresolved_import(const cbr_candidate *user, const cbr_candidate
 /* The toolkit's libraries that it links to. */
 cbr_set cbr_needs_of(const cbr_candidate *candidate);
 
-/* The release of the toolkit that it belongs to, as 1000 * major + 10 * minor, or 0. */
-int cbr_toolkit_release(const cbr_candidate *candidate);
-
 /* A candidate's name for people, such as "cuBLAS 12.4.5". */
 const char *cbr_candidate_title(cbr_arena *arena, const cbr_candidate *candidate);
 
