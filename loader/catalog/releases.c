@@ -61,15 +61,6 @@ static const cbr_release *last_release(void)
     return &cbr_releases[CBR_COUNT(cbr_releases) - 2];
 }
 
-const cbr_release *cbr_release_at_most(int cuda_major, int cuda)
-{
-    const cbr_release *found = NULL;
-    for (const cbr_release *release = cbr_releases; release->cuda; release++)
-        if (release->cuda / 1000 == cuda_major && (!found || release->cuda <= cuda))
-            found = release;
-    return found;
-}
-
 int cbr_cuda_of_driver_branch(int branch)
 {
     /* The branch's name cannot say whether a major has begun since the table's last release. */

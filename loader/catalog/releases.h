@@ -12,9 +12,6 @@ typedef struct cbr_release {
 
 extern const cbr_release cbr_releases[]; /* of the catalog's majors, oldest first; ends with 0 */
 
-/* The newest known release of `cuda_major` that is no newer than `cuda`, else its first. */
-const cbr_release *cbr_release_at_most(int cuda_major, int cuda);
-
 /* The newest CUDA that drivers of a branch, such as 550, support. It is 0 for a branch that is
  * newer than the table, which has to be asked. */
 int cbr_cuda_of_driver_branch(int branch);

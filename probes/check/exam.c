@@ -119,6 +119,17 @@ void doubt_errors(trial *tried, size_t from)
             found->severity = CUBRIDGE_WARNING;
 }
 
+void add_driver_problem(subject *item, trial *tried, cubridge_status code, const char *message,
+                        const char *fix)
+{
+    cbr_arena *arena = item->exam->arena;
+    ADD_PROBLEM(item, tried, .code = code, .severity = CUBRIDGE_ERROR, .library = CBR_DRIVER,
+                .path = shown_path(tried->driver),
+                .message = cbr_format(arena, "%s\ndriver %s", message,
+                                      describe_object(arena, tried->driver)),
+                .fix = fix);
+}
+
 bool has_error(const trial *tried)
 {
     CBR_FOR_EACH (const problem, found, tried->problems)

@@ -161,6 +161,8 @@ loaded *open_by_name(subject *item, trial *tried, loaded *user, const char *name
 /* Turns the errors into warnings, from this index of the problems on. */
 void doubt_errors(trial *tried, size_t from);
 
+void add_driver_problem(subject *item, trial *tried, cubridge_status code, const char *message,
+                        const char *fix);
 bool has_error(const trial *tried);
 bool is_in_use(const trial *tried, cbr_set libraries);
 

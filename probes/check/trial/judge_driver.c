@@ -13,17 +13,6 @@ static bool is_worth_starting(const exam *state, const trial *tried)
            may_have_newer_driver(state, driver, tried->driver_version);
 }
 
-void add_driver_problem(subject *item, trial *tried, cubridge_status code, const char *message,
-                        const char *fix)
-{
-    cbr_arena *arena = item->exam->arena;
-    ADD_PROBLEM(item, tried, .code = code, .severity = CUBRIDGE_ERROR, .library = CBR_DRIVER,
-                .path = shown_path(tried->driver),
-                .message = cbr_format(arena, "%s\ndriver %s", message,
-                                      describe_object(arena, tried->driver)),
-                .fix = fix);
-}
-
 /* Whoever names the driver opens it with its own run path. Otherwise cudart does. */
 static loaded *open_driver(subject *item, trial *tried)
 {

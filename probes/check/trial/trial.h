@@ -44,8 +44,6 @@ void judge_intruders(subject *item, trial *tried);
 void judge_stand_ins(subject *item, trial *tried);
 void judge_driver(subject *item, trial *tried);
 bool is_for_want_of_newer_driver(const problem *found);
-void add_driver_problem(subject *item, trial *tried, cubridge_status code, const char *message,
-                        const char *fix);
 
 /* judge_release.c has this. It is false if the subject's CUDA release cannot run here. */
 bool judge_major(subject *item, trial *tried);
