@@ -109,15 +109,32 @@ static void explain_symbol(subject *item, problem *found)
     }
 }
 
+/* An extension that lacks libtorch_cuda_cu.so, and has libtorch.so, is for another build of that.
+ */
+static package *framework_named_like(const subject *item, const trial *tried, const char *absent)
+{
+    size_t stem = strcspn(absent, "_.-");
+    CBR_FOR_EACH (const loaded, object, tried->process.objects)
+        if (strcspn(object->name, "_.-") == stem && strncmp(object->name, absent, stem) == 0 &&
+            !is_ours(item, object) && !is_nvidia_object(object))
+            return package_of(item->exam, object->path);
+    return NULL;
+}
+
 static void explain_absence(subject *item, const trial *tried, problem *found)
 {
     exam *state = item->exam;
     package *owner = package_of(state, item->path);
     const requirement *wanted = own_requirement_for(item, found->absent);
-    if (wanted && wanted->extra && !package_named(state, item->site, wanted->name))
+    if (wanted && wanted->extra && !package_named(state, item->site, wanted->name) &&
+        !preloading_is_opt_in(item))
         found->fix = extra_fix(item, tried, wanted);
-    else if (owner && !wanted && !is_nvidia_library(found->absent))
-        found->fix = missing_requirements_fix(state, owner);
+    if (!owner || wanted || is_nvidia_library(found->absent))
+        return;
+    const package *framework = framework_named_like(item, tried, found->absent);
+    found->fix = framework ? matching_build_fix(state, owner, framework,
+                                                requirement_on(state, owner, framework->name))
+                           : missing_requirements_fix(state, owner);
 }
 
 static bool asks_version_of(const subject *item, const trial *tried, cbr_library_id library)

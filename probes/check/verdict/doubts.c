@@ -128,11 +128,55 @@ static void doubt_python_code(exam *state, const char *operand)
                        cbr_base_name(operand), reached->opens_cuda));
 }
 
+/* The 12040 of a name such as libbitsandbytes_cuda124.so, or 0. */
+static int release_in_name(const char *name)
+{
+    const char *digits = strstr(name, "cuda");
+    digits = digits ? digits + strlen("cuda") : "";
+    int number = strspn(digits, "0123456789") == 3 ? cbr_version_parse(digits, NULL).part[0] : 0;
+    return 1000 * (number / 10) + 10 * (number % 10);
+}
+
+static const cbr_candidate *runtime_of(const trial *tried)
+{
+    CBR_FOR_EACH (const use, wanted, tried->uses)
+        if (wanted->library == CBR_CUDART && wanted->object)
+            return binary_candidate(wanted->object->file);
+    return NULL;
+}
+
+/* A package may hold a build for each CUDA release, and pick one by the release that is in use. */
+static void doubt_builds_by_release(exam *state, const char *operand)
+{
+    cbr_arena *arena = state->arena;
+    cbr_list releases = {0};
+    int in_use = 0;
+    CBR_FOR_EACH (const subject, item, state->subjects) {
+        int release =
+            cbr_path_within(item->path, operand) ? release_in_name(cbr_base_name(item->path)) : 0;
+        const cbr_candidate *runtime =
+            release && item->site && !item->set_aside ? runtime_of(&item->now) : NULL;
+        if (release)
+            cbr_list_add_once(arena, &releases, cbr_cuda_text(arena, release));
+        in_use = runtime ? cbr_toolkit_release(runtime) : in_use;
+    }
+    if (in_use && releases.count > 2 && !cbr_list_has(&releases, cbr_cuda_text(arena, in_use)))
+        report_doubt(
+            state, operand,
+            cbr_format(arena,
+                       "%s picks a build at run time, and has none for the CUDA %s that is "
+                       "here\nbuilds %s",
+                       cbr_base_name(operand), cbr_cuda_text(arena, in_use),
+                       cbr_join(arena, &releases, ", ")));
+}
+
 void report_doubts(exam *state, const cbr_list *subjects)
 {
     doubt_built_names(state, subjects);
-    CBR_FOR_EACH (const char, operand, state->operands)
+    CBR_FOR_EACH (const char, operand, state->operands) {
         doubt_python_code(state, operand);
+        doubt_builds_by_release(state, operand);
+    }
 }
 
 /* In a whole environment, it is one package that is in doubt. */

@@ -1,18 +1,7 @@
 /* cuprobe check, run and env on folders and Python environments. */
-#include "subjects.h"
+#include "python_subjects.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
-
-static void put_venv(void)
-{
-    put_gpu_system("580.65.06", "");
-    put_text("/venv/pyvenv.cfg", "home = /usr/bin\n");
-    put_text("/venv/bin/python", "#!/bin/sh\nexec \"$@\"\n");
-    chmod(at("/venv/bin/python"), 0755);
-    put_text("/venv/bin/pip", "");
-    set_path("VIRTUAL_ENV", "/venv");
-}
 
 MACHINE_TEST(one_cause_is_reported_once_and_an_optional_back_end_is_a_note)
 {

@@ -55,6 +55,14 @@ class Report:
     def ok(self) -> bool:
         return self.error is None
 
+    @property
+    def verdict(self) -> str:
+        """One of "loads", "will-not-load" and "cannot-tell". Only the second is not `ok`."""
+        if not self.ok:
+            return "will-not-load"
+        doubted = any(item.severity == "warning" for item in self.diagnostics)
+        return "cannot-tell" if doubted else "loads"
+
     def selected(self, name: str) -> Library:
         """The file chosen for a library, such as "cublasLt". Raises KeyError if there is none."""
         for library in self.libraries:
