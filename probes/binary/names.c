@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { MAX_SCANNED = 512 << 20, MAX_NAMES = 1024, WINDOW = 256 << 10, LONGEST_NAME = 64 };
+enum { MARGIN = 2 * LONGEST_NAME };
 
 /* A piece of a section. What begins between `from` and `to` has its whole string in the piece. */
 typedef struct window {
@@ -16,26 +17,36 @@ typedef struct window {
 
 typedef void window_reader(const window *piece, held_names *found);
 
-static void scan(const cbr_elf *elf, const char *section, window_reader *read, held_names *found)
+static bool scan_range(const cbr_elf *elf, file_range range, char *bytes, window_reader *read,
+                       held_names *found)
 {
-    enum { MARGIN = 2 * LONGEST_NAME };
-    cbr_arena scratch = {0};
-    file_range range = find_section(elf, section);
-    char *bytes = cbr_alloc(&scratch, WINDOW + 2 * MARGIN, 1);
     for (uint64_t done = 0; done < range.size; done += WINDOW) {
         size_t before = done ? MARGIN : 0;
         size_t size = range.size - done < WINDOW + MARGIN ? range.size - done : WINDOW + MARGIN;
-        if (!bytes || done >= MAX_SCANNED ||
-            !cbr_elf_read_at(elf, range.offset + done - before, bytes, before + size)) {
-            found->incomplete = true;
-            break;
-        }
+        if (!cbr_elf_read_at(elf, range.offset + done - before, bytes, before + size))
+            return false;
         read(&(window){.arena = elf->arena,
                        .start = bytes,
                        .from = bytes + before,
                        .to = bytes + before + (size < WINDOW ? size : WINDOW),
                        .end = bytes + before + size},
              found);
+    }
+    return true;
+}
+
+/* Some linkers keep the strings in sections of their own, such as .rodata.str1.1. */
+static void scan(const cbr_elf *elf, const char *pattern, window_reader *read, held_names *found)
+{
+    cbr_arena scratch = {0};
+    cbr_list ranges = find_sections(elf, pattern);
+    char *bytes = cbr_alloc(&scratch, WINDOW + 2 * MARGIN, 1);
+    uint64_t allowed = MAX_SCANNED;
+    CBR_FOR_EACH (const file_range, range, ranges) {
+        file_range part = {range->offset, range->size < allowed ? range->size : allowed};
+        allowed -= part.size;
+        if (!bytes || !scan_range(elf, part, bytes, read, found) || part.size < range->size)
+            found->incomplete = true;
     }
     cbr_arena_free(&scratch);
 }
@@ -109,10 +120,10 @@ static void read_bare(const window *piece, held_names *found)
 held_names names_in_strings(const cbr_elf *elf)
 {
     held_names found = {.incomplete = find_section(elf, ".dynstr").size == 0};
-    scan(elf, ".rodata", read_strings, &found);
+    scan(elf, "*rodata*", read_strings, &found);
     scan(elf, ".data", read_strings, &found);
     if (found.has_pattern)
-        scan(elf, ".rodata", read_bare, &found);
+        scan(elf, "*rodata*", read_bare, &found);
     return found;
 }
 

@@ -3,6 +3,7 @@
 #include "loader/base/text.h"
 #include "loader/internal.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 enum { MAX_SECTIONS = 4096, MAX_NAME_TABLE = 1 << 20 };
@@ -14,31 +15,42 @@ static file_range range_of(const cbr_elf *elf, const Elf64_Shdr *section)
     return within ? (file_range){section->sh_offset, section->sh_size} : (file_range){0};
 }
 
-static file_range find_in_table(const cbr_elf *elf, cbr_arena *scratch, const char *name)
+static cbr_list find_in_table(const cbr_elf *elf, cbr_arena *scratch, const char *pattern)
 {
     const Elf64_Ehdr *header = &elf->header;
+    cbr_list found = {0};
     if (header->e_shnum > MAX_SECTIONS || header->e_shstrndx >= header->e_shnum)
-        return (file_range){0};
+        return found;
     Elf64_Shdr *sections = cbr_alloc(scratch, header->e_shnum, sizeof *sections);
     if (!sections ||
         !cbr_elf_read_at(elf, header->e_shoff, sections, header->e_shnum * sizeof *sections))
-        return (file_range){0};
+        return found;
     file_range table = range_of(elf, &sections[header->e_shstrndx]);
     char *names = table.size <= MAX_NAME_TABLE ? cbr_alloc(scratch, table.size + 1, 1) : NULL;
     if (!names || !cbr_elf_read_at(elf, table.offset, names, table.size))
-        return (file_range){0};
-    for (size_t i = 0; i < header->e_shnum; i++)
-        if (sections[i].sh_name < table.size && cbr_equal(names + sections[i].sh_name, name))
-            return range_of(elf, &sections[i]);
-    return (file_range){0};
+        return found;
+    for (size_t i = 0; i < header->e_shnum; i++) {
+        if (sections[i].sh_name >= table.size || fnmatch(pattern, names + sections[i].sh_name, 0))
+            continue;
+        file_range *range = cbr_list_new(elf->arena, &found, sizeof *range);
+        if (range)
+            *range = range_of(elf, &sections[i]);
+    }
+    return found;
+}
+
+cbr_list find_sections(const cbr_elf *elf, const char *pattern)
+{
+    cbr_arena scratch = {0};
+    cbr_list ranges = find_in_table(elf, &scratch, pattern);
+    cbr_arena_free(&scratch);
+    return ranges;
 }
 
 file_range find_section(const cbr_elf *elf, const char *name)
 {
-    cbr_arena scratch = {0};
-    file_range range = find_in_table(elf, &scratch, name);
-    cbr_arena_free(&scratch);
-    return range;
+    cbr_list ranges = find_sections(elf, name);
+    return ranges.count ? *(const file_range *)ranges.items[0] : (file_range){0};
 }
 
 cbr_list strings_in_section(const cbr_elf *elf, const char *name)

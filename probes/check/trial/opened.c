@@ -29,6 +29,11 @@ static cubridge_severity weight_of_name(const subject *item, const trial *tried,
     if (!*parsed.suffix && item->site &&
         (links_cuda || is_in_named_environment(item) || needs_only_the_driver(item, user)))
         return CUBRIDGE_NOTE;
+    /* A file that can put this library's name together too may hold this one only to compare. */
+    if (parsed.library != CBR_DRIVER && *parsed.suffix &&
+        binary_names(user->file)->bare & CBR_BIT(parsed.library) && !item->site &&
+        binary_gpu_code(user->file)->count == 0 && !links_cuda)
+        return CUBRIDGE_WARNING;
     if (!*parsed.suffix && links_cuda && parsed.library != CBR_DRIVER)
         return CUBRIDGE_WARNING;
     return parsed.library == CBR_DRIVER && !named_by_user ? CUBRIDGE_NOTE : CUBRIDGE_ERROR;

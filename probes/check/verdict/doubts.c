@@ -158,7 +158,8 @@ static void doubt_builds_by_release(exam *state, const char *operand)
             release && item->site && !item->set_aside ? runtime_of(&item->now) : NULL;
         if (release)
             cbr_list_add_once(arena, &releases, cbr_cuda_text(arena, release));
-        in_use = runtime ? cbr_toolkit_release(runtime) : in_use;
+        in_use =
+            runtime && runtime->version.count >= 2 ? cbr_version_to_cuda(runtime->version) : in_use;
     }
     if (in_use && releases.count > 2 && !cbr_list_has(&releases, cbr_cuda_text(arena, in_use)))
         report_doubt(
