@@ -10,9 +10,11 @@ add_library(probes_check STATIC
   repair/shim_cudnn.c
   repair/shim_plan.c
   subjects/command_line.c
+  subjects/file_kinds.c
   subjects/lone_subject.c
   subjects/modules.c
   subjects/subjects.c
+  subjects/walk.c
   surroundings/host_symbols.c
   surroundings/installed.c
   surroundings/package_fixes.c

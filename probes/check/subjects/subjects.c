@@ -1,125 +1,8 @@
 #include "probes/check/subjects/subjects.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-/* A large conda environment has 300,000 entries, 20 folders deep. */
-enum { MAX_ENTRIES = 2000000, MAX_DEPTH = 64 };
-
-typedef struct walk {
-    exam *state;
-    bool programs_too;
-    cbr_list files;
-    size_t entries;
-} walk;
-
-bool looks_like_library(const char *name)
-{
-    const char *suffix = strstr(name, ".so");
-    while (suffix && suffix[3 + strspn(suffix + 3, ".0123456789")])
-        suffix = strstr(suffix + 1, ".so");
-    return suffix != NULL;
-}
-
-static unsigned char kind_of(const char *path, const struct dirent *entry)
-{
-    struct stat status;
-    if (entry->d_type != DT_UNKNOWN || lstat(path, &status) != 0)
-        return entry->d_type;
-    return (unsigned char)IFTODT(status.st_mode);
-}
-
-/* Links to folders are not followed, so there are no loops. */
-// NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_DEPTH
-static void walk_folder(walk *tree, const char *folder, int depth)
-{
-    cbr_arena *arena = tree->state->arena;
-    DIR *stream = depth < MAX_DEPTH ? opendir(folder) : NULL;
-    if (!stream) {
-        CBR_REPORT(tree->state->report,
-                   .code = errno == EACCES ? CUBRIDGE_PERMISSION_DENIED : CUBRIDGE_IO_ERROR,
-                   .severity = depth ? CUBRIDGE_WARNING : CUBRIDGE_ERROR, .path = folder,
-                   .message = cbr_format(arena, "%s was not looked into: %s", folder,
-                                         depth < MAX_DEPTH ? strerror(errno) : "it lies too deep"),
-                   .fix = "make it readable, or name what is in it");
-        return;
-    }
-    for (const struct dirent *entry; tree->entries++ < MAX_ENTRIES && (entry = readdir(stream));) {
-        const char *name = entry->d_name;
-        bool library = looks_like_library(name);
-        bool plain_file =
-            entry->d_type == DT_REG && !library && (!tree->programs_too || strchr(name, '.'));
-        if (plain_file || cbr_equal(name, ".") || cbr_equal(name, "..") ||
-            cbr_equal(name, "__pycache__") || cbr_equal(name, ".git"))
-            continue;
-        const char *path = cbr_path(arena, folder, name);
-        unsigned char kind = kind_of(path, entry);
-        /* cubridge's wheel lies among other packages, and its stand-ins are not theirs to load. */
-        if (cbr_ends_with(path, "/cubridge/shim"))
-            continue;
-        if (kind == DT_DIR)
-            walk_folder(tree, path, depth + 1);
-        else if (library || (tree->programs_too && kind == DT_REG && access(path, X_OK) == 0))
-            cbr_list_add(arena, &tree->files, path);
-    }
-    closedir(stream);
-}
-
-static int by_path(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-static cbr_list files_below(exam *state, const char *folder, bool programs_too)
-{
-    walk tree = {state, programs_too};
-    walk_folder(&tree, folder, 0);
-    if (tree.entries > MAX_ENTRIES) {
-        cbr_fail(state->report, CUBRIDGE_INVALID_ARGUMENT, "name a smaller folder",
-                 "%s has more than %d entries", folder, MAX_ENTRIES);
-        return (cbr_list){0};
-    }
-    if (tree.files.count)
-        qsort(tree.files.items, tree.files.count, sizeof *tree.files.items, by_path);
-    return tree.files;
-}
-
-static void make_index(exam *state, const char *folder, const cbr_list *files)
-{
-    cbr_list *kept = NEW(state->arena, cbr_list);
-    *kept = *files;
-    map_put(state->arena, &state->libraries, folder, kept);
-    string_map *index = NEW(state->arena, string_map);
-    CBR_FOR_EACH (const char, path, *files)
-        if (!map_get(index, cbr_base_name(path)) && !strstr(path, "/stubs/"))
-            map_put(state->arena, index, cbr_base_name(path), path);
-    map_put(state->arena, &state->indexes, folder, index);
-}
-
-const cbr_list *libraries_below(exam *state, const char *folder)
-{
-    if (!map_get(&state->libraries, folder)) {
-        cbr_list files = files_below(state, folder, false);
-        make_index(state, folder, &files);
-    }
-    return map_get(&state->libraries, folder);
-}
-
-const string_map *library_index(exam *state, const char *folder)
-{
-    libraries_below(state, folder);
-    return map_get(&state->indexes, folder);
-}
-
-const char *package_folder(cbr_arena *arena, const char *site, const char *path)
-{
-    const char *top = path + strlen(site) + 1;
-    return cbr_copy_part(arena, path, (size_t)(top - path) + strcspn(top, "/"));
-}
 
 static void add_subject(exam *state, const char *path, const char *operand, const char *site)
 {
@@ -163,9 +46,8 @@ static bool is_supplier(const char *path, const char *operand)
 static void add_folder(exam *state, const char *folder, const char *operand)
 {
     const char *site = site_packages_around(state->arena, folder);
-    cbr_list files = files_below(state, folder, !site);
+    cbr_list files = index_folder(state, folder, !site);
     string_map needed = {0};
-    make_index(state, folder, &files);
     CBR_FOR_EACH (const char, path, files)
         CBR_FOR_EACH (const char, name, binary_at(&state->ldso.files, path)->elf.needed)
             map_put(state->arena, &needed, name, path);
@@ -182,43 +64,6 @@ static void add_folder(exam *state, const char *folder, const char *operand)
                 add_subject(state, path, operand, site);
         }
     }
-}
-
-const char *find_command_path(cbr_arena *arena, const char *command)
-{
-    if (strchr(command, '/'))
-        return cbr_exists(command) ? command : NULL;
-    cbr_list folders =
-        cbr_split(arena, cbr_getenv("PATH") ? cbr_getenv("PATH") : "/bin:/usr/bin", ":");
-    CBR_FOR_EACH (const char, folder, folders) {
-        const char *path = cbr_path(arena, folder, command);
-        struct stat status;
-        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
-            return path;
-    }
-    return NULL;
-}
-
-bool is_python(const char *path)
-{
-    const char *name = cbr_base_name(path);
-    return cbr_starts_with(name, "python") &&
-           !name[strlen("python") + strspn(name + strlen("python"), "0123456789.t")];
-}
-
-const char *start_of_file(cbr_arena *arena, const char *path)
-{
-    char start[32] = {0};
-    cbr_elf file;
-    cbr_elf_open(arena, path, &file);
-    cbr_elf_read_at(&file, 0, start, file.size < sizeof start ? file.size : sizeof start - 1);
-    cbr_elf_close(&file);
-    return cbr_copy(arena, start);
-}
-
-bool is_script(cbr_arena *arena, const char *path)
-{
-    return cbr_starts_with(start_of_file(arena, path), "#!") || cbr_ends_with(path, ".sh");
 }
 
 /* The Python that a script's first line names, or that would run a .py file; else NULL. */

@@ -15,6 +15,7 @@ void exam_add_command(exam *state, const cbr_list *words);
 /* lone_subject.c makes a subject of exactly this file. It is not added to the exam. */
 subject *lone_subject(exam *state, const char *path);
 
+/* file_kinds.c has these. */
 const char *find_command_path(cbr_arena *arena, const char *command);
 const char *package_folder(cbr_arena *arena, const char *site, const char *path);
 bool is_python(const char *path);
@@ -25,7 +26,10 @@ bool looks_like_library(const char *name);
 /* A file's first few bytes, up to any NUL. */
 const char *start_of_file(cbr_arena *arena, const char *path);
 
-/* The shared objects below a folder: their paths, and the same from name to path. */
+/* walk.c lists the shared objects below a folder afresh, and its programs too if asked. */
+cbr_list index_folder(exam *state, const char *folder, bool programs_too);
+
+/* The shared objects, listed once: their paths, and the same from name to path. */
 const cbr_list *libraries_below(exam *state, const char *folder);
 const string_map *library_index(exam *state, const char *folder);
 
