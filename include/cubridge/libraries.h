@@ -3,8 +3,9 @@
  * Ownership: requests are the caller's and are not kept. A loaded library stays loaded, so its
  * function pointers are valid until the process ends.
  *
- * Thread safety: safe. None of these calls starts the driver (cuInit), so all are safe before a
- * fork(). As with dlopen(), do not load from a library's constructor while other threads load.
+ * Thread safety: safe. None of these calls starts the driver (cuInit) in this process, so all are
+ * safe before a fork(). As with dlopen(), do not load from a library's constructor while other
+ * threads load.
  *
  * Errors: the status names the root cause and the report gives its fix. A machine without a
  * usable driver is only a warning, unless "cuda" is among the requests. */
@@ -48,7 +49,10 @@ cubridge_status cubridge_find(const cubridge_options *options, const cubridge_re
                               size_t count, cubridge_report *report);
 
 /* Selects as cubridge_find() does, loads the driver and the set, confirms each version through
- * the library's own call, and sets the symbols' pointers. After a failure none has been set. */
+ * the library's own call, and sets the symbols' pointers. After a failure none has been set.
+ *
+ * Where the files leave a doubt about the driver, as with a compat driver, it is first started in a
+ * short-lived child process, and the next is taken if that fails. options.driver prevents that. */
 cubridge_status cubridge_load(const cubridge_options *options, const cubridge_request *requests,
                               size_t count, cubridge_report *report);
 

@@ -5,17 +5,8 @@
 
 #include <string.h>
 
-/* A driver has under 100 MiB, and its branches have three digits. */
-enum { LARGEST_DRIVER = 256 << 20, FIRST_BRANCH = 100 };
-
-/* The release in a file's name, as in libnvidia-ml.so.550.54.14; empty if it has none. */
-static const char *release_of(const char *path)
-{
-    const char *dot = strstr(cbr_base_name(path), ".so.");
-    const char *suffix = dot ? dot + strlen(".so.") : "";
-    cbr_version version = cbr_version_parse(suffix, NULL);
-    return version.count >= 2 && version.part[0] >= FIRST_BRANCH ? suffix : "";
-}
+/* A driver has under 100 MiB. */
+enum { LARGEST_DRIVER = 256 << 20 };
 
 /* The driver names the C library and OpenSSL too, which may share its folder. */
 static bool may_be_drivers_own(const char *name)
@@ -60,9 +51,10 @@ cbr_list driver_companions(cbr_arena *arena, const cbr_candidate *driver)
         const char *path = cbr_path(arena, driver->real_folder, name);
         if (cbr_parse_library_name(name).library != CBR_NO_LIBRARY)
             continue;
-        if (*release && cbr_equal(release_of(name), release))
+        if (*release && cbr_equal(cbr_release_in_name(name), release))
             cbr_list_add(arena, &of_release, path);
-        else if (may_be_drivers_own(name) && !(*release && *release_of(cbr_real_path(arena, path))))
+        else if (may_be_drivers_own(name) &&
+                 !(*release && *cbr_release_in_name(cbr_real_path(arena, path))))
             cbr_list_add(arena, cbr_starts_with(name, "libnvidia-") ? &paths : &unplaced, path);
     }
     if (unplaced.count)

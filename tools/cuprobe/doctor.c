@@ -117,31 +117,40 @@ static cbr_set allowed_majors(void)
     return survey.majors;
 }
 
-/* Returns the newest CUDA major that the driver and the GPU run. If there is none, that is the
- * machine's fault, whatever providers this install has. */
+/* The newest of the `allowed` majors that runs here, or else the oldest of them. */
+static const cbr_major *nearest_major(const cbr_question *question, cbr_set allowed)
+{
+    const cbr_major *nearest = cbr_majors;
+    for (const cbr_major *major = cbr_majors; major->number; major++) {
+        if (allowed & CBR_BIT(major->number))
+            nearest = major;
+        if (nearest == major && !cbr_judge_major(question, major->number).code)
+            break;
+    }
+    return nearest;
+}
+
+/* If no CUDA major runs on any GPU, that is the machine's fault, whatever providers this install
+ * has. Otherwise this returns the best major for it. */
 static int judge_machine(session *run, const findings *found)
 {
-    cbr_question question = {.arena = run->arena, .driver_version = found->driver.version};
-    cbr_gpu_range_add(&question.gpus, found->driver.gpus.newest);
     cbr_set allowed = allowed_majors();
-    cbr_verdict verdict = {CUBRIDGE_OK};
-    const char *floor = "";
-    for (const cbr_major *major = cbr_majors; major->number; major++) {
-        if (!(allowed & CBR_BIT(major->number)))
-            continue;
-        verdict = cbr_judge_major(&question, major->number);
-        floor = major->driver_floor;
-        if (!verdict.code)
-            return major->number;
-    }
-    const char *fix = verdict.code == CUBRIDGE_DRIVER_TOO_OLD
-                          ? cbr_format(run->arena, CBR_FIX_OLD_DRIVER " to %s or newer", floor)
-                          : "use a newer GPU, or the CPU provider";
+    cbr_question question = {
+        .arena = run->arena, .driver_version = found->driver.version, .gpus = found->driver.gpus};
+    const cbr_major *major = nearest_major(&question, allowed);
+    question.gpus = (cbr_gpu_range){0};
+    cbr_gpu_range_add(&question.gpus, found->driver.gpus.newest);
+    cbr_verdict verdict = cbr_judge_major(&question, major->number);
+    if (!verdict.code)
+        return major->number;
+    const char *fix =
+        verdict.code == CUBRIDGE_DRIVER_TOO_OLD
+            ? cbr_format(run->arena, CBR_FIX_OLD_DRIVER " to %s or newer", major->driver_floor)
+            : "use a newer GPU, or the CPU provider";
+    if (allowed != cbr_all_majors())
+        fix = cbr_format(run->arena, "allow another CUDA major, or %s", fix);
     CBR_REPORT(run->report, .code = verdict.code, .severity = CUBRIDGE_ERROR, .library = "cuda",
-               .message = verdict.reason,
-               .fix = allowed == cbr_all_majors()
-                          ? fix
-                          : cbr_format(run->arena, "allow another CUDA major, or %s", fix));
+               .message = verdict.reason, .fix = fix);
     return 0;
 }
 
@@ -150,8 +159,7 @@ static void note_missing_provider(session *run, int cuda_major)
     CBR_REPORT(run->report, .code = CUBRIDGE_PROVIDER_MISSING, .severity = CUBRIDGE_NOTE,
                .message = "this cubridge has no CUDA provider for this driver and GPU, so its own "
                           "kernels run on the CPU\n"
-                          "note   nothing is wrong with the machine, and other programs are not "
-                          "affected",
+                          "note   the driver and the GPU work, and other programs are not affected",
                .fix = cbr_format(run->arena,
                                  "for cubridge's own kernels, build it with a CUDA %d toolkit",
                                  cuda_major));
@@ -182,6 +190,34 @@ static void judge_providers(session *run, findings *found)
         note_missing_provider(run, cuda_major);
 }
 
+/* The libcuda.so.1 that ld.so gives to a program with no run path, or NULL. */
+static const cubridge_candidate *driver_of_ld_so(const session *run)
+{
+    const cubridge_candidate *item = NULL;
+    for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++)
+        if (cbr_equal(cbr_base_name(item->path), "libcuda.so.1") &&
+            item->code != CUBRIDGE_WRONG_ARCHITECTURE && item->code != CUBRIDGE_PERMISSION_DENIED &&
+            (cbr_equal(item->found_by, "LD_LIBRARY_PATH") ||
+             cbr_equal(item->found_by, "ld.so.cache") ||
+             cbr_equal(item->found_by, "default folder")))
+            break;
+    return item;
+}
+
+/* The loader goes on to the next driver, but ld.so does not. */
+static void warn_of_driver_in_front(session *run)
+{
+    const cubridge_candidate *first = driver_of_ld_so(run);
+    if (!first || !first->code ||
+        !ask_driver(run->drivers, cbr_real_path(run->arena, first->path))->failure.code)
+        return;
+    CBR_REPORT(run->report, .code = first->code, .severity = CUBRIDGE_WARNING, .library = "cuda",
+               .path = first->path,
+               .message = cbr_format(run->arena, "other programs get a driver that fails: %s %s",
+                                     first->path, first->reason),
+               .fix = "start them with the one that works:\ncuprobe run -- PROGRAM");
+}
+
 static findings examine(session *run)
 {
     findings found = {0};
@@ -190,8 +226,10 @@ static findings examine(session *run)
     found.driver_works = driver == CUBRIDGE_OK;
     /* A bad setting fails every look-up alike, and once is enough to say so. */
     if (driver == CUBRIDGE_INVALID_SETTING ||
-        cbr_list_copies(&run->options, run->starter, run->report) != CUBRIDGE_OK)
+        cbr_list_copies(&run->options, starter_of(run), run->report) != CUBRIDGE_OK)
         return found;
+    if (found.driver_works)
+        warn_of_driver_in_front(run);
     verify_selected(run);
     judge_providers(run, &found);
     return found;

@@ -46,7 +46,7 @@ static int find(session *run)
     learn_gpus_quietly(run);
 
     cubridge_status status =
-        cbr_find(&run->options, run->starter, requests, operands->count, file, run->report);
+        cbr_find(&run->options, starter_of(run), requests, operands->count, file, run->report);
     if (run->json)
         json_print_report(run->arena, run->report, NULL);
     else

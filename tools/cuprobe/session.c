@@ -37,16 +37,22 @@ bool add_operands(exam *state, const cbr_list *operands)
     return true;
 }
 
+const cbr_starter *starter_of(const session *run)
+{
+    return run->drivers ? &run->drivers->starter : NULL;
+}
+
 cubridge_status learn_gpus(session *run, driver_facts *facts)
 {
     cubridge_request request = {sizeof request, "cuda"};
-    driver_probe *asker = new_driver_probe(run->arena, run->probe.seconds);
-    run->starter = &asker->starter;
+    run->drivers = new_driver_probe(run->arena, run->probe.seconds);
     *facts = (driver_facts){0};
-    cubridge_status status = cbr_find(&run->options, run->starter, &request, 1, NULL, run->report);
+    cubridge_status status =
+        cbr_find(&run->options, starter_of(run), &request, 1, NULL, run->report);
     const cubridge_candidate *driver = cubridge_report_selected(run->report, "cuda");
     if (status == CUBRIDGE_OK && driver) {
-        const driver_answer *answer = ask_driver(asker, cbr_real_path(run->arena, driver->path));
+        const driver_answer *answer =
+            ask_driver(run->drivers, cbr_real_path(run->arena, driver->path));
         *facts = answer->facts;
         if (answer->failure.code)
             status = cbr_report_add(run->report, answer->failure);

@@ -26,7 +26,7 @@ typedef struct session {
     probe probe;
     cubridge_options options;
     bool json;
-    const cbr_starter *starter; /* NULL until learn_gpus() has been called */
+    driver_probe *drivers; /* NULL until learn_gpus() has been called */
 } session;
 
 /* Reads the shared options, runs `body`, and returns its exit status. */
@@ -43,6 +43,9 @@ bool add_operands(exam *state, const cbr_list *operands);
 
 /* Starts drivers until the loader has chosen one, and narrows the session's options to its GPUs. */
 cubridge_status learn_gpus(session *run, driver_facts *facts);
+
+/* NULL unless learn_gpus() has started drivers. */
+const cbr_starter *starter_of(const session *run);
 
 /* The names of the provider modules, the CUDA ones first and newest first. */
 cbr_list provider_names(session *run);

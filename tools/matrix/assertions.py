@@ -126,8 +126,8 @@ def check_doctor(outcome: Outcome, machine: Machine, cell: Cell, host: Host) -> 
     outcome.expect("doctor: providers", stated, verdicts | {"cpu": OK})
 
     errors = [each["code"] for each in report["diagnostics"] if each["severity"] == "error"]
-    works = OK in verdicts.values()
-    cause = host.provider_verdict(min(MAJORS))
+    works = bool(host.majors)  # a provider with no code for the GPU is no fault of the machine
+    cause = host.verdicts[min(MAJORS)]
     outcome.expect("doctor: first error", errors[:1], [] if works else [cause])
     outcome.expect("doctor: exit status", result.returncode, 0 if works else 1)
     if chosen := best_set(cell, host):

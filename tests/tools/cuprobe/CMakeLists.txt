@@ -14,3 +14,6 @@ cubridge_add_test(cuprobe_check_ldso SOURCES check_ldso.c subjects.c
                   LIBRARIES fake_machine probes DEPENDS cuprobe LABELS native)
 cubridge_add_test(cuprobe_check_neighbours SOURCES check_neighbours.c subjects.c
                   LIBRARIES fake_machine ${CMAKE_DL_LIBS} DEPENDS cuprobe LABELS native)
+
+cubridge_add_test(cuprobe_drivers SOURCES drivers.c subjects.c LIBRARIES fake_machine
+                  DEPENDS cuprobe LABELS native)
