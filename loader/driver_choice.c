@@ -97,11 +97,12 @@ cbr_candidate *cbr_choose_newer_driver(cbr_lookup *lookup, int driver_version)
     CBR_FOR_EACH (cbr_candidate, driver, lookup->inventory.candidates[CBR_DRIVER]) {
         if (!driver->tried && cbr_driver_may_be_newer(driver, driver_version))
             try_driver(lookup, driver);
-        if (driver->verified && !driver->failure.code &&
-            cbr_driver_may_be_newer(driver, driver_version)) {
+        /* Whatever the cause, no fix is to name it as the newer driver. */
+        if (driver->failure.code && cbr_driver_may_be_newer(driver, driver_version))
+            driver->flaw = cbr_failure_as_verdict(&lookup->arena, driver);
+        if (driver->verified && cbr_driver_may_be_newer(driver, driver_version) &&
+            (!newest || cbr_version_compare(driver->version, newest->version) > 0))
             newest = driver;
-            driver_version = cbr_version_to_cuda(driver->version);
-        }
     }
     return newest;
 }
