@@ -47,6 +47,16 @@ static void add_through_extras(exam *state, const requirement *outer, cbr_list *
     }
 }
 
+/* What a package's tests or documentation need says nothing of how it runs. */
+static bool is_for_development(const char *extra)
+{
+    static const char *const starts[] = {"test", "dev", "doc", "lint", "bench", "example"};
+    for (size_t i = 0; extra && i < CBR_COUNT(starts); i++)
+        if (cbr_starts_with(extra, starts[i]))
+            return true;
+    return false;
+}
+
 const cbr_list *all_requirements(exam *state, package *installed)
 {
     cbr_list *all = map_get(&state->requirements, installed->record);
@@ -55,7 +65,8 @@ const cbr_list *all_requirements(exam *state, package *installed)
     map_put(state->arena, &state->requirements, installed->record,
             all = NEW(state->arena, cbr_list));
     CBR_FOR_EACH (const requirement, wanted, *package_requirements(state->arena, installed))
-        cbr_list_add(state->arena, all, wanted);
+        if (!is_for_development(wanted->extra))
+            cbr_list_add(state->arena, all, wanted);
     CBR_FOR_EACH (const requirement, wanted, *all)
         add_through_extras(state, wanted, all);
     return all;

@@ -2,6 +2,8 @@
  */
 #include "probes/check/trial/trial.h"
 
+#include "probes/binary/static_runtime.h"
+
 #include <string.h>
 
 static bool is_ours(const subject *item, const loaded *object)
@@ -137,21 +139,30 @@ static void explain_absence(subject *item, const trial *tried, problem *found)
                            : missing_requirements_fix(state, owner);
 }
 
-static bool asks_version_of(const subject *item, const trial *tried, cbr_library_id library)
+static bool imports_version_call(cbr_arena *arena, binary *user, cbr_library_id library)
 {
-    const char *stem = cbr_libraries[library].name;
-    const char *asks = cbr_format(item->exam->arena, "%sGetVersion", stem);
-    CBR_FOR_EACH (const use, wanted, tried->uses)
-        if (wanted->library == library &&
-            (binary_imports(wanted->user->file, cbr_libraries[library].version_function) ||
-             binary_imports(wanted->user->file, asks) ||
-             binary_imports(wanted->user->file, cbr_format(item->exam->arena, "%s_v2", asks))))
+    const char *call = cbr_format(arena, "%sGetVersion", cbr_libraries[library].name);
+    return binary_imports(user, cbr_libraries[library].version_function) ||
+           binary_imports(user, call) || binary_imports(user, cbr_format(arena, "%s_v2", call));
+}
+
+/* Frameworks refuse a cuDNN that is older than the one they were built with. Of other libraries
+ * they often ask the version only to log it, so a refusal is expected only below a stated floor. */
+static bool would_refuse(const subject *item, const trial *tried, cbr_library_id library,
+                         bool pinned)
+{
+    CBR_FOR_EACH (const use, wanted, tried->uses) {
+        binary *user = wanted->user->file;
+        if (wanted->library != library || (pinned && library != CBR_CUDNN))
+            continue;
+        if (imports_version_call(item->exam->arena, user, library) ||
+            (library == CBR_CUDNN && (binary_mentions(user, "cudnnGetVersion") ||
+                                      binary_mentions(user, "cudnnGetProperty"))))
             return true;
+    }
     return false;
 }
 
-/* Frameworks refuse a cuDNN that is older than the one they were built with. Of other libraries,
- * an older one fails for certain only if the package states a floor and asks for the version. */
 static void judge_version(subject *item, trial *tried, const use *used)
 {
     cbr_arena *arena = item->exam->arena;
@@ -165,8 +176,7 @@ static void judge_version(subject *item, trial *tried, const use *used)
         candidate->version.part[0] != floor.part[0] ||
         cbr_version_compare(candidate->version, floor) >= 0 || is_blamed(tried, used->object->path))
         return;
-    bool refused =
-        used->library == CBR_CUDNN || (!pinned && asks_version_of(item, tried, used->library));
+    bool refused = would_refuse(item, tried, used->library, pinned);
     const char *shadowing = shadowing_fix(arena, used->object);
     const package *wheel = package_named(item->exam, item->site, wanted->name);
     bool wheel_fits = wheel && version_satisfies(arena, wheel->version, wanted->versions);

@@ -157,7 +157,8 @@ MACHINE_TEST(a_compiler_needs_only_the_driver)
 
 static void put_engine_that_requires(const char *requirement)
 {
-    put_library(SITE "/engine/libengine.so", "12.1", "cudart cufft", "libcudnn.so.9", "");
+    put_library(SITE "/engine/libengine.so", "12.1", "cudart cufft", "libcudnn.so.9",
+                holding("\"cudnnGetVersion\""));
     put_distribution("engine", "1.0", "engine/libengine.so", requirement);
 }
 
@@ -177,6 +178,7 @@ MACHINE_TEST(a_library_that_is_older_than_required)
                                            "nvidia-cudnn-cu13>=9.12",
                                            "nvidia-cudnn-cu12>=9.10; sys_platform == 'win32'",
                                            "numpy",
+                                           "nvidia-cudnn-cu12>=9.10; extra == 'tests'",
                                            "nvidia-nccl-cu12>=2.30"};
     for (size_t i = 0; i < sizeof harmless / sizeof *harmless; i++) {
         put_distribution("engine", "1.0", "engine/libengine.so", harmless[i]);
