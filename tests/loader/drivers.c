@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define HOST "535.183.01"
@@ -86,20 +87,23 @@ MACHINE_TEST(a_refused_compat_driver_gives_way_to_the_host_beside_it)
     assert_opens("cuda12");
 }
 
+static const char *mark;
+
 static void leave_a_mark(int number)
 {
     (void)number;
-    put_text("/mark", "");
+    (void)mkdir(mark, 0700);
     _exit(1);
 }
 
 MACHINE_TEST(a_crash_stays_in_the_child)
 {
     put_compat_over_host("", "init=-1");
+    mark = at("/mark");
     assert_true(signal(SIGSEGV, leave_a_mark) != SIG_ERR && signal(SIGCHLD, SIG_IGN) != SIG_ERR);
     assert_opens("cuda12");
     assert_contains(candidate_in("cuda", "libcuda.so.1")->reason, "crashed");
-    assert_int_not_equal(access(at("/mark"), F_OK), 0);
+    assert_int_not_equal(access(mark, F_OK), 0);
 }
 
 MACHINE_TEST(the_machines_fault_is_the_root_cause)
