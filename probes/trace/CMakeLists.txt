@@ -20,6 +20,7 @@ add_library(probes_trace STATIC
   explain/blind_spots.c
   explain/explain.c
   explain/replay.c
+  explain/unreached.c
   explain/weigh.c
   watch/command.c
   watch/history.c

@@ -70,13 +70,10 @@ static bool add_openers(session *run, exam *state, const cbr_list *operands)
     CBR_FOR_EACH (const char, operand, *operands) {
         const char *path = find_command_path(arena, operand);
         if (state->opens.count && path && is_python(path) &&
-            binary_at(&state->ldso.files, path)->status == CUBRIDGE_OK) {
-            const char *folder = cbr_real_path(arena, cbr_folder_of(arena, path));
-            cbr_list_add(arena, &state->subjects,
-                         lone_subject(state, cbr_path(arena, folder, cbr_base_name(path))));
-        } else {
+            binary_at(&state->ldso.files, path)->status == CUBRIDGE_OK)
+            cbr_list_add(arena, &state->subjects, lone_subject(state, path));
+        else
             cbr_list_add(arena, &others, operand);
-        }
     }
     return add_operands(state, &others);
 }

@@ -1,10 +1,13 @@
 /* A file that stands for itself alone, even if it is a Python. */
 #include "probes/check/subjects/subjects.h"
 
-subject *lone_subject(exam *state, const char *path)
+/* A link in the last component is kept: it decides a library's $ORIGIN, and a Python's venv. */
+subject *lone_subject(exam *state, const char *given)
 {
     cbr_arena *arena = state->arena;
-    const char *site = site_packages_around(arena, cbr_folder_of(arena, path));
+    const char *folder = cbr_real_path(arena, cbr_folder_of(arena, given));
+    const char *path = cbr_path(arena, folder, cbr_base_name(given));
+    const char *site = site_packages_around(arena, folder);
     cbr_list sites = is_python(path) ? site_packages_of(arena, path) : (cbr_list){0};
     subject *item = NEW(arena, subject);
     *item = (subject){.exam = state,

@@ -1,6 +1,7 @@
 #include "probes/trace/explain/explain.h"
 
 #include "probes/trace/explain/blind_spots.h"
+#include "probes/trace/explain/unreached.h"
 #include "probes/trace/explain/weigh.h"
 
 #include <inttypes.h>
@@ -61,7 +62,8 @@ static const request *user_of_cuda(exam *state, const process *running)
     return found;
 }
 
-/* The driver is asked in a child, which should see the GPUs that the process saw. */
+/* The driver is asked in a child, which should see the GPUs that the process saw. What Python
+ * opens is put down to the package that uses CUDA. */
 static subject *try_as_seen(exam *state, const process *running, const request *object,
                             cbr_list failures, scrutiny how)
 {
@@ -70,6 +72,9 @@ static subject *try_as_seen(exam *state, const process *running, const request *
     else
         unsetenv("CUDA_VISIBLE_DEVICES");
     subject *item = lone_subject(state, path_of(state, object));
+    const request *user = is_go_between(object) ? user_of_cuda(state, running) : NULL;
+    if (user && user != object)
+        item->group = lone_subject(state, user->path)->group;
     replay_in_trials(item, running, failures, how);
     try_with(item, NULL, &item->now);
     return item;
@@ -301,6 +306,8 @@ cbr_list trace_explain(exam *state, const history *seen, const command *child)
     cbr_list shim = exam_conclude(state);
     if (work.doubtful && !cubridge_report_error(state->report))
         report_last_act(state, work.doubtful->root);
+    if (outcome_of(state->report) == LOADS)
+        report_unreached(state, seen, child);
     report_blind_spots(state, seen, child, work.saw_cuda);
     report_survived(state, work.survived);
     if (!work.saw_cuda && outcome_of(state->report) == LOADS)

@@ -176,7 +176,8 @@ static bool has_a_part(const subject *item, const request *asked)
 {
     return asked->fate == FATE_LOADED ||
            (asked->fate == FATE_CLOSED &&
-            (is_nvidia_library(cbr_base_name(asked->name)) || cbr_equal(asked->path, item->path)));
+            (is_nvidia_library(cbr_base_name(asked->name)) ||
+             binary_at(&item->exam->ldso.files, asked->path) == item->file));
 }
 
 static loaded *link_as_seen(subject *item, const repair *plan, trial *out)
@@ -268,11 +269,63 @@ static void judge_files(subject *item, trial *tried)
         add_unexplained(item, tried, first);
 }
 
+static bool was_opened(const replay *again, const char *path)
+{
+    CBR_FOR_EACH (const request, asked, again->running->requests)
+        if (is_dlopen(asked) && asked->path && cbr_equal(asked->path, path))
+            return true;
+    return false;
+}
+
+/* A package may load a back end for each kind of GPU, as xFormers does, and use one that fits. */
+static bool is_for_other_gpus(const subject *item, const trial *tried, const problem *found)
+{
+    const replay *again = (const replay *)item->witness;
+    cbr_arena *arena = item->exam->arena;
+    if (found->library != CBR_NO_LIBRARY ||
+        (found->code != CUBRIDGE_GPU_UNSUPPORTED && found->code != CUBRIDGE_PTX_TOO_NEW) ||
+        !was_opened(again, found->path))
+        return false;
+    const char *site = site_packages_around(arena, found->path);
+    const char *home = site && cbr_path_within(found->path, site)
+                           ? package_folder(arena, site, found->path)
+                           : cbr_folder_of(arena, found->path);
+    CBR_FOR_EACH (const request, asked, again->running->requests)
+        if (is_dlopen(asked) && was_mapped(asked) && cbr_path_within(asked->path, home) &&
+            !is_blamed(tried, asked->path) &&
+            binary_gpu_code(binary_at(&item->exam->ldso.files, asked->path))->count)
+            return true;
+    return false;
+}
+
+/* A warning is a doubt about what the files will do, and a run that succeeds has settled it. That
+ * NVRTC was opened by name is no sign of PTX, since Python opens it for whoever links to it. */
+static void excuse(subject *item, trial *tried, bool trusted)
+{
+    cbr_list excused = {0};
+    CBR_FOR_EACH (const problem, found, tried->problems) {
+        bool is_settled = found->severity == CUBRIDGE_WARNING &&
+                          (trusted || (item->site && found->code == CUBRIDGE_PTX_TOO_NEW));
+        if (is_settled || is_for_other_gpus(item, tried, found))
+            cbr_list_add(item->exam->arena, &excused, found);
+    }
+    CBR_FOR_EACH (problem, found, excused) {
+        found->severity = CUBRIDGE_NOTE;
+        found->fix = "";
+    }
+}
+
 static void judge_as_seen(subject *item, trial *tried)
 {
+    bool trusted = ((const replay *)item->witness)->how == TRUST_THE_RUN;
     judge_files(item, tried);
+    if (item->site && !trusted && judge_framework(item, tried))
+        return;
     if (tried->uses_cuda && item->exam->inquiry != ASK_NO_DRIVER)
         judge_driver(item, tried);
+    if (item->site)
+        judge_requirements(item, tried);
+    excuse(item, tried, trusted);
 }
 
 void replay_in_trials(subject *item, const process *running, cbr_list failures, scrutiny how)

@@ -149,7 +149,7 @@ static bool is_cuda_proper(const char *name)
     return (library != CBR_NO_LIBRARY && library != CBR_NCCL) || cbr_starts_with(name, "libnvvm.");
 }
 
-static bool has_toolkit_library(const process *running)
+bool has_toolkit_library(const process *running)
 {
     CBR_FOR_EACH (const request, asked, running->requests) {
         const char *name = cbr_base_name(asked->name);
@@ -214,7 +214,7 @@ static bool cuts_off_cuda(exam *state, const failure *failed)
         return false;
     if (!is_cuda_proper(name))
         return (!failed->lacking || failed->lacking->path) && holds_cuda_code(state, root);
-    if (!has_toolkit_library(failed->running) || library == CBR_CUDART || failed->lacking->path)
+    if (!has_toolkit_library(failed->running) || failed->lacking->path)
         return true;
     return failed->lacking == root ? counts_on(state, failed, name)
                                    : !is_binding_to(state->arena, root, name);

@@ -12,6 +12,9 @@ void settle_aliases(exam *state, const process *running);
 cbr_list weigh_failures(exam *state, const history *seen, const process *running,
                         bool command_failed);
 
+/* True if the process loaded any of the libraries that compute, as against the driver. */
+bool has_toolkit_library(const process *running);
+
 bool is_nvidia_request(const request *asked);
 
 /* True for Python itself and the likes of ctypes, which open libraries on behalf of others. */
