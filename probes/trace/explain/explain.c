@@ -269,18 +269,19 @@ static const char *run_arguments(const inquest *work)
         option_words(arena, "", work->child->words));
 }
 
-static void report_last_act(exam *state, const request *root)
+static void report_last_act(exam *state, const failure *failed)
 {
+    const char *name = failed->lacking->name;
     cbr_arena *arena = state->arena;
-    const char *path = path_of(state, wanted_by(root));
+    const char *path = path_of(state, wanted_by(failed->root));
     CBR_REPORT(
         state->report, .code = CUBRIDGE_LIBRARY_MISSING, .severity = CUBRIDGE_WARNING, .path = path,
         .message = cbr_format(arena,
                               "%s did not find %s, and nothing was loaded after that\nnote   that "
                               "may be why the command failed, or may have been a harmless probe",
-                              cbr_base_name(path), root->name),
+                              cbr_base_name(path), name),
         .fix = cbr_format(arena, "if the command's own message names it, install it%s",
-                          strchr(root->name, '/') ? "" : ", or put its folder on LD_LIBRARY_PATH"));
+                          strchr(name, '/') ? "" : ", or put its folder on LD_LIBRARY_PATH"));
 }
 
 static void report_survived(exam *state, cbr_list names)
@@ -305,7 +306,7 @@ cbr_list trace_explain(exam *state, const history *seen, const command *child)
     state->run_arguments = run_arguments(&work);
     cbr_list shim = exam_conclude(state);
     if (work.doubtful && !cubridge_report_error(state->report))
-        report_last_act(state, work.doubtful->root);
+        report_last_act(state, work.doubtful);
     if (outcome_of(state->report) == LOADS)
         report_unreached(state, seen, child);
     report_blind_spots(state, seen, child, work.saw_cuda);

@@ -37,11 +37,48 @@ static cbr_list packages_in_question(exam *state, const history *seen, const com
     return folders;
 }
 
+static bool resolves(ldso_process *model, loaded *user, cbr_library_id library)
+{
+    cbr_arena *arena = model->machine->arena;
+    ldso_fault fault;
+    for (const cbr_edition *edition = cbr_editions; edition->cuda_major; edition++)
+        if (edition->library == library &&
+            ldso_search(model, user, cbr_edition_soname(arena, edition), &fault))
+            return true;
+    return ldso_search(model, user, cbr_format(arena, "lib%s.so", cbr_libraries[library].name),
+                       &fault) != NULL;
+}
+
+/* Whichever names a file puts together, these libraries are not there under any. */
+static const char *absent_under_any_name(exam *state, const char *path)
+{
+    loaded user = {.file = binary_at(&state->ldso.files, path), .name = path, .path = path};
+    ldso_process model = {.machine = &state->ldso,
+                          .environment = {.library_path = cbr_getenv("LD_LIBRARY_PATH")}};
+    cbr_list titles = {0};
+    cbr_set begun = user.file->status
+                        ? 0
+                        : binary_names(user.file)->begun | binary_names_begun_in_code(user.file);
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        if (begun & CBR_BIT(id) && id != CBR_NCCL && !resolves(&model, &user, id))
+            cbr_list_add(state->arena, &titles, cbr_libraries[id].title);
+    return cbr_join(state->arena, &titles, ", ");
+}
+
 /* A build without CUDA is an answer, and needs no run. */
 static void adopt(exam *state, cubridge_diagnostic said)
 {
-    if (said.code == CUBRIDGE_CANNOT_TELL)
+    if (said.code == CUBRIDGE_CANNOT_TELL) {
+        const char *absent = absent_under_any_name(state, said.path);
         said.fix = "trace a command that computes on the GPU";
+        if (*absent) {
+            said.code = CUBRIDGE_LIBRARY_MISSING;
+            said.message = cbr_format(
+                state->arena, "%s opens libraries of which ld.so finds no version\nneeds  %s",
+                cbr_base_name(said.path), absent);
+            said.fix = "trace a command that computes on the GPU, to learn which versions it needs";
+        }
+    }
     if (said.code != CUBRIDGE_CPU_ONLY_BUILD && said.code != CUBRIDGE_PACKAGE_CONFLICT) {
         said.severity = CUBRIDGE_WARNING;
         said.message = cbr_format(

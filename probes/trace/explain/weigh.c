@@ -130,17 +130,6 @@ static bool has_substitute(exam *state, const request *wanted, const process *ru
     return false;
 }
 
-/* A program may also set its library path and start itself again. */
-static bool is_made_good(exam *state, const history *seen, const failure *failed)
-{
-    CBR_FOR_EACH (const process, other, seen->processes)
-        if (other->pid == failed->running->pid &&
-            cbr_equal(other->program->path, failed->running->program->path) &&
-            has_substitute(state, failed->root, other))
-            return true;
-    return false;
-}
-
 /* The libraries that compute. NCCL, NVML, TensorRT and the like add to those, and programs are
  * written to do without them. */
 static bool is_cuda_proper(const char *name)
@@ -156,6 +145,21 @@ bool has_toolkit_library(const process *running)
         if (has_succeeded(asked) && is_cuda_proper(name) && owner_of(name) != CBR_DRIVER)
             return true;
     }
+    return false;
+}
+
+/* A program may set its library path and start itself again. Python may also start a second
+ * Python only to see what ld.so would find, as cuda-pathfinder does. */
+static bool is_made_good(exam *state, const history *seen, const failure *failed)
+{
+    const process *running = failed->running;
+    bool is_scout =
+        !failed->root->path && is_go_between(failed->root->asker) && !has_toolkit_library(running);
+    CBR_FOR_EACH (const process, other, seen->processes)
+        if (cbr_equal(other->program->path, running->program->path) &&
+            (other->pid == running->pid ? has_substitute(state, failed->root, other)
+                                        : is_scout && has_toolkit_library(other)))
+            return true;
     return false;
 }
 
@@ -237,6 +241,23 @@ static bool is_last_act(const process *running, size_t place)
     return true;
 }
 
+/* A program that has survived one broken plugin may well survive the next. */
+static void doubt_series(cbr_list *failures)
+{
+    failure *previous = NULL;
+    CBR_FOR_EACH (failure, failed, *failures) {
+        const request *lacking = failed->lacking;
+        if (!lacking || lacking == failed->root || lacking->path ||
+            is_cuda_proper(cbr_base_name(lacking->name)))
+            continue;
+        if (failed->severity == CUBRIDGE_ERROR && previous)
+            failed->severity = CUBRIDGE_WARNING;
+        if (previous && previous->severity == CUBRIDGE_ERROR)
+            previous->severity = CUBRIDGE_NOTE;
+        previous = failed;
+    }
+}
+
 /* The driver and NCCL look for debuggers and plugins each time that they start. */
 static cubridge_severity weight_of_last_act(const request *root)
 {
@@ -308,5 +329,6 @@ cbr_list weigh_failures(exam *state, const history *seen, const process *running
         failed.severity = weight_of(state, &failed, root_at, command_failed);
         add_failure(state->arena, &failures, failed);
     }
+    doubt_series(&failures);
     return failures;
 }

@@ -9,9 +9,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <link.h>
 #include <linux/futex.h>
+#include <linux/limits.h>
 #include <stdbool.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>

@@ -196,7 +196,9 @@ static void take_event(cbr_arena *arena, process *running, const entry *said)
     switch (said->header.kind) {
     case RECORD_NAME:
         running->name = said->first;
-        running->program->path = *said->second ? said->second : running->started_as;
+        /* A program may be started as an argument of ld.so, which then corrects only the other. */
+        if (*said->second && !cbr_starts_with(cbr_base_name(said->second), "ld-"))
+            running->program->path = said->second;
         break;
     case RECORD_VARIABLE:
         take_variable(running, said->first);

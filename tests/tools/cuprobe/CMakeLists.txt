@@ -17,3 +17,7 @@ cubridge_add_test(cuprobe_check_neighbours SOURCES check_neighbours.c subjects.c
 
 cubridge_add_test(cuprobe_drivers SOURCES drivers.c subjects.c LIBRARIES fake_machine
                   DEPENDS cuprobe LABELS native)
+foreach(subject command verdict)
+  cubridge_add_test(cuprobe_trace_${subject} SOURCES trace_${subject}.c subjects.c
+                    LIBRARIES fake_machine DEPENDS cuprobe LABELS native)
+endforeach()
