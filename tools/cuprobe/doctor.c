@@ -326,6 +326,15 @@ static void print_stand_ins(session *run, cbr_list *printed)
     print_items(run->arena, "", &sonames);
 }
 
+static bool passes_over_a_library(const session *run)
+{
+    const cubridge_candidate *item = NULL;
+    for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++)
+        if (!item->selected && !cbr_equal(item->name, "cuda"))
+            return true;
+    return false;
+}
+
 static void print_text(session *run, const findings *found)
 {
     print_driver(run, found);
@@ -341,7 +350,7 @@ static void print_text(session *run, const findings *found)
             print_install(run, item, &printed);
     if (printed.count == 0)
         print_row(run->arena, "CUDA", "no libraries found");
-    else
+    if (passes_over_a_library(run))
         puts("\n\"selected\" is cubridge's own choice. Other programs may use any of these.");
 
     putchar('\n');

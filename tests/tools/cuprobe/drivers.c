@@ -141,7 +141,7 @@ MACHINE_TEST(a_provider_that_this_install_lacks_is_no_fault)
         assert_prints("note[provider-missing]");
         assert_prints("build it with a CUDA 12 toolkit");
         assert_null(strstr(output, "upgrade"));
-        assert_null(strstr(output, "unused"));
+        assert_prints("Other programs may use any of these");
         remove_file(text("/usr/lib64/libcuda.so.%s", healthy[i][0]));
     }
     put_driver("440.118.02", "api=10020");
