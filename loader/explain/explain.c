@@ -76,7 +76,8 @@ static const char *candidate_fix(cbr_lookup *lookup, const cbr_candidate *candid
     if (candidate->library == CBR_DRIVER)
         return driver_fix(lookup, candidate, verdict.code);
     if (verdict.code == CUBRIDGE_PTX_TOO_NEW || verdict.code == CUBRIDGE_GPU_UNSUPPORTED)
-        return cbr_fix_drawback(arena, verdict.code, lookup->question.driver_version);
+        return cbr_fix_drawback(arena, &lookup->question, &lookup->machine, candidate,
+                                verdict.code);
 
     cbr_set majors = lookup->question.majors;
     int major = major_to_install(lookup, majors & CBR_BIT(candidate->cuda_major));

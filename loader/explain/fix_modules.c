@@ -101,6 +101,7 @@ const char *cbr_fix_modules(cbr_arena *arena, const cbr_order *order, const cbr_
         add_words(arena, &words, soname);
     cbr_list modules = cbr_modulefiles_named(arena, &words);
     cbr_list lines = {0};
+    cbr_list later = {0};
     *on_path = true;
     for (cbr_list rest = *sonames; rest.count;) {
         const cbr_modulefile *module = take_best(arena, order, &modules, true, &rest);

@@ -81,13 +81,25 @@ const char *cbr_fix_upgrade_driver(cbr_arena *arena, const cbr_list *drivers, in
     return fix;
 }
 
-const char *cbr_fix_drawback(cbr_arena *arena, cubridge_status drawback, int driver_version)
+const char *cbr_fix_drawback(cbr_arena *arena, const cbr_question *question,
+                             const cbr_machine *machine, const cbr_candidate *library,
+                             cubridge_status drawback)
 {
-    if (drawback != CUBRIDGE_PTX_TOO_NEW)
-        return "install a CUDA release that is as new as the GPU";
-    return cbr_format(arena,
-                      "install NVRTC %s or older, " CBR_FIX_OLD_DRIVER ", or compile to a cubin",
-                      cbr_cuda_text(arena, driver_version));
+    cbr_version own = {.count = library->version.count > 0, .part = {library->version.part[0]}};
+    const cbr_edition *edition =
+        cbr_edition_within(library->library, library->cuda_major, own, own);
+    cbr_order order = {.machine = machine,
+                       .driver_version = question->driver_version,
+                       .gpus = question->gpus,
+                       .candidates = question->candidates};
+    if (edition)
+        cbr_list_add(arena, &order.editions, edition);
+    if (!edition || cbr_order_misfit(&order) ||
+        cbr_window_holds(cbr_order_versions(&order, edition), library->version))
+        return drawback == CUBRIDGE_PTX_TOO_NEW ? CBR_FIX_NEW_PTX
+                                                : "install a CUDA release that supports the GPU";
+    return cbr_format(arena, "%s%s", cbr_fix_install(arena, &order),
+                      drawback == CUBRIDGE_PTX_TOO_NEW ? "\nor " CBR_FIX_NEW_PTX : "");
 }
 
 const char *cbr_fix_library_path(cbr_arena *arena, const char *folder)

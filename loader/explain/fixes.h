@@ -5,6 +5,7 @@
 
 #include "loader/explain/installers.h"
 #include "loader/explain/order.h"
+#include "loader/select/select.h"
 
 #include <cubridge/status.h>
 
@@ -43,9 +44,12 @@ const char *cbr_fix_library_file(cbr_arena *arena, const cbr_machine *machine,
                                  cbr_library_id library, cubridge_status flaw, const char *path);
 
 /* The fix for what cbr_drawback() finds. */
-const char *cbr_fix_drawback(cbr_arena *arena, cubridge_status drawback, int driver_version);
+const char *cbr_fix_drawback(cbr_arena *arena, const cbr_question *question,
+                             const cbr_machine *machine, const cbr_candidate *library,
+                             cubridge_status drawback);
 
 #define CBR_FIX_OLD_DRIVER "upgrade NVIDIA's driver"
+#define CBR_FIX_NEW_PTX CBR_FIX_OLD_DRIVER ", or compile to a cubin"
 
 /* The fix for a driver below this major's floor. It names a compat driver among the candidates, if
  * one fits. */

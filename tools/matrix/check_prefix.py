@@ -9,6 +9,7 @@ from pathlib import Path
 
 from assertions import Outcome, check
 from cells import CELLS, Cell
+from following import FOLLOWING_CELLS
 from forwarding import FORWARDING_CELLS
 from hosts import HOSTS, Host
 from installs import already_installed
@@ -16,7 +17,9 @@ from machines import Machine, container, this_machine
 
 MachineMaker = Callable[[Cell, Host, Path, Path], Machine]
 
-NAMES = [*CELLS, *FORWARDING_CELLS]
+# These choose their own hosts.
+SINGLE_CELLS = FORWARDING_CELLS | FOLLOWING_CELLS
+NAMES = [*CELLS, *SINGLE_CELLS]
 
 SHORT_DIAGNOSES = {
     "driver-missing": "D",
@@ -55,9 +58,9 @@ def run_cell(name: str, cell: Cell, prefix: Path, make_machine: MachineMaker) ->
     return outcomes
 
 
-def run_forwarding_cell(name: str, prefix: Path) -> Outcome:
+def run_single_cell(name: str, prefix: Path) -> Outcome:
     outcome = Outcome()
-    FORWARDING_CELLS[name](outcome, prefix)
+    SINGLE_CELLS[name](outcome, prefix)
     for failure in outcome.failures:
         print(f"FAILED {name}: {failure}")
     print(f"{name:<16}  {'FAILED' if outcome.failures else 'ok'}", flush=True)
@@ -100,7 +103,7 @@ def main() -> int:
         print_table(results)
 
     outcomes = [outcome for each in results.values() for outcome in each]
-    outcomes += [run_forwarding_cell(name, prefix) for name in names if name in FORWARDING_CELLS]
+    outcomes += [run_single_cell(name, prefix) for name in names if name in SINGLE_CELLS]
     failed = sum(bool(outcome.failures) for outcome in outcomes)
     comparisons = sum(outcome.comparisons for outcome in outcomes)
     print(f"{len(outcomes) - failed} of {len(outcomes)} passed, with {comparisons} comparisons")

@@ -45,24 +45,36 @@ static const char *not_on_path_fix(const cause *shared)
 }
 
 /* Installing the libraries would only lead to the next error. */
-static const char *other_build_fix(const cause *shared, cubridge_status obstacle)
+static const char *other_build_fix(const cause *shared, cubridge_status obstacle, int cuda_major)
 {
     const subject *item = shared->first;
     cbr_arena *arena = item->exam->arena;
-    const cbr_edition *wanted = shared->editions.items[0];
     cbr_question question = {
         .arena = arena, .driver_version = item->now.driver_version, .gpus = item->now.gpus};
     const char *build = NULL;
     for (const cbr_major *major = cbr_majors; major->number && !build; major++)
         if (cbr_judge_major(&question, major->number).code == CUBRIDGE_OK)
             build = cbr_format(arena, "install a CUDA %d build of %s; CUDA %d cannot run here",
-                               major->number, cbr_base_name(item->group), wanted->cuda_major);
+                               major->number, cbr_base_name(item->group), cuda_major);
     if (obstacle != CUBRIDGE_DRIVER_TOO_OLD)
         return build ? build : "use a newer GPU";
     const char *upgrade =
-        cbr_fix_upgrade_driver(arena, cbr_survey_drivers(&item->exam->survey), wanted->cuda_major);
+        cbr_fix_upgrade_driver(arena, cbr_survey_drivers(&item->exam->survey), cuda_major);
     return either(arena, build,
                   cbr_format(arena, "%s\nand then check again, for the libraries", upgrade));
+}
+
+/* A newer driver alone will not make a subject load whose libraries are missing too. */
+static bool is_one_of_two_obstacles(const cause *shared)
+{
+    const trial *tried = &shared->first->now;
+    if (shared->is.code != CUBRIDGE_DRIVER_TOO_OLD || shared->repairable ||
+        !cbr_major_numbered(tried->cuda_major) || tried->driver_version / 1000 >= tried->cuda_major)
+        return false;
+    CBR_FOR_EACH (const problem, found, tried->problems)
+        if (found->absent && found->library < CBR_DRIVER && found->severity == CUBRIDGE_ERROR)
+            return true;
+    return false;
 }
 
 static const char *absence_fix(const cause *shared)
@@ -83,7 +95,7 @@ static const char *replacement_fix(const cause *shared, const char *own)
 {
     cbr_arena *arena = shared->first->exam->arena;
     if (shared->is.code == CUBRIDGE_PTX_TOO_NEW)
-        return either(arena, editions_fix(shared), CBR_FIX_OLD_DRIVER ", or compile to a cubin");
+        return either(arena, editions_fix(shared), CBR_FIX_NEW_PTX);
     if (!*own)
         return editions_fix(shared);
     return cbr_format(arena, "%s\n%s", own, editions_fix(shared));
@@ -97,7 +109,10 @@ static const char *supported_fix(const cause *shared)
     if (shared->is.severity == CUBRIDGE_NOTE)
         return shared->stated_fix ? shared->stated_fix : own;
     if (obstacle)
-        return other_build_fix(shared, obstacle);
+        return other_build_fix(shared, obstacle,
+                               ((const cbr_edition *)shared->editions.items[0])->cuda_major);
+    if (is_one_of_two_obstacles(shared))
+        return other_build_fix(shared, shared->is.code, shared->first->now.cuda_major);
     if (shared->stated_fix)
         return shared->stated_fix;
     if (shared->is.code == CUBRIDGE_NOT_ON_PATH)

@@ -1,38 +1,34 @@
 /* Toolkits from before the catalog's sonames. They have no wheels, but conda-forge keeps some. */
 #include "probes/check/verdict/cause.h"
 
-/* conda-forge's cudatoolkit starts here. */
-enum { FIRST_IN_CONDA = 9020 };
+enum { FIRST_IN_CONDA = 9020, LAST_OF_CUDA_10 = 10020 };
 
-/* Until 10.0 every soname held the release. cudart's did through 10.2, and NVRTC's through 11.1.
- * For the others that end in 10, the last release with that soname serves. */
-static int release_in(const char *soname, bool *exact)
+/* The sonames that CUDA 11 had only in its first releases are outside the catalog too. Where a
+ * soname has no minor version, the last release that shipped it serves. */
+static int old_release_in(cbr_library_name name, int cuda_major)
 {
-    cbr_library_name name = cbr_parse_library_name(soname);
-    cbr_version version = cbr_version_parse(name.suffix, NULL);
-    int cuda = version.part[0] <= 11 ? cbr_version_to_cuda(version) : 0;
-    int limit = name.library == CBR_NVRTC ? 11010 : name.library == CBR_CUDART ? 10020 : 10000;
-    if (name.library >= CBR_DRIVER || name.library == CBR_CUDNN || name.library == CBR_NCCL)
-        return 0;
-    *exact = version.count == 2;
-    if (*exact)
-        return cuda <= limit ? cuda : 0;
-    if (version.part[0] != 10 || !is_outside_catalog(soname))
-        return 0;
-    return name.library == CBR_CUSOLVER ? 11000 : 10020;
+    bool exact = cbr_version_parse(name.suffix, NULL).count == 2;
+    int release = cbr_release_outside_catalog(name);
+    if (release)
+        return release >= cbr_releases->cuda ? 0 : exact ? release : LAST_OF_CUDA_10;
+    if (name.library == CBR_NVRTC &&
+        (cbr_equal(name.suffix, "11.0") || cbr_equal(name.suffix, "11.1")))
+        return cbr_version_to_cuda(cbr_version_parse(name.suffix, NULL));
+    if (name.library == CBR_CUSOLVER && cbr_equal(name.suffix, "10"))
+        return cuda_major == LAST_OF_CUDA_10 / 1000 ? LAST_OF_CUDA_10 : cbr_releases->cuda;
+    return 0;
 }
 
 int old_release_of(const subject *item)
 {
-    int guess = 0;
+    int major = item->now.cuda_major;
+    int oldest = 0;
     CBR_FOR_EACH (const use, wanted, item->now.uses) {
-        bool exact = false;
-        int release = wanted->object && wanted->by_name ? 0 : release_in(wanted->name, &exact);
-        if (release && exact)
-            return release;
-        guess = release && (!guess || release < guess) ? release : guess;
+        int release = old_release_in(cbr_parse_library_name(wanted->name), major);
+        if (release && (!major || release / 1000 == major) && (!oldest || release < oldest))
+            oldest = release;
     }
-    return guess;
+    return oldest;
 }
 
 static const char *conda_fix(const cause *shared, const char *release)

@@ -1,4 +1,6 @@
 cubridge_add_test(cuprobe_doctor SOURCES doctor.c LIBRARIES fake_machine DEPENDS cuprobe provider_cpu)
+cubridge_add_test(cuprobe_fixes SOURCES fixes.c subjects.c
+                  LIBRARIES fake_machine DEPENDS cuprobe LABELS native)
 
 # These compile their subjects as they run.
 foreach(subject libraries driver gpus shim)
