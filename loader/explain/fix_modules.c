@@ -111,10 +111,14 @@ const char *cbr_fix_modules(cbr_arena *arena, const cbr_order *order, const cbr_
             return NULL;
         const char *name = cbr_shell_word(arena, module->name);
         const char *rival = cbr_loaded_rival(arena, module->name);
+        /* The module of a library that comes apart from the toolkit may insist on the toolkit's. */
+        bool apart = strcasestr(module->name, "cudnn") || strcasestr(module->name, "nccl");
         cbr_list_add(
-            arena, &lines,
+            arena, apart ? &later : &lines,
             rival ? cbr_format(arena, "module swap %s %s", cbr_shell_word(arena, rival), name)
                   : cbr_format(arena, "module load %s", name));
     }
+    CBR_FOR_EACH (const char, line, later)
+        cbr_list_add(arena, &lines, line);
     return lines.count ? cbr_join(arena, &lines, "\n") : NULL;
 }

@@ -53,11 +53,16 @@ static cbr_order order_for(const cause *shared)
     return order;
 }
 
-/* A package that requires the very copy at fault keeps it, and the good one goes apart. */
-static void spare_required_copies(cbr_order *order)
+/* A package that requires the very copy at fault keeps it. The good one goes apart, where that
+ * requirement does not hold. */
+static void spare_required_copies(const cause *shared, cbr_order *order)
 {
+    bool apart = false;
+    if (shared->is.absent)
+        return;
+    cbr_install_command(shared->first->exam->arena, order, &apart);
     CBR_FOR_EACH (const cbr_edition, edition, order->editions) {
-        if (order->replaced && cbr_requirement_misfits(order, edition)) {
+        if (apart || cbr_requirement_misfits(order, edition)) {
             order->requirements[edition->library] = NULL;
             order->destination = CBR_APART;
         }
@@ -111,7 +116,7 @@ const char *editions_fix(const cause *shared)
     cbr_order order = order_for(shared);
     const cbr_edition *misfit = cbr_order_misfit(&order);
     if (!misfit) {
-        spare_required_copies(&order);
+        spare_required_copies(shared, &order);
         return install_fix(shared, &order);
     }
     const char *gpus =

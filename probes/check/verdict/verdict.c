@@ -30,6 +30,13 @@ static const char *stubs_remark(const subject *item)
     return "";
 }
 
+/* Where there is no driver, that is why its other libraries are missing. */
+static bool lacks_whole_driver(subject *item, const problem *found)
+{
+    return cbr_parse_library_name(found->absent).library == CBR_DRIVER ||
+           (found->library == CBR_DRIVER && !item->now.driver && !choose_spare_driver(item->exam));
+}
+
 /* A name does not resolve, and has no good copy anywhere. This looks for a cause behind that, and
  * leaves `absent` set if the answer is simply to install it. */
 static void blame_something_else(subject *item, problem *found)
@@ -61,7 +68,7 @@ static void blame_something_else(subject *item, problem *found)
             .path = culprit->path,
             .message = cbr_format(arena, "%s %s\nneeds  %s", culprit->path, why.reason, name),
             .fix = of_file ? cbr_fix_file(arena, why.code, culprit->path) : NULL};
-    } else if (cbr_parse_library_name(name).library == CBR_DRIVER) {
+    } else if (lacks_whole_driver(item, found)) {
         cubridge_diagnostic error = cbr_survey_no_driver(&state->survey);
         found->code = error.code;
         found->path = error.path;
@@ -183,6 +190,7 @@ static void add_to_causes(cbr_list *causes, subject *item, problem found)
         found.code = spare ? CUBRIDGE_NOT_ON_PATH : CUBRIDGE_LIBRARY_MISSING;
         found.fix = NULL;
     }
+    const char *asked_for = found.absent;
     if (found.absent && !spare)
         blame_something_else(item, &found);
 
@@ -192,6 +200,8 @@ static void add_to_causes(cbr_list *causes, subject *item, problem found)
         shared->stated_fix = stated_fix;
     if (lacks_old_release(item, &found))
         shared->old_release = old_release_of(item);
+    if (asked_for && found.code == CUBRIDGE_DRIVER_MISSING && !strstr(found.message, asked_for))
+        cbr_list_add_once(arena, &shared->details, cbr_format(arena, "needs  %s too", asked_for));
     shared->repairable &= item->repairable;
     shared->shim_repairs &= item->shim_repairs;
     if (found.absent)

@@ -53,6 +53,18 @@ MACHINE_TEST(the_frameworks_pin_is_kept)
     assert_fix_is("pip install 'nvidia-cufft-cu12==11.2.1.3'");
 }
 
+MACHINE_TEST(a_pinned_wheel_that_does_not_serve_stays_and_a_good_one_goes_apart)
+{
+    put_venv("550.54.14", "api=12040");
+    set_path("VIRTUAL_ENV", "/venv");
+    put_wheels(SITE, "12.1", "cufft");
+    put_metadata("framework", "framework/__init__.py,,\n", "nvidia-cufft-cu12==11.0.2.54");
+    put_library(SITE "/engine/a.so", "12.4", "cufft", "", TO_WHEEL("cufft"));
+    assert_errors(SITE "/engine", "symbol-missing");
+    assert_fix_begins(
+        "pip install --target ~/.local/share/cubridge/cu12-cufft nvidia-cufft-cu12\\n");
+}
+
 MACHINE_TEST(only_what_would_displace_a_wheel_goes_apart)
 {
     put_venv("580.65.06", "");
@@ -187,6 +199,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wheel_goes_where_the_run_path_expects_it),
         cmocka_unit_test(the_frameworks_pin_is_kept),
+        cmocka_unit_test(a_pinned_wheel_that_does_not_serve_stays_and_a_good_one_goes_apart),
         cmocka_unit_test(only_what_would_displace_a_wheel_goes_apart),
         cmocka_unit_test(cudnn_must_suit_both_the_gpu_and_the_framework),
         cmocka_unit_test(a_conda_package_gets_condas_libraries),
