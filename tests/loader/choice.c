@@ -158,7 +158,7 @@ MACHINE_TEST(nvrtc_no_newer_than_the_driver_is_preferred)
     put_toolkit("12.4");
     assert_ok(find(NULL, "nvrtc"));
     assert_says("warning[ptx-too-new]");
-    assert_says("install NVRTC 12.2 or older, upgrade NVIDIA's driver, or compile to a cubin");
+    assert_says("'nvidia-cuda-nvrtc-cu12<12.3'\n         or upgrade NVIDIA's driver");
     put_toolkit("12.1");
     assert_ok(find(NULL, "nvrtc cublas"));
     assert_selected("nvrtc", "cuda-12.1");

@@ -24,7 +24,7 @@ DRIVER_535 = Host("535.54.03", 12020, 80, {11: OK, 12: OK})
 PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
 RUN_LEAD = "then start your program with:"
 
-# It prints the release of what it got. The one with NVRTC compiles, for which that needs its builtins.
+# The second prints the release of its NVRTC, and compiles, which takes the builtins too.
 WITH_CUDART = """
 #include <stdio.h>
 const char *cudaGetErrorName(int);
@@ -62,7 +62,8 @@ class User:
 
     def shell(self, line: str) -> subprocess.CompletedProcess[str]:
         cache = root_of("uv").parents[1] / "fixes"
-        inherited = {k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "CONDA_PREFIX")}
+        activations = ("VIRTUAL_ENV", "CONDA_PREFIX")
+        inherited = {name: value for name, value in os.environ.items() if name not in activations}
         active = [f"{self.home}/env/bin"] if self.variables else []
         tools = [str(Path(sys.executable).parent), f"{root_of('uv')}/bin"]
         settings = {
@@ -178,7 +179,8 @@ def follow(outcome: Outcome, user: User, launcher: list[str], printed: str) -> N
         return subprocess.run([*launcher, *command], capture_output=True, text=True, check=False)
 
     def errors(*starter: str) -> list[dict[str, Any]]:
-        report = json.loads(inside(*starter, "cuprobe", "check", "--json", str(user.program)).stdout)
+        checked = inside(*starter, "cuprobe", "check", "--json", str(user.program))
+        report = json.loads(checked.stdout)
         return [each for each in report["diagnostics"] if each["severity"] == "error"]
 
     before = errors()

@@ -66,7 +66,7 @@ const char *package_command(const exam *state, const package *installed, const c
     cbr_arena *arena = state->arena;
     const char *environment = environment_around(arena, installed->base);
     if (installed->conda)
-        return cbr_format(arena, "conda %s -p %s", verb, cbr_shell_word(arena, installed->base));
+        return cbr_conda_command(arena, installed->base, verb);
     return cbr_pip_command(arena, environment, verb);
 }
 

@@ -1,6 +1,8 @@
 /* From the subjects' problems to diagnostics: each cause once, the root cause first. */
 #include "probes/check/verdict/cause.h"
 
+#include <string.h>
+
 static const char *spare_path(subject *item, const problem *found)
 {
     cbr_arena *arena = item->exam->arena;
