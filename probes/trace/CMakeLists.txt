@@ -1,7 +1,7 @@
 # The module runs inside other people's programs with no C library, so it gets no instrumentation,
 # and the compiler may not turn its loops into calls. A call that is left fails the link.
 set(bare -ffreestanding -fno-builtin -fno-stack-protector -fno-sanitize=all -fno-lto
-         $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns -fno-profile-arcs>)
+         -fno-profile-arcs)
 add_library(probes_audit MODULE module/audit.c)
 cubridge_may_include(probes_audit probes/trace/module)
 target_compile_options(probes_audit PRIVATE -O2 ${bare})

@@ -13,7 +13,7 @@ bool exam_add_operand(exam *state, const char *operand);
 void exam_add_command(exam *state, const cbr_list *words);
 
 /* lone_subject.c makes a subject of exactly this file. It is not added to the exam. */
-subject *lone_subject(exam *state, const char *path);
+subject *lone_subject(exam *state, const char *given);
 
 /* file_kinds.c has these. */
 const char *find_command_path(cbr_arena *arena, const char *command);

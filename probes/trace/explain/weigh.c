@@ -216,7 +216,7 @@ static bool cuts_off_cuda(exam *state, const failure *failed)
     if (is_nvidia_request(root->asker) ||
         (is_systems_own(root->asker) && has_toolkit_library(failed->running)))
         return false;
-    if (!is_cuda_proper(name))
+    if (!failed->lacking || !is_cuda_proper(name))
         return (!failed->lacking || failed->lacking->path) && holds_cuda_code(state, root);
     if (!has_toolkit_library(failed->running) || failed->lacking->path)
         return true;

@@ -158,7 +158,7 @@ HOOK unsigned la_version(unsigned version)
     return version;
 }
 
-// NOLINTBEGIN(readability-non-const-parameter): <link.h> declares the hooks
+// NOLINTBEGIN(readability-non-const-parameter,readability-inconsistent-*): as in <link.h>
 
 /* A cookie is the address of the object's link map, unless a hook changes it. */
 HOOK char *la_objsearch(const char *name, uintptr_t *cookie, unsigned rule)
@@ -239,4 +239,4 @@ HOOK unsigned la_objclose(uintptr_t *cookie)
     return 0;
 }
 
-// NOLINTEND(readability-non-const-parameter)
+// NOLINTEND(readability-non-const-parameter,readability-inconsistent-*)
