@@ -13,9 +13,6 @@ typedef struct image {
     const char *start, *end; /* a NUL follows the end */
 } image;
 
-#define FOR_EACH_STRING(text, bytes) \
-    for (const char *text = (bytes).start; text < (bytes).end; text += strlen(text) + 1)
-
 /* What follows a phrase, or NULL. */
 static const char *after(image bytes, const char *phrase, size_t length)
 {
@@ -35,9 +32,9 @@ static const char *path_in(const char *text)
 
 static const char *path_ending_in(cbr_arena *arena, image bytes, const char *ending)
 {
-    FOR_EACH_STRING(text, bytes)
-    if (cbr_ends_with(path_in(text), ending))
-        return cbr_copy(arena, path_in(text));
+    for (const char *text = bytes.start; text < bytes.end; text += strlen(text) + 1)
+        if (cbr_ends_with(path_in(text), ending))
+            return cbr_copy(arena, path_in(text));
     return "";
 }
 
@@ -48,8 +45,7 @@ static cbr_list default_folders_in(cbr_arena *arena, image bytes)
     cbr_list run = {0};
     size_t best_length = 0;
     size_t length = 0;
-    FOR_EACH_STRING(text, bytes)
-    {
+    for (const char *text = bytes.start; text < bytes.end; text += strlen(text) + 1) {
         const char *path = path_in(text);
         if (strlen(path) < strlen("/lib/") || !cbr_ends_with(path, "/")) {
             run = (cbr_list){0};
