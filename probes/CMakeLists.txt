@@ -8,7 +8,6 @@ add_library(probes STATIC
   binary/ldso_bind.c
   binary/ldso_search.c
   binary/mangling.c
-  binary/mentions.c
   binary/names.c
   binary/privileges.c
   binary/sections.c

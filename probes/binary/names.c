@@ -81,6 +81,8 @@ static void read_name_around(const window *piece, const char *dot, held_names *f
     if (!ends_soon(piece, dot) || (start > piece->start && start[-1] == ' ') ||
         (*suffix && !strchr(".%{", *suffix)) || strchr(suffix, ' '))
         return;
+    if (start < dot && found->all.count < MAX_NAMES && !cbr_list_has(&found->all, start))
+        cbr_list_add(piece->arena, &found->all, cbr_copy(piece->arena, start));
     bool in_path = start > piece->start && start[-1] == '/';
     bool whole = !suffix[strspn(suffix, ".0123456789")] && !cbr_ends_with(suffix, ".");
     char stem[2 * LONGEST_NAME] = {0};

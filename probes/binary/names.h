@@ -8,6 +8,10 @@ typedef struct held_names {
     cbr_list catalog; /* whole sonames of the catalog's libraries */
     cbr_list others;  /* every other whole soname */
 
+    /* Every name with ".so", to the end of its string: plugins, names in paths and unfinished ones
+     * such as "libnvrtc.so.%d" too. */
+    cbr_list all;
+
     /* The rest is what names may be put together from. */
     cbr_set begun;    /* libraries whose soname it holds the start of, as in "libcublas.so.%d" */
     cbr_set bare;     /* libraries whose bare name it holds, such as "cublas" */

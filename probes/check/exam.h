@@ -106,8 +106,8 @@ typedef struct exam {
     string_map indexes, habits, packages, cudnns; /* what has been learned, by path */
     cbr_list programs; /* the subjects that could be the host of a plugin */
     string_map sites, owners, requirements, imports, libraries, wheel_paths;
-    string_map symbols;                        /* demangled */
-    string_map stubs, mentions, wheel_folders; /* likewise */
+    string_map symbols;              /* demangled */
+    string_map stubs, wheel_folders; /* likewise */
     bool has_spares;
     cbr_list opens;            /* names that the subjects are known to open */
     const char *run_arguments; /* for cuprobe run, if the whole command is known; or NULL */

@@ -63,7 +63,7 @@ static bool is_named(exam *state, binary *library, const char *name)
     size_t stem = strlen(stem_of(state->arena, name)) + strlen(".so");
     if (cbr_list_has(&library->elf.needed, name))
         return true;
-    CBR_FOR_EACH (const char, mention, *mentions_of(state, library)) {
+    CBR_FOR_EACH (const char, mention, binary_names(library)->all) {
         bool is_whole = strchr("0123456789", mention[strlen(mention) - 1]);
         if (is_whole ? cbr_equal(mention, name) : strncmp(mention, name, stem) == 0)
             return true;
@@ -148,7 +148,7 @@ static void link_from_folders(neighbourhood *around, const char *target)
 /* cuBLASLt opens NVRTC, which lies in another wheel and is on no run path. */
 static void link_companions(neighbourhood *around)
 {
-    CBR_FOR_EACH (const char, name, *mentions_of(around->item->exam, around->in_place.file)) {
+    CBR_FOR_EACH (const char, name, *binary_cuda_names(around->in_place.file)) {
         cbr_library_name parsed = cbr_parse_library_name(name);
         int major = parsed.library < CBR_DRIVER && *parsed.suffix && !is_outside_catalog(name)
                         ? major_for(around->item, name)

@@ -2,7 +2,6 @@
 #include "probes/check/surroundings/surroundings.h"
 
 #include "loader/base/keyed_file.h"
-#include "probes/binary/mentions.h"
 
 #include <string.h>
 
@@ -221,17 +220,6 @@ bool is_stub(exam *state, binary *file)
     cbr_elf_close(&elf);
     map_put(state->arena, &state->stubs, file->real_path, &answers[stub]);
     return stub;
-}
-
-const cbr_list *mentions_of(exam *state, binary *file)
-{
-    cbr_list *names = map_get(&state->mentions, file->real_path);
-    if (!names) {
-        map_put(state->arena, &state->mentions, file->real_path,
-                names = NEW(state->arena, cbr_list));
-        *names = libraries_mentioned_in(file);
-    }
-    return names;
 }
 
 bool is_good_copy(exam *state, const char *path, const char *name)

@@ -27,9 +27,6 @@ const char *find_spare_file(const subject *item, const char *name);
 bool is_good_copy(exam *state, const char *path, const char *name);
 bool is_stub(exam *state, binary *file);
 
-/* The names of libraries among a file's strings, as libraries_mentioned_in() gives them. */
-const cbr_list *mentions_of(exam *state, binary *file);
-
 /* Where there is a copy under this name but no spare, this is the file at fault, and why. */
 const cbr_candidate *find_near_miss(subject *item, const char *soname, cbr_verdict *why);
 

@@ -21,7 +21,7 @@ static loaded *open_cudnn_part(cbr_arena *arena, trial *tried, loaded *front, co
 static void open_new_cudnn_parts(subject *item, trial *tried, loaded *front)
 {
     cbr_arena *arena = item->exam->arena;
-    CBR_FOR_EACH (const char, name, *mentions_of(item->exam, front->file)) {
+    CBR_FOR_EACH (const char, name, binary_names(front->file)->all) {
         cbr_part part = {.stem = cbr_copy_part(arena, name, strcspn(name, "."))};
         ldso_fault fault = {0};
         bool known = false;
@@ -174,7 +174,7 @@ static const char *companion_of(subject *item, const loaded *user, cbr_library_i
         return NULL;
     const char *name = cbr_edition_soname(item->exam->arena, edition);
     bool listed = library->companions & CBR_BIT(id) && major >= library->companions_since;
-    return listed || cbr_list_has(mentions_of(item->exam, user->file), name) ? name : NULL;
+    return listed || cbr_list_has(binary_cuda_names(user->file), name) ? name : NULL;
 }
 
 static void note_absent_companions(subject *item, trial *tried, loaded *user)

@@ -100,7 +100,8 @@ const char *fit_fix_to_ldso(const cause *shared, const char *fix)
          strstr(fix, "module load")))
         return fix_for_privileged(shared, fix);
     /* The system's folder would bring the system's C library along, which that ld.so cannot use. */
-    if (shared->is.code == CUBRIDGE_NOT_ON_PATH && has_own_cache(shared))
+    if (shared->is.code == CUBRIDGE_NOT_ON_PATH && has_own_cache(shared) &&
+        cbr_starts_with(fix, "cuprobe run"))
         return lines_before(arena, lines_before(arena, fix, "export LD_LIBRARY_PATH"),
                             "ld.so.conf");
     if (shared->is.code == CUBRIDGE_DAMAGED_FILE && shared->folders.count == 0 &&
