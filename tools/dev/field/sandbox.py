@@ -96,6 +96,10 @@ class Sandbox:
         shutil.rmtree(libraries, ignore_errors=True)
         libraries.mkdir()
         write_driver(libraries, driver)
+        (self.folder / "proc/nvidia").mkdir(parents=True, exist_ok=True)
+        (self.folder / "proc/nvidia/version").write_text(
+            f"NVRM version: NVIDIA UNIX x86_64 Kernel Module  {driver.release}\n"
+        )
         (self.folder / "ld.so.conf").write_text("/opt/driver\n")
         ldconfig = ["ldconfig", "-X", "-i", "-f", "ld.so.conf", "-C", "ld.so.cache"]
         self.run(*ldconfig).check_returncode()
@@ -108,6 +112,7 @@ class Sandbox:
             "/opt/cubridge": self.lent.prefix,
             "/opt/uv/uv": self.lent.uv,
             "/opt/driver": self.folder / "driver",
+            "/proc/driver": self.folder / "proc",
         }
         if (self.folder / "ld.so.cache").exists():
             mounts["/etc/ld.so.cache"] = self.folder / "ld.so.cache"

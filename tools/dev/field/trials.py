@@ -84,7 +84,8 @@ def follow(box: Sandbox, fix: str, use: list[str]) -> None:
     commands = [line for line in lines if COMMAND.match(line)]
     if not upgrade_driver(box, "\n".join(lines)) and not commands:
         raise TrialError(f"the first fix has nothing to type:\n{fix}")
-    if not any(PROGRAM.search(command) for command in commands):
+    # A fix from trace spells the command out.
+    if not any(PROGRAM.search(line) or shlex.split(line)[-len(use) :] == use for line in commands):
         commands.append("...")
     script = "\n".join(PROGRAM.sub(lambda _: shlex.join(use), command) for command in commands)
     if (result := box.run("sh", "-ec", script)).returncode:
