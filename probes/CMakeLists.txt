@@ -12,6 +12,7 @@ add_library(probes STATIC
   binary/privileges.c
   binary/sections.c
   binary/static_runtime.c
+  binary/static_tls.c
   machine/child.c
   machine/driver.c machine/driver_files.c
   machine/libraries.c

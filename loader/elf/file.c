@@ -154,6 +154,21 @@ static uint64_t end_of(uint64_t offset, uint64_t size)
     return offset > UINT64_MAX - size ? UINT64_MAX : offset + size;
 }
 
+/* mmap() can only put a page of the file at a page of memory. */
+static bool is_off_page(const Elf64_Phdr *segment)
+{
+    return segment->p_type == PT_LOAD &&
+           (segment->p_vaddr - segment->p_offset) % (uint64_t)getpagesize() != 0;
+}
+
+static cubridge_status misaligned(cbr_elf *elf)
+{
+    return damaged(elf, cbr_format(elf->arena,
+                                   "has a segment whose address and offset are not aligned alike "
+                                   "to this machine's pages of %d KiB",
+                                   getpagesize() / 1024));
+}
+
 static cubridge_status read_segments(cbr_elf *elf)
 {
     size_t count = elf->header.e_phnum;
@@ -168,7 +183,11 @@ static cubridge_status read_segments(cbr_elf *elf)
         uint64_t end = end_of(segments[i].p_offset, segments[i].p_filesz);
         if (segments[i].p_type == PT_LOAD && segments[i].p_filesz && end > wanted)
             wanted = end;
+        if (segments[i].p_filesz && is_off_page(&segments[i]))
+            return misaligned(elf);
     }
+    if (!cbr_elf_segment(elf, PT_LOAD))
+        return damaged(elf, "has no loadable segments");
     return wanted > elf->size ? truncated(elf, wanted) : CUBRIDGE_OK;
 }
 
@@ -224,6 +243,53 @@ static cubridge_status read_names(cbr_elf *elf)
     return CUBRIDGE_OK;
 }
 
+const Elf64_Phdr *cbr_elf_segment(const cbr_elf *elf, uint32_t type)
+{
+    for (size_t i = 0; elf->segments && i < elf->header.e_phnum; i++)
+        if (elf->segments[i].p_type == type)
+            return &elf->segments[i];
+    return NULL;
+}
+
+/* libc.so.6 has an interpreter too, but it also has a soname. */
+bool cbr_elf_is_program(const cbr_elf *elf)
+{
+    return elf->header.e_type == ET_EXEC || cbr_elf_tag(elf, DT_FLAGS_1) & DF_1_PIE ||
+           (cbr_elf_segment(elf, PT_INTERP) && !elf->soname);
+}
+
+static const char *flaw_of_identity(const Elf64_Ehdr *header)
+{
+    enum { LAST_GNU_ABI_VERSION = 3 };
+    static const unsigned char padding[EI_NIDENT - EI_PAD];
+    const unsigned char *identity = header->e_ident;
+    bool is_gnu = identity[EI_OSABI] == ELFOSABI_GNU;
+    if (identity[EI_VERSION] != EV_CURRENT || header->e_version != EV_CURRENT)
+        return "has an unknown ELF version";
+    if (!is_gnu && identity[EI_OSABI] != ELFOSABI_SYSV)
+        return "is marked with another operating system's ABI";
+    if (identity[EI_ABIVERSION] > (is_gnu ? LAST_GNU_ABI_VERSION : 0))
+        return "has an ABI version that ld.so does not know";
+    return memcmp(identity + EI_PAD, padding, sizeof padding) != 0
+               ? "has stray bytes in its ELF header's padding"
+               : NULL;
+}
+
+/* ld.so asks more of a library than the kernel does of a program: an AppImage, for one, keeps its
+ * mark in the padding. */
+static cubridge_status check_library(cbr_elf *elf)
+{
+    const char *flaw = flaw_of_identity(&elf->header);
+    if (flaw)
+        return damaged(elf, flaw);
+    if (elf->dynamic_count == 0)
+        return damaged(elf, "has no dynamic section, like a file of debugging symbols");
+    for (size_t i = 0; i < elf->header.e_phnum; i++)
+        if (is_off_page(&elf->segments[i]))
+            return misaligned(elf);
+    return CUBRIDGE_OK;
+}
+
 cubridge_status cbr_elf_open(cbr_arena *arena, const char *path, cbr_elf *elf)
 {
     *elf = (cbr_elf){.arena = arena, .problem = ""};
@@ -242,7 +308,9 @@ cubridge_status cbr_elf_open(cbr_arena *arena, const char *path, cbr_elf *elf)
         status = read_segments(elf);
     if (status == CUBRIDGE_OK)
         status = read_dynamic(elf);
-    return status == CUBRIDGE_OK ? read_names(elf) : status;
+    if (status == CUBRIDGE_OK)
+        status = read_names(elf);
+    return status == CUBRIDGE_OK && !cbr_elf_is_program(elf) ? check_library(elf) : status;
 }
 
 void cbr_elf_close(cbr_elf *elf)

@@ -29,13 +29,18 @@ typedef struct cbr_elf {
 } cbr_elf;
 
 /* Gives CUBRIDGE_LIBRARY_MISSING if nothing is at `path`, else CUBRIDGE_PERMISSION_DENIED,
- * CUBRIDGE_WRONG_ARCHITECTURE or CUBRIDGE_DAMAGED_FILE. Close it whatever the result. What has
- * been read stays valid after that. */
+ * CUBRIDGE_WRONG_ARCHITECTURE or CUBRIDGE_DAMAGED_FILE, as for any library whose headers every
+ * ld.so refuses. Close it whatever the result. What has been read stays valid after that. */
 cubridge_status cbr_elf_open(cbr_arena *arena, const char *path, cbr_elf *elf);
 void cbr_elf_close(cbr_elf *elf);
 
 /* The file's path with links resolved, for one system call. */
 const char *cbr_elf_real_path(const cbr_elf *elf, const char *path);
+
+/* The first segment of this type, or NULL. */
+const Elf64_Phdr *cbr_elf_segment(const cbr_elf *elf, uint32_t type);
+
+bool cbr_elf_is_program(const cbr_elf *elf);
 
 /* The value of a dynamic entry, or 0. */
 uint64_t cbr_elf_tag(const cbr_elf *elf, int64_t tag);

@@ -62,11 +62,9 @@ binary *binary_at(binaries *known, const char *path)
     return file;
 }
 
-/* libc.so.6 has an interpreter too, but it also has a soname. */
 bool binary_is_program(const binary *file)
 {
-    return file->elf.header.e_type == ET_EXEC || cbr_elf_tag(&file->elf, DT_FLAGS_1) & DF_1_PIE ||
-           (file->interpreter && !file->elf.soname);
+    return cbr_elf_is_program(&file->elf);
 }
 
 cbr_library_id binary_library(const binary *file)

@@ -27,8 +27,9 @@ typedef struct binary {
     int runtime;
     string_map mentions;
 
-    cbr_list architectures;  /* as "90", if it is an NVRTC and has been asked */
-    struct binding *binding; /* ldso_bind.c keeps this */
+    struct tls_references *tls; /* static_tls.c keeps this */
+    cbr_list architectures;     /* as "90", if it is an NVRTC and has been asked */
+    struct binding *binding;    /* ldso_bind.c keeps this */
 } binary;
 
 typedef struct binaries {

@@ -113,6 +113,8 @@ static void read_glibc(cbr_arena *arena, image bytes, interpreter *ldso)
     ldso->default_folders = folders;
     ldso->lib = value_of_lib(arena, bytes, &folders);
     ldso->can_start_with_execstack = AFTER(bytes, "executable stack as tunable requires");
+    ldso->can_widen_static_tls = AFTER(bytes, "glibc.rtld.optional_static_tls");
+    ldso->heeds_segment_alignment = AFTER(bytes, "address/offset not properly aligned");
 }
 
 static cbr_list plain_default_folders(cbr_arena *arena)

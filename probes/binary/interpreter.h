@@ -25,6 +25,8 @@ typedef struct interpreter {
     cbr_list subfolder_names;      /* for this processor, in the order of the search; "" is last */
     const char *lib;               /* the value of $LIB */
     bool can_start_with_execstack; /* it knows glibc.rtld.execstack=2 */
+    bool can_widen_static_tls;     /* it knows glibc.rtld.optional_static_tls */
+    bool heeds_segment_alignment;  /* it holds a segment to its p_align, as before 2.35 */
 } interpreter;
 
 interpreter *interpreter_read(binaries *files, const cbr_machine *machine, const char *path);

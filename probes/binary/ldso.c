@@ -5,6 +5,9 @@
 #include "loader/base/text.h"
 #include "probes/binary/privileges.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 void ldso_add_fault(ldso_process *process, ldso_fault fault)
 {
     ldso_fault *kept = NEW(process->machine->arena, ldso_fault);
@@ -189,4 +192,30 @@ loaded *ldso_open(ldso_process *process, loaded *user, const char *name, ldso_fa
     loaded *opened = resolve(process, user, name, fault);
     link_new_objects(process);
     return opened;
+}
+
+bool ldso_is_opened_later(const ldso_process *process, const loaded *object)
+{
+    if (process->started)
+        CBR_FOR_EACH (const loaded, of_host, process->started->objects)
+            if (of_host->file == object->file)
+                return false;
+    while (!process->program && object->loader)
+        object = object->loader;
+    return !object->at_start;
+}
+
+long ldso_tunable(const ldso_process *process, const char *name, long least, long most,
+                  long otherwise)
+{
+    cbr_list settings = cbr_split(process->machine->arena,
+                                  process->privileges ? NULL : cbr_getenv("GLIBC_TUNABLES"), ":");
+    long result = otherwise;
+    CBR_FOR_EACH (const char, setting, settings) {
+        if (!cbr_starts_with(setting, name) || setting[strlen(name)] != '=')
+            continue;
+        long value = strtol(setting + strlen(name) + 1, NULL, 0);
+        result = value >= least && value <= most ? value : result;
+    }
+    return result;
 }

@@ -85,6 +85,13 @@ loaded *ldso_start(ldso_process *process, binary *subject, const char *path, bin
  * library's own dependencies go to the process. */
 loaded *ldso_open(ldso_process *process, loaded *user, const char *name, ldso_fault *fault);
 
+/* False for what comes with the program, with the subject's host, or with a preload. */
+bool ldso_is_opened_later(const ldso_process *process, const loaded *object);
+
+/* The last value that GLIBC_TUNABLES gives a tunable within its bounds, or else `otherwise`. */
+long ldso_tunable(const ldso_process *process, const char *name, long least, long most,
+                  long otherwise);
+
 void ldso_add_fault(ldso_process *process, ldso_fault fault);
 
 /* Adds a fault for each symbol version, and the first symbol of each library, that is missing.

@@ -17,6 +17,7 @@ add_library(probes_check STATIC
   subjects/walk.c
   surroundings/host_symbols.c
   surroundings/installed.c
+  surroundings/nvidia_files.c
   surroundings/package_fixes.c
   surroundings/python_host.c
   surroundings/required.c
@@ -26,10 +27,12 @@ add_library(probes_check STATIC
   trial/given_names.c
   trial/declared.c
   trial/judge_driver.c
+  trial/judge_driver_parts.c
   trial/judge_exec.c
   trial/judge_gpu.c
   trial/judge_intruders.c
   trial/judge_libraries.c
+  trial/judge_mapping.c
   trial/judge_packages.c
   trial/judge_stack.c
   trial/judge_nvidia_code.c
@@ -38,6 +41,7 @@ add_library(probes_check STATIC
   trial/judge_stand_ins.c
   trial/judge_stubs.c
   trial/judge_symbols.c
+  trial/judge_tls.c
   trial/not_elf.c
   trial/opened.c
   trial/parts.c

@@ -77,6 +77,12 @@ const char *shadowing_fix(cbr_arena *arena, const loaded *object)
     return NULL;
 }
 
+const char *preload_fix(cbr_arena *arena, const char *advice, const char *paths)
+{
+    return cbr_format(arena, "%s:\nexport LD_PRELOAD=%s${LD_PRELOAD:+:$LD_PRELOAD}", advice,
+                      cbr_shell_word(arena, paths));
+}
+
 bool is_system_runtime(const char *name)
 {
     static const char *const starts[] = {"libc.so",     "libm.so",    "libstdc++.so",

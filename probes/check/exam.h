@@ -148,6 +148,9 @@ bool is_blamed(const trial *tried, const char *path);
 /* The fix for an object that a variable has put in front, or else NULL. */
 const char *shadowing_fix(cbr_arena *arena, const loaded *object);
 
+/* Advice, and below it the command that preloads these paths, which are joined by colons. */
+const char *preload_fix(cbr_arena *arena, const char *advice, const char *paths);
+
 void add_use(const subject *item, trial *tried, use wanted);
 void add_problem(const subject *item, trial *tried, problem found);
 #define ADD_PROBLEM(item, tried, ...) add_problem(item, tried, (problem){__VA_ARGS__})

@@ -50,11 +50,13 @@ static bool is_of_other_major(cbr_arena *arena, const binary *library, const bin
 }
 
 /* Names such as libnvinfer_builder_resource_sm90.so.10.13.0 are put together at run time. */
-static bool is_part(cbr_arena *arena, const binary *library, const char *name)
+static bool is_part(exam *state, const binary *library, const char *name)
 {
+    cbr_arena *arena = state->arena;
     const char *own = name_of_file(library);
-    return is_nvidia_library(own) && cbr_equal(family_of(arena, own), family_of(arena, name)) &&
-           !cbr_equal(stem_of(arena, own), stem_of(arena, name));
+    return cbr_equal(family_of(arena, own), family_of(arena, name)) &&
+           !cbr_equal(stem_of(arena, own), stem_of(arena, name)) &&
+           is_nvidia_file(state, library->real_path);
 }
 
 /* A whole soname means that major alone. Any other name may be completed at run time. */
@@ -72,12 +74,11 @@ static bool is_named(exam *state, binary *library, const char *name)
 }
 
 /* A subject keeps what it has now, unless that is a part which its library had found elsewhere. */
-static bool would_displace(const exam *state, const char *name, const binary *file)
+static bool would_displace(exam *state, const char *name, const binary *file)
 {
     CBR_FOR_EACH (const subject, item, state->subjects) {
         const loaded *object = map_get(&item->now.process.by_name, name);
-        bool is_a_part =
-            object && object->loader && is_part(state->arena, object->loader->file, name);
+        bool is_a_part = object && object->loader && is_part(state, object->loader->file, name);
         if (object && object->file != file && !is_a_part && !item->set_aside)
             return true;
     }
@@ -114,15 +115,15 @@ static bool is_wanted(neighbourhood *around, const char *path)
         return false;
     bool is_beside =
         cbr_equal(cbr_folder_of(arena, path), cbr_folder_of(arena, library->real_path));
-    if (is_beside && is_part(arena, library, name) &&
+    if (is_beside && is_part(state, library, name) &&
         !is_of_other_major(arena, library, binary_at(&state->ldso.files, path)))
         return true;
     /* A wheel's folder holds nothing but what NVIDIA put there. */
     if (!is_named(state, library, name))
         return is_beside && strstr(path, "-packages/nvidia/") && is_outside_catalog(name) &&
-               !found_from(around, &around->linked, name);
+               !is_system_runtime(name) && !found_from(around, &around->linked, name);
     return !found_from(around, &around->linked, name) ||
-           (is_nvidia_library(name) &&
+           (is_nvidia_file(state, path) &&
             found_from(around, &around->in_place, name) == binary_at(&state->ldso.files, path));
 }
 

@@ -39,9 +39,10 @@ static void link_for_problems(subject *item, const trial *tried, repair *plan)
         const char *name = name_of(found);
         if (found->severity != CUBRIDGE_ERROR)
             continue;
-        const char *spare = is_outside_catalog(name) && is_nvidia_library(name)
-                                ? find_spare_file(item, name)
-                                : NULL;
+        bool wants_copy =
+            found->absent || found->code == CUBRIDGE_DAMAGED_FILE || is_nvidia_library(name);
+        const char *spare =
+            wants_copy && is_outside_catalog(name) ? find_spare_file(item, name) : NULL;
         if (found->spare)
             add_link(item->exam->arena, plan, name, found->spare);
         else if (spare)

@@ -28,7 +28,8 @@ static void add_subject(exam *state, const char *path, const char *operand, cons
 static bool is_notably_broken(const char *path, const binary *file)
 {
     const char *name = cbr_base_name(path);
-    if (file->status == CUBRIDGE_PERMISSION_DENIED || strstr(file->elf.problem, "truncated"))
+    if (file->status == CUBRIDGE_PERMISSION_DENIED || strstr(file->elf.problem, "truncated") ||
+        strstr(file->elf.problem, "not aligned"))
         return true;
     return file->status == CUBRIDGE_DAMAGED_FILE && !file->error && !is_nvidia_library(name) &&
            (strstr(name, "cuda") || (file->elf.size == 0 && strstr(path, "-packages/")));

@@ -218,7 +218,10 @@ const char *package_supplies(void *the_subject, const loaded *user, const char *
     const char *path = item->site ? in_any_site(item, name)
                                   : map_get(library_index(item->exam, item->operand), name);
     bool serves_preloaded = is_nvidia_object(user) && cbr_equal(user->found_by, "its package");
-    if (!is_nvidia_library(name) || parsed.renamed || (path && serves_preloaded))
+    bool is_nvidias =
+        is_nvidia_library(name) || (path && item->site && !cbr_path_within(path, item->group) &&
+                                    is_in_library_wheel(item->exam, path));
+    if (!is_nvidias || parsed.renamed || (path && serves_preloaded))
         return path;
 
     /* So every package on the way from the subject to this name has had its turn. */

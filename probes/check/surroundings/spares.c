@@ -282,7 +282,32 @@ static const cbr_list *other_wheel_folders(const subject *item)
     return folders;
 }
 
-const char *find_spare_file(const subject *item, const char *name)
+static bool defines_needs(binary *copy, const ldso_fault *fault)
+{
+    const cbr_symbols *offered = binary_symbols(copy);
+    const cbr_symbols *wanted = binary_symbols(fault->user->file);
+    for (size_t i = 1; i < wanted->count; i++) {
+        cbr_import import;
+        if (!cbr_symbols_import(wanted, i, &import))
+            continue;
+        bool is_its = import.file ? cbr_equal(import.file, fault->provider->name)
+                                  : cbr_equal(import.name, fault->name) ||
+                                        cbr_symbols_define(binary_symbols(fault->provider->file),
+                                                           import.name, NULL);
+        if (is_its && !cbr_symbols_define(offered, import.name, import.version))
+            return false;
+    }
+    return fault->kind != LDSO_NO_VERSION || cbr_symbols_define_version(offered, fault->name);
+}
+
+/* `unbound` is what the copy in use fails to define, or NULL. */
+static bool can_serve(exam *state, const char *path, const char *name, const ldso_fault *unbound)
+{
+    return is_good_copy(state, path, name) && is_nvidia_file(state, path) &&
+           (!unbound || defines_needs(binary_at(&state->ldso.files, path), unbound));
+}
+
+static const char *find_copy(const subject *item, const char *name, const ldso_fault *unbound)
 {
     exam *state = item->exam;
     cbr_arena *arena = state->arena;
@@ -290,18 +315,31 @@ const char *find_spare_file(const subject *item, const char *name)
     const char *path = environment && cbr_exists(environment)
                            ? map_get(library_index(state, environment), name)
                            : NULL;
-    if (is_good_copy(state, path, name))
+    if (can_serve(state, path, name, unbound))
         return path;
     take_stock(state);
     CBR_FOR_EACH (const cbr_folder, folder, state->spares.folders) {
         const char *const places[] = {folder->path,
-                                      cbr_path(arena, folder->install, "extras/CUPTI/lib64")};
+                                      cbr_path(arena, folder->install, "extras/CUPTI/lib64"),
+                                      cbr_path(arena, folder->install, "nvvm/lib64")};
         for (size_t i = 0; i < CBR_COUNT(places); i++)
-            if (is_good_copy(state, path = cbr_path(arena, places[i], name), name))
+            if (can_serve(state, path = cbr_path(arena, places[i], name), name, unbound))
                 return path;
     }
     CBR_FOR_EACH (const char, folder, *other_wheel_folders(item))
-        if (is_good_copy(state, path = cbr_path(arena, folder, name), name))
+        if (can_serve(state, path = cbr_path(arena, folder, name), name, unbound))
             return path;
     return NULL;
+}
+
+const char *find_spare_file(const subject *item, const char *name)
+{
+    return find_copy(item, name, NULL);
+}
+
+const char *find_spare_provider(const subject *item, const ldso_fault *unbound)
+{
+    const char *name = cbr_base_name(unbound->provider->name);
+    return is_outside_catalog(name) && !is_system_runtime(name) ? find_copy(item, name, unbound)
+                                                                : NULL;
 }

@@ -20,8 +20,16 @@ const cbr_candidate *choose_newer_driver(exam *state, int driver_version);
 bool may_have_newer_driver(const exam *state, const binary *driver, int driver_version);
 bool driver_is_in_doubt(const exam *state, binary *driver);
 
-/* A file of exactly this name, for what the catalog does not have. */
+/* One of NVIDIA's files of exactly this name, for what the catalog does not have. The second gives
+ * one that defines what a provider fails to, and all else that its user takes from it. */
 const char *find_spare_file(const subject *item, const char *name);
+const char *find_spare_provider(const subject *item, const ldso_fault *unbound);
+
+/* nvidia_files.c says whether a library is NVIDIA's, by its name or by where it lies. */
+bool is_nvidia_file(exam *state, const char *path);
+
+/* True if it is NVIDIA's by its place, and no import of its own wheel would load it. */
+bool is_in_library_wheel(exam *state, const char *path);
 
 /* True if `path`, which may be NULL, is a real library of this soname that can be loaded. */
 bool is_good_copy(exam *state, const char *path, const char *name);

@@ -93,6 +93,7 @@ static void open_driver_parts(subject *item, trial *tried, bool needs_jit)
     loaded *cudnn = wsl ? map_get(&tried->process.by_name, "libcudnn.so.8") : NULL;
     if (cudnn && !ldso_open(&tried->process, cudnn, "libcuda.so", &fault))
         add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
+    judge_driver_parts(item, tried, needs_jit);
 }
 
 bool is_for_want_of_newer_driver(const problem *found)

@@ -32,10 +32,7 @@ static const char *fix_for(cbr_arena *arena, const loaded *intruder, const char 
                    ? cbr_format(arena,
                                 "have the host's administrator take %s out of nvliblist.conf", name)
                    : "use an image whose glibc is as new as the host's";
-    return copy ? cbr_format(arena,
-                             "load this system's own copy first:\nexport LD_PRELOAD=%s"
-                             "${LD_PRELOAD:+:$LD_PRELOAD}",
-                             cbr_shell_word(arena, copy))
+    return copy ? preload_fix(arena, "load this system's own copy first", copy)
                 : cbr_format(arena,
                              "install this system's own %s, or use a newer system's container",
                              name);
@@ -51,8 +48,7 @@ static void add_intruder(subject *item, trial *tried, const ldso_fault *fault)
                    describe_object(arena, fault->user), describe_object(arena, fault->provider));
     ADD_PROBLEM(item, tried, .code = CUBRIDGE_SYSTEM_LIBRARY_TOO_OLD, .severity = CUBRIDGE_ERROR,
                 .library = CBR_NO_LIBRARY, .path = fault->user->path, .spare = copy,
-                .message = copy ? cbr_format(arena, "%s\ngood   %s", message, copy) : message,
-                .fix = fix_for(arena, fault->user, copy));
+                .message = message, .fix = fix_for(arena, fault->user, copy));
 }
 
 void judge_intruders(subject *item, trial *tried)

@@ -131,7 +131,8 @@ static void explain_absence(subject *item, const trial *tried, problem *found)
     if (wanted && wanted->extra && !package_named(state, item->site, wanted->name) &&
         !preloading_is_opt_in(item))
         found->fix = extra_fix(item, tried, wanted);
-    if (!owner || wanted || is_nvidia_library(found->absent))
+    if (!owner || wanted || is_nvidia_library(found->absent) ||
+        find_spare_file(item, name_of(found)))
         return;
     const package *framework = framework_named_like(item, tried, found->absent);
     found->fix = framework ? matching_build_fix(state, owner, framework,

@@ -2,7 +2,6 @@
  * otherwise. Since glibc 2.41, ld.so grants that only while a program starts. */
 #include "probes/check/trial/trial.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define TUNABLE "glibc.rtld.execstack"
@@ -12,25 +11,14 @@ enum { NEVER, AT_START, ALWAYS };
 
 static bool asks_for_execstack(const binary *file)
 {
-    for (size_t i = 0; i < file->elf.header.e_phnum; i++)
-        if (file->elf.segments[i].p_type == PT_GNU_STACK)
-            return file->elf.segments[i].p_flags & PF_X;
-    return file->elf.header.e_machine == EM_X86_64;
+    const Elf64_Phdr *stack = cbr_elf_segment(&file->elf, PT_GNU_STACK);
+    return stack ? stack->p_flags & PF_X : file->elf.header.e_machine == EM_X86_64;
 }
 
-/* The last valid value counts. */
 static long policy_of(ldso_process *process)
 {
-    long policy = AT_START;
     long most = ldso_rules_of(process)->ldso->can_start_with_execstack ? ALWAYS : AT_START;
-    cbr_list settings = cbr_split(process->machine->arena,
-                                  process->privileges ? NULL : cbr_getenv("GLIBC_TUNABLES"), ":");
-    CBR_FOR_EACH (const char, setting, settings) {
-        long value =
-            cbr_starts_with(setting, TUNABLE "=") ? strtol(setting + sizeof TUNABLE, NULL, 0) : -1;
-        policy = value >= NEVER && value <= most ? value : policy;
-    }
-    return policy;
+    return ldso_tunable(process, TUNABLE, NEVER, most, AT_START);
 }
 
 /* A host's own libraries count too, and some builds of libpython ask for one. */

@@ -26,11 +26,10 @@ static void add_stub(subject *item, trial *tried, const loaded *stub)
         fix = cbr_format(arena, "%s\nthen install the real %s, which comes with %s", fix, soname,
                          owner_of(soname) == CBR_DRIVER ? "NVIDIA's driver"
                                                         : "CUDA's run-time packages");
-    const char *message =
-        cbr_cause_of_file(arena, stub->path, "is a link-time stub", stub->found_by);
     ADD_PROBLEM(item, tried, .code = CUBRIDGE_STUB_LIBRARY, .severity = CUBRIDGE_ERROR,
                 .library = CBR_NO_LIBRARY, .path = stub->path, .spare = real,
-                .message = real ? cbr_format(arena, "%s\ngood   %s", message, real) : message,
+                .message =
+                    cbr_cause_of_file(arena, stub->path, "is a link-time stub", stub->found_by),
                 .fix = fix);
 }
 

@@ -137,6 +137,19 @@ static problem unbound_problem(const subject *item, const trial *tried, const ld
     return found;
 }
 
+/* Only a preload comes before an RPATH. */
+static void offer_spare(const subject *item, const ldso_fault *fault, problem *found)
+{
+    cbr_arena *arena = item->exam->arena;
+    found->spare = find_spare_provider(item, fault);
+    if (!found->spare || cbr_equal(fault->provider->found_by, "LD_PRELOAD"))
+        return;
+    found->fix = cbr_equal(fault->provider->found_by, "RPATH")
+                     ? preload_fix(arena, "load the good copy first", found->spare)
+                     : cbr_format(arena, "put the good copy first, before the program starts:\n%s",
+                                  cbr_fix_library_path(arena, cbr_folder_of(arena, found->spare)));
+}
+
 void judge_unbound(subject *item, trial *tried, const ldso_fault *given)
 {
     ldso_fault fault = *given;
@@ -146,6 +159,8 @@ void judge_unbound(subject *item, trial *tried, const ldso_fault *given)
         is_blamed(tried, fault.user->path))
         return;
     problem found = unbound_problem(item, tried, &fault);
+    if (fault.provider)
+        offer_spare(item, &fault, &found);
     /* A program starts without a function that is bound lazily, and may never call it. */
     if (found.library == CBR_NO_LIBRARY && fault.lazy && tried->root == tried->process.program)
         found.severity = CUBRIDGE_WARNING;

@@ -50,6 +50,17 @@ void trial_link(subject *item, const repair *plan, trial *out)
     out->cuda_major = major_of_uses(out);
 }
 
+/* Only the place of its copy shows that a name is NVIDIA's. Whether it needs a driver is seen once
+ * that copy is linked. */
+static bool lacks_nvidia_file(const subject *item, const trial *tried)
+{
+    CBR_FOR_EACH (const problem, found, tried->problems)
+        if (found->absent && found->severity == CUBRIDGE_ERROR &&
+            find_spare_file(item, name_of(found)))
+            return true;
+    return false;
+}
+
 void trial_judge(subject *item, trial *tried)
 {
     if (!tried->root) {
@@ -63,12 +74,14 @@ void trial_judge(subject *item, trial *tried)
     if (!judge_exec(item, tried))
         return;
     ldso_bind(&tried->process, tried->process.program == tried->root);
+    judge_mapping(item, tried);
     judge_stubs(item, tried);
     judge_intruders(item, tried);
     judge_libraries(item, tried);
     if (tried->process.program != tried->root)
         judge_undefined(item, tried);
     judge_stack(item, tried);
+    judge_tls(item, tried);
     if (item->site && judge_framework(item, tried))
         return;
     size_t before = tried->problems.count;
@@ -76,6 +89,7 @@ void trial_judge(subject *item, trial *tried)
         judge_driver(item, tried);
     if (!tried->uses_cuda)
         doubt_errors(tried, before);
+    tried->uses_cuda = tried->uses_cuda || lacks_nvidia_file(item, tried);
     if (item->site)
         judge_requirements(item, tried);
 }

@@ -40,9 +40,12 @@ void judge_identity(subject *item, trial *tried, const loaded *object);
 void judge_parts(subject *item, trial *tried);
 void judge_stubs(subject *item, trial *tried);
 void judge_stack(subject *item, trial *tried);
+void judge_mapping(subject *item, trial *tried);
+void judge_tls(subject *item, trial *tried);
 void judge_intruders(subject *item, trial *tried);
 void judge_stand_ins(subject *item, trial *tried);
 void judge_driver(subject *item, trial *tried);
+void judge_driver_parts(subject *item, trial *tried, bool needs_jit);
 bool is_for_want_of_newer_driver(const problem *found);
 
 /* judge_release.c has this. It is false if the subject's CUDA release cannot run here. */

@@ -8,7 +8,7 @@ static const char *spare_path(subject *item, const problem *found)
     cbr_arena *arena = item->exam->arena;
     const char *name = name_of(found);
     if (found->library == CBR_NO_LIBRARY || is_outside_catalog(name))
-        return found->absent && is_nvidia_library(name) ? find_spare_file(item, name) : NULL;
+        return found->absent ? find_spare_file(item, name) : found->spare;
     const cbr_candidate *spare =
         found->library == CBR_DRIVER
             ? choose_spare_driver(item->exam)
