@@ -23,3 +23,9 @@ foreach(subject command verdict)
   cubridge_add_test(cuprobe_trace_${subject} SOURCES trace_${subject}.c subjects.c
                     LIBRARIES fake_machine DEPENDS cuprobe LABELS native)
 endforeach()
+cubridge_add_test(cuprobe_check_privileges SOURCES check_privileges.c subjects.c
+                  LIBRARIES fake_machine DEPENDS cuprobe LABELS native)
+foreach(subject mapping nvidia_files)
+  cubridge_add_test(cuprobe_check_${subject} SOURCES check_${subject}.c subjects.c python_subjects.c
+                    LIBRARIES fake_machine DEPENDS cuprobe LABELS native)
+endforeach()

@@ -1,34 +1,16 @@
-/* The subject's own ld.so, privileges, mounts and stacks. The real ld.so has its say in each. */
+/* The subject's own ld.so, and stacks. The real ld.so has its say in each. */
+#include "conditions.h"
 #include "subjects.h"
 
 #include "loader/base/files.h"
-#include "loader/base/mounts.h"
 #include "loader/base/text.h"
 #include "probes/binary/interpreter.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static cbr_arena arena;
 
 static const char app[] = "/opt/app/bin/app";
-
-/* Some cases need what only some machines allow. */
-#define MACHINE_TEST_IF(name, possible) \
-    static void name##_body(void);      \
-    TEST(name)                          \
-    {                                   \
-        if (!(possible))                \
-            skip();                     \
-        on_new_machine(name##_body);    \
-    }                                   \
-    static void name##_body(void)
-
-static bool succeeds(const char *command)
-{
-    // NOLINTNEXTLINE(cert-env33-c)
-    return system(text("(%s) >/dev/null 2>&1", command)) == 0;
-}
 
 /* The system's ld.so, with each `old` string overwritten by a `with` of the same length. */
 static void put_ld_so(const char *path, const char *old, const char *with)
@@ -154,118 +136,6 @@ MACHINE_TEST(a_program_needs_execute_permission_and_a_library_does_not)
     assert_no_doubt("/opt/libplugin.so");
 }
 
-#define NOBODY "setpriv --reuid=65534 --regid=65534 --clear-groups"
-
-/* cuprobe agrees with ld.so on whether the program starts, and offers no run that cannot work. */
-static void assert_starts(const char *as, bool starts)
-{
-    assert_exits(starts ? 0 : 127, "%s env %s", as, at(app));
-    assert_exits(!starts, "%s $ROOT/cuprobe check --no-gpu --json %s", as, at(app));
-    assert_null(strstr(output, "cuprobe run"));
-    if (starts)
-        return;
-    assert_prints("so ld.so ignores LD_LIBRARY_PATH");
-    assert_prints(text("%s | sudo tee", at("/opt/app/lib")));
-}
-
-static void put_app_for_nobody(const char *flags)
-{
-    put_system();
-    put_package("/opt/app/lib", "12.4", "cudart");
-    put_program(app, "12.4", "cudart", "", flags);
-    assert_exits(0, "cp $BIN/cuprobe $ROOT && chmod -R a+rX $ROOT");
-}
-
-static bool can_gain_privileges(void)
-{
-    return geteuid() == 0 && !cbr_is_nosuid("/tmp") &&
-           succeeds(NOBODY " grep 'NoNewPrivs:.0' /proc/self/status");
-}
-
-MACHINE_TEST_IF(setuid_and_setgid_ignore_the_library_path, can_gain_privileges())
-{
-    put_app_for_nobody("");
-    set_path("LD_LIBRARY_PATH", "/opt/app/lib");
-    assert_starts(NOBODY, true);
-    assert_exits(0, "chmod u+s %s", at(app));
-    assert_starts(NOBODY, false);
-    assert_starts("", true);
-    assert_starts(NOBODY " --no-new-privs", true);
-    assert_exits(0, "chmod u-s,g+s %s", at(app));
-    assert_starts(NOBODY, false);
-    assert_exits(0, "chmod g-x %s", at(app));
-    assert_starts(NOBODY, true);
-}
-
-MACHINE_TEST_IF(setuid_ignores_origin_but_not_a_full_run_path, can_gain_privileges())
-{
-    put_app_for_nobody("-Wl,-rpath,'$ORIGIN/../lib'");
-    assert_exits(0, "chmod u+s %s", at(app));
-    assert_starts(NOBODY, false);
-    put_app_for_nobody(text("-Wl,-rpath,%s", at("/opt/app/lib")));
-    assert_exits(0, "chmod u+s %s", at(app));
-    assert_starts(NOBODY, true);
-}
-
-MACHINE_TEST_IF(file_capabilities_do_the_same,
-                can_gain_privileges() &&
-                    succeeds("f=$(mktemp); /sbin/setcap cap_net_bind_service=p $f; s=$?; rm $f; "
-                             "exit $s"))
-{
-    put_app_for_nobody("");
-    set_path("LD_LIBRARY_PATH", "/opt/app/lib");
-    assert_exits(0, "/sbin/setcap cap_net_bind_service=ep %s", at(app));
-    assert_starts(NOBODY, false);
-    assert_starts(NOBODY " --no-new-privs", false);
-    assert_starts("", true);
-    assert_exits(0, "/sbin/setcap cap_net_bind_service=p %s", at(app));
-    assert_starts(NOBODY, false);
-    assert_starts(NOBODY " --no-new-privs", true);
-}
-
-/* The start of a command for which a folder is mounted with this option. */
-static const char *mounted(const char *folder, const char *option, const char *namespaces)
-{
-    return text("unshare %s sh -c 'mount --bind $0 $0 && mount -o remount,bind,%s $0 && exec "
-                "\"$@\"' %s",
-                namespaces, option, at(folder));
-}
-
-MACHINE_TEST_IF(a_nosuid_mount_takes_the_privileges_away,
-                can_gain_privileges() && succeeds("unshare -m mount --bind /tmp /tmp"))
-{
-    put_app_for_nobody("");
-    set_path("LD_LIBRARY_PATH", "/opt/app/lib");
-    assert_exits(0, "chmod u+s %s", at(app));
-    assert_starts(text("%s " NOBODY, mounted("/opt", "nosuid", "-m")), true);
-}
-
-MACHINE_TEST_IF(nothing_loads_from_a_noexec_mount, succeeds("unshare -rm mount --bind /tmp /tmp"))
-{
-    const char *scratch = mounted("/scratch", "noexec", "-rm");
-    put_gpu_system("550.54.14", "api=12040");
-    put_package("/scratch/lib", "12.4", "cudart");
-    put_program(app, "12.4", "cudart", "", "");
-    set_path("LD_LIBRARY_PATH", "/scratch/lib");
-    assert_exits(127, "%s %s", scratch, at(app));
-    assert_exits(1, "%s $BIN/cuprobe check --json %s", scratch, at(app));
-    assert_prints("\"code\": \"permission-denied\"");
-    assert_prints(text("mount -o remount,exec %s\"", at("/scratch")));
-    assert_exits(1, "%s $BIN/cuprobe find --json cudart", scratch);
-    assert_prints("mounted noexec");
-
-    /* The loader passes over it. Only the mount of a link's target counts. */
-    put_toolkit("12.4");
-    set_path("XDG_CACHE_HOME", "/scratch/cache");
-    assert_exits(0, "%s $BIN/cuprobe find cudart", scratch);
-    assert_prints("cuda-12.4");
-    assert_exits(0, "%s $BIN/cuprobe run -- %s", scratch, at(app));
-
-    assert_exits(126, "%s %s", mounted("/opt", "noexec", "-rm"), at(app));
-    assert_exits(1, "%s $BIN/cuprobe check --json %s", mounted("/opt", "noexec", "-rm"), at(app));
-    assert_prints("bin/app lies on a filesystem that is mounted noexec");
-}
-
 static const interpreter *system_ld_so(void)
 {
     static binaries files = {.arena = &arena};
@@ -372,14 +242,9 @@ int main(void)
         cmocka_unit_test(an_interpreter_that_is_lost_or_foreign),
         cmocka_unit_test(a_static_program_is_in_doubt_only_if_it_uses_cuda),
         cmocka_unit_test(a_program_needs_execute_permission_and_a_library_does_not),
-        cmocka_unit_test(setuid_and_setgid_ignore_the_library_path),
-        cmocka_unit_test(setuid_ignores_origin_but_not_a_full_run_path),
-        cmocka_unit_test(file_capabilities_do_the_same),
-        cmocka_unit_test(a_nosuid_mount_takes_the_privileges_away),
-        cmocka_unit_test(nothing_loads_from_a_noexec_mount),
         cmocka_unit_test(an_executable_stack_is_judged_as_this_glibc_does),
         cmocka_unit_test(dlopen_refuses_an_executable_stack_from_2_41),
         cmocka_unit_test(a_newer_host_s_library_hides_the_container_s),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return status_after(cmocka_run_group_tests(tests, NULL, NULL));
 }
