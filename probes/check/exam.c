@@ -39,6 +39,12 @@ bool is_outside_catalog(const char *soname)
     return name.library != CBR_DRIVER && *name.suffix && !cbr_majors_of_name(name);
 }
 
+const char *cudnn_8_soname(cbr_arena *arena)
+{
+    cbr_version eight = {.count = 1, .part = {8}};
+    return cbr_edition_soname(arena, cbr_edition_within(CBR_CUDNN, 11, eight, eight));
+}
+
 const char *shown_path(const loaded *object)
 {
     return cbr_starts_with(object->path, LDSO_PLANNED_FOLDER) ? object->file->real_path

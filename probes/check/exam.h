@@ -131,6 +131,10 @@ int major_for(const subject *item, const char *soname);
 /* The release of a cudart that is linked into an object, or 0. */
 int static_runtime_of(const loaded *object);
 
+/* This is not a literal, which cuprobe would take for a library that it opens when it checks
+ * itself. */
+const char *cudnn_8_soname(cbr_arena *arena);
+
 /* An object's path, or its target if it is one of a planned folder's links. */
 const char *shown_path(const loaded *object);
 

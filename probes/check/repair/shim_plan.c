@@ -158,9 +158,10 @@ static bool link_cudnn(subject *item, repair *plan, int cuda_major, bool has_spa
     cbr_wants wants = wants_among(&question, CBR_BIT(CBR_CUDNN));
     const cbr_request *asked = wants.requests.count ? wants.requests.items[0] : NULL;
     int own_major = asked ? asked->min.part[0] : 0;
-    const cbr_candidate *stand_in = own_major == 8 && !has_spare
-                                        ? stand_in_at(item->exam, "cudnn-8-on-9", "libcudnn.so.8")
-                                        : NULL;
+    const cbr_candidate *stand_in =
+        own_major == 8 && !has_spare
+            ? stand_in_at(item->exam, "cudnn-8-on-9", cudnn_8_soname(item->exam->arena))
+            : NULL;
     if (!stand_in && !(own_major == 9 && plan->has_stand_ins))
         return false;
     cbr_request nine = {CBR_CUDNN, {1, {9}}, {1, {9}}};

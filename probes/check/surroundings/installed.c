@@ -85,15 +85,10 @@ static const package *lost_from(exam *state, const char *place, const char *name
     return NULL;
 }
 
-const char *active_environment(void)
-{
-    return cbr_getenv("VIRTUAL_ENV") ? cbr_getenv("VIRTUAL_ENV") : cbr_getenv("CONDA_PREFIX");
-}
-
 const package *package_that_lost(const subject *item, const char *name, const char **path)
 {
     cbr_arena *arena = item->exam->arena;
-    const char *active = active_environment();
+    const char *active = cbr_active_environment();
     cbr_list places =
         active ? cbr_expand(arena, active, "lib/python3*/site-packages") : (cbr_list){0};
     cbr_list_add(arena, &places, active ? active : "/");

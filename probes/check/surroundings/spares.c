@@ -98,14 +98,25 @@ static void take_stock(exam *state)
     }
 }
 
+static bool has_versions_of(const cbr_symbols *symbols, const char *soname)
+{
+    for (size_t i = 0; i < symbols->version_count; i++)
+        if (symbols->versions[i].file && cbr_equal(symbols->versions[i].file, soname))
+            return true;
+    return false;
+}
+
+/* NCCL's symbols have no version to say whose they are, but they begin with its name. */
 static void add_imports(cbr_arena *arena, const use *wanted, cbr_request *request)
 {
     const cbr_symbols *symbols = binary_symbols(wanted->user->file);
     cbr_list names = {0};
-    for (size_t i = 1; i < symbols->count; i++) {
+    bool imports_any = !wanted->by_name || has_versions_of(symbols, wanted->name);
+    for (size_t i = 1; imports_any && i < symbols->count; i++) {
         cbr_import import;
-        if (cbr_symbols_import(symbols, i, &import) && import.file &&
-            cbr_equal(import.file, wanted->name))
+        if (cbr_symbols_import(symbols, i, &import) &&
+            (import.file ? cbr_equal(import.file, wanted->name)
+                         : wanted->library == CBR_NCCL && cbr_starts_with(import.name, "nccl")))
             cbr_list_add(arena, &names, import.name);
     }
     cubridge_symbol *required = must_allocate(arena, (names.count + 1) * sizeof *required);

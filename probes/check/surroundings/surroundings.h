@@ -50,9 +50,6 @@ package *package_of(exam *state, const char *path);
 const package *package_that_lost(const subject *item, const char *name, const char **path);
 const char *package_command(const exam *state, const package *installed, const char *verb);
 
-/* The virtual or conda environment that is activated, or NULL. */
-const char *active_environment(void);
-
 /* required.c lists a package's requirements, with those that others' extras stand for. */
 const cbr_list *all_requirements(exam *state, package *installed);
 

@@ -90,7 +90,8 @@ static void open_driver_parts(subject *item, trial *tried, bool needs_jit)
     bool wsl = item->exam->survey.machine->wsl;
     if (!wsl && !ldso_open(&tried->process, tried->driver, "libnvidia-ptxjitcompiler.so.1", &fault))
         add_link_problem(item, tried, &fault, needs_jit ? CUBRIDGE_ERROR : CUBRIDGE_NOTE);
-    loaded *cudnn = wsl ? map_get(&tried->process.by_name, "libcudnn.so.8") : NULL;
+    loaded *cudnn =
+        wsl ? map_get(&tried->process.by_name, cudnn_8_soname(item->exam->arena)) : NULL;
     if (cudnn && !ldso_open(&tried->process, cudnn, "libcuda.so", &fault))
         add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
     judge_driver_parts(item, tried, needs_jit);

@@ -61,7 +61,8 @@ bool reaches_wheel(const subject *item, const char *soname, const char *folder)
             cbr_equal(cbr_real_path(arena, cbr_copy_part(arena, path, (size_t)(at - path))), site))
             return true;
     }
-    return own_requirement_for(item, soname) && !preloading_is_opt_in(item);
+    return (own_requirement_for(item, soname) || package_searches(item)) &&
+           !preloading_is_opt_in(item);
 }
 
 bool find_own_python(const subject *item, const char **environment)

@@ -165,8 +165,10 @@ static cause *cause_for(exam *state, cbr_list *causes, subject *item, const prob
 {
     CBR_FOR_EACH (cause, known, *causes) {
         if (cbr_equal(known->key, key)) {
-            known->is.severity =
-                found->severity > known->is.severity ? found->severity : known->is.severity;
+            if (found->severity > known->is.severity) {
+                known->is = *found;
+                known->first = item;
+            }
             return known;
         }
     }
@@ -236,7 +238,10 @@ static int stage_of(const cause *shared)
         return 3;
     if (code == CUBRIDGE_NOT_ON_PATH)
         return 2;
-    return shared->is.library == CBR_NO_LIBRARY && shared->is.absent;
+    const loaded *user = shared->is.user;
+    bool opened_later =
+        shared->is.absent && user && !cbr_list_has(&user->file->elf.needed, shared->is.absent);
+    return opened_later || (shared->is.library == CBR_NO_LIBRARY && shared->is.absent);
 }
 
 static void report_libraries(const subject *item)

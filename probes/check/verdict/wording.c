@@ -35,11 +35,13 @@ static const char *remark_on_names(cbr_arena *arena, const cause *shared)
             return cbr_format(arena, "\nnote   %s is on PATH, but PATH does not affect libraries",
                               folder);
     CBR_FOR_EACH (const char, name, shared->names) {
-        if (cbr_ends_with(name, ".so"))
+        cbr_library_name parsed = cbr_parse_library_name(name);
+        if (parsed.library != CBR_NO_LIBRARY && !*parsed.suffix)
             return cbr_format(
                 arena, "\nnote   %s is a development name, which run-time packages leave out",
                 name);
-        if (cbr_equal(name, "libcudart.so.11") || cbr_equal(name, "libnvrtc.so.11"))
+        if ((parsed.library == CBR_CUDART || parsed.library == CBR_NVRTC) &&
+            cbr_equal(parsed.suffix, "11"))
             return cbr_format(
                 arena, "\nnote   no release has %s; CUDA 11 adds a minor number to that name",
                 name);
@@ -59,18 +61,15 @@ const char *message_of(const cause *shared)
     if (shared->is.severity == CUBRIDGE_NOTE)
         return cbr_format(arena, "%s may open %s at run time, which ld.so does not find%s",
                           who(arena, shared), names, details);
-    const char *headline =
-        cbr_format(arena, "%s needs libraries that are not installed", who(arena, shared));
+    const char *needs = cbr_format(arena, "%s %s libraries that", who(arena, shared),
+                                   shared->is.severity == CUBRIDGE_ERROR ? "needs" : "may need");
+    const char *headline = cbr_format(arena, "%s are not installed", needs);
     if (shared->is.library == CBR_NO_LIBRARY)
-        headline =
-            cbr_format(arena, "%s needs libraries that ld.so does not find", who(arena, shared));
+        headline = cbr_format(arena, "%s ld.so does not find", needs);
     if (shared->is.code == CUBRIDGE_NOT_ON_PATH)
-        headline =
-            shared->is.library == CBR_DRIVER
-                ? "the driver is installed where ld.so does not look"
-                : cbr_format(arena,
-                             "%s needs libraries that are installed where ld.so does not look",
-                             who(arena, shared));
+        headline = shared->is.library == CBR_DRIVER
+                       ? "the driver is installed where ld.so does not look"
+                       : cbr_format(arena, "%s are installed where ld.so does not look", needs);
     if (shared->is.code == CUBRIDGE_WRONG_MAJOR)
         headline =
             cbr_format(arena, "%s is built for %s; this machine has %s", who(arena, shared),

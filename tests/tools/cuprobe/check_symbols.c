@@ -162,6 +162,8 @@ MACHINE_TEST(an_older_nccl_on_the_library_path)
 {
     put_engine_on_nccl();
     put_library("/old/libnccl.so.2", NULL, "", "", with_symbols("ncclAllReduce", ""));
+    put_library("/usr/local/cuda-12.4/lib64/libnccl.so.2", NULL, "", "",
+                with_symbols("ncclAllReduce", ""));
     put_program("/import", NULL, "", at(SITE "/engine/libengine.so"), "");
     set_path("LD_LIBRARY_PATH", "/old");
     assert_errors(SITE "/engine", "symbol-missing");

@@ -56,6 +56,14 @@ MACHINE_TEST(names_that_are_put_together)
     assert_prints("cuSOLVER");
 }
 
+MACHINE_TEST(what_stops_the_import_comes_before_what_is_opened_later)
+{
+    put_venv();
+    put_library(SITE "/engine/_ext.abi3.so", NULL, "", "libcublas.so.12",
+                with_symbols("", "_ZN5flash3runEv"));
+    assert_errors(SITE "/engine", "symbol-missing library-missing");
+}
+
 MACHINE_TEST(a_limit_that_was_hit_is_a_doubt)
 {
     put_gpu_system("580.65.06", "");
@@ -250,6 +258,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(strict_fails_on_a_doubt_and_on_no_cuda),
         cmocka_unit_test(names_that_are_put_together),
+        cmocka_unit_test(what_stops_the_import_comes_before_what_is_opened_later),
         cmocka_unit_test(a_limit_that_was_hit_is_a_doubt),
         cmocka_unit_test(a_file_that_is_not_elf_is_called_what_it_is),
         cmocka_unit_test(a_run_path_and_an_extra_name_the_libraries),
