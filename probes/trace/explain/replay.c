@@ -265,6 +265,10 @@ static void judge_files(subject *item, trial *tried)
     judge_libraries(item, tried);
     if (first && first->lacking && first->lacking->path)
         judge_stack(item, tried);
+    if (first && !has_error(tried))
+        judge_mapping(item, tried);
+    if (first && !first->lacking && !has_error(tried))
+        judge_tls(item, tried);
     if (first && !again->links && !has_error(tried))
         add_unexplained(item, tried, first);
 }

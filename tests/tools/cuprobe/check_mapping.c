@@ -139,6 +139,8 @@ MACHINE_TEST(initial_exec_tls_must_fit_the_surplus)
     assert_imports(false);
     assert_prints("2632 bytes");
     assert_fix_works();
+    shell("$BIN/cuprobe trace -- $ROOT/venv/bin/python3");
+    assert_prints("no room in the static TLS block");
     setenv("LD_PRELOAD", at(ALLOCATOR), 1);
     assert_imports(true);
     unsetenv("LD_PRELOAD");
