@@ -183,10 +183,10 @@ bool exam_add_operand(exam *state, const char *operand)
     struct stat status;
     bool exists = lstat(operand, &status) == 0 || errno == EACCES;
     const char *command = strchr(operand, '/') ? NULL : find_command_path(arena, operand);
-    /* A package's own command, such as numba, would stand for the whole environment. */
-    const char *module = !exists && (!command || python_of_script(arena, command))
-                             ? find_importable(state, operand)
-                             : NULL;
+    /* A package's own command, such as numba or paddle, is a script that shows less than it does.
+     */
+    const char *module =
+        !exists && (!command || is_script(arena, command)) ? find_importable(state, operand) : NULL;
     if (module)
         add_module(state, module);
     else if (exists && is_folder(operand))

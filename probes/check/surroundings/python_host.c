@@ -100,14 +100,20 @@ bool package_searches(const subject *item)
     return item->site && habits_of(item)->searches;
 }
 
+/* A Python that is no environment, as Nix's and EESSI's are, has
+ * PREFIX/lib/python3.N/site-packages. */
 binary *python_of(const subject *item)
 {
     cbr_arena *arena = item->exam->arena;
-    const char *environment = item->site ? environment_around(arena, item->site) : NULL;
-    binary *python = environment ? binary_at(&item->exam->ldso.files,
-                                             cbr_path(arena, environment, "bin/python3"))
-                                 : NULL;
-    return python && python->status == CUBRIDGE_OK ? python : NULL;
+    if (!item->site)
+        return NULL;
+    const char *environment = environment_around(arena, item->site);
+    const char *version = python_version_of(arena, item->site);
+    const char *path = environment ? cbr_path(arena, environment, "bin/python3")
+                                   : cbr_format(arena, "%s/../../../bin/python%s", item->site,
+                                                version ? version : "3");
+    binary *python = binary_at(&item->exam->ldso.files, path);
+    return python->status == CUBRIDGE_OK ? python : NULL;
 }
 
 static const char *found_by_global_deps(const subject *item, const char *name)
@@ -118,7 +124,7 @@ static const char *found_by_global_deps(const subject *item, const char *name)
         ldso_process process = {&state->ldso};
         binary *file = binary_at(&state->ldso.files, path);
         if (file->status == CUBRIDGE_OK)
-            ldso_start(&process, file, path, NULL);
+            ldso_start(&process, file, path, python_of(item));
         const loaded *object = map_get(&process.by_name, name);
         if (object)
             return object->path;

@@ -77,21 +77,29 @@ static cubridge_severity weight_of(const subject *item, cbr_library_id library, 
     return within_reach == 0 || core & CBR_BIT(library) ? CUBRIDGE_ERROR : CUBRIDGE_WARNING;
 }
 
+static int newest_major_that_runs(exam *state)
+{
+    const cbr_candidate *driver = choose_spare_driver(state);
+    cbr_version module = state->survey.machine->kernel_module;
+    if (driver && driver->version.count)
+        return driver->version.part[0];
+    return module.count ? cbr_cuda_of_driver_branch(module.part[0]) / 1000 : INT32_MAX;
+}
+
 /* Where extras offer several majors, the one of which most is there is meant. Failing that, it is
- * the newest that the kernel module's driver runs. */
+ * the newest that the driver runs. */
 static cbr_list choose_major(subject *item, trial *tried, size_t *within_reach)
 {
-    cbr_version module = item->exam->survey.machine->kernel_module;
-    int newest = module.count ? cbr_cuda_of_driver_branch(module.part[0]) / 1000 : INT32_MAX;
     cbr_list best = {0};
-    bool best_runs = false;
+    int best_major = 0;
     for (const cbr_major *major = cbr_majors; major->number; major++) {
         cbr_list editions = declared_editions(item, major->number);
         size_t count = count_within_reach(item, tried, &editions);
         if (editions.count &&
-            (best.count == 0 || count > *within_reach || (count == *within_reach && !best_runs))) {
+            (best.count == 0 || count > *within_reach ||
+             (count == *within_reach && best_major > newest_major_that_runs(item->exam)))) {
             best = editions;
-            best_runs = major->number <= newest;
+            best_major = major->number;
             *within_reach = count;
         }
     }

@@ -92,12 +92,14 @@ static bool is_side_module(const subject *item)
     return false;
 }
 
-/* A cubin needs no more of the driver than the major. */
+/* A cubin needs no more of the driver than the major. In a package, the file that opens NVRTC is
+ * often not the one that calls it. */
 static bool judge_ptx(subject *item, trial *tried, const use *wanted, const loaded *compiler)
 {
     cbr_question question = {.arena = item->exam->arena, .driver_version = tried->driver_version};
     cbr_verdict verdict = cbr_drawback(&question, binary_candidate(compiler->file));
-    if (verdict.code && (calls(wanted, "nvrtcGetCUBIN") || is_side_module(item)))
+    if (verdict.code && (calls(wanted, "nvrtcGetCUBIN") || is_side_module(item) ||
+                         (item->site && wanted->by_name && !calls(wanted, "nvrtcGetPTX"))))
         add_nvrtc_problem(item, tried, compiler, verdict, CUBRIDGE_NOTE,
                           "\nnote   that is harmless while the program compiles to cubins");
     else if (verdict.code)

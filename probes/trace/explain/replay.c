@@ -319,6 +319,19 @@ static void excuse(subject *item, trial *tried, bool trusted)
     }
 }
 
+/* Where Python itself asks for a library, it does so for a loaded package that searches. That
+ * package's extra brings the others too, which the run did not live to ask for. */
+static void offer_extra(exam *state, const trial *tried, problem *found)
+{
+    CBR_FOR_EACH (const loaded, object, tried->process.objects) {
+        const subject *user = is_nvidia_object(object) ? NULL : lone_subject(state, object->path);
+        const requirement *wanted =
+            user && package_searches(user) ? own_requirement_for(user, found->absent) : NULL;
+        if (wanted && wanted->extra && !package_named(state, user->site, wanted->name))
+            found->fix = extra_fix(user, tried, wanted);
+    }
+}
+
 static void judge_as_seen(subject *item, trial *tried)
 {
     bool trusted = ((const replay *)item->witness)->how == TRUST_THE_RUN;
@@ -329,6 +342,10 @@ static void judge_as_seen(subject *item, trial *tried)
         judge_driver(item, tried);
     if (item->site)
         judge_requirements(item, tried);
+    CBR_FOR_EACH (problem, found, tried->problems)
+        if (found->absent && !found->fix && found->library < CBR_DRIVER &&
+            found->severity == CUBRIDGE_ERROR)
+            offer_extra(item->exam, tried, found);
     excuse(item, tried, trusted);
 }
 

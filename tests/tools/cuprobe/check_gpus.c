@@ -264,6 +264,10 @@ MACHINE_TEST(cubins_from_a_newer_nvrtc_are_harmless)
     assert_loads(APP);
     put_program(APP, NULL, "", "libnvrtc.so.12", "");
     assert_doubts(APP, "ptx-too-new");
+    put_library(SITE "/frame/libcore.so", NULL, "", "libnvrtc.so.12", "");
+    assert_loads(SITE "/frame");
+    put_library(SITE "/frame/libcore.so", NULL, "", "libnvrtc.so.12", holding("nvrtcGetPTX"));
+    assert_doubts(SITE "/frame", "ptx-too-new");
 }
 
 MACHINE_TEST(ptx_from_a_side_module_of_a_package)

@@ -126,10 +126,11 @@ MACHINE_TEST(a_package_that_searches_from_python)
                      "cuda-toolkit[cccl,cudart,nvrtc]==13.*; extra == 'cu13'");
     assert_verdict(SITE "/jit", "cannot-tell");
     assert_prints("pip install 'jit[cu13]==0.30'");
-    put_kernel_module("550.54.14");
-    assert_verdict("--no-gpu $ROOT" SITE "/jit", "cannot-tell");
+    assert_exits(0, "rm $ROOT/usr/lib64/libcuda.so*");
+    put_driver("550.54.14", "api=12040");
+    remove_file("/proc/driver/nvidia/version");
+    assert_verdict(SITE "/jit", "cannot-tell");
     assert_prints("pip install 'jit[cu12]==0.30'");
-    put_kernel_module("580.65.06");
     put_wheels(SITE, "12.4", NULL);
     assert_verdict(SITE "/jit", "loads");
 
