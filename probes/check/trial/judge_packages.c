@@ -173,7 +173,7 @@ static void judge_version(subject *item, trial *tried, const use *used)
     const char *oldest = wanted ? oldest_allowed(arena, wanted->versions, &pinned) : NULL;
     cbr_version floor = cbr_version_parse(oldest ? oldest : "", NULL);
     floor.count = floor.count > 2 ? 2 : floor.count;
-    if (!candidate || candidate->renamed || candidate->stand_in ||
+    if (!wanted || !candidate || candidate->renamed || candidate->stand_in ||
         candidate->version.part[0] != floor.part[0] ||
         cbr_version_compare(candidate->version, floor) >= 0 || is_blamed(tried, used->object->path))
         return;

@@ -22,7 +22,7 @@ void open_declared_libraries(subject *item, trial *tried);
 
 /* judge_symbols.c explains one fault of binding, and looks for those that a library's host cannot
  * mend. */
-void judge_unbound(subject *item, trial *tried, const ldso_fault *fault);
+void judge_unbound(subject *item, trial *tried, const ldso_fault *given);
 void judge_undefined(subject *item, trial *tried);
 
 /* judge_packages.c has these. The first is true if the subject fails for being built for another

@@ -113,6 +113,8 @@ MACHINE_TEST(a_new_name_is_nvidia_s_by_its_place)
         put_library(SITE "/engine/_C.abi3.so", NULL, "", "", at(places[i]));
         assert_errors(SITE "/engine/_C.abi3.so", "not-on-path");
         assert_prints("cuprobe run --for");
+        put_program("/host", NULL, "", at(SITE "/engine/_C.abi3.so"), "");
+        assert_exits(0, "$BIN/cuprobe run --for %s -- $ROOT/host", at(SITE "/engine"));
     }
 }
 
