@@ -51,20 +51,38 @@ static void add_askable(const exam *state, const trial *tried, cbr_list *files)
     }
 }
 
-/* One child for each major, since two majors can share a soname. */
+static bool has_namesake(const cbr_list *batch, const cbr_list *files)
+{
+    CBR_FOR_EACH (const binary, known, *batch)
+        CBR_FOR_EACH (const binary, file, *files)
+            if (known != file && known->elf.soname && file->elf.soname &&
+                cbr_equal(known->elf.soname, file->elf.soname))
+                return true;
+    return false;
+}
+
+static cbr_list *batch_for(cbr_arena *arena, cbr_list *batches, const cbr_list *files)
+{
+    CBR_FOR_EACH (cbr_list, batch, *batches)
+        if (!has_namesake(batch, files))
+            return batch;
+    cbr_list *fresh = NEW(arena, cbr_list);
+    cbr_list_add(arena, batches, fresh);
+    return fresh;
+}
+
+/* The first file under a soname answers for every later one, so subjects share a child only if
+ * they agree on each. */
 void ask_libraries(exam *state)
 {
-    string_map done = {0};
-    CBR_FOR_EACH (const subject, first, state->subjects) {
-        const char *key = cbr_format(state->arena, "%d", first->now.cuda_major);
+    cbr_list batches = {0};
+    CBR_FOR_EACH (const subject, item, state->subjects) {
         cbr_list files = {0};
-        if (map_get(&done, key))
-            continue;
-        map_put(state->arena, &done, key, first);
-        CBR_FOR_EACH (const subject, item, state->subjects)
-            if (item->now.cuda_major == first->now.cuda_major)
-                add_askable(state, &item->now, &files);
-        if (files.count)
-            probe_libraries(&(probe){state->arena, state->report, state->seconds}, &files);
+        add_askable(state, &item->now, &files);
+        cbr_list *batch = files.count ? batch_for(state->arena, &batches, &files) : NULL;
+        CBR_FOR_EACH (binary, file, files)
+            add_once(state->arena, batch, file);
     }
+    CBR_FOR_EACH (const cbr_list, batch, batches)
+        probe_libraries(&(probe){state->arena, state->report, state->seconds}, batch);
 }

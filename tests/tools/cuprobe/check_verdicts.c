@@ -195,6 +195,33 @@ MACHINE_TEST(a_library_that_is_older_than_required)
     }
 }
 
+/* As in the real one, the front library takes its version from the part that is loaded. */
+static void put_cudnn(const char *folder, int minor)
+{
+    put_sonames(folder, "cudnn9-cu12", NULL);
+    put_text("/graph.c", text("int minor_version = %d;", minor));
+    put_library(text("%s/libcudnn_graph.so.9", folder), NULL, "", "", "graph.c");
+    put_text("/front.c", "extern int minor_version; int cudnnGetProperty(int part, int *value)"
+                         "{ *value = part == 0 ? 9 : part == 1 ? minor_version : 0; return 0; }");
+    put_library(text("%s/libcudnn.so.9", folder), NULL, "", "",
+                text("front.c $ROOT%s/libcudnn_graph.so.9 -Wl,-rpath,'$ORIGIN'", folder));
+}
+
+MACHINE_TEST(one_packages_cudnn_does_not_answer_for_anothers)
+{
+    put_venv();
+    put_package("/usr/lib64", "12.4", NULL);
+    put_cudnn("/usr/lib64", 14);
+    put_cudnn(SITE "/nvidia/cudnn/lib", 19);
+    put_library(SITE "/another/libcore.so", "12.4", "cudart", "libcudnn.so.9", "");
+    put_library(
+        SITE "/engine/libengine.so", "12.4", "cudart", "libcudnn.so.9",
+        text("%s -Wl,-rpath,'$ORIGIN/../nvidia/cudnn/lib'", holding("\"cudnnGetVersion\"")));
+    put_distribution("engine", "1.0", "engine/libengine.so", "nvidia-cudnn-cu12==9.19.0");
+    assert_verdict("/venv", "loads");
+    assert_prints("\"version\": \"9.19.0\"");
+}
+
 MACHINE_TEST(requirements_on_other_packages)
 {
     put_venv();
@@ -267,6 +294,7 @@ int main(void)
         cmocka_unit_test(a_build_for_each_release),
         cmocka_unit_test(a_compiler_needs_only_the_driver),
         cmocka_unit_test(a_library_that_is_older_than_required),
+        cmocka_unit_test(one_packages_cudnn_does_not_answer_for_anothers),
         cmocka_unit_test(requirements_on_other_packages),
         cmocka_unit_test(a_name_to_import_stands_for_what_it_imports),
         cmocka_unit_test(a_module_that_the_package_imports_is_never_optional),
