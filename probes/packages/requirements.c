@@ -66,8 +66,8 @@ const cbr_list *package_requirements(cbr_arena *arena, package *installed)
         if (strncasecmp(line, field, strlen(field)) == 0 && length < MAX_LINE_BYTES)
             add_line(arena, installed,
                      cbr_copy_part(arena, line + strlen(field), length - strlen(field)));
-        const char *end = strchr(line, '\n');
-        line = end ? end + 1 : NULL;
+        line += length + (line[length] == '\r');
+        line += *line == '\n';
     }
     return &installed->requirements;
 }
