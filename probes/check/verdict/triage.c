@@ -100,8 +100,8 @@ static bool are_of_one_package(const subject *a, const subject *b)
 static const char *why_optional(const subject *item)
 {
     CBR_FOR_EACH (const subject, other, item->exam->subjects) {
-        bool rival = other != item && !other->set_aside && other->now.uses_cuda &&
-                     are_of_one_package(item, other);
+        bool rival = other != item && !other->set_aside && are_of_one_package(item, other) &&
+                     (other->now.uses_cuda || (!item->now.uses_cuda && is_imported(other)));
         const char *why = rival ? outranked_by(item->exam->arena, item, other) : NULL;
         if (why)
             return why;

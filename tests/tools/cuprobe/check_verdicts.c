@@ -268,6 +268,13 @@ MACHINE_TEST(a_module_that_the_package_imports_is_never_optional)
     assert_verdict(SITE "/viewer", "loads");
     put_text(SITE "/viewer/__init__.py", "from . import window\n");
     assert_errors(SITE "/viewer", "library-missing");
+
+    /* Without CUDA, only a module that is imported shows that another is an extra. */
+    put_library(SITE "/viewer/kernels.so", NULL, "", "", "");
+    put_text(SITE "/viewer/__init__.py", "");
+    assert_verdict(SITE "/viewer", "cannot-tell");
+    put_text(SITE "/viewer/__init__.py", "from . import kernels\n");
+    assert_verdict(SITE "/viewer", "loads");
 }
 
 MACHINE_TEST(only_the_interpreter_knows_where_a_shim_leads)
