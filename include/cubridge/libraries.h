@@ -52,7 +52,8 @@ cubridge_status cubridge_find(const cubridge_options *options, const cubridge_re
  * the library's own call, and sets the symbols' pointers. After a failure none has been set.
  *
  * Where the files leave a doubt about the driver, as with a compat driver, it is first started in a
- * short-lived child process, and the next is taken if that fails. options.driver prevents that. */
+ * short-lived child process, and the next is taken if that fails. The fork() runs your
+ * pthread_atfork() handlers and raises SIGCHLD. options.driver prevents all of that. */
 cubridge_status cubridge_load(const cubridge_options *options, const cubridge_request *requests,
                               size_t count, cubridge_report *report);
 

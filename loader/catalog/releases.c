@@ -94,7 +94,7 @@ int cbr_release_outside_catalog(cbr_library_name name)
     cbr_version own = cbr_version_parse(name.suffix, NULL);
     int major = own.part[0];
     if (id >= CBR_DRIVER || id == CBR_CUDNN || id == CBR_NCCL || cbr_major_numbered(major) ||
-        major >= (int)(CHAR_BIT * sizeof(cbr_set)))
+        major >= (int)(CHAR_BIT * sizeof(cbr_set)) || own.part[1] > 99)
         return 0;
     /* Until 10.0, every soname held the toolkit's release. */
     bool of_toolkit = cbr_libraries[id].follows_toolkit || id == CBR_CUBLAS || id == CBR_CUBLASLT ||

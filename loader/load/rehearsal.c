@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 /* Without persistence mode, starting the driver on a large node takes several seconds. */
-enum { PATIENCE_SECONDS = 30 };
+enum { PATIENCE_SECONDS = 30, DYING_SECONDS = 2 };
 
 typedef struct reply {
     int version, result;
@@ -32,6 +32,9 @@ static void isolate(int kept_file)
             dup2(nowhere, file);
     for (int number = 1; number < NSIG; number++)
         (void)signal(number, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
@@ -49,11 +52,11 @@ _Noreturn static void answer(const char *path, int pipe_end)
 }
 
 /* The wait is in steps, so that the caller's timer signals neither end it nor prolong it. */
-static bool becomes_readable(int file)
+static bool becomes_readable(int file, int seconds)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    for (time_t deadline = now.tv_sec + PATIENCE_SECONDS; now.tv_sec < deadline;) {
+    for (time_t deadline = now.tv_sec + seconds; now.tv_sec < deadline;) {
         if (poll(&(struct pollfd){.fd = file, .events = POLLIN}, 1, 1000) > 0)
             return true;
         clock_gettime(CLOCK_MONOTONIC, &now);
@@ -65,10 +68,10 @@ static bool becomes_readable(int file)
  * module cannot even be killed, so it is not waited for. */
 static bool hear(pid_t child, int pipe_end, reply *said)
 {
-    bool ended = becomes_readable(pipe_end);
+    bool ended = becomes_readable(pipe_end, PATIENCE_SECONDS);
     bool heard = ended && read(pipe_end, said, sizeof *said) == sizeof *said;
-    if (!ended)
-        kill(child, SIGKILL);
+    if (!ended && kill(child, SIGKILL) == 0)
+        ended = becomes_readable(pipe_end, DYING_SECONDS);
     while (waitpid(child, NULL, ended ? 0 : WNOHANG) < 0 && errno == EINTR)
         continue;
     return heard;
@@ -81,9 +84,15 @@ cubridge_status cbr_rehearse_driver(const cbr_machine *machine, const char *path
     *version = 0;
     if (pipe2(ends, O_CLOEXEC) != 0)
         return CUBRIDGE_OK;
+    /* No handler of the caller's may run in the child before it has been reset. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
     pid_t child = fork();
     if (child == 0)
         answer(path, ends[1]);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     close(ends[1]);
     reply said = {0};
     bool lost = child > 0 && !hear(child, ends[0], &said);

@@ -67,6 +67,12 @@ bool binary_is_program(const binary *file)
     return cbr_elf_is_program(&file->elf);
 }
 
+bool binary_asks_for_execstack(const binary *file)
+{
+    const Elf64_Phdr *stack = cbr_elf_segment(&file->elf, PT_GNU_STACK);
+    return stack ? stack->p_flags & PF_X : file->elf.header.e_machine == EM_X86_64;
+}
+
 cbr_library_id binary_library(const binary *file)
 {
     return file->elf.soname ? cbr_parse_library_name(file->elf.soname).library : CBR_NO_LIBRARY;

@@ -41,6 +41,7 @@ typedef struct binaries {
 binary *binary_at(binaries *known, const char *path);
 
 bool binary_is_program(const binary *file);
+bool binary_asks_for_execstack(const binary *file);
 
 /* The catalog's library that its soname names, or CBR_NO_LIBRARY. */
 cbr_library_id binary_library(const binary *file);

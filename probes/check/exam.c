@@ -39,6 +39,15 @@ bool is_outside_catalog(const char *soname)
     return name.library != CBR_DRIVER && *name.suffix && !cbr_majors_of_name(name);
 }
 
+const char *older_build_fix(const cbr_question *question, const char *name)
+{
+    for (const cbr_major *major = cbr_majors; major->number; major++)
+        if (cbr_judge_major(question, major->number).code == CUBRIDGE_OK)
+            return cbr_format(question->arena, "install a CUDA %d build of %s", major->number,
+                              name);
+    return NULL;
+}
+
 const char *cudnn_8_soname(cbr_arena *arena)
 {
     cbr_version eight = {.count = 1, .part = {8}};

@@ -131,6 +131,9 @@ int major_for(const subject *item, const char *soname);
 /* The release of a cudart that is linked into an object, or 0. */
 int static_runtime_of(const loaded *object);
 
+/* Advises a build of `name` for the newest CUDA major that runs here; NULL if none does. */
+const char *older_build_fix(const cbr_question *question, const char *name);
+
 /* This is not a literal, which cuprobe would take for a library that it opens when it checks
  * itself. */
 const char *cudnn_8_soname(cbr_arena *arena);

@@ -55,9 +55,16 @@ static cubridge_status probe_driver(const probe *parent, const char *path, drive
     return status;
 }
 
+/* The processes of one traced command may each see other GPUs. */
+static const char *key_of(cbr_arena *arena, const char *real_path)
+{
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    return visible ? cbr_format(arena, "%s\n%s", real_path, visible) : cbr_copy(arena, real_path);
+}
+
 const driver_answer *known_answer(const driver_probe *asker, const char *real_path)
 {
-    return map_get(&asker->answers, real_path);
+    return map_get(&asker->answers, key_of(asker->arena, real_path));
 }
 
 const driver_answer *ask_driver(driver_probe *asker, const char *real_path)
@@ -66,7 +73,7 @@ const driver_answer *ask_driver(driver_probe *asker, const char *real_path)
     if (known_answer(asker, real_path))
         return known_answer(asker, real_path);
     driver_answer *answer = NEW(arena, driver_answer);
-    map_put(arena, &asker->answers, cbr_copy(arena, real_path), answer);
+    map_put(arena, &asker->answers, key_of(arena, real_path), answer);
     probe asking = {.arena = arena, .report = cubridge_report_create(), .seconds = asker->seconds};
     cubridge_status status = probe_driver(&asking, real_path, &answer->facts);
     const cubridge_diagnostic *error = cubridge_report_error(asking.report);

@@ -22,7 +22,7 @@ typedef struct driver_answer {
 typedef struct driver_probe {
     cbr_arena *arena;
     int seconds;
-    string_map answers;  /* by real path */
+    string_map answers;  /* by real path and CUDA_VISIBLE_DEVICES */
     cbr_starter starter; /* with which the loader asks through this */
 } driver_probe;
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Importing TensorFlow reaches about 3,000 modules. */
-enum { MAX_MODULES = 50000, MAX_SOURCE_BYTES = 4 << 20, MAX_NAME_BYTES = 1024 };
+enum { MAX_MODULES = 50000, MAX_SOURCE_BYTES = 64 << 20, MAX_NAME_BYTES = 1024 };
 
 typedef struct module {
     const char *name, *path;
@@ -79,6 +79,7 @@ static const module *reach(importer *state, const char *name)
         char prefix[MAX_NAME_BYTES] = {0};
         size_t start = (size_t)(part - name);
         part += strcspn(part, ".");
+        state->found.incomplete |= state->queue.count == MAX_MODULES;
         if (part - name >= MAX_NAME_BYTES || state->queue.count == MAX_MODULES)
             return NULL;
         memcpy(prefix, name, (size_t)(part - name));
@@ -183,6 +184,7 @@ static void read_module(importer *state, const module *user)
 {
     cbr_arena scratch = {0};
     const char *text = cbr_read_file(&scratch, user->source, MAX_SOURCE_BYTES, NULL);
+    state->found.incomplete |= !text;
     if (text && !state->found.opens_cuda &&
         cbr_path_within(user->source, state->found.packages.items[0]) && opens_cuda(text))
         state->found.opens_cuda = user->source;

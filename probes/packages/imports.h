@@ -12,6 +12,7 @@ typedef struct imports {
     string_map absent; /* top-level names that no folder has, as the standard library's are not */
     const char
         *opens_cuda; /* a file of the first package that opens CUDA through ctypes, or NULL */
+    bool incomplete; /* a source could not be read, or there were too many */
 } imports;
 
 /* The folder or the file of a dotted name, in the first of the folders that has it; or NULL. */

@@ -4,6 +4,7 @@
 #include "loader/base/text.h"
 #include "probes/base/memory.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -43,6 +44,9 @@ static void add_line(cbr_arena *arena, package *installed, const char *line)
     const char *marker = strchr(line, ';');
     requirement wanted = parse(arena, line);
     cbr_list extras = {0};
+    /* A fix passes the name to pip, which would take anything else for an option or a path. */
+    if (!isalnum((unsigned char)*wanted.name) || strpbrk(wanted.name, "/:"))
+        return;
     if (!marker || marker_holds(arena, marker + 1, python, "", &extras)) {
         keep(arena, installed, wanted, NULL);
         return;

@@ -66,7 +66,8 @@ static const char *requirements_in(const char *metadata)
 MACHINE_TEST(every_spelling_of_metadata_reads_alike)
 {
     static const char *const spellings[] = {
-        "Name: a\rRequires-Dist: b-c[x,y]>=1,<2\nRequires-Dist: d; extra == 'e' or extra == 'f'\n",
+        "Name: a\rRequires-Dist: --index-url=x\nRequires-Dist: b-c[x,y]>=1,<2\nRequires-Dist: d; "
+        "extra == 'e' or extra == 'f'\n",
         "Name: a\r\nRequires-Dist: B_C [x, y] (>=1, <2)\r\nrequires-dist: d ; extra==\"e\" or "
         "extra==\"f\"",
         "License: one\n        \n  two\nRequires-Dist: b.c[x,y] >= 1, < 2\nRequires-Dist: w; "

@@ -10,12 +10,12 @@
 enum { COLUMNS = 80, ROW_MARGIN = 11, DETAIL_MARGIN = 9, LABEL_WIDTH = 7 };
 
 /* A line of a fix that begins with one of these is there to be pasted. */
-static const char *const commands[] = {"pip ",  "conda ",   "sudo ",       "export ",  "unset ",
-                                       "env ",  "python3 ", "cuprobe ",    "docker ",  "rm ",
-                                       "ln ",   "ls ",      "chmod ",      "echo ",    "patchelf ",
-                                       "uv ",   "mamba ",   "micromamba ", "apt-get ", "apt-file ",
-                                       "dnf ",  "module ",  "spack ",      "srun ",    "sbatch ",
-                                       "qsub ", "bsub ",    "apptainer ",  "podman ",  "ldconfig"};
+static const char *const commands[] = {
+    "pip ",      "conda ",   "sudo ",   "export ",     "unset ",   "env ",      "python3 ",
+    "cuprobe ",  "docker ",  "rm ",     "ln ",         "ls ",      "chmod ",    "echo ",
+    "patchelf ", "uv ",      "mamba ",  "micromamba ", "apt-get ", "apt-file ", "dnf ",
+    "module ",   "spack ",   "srun ",   "sbatch ",     "qsub ",    "bsub ",     "apptainer ",
+    "podman ",   "ldconfig", "printf ", "cuobjdump "};
 
 static bool is_command(const char *line)
 {

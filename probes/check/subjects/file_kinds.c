@@ -52,6 +52,13 @@ bool is_script(cbr_arena *arena, const char *path)
 
 const char *package_folder(cbr_arena *arena, const char *site, const char *path)
 {
+    if (!cbr_path_within(path, site) || cbr_equal(path, site))
+        return path;
     const char *top = path + strlen(site) + 1;
     return cbr_copy_part(arena, path, (size_t)(top - path) + strcspn(top, "/"));
+}
+
+const char *in_real_folder(cbr_arena *arena, const char *path)
+{
+    return cbr_path(arena, cbr_real_path(arena, cbr_folder_of(arena, path)), cbr_base_name(path));
 }

@@ -63,12 +63,13 @@ bool is_imported(const subject *item)
            (named && map_get(&named->files, item->path));
 }
 
-/* find_spec() imports nothing for a name without dots. The name travels in a variable, so that
+/* find_spec() imports nothing for a name without dots, and the working folder is taken off the
+ * path before anything is imported. The name travels in a variable, so that
  * neither the shell nor Python reads it as code. */
 static cubridge_status ask_python(const probe *child, const void *name, cbr_list *answers)
 {
     static const char command[] =
-        "python3 -c 'import importlib.util, os, sys; del sys.path[0]\n"
+        "python3 -c 'import sys; sys.path[:] = filter(None, sys.path); import importlib.util, os\n"
         "spec = importlib.util.find_spec(os.environ[\"CUPROBE_MODULE\"])\n"
         "print(os.path.dirname([*(spec.submodule_search_locations or ()), spec.origin][0]), "
         "end=\"\")'";

@@ -81,12 +81,6 @@ static const char *python_of_script(cbr_arena *arena, const char *path)
     return cbr_ends_with(path, ".py") ? find_command_path(arena, "python3") : NULL;
 }
 
-/* Links in the last component are kept: they decide a library's $ORIGIN, and a Python's venv. */
-static const char *absolute(cbr_arena *arena, const char *path)
-{
-    return cbr_path(arena, cbr_real_path(arena, cbr_folder_of(arena, path)), cbr_base_name(path));
-}
-
 static void add_file(exam *state, const char *path)
 {
     cbr_arena *arena = state->arena;
@@ -94,7 +88,8 @@ static void add_file(exam *state, const char *path)
     const char *python = is_python(path)                         ? path
                          : file->status == CUBRIDGE_DAMAGED_FILE ? python_of_script(arena, path)
                                                                  : NULL;
-    cbr_list sites = python ? site_packages_of(arena, absolute(arena, python)) : (cbr_list){0};
+    cbr_list sites =
+        python ? site_packages_of(arena, in_real_folder(arena, python)) : (cbr_list){0};
     CBR_FOR_EACH (const char, site, sites) {
         cbr_list_add(arena, &state->operands, site);
         add_folder(state, site, site);
@@ -192,9 +187,9 @@ bool exam_add_operand(exam *state, const char *operand)
     else if (exists && is_folder(operand))
         add_named_folder(state, operand);
     else if (exists)
-        add_file(state, absolute(arena, operand));
+        add_file(state, in_real_folder(arena, operand));
     /* A bare name may mean the folder here or the command. */
     if (command && !module && (!exists || is_folder(operand)))
-        add_file(state, absolute(arena, command));
+        add_file(state, in_real_folder(arena, command));
     return exists || command || module;
 }

@@ -23,6 +23,10 @@ bool is_python(const char *path);
 bool is_script(cbr_arena *arena, const char *path);
 bool looks_like_library(const char *name);
 
+/* The path with its folder resolved. A link in the last component is kept, since it decides a
+ * library's $ORIGIN, a Python's venv, and which package a file belongs to. */
+const char *in_real_folder(cbr_arena *arena, const char *path);
+
 /* A file's first few bytes, up to any NUL. */
 const char *start_of_file(cbr_arena *arena, const char *path);
 

@@ -52,10 +52,7 @@ package *package_of(exam *state, const char *path)
     package **owner = map_get(&state->owners, path);
     if (!owner) {
         map_put(state->arena, &state->owners, path, owner = NEW(state->arena, package *));
-        *owner = find_owner(state,
-                            cbr_path(state->arena,
-                                     cbr_real_path(state->arena, cbr_folder_of(state->arena, path)),
-                                     cbr_base_name(path)));
+        *owner = find_owner(state, in_real_folder(state->arena, path));
     }
     return *owner;
 }

@@ -169,7 +169,8 @@ cbr_list declared_editions(const subject *item, int cuda_major)
     CBR_FOR_EACH (const requirement, wanted, *all_requirements(item->exam, declarer)) {
         nvidia_wheel wheel = parse_wheel_name(arena, wanted->name);
         bool pinned = false;
-        for (cbr_library_id id = 0; wheel.cuda_major == cuda_major && id < CBR_DRIVER; id++) {
+        for (cbr_library_id id = 0;
+             wheel.component && wheel.cuda_major == cuda_major && id < CBR_DRIVER; id++) {
             if (seen & CBR_BIT(id) || !cbr_equal(wheel.component, cbr_libraries[id].wheel))
                 continue;
             /* Only cuDNN has two sonames in one CUDA major, and its lowest version picks one. */

@@ -6,17 +6,16 @@ void open_given_names(subject *item, trial *tried)
 {
     CBR_FOR_EACH (const char, name, item->exam->opens) {
         ldso_fault fault;
-        use *wanted = NEW(item->exam->arena, use);
-        *wanted = (use){.library = cbr_parse_library_name(name).library,
-                        .name = name,
-                        .user = tried->root,
-                        .by_name = true};
+        use wanted = {.library = cbr_parse_library_name(name).library,
+                      .name = name,
+                      .user = tried->root,
+                      .by_name = true};
         if (ldso_search(&tried->process, tried->root, name, &fault))
-            wanted->object = ldso_open(&tried->process, tried->root, name, &fault);
+            wanted.object = ldso_open(&tried->process, tried->root, name, &fault);
         tried->uses_cuda |= is_nvidia_library(name);
-        if (wanted->library != CBR_NO_LIBRARY)
-            cbr_list_add(item->exam->arena, &tried->uses, wanted);
-        if (!wanted->object && wanted->library != CBR_DRIVER)
+        if (wanted.library != CBR_NO_LIBRARY)
+            add_use(item, tried, wanted);
+        if (!wanted.object && wanted.library != CBR_DRIVER)
             add_link_problem(item, tried, &fault, CUBRIDGE_ERROR);
     }
 }

@@ -71,10 +71,10 @@ static package *package_or_folder(const subject *item, const char *path)
 {
     cbr_arena *arena = item->exam->arena;
     package *owner = package_of(item->exam, path);
-    const char *site = owner ? NULL : site_packages_around(arena, path);
+    const char *site = owner ? NULL : site_packages_around(arena, in_real_folder(arena, path));
     if (!site)
         return owner;
-    const char *top = cbr_base_name(package_folder(arena, site, cbr_real_path(arena, path)));
+    const char *top = cbr_base_name(package_folder(arena, site, in_real_folder(arena, path)));
     *(owner = NEW(arena, package)) = (package){.name = canonical_name(arena, top),
                                                .version = "",
                                                .record = "",
@@ -99,7 +99,7 @@ static void explain_symbol(subject *item, problem *found)
         return;
     const requirement *wanted = requirement_on(state, user, provider->name);
     if (!is_nvidia_object(found->provider)) {
-        found->path = package_folder(arena, user->base, cbr_real_path(arena, found->user->path));
+        found->path = package_folder(arena, user->base, in_real_folder(arena, found->user->path));
         found->message = cbr_format(arena, "%s was built for another %s than the installed %s%s%s",
                                     titled(arena, user), provider->name,
                                     *provider->version ? provider->version : "one",

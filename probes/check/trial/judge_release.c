@@ -8,15 +8,6 @@ static cbr_question machine_of(const subject *item, const trial *tried)
         .arena = item->exam->arena, .driver_version = tried->driver_version, .gpus = tried->gpus};
 }
 
-static const char *older_build_fix(const cbr_question *question, const char *name)
-{
-    for (const cbr_major *major = cbr_majors; major->number; major++)
-        if (cbr_judge_major(question, major->number).code == CUBRIDGE_OK)
-            return cbr_format(question->arena, "install a CUDA %d build of %s", major->number,
-                              name);
-    return NULL;
-}
-
 static const char *newer_driver_fix(exam *state, int cuda)
 {
     if (cbr_major_numbered(cuda / 1000))

@@ -9,12 +9,6 @@
 /* These are the tunable's values. */
 enum { NEVER, AT_START, ALWAYS };
 
-static bool asks_for_execstack(const binary *file)
-{
-    const Elf64_Phdr *stack = cbr_elf_segment(&file->elf, PT_GNU_STACK);
-    return stack ? stack->p_flags & PF_X : file->elf.header.e_machine == EM_X86_64;
-}
-
 static long policy_of(ldso_process *process)
 {
     long most = ldso_rules_of(process)->ldso->can_start_with_execstack ? ALWAYS : AT_START;
@@ -26,7 +20,7 @@ static bool starts_with_execstack(const trial *tried)
 {
     const ldso_process *process = tried->process.started ? tried->process.started : &tried->process;
     CBR_FOR_EACH (const loaded, object, process->objects)
-        if (object->at_start && asks_for_execstack(object->file))
+        if (object->at_start && binary_asks_for_execstack(object->file))
             return true;
     return false;
 }
@@ -56,7 +50,7 @@ void judge_stack(subject *item, trial *tried)
     long policy = interpreter_is_at_least(ldso, 41) ? policy_of(&tried->process) : ALWAYS;
     cbr_list files = {0};
     CBR_FOR_EACH (const loaded, object, tried->process.objects)
-        if (policy != ALWAYS && asks_for_execstack(object->file))
+        if (policy != ALWAYS && binary_asks_for_execstack(object->file))
             cbr_list_add(arena, &files, object->file->real_path);
     if (files.count == 0 || (policy == AT_START && starts_with_execstack(tried)))
         return;

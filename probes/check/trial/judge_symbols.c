@@ -221,6 +221,10 @@ static void add_doubt(subject *item, trial *tried, const loaded *user, const cha
                                         cbr_shell_word(arena, item->operand)));
 }
 
+/* Each family costs a pass over every loaded symbol. A plugin with more of them than this has a
+ * host that supplies them, so the rest stay a doubt. */
+enum { MAX_FAMILIES = 256 };
+
 static void judge_undefined_of(subject *item, trial *tried, loaded *user)
 {
     const char *doubted = NULL;
@@ -228,6 +232,10 @@ static void judge_undefined_of(subject *item, trial *tried, loaded *user)
     CBR_FOR_EACH (const char, symbol, symbols) {
         if (host_defines(item, &tried->process, symbol))
             continue;
+        if (tried->homes.count >= MAX_FAMILIES) {
+            add_doubt(item, tried, user, symbol);
+            return;
+        }
         loaded *home = cached_home_of(item, tried, user, symbol);
         if (sister_defines(item, tried, home, symbol))
             continue;

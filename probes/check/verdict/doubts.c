@@ -114,6 +114,24 @@ static void doubt_built_names(exam *state, const cbr_list *subjects)
     }
 }
 
+/* Any other absent name may be the standard library's, and shows only through a requirement. */
+static void doubt_imports(exam *state, const char *operand)
+{
+    static const char *const frameworks[] = {"torch", "tensorflow",  "jax",    "cupy",
+                                             "numba", "onnxruntime", "paddle", "triton"};
+    cbr_arena *arena = state->arena;
+    const imports *reached = imports_of(state, operand);
+    const char *name = cbr_base_name(operand);
+    if (reached && reached->incomplete)
+        report_doubt(state, operand,
+                     cbr_format(arena, "not all that %s imports could be read", name));
+    for (size_t i = 0; reached && i < CBR_COUNT(frameworks); i++)
+        if (map_get(&reached->absent, frameworks[i]) && outcome_of(state->report) == LOADS)
+            report_doubt(
+                state, operand,
+                cbr_format(arena, "%s imports %s, which was not found", name, frameworks[i]));
+}
+
 static void doubt_python_code(exam *state, const char *operand)
 {
     const imports *reached = imports_of(state, operand);
@@ -175,6 +193,7 @@ void report_doubts(exam *state, const cbr_list *subjects)
 {
     doubt_built_names(state, subjects);
     CBR_FOR_EACH (const char, operand, state->operands) {
+        doubt_imports(state, operand);
         doubt_python_code(state, operand);
         doubt_builds_by_release(state, operand);
     }

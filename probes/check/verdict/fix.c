@@ -51,11 +51,8 @@ static const char *other_build_fix(const cause *shared, cubridge_status obstacle
     cbr_arena *arena = item->exam->arena;
     cbr_question question = {
         .arena = arena, .driver_version = item->now.driver_version, .gpus = item->now.gpus};
-    const char *build = NULL;
-    for (const cbr_major *major = cbr_majors; major->number && !build; major++)
-        if (cbr_judge_major(&question, major->number).code == CUBRIDGE_OK)
-            build = cbr_format(arena, "install a CUDA %d build of %s; CUDA %d cannot run here",
-                               major->number, cbr_base_name(item->group), cuda_major);
+    const char *build = older_build_fix(&question, cbr_base_name(item->group));
+    build = build ? cbr_format(arena, "%s; CUDA %d cannot run here", build, cuda_major) : NULL;
     if (obstacle != CUBRIDGE_DRIVER_TOO_OLD)
         return build ? build : "use a newer GPU";
     const char *upgrade =

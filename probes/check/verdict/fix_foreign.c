@@ -122,8 +122,8 @@ static bool add_wheel(const subject *item, const char *soname, plan *steps)
     return true;
 }
 
-/* Returns the name, or its twin for a 64-bit time_t, if apt's lists have it. If none of them can be
- * read, the policy's name is taken on trust. */
+/* Returns the name, or its twin for a 64-bit time_t, if apt's lists have it. If there are no plain
+ * lists, the policy's name is taken on trust. */
 static const char *listed_by_apt(const exam *state, const char *name)
 {
     cbr_arena *arena = state->arena;

@@ -5,7 +5,6 @@
 #include "probes/trace/explain/weigh.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -62,15 +61,10 @@ static const request *user_of_cuda(exam *state, const process *running)
     return found;
 }
 
-/* The driver is asked in a child, which should see the GPUs that the process saw. What Python
- * opens is put down to the package that uses CUDA. */
+/* What Python opens is put down to the package that uses CUDA. */
 static subject *try_as_seen(exam *state, const process *running, const request *object,
                             cbr_list failures, scrutiny how)
 {
-    if (running->visible_devices)
-        setenv("CUDA_VISIBLE_DEVICES", running->visible_devices, 1);
-    else
-        unsetenv("CUDA_VISIBLE_DEVICES");
     subject *item = lone_subject(state, path_of(state, object));
     const request *user = is_go_between(object) ? user_of_cuda(state, running) : NULL;
     if (user && user != object)
@@ -227,7 +221,8 @@ static bool is_first_of_its_kind(inquest *work, const process *running)
         const char *path = asked->path ? asked->path : asked->name;
         hash = hash_bytes(hash_bytes(hash, path, strlen(path)), &asked->fate, sizeof asked->fate);
     }
-    const char *key = cbr_format(arena, "%" PRIx64 " %d", hash, running->started);
+    const char *key = cbr_format(arena, "%" PRIx64 " %d %s", hash, running->started,
+                                 running->visible_devices ? running->visible_devices : "all");
     bool first = !map_get(&work->alike, key);
     map_put(arena, &work->alike, key, running);
     return first;

@@ -1,5 +1,6 @@
 #include "probes/trace/explain/replay.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct replay {
@@ -142,11 +143,8 @@ static void add_opened_use(const subject *item, trial *tried, const request *ask
                   .object = object,
                   .by_name = true};
     tried->uses_cuda |= object ? wanted.library != CBR_NO_LIBRARY : is_nvidia_library(name);
-    if (wanted.library == CBR_NO_LIBRARY || (object && is_nvidia_object(wanted.user)))
-        return;
-    use *kept = NEW(item->exam->arena, use);
-    *kept = wanted;
-    cbr_list_add(item->exam->arena, &tried->uses, kept);
+    if (wanted.library != CBR_NO_LIBRARY && !(object && is_nvidia_object(wanted.user)))
+        add_use(item, tried, wanted);
 }
 
 /* judge_driver() explains a driver that is absent. No link helps a path that is wrong. */
@@ -332,8 +330,18 @@ static void offer_extra(exam *state, const trial *tried, problem *found)
     }
 }
 
+/* The driver is asked in a child, which should see the GPUs that the process saw. */
+static void see_same_gpus(const process *running)
+{
+    if (running->visible_devices)
+        setenv("CUDA_VISIBLE_DEVICES", running->visible_devices, 1);
+    else
+        unsetenv("CUDA_VISIBLE_DEVICES");
+}
+
 static void judge_as_seen(subject *item, trial *tried)
 {
+    see_same_gpus(((const replay *)item->witness)->running);
     bool trusted = ((const replay *)item->witness)->how == TRUST_THE_RUN;
     judge_files(item, tried);
     if (item->site && !trusted && judge_framework(item, tried))

@@ -39,15 +39,15 @@ const char *stem_of(cbr_arena *arena, const char *name)
 
 void settle_aliases(exam *state, const process *running)
 {
+    string_map mapped = {0}; /* the last request that mapped each file */
     CBR_FOR_EACH (request, asked, running->requests) {
-        for (size_t i = 0; i < asked_at && asked->fate == FATE_NOT_MAPPED; i++) {
-            const request *earlier = running->requests.items[i];
-            bool is_there =
-                has_succeeded(earlier) || (was_mapped(earlier) && earlier->root == asked->root);
-            if (is_there && !file_of(state, asked)->status &&
-                file_of(state, earlier) == file_of(state, asked))
-                asked->fate = earlier->fate;
-        }
+        const binary *file = asked->path ? file_of(state, asked) : NULL;
+        const request *earlier = file && !file->status ? map_get(&mapped, file->real_path) : NULL;
+        if (asked->fate == FATE_NOT_MAPPED && earlier &&
+            (has_succeeded(earlier) || earlier->root == asked->root))
+            asked->fate = earlier->fate;
+        else if (file && was_mapped(asked) && !(earlier && has_succeeded(earlier)))
+            map_put(state->arena, &mapped, file->real_path, asked);
     }
 }
 
@@ -64,21 +64,13 @@ static const request *lacking_of(const process *running, const request *root, si
     return last && !was_mapped(last) ? last : NULL;
 }
 
-static bool wants_executable_stack(const binary *file)
-{
-    for (size_t i = 0; i < file->elf.header.e_phnum; i++)
-        if (file->elf.segments[i].p_type == PT_GNU_STACK)
-            return file->elf.segments[i].p_flags & PF_X;
-    return true;
-}
-
 /* A sound file that was not mapped was only asked after, with RTLD_NOLOAD. */
 static bool is_unusable(exam *state, const request *asked)
 {
     ldso_process model = {.machine = &state->ldso};
     ldso_fault fault;
     const binary *file = ldso_search(&model, NULL, asked->path, &fault);
-    return !file || wants_executable_stack(file);
+    return !file || binary_asks_for_execstack(file);
 }
 
 static bool has_failed(exam *state, const process *running, request *root)

@@ -1,6 +1,7 @@
 #include "probes/trace/watch/log_folder.h"
 
 #include "loader/base/files.h"
+#include "loader/base/mounts.h"
 #include "probes/base/memory.h"
 #include "probes/trace/module/record.h"
 
@@ -10,7 +11,6 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 extern const char audit_module_start[], audit_module_end[];
@@ -21,9 +21,8 @@ enum { MAX_PARENT_LENGTH = 200 };
 /* ld.so splits LD_AUDIT at colons, and expands what follows a dollar sign. */
 static bool suits_ld_so(const char *parent)
 {
-    struct statvfs mount;
     return parent && parent[0] == '/' && strlen(parent) <= MAX_PARENT_LENGTH &&
-           !strpbrk(parent, ":$") && statvfs(parent, &mount) == 0 && !(mount.f_flag & ST_NOEXEC);
+           !strpbrk(parent, ":$") && !cbr_is_noexec(parent);
 }
 
 /* The mode is set apart, so that it does not depend on the umask. */

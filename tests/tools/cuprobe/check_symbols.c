@@ -59,6 +59,16 @@ MACHINE_TEST(an_extension_without_a_pin_is_rebuilt)
     assert_prints("needs  c10::Error::Error(std::");
 }
 
+MACHINE_TEST(a_module_that_is_a_link_belongs_where_the_link_is)
+{
+    put_torch("2.5.1");
+    put_extension("attention", OLD_ABI);
+    assert_exits(0, "mv $ROOT" SITE "/attention/" MODULE " $ROOT/e.so");
+    put_link(SITE "/attention/" MODULE, at("/e.so"));
+    assert_errors(SITE "/attention", "symbol-missing");
+    assert_prints("--no-binary attention attention");
+}
+
 MACHINE_TEST(a_framework_may_lie_in_the_base_environment)
 {
     put_torch("2.5.1+cu118");
@@ -176,6 +186,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_extension_for_another_release_of_its_framework),
         cmocka_unit_test(an_extension_without_a_pin_is_rebuilt),
+        cmocka_unit_test(a_module_that_is_a_link_belongs_where_the_link_is),
         cmocka_unit_test(a_framework_may_lie_in_the_base_environment),
         cmocka_unit_test(an_extension_for_another_cuda_than_its_framework),
         cmocka_unit_test(an_extension_for_a_build_with_other_libraries),

@@ -277,6 +277,33 @@ MACHINE_TEST(a_module_that_the_package_imports_is_never_optional)
     assert_verdict(SITE "/viewer", "loads");
 }
 
+MACHINE_TEST(an_absent_framework_is_a_doubt)
+{
+    put_venv();
+    put_text(SITE "/model/__init__.py", "import os\nimport torch\n");
+    assert_verdict(SITE "/model", "cannot-tell");
+    assert_prints("model imports torch");
+}
+
+MACHINE_TEST(a_wheel_of_no_major_is_no_crash)
+{
+    put_venv();
+    put_library("/libcupti.so.12", NULL, "", "", "");
+    put_library(SITE "/tool/_C.so", NULL, "", "", "libcupti.so.12");
+    put_distribution("tool", "1", "tool/_C.so", "numpy\nnvidia-cuda-cupti-cu0; extra == 'g'");
+    assert_errors(SITE "/tool", "library-missing");
+}
+
+MACHINE_TEST(asking_python_runs_nothing_from_the_working_folder)
+{
+    put_system();
+    if (shell("python3 -m venv --without-pip $ROOT/real") != 0)
+        skip();
+    put_text("/work/importlib.py", "open('ran', 'w')\n");
+    assert_exits(2, "cd $ROOT/work && PATH=$ROOT/real/bin:$PATH $BIN/cuprobe check absent");
+    assert_exits(1, "test -e $ROOT/work/ran");
+}
+
 MACHINE_TEST(only_the_interpreter_knows_where_a_shim_leads)
 {
     put_gpu_system("580.65.06", "");
@@ -305,6 +332,9 @@ int main(void)
         cmocka_unit_test(requirements_on_other_packages),
         cmocka_unit_test(a_name_to_import_stands_for_what_it_imports),
         cmocka_unit_test(a_module_that_the_package_imports_is_never_optional),
+        cmocka_unit_test(an_absent_framework_is_a_doubt),
+        cmocka_unit_test(a_wheel_of_no_major_is_no_crash),
+        cmocka_unit_test(asking_python_runs_nothing_from_the_working_folder),
         cmocka_unit_test(only_the_interpreter_knows_where_a_shim_leads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
