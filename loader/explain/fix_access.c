@@ -52,7 +52,10 @@ const char *cbr_fix_capability(cbr_arena *arena, const cbr_machine *machine, con
     if (cbr_machine_container(arena, machine) != CBR_DOCKER || cbr_list_has(&capabilities, "all") ||
         cbr_list_has(&capabilities, needed))
         return NULL;
-    cbr_list_add(arena, &capabilities, needed);
+    /* Every fix restores the default two, so that one of several faults does not undo another's. */
+    cbr_list_add_once(arena, &capabilities, "compute");
+    cbr_list_add_once(arena, &capabilities, "utility");
+    cbr_list_add_once(arena, &capabilities, needed);
     return cbr_format(arena,
                       "give the container the driver's %s capability:\n"
                       "docker run --gpus all -e NVIDIA_DRIVER_CAPABILITIES=%s ...",

@@ -71,6 +71,16 @@ static loaded *resolve(ldso_process *process, loaded *user, const char *name, ld
                                             .path = of_host->path,
                                             .found_by = of_host->found_by,
                                             .loader = user});
+    const loaded *earlier =
+        process->has_loaded ? process->has_loaded(process->history, process, name) : NULL;
+    if (earlier)
+        return add_object(process, (loaded){.file = earlier->file,
+                                            .name = name,
+                                            .path = earlier->path,
+                                            .found_by = cbr_starts_with(earlier->found_by, "LD_")
+                                                            ? earlier->found_by
+                                                            : "an earlier import",
+                                            .loader = user});
     const char *path =
         process->host_preloads ? process->host_preloads(process->host, user, name) : NULL;
     if (path)

@@ -75,6 +75,11 @@ typedef struct ldso_process {
     const char *(*host_preloads)(void *host, const loaded *user, const char *name);
     const char *(*host_supplies)(void *host, const loaded *user, const char *name);
     void *host;
+
+    /* This may be NULL too. It gives what an earlier dlopen() has loaded under a name, or NULL. */
+    const loaded *(*has_loaded)(void *history, const struct ldso_process *process,
+                                const char *name);
+    void *history;
 } ldso_process;
 
 /* Links a program, or a library as if `host` opened it. Of `host`, which may be NULL, the

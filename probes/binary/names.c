@@ -70,6 +70,16 @@ static void add_name(const window *piece, cbr_list *names, const char *name, hel
         cbr_list_add(piece->arena, names, cbr_copy(piece->arena, name));
 }
 
+static void add_path(const window *piece, const char *name, held_names *found)
+{
+    const char *start = name;
+    while (start > piece->start && name - start < MARGIN - LONGEST_NAME / 2 && start[-1] &&
+           !strchr(" %{", start[-1]))
+        start--;
+    if (start[0] == '/' && start > piece->start && !start[-1] && start + 1 != name)
+        add_name(piece, &found->paths, start, found);
+}
+
 /* A name counts if it ends its string and no space precedes it. In a sentence it is a message. */
 static void read_name_around(const window *piece, const char *dot, held_names *found)
 {
@@ -92,6 +102,8 @@ static void read_name_around(const window *piece, const char *dot, held_names *f
         found->has_pattern = true;
     else if (!whole && library != CBR_NO_LIBRARY)
         found->begun |= CBR_BIT(library);
+    else if (whole && in_path && library != CBR_NO_LIBRARY)
+        add_path(piece, start, found);
     else if (whole && !in_path && cbr_starts_with(start, "lib"))
         add_name(piece, library == CBR_NO_LIBRARY ? &found->others : &found->catalog, start, found);
 }

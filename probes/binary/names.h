@@ -6,6 +6,7 @@
 
 typedef struct held_names {
     cbr_list catalog; /* whole sonames of the catalog's libraries */
+    cbr_list paths;   /* absolute paths of those */
     cbr_list others;  /* every other whole soname */
 
     /* Every name with ".so", to the end of its string: plugins, names in paths and unfinished ones

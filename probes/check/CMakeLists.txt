@@ -13,8 +13,10 @@ add_library(probes_check STATIC
   subjects/file_kinds.c
   subjects/lone_subject.c
   subjects/modules.c
+  subjects/owners.c
   subjects/subjects.c
   subjects/walk.c
+  surroundings/earlier.c
   surroundings/host_symbols.c
   surroundings/installed.c
   surroundings/nvidia_files.c
@@ -24,8 +26,8 @@ add_library(probes_check STATIC
   surroundings/spare_driver.c
   surroundings/spares.c
   trial/ask.c
-  trial/given_names.c
   trial/declared.c
+  trial/given_names.c
   trial/judge_driver.c
   trial/judge_driver_parts.c
   trial/judge_exec.c
@@ -33,11 +35,12 @@ add_library(probes_check STATIC
   trial/judge_intruders.c
   trial/judge_libraries.c
   trial/judge_mapping.c
-  trial/judge_packages.c
-  trial/judge_stack.c
+  trial/judge_module.c
   trial/judge_nvidia_code.c
   trial/judge_nvrtc.c
+  trial/judge_packages.c
   trial/judge_release.c
+  trial/judge_stack.c
   trial/judge_stand_ins.c
   trial/judge_stubs.c
   trial/judge_symbols.c
@@ -46,14 +49,14 @@ add_library(probes_check STATIC
   trial/opened.c
   trial/parts.c
   trial/trial.c
-  verdict/doubts.c
-  verdict/ldso_wording.c
   verdict/cause.c
+  verdict/doubts.c
   verdict/fix.c
   verdict/fix_foreign.c
   verdict/fix_old_cuda.c
   verdict/fix_packages.c
   verdict/fix_spack.c
+  verdict/ldso_wording.c
   verdict/metadata.c
   verdict/outcome.c
   verdict/shim_verdict.c

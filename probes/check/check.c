@@ -33,7 +33,7 @@ static bool matters(const exam *state, const subject *item)
     if (item->now.uses_cuda || item->file->status || cbr_equal(item->path, item->operand))
         return true;
     if (in_environment || (item->site && !cbr_path_within(item->path, item->operand)))
-        return !in_environment && is_imported(item);
+        return !in_environment && !item->is_in_doubt && is_imported(item);
     CBR_FOR_EACH (const subject, other, state->subjects)
         if (other->now.uses_cuda && other->operand == item->operand &&
             cbr_equal(other->group, item->group))

@@ -81,6 +81,8 @@ typedef struct subject {
     witness *witness;    /* or NULL */
     trial now;
     string_map wants;  /* what spares must offer, by major; made on first use */
+    bool is_in_doubt;  /* its package is required by the one that was named, but may not be imported
+                        */
     bool set_aside;    /* an optional back end, or a launcher */
     bool repairable;   /* cuprobe run would end its errors */
     bool shim_repairs; /* only cuprobe run --shim would */
@@ -105,7 +107,7 @@ typedef struct exam {
     string_map driver_companions;
     string_map indexes, habits, packages, cudnns; /* what has been learned, by path */
     cbr_list programs; /* the subjects that could be the host of a plugin */
-    string_map sites, owners, requirements, imports, libraries, wheel_paths;
+    string_map sites, owners, requirements, imports, libraries, wheel_paths, earlier;
     string_map symbols;              /* demangled */
     string_map stubs, wheel_folders; /* likewise */
     bool has_spares;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Importing TensorFlow reaches about 3,000 modules. */
-enum { MAX_MODULES = 50000, MAX_SOURCE_BYTES = 64 << 20, MAX_NAME_BYTES = 1024 };
+enum { MAX_MODULES = 50000, MAX_DEPTH = 1000, MAX_SOURCE_BYTES = 64 << 20, MAX_NAME_BYTES = 1024 };
 
 typedef struct module {
     const char *name, *path;
@@ -18,7 +18,8 @@ typedef struct importer {
     cbr_arena *arena;
     module top; /* whose folders are the search path */
     string_map listings, modules;
-    cbr_list queue;
+    bool follows; /* else it only finds a name */
+    int depth;
     imports found;
 } importer;
 
@@ -71,6 +72,33 @@ static module *find_child(importer *state, const module *parent, const char *chi
     return found.path ? memcpy(NEW(state->arena, module), &found, sizeof found) : NULL;
 }
 
+static void read_module(importer *state, const module *user);
+
+/* A module runs as soon as it is found, which gives the order in which Python loads libraries. */
+// NOLINTBEGIN(misc-no-recursion): bounded by MAX_DEPTH
+static void enter(importer *state, module *found, const char *name)
+{
+    found->name = name;
+    map_put(state->arena, &state->modules, name, found);
+    map_put(state->arena, &state->found.files, found->path, found);
+    if (!strchr(name, '.'))
+        cbr_list_add(state->arena, &state->found.packages, found->path);
+    if (!strchr(name, '.') || cbr_ends_with(found->path, ".so"))
+        cbr_list_add(state->arena, &state->found.order, found->path);
+    if (cbr_ends_with(found->path, ".so")) {
+        const char *file = cbr_base_name(found->path);
+        size_t length = (size_t)(file - found->path) + strcspn(file, ".");
+        map_put(state->arena, &state->found.natives,
+                cbr_copy_part(state->arena, found->path, length), found);
+    }
+    state->found.incomplete |= state->depth == MAX_DEPTH;
+    if (state->follows && found->source && state->depth < MAX_DEPTH) {
+        state->depth++;
+        read_module(state, found);
+        state->depth--;
+    }
+}
+
 /* Importing a.b imports a first. Returns the last of them, or NULL if one is not there. */
 static const module *reach(importer *state, const char *name)
 {
@@ -79,18 +107,13 @@ static const module *reach(importer *state, const char *name)
         char prefix[MAX_NAME_BYTES] = {0};
         size_t start = (size_t)(part - name);
         part += strcspn(part, ".");
-        state->found.incomplete |= state->queue.count == MAX_MODULES;
-        if (part - name >= MAX_NAME_BYTES || state->queue.count == MAX_MODULES)
+        state->found.incomplete |= state->modules.count == MAX_MODULES;
+        if (part - name >= MAX_NAME_BYTES || state->modules.count == MAX_MODULES)
             return NULL;
         memcpy(prefix, name, (size_t)(part - name));
         module *child = map_get(&state->modules, prefix);
         if (!child && (child = find_child(state, parent, prefix + start))) {
-            child->name = cbr_copy(state->arena, prefix);
-            map_put(state->arena, &state->modules, child->name, child);
-            map_put(state->arena, &state->found.files, child->path, child);
-            cbr_list_add(state->arena, &state->queue, child);
-            if (start == 0)
-                cbr_list_add(state->arena, &state->found.packages, child->path);
+            enter(state, child, cbr_copy(state->arena, prefix));
         }
         if (!child && start == 0 && !map_get(&state->found.absent, prefix))
             map_put(state->arena, &state->found.absent, cbr_copy(state->arena, prefix), state);
@@ -196,6 +219,8 @@ static void read_module(importer *state, const module *user)
     cbr_arena_free(&scratch);
 }
 
+// NOLINTEND(misc-no-recursion)
+
 const char *find_module(cbr_arena *arena, const cbr_list *folders, const char *name)
 {
     importer state = {.arena = arena, .top = {.folders = *folders}};
@@ -205,10 +230,7 @@ const char *find_module(cbr_arena *arena, const cbr_list *folders, const char *n
 
 imports follow_imports(cbr_arena *arena, const cbr_list *folders, const char *name)
 {
-    importer state = {.arena = arena, .top = {.folders = *folders}};
+    importer state = {.arena = arena, .top = {.folders = *folders}, .follows = true};
     reach(&state, name);
-    CBR_FOR_EACH (const module, user, state.queue)
-        if (user->source)
-            read_module(&state, user);
     return state.found;
 }

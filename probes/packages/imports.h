@@ -7,9 +7,11 @@
 #include "probes/base/map.h"
 
 typedef struct imports {
-    string_map files;  /* the path of each module that is reached, source or native */
-    cbr_list packages; /* the paths of the top-level packages and modules among them */
-    string_map absent; /* top-level names that no folder has, as the standard library's are not */
+    string_map files;   /* the path of each module that is reached, source or native */
+    string_map natives; /* the native ones, without the suffix that varies with the Python */
+    cbr_list packages;  /* the paths of the top-level packages and modules among them */
+    cbr_list order;     /* those and the native modules, in the order of their import */
+    string_map absent;  /* top-level names that no folder has, as the standard library's are not */
     const char
         *opens_cuda; /* a file of the first package that opens CUDA through ctypes, or NULL */
     bool incomplete; /* a source could not be read, or there were too many */

@@ -256,7 +256,7 @@ MACHINE_TEST(a_part_of_the_driver_comes_as_the_driver_did)
     put_text("/.dockerenv", "");
     assert_contains(fix_for_part("libnvidia-encode.so.1"), "CAPABILITIES=compute,utility,video ");
     setenv("NVIDIA_DRIVER_CAPABILITIES", "compute,video", 1);
-    assert_contains(fix_for_part("libnvoptix.so.1"), "=compute,video,graphics ");
+    assert_contains(fix_for_part("libnvoptix.so.1"), "=compute,video,utility,graphics ");
     assert_contains(fix_for_part("libnvidia-ml.so.1"), "=compute,video,utility ");
     assert_contains(fix_for_part("libnvcuvid.so.1"), "on the host");
 }

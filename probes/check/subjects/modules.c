@@ -29,6 +29,30 @@ bool is_python_module(const char *path)
     return strstr(cbr_base_name(path), ".cpython-") || cbr_ends_with(path, ".abi3.so");
 }
 
+bool is_for_another_python(cbr_arena *arena, const char *site, const char *path)
+{
+    const char *tag = strstr(cbr_base_name(path), ".cpython-");
+    const char *version = site ? python_version_of(arena, site) : NULL;
+    if (!tag || !version)
+        return false;
+    tag += strlen(".cpython-");
+    return !cbr_equal(cbr_copy_part(arena, tag, strspn(tag, "0123456789")),
+                      cbr_replace(arena, version, ".", ""));
+}
+
+bool is_left_over(cbr_arena *arena, const char *site, const char *path)
+{
+    if (!is_for_another_python(arena, site, path))
+        return false;
+    const char *name = cbr_base_name(path);
+    const char *stem = cbr_copy_part(arena, name, strcspn(name, ".") + 1);
+    cbr_list names = cbr_list_folder(arena, cbr_folder_of(arena, path), "*.so", NULL);
+    CBR_FOR_EACH (const char, other, names)
+        if (cbr_starts_with(other, stem) && !is_for_another_python(arena, site, other))
+            return true;
+    return false;
+}
+
 const imports *imports_of(exam *state, const char *folder)
 {
     cbr_arena *arena = state->arena;
@@ -59,8 +83,10 @@ bool is_imported(const subject *item)
         return false;
     const imports *own = imports_of(item->exam, item->group);
     const imports *named = imports_of(item->exam, item->operand);
-    return (own && map_get(&own->files, item->path)) ||
-           (named && map_get(&named->files, item->path));
+    const char *name = cbr_base_name(item->path);
+    const char *key = cbr_path(item->exam->arena, cbr_folder_of(item->exam->arena, item->path),
+                               cbr_copy_part(item->exam->arena, name, strcspn(name, ".")));
+    return (own && map_get(&own->natives, key)) || (named && map_get(&named->natives, key));
 }
 
 /* find_spec() imports nothing for a name without dots, and the working folder is taken off the
@@ -86,7 +112,7 @@ static cubridge_status ask_python(const probe *child, const void *name, cbr_list
 }
 
 /* Only the interpreter knows where a pyenv shim leads, or what an editable install's hook adds. */
-const char *find_importable(exam *state, const char *name)
+const char *find_importable(exam *state, const char *name, bool may_ask)
 {
     cbr_arena *arena = state->arena;
     if (!*name || *name == '.' || name[strspn(name, MODULE_LETTERS ".")])
@@ -94,7 +120,7 @@ const char *find_importable(exam *state, const char *name)
     const char *python = find_command_path(arena, "python3");
     cbr_list folders = site_packages_of(arena, python ? python : "/usr/bin/python3");
     const char *path = find_module(arena, &folders, name);
-    if (path || !python)
+    if (path || !python || !may_ask)
         return path;
     folders = (cbr_list){0};
     probe_in_child(&(probe){.arena = arena, .seconds = state->seconds}, ask_python,

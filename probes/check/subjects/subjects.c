@@ -13,6 +13,8 @@ static void add_subject(exam *state, const char *path, const char *operand, cons
     const char *inside =
         strstr(path, "-packages/") ? site_packages_around(state->arena, path) : NULL;
     site = inside ? inside : site;
+    if (!cbr_equal(path, operand) && is_left_over(state->arena, site, path))
+        return;
     const char *group = site ? package_folder(state->arena, site, path) : operand;
     subject *item = NEW(state->arena, subject);
     *item = (subject){.exam = state,
@@ -130,17 +132,58 @@ static void add_bundled_libraries(exam *state, const char *folder)
             add_folder(state, cbr_path(arena, site, name), folder);
 }
 
+static void add_top_level(exam *state, const char *path, const char *operand)
+{
+    if (looks_like_library(cbr_base_name(path)))
+        add_subject(state, path, operand, site_packages_around(state->arena, path));
+    else if (!cbr_ends_with(path, ".py") && !cbr_path_within(operand, path))
+        add_folder(state, path, operand);
+}
+
 /* Importing a package fails with any package that it imports. */
 static void add_imported_packages(exam *state, const char *operand)
 {
     const imports *reached = imports_of(state, operand);
-    for (size_t i = 0; reached && i < reached->packages.count; i++) {
-        const char *path = reached->packages.items[i];
-        if (looks_like_library(cbr_base_name(path)))
-            add_subject(state, path, operand, site_packages_around(state->arena, path));
-        else if (!cbr_ends_with(path, ".py") && !cbr_path_within(operand, path))
-            add_folder(state, path, operand);
+    for (size_t i = 0; reached && i < reached->packages.count; i++)
+        add_top_level(state, reached->packages.items[i], operand);
+}
+
+static void add_files_of(exam *state, package *installed, const char *operand)
+{
+    cbr_arena *arena = state->arena;
+    cbr_list files = package_libraries(arena, installed);
+    cbr_list tops = {0};
+    CBR_FOR_EACH (const recorded_file, file, files)
+        if (!cbr_starts_with(file->path, "..") && !cbr_starts_with(file->path, "nvidia/"))
+            cbr_list_add_once(arena, &tops,
+                              package_folder(arena, installed->base,
+                                             cbr_path(arena, installed->base, file->path)));
+    CBR_FOR_EACH (const char, top, tops)
+        if (cbr_exists(top))
+            add_top_level(state, top, operand);
+}
+
+/* A distribution's extension may lie beside its folder, as flash-attn's does. What it requires may
+ * be imported in a `try`, or by a name that is computed. */
+static void add_distribution(exam *state, const char *folder)
+{
+    const char *site = site_packages_around(state->arena, folder);
+    package *owner = site && cbr_equal(cbr_folder_of(state->arena, folder), site)
+                         ? package_of(state, folder)
+                         : NULL;
+    if (!owner)
+        return;
+    add_files_of(state, owner, folder);
+    size_t certain = state->subjects.count;
+    CBR_FOR_EACH (const requirement, wanted, *package_requirements(state->arena, owner)) {
+        package *required = wanted->extra || cbr_starts_with(wanted->name, "nvidia-")
+                                ? NULL
+                                : package_named(state, site, wanted->name);
+        if (required)
+            add_files_of(state, required, folder);
     }
+    CBR_FOR_EACH (subject, item, state->subjects)
+        item->is_in_doubt |= item_at >= certain;
 }
 
 static void add_named_folder(exam *state, const char *path)
@@ -151,6 +194,7 @@ static void add_named_folder(exam *state, const char *path)
     add_back_end_packages(state, folder);
     add_bundled_libraries(state, folder);
     add_imported_packages(state, folder);
+    add_distribution(state, folder);
 }
 
 static bool is_folder(const char *path)
@@ -178,18 +222,16 @@ bool exam_add_operand(exam *state, const char *operand)
     struct stat status;
     bool exists = lstat(operand, &status) == 0 || errno == EACCES;
     const char *command = strchr(operand, '/') ? NULL : find_command_path(arena, operand);
-    /* A package's own command, such as numba or paddle, is a script that shows less than it does.
-     */
     const char *module =
-        !exists && (!command || is_script(arena, command)) ? find_importable(state, operand) : NULL;
+        exists ? NULL : find_importable(state, operand, !command || is_script(arena, command));
     if (module)
         add_module(state, module);
     else if (exists && is_folder(operand))
         add_named_folder(state, operand);
     else if (exists)
         add_file(state, in_real_folder(arena, operand));
-    /* A bare name may mean the folder here or the command. */
-    if (command && !module && (!exists || is_folder(operand)))
+    /* A bare name may mean a command too. A package's own script shows less than the package. */
+    if (command && !(module && is_script(arena, command)) && (!exists || is_folder(operand)))
         add_file(state, in_real_folder(arena, command));
     return exists || command || module;
 }

@@ -37,11 +37,20 @@ cbr_list index_folder(exam *state, const char *folder, bool programs_too);
 const cbr_list *libraries_below(exam *state, const char *folder);
 const string_map *library_index(exam *state, const char *folder);
 
+/* owners.c lists the packages of pip and conda in the environment around a path. */
+const cbr_list *installed_packages(exam *state, const char *path);
+
+/* The pip package of this name that the Python of a site-packages finds, and the one that a path
+ * belongs to. */
+package *package_named(exam *state, const char *site, const char *name);
+package *package_of(exam *state, const char *path);
+
 /* modules.c has the rest. */
 #define MODULE_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-/* The path that the shell's python3 would import under a dotted name, or NULL. */
-const char *find_importable(exam *state, const char *name);
+/* The path that the shell's python3 would import under a dotted name, or NULL. With `may_ask`,
+ * python3 is started if its folders do not show it. */
+const char *find_importable(exam *state, const char *name, bool may_ask);
 
 /* The folders in which the Python of a site-packages finds packages, that one first. */
 const cbr_list *sites_around(exam *state, const char *site);
@@ -50,6 +59,11 @@ const cbr_list *sites_around(exam *state, const char *site);
 const imports *imports_of(exam *state, const char *folder);
 
 bool is_python_module(const char *path);
+
+/* Python passes over a module with another release's tag. It is left over if one for this release
+ * lies beside it. */
+bool is_for_another_python(cbr_arena *arena, const char *site, const char *path);
+bool is_left_over(cbr_arena *arena, const char *site, const char *path);
 
 /* True if the user named the subject's package or something in it, or else its whole environment.
  */

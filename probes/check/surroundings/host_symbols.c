@@ -28,6 +28,22 @@ static bool system_library_defines(ldso_process *process, const char *name, cons
     return defines(ldso_search(process, NULL, name, &where), symbol);
 }
 
+static bool interpreter_defines(const ldso_process *process, const char *symbol)
+{
+    if (process->started)
+        CBR_FOR_EACH (const loaded, object, process->started->objects)
+            if (defines(object->file, symbol))
+                return true;
+    return false;
+}
+
+bool is_lacking_from_python(const ldso_process *process, const char *symbol)
+{
+    return (cbr_starts_with(symbol, "Py") || cbr_starts_with(symbol, "_Py")) &&
+           interpreter_defines(process, "PyModule_Create2") &&
+           !interpreter_defines(process, symbol);
+}
+
 /* Any host has the C library's parts, and any that loads C++ has its runtime too. */
 static bool runtime_defines(const subject *item, ldso_process *process, const char *symbol)
 {
@@ -47,7 +63,8 @@ static bool runtime_defines(const subject *item, ldso_process *process, const ch
 
 bool host_defines(const subject *item, ldso_process *process, const char *symbol)
 {
-    if (is_interpreter_symbol(symbol) || runtime_defines(item, process, symbol))
+    if ((is_interpreter_symbol(symbol) && !is_lacking_from_python(process, symbol)) ||
+        runtime_defines(item, process, symbol))
         return true;
     CBR_FOR_EACH (const subject, program, item->exam->programs)
         CBR_FOR_EACH (const loaded, object, program->now.process.objects)

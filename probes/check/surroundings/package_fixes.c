@@ -37,6 +37,14 @@ const char *requirement_fix(exam *state, const requirement *wanted)
                    cbr_shell_word(state->arena, requirement_text(state->arena, wanted)));
 }
 
+const char *reinstall_fix(exam *state, const package *installed)
+{
+    cbr_arena *arena = state->arena;
+    return install(state, installed,
+                   cbr_format(arena, "--force-reinstall --no-deps %s",
+                              pinned(arena, installed->name, public_version(arena, installed))));
+}
+
 const char *missing_requirements_fix(exam *state, package *installed)
 {
     cbr_arena *arena = state->arena;

@@ -50,10 +50,23 @@ static void read_sources(cbr_arena *arena, const char *folder, habits *found)
         read_source(cbr_path(arena, folder, name), found);
 }
 
-/* PyTorch opens this one first, so that its run path does the finding. */
-static cbr_list global_deps_of(const subject *item)
+cbr_list global_deps_in(cbr_arena *arena, const char *folder)
 {
-    return cbr_expand(item->exam->arena, item->group, "lib/*global_deps*.so");
+    return cbr_expand(arena, folder, "lib/*global_deps*.so");
+}
+
+bool package_mentions(const subject *item, const char *name)
+{
+    cbr_arena scratch = {0};
+    cbr_list paths = cbr_expand(&scratch, item->group, "*.py");
+    bool found = false;
+    CBR_FOR_EACH (const char, path, paths) {
+        const char *text = found ? NULL : cbr_read_file(&scratch, path, MAX_SOURCE_BYTES, NULL);
+        found |= text && (strstr(text, cbr_format(&scratch, "import %s", name)) ||
+                          strstr(text, cbr_format(&scratch, "from %s", name)));
+    }
+    cbr_arena_free(&scratch);
+    return found;
 }
 
 static bool always_requires(exam *state, package *installed, const char *name_start)
@@ -81,7 +94,7 @@ static const habits *habits_of(const subject *item)
         read_sources(arena, cbr_path(arena, item->site, stem), found);
     if (cbr_starts_with(top, "cupy"))
         read_sources(arena, cbr_path(arena, item->site, "cupy"), found);
-    found->has_global_deps = global_deps_of(item).count > 0;
+    found->has_global_deps = global_deps_in(state->arena, item->group).count > 0;
     found->searches |= cbr_exists(cbr_path(arena, item->group, "pathfinder"));
 
     found->owner = package_of(state, item->group);
@@ -119,7 +132,7 @@ binary *python_of(const subject *item)
 static const char *found_by_global_deps(const subject *item, const char *name)
 {
     exam *state = item->exam;
-    cbr_list paths = global_deps_of(item);
+    cbr_list paths = global_deps_in(state->arena, item->group);
     CBR_FOR_EACH (const char, path, paths) {
         ldso_process process = {&state->ldso};
         binary *file = binary_at(&state->ldso.files, path);

@@ -38,15 +38,7 @@ bool is_stub(exam *state, binary *file);
 /* Where there is a copy under this name but no spare, this is the file at fault, and why. */
 const cbr_candidate *find_near_miss(subject *item, const char *soname, cbr_verdict *why);
 
-/* installed.c lists the packages of pip and conda in the environment around a path. */
-const cbr_list *installed_packages(exam *state, const char *path);
-
-/* The pip package of this name that the Python of a site-packages finds, and the one that a path
- * belongs to. */
-package *package_named(exam *state, const char *site, const char *name);
-package *package_of(exam *state, const char *path);
-
-/* The package that lists this library although the file is gone, or NULL. */
+/* installed.c gives the package that lists this library although the file is gone, or NULL. */
 const package *package_that_lost(const subject *item, const char *name, const char **path);
 const char *package_command(const exam *state, const package *installed, const char *verb);
 
@@ -77,6 +69,7 @@ const char *requirement_for(const subject *item, const char *soname);
  * after a newline; it is empty if `wanted` is NULL or allows any version. */
 const char *requirement_line(exam *state, const requirement *wanted);
 const char *requirement_fix(exam *state, const requirement *wanted);
+const char *reinstall_fix(exam *state, const package *installed);
 const char *extra_fix(const subject *item, const trial *tried, const requirement *wanted);
 
 /* NULL if all are installed. */
@@ -89,9 +82,22 @@ bool fits_framework(cbr_arena *arena, const package *extension, const package *f
 const char *matching_build_fix(exam *state, const package *extension, const package *framework,
                                const requirement *wanted);
 
+/* earlier.c has ldso_process's has_loaded(), for a subject in a package. Its history is one of
+ * these, with only the subject set. */
+typedef struct earlier_imports {
+    const subject *item;
+    const string_map *libraries;
+} earlier_imports;
+
+const loaded *loaded_by_earlier_import(void *the_history, const ldso_process *process,
+                                       const char *name);
+
 /* host_symbols.c says whether an interpreter, the C and C++ runtimes, or a program among the
  * operands defines a symbol. */
 bool host_defines(const subject *item, ldso_process *process, const char *symbol);
+
+/* True for a symbol of Python's API that the interpreter is seen not to have. */
+bool is_lacking_from_python(const ldso_process *process, const char *symbol);
 
 /* The first shared object below `folder` that lies within `within` and defines a symbol, or NULL.
  */
@@ -103,6 +109,12 @@ const char *package_preloads(void *the_subject, const loaded *user, const char *
 const char *package_supplies(void *the_subject, const loaded *user, const char *name);
 binary *python_of(const subject *item);
 bool preloading_is_opt_in(const subject *item);
+
+/* PyTorch opens these first, so that their run paths do the finding. */
+cbr_list global_deps_in(cbr_arena *arena, const char *folder);
+
+/* True if a top-level source of the subject's package imports this name, in any block. */
+bool package_mentions(const subject *item, const char *name);
 
 /* True if its Python code looks for the libraries, through cuda-pathfinder or cubridge. */
 bool package_searches(const subject *item);

@@ -123,6 +123,26 @@ static package *framework_named_like(const subject *item, const trial *tried, co
     return NULL;
 }
 
+static const package *required_cpu_build(exam *state, package *user)
+{
+    CBR_FOR_EACH (const requirement, wanted, *all_requirements(state, user)) {
+        const package *required = package_named(state, user->base, wanted->name);
+        if (required && cbr_ends_with(required->version, "+cpu"))
+            return required;
+    }
+    return NULL;
+}
+
+/* The index's own build has no label, and that is the one for CUDA. Its wheels must come along. */
+static const char *cuda_build_fix(exam *state, const package *installed)
+{
+    cbr_arena *arena = state->arena;
+    const char *pin = cbr_format(arena, "%s==%s", installed->name,
+                                 cbr_replace(arena, installed->version, "+cpu", ""));
+    return cbr_format(arena, "%s --force-reinstall %s",
+                      package_command(state, installed, "install"), cbr_shell_word(arena, pin));
+}
+
 static void explain_absence(subject *item, const trial *tried, problem *found)
 {
     exam *state = item->exam;
@@ -135,9 +155,13 @@ static void explain_absence(subject *item, const trial *tried, problem *found)
         find_spare_file(item, name_of(found)))
         return;
     const package *framework = framework_named_like(item, tried, found->absent);
-    found->fix = framework ? matching_build_fix(state, owner, framework,
-                                                requirement_on(state, owner, framework->name))
-                           : missing_requirements_fix(state, owner);
+    const package *on_cpu = strstr(found->absent, "cuda") ? required_cpu_build(state, owner) : NULL;
+    found->fix =
+        on_cpu ? cbr_format(state->arena, "%s %s has no CUDA support; install its CUDA build:\n%s",
+                            on_cpu->name, on_cpu->version, cuda_build_fix(state, on_cpu))
+        : framework ? matching_build_fix(state, owner, framework,
+                                         requirement_on(state, owner, framework->name))
+                    : missing_requirements_fix(state, owner);
 }
 
 static bool imports_version_call(cbr_arena *arena, binary *user, cbr_library_id library)

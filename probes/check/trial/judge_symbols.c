@@ -221,6 +221,18 @@ static void add_doubt(subject *item, trial *tried, const loaded *user, const cha
                                         cbr_shell_word(arena, item->operand)));
 }
 
+static void add_newer_python(subject *item, trial *tried, const loaded *user, const char *symbol)
+{
+    const package *owner = package_of(item->exam, user->path);
+    ADD_PROBLEM(item, tried, .code = CUBRIDGE_SYMBOL_MISSING, .severity = CUBRIDGE_ERROR,
+                .library = CBR_NO_LIBRARY, .path = user->path,
+                .message = cbr_format(item->exam->arena,
+                                      "%s was built for another Python than this one\nneeds  %s",
+                                      cbr_base_name(user->path), symbol),
+                .fix =
+                    owner ? reinstall_fix(item->exam, owner) : "build it again with this Python");
+}
+
 /* Each family costs a pass over every loaded symbol. A plugin with more of them than this has a
  * host that supplies them, so the rest stay a doubt. */
 enum { MAX_FAMILIES = 256 };
@@ -236,10 +248,15 @@ static void judge_undefined_of(subject *item, trial *tried, loaded *user)
             add_doubt(item, tried, user, symbol);
             return;
         }
-        loaded *home = cached_home_of(item, tried, user, symbol);
+        bool of_python = is_lacking_from_python(&tried->process, symbol);
+        loaded *home = of_python ? NULL : cached_home_of(item, tried, user, symbol);
         if (sister_defines(item, tried, home, symbol))
             continue;
-        if (is_beyond_any_host(item, home, symbol)) {
+        if (of_python && !is_for_another_python(item->exam->arena, item->site, user->path)) {
+            add_newer_python(item, tried, user, symbol);
+            return;
+        }
+        if (!of_python && is_beyond_any_host(item, home, symbol)) {
             judge_unbound(item, tried,
                           &(ldso_fault){.kind = LDSO_NO_SYMBOL, .user = user, .name = symbol});
             return;

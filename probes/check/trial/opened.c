@@ -81,20 +81,81 @@ static bool resolves_by_any_name(trial *tried, loaded *user, const char *name)
     return false;
 }
 
-/* Frameworks name a dozen of NVIDIA's other libraries that they can do without. Such a name counts
- * only in a file that the user named, and that shows no use of the catalog's. */
+static void add_absence(subject *item, trial *tried, const char *name, cubridge_severity severity)
+{
+    ldso_fault fault;
+    ldso_search(&tried->process, tried->root, name, &fault);
+    tried->uses_cuda |= severity > CUBRIDGE_NOTE && owner_of(name) != CBR_DRIVER;
+    add_link_problem(item, tried, &fault, severity);
+}
+
+static bool links_to_cuda(const binary *file)
+{
+    CBR_FOR_EACH (const char, name, file->elf.needed)
+        if (is_nvidia_library(name))
+            return true;
+    return false;
+}
+
+/* A program may keep its CUDA code in a plugin, which is then part of what it needs. */
+static void open_plugin(trial *tried, const char *name)
+{
+    ldso_fault fault;
+    const binary *file = ldso_search(&tried->process, tried->root, name, &fault);
+    if (!file || !links_to_cuda(file) || cbr_equal(fault.found_by, "ld.so.cache") ||
+        cbr_equal(fault.found_by, "default folder"))
+        return;
+    ldso_open(&tried->process, tried->root, name, &fault);
+}
+
+/* Frameworks name a dozen of NVIDIA's other libraries that they can do without. Such a name is
+ * looked for only in a file that the user named, and is a doubt where that shows no other CUDA. */
 static void open_other_names(subject *item, trial *tried)
 {
-    if (!cbr_equal(item->path, item->operand) || is_nvidia_object(tried->root) ||
-        is_in_use(tried, CBR_TOOLKIT_LIBRARIES))
-        return;
+    bool other_cuda = tried->uses_cuda;
     CBR_FOR_EACH (const char, name, binary_names(item->file)->others) {
-        if (!is_nvidia_library(name) || owner_of(name) != CBR_NO_LIBRARY)
+        cbr_library_id owner = owner_of(name);
+        if (!is_nvidia_library(name))
+            open_plugin(tried, name);
+        else if (owner < CBR_DRIVER ||
+                 (owner == CBR_DRIVER && (other_cuda || item->exam->inquiry == ASK_NO_DRIVER)))
             continue;
-        if (resolves_by_any_name(tried, tried->root, name))
-            tried->uses_cuda = true;
+        else if (resolves_by_any_name(tried, tried->root, name))
+            tried->uses_cuda |= owner != CBR_DRIVER;
         else
-            open_by_name(item, tried, tried->root, name, CUBRIDGE_WARNING);
+            add_absence(item, tried, name,
+                        is_in_use(tried, CBR_TOOLKIT_LIBRARIES) ? CUBRIDGE_NOTE : CUBRIDGE_WARNING);
+    }
+}
+
+/* Paths are usually a list of places to try, so one that exists is enough. */
+static void open_paths(subject *item, trial *tried)
+{
+    const cbr_list *paths = &binary_names(item->file)->paths;
+    for (int must_exist = 1; must_exist >= 0; must_exist--) {
+        CBR_FOR_EACH (const char, path, *paths) {
+            cbr_library_id library = cbr_parse_library_name(cbr_base_name(path)).library;
+            ldso_fault fault;
+            if (library >= CBR_DRIVER || is_in_use(tried, CBR_BIT(library)) ||
+                (must_exist && !cbr_exists(path)))
+                continue;
+            loaded *object = ldso_open(&tried->process, tried->root, path, &fault);
+            tried->uses_cuda = true;
+            add_use(item, tried,
+                    (use){.library = library,
+                          .name = cbr_base_name(path),
+                          .user = tried->root,
+                          .object = object,
+                          .by_name = true});
+            if (!object)
+                ADD_PROBLEM(item, tried, .code = CUBRIDGE_LIBRARY_MISSING,
+                            .severity = CUBRIDGE_WARNING, .library = CBR_NO_LIBRARY, .path = path,
+                            .message =
+                                cbr_format(item->exam->arena, "%s may open %s, which is not there",
+                                           cbr_base_name(item->path), path),
+                            .fix = "install that CUDA release there, or rebuild the program for "
+                                   "the one that is here");
+        }
     }
 }
 
@@ -138,5 +199,8 @@ void open_named_libraries(subject *item, trial *tried)
     }
     if (!links_cuda && item->site)
         open_declared_libraries(item, tried);
-    open_other_names(item, tried);
+    if (cbr_equal(item->path, item->operand) && !is_nvidia_object(tried->root)) {
+        open_paths(item, tried);
+        open_other_names(item, tried);
+    }
 }

@@ -39,12 +39,19 @@ void trial_link(subject *item, const repair *plan, trial *out)
                                .host = item}};
     if (item->file->status != CUBRIDGE_OK)
         return;
+    if (!item->witness) {
+        earlier_imports *earlier = NEW(state->arena, earlier_imports);
+        earlier->item = item;
+        out->process.has_loaded = loaded_by_earlier_import;
+        out->process.history = earlier;
+    }
     out->root = item->witness ? item->witness->link(item, plan, out)
                               : ldso_start(&out->process, item->file, item->path, python_of(item));
     note_linked_uses(item, out);
     if (!item->witness) {
         open_given_names(item, out);
         open_named_libraries(item, out);
+        note_linked_uses(item, out);
         open_parts(item, out);
     }
     out->cuda_major = major_of_uses(out);
@@ -82,6 +89,8 @@ void trial_judge(subject *item, trial *tried)
         judge_undefined(item, tried);
     judge_stack(item, tried);
     judge_tls(item, tried);
+    if (item->site)
+        judge_module(item, tried);
     if (item->site && judge_framework(item, tried))
         return;
     size_t before = tried->problems.count;

@@ -30,6 +30,7 @@ void judge_undefined(subject *item, trial *tried);
 bool judge_framework(subject *item, trial *tried);
 void judge_requirements(subject *item, trial *tried);
 
+void judge_module(subject *item, trial *tried);
 void judge_not_elf(subject *item, trial *tried);
 
 /* These are the steps of a trial, from parts.c and judge_*.c. */

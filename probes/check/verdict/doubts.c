@@ -100,7 +100,7 @@ static void doubt_built_names(exam *state, const cbr_list *subjects)
 {
     string_map settled = {0};
     CBR_FOR_EACH (const subject, item, *subjects) {
-        if (item->set_aside || map_get(&settled, item->group))
+        if (item->set_aside || item->is_in_doubt || map_get(&settled, item->group))
             continue;
         bool done = is_accounted_for(state, item);
         CBR_FOR_EACH (const loaded, object, item->now.process.objects) {

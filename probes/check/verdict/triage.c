@@ -112,9 +112,10 @@ static const char *why_optional(const subject *item)
 void set_optional_aside(exam *state)
 {
     CBR_FOR_EACH (subject, item, state->subjects) {
-        if (!has_error(&item->now) || !item->now.root || is_essential(item))
+        if (!has_error(&item->now) || !item->now.root)
             continue;
-        const char *why = why_optional(item);
+        bool essential = is_essential(item);
+        const char *why = essential ? NULL : why_optional(item);
         item->set_aside = why != NULL;
         if (why)
             CBR_REPORT(state->report,
@@ -125,7 +126,7 @@ void set_optional_aside(exam *state)
                                              "%s is an optional back end that will not load: %s",
                                              cbr_base_name(item->path), why));
         /* Nothing shows whether the package loads this file, or goes on without it. */
-        else if (item->site && !item->now.uses_cuda)
+        else if (item->is_in_doubt || (!essential && item->site && !item->now.uses_cuda))
             doubt_errors(&item->now, 0);
     }
 }

@@ -157,6 +157,11 @@ static const char *key_of(subject *item, const problem *found)
         place = found->message;
     else if (found->code == CUBRIDGE_PERMISSION_DENIED && found->fix)
         place = found->fix;
+    else if (found->code == CUBRIDGE_GPU_UNSUPPORTED && found->library == CBR_NO_LIBRARY &&
+             item->site)
+        place = package_folder(arena, item->site, in_real_folder(arena, found->path));
+    else if (found->library < CBR_DRIVER)
+        place = cbr_real_path(arena, found->path);
     return cbr_format(arena, "%d %s", found->code, place);
 }
 
@@ -210,7 +215,8 @@ static void add_to_causes(cbr_list *causes, subject *item, problem found)
     shared->shim_repairs &= item->shim_repairs;
     if (found.absent)
         cbr_list_add_once(arena, &shared->names, found.absent);
-    else if (!cbr_equal(found.path, shared->is.path) && found.library != CBR_DRIVER)
+    else if (!cbr_equal(cbr_real_path(arena, found.path), cbr_real_path(arena, shared->is.path)) &&
+             found.library != CBR_DRIVER)
         cbr_list_add_once(arena, &shared->details, cbr_format(arena, "also   %s", found.path));
 
     if (spare && !cbr_equal(cbr_real_path(arena, spare), cbr_real_path(arena, found.path))) {

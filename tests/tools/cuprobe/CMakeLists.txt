@@ -7,7 +7,7 @@ foreach(subject libraries driver gpus shim)
   cubridge_add_test(cuprobe_check_${subject} SOURCES check_${subject}.c subjects.c
                     LIBRARIES fake_machine DEPENDS cuprobe LABELS native)
 endforeach()
-foreach(subject packages symbols verdicts)
+foreach(subject packages imports symbols verdicts)
   cubridge_add_test(cuprobe_check_${subject} SOURCES check_${subject}.c subjects.c python_subjects.c
                     LIBRARIES fake_machine DEPENDS cuprobe LABELS native)
 endforeach()

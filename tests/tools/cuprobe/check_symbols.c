@@ -1,4 +1,5 @@
 /* cuprobe check, on symbols that have no version, and so do not say whose they are. */
+#include "conditions.h"
 #include "python_subjects.h"
 
 #include <stdlib.h>
@@ -53,8 +54,12 @@ MACHINE_TEST(an_extension_without_a_pin_is_rebuilt)
     put_extension("attention", OLD_ABI);
     assert_errors(SITE "/attention", "symbol-missing");
     assert_prints("--no-build-isolation --no-binary flash-attn 'flash-attn==2.7.4'");
-    if (shell("ls /usr/lib*/libstdc++.so.6 /usr/lib/*/libstdc++.so.6 2>/dev/null | grep -q .") != 0)
-        skip();
+}
+
+MACHINE_TEST_IF(a_symbol_is_demangled, succeeds("/sbin/ldconfig -p | grep libstdc++.so.6"))
+{
+    put_torch("2.5.1");
+    put_extension("attention", OLD_ABI);
     assert_errors(SITE "/attention", "symbol-missing");
     assert_prints("needs  c10::Error::Error(std::");
 }
@@ -186,6 +191,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_extension_for_another_release_of_its_framework),
         cmocka_unit_test(an_extension_without_a_pin_is_rebuilt),
+        cmocka_unit_test(a_symbol_is_demangled),
         cmocka_unit_test(a_module_that_is_a_link_belongs_where_the_link_is),
         cmocka_unit_test(a_framework_may_lie_in_the_base_environment),
         cmocka_unit_test(an_extension_for_another_cuda_than_its_framework),
@@ -196,5 +202,5 @@ int main(void)
         cmocka_unit_test(another_majors_wheel_has_overwritten_nccl),
         cmocka_unit_test(an_older_nccl_on_the_library_path),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return status_after(cmocka_run_group_tests(tests, NULL, NULL));
 }

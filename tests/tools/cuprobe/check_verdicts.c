@@ -1,9 +1,6 @@
 /* The three verdicts, and what check learns from names built at run time and from metadata. */
 #include "python_subjects.h"
 
-#include <stdlib.h>
-#include <sys/stat.h>
-
 #define WHEELS                                                                                     \
     "-Wl,--disable-new-dtags,-rpath,'$ORIGIN/../nvidia/cuda_runtime/lib:$ORIGIN/../nvidia/cublas/" \
     "lib:$ORIGIN/../nvidia/cufft/lib'"
@@ -62,6 +59,24 @@ MACHINE_TEST(what_stops_the_import_comes_before_what_is_opened_later)
     put_library(SITE "/engine/_ext.abi3.so", NULL, "", "libcublas.so.12",
                 with_symbols("", "_ZN5flash3runEv"));
     assert_errors(SITE "/engine", "symbol-missing library-missing");
+}
+
+MACHINE_TEST(whole_names_of_plugins_paths_and_the_drivers_parts)
+{
+    put_gpu_system("580.65.06", "");
+    put_library("/app/lib/libbackend.so", "12.4", "cufft", "", "");
+    put_program("/app/run", NULL, "", "libbackend.so", "-Wl,-rpath,$ROOT/app/lib");
+    assert_errors("/app/run", "library-missing");
+    put_package("/usr/lib64", "12.4", NULL);
+    assert_verdict("/app/run", "loads");
+    assert_exits(0, "$BIN/cuprobe check --strict $ROOT/app/run");
+
+    put_program("/app/run", NULL, "", "/gone/libcufft.so.11", "");
+    assert_verdict("/app/run", "cannot-tell");
+    put_program("/app/run", NULL, "", "/gone/libcufft.so.11 libcufft.so.11", "");
+    assert_verdict("/app/run", "loads");
+    put_program("/app/run", NULL, "", "libnvidia-ml.so.1", "");
+    assert_verdict("/app/run", "cannot-tell");
 }
 
 MACHINE_TEST(a_limit_that_was_hit_is_a_doubt)
@@ -240,87 +255,13 @@ MACHINE_TEST(requirements_on_other_packages)
     assert_verdict(SITE "/jax", "loads");
 }
 
-MACHINE_TEST(a_name_to_import_stands_for_what_it_imports)
-{
-    put_venv();
-    put_library(SITE "/engine/_cuda.so", "12.4", "cufft", "", "");
-    put_text(SITE "/speech/__init__.py", "'''\nimport engine\n'''\nif lazy:\n    import engine\n");
-    put_text(SITE "/speech/model.py", "from engine import (a,\n b)\n");
-    setenv("PATH", text("%s:/bin:/usr/bin", at("/venv/bin")), 1);
-    assert_errors("engine", "library-missing");
-    assert_errors("speech", "");
-    assert_errors("speech.model", "library-missing");
-    put_text(SITE "/speech/__init__.py", "from .model import Model\n");
-    assert_errors("speech", "library-missing");
-    assert_exits(2, "$BIN/cuprobe check speech.absent");
-    assert_exits(2, "$BIN/cuprobe check 'a;b'");
-}
-
-MACHINE_TEST(a_module_that_the_package_imports_is_never_optional)
-{
-    put_venv();
-    put_package("/usr/lib64", "12.4", NULL);
-    put_library("/libGL.so.1", NULL, "", "", "");
-    put_library(SITE "/viewer/kernels.so", "12.4", "cufft", "", "");
-    put_library(SITE "/viewer/window.abi3.so", NULL, "", "", "libGL.so.1");
-    put_text(SITE "/viewer/__init__.py",
-             "try:\n    from . import window\nexcept ImportError:\n    pass\n");
-    assert_verdict(SITE "/viewer", "loads");
-    put_text(SITE "/viewer/__init__.py", "from . import window\n");
-    assert_errors(SITE "/viewer", "library-missing");
-
-    /* Without CUDA, only a module that is imported shows that another is an extra. */
-    put_library(SITE "/viewer/kernels.so", NULL, "", "", "");
-    put_text(SITE "/viewer/__init__.py", "");
-    assert_verdict(SITE "/viewer", "cannot-tell");
-    put_text(SITE "/viewer/__init__.py", "from . import kernels\n");
-    assert_verdict(SITE "/viewer", "loads");
-}
-
-MACHINE_TEST(an_absent_framework_is_a_doubt)
-{
-    put_venv();
-    put_text(SITE "/model/__init__.py", "import os\nimport torch\n");
-    assert_verdict(SITE "/model", "cannot-tell");
-    assert_prints("model imports torch");
-}
-
-MACHINE_TEST(a_wheel_of_no_major_is_no_crash)
-{
-    put_venv();
-    put_library("/libcupti.so.12", NULL, "", "", "");
-    put_library(SITE "/tool/_C.so", NULL, "", "", "libcupti.so.12");
-    put_distribution("tool", "1", "tool/_C.so", "numpy\nnvidia-cuda-cupti-cu0; extra == 'g'");
-    assert_errors(SITE "/tool", "library-missing");
-}
-
-MACHINE_TEST(asking_python_runs_nothing_from_the_working_folder)
-{
-    put_system();
-    if (shell("python3 -m venv --without-pip $ROOT/real") != 0)
-        skip();
-    put_text("/work/importlib.py", "open('ran', 'w')\n");
-    assert_exits(2, "cd $ROOT/work && PATH=$ROOT/real/bin:$PATH $BIN/cuprobe check absent");
-    assert_exits(1, "test -e $ROOT/work/ran");
-}
-
-MACHINE_TEST(only_the_interpreter_knows_where_a_shim_leads)
-{
-    put_gpu_system("580.65.06", "");
-    put_library("/pyenv/site-packages/engine/_cuda.so", "12.4", "cufft", "", "");
-    put_text("/shims/python3", text("#!/bin/sh\n[ $CUPROBE_MODULE = engine ] && printf %s\n",
-                                    at("/pyenv/site-packages")));
-    chmod(at("/shims/python3"), 0755);
-    setenv("PATH", text("%s:/bin:/usr/bin", at("/shims")), 1);
-    assert_errors("engine", "library-missing");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(strict_fails_on_a_doubt_and_on_no_cuda),
         cmocka_unit_test(names_that_are_put_together),
         cmocka_unit_test(what_stops_the_import_comes_before_what_is_opened_later),
+        cmocka_unit_test(whole_names_of_plugins_paths_and_the_drivers_parts),
         cmocka_unit_test(a_limit_that_was_hit_is_a_doubt),
         cmocka_unit_test(a_file_that_is_not_elf_is_called_what_it_is),
         cmocka_unit_test(a_run_path_and_an_extra_name_the_libraries),
@@ -330,12 +271,6 @@ int main(void)
         cmocka_unit_test(a_library_that_is_older_than_required),
         cmocka_unit_test(one_packages_cudnn_does_not_answer_for_anothers),
         cmocka_unit_test(requirements_on_other_packages),
-        cmocka_unit_test(a_name_to_import_stands_for_what_it_imports),
-        cmocka_unit_test(a_module_that_the_package_imports_is_never_optional),
-        cmocka_unit_test(an_absent_framework_is_a_doubt),
-        cmocka_unit_test(a_wheel_of_no_major_is_no_crash),
-        cmocka_unit_test(asking_python_runs_nothing_from_the_working_folder),
-        cmocka_unit_test(only_the_interpreter_knows_where_a_shim_leads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -160,6 +160,24 @@ MACHINE_TEST(the_driver_and_the_gpus_are_judged_for_what_was_loaded)
     assert_traced(0, "loads", "./app ./hopper.so ./ampere.so");
 }
 
+MACHINE_TEST(each_process_is_judged_for_the_gpus_that_it_sees)
+{
+    put_opener("api=12040");
+    compile(
+        "#include <stdlib.h>\nint cuInit(unsigned f) { return getenv(\"CUDA_VISIBLE_DEVICES\") ? "
+        "100 : 0; }"
+        "int cuDriverGetVersion(int *v) { *v = 12040; return 0; }"
+        "int cuDeviceGetCount(int *n) { *n = 1; return 0; } int cuDeviceGet(int *d) { return *d = "
+        "0; }"
+        "int cuDeviceGetName(char *s) { return *s = 0; } int cuDeviceGetUuid(void) { return 0; }"
+        "int cuDeviceGetAttribute(int *v, int a) { *v = a == 75 ? 9 : 0; return 0; }",
+        "-shared -Wl,-soname,libcuda.so.1 -o usr/lib64/libcuda.so.550.54.14");
+    assert_traced(0, "loads", "./app libcuda.so.1");
+    assert_traced(1, "will-not-load",
+                  "sh -c './app libcuda.so.1; CUDA_VISIBLE_DEVICES=7 ./app libcuda.so.1 1'");
+    assert_blames("no-device", "CUDA_VISIBLE_DEVICES");
+}
+
 MACHINE_TEST(run_can_leave_the_driver_out)
 {
     put_system();
@@ -179,6 +197,7 @@ int main(void)
         cmocka_unit_test(a_failure_on_a_symbol_is_told_from_a_dlclose),
         cmocka_unit_test(a_function_that_is_bound_at_its_call_is_named),
         cmocka_unit_test(the_driver_and_the_gpus_are_judged_for_what_was_loaded),
+        cmocka_unit_test(each_process_is_judged_for_the_gpus_that_it_sees),
         cmocka_unit_test(run_can_leave_the_driver_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
