@@ -300,9 +300,21 @@ static cbr_list weigh_start(exam *state, const process *running, bool command_fa
     return failures;
 }
 
+/* A launcher may try its builds in turn, such as v13/runner and then v12/runner. */
+static bool another_build_started(const history *seen, const process *failed)
+{
+    CBR_FOR_EACH (const process, other, seen->processes)
+        if (other->started && !cbr_equal(other->program->path, failed->program->path) &&
+            differ_only_in_numbers(other->program->path, failed->program->path))
+            return true;
+    return false;
+}
+
 cbr_list weigh_failures(exam *state, const history *seen, const process *running,
                         bool command_failed)
 {
+    if (!running->started && !command_failed && another_build_started(seen, running))
+        return (cbr_list){0};
     if (!running->started)
         return weigh_start(state, running, command_failed);
     cbr_list failures = {0};

@@ -118,6 +118,16 @@ MACHINE_TEST(a_probe_is_not_blamed)
     assert_traced(3, "loads", "./app libcufft.so.11 ./alias.so 3");
 }
 
+MACHINE_TEST(a_build_that_cannot_start_may_give_way_to_another)
+{
+    put_opener("api=12040");
+    put_sonames("/usr/lib64", "12.4", "cufft");
+    put_program("/v11/runner", "11.8", "cufft", "", "");
+    put_program("/v12/runner", "12.4", "cufft", "", "");
+    assert_traced(0, "loads", "sh -c 'v11/runner || v12/runner'");
+    assert_traced(0, "will-not-load", "sh -c 'v11/runner || true'");
+}
+
 MACHINE_TEST(a_failure_on_a_symbol_is_told_from_a_dlclose)
 {
     static const char *const layouts[] = {"-Wl,-z,relro", "-Wl,-z,norelro"};
@@ -194,6 +204,7 @@ int main(void)
         cmocka_unit_test(a_program_that_cannot_start_is_explained_and_repaired),
         cmocka_unit_test(falling_back_on_the_cpu_is_not_health),
         cmocka_unit_test(a_probe_is_not_blamed),
+        cmocka_unit_test(a_build_that_cannot_start_may_give_way_to_another),
         cmocka_unit_test(a_failure_on_a_symbol_is_told_from_a_dlclose),
         cmocka_unit_test(a_function_that_is_bound_at_its_call_is_named),
         cmocka_unit_test(the_driver_and_the_gpus_are_judged_for_what_was_loaded),
