@@ -83,8 +83,7 @@ MACHINE_TEST(every_spelling_of_an_import_is_followed)
     static const char *const spellings[] = {
         "import a.b.native",
         "import os, a.b.native as n\r\n",
-        "\xef\xbb\xbf"
-        "from .b import native\n",
+        "\357\273\277from .b import native\n",
         "x = '#'\nfrom a.b import (  # a comment\n    other as o,\n    native,\n)\n",
         "\"\"\"It's long.\"\"\"\nfrom .b \\\n  import native\n",
         "from .b.relay import *\n"};
