@@ -4,7 +4,8 @@
  * Ownership: everything that a file gives is valid until it is closed.
  * Thread safety: safe. A file that is open is only read.
  * Errors: the status is CUBRIDGE_IO_ERROR, CUBRIDGE_DAMAGED_FILE, CUBRIDGE_UNSUPPORTED or
- * CUBRIDGE_OUT_OF_MEMORY, and cubridge_model_file_error() names the cause and the fix. */
+ * CUBRIDGE_OUT_OF_MEMORY, and cubridge_model_file_error() names the cause and the fix. NULL for
+ * `path` or `file` gives CUBRIDGE_INVALID_ARGUMENT. */
 #ifndef CUBRIDGE_MODEL_FILE_H
 #define CUBRIDGE_MODEL_FILE_H
 
@@ -20,13 +21,13 @@ typedef struct cubridge_model_file cubridge_model_file;
 /* Close `*file` even after a failure. It is NULL only if memory is short. */
 cubridge_status cubridge_model_file_open(const char *path, cubridge_model_file **file);
 
-/* Accepts NULL. */
+/* Accepts NULL. As with free(), the pointer means nothing afterwards. */
 void cubridge_model_file_close(cubridge_model_file *file);
 
 /* Lines that are safe to print on a terminal, or NULL if the file was read. Accepts NULL. */
 const char *cubridge_model_file_error(const cubridge_model_file *file);
 
-/* The rest are for a file that was read. */
+/* The rest give NULL or 0 for a file that is NULL or could not be read. */
 
 const cubridge_dp_model *cubridge_model_file_model(const cubridge_model_file *file);
 

@@ -1,5 +1,6 @@
 #include "loader/base/arena.h"
 
+#include <errno.h>
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -46,6 +47,7 @@ void *cbr_alloc(cbr_arena *arena, size_t count, size_t size)
     }
     if (!block) {
         arena->failed = true;
+        errno = ENOMEM;
         return NULL;
     }
     block->used += bytes;

@@ -17,7 +17,7 @@ typedef struct cbr_arena {
     bool failed;
 } cbr_arena;
 
-/* Returns zeroed memory, or NULL. */
+/* Returns zeroed memory, or NULL with errno set to ENOMEM. */
 void *cbr_alloc(cbr_arena *arena, size_t count, size_t size);
 void cbr_arena_free(cbr_arena *arena);
 

@@ -85,6 +85,7 @@ add_fake_stand_in(cudnn-8-on-9 cudnn9-cu12 cudnn 8 8.9.7 11080)
 add_fake(stubs cuda 1 1.0.0 CUDA 12040)
 add_fake(stubs cublasLt 12 12.4.5 CUDA 12040 FLAGS -DSTUB)
 add_fake(renamed cudart-d0da41ae 11.0 11.8.89 CUDA 11080 FLAGS -DIS_cudart)
+add_fake(vast cufft 11 11.2.1 CUDA 12040 FLAGS -DVAST)
 add_fake(sysv cufft 11 11.2.1 CUDA 12040 FLAGS -Wl,--hash-style=sysv)
 
 # Libraries that want what the system lacks: a library, and a newer version of one.
@@ -120,3 +121,8 @@ add_dependencies(fake_machine fake_cuda)
 
 add_library(capability_suite STATIC capability.c)
 target_link_libraries(capability_suite PUBLIC cubridge m)
+
+add_library(scarce_memory OBJECT scarce_memory.c)
+if(CUBRIDGE_SANITIZE)
+  target_compile_definitions(scarce_memory PRIVATE SANITIZED)
+endif()

@@ -82,3 +82,7 @@ const int *const OWN(Dependency) = &JOIN(JOIN(NEEDS, Since), CUDA);
 #ifdef STUB
 const char OWN(Notice)[] = "You are running using the stub version of this library";
 #endif
+
+#ifdef VAST
+char vast_array[1 << 30];
+#endif

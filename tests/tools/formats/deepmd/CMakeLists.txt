@@ -17,6 +17,7 @@ target_link_libraries(model_tree PUBLIC cumd_harness cubridge::model cubridge_mo
 get_property(providers GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
 cubridge_add_test(model_reading SOURCES reading.c LIBRARIES model_tree)
 cubridge_add_test(model_refusals SOURCES refusals.c LIBRARIES model_tree DEPENDS cumd)
+cubridge_add_test(model_memory SOURCES memory.c LIBRARIES model_tree scarce_memory)
 cubridge_add_test(cumd_infer SOURCES command.c LIBRARIES model_tree DEPENDS cumd ${providers})
 
 # tools/dev/fuzz links it. Compiling it here keeps it under the warnings and clang-tidy.

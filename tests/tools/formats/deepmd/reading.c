@@ -161,12 +161,24 @@ TEST(atom_ener_takes_away_the_vacuum)
     assert_biases(model, -11, -22 - vacuum);
 }
 
+/* Python writes a character beyond U+FFFF as two escapes, and so does save_dp(). */
+TEST(names_may_have_any_character)
+{
+    static const char *const names[] = {"\xf0\x9f\x92\xa7 \xc3\xa9/\t", "\\ud83d\\udca7: #\""};
+    put("model.type_map", json_pack("[ss]", names[0], names[1]));
+    save_dp("model.dp");
+    const cubridge_model_file *file = opened("model.dp");
+    for (int32_t type = 0; type < 2; type++)
+        assert_string_equal(cubridge_model_file_type_name(file, type), names[type]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_TREE(both_formats_give_every_number),
         WITH_TREE(block_yaml_may_have_aliases_and_single_precision),
         WITH_TREE(names_are_optional),
+        WITH_TREE(names_may_have_any_character),
         WITH_TREE(two_sided_nets_keep_their_order),
         WITH_TREE(a_compressed_model_gives_its_nets),
         WITH_TREE(excluded_pairs_are_unordered),

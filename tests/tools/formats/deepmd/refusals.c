@@ -222,6 +222,41 @@ TEST(a_damaged_heap_gives_one_quiet_error)
     }
 }
 
+TEST(bad_json_is_explained)
+{
+    size_t size;
+    save_dp("model.dp");
+    const char *bytes = read_file("model.dp", &size);
+    char *sel = memmem(bytes, size, "\"sel\":[", 7);
+    assert_non_null(sel);
+    sel[6] = '{';
+    write_file("model.dp", bytes, size);
+    assert_contains(error_of("model.dp", CUBRIDGE_DAMAGED_FILE), "attribute `json`, at character");
+}
+
+static void assert_gives_nothing(const cubridge_model_file *file)
+{
+    assert_non_null(cubridge_model_file_error(file));
+    assert_null(cubridge_model_file_model(file));
+    assert_null(cubridge_model_file_type_name(file, 0));
+    assert_int_equal(cubridge_model_file_precision(file), 0);
+}
+
+TEST(a_null_or_failed_file_gives_nothing)
+{
+    cubridge_model_file *file = NULL;
+    assert_int_equal(cubridge_model_file_open("absent.dp", NULL), CUBRIDGE_INVALID_ARGUMENT);
+    assert_contains(error_of(NULL, CUBRIDGE_INVALID_ARGUMENT), "its path is NULL");
+    assert_gives_nothing(NULL);
+
+    /* This reading fails at its very end, with one of the names. */
+    set("model.type_map", "[\"O\", 1]");
+    save_yaml("model.yaml");
+    assert_int_equal(cubridge_model_file_open("model.yaml", &file), CUBRIDGE_DAMAGED_FILE);
+    assert_gives_nothing(file);
+    cubridge_model_file_close(file);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -231,6 +266,7 @@ int main(void)
         WITH_TREE(rows_must_be_even_and_finite), WITH_TREE(aliases_cannot_make_a_huge_array),
         WITH_TREE(no_other_file_is_read),        WITH_TREE(datasets_must_be_in_the_file),
         WITH_TREE(a_cut_file_is_damaged),        WITH_TREE(a_damaged_heap_gives_one_quiet_error),
+        WITH_TREE(bad_json_is_explained),        WITH_TREE(a_null_or_failed_file_gives_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

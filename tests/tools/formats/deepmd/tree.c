@@ -176,7 +176,7 @@ void save_dp(const char *path)
     int count = 0;
     hid_t output = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
     json_t *bare = move_arrays(output, tree, &count);
-    char *text = json_dumps(bare, JSON_COMPACT);
+    char *text = json_dumps(bare, JSON_COMPACT | JSON_ENSURE_ASCII);
     hid_t type = H5Tcopy(H5T_C_S1), space = H5Screate(H5S_SCALAR);
     H5Tset_size(type, H5T_VARIABLE);
     H5Tset_cset(type, H5T_CSET_UTF8);

@@ -22,7 +22,7 @@ target_link_libraries(cubridge_model_formats INTERFACE
   cubridge_external_hdf5 cubridge_external_yaml cubridge_external_jansson)
 
 add_library(cubridge_model SHARED
-  file.c read.c reader.c yaml_tree.c dp_tree.c dp_send.c node.c arrays.c
+  file.c read.c reader.c yaml_tree.c dp_tree.c dp_child.c dp_send.c node.c arrays.c
   model.c support.c descriptor.c fitting.c nets.c vacuum.c)
 add_library(cubridge::model ALIAS cubridge_model)
 cubridge_may_include(cubridge_model tools/formats/deepmd/model loader/base)

@@ -3,20 +3,34 @@
 
 #include <errno.h>
 #include <hdf5.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 typedef struct sender {
-    int output;
+    int output; /* or -1 to send nothing */
     size_t numbers_left;
+
+    /* DP_END, or the failure and its cause. */
+    dp_record_kind verdict;
+    char cause[256];
 } sender;
 
-static bool send_bytes(const sender *to, const void *bytes, size_t size)
+/* How often a failure was put down to memory. Only the child counts, and its crash handler reads.
+ */
+static volatile sig_atomic_t shortages;
+
+bool dp_lacked_memory(void)
 {
-    for (size_t sent = 0; sent < size;) {
-        ssize_t count = write(to->output, (const char *)bytes + sent, size - sent);
+    return shortages || errno == ENOMEM;
+}
+
+static bool send_bytes(int output, const void *bytes, size_t size)
+{
+    for (size_t sent = 0; output >= 0 && sent < size;) {
+        ssize_t count = write(output, (const char *)bytes + sent, size - sent);
         if (count < 0 && errno != EINTR)
             return false;
         sent += count > 0 ? (size_t)count : 0;
@@ -24,19 +38,40 @@ static bool send_bytes(const sender *to, const void *bytes, size_t size)
     return true;
 }
 
-static bool send_record(const sender *to, dp_record_kind kind, const char *text, model_array array)
+static bool send_record(int output, dp_record_kind kind, const char *text, model_array array)
 {
     dp_record record = {kind, strlen(text), array};
-    return send_bytes(to, &record, sizeof record) && send_bytes(to, text, record.text_length) &&
-           send_bytes(to, array.values, array.count * sizeof(double));
+    return send_bytes(output, &record, sizeof record) &&
+           send_bytes(output, text, record.text_length) &&
+           send_bytes(output, array.values, array.count * sizeof(double));
 }
 
-static bool fail(const sender *to, dp_record_kind kind, const char *name, const char *problem)
+void dp_send_verdict(int output, dp_record_kind kind, const char *cause)
 {
-    char cause[256];
-    snprintf(cause, sizeof cause, "%.80s %s", name, problem);
-    send_record(to, kind, cause, (model_array){0});
+    send_record(output, kind, cause, (model_array){0});
+}
+
+static bool fail(sender *to, dp_record_kind kind, const char *name, const char *problem)
+{
+    shortages += errno == ENOMEM;
+    to->verdict = kind;
+    snprintf(to->cause, sizeof to->cause, "%.80s %s", name, problem);
     return false;
+}
+
+static herr_t note_cause(unsigned depth, const H5E_error2_t *error, void *unused)
+{
+    (void)depth;
+    (void)unused;
+    shortages += error->min_num == H5E_NOSPACE || error->min_num == H5E_CANTALLOC;
+    return 0;
+}
+
+/* libhdf5 calls this whenever one of its functions fails, and before the next forgets why. */
+static herr_t note_error(hid_t stack, void *unused)
+{
+    shortages += errno == ENOMEM;
+    return H5Ewalk2(stack, H5E_WALK_UPWARD, note_cause, unused);
 }
 
 static char *read_text(hid_t attribute)
@@ -55,14 +90,14 @@ static char *read_text(hid_t attribute)
     return NULL;
 }
 
-static bool send_tree(const sender *to, hid_t file)
+static bool send_tree(sender *to, hid_t file)
 {
     if (H5Aexists(file, "json") == 0)
         return fail(to, DP_DAMAGED, "it", "is HDF5, but has no attribute `json` as a model does");
     char *text = read_text(H5Aopen(file, "json", H5P_DEFAULT));
     if (!text)
         return fail(to, DP_DAMAGED, "its attribute `json`", "cannot be read");
-    bool sent = send_record(to, DP_TREE, text, (model_array){0});
+    bool sent = send_record(to->output, DP_TREE, text, (model_array){0});
     free(text);
     return sent;
 }
@@ -100,7 +135,7 @@ static bool send_dataset(sender *to, const char *name, hid_t dataset)
     array.values = values;
     bool sent =
         values && H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0
-            ? send_record(to, DP_DATASET, name, array)
+            ? send_record(to->output, DP_DATASET, name, array)
             : fail(to, DP_DAMAGED, name, "cannot be read");
     free(values);
     return sent;
@@ -133,19 +168,41 @@ static hid_t open_image(const char *bytes, size_t size)
     return H5Fopen("/dev/null/image", H5F_ACC_RDONLY, access); /* no file may have the name */
 }
 
+static void read_image(sender *to, const char *bytes, size_t size)
+{
+    errno = 0;
+    /* These depend on nothing but memory. A file must not choose code to load. */
+    if (H5Eset_auto2(H5E_DEFAULT, note_error, NULL) < 0 || H5PLset_loading_state(0) < 0) {
+        to->verdict = DP_NO_MEMORY;
+        return;
+    }
+    hid_t file = open_image(bytes, size);
+    if (file < 0)
+        fail(to, DP_DAMAGED, "its HDF5", "is cut short or damaged");
+    else if (send_tree(to, file) &&
+             H5Literate(file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, visit, to) < 0)
+        fail(to, DP_DAMAGED, "its list of datasets", "cannot be read");
+}
+
+/* Damage can make libhdf5 ask for any amount, and the child's own limit then refuses it. That is so
+ * if what a sound file needs is there to be had, and yet a second reading lacks memory too. */
+static bool asks_for_too_much(const char *bytes, size_t size, size_t max_numbers)
+{
+    void *volatile room = malloc(dp_memory_budget(size) / 2);
+    if (!room)
+        return false;
+    free(room);
+    sender again = {-1, max_numbers, .verdict = DP_END};
+    sig_atomic_t before = shortages;
+    read_image(&again, bytes, size);
+    return shortages > before && again.verdict != DP_END;
+}
+
 void dp_send_records(int output, const char *bytes, size_t size, size_t max_numbers)
 {
-    sender to = {output, max_numbers};
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    H5PLset_loading_state(0); /* a file must not choose code to load */
-    hid_t file = open_image(bytes, size);
-    if (file < 0) {
-        fail(&to, DP_DAMAGED, "its HDF5", "is cut short or damaged");
-    } else if (send_tree(&to, file)) {
-        herr_t stopped = H5Literate(file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, visit, &to);
-        if (stopped < 0)
-            fail(&to, DP_DAMAGED, "its list of datasets", "cannot be read");
-        else if (!stopped)
-            send_record(&to, DP_END, "", (model_array){0});
-    }
+    sender to = {output, max_numbers, .verdict = DP_END};
+    read_image(&to, bytes, size);
+    if (shortages && !asks_for_too_much(bytes, size, max_numbers))
+        to.verdict = DP_NO_MEMORY;
+    dp_send_verdict(output, to.verdict, to.cause);
 }

@@ -7,66 +7,37 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { BASE_CPU_SECONDS = 2, BYTES_PER_CPU_SECOND = 4 << 20, SILENCE_MILLISECONDS = 60000 };
-enum { BASE_MEMORY = 256 << 20, MEMORY_PER_BYTE = 8 };
+enum { SILENCE_MILLISECONDS = 60000 };
 
-static void lower_limit(__rlimit_resource_t resource, rlim_t most)
+typedef struct child_process {
+    pid_t id;
+    int input;
+} child_process;
+
+/* A child that has closed its pipe is ending. The kernel kills one when memory runs out. */
+static bool was_killed(child_process child)
 {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) == 0 && most < limit.rlim_cur)
-        setrlimit(resource, &(struct rlimit){most, most});
+    siginfo_t end = {0};
+    while (waitid(P_PID, (id_t)child.id, &end, WEXITED | WNOWAIT) < 0 && errno == EINTR)
+        continue;
+    return end.si_code == CLD_KILLED && end.si_status == SIGKILL;
 }
 
-/* The application may have reserved terabytes of addresses, so the limit is on growth. */
-static void limit_memory(size_t growth)
-{
-    char pages[32] = "";
-    int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    if (file >= 0 && read(file, pages, sizeof pages - 1) > 0)
-        lower_limit(RLIMIT_AS, strtoul(pages, NULL, 10) * (size_t)getpagesize() + growth);
-}
-
-/* A crash must not reach the application's handlers, its terminal, or a core file. */
-static _Noreturn void be_the_child(int output, const char *bytes, size_t size, size_t max_numbers)
-{
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, NULL); /* a fault that is blocked kills at once */
-    prctl(PR_SET_DUMPABLE, 0);
-    if (output <= STDERR_FILENO)
-        output = fcntl(output, F_DUPFD, STDERR_FILENO + 1);
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
-    lower_limit(RLIMIT_CPU, BASE_CPU_SECONDS + size / BYTES_PER_CPU_SECOND);
-    limit_memory(BASE_MEMORY + MEMORY_PER_BYTE * size);
-    dp_send_records(output, bytes, size, max_numbers);
-    _exit(0);
-}
-
-static bool receive(model_reader *reader, int input, void *bytes, size_t size)
+static bool receive(model_reader *reader, child_process child, void *bytes, size_t size)
 {
     for (size_t have = 0; have < size;) {
-        int ready = poll(&(struct pollfd){input, POLLIN}, 1, SILENCE_MILLISECONDS);
-        ssize_t count = ready > 0 ? read(input, (char *)bytes + have, size - have) : ready;
+        int ready = poll(&(struct pollfd){child.input, POLLIN}, 1, SILENCE_MILLISECONDS);
+        ssize_t count = ready > 0 ? read(child.input, (char *)bytes + have, size - have) : ready;
+        if (count < 0 ? errno == ENOMEM : count == 0 && ready > 0 && was_killed(child))
+            return model_no_memory(reader);
         if (count == 0 || (count < 0 && errno != EINTR))
-            return model_damaged(reader, "its HDF5 is so damaged that libhdf5 crashed or hung");
+            return model_damaged(reader, DP_CRASHED);
         have += count > 0 ? (size_t)count : 0;
     }
     return true;
-}
-
-static bool keep_tree(model_reader *reader, const char *text)
-{
-    json_error_t error;
-    json_decref(reader->tree);
-    reader->tree = json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
-    return reader->tree || model_damaged(reader, "its attribute `json`, at byte %d: %s",
-                                         error.position, error.text);
 }
 
 /* The child's memory may have been corrupted, so its shapes are checked again. */
@@ -81,7 +52,8 @@ static bool is_consistent(const model_array *array, size_t max_numbers)
     return count == array->count || array->count == 0;
 }
 
-static bool keep_dataset(model_reader *reader, int input, const char *name, model_array array)
+static bool keep_dataset(model_reader *reader, child_process child, const char *name,
+                         model_array array)
 {
     if (!is_consistent(&array, reader->allowance))
         return model_damaged(reader, "%.80s has an impossible shape", name);
@@ -94,34 +66,37 @@ static bool keep_dataset(model_reader *reader, int input, const char *name, mode
         return model_no_memory(reader);
     *kept = array;
     kept->values = values;
-    return receive(reader, input, values, array.count * sizeof *values);
+    return receive(reader, child, values, array.count * sizeof *values);
 }
 
-static bool take_record(model_reader *reader, int input, const dp_record *record, const char *text)
+static bool take_record(model_reader *reader, child_process child, const dp_record *record,
+                        char *text)
 {
     switch (record->kind) {
     case DP_TREE:
-        return keep_tree(reader, text);
+        return model_parse_json(reader, text);
     case DP_DATASET:
-        return keep_dataset(reader, input, text, record->array);
+        return keep_dataset(reader, child, text, record->array);
     case DP_REFUSED:
         return model_refused(reader, "%s\n  fix  write the model with dp convert-backend", text);
+    case DP_NO_MEMORY:
+        return model_no_memory(reader);
     default:
         return model_damaged(reader, "%s", text);
     }
 }
 
-static bool receive_records(model_reader *reader, int input)
+static bool receive_records(model_reader *reader, child_process child)
 {
     dp_record record;
-    while (receive(reader, input, &record, sizeof record)) {
+    while (receive(reader, child, &record, sizeof record)) {
         if (record.kind == DP_END)
             return true;
         if (!model_spend(reader, record.text_length))
             return false;
         char *text = model_alloc(reader, record.text_length + 1, 1);
-        if (!text || !receive(reader, input, text, record.text_length) ||
-            !take_record(reader, input, &record, text))
+        if (!text || !receive(reader, child, text, record.text_length) ||
+            !take_record(reader, child, &record, text))
             return false;
     }
     return false;
@@ -129,6 +104,8 @@ static bool receive_records(model_reader *reader, int input)
 
 static bool cannot_start(model_reader *reader, int error)
 {
+    if (error == ENOMEM)
+        return model_no_memory(reader);
     model_record(reader, CUBRIDGE_IO_ERROR,
                  "no process could be started to read it: %s\n"
                  "  fix  a .yaml model needs none; dp convert-backend writes one",
@@ -157,10 +134,11 @@ bool model_parse_dp(model_reader *reader, const char *bytes, size_t size)
     int error = errno;
     if (child == 0) {
         close(ends[0]);
-        be_the_child(ends[1], bytes, size, reader->allowance);
+        dp_be_the_child(ends[1], bytes, size, reader->allowance);
     }
     close(ends[1]);
-    bool done = child > 0 ? receive_records(reader, ends[0]) : cannot_start(reader, error);
+    bool done = child > 0 ? receive_records(reader, (child_process){child, ends[0]})
+                          : cannot_start(reader, error);
     close(ends[0]);
     if (child > 0)
         end_child(child);

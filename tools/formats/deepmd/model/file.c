@@ -37,19 +37,16 @@ static void finish_error(model_reader *reader, const char *path)
     reader->error =
         cbr_format(arena, "cannot read the model %s: %s%s", cbr_printable(arena, path, false),
                    cbr_printable(arena, reader->error, true), fix);
-    if (!*reader->error)
+    if (arena->failed) {
+        reader->status = CUBRIDGE_OUT_OF_MEMORY;
         reader->error = cubridge_model_file_error(NULL);
+    }
 }
 
-cubridge_status cubridge_model_file_open(const char *path, cubridge_model_file **file)
+static void read_path(model_reader *reader, const char *path)
 {
-    *file = calloc(1, sizeof **file);
-    if (!*file)
-        return CUBRIDGE_OUT_OF_MEMORY;
-    model_reader *reader = &(*file)->reader;
     cbr_arena contents = {0};
     size_t size = 0;
-    path = path ? path : "";
     const char *bytes = cbr_read_file(&contents, path, MAX_FILE_BYTES, &size);
     if (bytes)
         model_read(reader, path, bytes, size);
@@ -58,6 +55,22 @@ cubridge_status cubridge_model_file_open(const char *path, cubridge_model_file *
     cbr_arena_free(&contents);
     if (reader->status != CUBRIDGE_OK)
         finish_error(reader, path);
+}
+
+cubridge_status cubridge_model_file_open(const char *path, cubridge_model_file **file)
+{
+    if (!file)
+        return CUBRIDGE_INVALID_ARGUMENT;
+    *file = calloc(1, sizeof **file);
+    if (!*file)
+        return CUBRIDGE_OUT_OF_MEMORY;
+    model_reader *reader = &(*file)->reader;
+    if (path)
+        read_path(reader, path);
+    else
+        *reader = (model_reader){
+            .status = CUBRIDGE_INVALID_ARGUMENT,
+            .error = "cannot read the model: its path is NULL\n  fix  name a .dp or .yaml file"};
     return reader->status;
 }
 
@@ -70,22 +83,25 @@ void cubridge_model_file_close(cubridge_model_file *file)
 
 const char *cubridge_model_file_error(const cubridge_model_file *file)
 {
-    return file ? file->reader.error : "not enough memory to read the model";
+    return file ? file->reader.error : "cannot read the model: " MODEL_NO_MEMORY;
 }
 
+/* A reading that failed may have filled in a part of the model. */
 const cubridge_dp_model *cubridge_model_file_model(const cubridge_model_file *file)
 {
-    return &file->reader.model;
+    return file && file->reader.status == CUBRIDGE_OK ? &file->reader.model : NULL;
 }
 
 const char *cubridge_model_file_type_name(const cubridge_model_file *file, int32_t type)
 {
-    const model_reader *reader = &file->reader;
-    bool known = reader->type_names && type >= 0 && type < reader->model.type_count;
-    return known ? reader->type_names[type] : NULL;
+    const cubridge_dp_model *model = cubridge_model_file_model(file);
+    bool known = model && file->reader.type_names && type >= 0 && type < model->type_count;
+    return known ? file->reader.type_names[type] : NULL;
 }
 
 cubridge_precision cubridge_model_file_precision(const cubridge_model_file *file)
 {
+    if (!cubridge_model_file_model(file))
+        return 0;
     return file->reader.has_double_weights ? CUBRIDGE_F64 : CUBRIDGE_F32;
 }

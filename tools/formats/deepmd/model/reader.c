@@ -10,6 +10,11 @@ void model_record(model_reader *reader, cubridge_status status, const char *form
     reader->status = status;
     reader->error = cbr_vformat(&reader->arena, format, values);
     va_end(values);
+    /* A string that there was no memory for is empty, and may be what looked wrong. */
+    if (reader->arena.failed) {
+        reader->status = CUBRIDGE_OUT_OF_MEMORY;
+        reader->error = MODEL_NO_MEMORY;
+    }
 }
 
 void *model_alloc(model_reader *reader, size_t count, size_t size)

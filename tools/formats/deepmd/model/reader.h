@@ -39,17 +39,20 @@ typedef struct model_reader {
 bool model_read(model_reader *reader, const char *name, const char *bytes, size_t size);
 
 bool model_parse_yaml(model_reader *reader, const char *bytes, size_t size);
+bool model_parse_json(model_reader *reader, char *text); /* it overwrites the text */
 bool model_parse_dp(model_reader *reader, const char *bytes, size_t size);
 bool model_from_tree(model_reader *reader);
 
 void model_record(model_reader *reader, cubridge_status status, const char *format, ...)
     CBR_PRINTF(3, 4);
 
+#define MODEL_NO_MEMORY "not enough memory\n  fix  free some memory, or raise the process's limit"
+
 /* Each records a failure, and is false. */
 #define model_damaged(reader, ...) (model_record(reader, CUBRIDGE_DAMAGED_FILE, __VA_ARGS__), false)
 #define model_refused(reader, ...) (model_record(reader, CUBRIDGE_UNSUPPORTED, __VA_ARGS__), false)
 #define model_no_memory(reader) \
-    (model_record(reader, CUBRIDGE_OUT_OF_MEMORY, "not enough memory"), false)
+    (model_record(reader, CUBRIDGE_OUT_OF_MEMORY, MODEL_NO_MEMORY), false)
 
 /* Returns zeroed memory in the arena. */
 void *model_alloc(model_reader *reader, size_t count, size_t size);

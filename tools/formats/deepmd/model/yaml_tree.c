@@ -1,11 +1,13 @@
-/* Builds from libyaml's events the tree that a .dp file holds as JSON. libyaml's own documents
- * would take hundreds of bytes for each weight. */
+/* Builds a tree from libyaml's events. libyaml's own documents would take hundreds of bytes for
+ * each weight. The JSON of a .dp file is read as YAML too, since Jansson's parser drops a byte when
+ * an allocation fails, and then blames the text or overruns its buffer. */
 #include "tools/formats/deepmd/model/reader.h"
 
 #include "loader/base/text.h"
 
 #include <locale.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -24,14 +26,18 @@ typedef struct builder {
     model_reader *reader;
     locale_t c_locale; /* the application's may have a decimal comma */
     json_t *anchors;   /* from a name to [value, height] */
-    size_t line;
+    bool is_json;
+    yaml_mark_t place;
     int depth;
     level levels[MAX_DEPTH];
 } builder;
 
-static bool fail_at_line(builder *b, const char *problem)
+static bool fail_here(builder *b, const char *problem)
 {
-    return model_damaged(b->reader, "line %zu of its YAML: %s", b->line, problem);
+    if (b->is_json)
+        return model_damaged(b->reader, "its attribute `json`, at character %zu: %s",
+                             b->place.index, problem);
+    return model_damaged(b->reader, "line %zu of its YAML: %s", b->place.line + 1, problem);
 }
 
 static json_t *scalar_value(const builder *b, const yaml_event_t *event)
@@ -57,7 +63,7 @@ static bool add_to_mapping(builder *b, level *parent, json_t *value)
     /* Only text is ever looked up, so entries under other keys are dropped. */
     const char *key = json_string_value(parent->key);
     if (key && json_object_get(parent->container, key))
-        return fail_at_line(b, cbr_format(&b->reader->arena, "the key %.40s comes twice", key));
+        return fail_here(b, cbr_format(&b->reader->arena, "the key %.40s comes twice", key));
     if (key && json_object_set_nocheck(parent->container, key, value) != 0)
         return model_no_memory(b->reader);
     json_decref(parent->key);
@@ -72,10 +78,10 @@ static bool add(builder *b, json_t *value, int height, const char *anchor)
                                                          json_pack("[Oi]", value, height))))
         return model_no_memory(b->reader);
     if (height > MAX_DEPTH)
-        return fail_at_line(b, "it is nested too deeply");
+        return fail_here(b, "it is nested too deeply");
     if (b->depth == 0) {
         if (b->reader->tree)
-            return fail_at_line(b, "a second document begins");
+            return fail_here(b, "a second document begins");
         b->reader->tree = json_incref(value);
         return true;
     }
@@ -99,7 +105,7 @@ static bool add_alias(builder *b, const yaml_char_t *name)
 {
     const json_t *entry = json_object_get(b->anchors, (const char *)name);
     if (!entry)
-        return fail_at_line(b, "an alias has no anchor before it");
+        return fail_here(b, "an alias has no anchor before it");
     return add(b, json_array_get(entry, 0), (int)json_integer_value(json_array_get(entry, 1)),
                NULL);
 }
@@ -107,11 +113,11 @@ static bool add_alias(builder *b, const yaml_char_t *name)
 static bool begin_container(builder *b, bool is_mapping, const yaml_char_t *anchor)
 {
     if (b->depth == MAX_DEPTH)
-        return fail_at_line(b, "it is nested too deeply");
+        return fail_here(b, "it is nested too deeply");
     level *opened = &b->levels[b->depth++];
     *opened = (level){.container = is_mapping ? json_object() : json_array(),
                       .anchor = json_string_nocheck((const char *)anchor)};
-    return opened->container || model_no_memory(b->reader);
+    return (opened->container && (opened->anchor || !anchor)) || model_no_memory(b->reader);
 }
 
 static void free_level(const level *closed)
@@ -131,7 +137,7 @@ static bool end_container(builder *b)
 
 static bool take_event(builder *b, const yaml_event_t *event)
 {
-    b->line = event->start_mark.line + 1;
+    b->place = event->start_mark;
     switch (event->type) {
     case YAML_SCALAR_EVENT:
         return add_scalar(b, event);
@@ -151,13 +157,16 @@ static bool take_event(builder *b, const yaml_event_t *event)
 
 static bool explain_syntax(builder *b, const yaml_parser_t *parser)
 {
-    if (parser->error == YAML_MEMORY_ERROR)
+    /* After some failed allocations, libyaml names no error at all. */
+    if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
         return model_no_memory(b->reader);
     if (parser->error == YAML_READER_ERROR)
-        return model_damaged(b->reader, "it is neither HDF5 nor YAML in UTF-8: at byte %zu, %s",
+        return model_damaged(b->reader, "%s in UTF-8: at byte %zu, %s",
+                             b->is_json ? "its attribute `json` is not text"
+                                        : "it is neither HDF5 nor YAML",
                              parser->problem_offset, parser->problem);
-    b->line = parser->problem_mark.line + 1;
-    return fail_at_line(b, parser->problem);
+    b->place = parser->problem_mark;
+    return fail_here(b, parser->problem);
 }
 
 static bool take_events(builder *b, yaml_parser_t *parser)
@@ -173,13 +182,14 @@ static bool take_events(builder *b, yaml_parser_t *parser)
     }
 }
 
-bool model_parse_yaml(model_reader *reader, const char *bytes, size_t size)
+static bool parse(model_reader *reader, const char *bytes, size_t size, bool is_json)
 {
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
         return model_no_memory(reader);
     yaml_parser_set_input_string(&parser, (const unsigned char *)bytes, size);
     builder b = {.reader = reader,
+                 .is_json = is_json,
                  .c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0),
                  .anchors = json_object()};
     bool done = b.c_locale && b.anchors ? take_events(&b, &parser) : model_no_memory(reader);
@@ -190,4 +200,44 @@ bool model_parse_yaml(model_reader *reader, const char *bytes, size_t size)
         freelocale(b.c_locale);
     yaml_parser_delete(&parser);
     return done;
+}
+
+bool model_parse_yaml(model_reader *reader, const char *bytes, size_t size)
+{
+    return parse(reader, bytes, size, false);
+}
+
+/* Returns the UTF-16 unit that `text` begins by escaping, or 0. */
+static unsigned long escaped_unit(const char *text)
+{
+    char digits[5] = "";
+    if (strncmp(text, "\\u", 2) == 0)
+        memcpy(digits, text + 2, strnlen(text + 2, 4));
+    return strtoul(digits, NULL, 16);
+}
+
+/* JSON escapes a character beyond U+FFFF as two surrogates, and YAML in one shorter piece. */
+static void respell_surrogates(char *text)
+{
+    enum { UNIT = sizeof "\\ud83d" - 1, PAIR = 2 * UNIT, HIGH = 0xd800, LOW = 0xdc00, BITS = 10 };
+    char *to = text;
+    for (const char *from = text; *from;) {
+        unsigned long high = escaped_unit(from) - HIGH;
+        unsigned long low = high >> BITS ? ~0UL : escaped_unit(from + UNIT) - LOW;
+        if (low >> BITS == 0) {
+            to += snprintf(to, PAIR, "\\U%08lx", 0x10000 + (high << BITS | low));
+            from += PAIR;
+            continue;
+        }
+        if (from[0] == '\\' && from[1])
+            *to++ = *from++;
+        *to++ = *from++;
+    }
+    *to = '\0';
+}
+
+bool model_parse_json(model_reader *reader, char *text)
+{
+    respell_surrogates(text);
+    return parse(reader, text, strlen(text), true);
 }
