@@ -16,7 +16,7 @@ set(sources
   explain/fixes.c explain/fix_access.c explain/fix_install.c explain/fix_modules.c
   load/devices.c load/in_place.c load/load.c load/rehearsal.c load/verify.c load/version_calls.c
   driver_choice.c lookup.c libraries.c survey.c
-  host/context.c host/modules.c host/open.c)
+  host/context.c host/handle.c host/modules.c host/open.c)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(SOURCE host/modules.c PROPERTY COMPILE_DEFINITIONS

@@ -16,14 +16,15 @@
  * Thread safety: one thread and one stream at a time per assembler. Different assemblers are
  * independent. The caller's current CUDA context is left as it was.
  *
- * Errors: bad arguments are refused before anything is written. Bad data gives
+ * Errors: bad arguments are refused before anything is written, and so is an assembler that is
+ * NULL, zeroed, destroyed or whose creation failed: see <cubridge/handle.h>. Bad data gives
  * CUBRIDGE_NOT_FINITE, CUBRIDGE_OVERFLOW or CUBRIDGE_INDEX_OUT_OF_RANGE, and fills every output of
  * that frame with NaN; other frames are computed. With host pointers the call returns that status.
  * With device pointers the call only queues work, and cubridge_assembler_wait() returns it. */
 #ifndef CUBRIDGE_ASSEMBLE_H
 #define CUBRIDGE_ASSEMBLE_H
 
-#include <cubridge/context.h>
+#include <cubridge/handle.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -95,22 +96,32 @@ static inline cubridge_status cubridge_assembler_create(cubridge_context *contex
                                                         cubridge_assembler *assembler,
                                                         cubridge_report *report)
 {
+    if (!assembler)
+        return cubridge_refuse_handle(__func__, assembler, report);
+    assembler->table = NULL;
+    assembler->state = NULL;
     cubridge_binding binding;
     cubridge_status status =
         cubridge_bind(context, CUBRIDGE_ASSEMBLE, CUBRIDGE_ASSEMBLE_VERSION, &binding, report);
-    assembler->table = NULL;
-    assembler->state = NULL;
     if (status != CUBRIDGE_OK)
         return status;
-    assembler->table = (const cubridge_assemble_table *)binding.table;
-    return assembler->table->create(binding.session, config, &assembler->state, report);
+    const cubridge_assemble_table *table = (const cubridge_assemble_table *)binding.table;
+    status = table->create(binding.session, config, &assembler->state, report);
+    if (status == CUBRIDGE_OK)
+        assembler->table = table;
+    else
+        assembler->state = NULL;
+    return status;
 }
 
-/* Accepts an assembler that is zeroed, already destroyed, or whose creation failed. */
+/* Accepts NULL, and an assembler that is zeroed, already destroyed, or whose creation failed. */
 static inline void cubridge_assembler_destroy(cubridge_assembler *assembler)
 {
+    if (!assembler)
+        return;
     if (assembler->state)
         assembler->table->destroy(assembler->state);
+    assembler->table = NULL;
     assembler->state = NULL;
 }
 
@@ -118,7 +129,7 @@ static inline cubridge_status cubridge_assemble(const cubridge_assembler *assemb
                                                 const cubridge_assemble_args *args,
                                                 cubridge_report *report)
 {
-    return assembler->table->run(assembler->state, args, report);
+    return CUBRIDGE_CALL(assembler, run, report, assembler->state, args);
 }
 
 /* Waits for `stream`. Returns the first fault that work on device pointers has met since the last
@@ -126,7 +137,7 @@ static inline cubridge_status cubridge_assemble(const cubridge_assembler *assemb
 static inline cubridge_status cubridge_assembler_wait(const cubridge_assembler *assembler,
                                                       void *stream, cubridge_report *report)
 {
-    return assembler->table->wait(assembler->state, stream, report);
+    return CUBRIDGE_CALL(assembler, wait, report, assembler->state, stream);
 }
 
 #ifdef __cplusplus

@@ -8,7 +8,8 @@
  * calls return CUBRIDGE_FORKED. The CPU provider works on both sides of a fork().
  *
  * Errors: with the provider "auto", falling back to the CPU succeeds and leaves a warning that
- * names the cause. Asking for CUDA, by provider, major or device, never falls back. */
+ * names the cause. Asking for CUDA, by provider, major or device, never falls back. NULL for
+ * a context, as a failed opening leaves it, or for a result gives CUBRIDGE_INVALID_ARGUMENT. */
 #ifndef CUBRIDGE_CONTEXT_H
 #define CUBRIDGE_CONTEXT_H
 
@@ -58,12 +59,15 @@ typedef struct cubridge_binding {
 cubridge_status cubridge_open(const cubridge_options *options, const cubridge_needs *needs,
                               cubridge_context **context, cubridge_report *report);
 
-/* Accepts NULL. */
+/* Accepts NULL. As with free(), the pointer means nothing afterwards, so set it to NULL if it might
+ * be used or closed again. */
 void cubridge_close(cubridge_context *context);
 
+/* NULL for NULL. */
 const cubridge_info *cubridge_context_info(const cubridge_context *context);
 
-/* Binds a capability of at least `version`, and only now loads the libraries that it names. */
+/* Binds a capability of at least `version`, and only now loads the libraries that it names. On
+ * failure the binding is zeroed. */
 cubridge_status cubridge_bind(cubridge_context *context, const char *capability, uint32_t version,
                               cubridge_binding *binding, cubridge_report *report);
 

@@ -5,6 +5,7 @@
 
 #include <cubridge/assemble.h>
 #include <cubridge/context.h>
+#include <cubridge/handle.h>
 #include <cubridge/infer.h>
 #include <cubridge/libraries.h>
 #include <cubridge/md.h>

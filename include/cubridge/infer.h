@@ -11,8 +11,10 @@
  * Thread safety: one thread at a time per potential. Different potentials are independent. A call
  * has finished its work when it returns, and leaves the current CUDA context as it was.
  *
- * Errors: bad arguments are refused before anything is written. Atoms that coincide, and results
- * that are not finite, give CUBRIDGE_NOT_FINITE; the outputs of that frame and later ones are NaN.
+ * Errors: bad arguments are refused before anything is written, and so is a potential that is NULL,
+ * zeroed, destroyed or whose creation failed: see <cubridge/handle.h>. Atoms that coincide, and
+ * results that are not finite, give CUBRIDGE_NOT_FINITE; the outputs of that frame and later ones
+ * are NaN.
  * The first time that `sel` drops a neighbour, the call succeeds with a warning in its report. */
 #ifndef CUBRIDGE_INFER_H
 #define CUBRIDGE_INFER_H
@@ -94,22 +96,32 @@ static inline cubridge_status cubridge_potential_create(cubridge_context *contex
                                                         cubridge_potential *potential,
                                                         cubridge_report *report)
 {
+    if (!potential)
+        return cubridge_refuse_handle(__func__, potential, report);
+    potential->table = NULL;
+    potential->state = NULL;
     cubridge_binding binding;
     cubridge_status status =
         cubridge_bind(context, CUBRIDGE_INFER, CUBRIDGE_INFER_VERSION, &binding, report);
-    potential->table = NULL;
-    potential->state = NULL;
     if (status != CUBRIDGE_OK)
         return status;
-    potential->table = (const cubridge_infer_table *)binding.table;
-    return potential->table->create(binding.session, model, config, &potential->state, report);
+    const cubridge_infer_table *table = (const cubridge_infer_table *)binding.table;
+    status = table->create(binding.session, model, config, &potential->state, report);
+    if (status == CUBRIDGE_OK)
+        potential->table = table;
+    else
+        potential->state = NULL;
+    return status;
 }
 
-/* Accepts a potential that is zeroed, already destroyed, or whose creation failed. */
+/* Accepts NULL, and a potential that is zeroed, already destroyed, or whose creation failed. */
 static inline void cubridge_potential_destroy(cubridge_potential *potential)
 {
+    if (!potential)
+        return;
     if (potential->state)
         potential->table->destroy(potential->state);
+    potential->table = NULL;
     potential->state = NULL;
 }
 
@@ -117,14 +129,14 @@ static inline cubridge_status cubridge_infer(const cubridge_potential *potential
                                              const cubridge_infer_args *args,
                                              cubridge_report *report)
 {
-    return potential->table->run(potential->state, args, report);
+    return CUBRIDGE_CALL(potential, run, report, potential->state, args);
 }
 
 static inline cubridge_status cubridge_potential_describe(const cubridge_potential *potential,
                                                           cubridge_infer_facts *facts,
                                                           cubridge_report *report)
 {
-    return potential->table->describe(potential->state, facts, report);
+    return CUBRIDGE_CALL(potential, describe, report, potential->state, facts);
 }
 
 #ifdef __cplusplus

@@ -11,13 +11,15 @@
  * Thread safety: one thread at a time per simulation. Different simulations are independent. Every
  * call has finished its work when it returns, and leaves the current CUDA context as it was.
  *
- * Errors: bad arguments are refused before anything changes. A force or a motion that is out of
+ * Errors: bad arguments are refused before anything changes, and so is a simulation that is NULL,
+ * zeroed, destroyed or whose creation failed (see handle.h). A force or a motion that is out of
  * range gives CUBRIDGE_BLOWN_UP, with the step and the atom in the message. When a step fails so,
  * or an evaluation finds a position out of range, the state is lost, and calls that need one fail
  * until another is set. */
 #ifndef CUBRIDGE_MD_H
 #define CUBRIDGE_MD_H
 
+#include <cubridge/handle.h>
 #include <cubridge/md_system.h>
 
 #ifdef __cplusplus
@@ -159,22 +161,32 @@ static inline cubridge_status cubridge_md_create(cubridge_context *context,
                                                  const cubridge_md_system *system, cubridge_md *md,
                                                  cubridge_report *report)
 {
+    if (!md)
+        return cubridge_refuse_handle(__func__, md, report);
+    md->table = NULL;
+    md->simulation = NULL;
     cubridge_binding binding;
     cubridge_status status =
         cubridge_bind(context, CUBRIDGE_MD, CUBRIDGE_MD_VERSION, &binding, report);
-    md->table = NULL;
-    md->simulation = NULL;
     if (status != CUBRIDGE_OK)
         return status;
-    md->table = (const cubridge_md_table *)binding.table;
-    return md->table->create(binding.session, system, &md->simulation, report);
+    const cubridge_md_table *table = (const cubridge_md_table *)binding.table;
+    status = table->create(binding.session, system, &md->simulation, report);
+    if (status == CUBRIDGE_OK)
+        md->table = table;
+    else
+        md->simulation = NULL;
+    return status;
 }
 
-/* Accepts a simulation that is zeroed, already destroyed, or whose creation failed. */
+/* Accepts NULL, and a simulation that is zeroed, already destroyed, or whose creation failed. */
 static inline void cubridge_md_destroy(cubridge_md *md)
 {
+    if (!md)
+        return;
     if (md->simulation)
         md->table->destroy(md->simulation);
+    md->table = NULL;
     md->simulation = NULL;
 }
 
@@ -183,14 +195,14 @@ static inline cubridge_status cubridge_md_set_state(const cubridge_md *md,
                                                     const cubridge_md_state *state,
                                                     cubridge_report *report)
 {
-    return md->table->set_state(md->simulation, state, report);
+    return CUBRIDGE_CALL(md, set_state, report, md->simulation, state);
 }
 
 /* Fills the numbers, and those of your three arrays that are not NULL. */
 static inline cubridge_status cubridge_md_get_state(const cubridge_md *md, cubridge_md_state *state,
                                                     cubridge_report *report)
 {
-    return md->table->get_state(md->simulation, state, report);
+    return CUBRIDGE_CALL(md, get_state, report, md->simulation, state);
 }
 
 /* Needed before the first step, and allowed between any two. */
@@ -198,7 +210,7 @@ static inline cubridge_status cubridge_md_set_dynamics(const cubridge_md *md,
                                                        const cubridge_md_dynamics *dynamics,
                                                        cubridge_report *report)
 {
-    return md->table->set_dynamics(md->simulation, dynamics, report);
+    return CUBRIDGE_CALL(md, set_dynamics, report, md->simulation, dynamics);
 }
 
 /* Keeps the neighbour list for as long as it serves, so the last bits depend on earlier positions.
@@ -207,13 +219,13 @@ static inline cubridge_status cubridge_md_evaluate(const cubridge_md *md,
                                                    const cubridge_md_evaluation *evaluation,
                                                    cubridge_report *report)
 {
-    return md->table->evaluate(md->simulation, evaluation, report);
+    return CUBRIDGE_CALL(md, evaluate, report, md->simulation, evaluation);
 }
 
 static inline cubridge_status cubridge_md_step(const cubridge_md *md, int64_t steps,
                                                cubridge_report *report)
 {
-    return md->table->step(md->simulation, steps, report);
+    return CUBRIDGE_CALL(md, step, report, md->simulation, steps);
 }
 
 /* The energies of the state. Under Verlet, the kinetic energy is that at the time of the
@@ -222,7 +234,7 @@ static inline cubridge_status cubridge_md_measure(const cubridge_md *md,
                                                   cubridge_md_energies *energies, double *kinetic,
                                                   cubridge_report *report)
 {
-    return md->table->measure(md->simulation, energies, kinetic, report);
+    return CUBRIDGE_CALL(md, measure, report, md->simulation, energies, kinetic);
 }
 
 /* Moves the positions downhill, with the constraints satisfied. Atoms may start out overlapping. */
@@ -230,20 +242,20 @@ static inline cubridge_status cubridge_md_minimise(const cubridge_md *md,
                                                    cubridge_md_minimisation *minimisation,
                                                    cubridge_report *report)
 {
-    return md->table->minimise(md->simulation, minimisation, report);
+    return CUBRIDGE_CALL(md, minimise, report, md->simulation, minimisation);
 }
 
 /* Replaces the velocities with thermal ones that keep the constraints. */
 static inline cubridge_status cubridge_md_draw_velocities(const cubridge_md *md, double temperature,
                                                           uint64_t seed, cubridge_report *report)
 {
-    return md->table->draw_velocities(md->simulation, temperature, seed, report);
+    return CUBRIDGE_CALL(md, draw_velocities, report, md->simulation, temperature, seed);
 }
 
 static inline cubridge_status cubridge_md_describe(const cubridge_md *md, cubridge_md_facts *facts,
                                                    cubridge_report *report)
 {
-    return md->table->describe(md->simulation, facts, report);
+    return CUBRIDGE_CALL(md, describe, report, md->simulation, facts);
 }
 
 #ifdef __cplusplus

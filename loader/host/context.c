@@ -115,12 +115,18 @@ const cubridge_info *cubridge_context_info(const cubridge_context *context)
 cubridge_status cubridge_bind(cubridge_context *context, const char *capability, uint32_t version,
                               cubridge_binding *binding, cubridge_report *report)
 {
-    if (!context || !capability || !binding)
-        return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT,
-                        "pass an open context, a name and a binding",
-                        "cubridge_bind was given NULL");
+    if (binding)
+        *binding = (cubridge_binding){0};
+    if (!capability || !binding)
+        return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT, "pass a name and a binding",
+                        "cubridge_bind was given NULL for the %s",
+                        capability ? "binding" : "capability");
+    if (!context)
+        return cbr_fail(
+            report, CUBRIDGE_INVALID_ARGUMENT, "check the status of cubridge_open()",
+            "the context for \"%s\" is NULL: it was never opened, or its opening failed",
+            capability);
     const cubridge_capability *found = NULL;
-    *binding = (cubridge_binding){0};
     cubridge_status status =
         cbr_capability_find(context->provider, capability, version, &found, report);
     if (status == CUBRIDGE_OK && found->library_count)

@@ -140,7 +140,7 @@ static cubridge_status run(void *state, const infer_frame *frame, int32_t candid
         return CUBRIDGE_OK;
 
     cubridge_assemble_args args = assembly_of(frame, self->job.model, &self->job.slots, results);
-    return cubridge_assemble(assembler, &args, errors.report);
+    return assembler->table->run(assembler->state, &args, errors.report);
 }
 
 static uint64_t memory_bytes(const void *state)

@@ -75,8 +75,8 @@ static cubridge_status run(void *state, const infer_frame *frame, int32_t candid
         return self->base.status;
     cbr_queue_inference(self, frame, candidates, assembler, results);
     /* This also clears a fault, which must not be left for the next frame. */
-    cubridge_status assembled =
-        cubridge_assembler_wait(assembler, self->stream, is_ok(&self->base) ? errors.report : NULL);
+    cubridge_status assembled = assembler->table->wait(assembler->state, self->stream,
+                                                       is_ok(&self->base) ? errors.report : NULL);
     if (is_ok(&self->base))
         self->base.status = assembled;
     cbr_drain(&self->base, self->stream);

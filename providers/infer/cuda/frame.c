@@ -198,6 +198,7 @@ void cbr_queue_inference(cuda_potential *self, const infer_frame *frame, int32_t
     assembly.memory = CUBRIDGE_DEVICE;
     assembly.stream = self->stream;
     if (is_ok(&self->base) && work.with_forces)
-        self->base.status = cubridge_assemble(assembler, &assembly, self->base.errors.report);
+        self->base.status =
+            assembler->table->run(assembler->state, &assembly, self->base.errors.report);
     download(&work, results);
 }
