@@ -14,7 +14,8 @@ set(sources
   explain/places.c explain/record.c
   explain/installers.c explain/pins.c explain/repository.c
   explain/fixes.c explain/fix_access.c explain/fix_install.c explain/fix_modules.c
-  load/devices.c load/in_place.c load/load.c load/rehearsal.c load/verify.c load/version_calls.c
+  load/devices.c load/in_place.c load/load.c load/rehearsal.c load/room.c
+  load/verify.c load/version_calls.c
   driver_choice.c lookup.c libraries.c survey.c
   host/context.c host/handle.c host/modules.c host/open.c)
 

@@ -71,7 +71,7 @@ cubridge_status cbr_lookup_begin(cbr_lookup *lookup, const cubridge_options *opt
                                  cubridge_report *report)
 {
     lock();
-    *lookup = (cbr_lookup){.report = report};
+    *lookup = (cbr_lookup){.report = report, .first_mark = cbr_report_mark(report)};
     lookup->machine = cbr_machine_read(&lookup->arena);
     cubridge_status status =
         cbr_settings_read(&lookup->arena, &lookup->machine, options, &lookup->settings, report);
@@ -82,12 +82,17 @@ cubridge_status cbr_lookup_begin_with(cbr_lookup *lookup, const cbr_machine *mac
                                       const cbr_settings *settings, cubridge_report *report)
 {
     lock();
-    *lookup = (cbr_lookup){.report = report, .machine = *machine, .settings = *settings};
+    *lookup = (cbr_lookup){.report = report,
+                           .first_mark = cbr_report_mark(report),
+                           .machine = *machine,
+                           .settings = *settings};
     return prepare(lookup);
 }
 
 cubridge_status cbr_lookup_end(cbr_lookup *lookup, cubridge_status status)
 {
+    if (status != CUBRIDGE_OK && lookup->arena.failed)
+        status = cbr_report_blame_memory(lookup->report, lookup->first_mark);
     cbr_record_candidates(lookup, status == CUBRIDGE_OK);
     cbr_log(lookup->settings.log, "result: %s", cubridge_status_name(status));
     cbr_arena_free(&lookup->arena);

@@ -10,6 +10,7 @@
 typedef struct cbr_lookup {
     cbr_arena arena;
     cubridge_report *report;
+    size_t first_mark; /* where its diagnostics begin in the report */
     cbr_machine machine;
     cbr_settings settings;
     cbr_saved_selection saved;

@@ -32,10 +32,19 @@ const char *cbr_path(cbr_arena *arena, const char *folder, const char *name)
     return cbr_format(arena, "%s%s%s", folder, cbr_ends_with(folder, "/") ? "" : "/", name);
 }
 
+/* A call that lacked memory says nothing of the file, which must not be taken for absent. */
+static void note_failure(cbr_arena *arena)
+{
+    arena->failed |= errno == ENOMEM;
+}
+
 const char *cbr_real_path(cbr_arena *arena, const char *path)
 {
     char real[PATH_MAX];
-    return realpath(path, real) ? cbr_copy(arena, real) : path;
+    if (realpath(path, real))
+        return cbr_copy(arena, real);
+    note_failure(arena);
+    return path;
 }
 
 bool cbr_path_within(const char *path, const char *folder)
@@ -68,8 +77,10 @@ cbr_list cbr_list_folder(cbr_arena *arena, const char *folder, const char *patte
     DIR *stream = opendir(folder);
     if (error)
         *error = stream ? 0 : errno;
-    if (!stream)
+    if (!stream) {
+        note_failure(arena);
         return names;
+    }
     for (const struct dirent *entry; (entry = readdir(stream));)
         if (fnmatch(pattern, entry->d_name, FNM_PERIOD) == 0)
             cbr_list_add(arena, &names, cbr_copy(arena, entry->d_name));

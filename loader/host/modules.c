@@ -6,10 +6,12 @@
 #include "loader/catalog/catalog.h"
 #include "loader/elf/symbols.h"
 #include "loader/explain/fixes.h"
+#include "loader/load/room.h"
 #include "loader/report/report.h"
 #include "loader/search/process.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 
 enum { OLDEST_ABI = 1 };
 
@@ -92,6 +94,17 @@ static cubridge_status incompatible(const cbr_module *module, const char *why,
     return CUBRIDGE_PROVIDER_INCOMPATIBLE;
 }
 
+static cubridge_status not_loaded(cbr_arena *arena, const cbr_module *module,
+                                  cubridge_report *report)
+{
+    bool lacked_memory = false;
+    const char *said = cbr_why_not_loaded(arena, module->path, &lacked_memory);
+    const char *why = cbr_format(arena, "cannot be loaded\nld.so  %s", said);
+    return lacked_memory ? cbr_fail(report, CUBRIDGE_OUT_OF_MEMORY, CBR_FIX_NO_ROOM, "%s %s",
+                                    module->path, why)
+                         : incompatible(module, why, report);
+}
+
 /* A file that is no provider is never loaded, so its constructors never run. */
 static cubridge_status inspect(cbr_arena *arena, const cbr_module *module, cubridge_report *report)
 {
@@ -111,46 +124,72 @@ static cubridge_status inspect(cbr_arena *arena, const cbr_module *module, cubri
                                     report);
 }
 
-static const char *defect_of(cbr_arena *arena, const cbr_module *module,
-                             const cubridge_provider *provider)
+/* The inline functions of cubridge's own capabilities call any entry of the first layout. */
+static bool is_whole_table(const cubridge_capability *capability)
 {
-    if (!provider || provider->size < CBR_SIZE_THROUGH(cubridge_provider, abi) ||
-        provider->abi < OLDEST_ABI || provider->abi > CUBRIDGE_PROVIDER_ABI)
+    const void *table = capability->table;
+    if (cbr_equal(capability->name, CUBRIDGE_ASSEMBLE))
+        return CBR_READ_SIZED(&(cubridge_assemble_table){0}, table);
+    if (cbr_equal(capability->name, CUBRIDGE_INFER))
+        return CBR_READ_SIZED(&(cubridge_infer_table){0}, table);
+    if (cbr_equal(capability->name, CUBRIDGE_MD))
+        return CBR_READ_SIZED(&(cubridge_md_table){0}, table);
+    return table != NULL;
+}
+
+/* Points the provider at whole copies of its capabilities. */
+static cubridge_status read_capabilities(cbr_arena *arena, const cbr_module *module,
+                                         cubridge_provider *provider, cubridge_report *report)
+{
+    cbr_list copies = {0};
+    for (size_t i = 0; i < provider->capability_count && !arena->failed; i++) {
+        cubridge_capability *copy = cbr_list_new(arena, &copies, sizeof *copy);
+        if (copy && !(provider->capabilities && CBR_READ_SIZED(copy, provider->capabilities[i]) &&
+                      copy->name && is_whole_table(copy)))
+            return incompatible(
+                module, cbr_format(arena, "describes its capability %zu incompletely", i), report);
+    }
+    provider->capabilities = (const cubridge_capability *const *)copies.items;
+    return arena->failed ? cbr_fail_memory(report) : CUBRIDGE_OK;
+}
+
+/* Fills `provider` from what the module gave. Returns what is wrong with that, or NULL. */
+static const char *read_provider(cbr_arena *arena, const cbr_module *module,
+                                 const cubridge_provider *given, cubridge_provider *provider)
+{
+    /* Another ABI may have another layout, but for its first two fields. */
+    if (!given || given->size < CBR_SIZE_THROUGH(cubridge_provider, abi) ||
+        given->abi < OLDEST_ABI || given->abi > CUBRIDGE_PROVIDER_ABI)
         return cbr_format(arena, "speaks no provider ABI from %d to %d", OLDEST_ABI,
                           CUBRIDGE_PROVIDER_ABI);
-    if (provider->size < CBR_SIZE_THROUGH(cubridge_provider, close) || !provider->name ||
-        !provider->open || !provider->close)
+    if (!CBR_READ_SIZED(provider, given) || !provider->name || !provider->open || !provider->close)
         return "describes itself incompletely";
     if (!cbr_equal(provider->name, module->name) || provider->cuda_major != module->cuda_major)
         return cbr_format(arena, "is misnamed: it is provider \"%s\", for CUDA major %d",
                           provider->name, provider->cuda_major);
-    for (size_t i = 0; i < provider->capability_count; i++) {
-        const cubridge_capability *capability =
-            provider->capabilities ? provider->capabilities[i] : NULL;
-        if (!capability ||
-            capability->size < CBR_SIZE_THROUGH(cubridge_capability, library_count) ||
-            !capability->name || !capability->table)
-            return cbr_format(arena, "describes its capability %zu incompletely", i);
-    }
     return NULL;
 }
 
-cubridge_status cbr_module_load(cbr_arena *arena, const cbr_module *module,
+cubridge_status cbr_module_load(cbr_arena *arena, cbr_arena *lasting, const cbr_module *module,
                                 const cubridge_provider **provider, cubridge_report *report)
 {
     cubridge_status status = inspect(arena, module, report);
     if (status != CUBRIDGE_OK)
         return status;
+    errno = 0;
     void *handle = dlopen(module->path, RTLD_NOW | RTLD_LOCAL);
     void *entry = handle ? dlsym(handle, entry_name) : NULL;
     if (!entry)
-        return incompatible(
-            module, cbr_format(arena, "cannot be loaded\nld.so  %s", cbr_copy(arena, dlerror())),
-            report);
-    *provider = ((const cubridge_provider *(*)(uint32_t, uint32_t))entry)(OLDEST_ABI,
-                                                                          CUBRIDGE_PROVIDER_ABI);
-    const char *defect = defect_of(arena, module, *provider);
-    return defect ? incompatible(module, defect, report) : CUBRIDGE_OK;
+        return not_loaded(arena, module, report);
+    const cubridge_provider *given =
+        ((__typeof__(cubridge_provider_entry) *)entry)(OLDEST_ABI, CUBRIDGE_PROVIDER_ABI);
+    cubridge_provider *copy = cbr_alloc(lasting, 1, sizeof *copy);
+    if (!copy)
+        return cbr_fail_memory(report);
+    *provider = copy;
+    const char *defect = read_provider(arena, module, given, copy);
+    return defect ? incompatible(module, defect, report)
+                  : read_capabilities(lasting, module, copy, report);
 }
 
 cubridge_status cbr_capability_find(const cubridge_provider *provider, const char *name,

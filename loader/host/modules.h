@@ -28,8 +28,9 @@ const cbr_module *cbr_module_named(const cbr_modules *modules, const char *name)
 /* N for "cudaN", where that is a known major; else 0. */
 int cbr_major_of_provider(const char *name);
 
-/* Inspects the file, loads it for good, and checks what its entry point returns. */
-cubridge_status cbr_module_load(cbr_arena *arena, const cbr_module *module,
+/* Inspects the file, loads it for good, and checks what its entry point returns. The provider and
+ * its capabilities are whole copies of the module's own, in `lasting`. */
+cubridge_status cbr_module_load(cbr_arena *arena, cbr_arena *lasting, const cbr_module *module,
                                 const cubridge_provider **provider, cubridge_report *report);
 
 cubridge_status cbr_capability_find(const cubridge_provider *provider, const char *name,

@@ -41,7 +41,8 @@ static cubridge_status load_module(opening *state, const cbr_module *module,
 {
     cbr_lookup *lookup = &state->lookup;
     cbr_log(lookup->settings.log, "provider %s", module->path);
-    cubridge_status status = cbr_module_load(&lookup->arena, module, provider, lookup->report);
+    cubridge_status status =
+        cbr_module_load(&lookup->arena, &state->context->arena, module, provider, lookup->report);
     if (status != CUBRIDGE_OK || !state->needs.capability)
         return status;
     return cbr_capability_find(*provider, state->needs.capability, state->needs.capability_version,
@@ -181,7 +182,7 @@ static cubridge_status open_best(opening *state)
 
     size_t start = cbr_report_mark(lookup->report);
     cubridge_status status = open_cuda(state, 0);
-    if (status == CUBRIDGE_OK || !may_fall_back(&lookup->settings))
+    if (status == CUBRIDGE_OK || lookup->arena.failed || !may_fall_back(&lookup->settings))
         return status;
     lookup->choice = (cbr_choice){0};
     size_t mark = cbr_report_mark(lookup->report);
@@ -204,7 +205,7 @@ static cubridge_status open_with_settings(opening *state, cubridge_report *repor
                                state->needs.library_count, report);
     if (status == CUBRIDGE_OK) {
         state->modules = cbr_modules_find(&lookup->arena, lookup->settings.provider_path.value);
-        status = open_best(state);
+        status = lookup->arena.failed ? cbr_fail_memory(report) : open_best(state);
     }
     return cbr_lookup_end(lookup, status);
 }
@@ -213,25 +214,27 @@ cubridge_status cubridge_open(const cubridge_options *options, const cubridge_ne
                               cubridge_context **context, cubridge_report *report)
 {
     opening state = {0};
-    if (context)
-        *context = NULL;
-    if (!context ||
-        (needs && !cbr_copy_sized(&state.needs, sizeof state.needs,
-                                  CBR_SIZE_THROUGH(cubridge_needs, library_count), needs)))
-        return cbr_fail(
-            report, CUBRIDGE_INVALID_ARGUMENT,
-            "pass a place for the context, and set needs.size = sizeof needs",
-            "cubridge_open was given no context, or needs of a size that it cannot read");
+    if (!context)
+        return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT, "pass a place for the context",
+                        "cubridge_open was given NULL for the context");
+    *context = NULL;
+    if (needs && !CBR_READ_ALL_SIZED(&state.needs, needs))
+        return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT,
+                        "set needs.size = sizeof needs, and use a libcubridge that is as new as "
+                        "its headers",
+                        "needs.size is %zu, which this release cannot read", needs->size);
     cubridge_context *opened = state.context = calloc(1, sizeof *opened);
     if (!opened)
         return cbr_fail_memory(report);
 
+    size_t mark = cbr_report_mark(report);
     opened->machine = cbr_machine_read(&opened->arena);
     cubridge_status status =
         cbr_settings_read(&opened->arena, &opened->machine, options, &opened->settings, report);
+    if (opened->arena.failed)
+        status = cbr_report_blame_memory(report, mark);
     if (status == CUBRIDGE_OK)
-        status =
-            opened->arena.failed ? cbr_fail_memory(report) : open_with_settings(&state, report);
+        status = open_with_settings(&state, report);
     if (status == CUBRIDGE_OK)
         *context = opened;
     else

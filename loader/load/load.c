@@ -4,11 +4,13 @@
 #include "loader/base/text.h"
 #include "loader/inspect/compilers.h"
 #include "loader/load/in_place.h"
+#include "loader/load/room.h"
 #include "loader/load/verify.h"
 #include "loader/report/log.h"
 #include "loader/report/report.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <string.h>
 
@@ -68,7 +70,8 @@ static cubridge_status explain_failed_load(cbr_lookup *lookup, cbr_candidate *ca
                                            const char *path)
 {
     cbr_arena *arena = &lookup->arena;
-    const char *said = cbr_copy(arena, dlerror());
+    bool lacked_memory = false;
+    const char *said = cbr_why_not_loaded(arena, path, &lacked_memory);
     cubridge_diagnostic error = {
         .code = CUBRIDGE_DAMAGED_FILE,
         .severity = CUBRIDGE_ERROR,
@@ -77,10 +80,15 @@ static cubridge_status explain_failed_load(cbr_lookup *lookup, cbr_candidate *ca
         .message = cbr_format(arena, "%s cannot be loaded\nld.so  %s", path, said),
         .fix = "check that its filesystem is not mounted noexec and that ulimit -v leaves room; "
                "otherwise reinstall it"};
-    cbr_elf elf;
-    if (cbr_elf_open(arena, path, &elf) == CUBRIDGE_OK)
-        find_system_cause(arena, &elf, &error);
-    cbr_elf_close(&elf);
+    if (lacked_memory) {
+        error.code = CUBRIDGE_OUT_OF_MEMORY;
+        error.fix = CBR_FIX_NO_ROOM;
+    } else {
+        cbr_elf elf;
+        if (cbr_elf_open(arena, path, &elf) == CUBRIDGE_OK)
+            find_system_cause(arena, &elf, &error);
+        cbr_elf_close(&elf);
+    }
     candidate->flaw = (cbr_verdict){error.code, cbr_format(arena, "cannot be loaded: %s", said)};
     return cbr_report_add(lookup->report, error);
 }
@@ -107,6 +115,7 @@ cubridge_status cbr_load_candidate(cbr_lookup *lookup, cbr_candidate *candidate)
 {
     if (!candidate->loaded)
         cbr_log(lookup->settings.log, "load %s", candidate->path);
+    errno = 0;
     /* A user that loaded the library itself has its own way to the parts, and may have used it. */
     CBR_FOR_EACH (const char, part, candidate->parts)
         if (!(candidate->loaded && dlopen(cbr_base_name(part), load_flags | RTLD_NOLOAD)) &&

@@ -177,6 +177,13 @@ size_t cbr_report_mark(const cubridge_report *report)
     return report ? report->diagnostics.count : 0;
 }
 
+cubridge_status cbr_report_blame_memory(cubridge_report *report, size_t mark)
+{
+    if (report)
+        report->diagnostics.count = mark;
+    return cbr_fail_memory(report);
+}
+
 void cbr_report_demote(cubridge_report *report, size_t mark, cubridge_severity severity,
                        const char *outcome)
 {

@@ -21,6 +21,10 @@ cubridge_status cbr_fail_memory(cubridge_report *report);
 /* The index that the next diagnostic will get. */
 size_t cbr_report_mark(const cubridge_report *report);
 
+/* A conclusion that was drawn while memory ran out cannot be trusted. This replaces the diagnostics
+ * from `mark` on with that cause, and returns its code. */
+cubridge_status cbr_report_blame_memory(cubridge_report *report, size_t mark);
+
 /* An attempt failed but another took its place: the errors from `mark` on get a lower severity,
  * and `outcome`, if not NULL, as a last line. */
 void cbr_report_demote(cubridge_report *report, size_t mark, cubridge_severity severity,

@@ -105,11 +105,9 @@ static cubridge_status set_allocator(const reader *in, const cubridge_allocator 
     cubridge_allocator *kept = &in->settings->allocator;
     if (!given)
         return CUBRIDGE_OK;
-    if (!cbr_copy_sized(kept, sizeof *kept, CBR_SIZE_THROUGH(cubridge_allocator, user), given) ||
-        !kept->allocate || !kept->release)
+    if (!CBR_READ_ALL_SIZED(kept, given) || !kept->allocate || !kept->release)
         return cbr_fail(in->report, CUBRIDGE_INVALID_ARGUMENT, "set its size, allocate and release",
                         "options.allocator is incomplete");
-    kept->size = sizeof *kept;
     return CUBRIDGE_OK;
 }
 
@@ -203,8 +201,7 @@ cubridge_status cbr_settings_read(cbr_arena *arena, const cbr_machine *machine,
     const char *log = cbr_log_target();
     cubridge_options known = {0};
     *settings = (cbr_settings){.log = log ? cbr_copy(arena, log) : NULL};
-    if (options && !cbr_copy_sized(&known, sizeof known,
-                                   CBR_SIZE_THROUGH(cubridge_options, allocator), options))
+    if (options && !CBR_READ_ALL_SIZED(&known, options))
         return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT,
                         "set options.size = sizeof options, and use a libcubridge that is as new "
                         "as its headers",

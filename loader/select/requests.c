@@ -50,8 +50,7 @@ cubridge_status cbr_wants_add(cbr_arena *arena, cbr_wants *wants, const cubridge
         /* The array's stride is the caller's size, not this release's. */
         const void *item = requests ? (const char *)requests + i * requests->size : NULL;
         cubridge_request given;
-        if (!item || !cbr_copy_sized(&given, sizeof given,
-                                     CBR_SIZE_THROUGH(cubridge_request, symbol_count), item))
+        if (!item || cbr_size_at(item) > requests->size || !CBR_READ_ALL_SIZED(&given, item))
             return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT,
                             "set the size of each request to sizeof(cubridge_request)",
                             "request %zu is missing, or of a size that this release cannot read",

@@ -1,4 +1,4 @@
-_cubridge_add_common_sources(args.c fault.c)
+_cubridge_add_common_sources(args.c fault.c table.c)
 
 _cubridge_add_cpu_sources(assembler.c)
 # Twelve terms fill 256-bit vectors evenly. A mix of widths stalls loads on earlier stores.

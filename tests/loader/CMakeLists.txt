@@ -1,6 +1,7 @@
 foreach(subject layouts choice releases faults settings providers process budget readers stand_ins drivers)
   cubridge_add_test(loader_${subject} SOURCES ${subject}.c LIBRARIES fake_machine ${CMAKE_DL_LIBS})
 endforeach()
+cubridge_add_test(loader_memory SOURCES memory.c LIBRARIES fake_machine scarce_memory LABELS native)
 cubridge_add_test(loader_fixes SOURCES fixes.c LIBRARIES fake_machine)
 cubridge_add_test(loader_fixes_by_apt SOURCES fixes_by_apt.c LIBRARIES fake_machine LABELS native)
 

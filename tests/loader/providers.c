@@ -117,6 +117,7 @@ MACHINE_TEST(a_provider_that_fails_gives_way_to_the_next)
         {"FAKE_NO_CODE", "warning[gpu-unsupported]"},
         {"FAKE_NO_SHARED_ABI", "warning[provider-incompatible]"},
         {"FAKE_IGNORES_ABI", "warning[provider-incompatible]"},
+        {"FAKE_SHORT_TABLE", "describes its capability 0 incompletely"},
         {"FAKE_NEEDS_MINOR_4", "needs a driver for CUDA 13.4"}};
     put_driver("580.65.06", "");
     for (size_t i = 0; i < CBR_COUNT(faults); i++) {

@@ -2,6 +2,7 @@
  * set at run time, by variables whose value is the name of the provider that they apply to. */
 #include "fake_provider.h"
 
+#include <cubridge/md.h>
 #include <cubridge/provider.h>
 
 #include <stdlib.h>
@@ -46,12 +47,19 @@ static const cubridge_provider usual = {sizeof usual, 1, PROVIDER,     CUDA_MAJO
 static const cubridge_provider demanding = {
     sizeof usual, 1, PROVIDER,     CUDA_MAJOR,   1000 * CUDA_MAJOR + 40,
     capabilities, 2, open_session, close_session};
+static const cubridge_md_table short_table = {offsetof(cubridge_md_table, describe)};
+static const cubridge_capability short_md = {sizeof short_md, CUBRIDGE_MD, 1, &short_table};
+static const cubridge_capability *const short_capabilities[] = {&short_md};
+static const cubridge_provider cut_short = {sizeof usual,       1, PROVIDER,     CUDA_MAJOR,   0,
+                                            short_capabilities, 1, open_session, close_session};
 static const cubridge_provider from_the_future = {sizeof usual, 99};
 
 const cubridge_provider *cubridge_provider_entry(uint32_t oldest_abi, uint32_t newest_abi)
 {
     if (oldest_abi > 1 || newest_abi < 1 || told("FAKE_NO_SHARED_ABI"))
         return NULL;
+    if (told("FAKE_SHORT_TABLE"))
+        return &cut_short;
     if (told("FAKE_IGNORES_ABI"))
         return &from_the_future;
     return told("FAKE_NEEDS_MINOR_4") ? &demanding : &usual;

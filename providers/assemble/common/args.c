@@ -30,9 +30,6 @@ void cbr_list_arrays(const cubridge_assemble_args *args, cubridge_precision prec
 
 cubridge_status cbr_check_config(const cubridge_assembler_config *config, error_sink errors)
 {
-    if (!config || !CUBRIDGE_HAS_FIELD(cubridge_assembler_config, config, max_frames))
-        return REFUSE(errors, "pass a config with .size = sizeof config",
-                      "the assembler's config is NULL, or its size is not set");
     if (config->precision != CUBRIDGE_F32 && config->precision != CUBRIDGE_F64)
         return REFUSE(errors, "use CUBRIDGE_F32 or CUBRIDGE_F64", "precision is %d",
                       (int)config->precision);
@@ -44,9 +41,6 @@ cubridge_status cbr_check_config(const cubridge_assembler_config *config, error_
 
 static cubridge_status check_choices(const cubridge_assemble_args *args, error_sink errors)
 {
-    if (!args || !CUBRIDGE_HAS_FIELD(cubridge_assemble_args, args, atom_virial))
-        return REFUSE(errors, "pass arguments with .size = sizeof args",
-                      "the arguments are NULL, or their size is not set");
     if (args->variant != CUBRIDGE_VARIANT_A && args->variant != CUBRIDGE_VARIANT_R)
         return REFUSE(errors, "use CUBRIDGE_VARIANT_A or CUBRIDGE_VARIANT_R", "variant is %d",
                       (int)args->variant);

@@ -29,7 +29,10 @@ cubridge_status cbr_check_args(const cubridge_assembler_config *config,
 cubridge_status cbr_report_fault(const assemble_fault *fault, cubridge_precision precision,
                                  error_sink errors);
 
-/* Each provider defines this. */
+/* Each provider defines this. It is given whole structs, and a config that has been checked. */
+extern const cubridge_assemble_table cbr_assemble_backend;
+
+/* What callers get, in front of the backend. */
 extern const cubridge_assemble_table cbr_assemble_table;
 
 #endif

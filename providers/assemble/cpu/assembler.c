@@ -49,17 +49,13 @@ static cubridge_status create(void *opened, const cubridge_assembler_config *con
 {
     const cpu_session *session = opened;
     error_sink errors = {session->host, report};
-    cubridge_status status = cbr_check_config(config, errors);
-    if (status != CUBRIDGE_OK)
-        return status;
-
     cpu_assembler *assembler = cbr_new_object(session, sizeof *assembler, errors);
     if (!assembler)
         return CUBRIDGE_OUT_OF_MEMORY;
     assembler->config = *config;
     assembler->kernel = kernels[session->isa][config->precision == CUBRIDGE_F64];
     make_scratch(assembler);
-    status = assembler->base.status;
+    cubridge_status status = assembler->base.status;
     if (status == CUBRIDGE_OK)
         *state = assembler;
     else
@@ -96,8 +92,8 @@ static cubridge_status wait_for(void *state, void *stream, cubridge_report *repo
     return CUBRIDGE_OK;
 }
 
-const cubridge_assemble_table cbr_assemble_table = {
-    .size = sizeof cbr_assemble_table,
+const cubridge_assemble_table cbr_assemble_backend = {
+    .size = sizeof cbr_assemble_backend,
     .create = create,
     .destroy = destroy,
     .run = run,

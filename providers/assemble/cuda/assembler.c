@@ -64,10 +64,6 @@ static cubridge_status create(void *opened, const cubridge_assembler_config *con
 {
     const cuda_session *session = opened;
     error_sink errors = {session->host, report};
-    cubridge_status status = cbr_check_config(config, errors);
-    if (status != CUBRIDGE_OK)
-        return status;
-
     cuda_assembler *self = cbr_new_object(session, sizeof *self, errors);
     if (!self)
         return CUBRIDGE_OUT_OF_MEMORY;
@@ -78,7 +74,7 @@ static cubridge_status create(void *opened, const cubridge_assembler_config *con
         make_scratch(self);
         (void)cbr_end_call(&self->base);
     }
-    status = self->base.status;
+    cubridge_status status = self->base.status;
     if (status == CUBRIDGE_OK)
         *state = self;
     else
@@ -130,8 +126,8 @@ static cubridge_status wait_for(void *state, void *stream, cubridge_report *repo
     return cbr_end_call(&self->base);
 }
 
-const cubridge_assemble_table cbr_assemble_table = {
-    .size = sizeof cbr_assemble_table,
+const cubridge_assemble_table cbr_assemble_backend = {
+    .size = sizeof cbr_assemble_backend,
     .create = create,
     .destroy = destroy,
     .run = run,

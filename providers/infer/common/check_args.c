@@ -10,9 +10,6 @@ enum { MAX_ATOMS = 500000000 };
 static cubridge_status check_shape(const infer_model *model, const cubridge_infer_args *args,
                                    error_sink errors)
 {
-    if (!args || !CUBRIDGE_HAS_FIELD(cubridge_infer_args, args, atom_virial))
-        return REFUSE(errors, "pass arguments with .size = sizeof args",
-                      "the arguments are NULL, or their size is not set");
     if (args->nframes < 0 || args->nloc < 0 || args->nall < args->nloc || args->nall > MAX_ATOMS ||
         (int64_t)args->nloc * model->slots > (int64_t)1 << 35)
         return REFUSE(errors, "keep 0 <= nloc <= nall <= 500 million, and nloc * nnei <= 2^35",

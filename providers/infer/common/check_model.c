@@ -91,8 +91,6 @@ static cubridge_status check_slots(const cubridge_dp_model *given, error_sink er
 
 cubridge_status cbr_check_dp_model(const cubridge_dp_model *given, error_sink errors)
 {
-    if (!given || !CUBRIDGE_HAS_FIELD(cubridge_dp_model, given, energy_biases))
-        return REJECT("the model is NULL, or its size is not set");
     if (given->type_count < 1 || given->type_count > CUBRIDGE_DP_MAX_TYPES)
         return REJECT("there are %d types; there must be from 1 to %d", given->type_count,
                       CUBRIDGE_DP_MAX_TYPES);

@@ -2,6 +2,7 @@
 #include "providers/assemble/common/args.h"
 #include "providers/infer/common/backend.h"
 #include "providers/infer/common/search.h"
+#include "providers/runtime/common/take.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -36,9 +37,6 @@ static void destroy(void *state)
 
 static cubridge_status check_config(const cubridge_infer_config *config, error_sink errors)
 {
-    if (!config || !CUBRIDGE_HAS_FIELD(cubridge_infer_config, config, flags))
-        return REFUSE(errors, "pass a config with .size = sizeof config",
-                      "the potential's config is NULL, or its size is not set");
     if ((config->precision != CUBRIDGE_F32 && config->precision != CUBRIDGE_F64) ||
         config->flags & ~(CUBRIDGE_INFER_TF32 | CUBRIDGE_INFER_NO_TABLE))
         return REFUSE(errors, "use the constants of cubridge/infer.h",
@@ -46,8 +44,8 @@ static cubridge_status check_config(const cubridge_infer_config *config, error_s
     return CUBRIDGE_OK;
 }
 
-static cubridge_status create(void *session, const cubridge_dp_model *model,
-                              const cubridge_infer_config *config, void **state,
+static cubridge_status create(void *session, const cubridge_dp_model *given_model,
+                              const cubridge_infer_config *given_config, void **state,
                               cubridge_report *report)
 {
     error_sink errors = {cbr_session_host(session), report};
@@ -55,12 +53,18 @@ static cubridge_status create(void *session, const cubridge_dp_model *model,
     if (!self)
         return cbr_fail_to_allocate(errors, sizeof *self, CUBRIDGE_HOST);
     self->session = session;
-    cubridge_status status = check_config(config, errors);
+    cubridge_infer_config config;
+    cubridge_dp_model model;
+    cubridge_status status = TAKE(&config, given_config, errors);
     if (status == CUBRIDGE_OK)
-        status = cbr_build_network(model, config, &self->network, errors);
+        status = check_config(&config, errors);
     if (status == CUBRIDGE_OK)
-        status = cbr_infer_backend.create(session, &self->network, config->flags, &self->backend,
-                                          errors);
+        status = TAKE(&model, given_model, errors);
+    if (status == CUBRIDGE_OK)
+        status = cbr_build_network(&model, &config, &self->network, errors);
+    if (status == CUBRIDGE_OK)
+        status =
+            cbr_infer_backend.create(session, &self->network, config.flags, &self->backend, errors);
     self->candidates = smaller(self->network.model.slots, 256);
     if (status == CUBRIDGE_OK)
         *state = self;
@@ -230,10 +234,9 @@ static cubridge_status run_frame(infer_engine *self, const cubridge_infer_args *
     return deliver_energies(self, args, frame, results.energies, errors);
 }
 
-static cubridge_status run(void *state, const cubridge_infer_args *args, cubridge_report *report)
+static cubridge_status run_frames(infer_engine *self, const cubridge_infer_args *args,
+                                  error_sink errors)
 {
-    infer_engine *self = state;
-    error_sink errors = {cbr_session_host(self->session), report};
     cubridge_status status = cbr_check_infer_args(&self->network.model, args, errors);
     if (status == CUBRIDGE_OK && args->nloc == 0)
         fill_outputs(args, 0, args->nframes, 0);
@@ -246,18 +249,32 @@ static cubridge_status run(void *state, const cubridge_infer_args *args, cubridg
     return status;
 }
 
-static cubridge_status describe(void *state, cubridge_infer_facts *facts, cubridge_report *report)
+static cubridge_status run(void *state, const cubridge_infer_args *given, cubridge_report *report)
+{
+    infer_engine *self = state;
+    if (!self)
+        return NO_OBJECT;
+    error_sink errors = {cbr_session_host(self->session), report};
+    cubridge_infer_args args;
+    cubridge_status status = TAKE(&args, given, errors);
+    return status == CUBRIDGE_OK ? run_frames(self, &args, errors) : status;
+}
+
+static cubridge_status describe(void *state, cubridge_infer_facts *given, cubridge_report *report)
 {
     const infer_engine *self = state;
+    if (!self)
+        return NO_OBJECT;
     error_sink errors = {cbr_session_host(self->session), report};
-    if (!facts || !CUBRIDGE_HAS_FIELD(cubridge_infer_facts, facts, table_intervals))
-        return REFUSE(errors, "pass facts with .size = sizeof facts",
-                      "the facts are NULL, or their size is not set");
-    facts->memory_bytes =
-        cbr_infer_backend.memory_bytes(self->backend) +
-        (size_t)self->capacity * atom_bytes(ATOM_VIRIALS, self->network.precision);
-    facts->table_error = self->network.table_error;
-    facts->table_intervals = self->network.table_intervals;
+    cubridge_infer_facts facts;
+    cubridge_status status = TAKE(&facts, given, errors);
+    if (status != CUBRIDGE_OK)
+        return status;
+    facts.memory_bytes = cbr_infer_backend.memory_bytes(self->backend) +
+                         (size_t)self->capacity * atom_bytes(ATOM_VIRIALS, self->network.precision);
+    facts.table_error = self->network.table_error;
+    facts.table_intervals = self->network.table_intervals;
+    CBR_WRITE_SIZED(given, &facts);
     return CUBRIDGE_OK;
 }
 

@@ -49,9 +49,6 @@ cubridge_status cbr_md_set_dynamics(void *simulation, const cubridge_md_dynamics
 {
     md_engine *self = simulation;
     error_sink errors = errors_of(self, report);
-    if (!dynamics || !CUBRIDGE_HAS_FIELD(cubridge_md_dynamics, dynamics, centre_of_mass_interval))
-        return REFUSE(errors, "pass dynamics with .size = sizeof dynamics",
-                      "the dynamics are NULL, or their size is not set");
     cubridge_status status = check_ranges(dynamics, errors);
     if (status != CUBRIDGE_OK)
         return status;

@@ -63,20 +63,10 @@ cubridge_status cbr_md_compute(md_engine *self, md_request request, cubridge_md_
     return status;
 }
 
-static cubridge_status check_energies(const cubridge_md_energies *energies, error_sink errors)
-{
-    if (!energies || CUBRIDGE_HAS_FIELD(cubridge_md_energies, energies, terms))
-        return CUBRIDGE_OK;
-    return REFUSE(errors, "pass energies with .size = sizeof energies",
-                  "the size of the energies is not set");
-}
-
 static cubridge_status check_evaluation(const md_engine *self, const cubridge_md_evaluation *given,
                                         error_sink errors)
 {
-    cubridge_status status = check_energies(given->energies, errors);
-    if (status == CUBRIDGE_OK && !given->positions)
-        status = cbr_md_require_state(self, errors);
+    cubridge_status status = given->positions ? CUBRIDGE_OK : cbr_md_require_state(self, errors);
     if (status != CUBRIDGE_OK)
         return status;
     if (((uintptr_t)given->positions | (uintptr_t)given->forces) % sizeof(double))
@@ -99,9 +89,6 @@ cubridge_status cbr_md_evaluate(void *simulation, const cubridge_md_evaluation *
 {
     md_engine *self = simulation;
     error_sink errors = errors_of(self, report);
-    if (!evaluation || !CUBRIDGE_HAS_FIELD(cubridge_md_evaluation, evaluation, energies))
-        return REFUSE(errors, "pass an evaluation with .size = sizeof evaluation",
-                      "the evaluation is NULL, or its size is not set");
     md_box box = self->box;
     cubridge_status status = check_evaluation(self, evaluation, errors);
     if (status == CUBRIDGE_OK && evaluation->box)
@@ -157,9 +144,7 @@ cubridge_status cbr_md_measure(void *simulation, cubridge_md_energies *energies,
     bool catches_up =
         kinetic && self->dynamics.size && self->dynamics.integrator == CUBRIDGE_MD_VERLET;
     vec3 *vectors = NULL;
-    cubridge_status status = check_energies(energies, errors);
-    if (status == CUBRIDGE_OK)
-        status = cbr_md_require_state(self, errors);
+    cubridge_status status = cbr_md_require_state(self, errors);
     if (status == CUBRIDGE_OK && kinetic)
         status = cbr_md_make_vectors(self, catches_up ? 3 : 1, &vectors, errors);
     if (status != CUBRIDGE_OK)

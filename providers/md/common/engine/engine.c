@@ -1,10 +1,10 @@
-/* A simulation's life, and the capability's table. */
+/* A simulation's life, and the facts about it. */
 #include "providers/md/common/engine/engine.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void destroy(void *simulation)
+void cbr_md_destroy(void *simulation)
 {
     md_engine *self = simulation;
     if (self->backend)
@@ -29,7 +29,7 @@ static cubridge_status start(md_engine *self, void *session, const cubridge_md_s
     return cbr_md_backend.create(session, &self->model, &self->backend, errors);
 }
 
-static cubridge_status create(void *session, const cubridge_md_system *system, void **simulation,
+cubridge_status cbr_md_create(void *session, const cubridge_md_system *system, void **simulation,
                               cubridge_report *report)
 {
     error_sink errors = {cbr_session_host(session), report};
@@ -41,20 +41,16 @@ static cubridge_status create(void *session, const cubridge_md_system *system, v
     if (status == CUBRIDGE_OK)
         *simulation = self;
     else
-        destroy(self);
+        cbr_md_destroy(self);
     return status;
 }
 
-static cubridge_status describe(void *simulation, cubridge_md_facts *facts, cubridge_report *report)
+void cbr_md_describe(const md_engine *self, cubridge_md_facts *facts)
 {
-    const md_engine *self = simulation;
     const md_model *model = &self->model;
-    if (!facts || !CUBRIDGE_HAS_FIELD(cubridge_md_facts, facts, graph_builds))
-        return REFUSE(errors_of(self, report), "pass facts with .size = sizeof facts",
-                      "the facts are NULL, or their size is not set");
     bool held_still = self->dynamics.centre_of_mass_interval && model->degrees_of_freedom >= 3;
     *facts = (cubridge_md_facts){
-        .size = facts->size,
+        .size = sizeof *facts,
         .molecules = model->molecules.count,
         .degrees_of_freedom = model->degrees_of_freedom - (held_still ? 3 : 0),
         .step = self->step,
@@ -64,20 +60,4 @@ static cubridge_status describe(void *simulation, cubridge_md_facts *facts, cubr
         memcpy(facts->pme_grid, model->nonbonded->grid, sizeof facts->pme_grid);
     }
     cbr_md_backend.describe(self->backend, facts);
-    return CUBRIDGE_OK;
 }
-
-const cubridge_md_table cbr_md_table = {
-    .size = sizeof cbr_md_table,
-    .create = create,
-    .destroy = destroy,
-    .set_state = cbr_md_set_state,
-    .get_state = cbr_md_get_state,
-    .set_dynamics = cbr_md_set_dynamics,
-    .evaluate = cbr_md_evaluate,
-    .step = cbr_md_step,
-    .measure = cbr_md_measure,
-    .minimise = cbr_md_minimise,
-    .draw_velocities = cbr_md_draw_velocities,
-    .describe = describe,
-};

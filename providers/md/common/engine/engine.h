@@ -1,5 +1,6 @@
 /* One simulation, as the engine's files share it. Each file uses only those that are listed before
- * it here, and engine.c, which holds the capability's table, uses them all. */
+ * it here, and table.c, which holds the capability's table, uses them all. Only table.c and the
+ * minimiser's callback meet a caller's own structs. Here, each is whole and is this release's. */
 #ifndef PROVIDERS_MD_COMMON_ENGINE_ENGINE_H
 #define PROVIDERS_MD_COMMON_ENGINE_ENGINE_H
 
@@ -77,8 +78,15 @@ cubridge_status cbr_md_set_dynamics(void *simulation, const cubridge_md_dynamics
                                     cubridge_report *report);
 cubridge_status cbr_md_step(void *simulation, int64_t steps, cubridge_report *report);
 
-/* minimiser.c */
+/* minimiser.c. `callers` is the struct that `minimisation` was read from, which its callback sees.
+ */
 cubridge_status cbr_md_minimise(void *simulation, cubridge_md_minimisation *minimisation,
-                                cubridge_report *report);
+                                cubridge_md_minimisation *callers, cubridge_report *report);
+
+/* engine.c */
+cubridge_status cbr_md_create(void *session, const cubridge_md_system *system, void **simulation,
+                              cubridge_report *report);
+void cbr_md_destroy(void *simulation);
+void cbr_md_describe(const md_engine *self, cubridge_md_facts *facts);
 
 #endif

@@ -3,6 +3,7 @@
 #include "providers/md/common/engine/engine.h"
 #include "providers/md/common/groups.h"
 #include "providers/md/common/random.h"
+#include "providers/runtime/common/take.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@ typedef struct point {
 
 typedef struct minimiser {
     md_engine *engine;
+    cubridge_md_minimisation *callers;
     error_sink errors;
     size_t atoms;
     md_shape *shapes; /* with unit masses, so that projections are orthogonal */
@@ -233,6 +235,14 @@ static void record(const minimiser *self, cubridge_md_minimisation *job)
         sqrt(dot(self, self->best.forces, self->best.forces) / (3.0 * (double)self->atoms));
 }
 
+/* The callback sees the caller's own struct, and whatever it changes there holds. */
+static bool ask_to_proceed(const minimiser *self, cubridge_md_minimisation *job)
+{
+    CBR_WRITE_SIZED(self->callers, job);
+    bool proceeds = job->proceed(job->user, self->callers);
+    return CBR_READ_SIZED(job, self->callers) && proceeds;
+}
+
 static cubridge_status descend(minimiser *self, cubridge_md_minimisation *job)
 {
     double tolerance = job->tolerance == 0 ? 10 : job->tolerance;
@@ -251,7 +261,7 @@ static cubridge_status descend(minimiser *self, cubridge_md_minimisation *job)
         job->iterations += goes_on;
         record(self, job);
         if (status == CUBRIDGE_OK && goes_on && job->proceed)
-            goes_on = job->proceed(job->user, job);
+            goes_on = ask_to_proceed(self, job);
     }
     /* The backend holds the last trial, which may have lost. */
     return status == CUBRIDGE_OK ? visit(self, &self->best) : status;
@@ -275,15 +285,13 @@ static void lay_out(minimiser *self, vec3 *vectors)
 }
 
 cubridge_status cbr_md_minimise(void *simulation, cubridge_md_minimisation *minimisation,
-                                cubridge_report *report)
+                                cubridge_md_minimisation *callers, cubridge_report *report)
 {
     md_engine *engine = simulation;
     minimiser self = {.engine = engine,
+                      .callers = callers,
                       .errors = errors_of(engine, report),
                       .atoms = (size_t)engine->model.atom_count};
-    if (!minimisation || !CUBRIDGE_HAS_FIELD(cubridge_md_minimisation, minimisation, user))
-        return REFUSE(self.errors, "pass a minimisation with .size = sizeof minimisation",
-                      "the minimisation is NULL, or its size is not set");
     if (!(minimisation->tolerance >= 0) || minimisation->max_iterations < 0)
         return REFUSE(self.errors, "neither may be negative",
                       "the tolerance is %g, and max_iterations is %d", minimisation->tolerance,

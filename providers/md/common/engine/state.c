@@ -44,17 +44,6 @@ cubridge_status cbr_md_make_vectors(const md_engine *self, size_t arrays, vec3 *
                     : cbr_fail_to_allocate(errors, count * sizeof **vectors, CUBRIDGE_HOST);
 }
 
-static bool is_readable(const cubridge_md_state *state)
-{
-    return state && CUBRIDGE_HAS_FIELD(cubridge_md_state, state, volume_accepted);
-}
-
-static cubridge_status refuse_size(error_sink errors)
-{
-    return REFUSE(errors, "pass a state with .size = sizeof state",
-                  "the state is NULL, or its size is not set");
-}
-
 static cubridge_status check_state(const md_engine *self, const cubridge_md_state *state,
                                    error_sink errors)
 {
@@ -96,8 +85,6 @@ cubridge_status cbr_md_set_state(void *simulation, const cubridge_md_state *stat
 {
     md_engine *self = simulation;
     error_sink errors = errors_of(self, report);
-    if (!is_readable(state))
-        return refuse_size(errors);
     md_frame frame = frame_of(state);
     cubridge_status status = check_state(self, state, errors);
     if (status == CUBRIDGE_OK)
@@ -118,8 +105,6 @@ cubridge_status cbr_md_get_state(void *simulation, cubridge_md_state *state,
 {
     md_engine *self = simulation;
     error_sink errors = errors_of(self, report);
-    if (!is_readable(state))
-        return refuse_size(errors);
     cubridge_status status = cbr_md_require_state(self, errors);
     if (status != CUBRIDGE_OK)
         return status;

@@ -48,14 +48,9 @@ bool cbr_md_build_electrostatics(md_builder *builder, md_nonbonded *nonbonded);
 /* Sets alpha and the grid. */
 bool cbr_md_choose_pme(md_builder *builder, md_nonbonded *nonbonded);
 
-static inline uint64_t flags_of(const cubridge_md_nonbonded *given)
-{
-    return CUBRIDGE_HAS_FIELD(cubridge_md_nonbonded, given, flags) ? given->flags : 0;
-}
-
 static inline bool wants_fast_pme(const cubridge_md_nonbonded *given)
 {
-    return flags_of(given) & CUBRIDGE_MD_FAST_PME;
+    return given->flags & CUBRIDGE_MD_FAST_PME;
 }
 
 #endif

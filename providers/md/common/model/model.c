@@ -60,11 +60,6 @@ cubridge_status cbr_md_take_box(const double rows[3][3], double cutoff, md_box *
 static bool check_sizes(md_builder *builder)
 {
     const cubridge_md_system *system = builder->system;
-    if (!system || !CUBRIDGE_HAS_FIELD(cubridge_md_system, system, constraint_lengths))
-        return REJECT(builder, "the system is NULL, or its size is not set");
-    if (system->nonbonded &&
-        !CUBRIDGE_HAS_FIELD(cubridge_md_nonbonded, system->nonbonded, periodic_exclusions))
-        return REJECT(builder, "the size of the system's nonbonded part is not set");
     if (system->atom_count < 1 || system->atom_count > CUBRIDGE_MD_MAX_ATOMS)
         return REJECT(builder, "there are %d atoms; there must be from 1 to %d", system->atom_count,
                       CUBRIDGE_MD_MAX_ATOMS);

@@ -5,7 +5,7 @@
 
 static bool check_method(md_builder *builder, const cubridge_md_nonbonded *given)
 {
-    unsigned long long unknown = flags_of(given) & ~(uint64_t)CUBRIDGE_MD_FAST_PME;
+    unsigned long long unknown = given->flags & ~(uint64_t)CUBRIDGE_MD_FAST_PME;
     if (unknown)
         return REJECT(builder, "the nonbonded flags %#llx are unknown", unknown);
     if (given->method == CUBRIDGE_MD_NO_CUTOFF)
