@@ -9,7 +9,7 @@ foreach(folder
     support support/emulator
     loader loader/forward
     probes
-    providers/assemble providers/infer providers/md
+    providers/assemble providers/infer providers/md providers/interface
     tools/workloads tools/cuprobe tools/cumd tools/cumd/run tools/formats/deepmd tools/formats/openmm
     system/outside system/matrix)
   add_subdirectory(${folder})

@@ -10,8 +10,9 @@ set_target_properties(abi1_provider PROPERTIES
   PREFIX "" OUTPUT_NAME cubridge-first LIBRARY_OUTPUT_DIRECTORY ${folder})
 
 # Linked to the file and not the target, which would bring today's headers with it.
-cubridge_add_test(abi1 SOURCES abi1/application.c
-  LIBRARIES $<TARGET_FILE:cubridge> DEPENDS cubridge abi1_provider provider_cpu fake_cuda)
+cubridge_add_test(abi1 SOURCES abi1/application.c abi1/harness.c abi1/infer.c abi1/md.c
+  LIBRARIES $<TARGET_FILE:cubridge> ${CMAKE_DL_LIBS}
+  DEPENDS cubridge abi1_provider provider_cpu fake_cuda)
 
 add_executable(consumer consumer/consumer.c)
 target_link_libraries(consumer PRIVATE cubridge::cubridge)

@@ -1,9 +1,10 @@
 /* An application as it would have been built against the first release, run on today's shared
  * library and CPU provider. */
+#include "harness.h"
+#include "page_end.h"
 #include "scale.h"
 
-#include "../../../support/check.h"
-
+#include <dlfcn.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -11,17 +12,6 @@
 #include <unistd.h>
 
 static char fixtures[PATH_MAX];
-static abi1_report *report;
-
-static abi1_context *open_and_bind(const abi1_options *options, const char *capability,
-                                   abi1_binding *binding)
-{
-    abi1_needs needs = {sizeof needs, capability, 1};
-    abi1_context *context = NULL;
-    assert_int_equal(cubridge_open(options, &needs, &context, report), ABI1_OK);
-    assert_int_equal(cubridge_bind(context, capability, 1, binding, report), ABI1_OK);
-    return context;
-}
 
 TEST(an_old_provider_is_loaded_and_served)
 {
@@ -91,6 +81,26 @@ static void assemble_a_pair(const abi1_assemble_table *table, void *assembler)
     assert_int_equal(table->run(assembler, &args, report), ABI1_INDEX_OUT_OF_RANGE);
 }
 
+static int assemble_nothing(const abi1_binding *binding)
+{
+    const abi1_assemble_table *table = binding->table;
+    void *assembler = NULL;
+    TRY(table->create(binding->session, SIZED(abi1_assembler_config, ABI1_F64), &assembler,
+                      report));
+    int status = table->run(assembler, SIZED(abi1_assemble_args, ABI1_VARIANT_R), report);
+    table->destroy(assembler);
+
+    /* The old inline functions pass on the NULL that destroying leaves. */
+    assert_int_equal(table->run(NULL, NULL, NULL), ABI1_INVALID_ARGUMENT);
+    assert_int_equal(table->wait(NULL, NULL, NULL), ABI1_INVALID_ARGUMENT);
+    return status;
+}
+
+TEST(an_assembler_keeps_to_the_given_sizes)
+{
+    try_every_size("assemble", assemble_nothing);
+}
+
 TEST(an_old_application_assembles_forces)
 {
     int blocks = 0;
@@ -119,7 +129,7 @@ TEST(an_old_application_loads_libraries)
     abi1_request requests[] = {{sizeof *requests, "cufft"},
                                {sizeof *requests, "cublasLt", "12.1", "12", symbols, 2}};
     abi1_options options = {sizeof options, .cuda_major = 12, .cuda_path = fixtures};
-    assert_int_equal(cubridge_load(&options, requests, 2, report), ABI1_OK);
+    assert_int_equal(cubridge_load(&options, AT_PAGE_END(requests), 2, report), ABI1_OK);
     assert_int_equal(toolkit_version ? toolkit_version() : 0, 12040);
 
     const abi1_candidate *chosen = cubridge_report_selected(report, "cublasLt");
@@ -128,21 +138,66 @@ TEST(an_old_application_loads_libraries)
     assert_true(chosen->selected && chosen->verified);
 }
 
-static int create_report(void **state)
+/* Each struct of a newer program has one more field, which the loader would have to ignore. */
+static int open_with_sizes(int which, long growth, char newer_field)
 {
-    (void)state;
-    report = cubridge_report_create();
-    return !report;
+    abi1_allocator allocator = {sizeof allocator, allocate, release};
+    abi1_request request = {sizeof request, "cufft"};
+    abi1_options options = {sizeof options, .provider = "cpu", .allocator = &allocator};
+    abi1_needs needs = {sizeof needs, .libraries = &request, .library_count = 1};
+    const void *given_options = &options, *given_needs = &needs;
+    const void **const places[] = {&given_options, &given_needs, (const void **)&options.allocator,
+                                   (const void **)&needs.libraries};
+
+    size_t released = *(const size_t *)*places[which], size = released + (size_t)growth;
+    char *resized = memcpy(at_page_end(size), *places[which], growth < 0 ? size : released);
+    memcpy(resized, &size, sizeof size);
+    if (growth > 0)
+        resized[size - 1] = newer_field;
+    *places[which] = resized;
+
+    abi1_context *context = NULL;
+    int status = cubridge_open(given_options, given_needs, &context, NULL);
+    cubridge_close(context);
+    assert_memory_equal(resized, &size, sizeof size);
+    return status;
 }
 
-static int destroy_report(void **state)
+TEST(the_loader_takes_a_newer_struct_unless_it_sets_a_newer_field)
 {
-    (void)state;
-    cubridge_report_destroy(report);
-    return 0;
+    for (int which = 0; which < 4; which++) {
+        assert_int_equal(open_with_sizes(which, 0, 0), ABI1_OK);
+        assert_int_equal(open_with_sizes(which, 256, 0), ABI1_OK);
+        assert_int_equal(open_with_sizes(which, 256, 1), ABI1_INVALID_ARGUMENT);
+        assert_int_equal(open_with_sizes(which, -8, 0), ABI1_INVALID_ARGUMENT);
+    }
 }
 
-#define WITH_REPORT(test) cmocka_unit_test_setup_teardown(test, create_report, destroy_report)
+TEST(an_old_host_is_served_by_the_cpu_provider)
+{
+    abi1_options options = {sizeof options, .provider = "cpu"};
+    abi1_binding binding;
+    abi1_context *context = open_and_bind(&options, "assemble", &binding);
+    void *symbol =
+        dlsym(dlopen(cubridge_context_info(context)->module, RTLD_NOW), "cubridge_provider_entry");
+    __typeof__(cubridge_provider_entry) *entry = NULL;
+    memcpy(&entry, &symbol, sizeof entry);
+    const abi1_provider *provider = entry(1, 1);
+
+    int blocks = 0;
+    abi1_allocator allocator = {sizeof allocator, allocate, release, &blocks};
+    abi1_info info = {sizeof info, "cpu", .threads = 2};
+    abi1_host host = {sizeof host, AT_PAGE_END(info), AT_PAGE_END(allocator)};
+    abi1_assembler_config config = {sizeof config, ABI1_F64, .max_nall = 2};
+    const abi1_assemble_table *table = binding.table;
+    void *session = NULL, *assembler = NULL;
+    assert_int_equal(provider->open(AT_PAGE_END(host), &session, NULL), ABI1_OK);
+    assert_int_equal(table->create(session, &config, &assembler, NULL), ABI1_OK);
+    assert_true(blocks > 0);
+    table->destroy(assembler);
+    provider->close(session);
+    cubridge_close(context);
+}
 
 int main(void)
 {
@@ -156,7 +211,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_REPORT(an_old_provider_is_loaded_and_served),
         WITH_REPORT(an_old_application_assembles_forces),
+        WITH_REPORT(an_assembler_keeps_to_the_given_sizes),
         WITH_REPORT(an_old_application_loads_libraries),
+        WITH_REPORT(the_loader_takes_a_newer_struct_unless_it_sets_a_newer_field),
+        WITH_REPORT(an_old_host_is_served_by_the_cpu_provider),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL) + run_md_tests() + run_infer_tests();
 }
