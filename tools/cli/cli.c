@@ -5,9 +5,11 @@
 #include <cubridge/version.h>
 
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A parsing step returns this when there is no exit status yet. */
 enum { GO_ON = -1 };
@@ -279,8 +281,21 @@ static int dispatch(cli_call *call)
     return command->run(call);
 }
 
+/* A standard descriptor that is closed would go to the next file opened, and our messages with it.
+ * Each is filled the wrong way round, so that using it still fails. */
+static bool fill_standard_descriptors(void)
+{
+    for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++)
+        if (fcntl(standard, F_GETFD) < 0 &&
+            open("/dev/null", standard == STDIN_FILENO ? O_WRONLY : O_RDONLY) != standard)
+            return false;
+    return true;
+}
+
 int cli_main(const cli_program *program, int argc, char **argv)
 {
+    if (!fill_standard_descriptors())
+        return CLI_FAILED;
     program_name = program->name;
     cli_call call = {.program = program};
     int status = parse(&call, argc, argv);
