@@ -1,4 +1,5 @@
 /* cuprobe find: the path that the loader would use. */
+#include "loader/base/files.h"
 #include "loader/base/text.h"
 #include "loader/internal.h"
 #include "tools/cuprobe/json.h"
@@ -45,8 +46,11 @@ static int find(session *run)
     cli_number(run->call, "cuda", 0, 99, &run->options.cuda_major);
     learn_gpus_quietly(run);
 
+    bool replaces = file && cbr_exists(file);
     cubridge_status status =
         cbr_find(&run->options, starter_of(run), requests, operands->count, file, run->report);
+    if (replaces && status == CUBRIDGE_OK)
+        cli_say("note: replaced the earlier %s", file);
     if (run->json)
         json_print_report(run->arena, run->report, NULL);
     else

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 /* The log is looked at less often as the command goes on, and its files are read ahead only while
@@ -189,6 +190,9 @@ static int start_and_watch(trace *job)
 static int trace_session(session *run)
 {
     const char *file = cli_value(run->call, "output");
+    struct stat earlier;
+    if (file && stat(file, &earlier) == 0 && S_ISREG(earlier.st_mode) && earlier.st_size)
+        cli_say("note: replacing the earlier %s", file);
     trace job = {.run = run,
                  .stream = file        ? fopen(file, "we")
                            : run->json ? stdout

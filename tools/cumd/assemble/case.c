@@ -40,22 +40,6 @@ static bool open_inputs(cbr_arena *arena, const char *folder, inputs *files)
            open_array(arena, folder, "rij.npy", &files->rij);
 }
 
-/* Tells whether `given` is `full` with neighbouring axes merged, or axes of length 1 added or
- * dropped. Those keep every element in its place, which a transpose of the same size does not. */
-static bool is_regrouping(const npy_shape *given, const npy_shape *full)
-{
-    size_t given_span = 1, full_span = 1;
-    int full_axis = 0;
-    for (int axis = 0; axis < given->rank; axis++) {
-        given_span *= given->extent[axis];
-        while (full_span < given_span && full_axis < full->rank)
-            full_span *= full->extent[full_axis++];
-        if (full_span != given_span)
-            return false;
-    }
-    return given_span == npy_count(full);
-}
-
 /* `rows` and `columns` give the shape of what one slot holds. */
 static bool has_slots_of(cbr_arena *arena, const npy_file *file, const dp_system *system,
                          size_t rows, size_t columns)
@@ -63,7 +47,7 @@ static bool has_slots_of(cbr_arena *arena, const npy_file *file, const dp_system
     npy_shape full = {
         columns > 1 ? 5 : 4,
         {(size_t)system->nframes, (size_t)system->nloc, (size_t)system->nnei, rows, columns}};
-    return is_regrouping(&file->header.shape, &full) ||
+    return npy_is_regrouping(&file->header.shape, &full) ||
            cli_fail("%s: its shape is %s, but to go with the other arrays it must be %s",
                     file->path, npy_shape_text(arena, &file->header.shape),
                     npy_shape_text(arena, &full));
@@ -110,7 +94,7 @@ static bool split_list(cbr_arena *arena, const npy_file *nlist, size_t nnei, dp_
                         nlist->path, shape_text);
     bool has_frames = shape->rank >= 3 || (shape->rank == 2 && shape->extent[1] != nnei);
     size_t nframes = has_frames ? shape->extent[0] : 1, nloc = nlist->count / nframes / nnei;
-    if (!is_regrouping(shape, &(npy_shape){3, {nframes, nloc, nnei}}))
+    if (!npy_is_regrouping(shape, &(npy_shape){3, {nframes, nloc, nnei}}))
         return cli_fail("%s: its shape %s is not [nframes][nloc][nnei] with nnei = %zu",
                         nlist->path, shape_text, nnei);
     if (nframes > INT32_MAX || nloc > INT32_MAX || nnei > INT32_MAX)
@@ -188,7 +172,7 @@ static int32_t nall_of_forces(cbr_arena *arena, const char *folder, const dp_sys
     npy_close(&file);
     size_t nframes = (size_t)system->nframes, nall = file.count / nframes / 3;
     if (!fault && nall >= (size_t)system->nloc && nall <= INT32_MAX &&
-        is_regrouping(&file.header.shape, &(npy_shape){3, {nframes, nall, 3}}))
+        npy_is_regrouping(&file.header.shape, &(npy_shape){3, {nframes, nall, 3}}))
         return (int32_t)nall;
     cli_say("note: not taking nall from %s: %s", path,
             fault ? fault : "its shape does not go with the inputs");

@@ -127,3 +127,17 @@ const char *npy_parse_header(cbr_arena *arena, const char *text, npy_header *hea
     skip_space(&text);
     return *text ? malformed : NULL;
 }
+
+bool npy_is_regrouping(const npy_shape *given, const npy_shape *full)
+{
+    size_t given_span = 1, full_span = 1;
+    int full_axis = 0;
+    for (int axis = 0; axis < given->rank; axis++) {
+        given_span *= given->extent[axis];
+        while (full_span < given_span && full_axis < full->rank)
+            full_span *= full->extent[full_axis++];
+        if (full_span != given_span)
+            return false;
+    }
+    return given_span == npy_count(full);
+}

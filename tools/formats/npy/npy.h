@@ -53,6 +53,10 @@ bool npy_write(FILE *stream, npy_type type, const npy_shape *shape, const void *
 /* Returns the number of elements, or SIZE_MAX if that overflows. */
 size_t npy_count(const npy_shape *shape);
 
+/* Tells whether `given` is `full` with neighbouring axes merged, or axes of length 1 added or
+ * dropped. Those keep every element in its place, which a transpose of the same size does not. */
+bool npy_is_regrouping(const npy_shape *given, const npy_shape *full);
+
 /* Returns the shape as Python prints it: "(2, 3)". */
 const char *npy_shape_text(cbr_arena *arena, const npy_shape *shape);
 

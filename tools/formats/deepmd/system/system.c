@@ -8,13 +8,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The last axes must make exactly one frame, so that another system's array is not cut anew. */
-static bool holds_frames(const npy_shape *shape, size_t width)
+/* A frame is of vectors, such as [atoms][3], or with `columns` of 1 a plain row. */
+typedef struct frame_shape {
+    size_t rows, columns;
+} frame_shape;
+
+static size_t width_of(frame_shape frame)
 {
-    size_t size = 1;
-    for (int axis = shape->rank; axis > 0 && size < width; axis--)
-        size *= shape->extent[axis - 1];
-    return size == width;
+    return frame.rows * frame.columns;
+}
+
+/* The last axes must make exactly one frame, in its order, so that neither another system's array
+ * nor a transposed one is cut anew. */
+static bool holds_frames(const npy_shape *shape, frame_shape frame)
+{
+    npy_shape last = {0};
+    for (size_t size = 1; last.rank < shape->rank && size < width_of(frame);)
+        size *= shape->extent[shape->rank - ++last.rank];
+    memcpy(last.extent, shape->extent + shape->rank - last.rank,
+           (size_t)last.rank * sizeof *last.extent);
+    return npy_is_regrouping(&last, &(npy_shape){2, {frame.rows, frame.columns}});
+}
+
+static bool refuse_shape(system_reader *self, const npy_file *file, frame_shape frame)
+{
+    const char *vectors =
+        cbr_format(self->arena, " or (frames, %zu, %zu)", frame.rows, frame.columns);
+    return reader_fail(self, "%s has the shape %s, and needs (frames, %zu)%s", file->path,
+                       npy_shape_text(self->arena, &file->header.shape), width_of(frame),
+                       frame.columns > 1 ? vectors : "");
 }
 
 /* Types are stored as integers, and so may be a cell that was typed without decimal points. */
@@ -31,11 +53,10 @@ static const char *read_as_doubles(system_reader *self, npy_file *file, double *
     return problem;
 }
 
-static bool read_values(system_reader *self, npy_file *file, size_t width, numbers *read)
+static bool read_values(system_reader *self, npy_file *file, frame_shape frame, numbers *read)
 {
-    if (file->count == 0 || !holds_frames(&file->header.shape, width))
-        return reader_fail(self, "%s has the shape %s, and needs (frames, %zu)", file->path,
-                           npy_shape_text(self->arena, &file->header.shape), width);
+    if (file->count == 0 || !holds_frames(&file->header.shape, frame))
+        return refuse_shape(self, file, frame);
     *read = (numbers){cbr_alloc(self->arena, file->count, sizeof *read->values), file->count};
     if (!read->values)
         return reader_fail(self, "not enough memory for %s", file->path);
@@ -45,21 +66,26 @@ static bool read_values(system_reader *self, npy_file *file, size_t width, numbe
     for (size_t i = 0; i < read->count; i++)
         if (!isfinite(read->values[i]))
             return reader_fail(self, "%s: frame %zu has a number that is not finite", file->path,
-                               i / width);
+                               i / width_of(frame));
     return true;
 }
 
-static bool read_npy(system_reader *self, const char *path, size_t width, numbers *read)
+static bool read_npy(system_reader *self, const char *path, frame_shape frame, numbers *read)
 {
     npy_file file;
     const char *problem = npy_open(self->arena, path, &file);
     bool done = problem ? reader_fail(self, "%s: %s", path, problem)
-                        : read_values(self, &file, width, read);
+                        : read_values(self, &file, frame, read);
     npy_close(&file);
     return done;
 }
 
-typedef bool array_reader(system_reader *self, const char *path, size_t width, numbers *read);
+static bool read_raw(system_reader *self, const char *path, frame_shape frame, numbers *read)
+{
+    return raw_numbers(self, path, width_of(frame), read);
+}
+
+typedef bool array_reader(system_reader *self, const char *path, frame_shape frame, numbers *read);
 
 static bool has_frames(system_reader *self, const char *path, numbers read, size_t width,
                        const deepmd_set *set)
@@ -77,7 +103,7 @@ static bool read_cells(system_reader *self, array_reader *read, const char *path
                            "%s is missing; if the system is not periodic, put an empty file nopbc "
                            "beside type.raw",
                            path);
-    if (!read(self, path, 9, &cells))
+    if (!read(self, path, (frame_shape){3, 3}, &cells))
         return false;
     set->cells = cells.values;
     return has_frames(self, path, cells, 9, set);
@@ -90,9 +116,9 @@ static bool read_frame_types(system_reader *self, array_reader *read, const char
     numbers types;
     size_t atoms = (size_t)self->system->atoms;
     set->types_vary = cbr_exists(path);
-    return !set->types_vary ||
-           (read(self, path, atoms, &types) && has_frames(self, path, types, atoms, set) &&
-            types_match(self, path, types, &set->types));
+    return !set->types_vary || (read(self, path, (frame_shape){atoms, 1}, &types) &&
+                                has_frames(self, path, types, atoms, set) &&
+                                types_match(self, path, types, &set->types));
 }
 
 static const char *array_path(system_reader *self, const char *folder, const char *name, bool raw)
@@ -103,10 +129,11 @@ static const char *array_path(system_reader *self, const char *folder, const cha
 
 static bool read_set(system_reader *self, const char *folder, bool raw, deepmd_set *set)
 {
-    array_reader *read = raw ? raw_numbers : read_npy;
-    size_t width = 3 * (size_t)self->system->atoms;
+    array_reader *read = raw ? read_raw : read_npy;
+    frame_shape frame = {(size_t)self->system->atoms, 3};
+    size_t width = width_of(frame);
     numbers coordinates;
-    if (!read(self, array_path(self, folder, "coord", raw), width, &coordinates))
+    if (!read(self, array_path(self, folder, "coord", raw), frame, &coordinates))
         return false;
     if (coordinates.count / width > INT32_MAX)
         return reader_fail(self, "%s has more than 2^31 - 1 frames", folder);
