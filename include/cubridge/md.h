@@ -15,7 +15,8 @@
  * zeroed, destroyed or whose creation failed (see handle.h). A force or a motion that is out of
  * range gives CUBRIDGE_BLOWN_UP, with the step and the atom in the message. When a step fails so,
  * or an evaluation finds a position out of range, the state is lost, and calls that need one fail
- * until another is set. */
+ * until another is set. Positions that split a molecule across the box are used as they are, with
+ * the warning CUBRIDGE_SPLIT_MOLECULE in the report. */
 #ifndef CUBRIDGE_MD_H
 #define CUBRIDGE_MD_H
 
@@ -150,6 +151,10 @@ typedef struct cubridge_md_table {
                                        cubridge_report *report);
     cubridge_status (*describe)(void *simulation, cubridge_md_facts *facts,
                                 cubridge_report *report);
+
+    /* A provider of release 0.2.0 has a table that ends here. */
+    cubridge_status (*make_whole)(void *simulation, const double *box, double *positions,
+                                  int32_t *moved, cubridge_report *report);
 } cubridge_md_table;
 
 typedef struct cubridge_md {
@@ -256,6 +261,16 @@ static inline cubridge_status cubridge_md_describe(const cubridge_md *md, cubrid
                                                    cubridge_report *report)
 {
     return CUBRIDGE_CALL(md, describe, report, md->simulation, facts);
+}
+
+/* Moves your `positions` by whole vectors of `box`, so that no bond or constraint is split across
+ * it, and sets `*moved` to the number of atoms that it moved. It needs no state, and changes none.
+ * CUBRIDGE_SPLIT_MOLECULE means that it cannot be done, and that nothing was moved. */
+static inline cubridge_status cubridge_md_make_whole(const cubridge_md *md, const double *box,
+                                                     double *positions, int32_t *moved,
+                                                     cubridge_report *report)
+{
+    return md->table->make_whole(md->simulation, box, positions, moved, report);
 }
 
 #ifdef __cplusplus

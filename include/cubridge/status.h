@@ -62,7 +62,9 @@ typedef enum cubridge_status {
     CUBRIDGE_UNSUPPORTED = 37, /* valid input that asks for something that is not implemented */
     CUBRIDGE_BLOWN_UP = 38,    /* a force or a motion is out of range */
 
-    CUBRIDGE_CANNOT_TELL = 39 /* something that decides whether a program loads could not be seen */
+    CUBRIDGE_CANNOT_TELL = 39, /* something that decides whether a program loads was not seen */
+
+    CUBRIDGE_SPLIT_MOLECULE = 40 /* a bond goes across the box, and is not taken as periodic */
 } cubridge_status;
 
 /* The code as reports spell it, such as "wrong-major"; "unknown" for any other number. */

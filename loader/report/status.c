@@ -44,6 +44,7 @@ static const char *const names[] = {
     [CUBRIDGE_UNSUPPORTED] = "unsupported",
     [CUBRIDGE_BLOWN_UP] = "blown-up",
     [CUBRIDGE_CANNOT_TELL] = "cannot-tell",
+    [CUBRIDGE_SPLIT_MOLECULE] = "split-molecule",
 };
 
 const char *cubridge_status_name(cubridge_status status)

@@ -1,6 +1,6 @@
 _cubridge_add_common_sources(
-  engine/barostat.c engine/dynamics.c engine/energy.c engine/engine.c engine/minimiser.c
-  engine/state.c engine/table.c
+  engine/barostat.c engine/checks.c engine/dynamics.c engine/energy.c engine/engine.c
+  engine/links.c engine/minimiser.c engine/state.c engine/table.c engine/whole.c
   model/builder.c model/electrostatics.c model/lennard_jones.c model/maps.c model/model.c
   model/groups.c model/molecules.c model/nonbonded.c model/pme_parameters.c model/sites.c
   model/terms.c)

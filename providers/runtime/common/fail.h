@@ -14,6 +14,10 @@ typedef struct error_sink {
 __attribute__((format(printf, 4, 5))) cubridge_status
 cbr_raise(error_sink errors, cubridge_status code, const char *fix, const char *format, ...);
 
+/* Adds a warning, in the same way. */
+__attribute__((format(printf, 4, 5))) void cbr_warn(error_sink errors, cubridge_status code,
+                                                    const char *fix, const char *format, ...);
+
 /* Raises the error for a bad argument. A fix and a formatted message follow `errors`. */
 #define REFUSE(errors, ...) cbr_raise(errors, CUBRIDGE_INVALID_ARGUMENT, __VA_ARGS__)
 

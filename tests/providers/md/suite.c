@@ -5,7 +5,7 @@
 int run_quick_tests(void)
 {
     return run_pair_tests() + run_pair_list_tests() + run_mesh_tests() + run_term_tests() +
-           run_dynamics_tests() + run_repeat_tests() + run_error_tests();
+           run_dynamics_tests() + run_repeat_tests() + run_error_tests() + run_whole_tests();
 }
 
 cubridge_md start(const sample *subject)

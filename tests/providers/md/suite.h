@@ -16,6 +16,7 @@ int run_term_tests(void);
 int run_dynamics_tests(void);
 int run_repeat_tests(void);
 int run_error_tests(void);
+int run_whole_tests(void);
 int run_ensemble_tests(void);
 
 /* For a CUDA provider. */

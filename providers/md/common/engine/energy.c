@@ -84,6 +84,26 @@ static cubridge_status check_evaluation(const md_engine *self, const cubridge_md
     return cbr_md_backend.check_device_array(self->backend, "forces", given->forces, errors);
 }
 
+/* Positions on the device are looked at only when they are the first, to spare a copy each call. */
+static cubridge_status look_for_splits(md_engine *self, const md_request *request,
+                                       error_sink errors)
+{
+    if (request->positions && request->memory == CUBRIDGE_HOST) {
+        cbr_md_warn_if_split(self, request->positions, errors);
+        return CUBRIDGE_OK;
+    }
+    if (!request->starts_anew || !self->has_state || !errors.report)
+        return CUBRIDGE_OK;
+    md_frame frame = {0};
+    cubridge_status status = cbr_md_make_vectors(self, 1, &frame.positions, errors);
+    if (status == CUBRIDGE_OK)
+        status = cbr_md_backend.store(self->backend, &frame, errors);
+    if (status == CUBRIDGE_OK)
+        cbr_md_warn_if_split(self, frame.positions, errors);
+    free(frame.positions);
+    return status;
+}
+
 cubridge_status cbr_md_evaluate(void *simulation, const cubridge_md_evaluation *evaluation,
                                 cubridge_report *report)
 {
@@ -114,6 +134,8 @@ cubridge_status cbr_md_evaluate(void *simulation, const cubridge_md_evaluation *
         memcpy(self->box_rows, evaluation->box, sizeof self->box_rows);
     md_fault fault;
     status = cbr_md_compute(self, request, evaluation->energies, &fault, errors);
+    if (status == CUBRIDGE_OK)
+        status = look_for_splits(self, &request, errors);
     return status == CUBRIDGE_OK ? cbr_md_explain_fault(&fault, errors) : status;
 }
 

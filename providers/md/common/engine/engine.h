@@ -33,13 +33,7 @@ static inline error_sink errors_of(const md_engine *self, cubridge_report *repor
     return (error_sink){self->host, report};
 }
 
-/* state.c */
-cubridge_status cbr_md_set_state(void *simulation, const cubridge_md_state *state,
-                                 cubridge_report *report);
-cubridge_status cbr_md_get_state(void *simulation, cubridge_md_state *state,
-                                 cubridge_report *report);
-cubridge_status cbr_md_draw_velocities(void *simulation, double temperature, uint64_t seed,
-                                       cubridge_report *report);
+/* checks.c */
 cubridge_status cbr_md_require_state(const md_engine *self, error_sink errors);
 
 /* `what` names one vector, as in "position". NULL passes. */
@@ -51,6 +45,19 @@ cubridge_status cbr_md_check_box(const md_engine *self, const double *rows, md_b
 /* Room for `arrays` vectors an atom, to be freed with free(). */
 cubridge_status cbr_md_make_vectors(const md_engine *self, size_t arrays, vec3 **vectors,
                                     error_sink errors);
+
+/* whole.c. The warning goes by the engine's box. */
+cubridge_status cbr_md_make_whole(void *simulation, const double *box, double *positions,
+                                  int32_t *moved, cubridge_report *report);
+void cbr_md_warn_if_split(const md_engine *self, const vec3 *positions, error_sink errors);
+
+/* state.c */
+cubridge_status cbr_md_set_state(void *simulation, const cubridge_md_state *state,
+                                 cubridge_report *report);
+cubridge_status cbr_md_get_state(void *simulation, cubridge_md_state *state,
+                                 cubridge_report *report);
+cubridge_status cbr_md_draw_velocities(void *simulation, double temperature, uint64_t seed,
+                                       cubridge_report *report);
 
 /* Removes from `vectors` what would change a constrained length. `shapes` give the masses. */
 void cbr_md_project_on_constraints(const md_model *model, const md_shape *shapes,

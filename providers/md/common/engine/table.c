@@ -115,6 +115,12 @@ static cubridge_status describe(void *simulation, cubridge_md_facts *given, cubr
     return CUBRIDGE_OK;
 }
 
+static cubridge_status make_whole(void *simulation, const double *box, double *positions,
+                                  int32_t *moved, cubridge_report *report)
+{
+    return simulation ? cbr_md_make_whole(simulation, box, positions, moved, report) : NO_OBJECT;
+}
+
 const cubridge_md_table cbr_md_table = {
     .size = sizeof cbr_md_table,
     .create = create,
@@ -128,4 +134,5 @@ const cubridge_md_table cbr_md_table = {
     .minimise = minimise,
     .draw_velocities = draw_velocities,
     .describe = describe,
+    .make_whole = make_whole,
 };
