@@ -10,14 +10,14 @@ add_feature_info(cumd ON "${feature}")
 # The tests link this too, to read and forge checkpoints.
 add_library(cumd_commands STATIC
   common/options.c common/outputs.c common/provenance.c common/provider.c
-  simulation/fields.c simulation/settings.c simulation/simulation.c simulation/tile.c
-  simulation/water_box.c
+  simulation/fields.c simulation/parameters.c simulation/settings.c simulation/simulation.c
+  simulation/tile.c simulation/water_box.c
   assemble/assemble.c assemble/case.c
   bench/bench.c bench/device.c bench/peer.c bench/table.c bench/trial.c bench/workload.c
   forces/forces.c
   infer/infer.c infer/model.c infer/speed.c
   run/run.c run/advance.c run/begin.c run/records.c run/results.c run/resume.c
-  run/checkpoint.c run/folder.c run/journal.c run/progress.c run/signals.c
+  run/aside.c run/checkpoint.c run/folder.c run/journal.c run/progress.c run/signals.c run/stage.c
   speed/speed.c speed/table.c)
 cubridge_may_include(cumd_commands tools/cumd tools/cli tools/workloads loader/base
   tools/formats/dcd/dcd.h tools/formats/deepmd/system/system.h tools/formats/npy/npy.h

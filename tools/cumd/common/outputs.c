@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -65,14 +66,34 @@ bool outputs_make_folder(cbr_arena *arena, const char *folder)
     return !refused || cli_fail("cannot create %s: %s", refused, strerror(errno));
 }
 
+static bool write_content(FILE *stream, const output *file)
+{
+    return file->write ? file->write(stream, file->values)
+                       : npy_write(stream, file->type, &file->shape, file->values);
+}
+
+bool output_is_written(const char *folder, const output *file)
+{
+    cbr_arena arena = {0};
+    size_t found_size = 0, size = 0;
+    const char *found =
+        cbr_read_file(&arena, cbr_path(&arena, folder, file->name), SIZE_MAX, &found_size);
+    char *bytes = NULL;
+    FILE *stream = found ? open_memstream(&bytes, &size) : NULL;
+    bool same = stream && write_content(stream, file);
+    same = stream && fclose(stream) == 0 && same && size == found_size &&
+           memcmp(bytes, found, size) == 0;
+    free(bytes);
+    cbr_arena_free(&arena);
+    return same;
+}
+
 static bool write_file(const char *path, const output *file)
 {
     FILE *stream = fopen(path, "wbxe");
     if (!stream)
         return false;
-    bool written = file->write ? file->write(stream, file->values)
-                               : npy_write(stream, file->type, &file->shape, file->values);
-    written = written && fflush(stream) == 0 && fsync(fileno(stream)) == 0;
+    bool written = write_content(stream, file) && fflush(stream) == 0 && fsync(fileno(stream)) == 0;
     int error = errno;
     if (fclose(stream) != 0)
         return false;
@@ -97,7 +118,8 @@ static bool write_then_move(cbr_arena *arena, const char *staging, const char *f
     return true;
 }
 
-bool outputs_write(cbr_arena *arena, const char *folder, const output *outputs, size_t count)
+bool outputs_write_quietly(cbr_arena *arena, const char *folder, const output *outputs,
+                           size_t count)
 {
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error, not a death */
     if (!outputs_make_folder(arena, folder))
@@ -114,6 +136,23 @@ bool outputs_write(cbr_arena *arena, const char *folder, const output *outputs, 
     rmdir(staging);
     free(staging);
     return written;
+}
+
+void outputs_announce_replacing(cbr_arena *arena, const char *folder, const output *outputs,
+                                size_t count)
+{
+    cbr_list names = {0};
+    for (size_t i = 0; i < count; i++)
+        if (cbr_exists(cbr_path(arena, folder, outputs[i].name)))
+            cbr_list_add(arena, &names, outputs[i].name);
+    if (names.count)
+        cli_say("note: replacing earlier results in %s: %s", folder, cbr_join(arena, &names, ", "));
+}
+
+bool outputs_write(cbr_arena *arena, const char *folder, const output *outputs, size_t count)
+{
+    outputs_announce_replacing(arena, folder, outputs, count);
+    return outputs_write_quietly(arena, folder, outputs, count);
 }
 
 void outputs_list_arrays(cbr_arena *arena, const char *folder, const output *outputs, size_t count)

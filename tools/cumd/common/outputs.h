@@ -24,8 +24,18 @@ bool outputs_may_be_written(cbr_arena *arena, const char *folder, const output *
 /* Creates `folder` and its parents if need be. */
 bool outputs_make_folder(cbr_arena *arena, const char *folder);
 
-/* Makes the folder first. Each file is on the disk before it replaces the last of its name. */
+/* Names those of the outputs that `folder` has already, if there are any. */
+void outputs_announce_replacing(cbr_arena *arena, const char *folder, const output *outputs,
+                                size_t count);
+
+/* Each makes the folder first, and has every file on the disk before it replaces the last of its
+ * name. The quiet one is for files that are meant to be replaced again and again. */
 bool outputs_write(cbr_arena *arena, const char *folder, const output *outputs, size_t count);
+bool outputs_write_quietly(cbr_arena *arena, const char *folder, const output *outputs,
+                           size_t count);
+
+/* Tells whether `folder` has a file of that name, with just the bytes that it would be given. */
+bool output_is_written(const char *folder, const output *file);
 
 /* Prints "wrote PATH SHAPE" for each. */
 void outputs_list_arrays(cbr_arena *arena, const char *folder, const output *outputs, size_t count);

@@ -76,8 +76,9 @@ static const char *energies_json(cbr_arena *arena, const simulation *self,
     return cbr_format(
         arena,
         "{\n  \"schema\": 1,\n  \"unit\": \"kJ/mol\",\n  \"potential_energy\": %.17g,\n"
-        "  \"energy\": {%s\n  },\n%s  \"provenance\": %s\n}\n",
+        "  \"energy\": {%s\n  },\n%s  \"parameters\": %s,\n  \"provenance\": %s\n}\n",
         energies->potential, cbr_join(arena, &members, ","), pme_member(arena, self),
+        parameters_json(arena, &self->inputs.system.parameters),
         provenance_json(arena, &self->provenance, "  "));
 }
 
@@ -126,8 +127,9 @@ static int run(cli_call *call)
     if (!folder)
         return cli_bad_usage(call, "give the folder for the results with --out DIR");
 
-    simulation self = {.system_path = call->operands.items[0],
-                       .state_path = call->operands.items[1]};
+    simulation self = {0};
+    if (!simulation_from_options(call, &self))
+        return CLI_BAD_USAGE;
     cubridge_md_nonbonded nonbonded;
     results found = {0};
     bool done = may_save(arena, folder) && simulation_read(call, &self);
@@ -145,6 +147,7 @@ static int run(cli_call *call)
 static const cli_option options[] = {
     {"out", "DIR", "gets forces.npy and energies.json"},
     FAST_PME_OPTION,
+    SET_OPTION,
     {0},
 };
 

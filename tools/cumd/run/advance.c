@@ -80,6 +80,7 @@ static void say_the_pace(const job *self, int64_t steps)
 
 bool job_advance(job *self)
 {
+    job_check_frame_times(self);
     /* A checkpoint comes before the first record, so a folder with records can always resume. */
     if (!job_save_checkpoint(self) || !record(self))
         return false;

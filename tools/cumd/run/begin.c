@@ -29,7 +29,7 @@ static void prepare_records(job *self)
     self->trajectory.interval = self->now.settings.trajectory_interval;
 }
 
-bool job_create(job *self, const cubridge_md_state *state)
+bool job_create(job *self)
 {
     if (self->now.settings.fast_pme && !simulation_use_fast_pme(self->call, &self->system))
         return false;
@@ -39,7 +39,11 @@ bool job_create(job *self, const cubridge_md_state *state)
     prepare_records(self);
     cli_say("%d atoms: %s", self->now.atom_count,
             settings_summary(&self->call->arena, &self->now.settings));
+    return true;
+}
 
+bool job_set_state(job *self, const cubridge_md_state *state)
+{
     const cubridge_md *md = &self->system.md;
     cubridge_report *report = self->system.opened.report;
     cubridge_md_dynamics dynamics = self->now.settings.dynamics;
@@ -88,8 +92,11 @@ static bool minimise(job *self)
 static bool give_velocities(job *self)
 {
     const cubridge_md_dynamics *dynamics = &self->now.settings.dynamics;
-    if (self->system.inputs.state.velocities && !self->now.settings.new_velocities)
+    if (self->system.inputs.state.velocities && !self->now.settings.new_velocities) {
+        simulation_check_velocities(&self->system, dynamics->temperature,
+                                    "to draw others, add --new-velocities");
         return true;
+    }
     cli_say("drawing velocities for %g K", dynamics->temperature);
     return job_went_well(self,
                          cubridge_md_draw_velocities(&self->system.md, dynamics->temperature,
@@ -112,7 +119,8 @@ bool job_begin(job *self)
     now->settings.minimise |= self->system.water_cells > 0;
 
     cubridge_md_state first = simulation_first_state(&self->system);
-    if (!settings_complete(call, &inputs->system, &now->settings) || !job_create(self, &first) ||
+    if (!settings_complete(call, &inputs->system, &now->settings) || !job_create(self) ||
+        !simulation_make_whole(&self->system) || !job_set_state(self, &first) ||
         (now->settings.minimise && !minimise(self)) || !give_velocities(self))
         return false;
     now->provenance = self->system.provenance;

@@ -69,7 +69,9 @@ static const char *text_of(cbr_arena *arena, const checkpoint *self)
     cbr_list paragraphs[PARAGRAPHS] = {[PROVENANCE] = self->provenance}, lines = {0};
     fields_write(arena, settings_fields, &self->settings, &paragraphs[SETTINGS]);
     fields_write(arena, state_fields, self, &paragraphs[STATE]);
-    cbr_list_add(arena, &lines, cbr_format(arena, MAGIC "%d\n", CHECKPOINT_FORMAT));
+    int format = provenance_get(&self->provenance, SET_KEY) ? CHECKPOINT_NEWEST_FORMAT
+                                                            : CHECKPOINT_PLAIN_FORMAT;
+    cbr_list_add(arena, &lines, cbr_format(arena, MAGIC "%d\n", format));
     for (size_t i = 0; i < PARAGRAPHS; i++) {
         CBR_FOR_EACH (const provenance_entry, entry, paragraphs[i]) {
             const char *value = cbr_printable(arena, entry->value, false);
@@ -135,10 +137,10 @@ static const char *unwrap(cbr_arena *arena, span *file)
     if (!first || !cbr_starts_with(first, MAGIC) ||
         !cbr_parse_count(first + strlen(MAGIC), INT32_MAX, &format))
         return "it is damaged, or is not a checkpoint of cumd";
-    if (format != CHECKPOINT_FORMAT)
+    if (format < CHECKPOINT_PLAIN_FORMAT || format > CHECKPOINT_NEWEST_FORMAT)
         return cbr_format(arena,
-                          "it is in format %d, and this cumd reads format %d; use a newer one",
-                          format, CHECKPOINT_FORMAT);
+                          "it is in format %d, and this cumd reads up to %d; use a newer one",
+                          format, CHECKPOINT_NEWEST_FORMAT);
 
     uint32_t crc = 0;
     if (file->size < sizeof crc)

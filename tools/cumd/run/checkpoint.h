@@ -6,7 +6,9 @@
 #include "tools/cumd/run/journal.h"
 #include "tools/cumd/simulation/settings.h"
 
-enum { CHECKPOINT_FORMAT = 1 };
+/* Format 2 is format 1 with parameters that --set gave. Only such a run is written in it, to stop
+ * an older release from resuming without them. */
+enum { CHECKPOINT_PLAIN_FORMAT = 1, CHECKPOINT_NEWEST_FORMAT = 2 };
 
 #define CHECKPOINT_MAX_FIRST_STEP 1e18 /* which leaves an int64_t room for any run */
 

@@ -122,6 +122,7 @@ void folder_release(run_folder *self)
 
 bool folder_clear(cbr_arena *arena, const run_folder *self)
 {
+    outputs_announce_replacing(arena, self->path, files, CBR_COUNT(files));
     for (size_t i = 0; i < CBR_COUNT(files); i++) {
         const char *path = cbr_path(arena, self->path, files[i].name);
         if (unlink(path) != 0 && errno != ENOENT)
@@ -133,7 +134,7 @@ bool folder_clear(cbr_arena *arena, const run_folder *self)
 bool folder_write(const run_folder *self, const output *outputs, size_t count)
 {
     cbr_arena arena = {0};
-    bool written = outputs_write(&arena, self->path, outputs, count);
+    bool written = outputs_write_quietly(&arena, self->path, outputs, count);
     cbr_arena_free(&arena);
 
     /* Some file systems cannot sync a folder. A power cut then brings back the older files. */

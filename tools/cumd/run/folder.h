@@ -26,10 +26,10 @@ typedef struct run_folder {
 bool folder_claim(cbr_arena *arena, run_folder *self, const simulation *inputs);
 void folder_release(run_folder *self);
 
-/* Removes the files of an earlier run. */
+/* Removes the files of an earlier run, and says so. */
 bool folder_clear(cbr_arena *arena, const run_folder *self);
 
-/* Calls outputs_write(), and then waits until the new names are on the disk too. */
+/* Calls outputs_write_quietly(), and then waits until the new names are on the disk too. */
 bool folder_write(const run_folder *self, const output *outputs, size_t count);
 
 #endif

@@ -25,10 +25,14 @@ static inline int64_t job_steps_taken(const job *self)
     return self->now.state.step - self->now.first_step;
 }
 
+static inline double job_time_after(const job *self, int64_t steps)
+{
+    return self->now.first_time + (double)steps * self->now.settings.dynamics.time_step;
+}
+
 static inline double job_time(const job *self)
 {
-    return self->now.first_time +
-           (double)job_steps_taken(self) * self->now.settings.dynamics.time_step;
+    return job_time_after(self, job_steps_taken(self));
 }
 
 static inline bool job_went_well(job *self, cubridge_status status)
@@ -44,9 +48,10 @@ static inline bool job_went_well(job *self, cubridge_status status)
 bool job_begin(job *self);
 bool job_resume(job *self);
 
-/* begin.c: both of those call this. It creates the simulation with the settings of `now`, sets its
- * state, and completes `system.provenance`. */
-bool job_create(job *self, const cubridge_md_state *state);
+/* begin.c: both of those call these in turn. The first creates the simulation and completes
+ * `system.provenance`. The second sets its state, and the dynamics of `now`. */
+bool job_create(job *self);
+bool job_set_state(job *self, const cubridge_md_state *state);
 
 /* advance.c: takes the steps that are left, or stops at a signal. Either way it ends with a
  * checkpoint. */
@@ -62,6 +67,13 @@ bool job_check_forces(job *self);
 
 /* records.c: brings the counts in the trajectory's header into line with its mark. */
 bool job_update_frame_counts(job *self);
+
+/* records.c: warns if that header will be unable to hold the frames' times. */
+void job_check_frame_times(const job *self);
+
+/* results.c: if steps are left, the final files of an earlier end are set aside, so that a stopped
+ * extension leaves none that a next stage would take for its end. */
+bool job_retire_results(job *self);
 
 /* results.c: writes the final files, from the state that the last checkpoint fetched. */
 bool job_write_results(job *self);

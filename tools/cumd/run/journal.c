@@ -1,12 +1,12 @@
 #include "tools/cumd/run/journal.h"
 
 #include "tools/cli/cli.h"
+#include "tools/cumd/run/aside.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -42,26 +42,40 @@ bool journal_reopen(journal *self)
                         self->path);
     if (errno != ENOENT)
         return cannot(self, "open");
-    if (self->mark->records)
+    if (journal_is_gone(self))
         cli_say("warning: %s is gone; a new one will hold what follows its %" PRId64 " records",
                 self->path, self->mark->records);
-    *self->mark = (journal_mark){.next = self->mark->next};
     return true;
 }
 
-bool journal_rewind(journal *self)
+bool journal_is_gone(const journal *self)
 {
-    struct stat status;
-    if (!self->is_open)
-        return true;
-    if (fstat(self->descriptor, &status) != 0)
-        return cannot(self, "examine");
-    if (status.st_size <= self->mark->bytes)
-        return true;
-    cli_say("note: the last %" PRId64 " bytes of %s are newer than the checkpoint, and will be "
-            "computed again",
-            status.st_size - self->mark->bytes, self->path);
-    return ftruncate(self->descriptor, self->mark->bytes) == 0 || cannot(self, "shorten");
+    return !self->is_open && self->mark->records;
+}
+
+void journal_begin_anew(journal *self)
+{
+    *self->mark = (journal_mark){.next = self->mark->next};
+}
+
+/* The file is measured each time, because someone may add to it during the run. */
+static bool has_bytes_from(const journal *self, int64_t offset)
+{
+    return self->is_open && lseek(self->descriptor, 0, SEEK_END) > offset;
+}
+
+static bool set_surplus_aside(journal *self, const char *why)
+{
+    if (self->mark->bytes)
+        return set_tail_aside(self->path, self->descriptor, self->mark->bytes, why);
+    journal_close(self);
+    return set_file_aside(self->path, why);
+}
+
+bool journal_finish(journal *self)
+{
+    return !has_bytes_from(self, self->mark->bytes) ||
+           set_surplus_aside(self, "is no part of the run as it now ends");
 }
 
 bool journal_is_due(const journal *self, int64_t steps_taken)
@@ -69,7 +83,7 @@ bool journal_is_due(const journal *self, int64_t steps_taken)
     return self->interval && steps_taken >= self->mark->next;
 }
 
-bool journal_write_at(const journal *self, int64_t offset, span content)
+static bool write_at(const journal *self, int64_t offset, span content)
 {
     for (size_t done = 0; done < content.size;) {
         ssize_t written = pwrite(self->descriptor, (const char *)content.bytes + done,
@@ -81,23 +95,66 @@ bool journal_write_at(const journal *self, int64_t offset, span content)
     return true;
 }
 
+bool journal_write_counts(const journal *self, const void *counts)
+{
+    return !self->is_open || !self->mark->records || has_bytes_from(self, self->mark->bytes) ||
+           write_at(self, (int64_t)self->counts_offset, (span){counts, self->counts_size});
+}
+
+/* A kill may have cut a record short, so the file need only agree as far as it goes. */
+static bool agrees_at(const journal *self, int64_t offset, span content)
+{
+    char found[1 << 16];
+    for (size_t done = 0; done < content.size;) {
+        size_t wanted = content.size - done < sizeof found ? content.size - done : sizeof found;
+        ssize_t count = pread(self->descriptor, found, wanted, offset + (int64_t)done);
+        if (count <= 0)
+            return count == 0;
+        if (memcmp(found, (const char *)content.bytes + done, (size_t)count) != 0)
+            return false;
+        done += (size_t)count;
+    }
+    return true;
+}
+
+static bool has_header(const journal *self, span header)
+{
+    size_t rest = self->counts_offset + self->counts_size;
+    return !header.size ||
+           (agrees_at(self, 0, (span){header.bytes, self->counts_offset}) &&
+            agrees_at(self, (int64_t)rest,
+                      (span){(const char *)header.bytes + rest, header.size - rest}));
+}
+
+static bool put_record(journal *self, span header, span record)
+{
+    int64_t end = self->mark->bytes, start = end + (int64_t)header.size;
+    if (has_bytes_from(self, end) &&
+        !(has_header(self, header) && agrees_at(self, start, record)) &&
+        !set_surplus_aside(self, "differs from what this run computes"))
+        return false;
+    if (has_bytes_from(self, start + (int64_t)record.size - 1))
+        return true;
+    if (!self->is_open && !open_file(self, O_CREAT | O_EXCL))
+        return cannot(self, "create");
+    if (write_at(self, end, header) && write_at(self, start, record))
+        return true;
+    /* Half a record would trouble other programs that read the file. */
+    if (ftruncate(self->descriptor, end) != 0)
+        cannot(self, "shorten");
+    return false;
+}
+
 bool journal_append(journal *self, int64_t steps_taken, span header, span record)
 {
     journal_mark *mark = self->mark;
-    if (!self->is_open && !open_file(self, O_CREAT | O_EXCL))
-        return cannot(self, "create");
     if (mark->records)
         header.size = 0;
-    int64_t start = mark->bytes + (int64_t)header.size;
-    if (!journal_write_at(self, mark->bytes, header) || !journal_write_at(self, start, record)) {
-        /* Half a record would trouble other programs that read the file. */
-        if (ftruncate(self->descriptor, mark->bytes) != 0)
-            cannot(self, "shorten");
+    if (!put_record(self, header, record))
         return false;
-    }
     size_t tail = record.size < JOURNAL_MAX_TAIL ? record.size : JOURNAL_MAX_TAIL;
     *mark = (journal_mark){
-        .bytes = start + (int64_t)record.size,
+        .bytes = mark->bytes + (int64_t)(header.size + record.size),
         .records = mark->records + 1,
         .next = steps_taken + self->interval,
         .tail_bytes = (int32_t)tail,

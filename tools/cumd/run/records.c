@@ -79,16 +79,32 @@ static dcd_trajectory trajectory_of(const job *self)
         .time_step = self->now.settings.dynamics.time_step,
         .interval = self->trajectory.interval,
         .frames = self->now.trajectory.records,
-        .next_step = self->now.first_step + self->now.trajectory.next,
+        .first_time =
+            job_time_after(self, self->now.trajectory.next -
+                                     self->now.trajectory.records * self->trajectory.interval),
     };
 }
 
 bool job_update_frame_counts(job *self)
 {
+    if (!self->trajectory.is_open)
+        return true;
     dcd_trajectory file = trajectory_of(self);
-    dcd_counts counts = dcd_counts_of(&file);
-    return !self->trajectory.is_open || !file.frames ||
-           journal_write_at(&self->trajectory, DCD_COUNTS_OFFSET, (span){&counts, sizeof counts});
+    dcd_clock clock = dcd_clock_of(&file);
+    return journal_write_counts(&self->trajectory, &clock);
+}
+
+void job_check_frame_times(const job *self)
+{
+    dcd_trajectory file = trajectory_of(self);
+    int64_t steps_left = self->now.settings.steps - self->now.trajectory.next;
+    if (!file.interval || steps_left < 0)
+        return;
+    file.frames += 1 + steps_left / file.interval;
+    double error = dcd_time_error(&file);
+    if (error != 0)
+        cli_say("warning: a DCD cannot hold the times of this run, so add %.9g ps to those of %s",
+                -error, self->trajectory.path);
 }
 
 static bool append_frame(job *self)
@@ -109,6 +125,16 @@ static bool append_frame(job *self)
     return added && job_update_frame_counts(self);
 }
 
+/* The checkpoint forgets a file that was taken away before another gets its name, or a kill would
+ * leave one file with the mark of the other. */
+static bool make_way_for(job *self, journal *file)
+{
+    if (!journal_is_gone(file))
+        return true;
+    journal_begin_anew(file);
+    return job_save_checkpoint(self);
+}
+
 record_outcome job_record(job *self)
 {
     bool row = journal_is_due(&self->log, job_steps_taken(self));
@@ -119,7 +145,8 @@ record_outcome job_record(job *self)
     if ((row && !measure(self, &energy)) || !fetch(self, frame, false))
         return RECORD_NOT_MEASURED;
     progress_clear(&self->display);
-    bool written = (!row || append_row(self, energy)) && (!frame || append_frame(self));
+    bool written = (!row || (make_way_for(self, &self->log) && append_row(self, energy))) &&
+                   (!frame || (make_way_for(self, &self->trajectory) && append_frame(self)));
     return written ? RECORDED : RECORD_NOT_WRITTEN;
 }
 

@@ -1,7 +1,9 @@
 /* What a run leaves for other programs: its last state, and a summary. */
 #include "tools/cumd/run/job.h"
 
+#include "loader/base/files.h"
 #include "loader/base/text.h"
+#include "tools/cumd/run/aside.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -16,28 +18,6 @@ static const char *settings_json(cbr_arena *arena, const run_settings *settings)
                                 field_text(arena, each, settings), quote));
     }
     return cbr_format(arena, "{\n%s\n  }", cbr_join(arena, &members, ",\n"));
-}
-
-const char *job_summary_json(cbr_arena *arena, const job *self)
-{
-    const cubridge_md_facts *facts = &self->facts;
-    return cbr_format(arena,
-                      "{\n"
-                      "  \"schema\": 1,\n"
-                      "  \"atoms\": %d,\n"
-                      "  \"degrees_of_freedom\": %" PRId64 ",\n"
-                      "  \"ewald_alpha\": %.17g,\n"
-                      "  \"pme_grid\": [%d, %d, %d],\n"
-                      "  \"first_step\": %" PRId64 ",\n"
-                      "  \"steps_taken\": %" PRId64 ",\n"
-                      "  \"settings\": %s,\n"
-                      "  \"provenance\": %s\n"
-                      "}\n",
-                      self->now.atom_count, facts->degrees_of_freedom, facts->ewald_alpha,
-                      facts->pme_grid[0], facts->pme_grid[1], facts->pme_grid[2],
-                      self->now.first_step, job_steps_taken(self),
-                      settings_json(arena, &self->now.settings),
-                      provenance_json(arena, &self->now.provenance, "  "));
 }
 
 /* Returns the System's parameters, with the barostat's as the options have changed them. */
@@ -57,6 +37,30 @@ static cbr_list parameters_in_force(cbr_arena *arena, const job *self)
     return parameters;
 }
 
+const char *job_summary_json(cbr_arena *arena, const job *self)
+{
+    const cubridge_md_facts *facts = &self->facts;
+    cbr_list parameters = parameters_in_force(arena, self);
+    return cbr_format(
+        arena,
+        "{\n"
+        "  \"schema\": 1,\n"
+        "  \"atoms\": %d,\n"
+        "  \"degrees_of_freedom\": %" PRId64 ",\n"
+        "  \"ewald_alpha\": %.17g,\n"
+        "  \"pme_grid\": [%d, %d, %d],\n"
+        "  \"first_step\": %" PRId64 ",\n"
+        "  \"steps_taken\": %" PRId64 ",\n"
+        "  \"settings\": %s,\n"
+        "  \"parameters\": %s,\n"
+        "  \"provenance\": %s\n"
+        "}\n",
+        self->now.atom_count, facts->degrees_of_freedom, facts->ewald_alpha, facts->pme_grid[0],
+        facts->pme_grid[1], facts->pme_grid[2], self->now.first_step, job_steps_taken(self),
+        settings_json(arena, &self->now.settings), parameters_json(arena, &parameters),
+        provenance_json(arena, &self->now.provenance, "  "));
+}
+
 static bool write_state(FILE *stream, const void *state)
 {
     return openmm_write_state(stream, state);
@@ -71,6 +75,26 @@ static void list_files(cbr_arena *arena, const job *self)
         cbr_list_add(arena, &names, LOG_FILE);
     printf("wrote %s, " SUMMARY_FILE " and " CHECKPOINT_FILE " in %s\n",
            cbr_join(arena, &names, ", "), cbr_printable(arena, self->folder.path, false));
+}
+
+static bool keep_earlier(job *self, const char *name, const char *why)
+{
+    const char *path = cbr_path(&self->call->arena, self->folder.path, name);
+    return !cbr_exists(path) || set_file_aside(path, why);
+}
+
+bool job_retire_results(job *self)
+{
+    const char *why = "is from before this extension";
+    return job_steps_taken(self) == self->now.settings.steps ||
+           (keep_earlier(self, STATE_FILE, why) && keep_earlier(self, POSITIONS_FILE, why));
+}
+
+/* A finished run may be resumed any number of times, and that must not pile up copies. */
+static bool keep_if_different(job *self, const output *file)
+{
+    return output_is_written(self->folder.path, file) ||
+           keep_earlier(self, file->name, "is not what the checkpoint gives");
 }
 
 bool job_write_results(job *self)
@@ -94,7 +118,8 @@ bool job_write_results(job *self)
     };
     if (arena->failed)
         return cli_fail("out of memory");
-    if (!folder_write(&self->folder, files, CBR_COUNT(files)))
+    if (!keep_if_different(self, &files[0]) || !keep_if_different(self, &files[1]) ||
+        !folder_write(&self->folder, files, CBR_COUNT(files)))
         return false;
     list_files(arena, self);
     return true;

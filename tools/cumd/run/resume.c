@@ -65,6 +65,31 @@ static void update_provenance(job *self)
     self->now.provenance = self->system.provenance;
 }
 
+/* The options may repeat what --set gave when the run began, but not change or add to it. */
+static bool read_with_saved_parameters(job *self)
+{
+    cbr_arena *arena = &self->call->arena;
+    const char *saved = provenance_get(&self->now.provenance, SET_KEY);
+    const cbr_list asked = self->system.overrides;
+    self->system.overrides = (cbr_list){0};
+    const char *wrong = parameters_parse(arena, saved, &self->system.overrides);
+    if (wrong)
+        return cli_fail("the checkpoint in %s sets '%s', which is not NAME=VALUE",
+                        self->folder.path, wrong);
+    if (!simulation_read(self->call, &self->system))
+        return false;
+    const cbr_list *in_force = &self->system.inputs.system.parameters;
+    CBR_FOR_EACH (const openmm_parameter, given, asked) {
+        const openmm_parameter *before = openmm_find_parameter(in_force, given->name);
+        if (!before || before->value != given->value)
+            return cli_fail("--set %s cannot change a run, and this one has %s; leave it out, or "
+                            "start a new run from this one's state.xml",
+                            given->name,
+                            in_force->count ? parameters_text(arena, in_force) : "no parameters");
+    }
+    return true;
+}
+
 static bool load(job *self)
 {
     cbr_arena *arena = &self->call->arena;
@@ -72,7 +97,8 @@ static bool load(job *self)
     const char *problem = checkpoint_read(arena, path, &self->now);
     if (problem)
         return cli_fail("cannot resume from %s: %s", path, problem);
-    if (!has_the_same_inputs(self) || !settings_revise(self->call, &self->now.settings))
+    if (!read_with_saved_parameters(self) || !has_the_same_inputs(self) ||
+        !settings_revise(self->call, &self->now.settings))
         return false;
     return self->now.settings.steps >= job_steps_taken(self) ||
            cli_fail("--steps counts from the run's start, and it has already taken %" PRId64,
@@ -81,14 +107,13 @@ static bool load(job *self)
 
 bool job_resume(job *self)
 {
-    if (!load(self) || !job_create(self, &self->now.state) || !journal_reopen(&self->log) ||
-        !journal_reopen(&self->trajectory))
+    if (!load(self) || !job_create(self) || !job_set_state(self, &self->now.state) ||
+        !journal_reopen(&self->log) || !journal_reopen(&self->trajectory))
         return false;
     self->has_checkpoint = true;
     self->saved_steps = job_steps_taken(self);
     cli_say("resuming after %" PRId64 " of %" PRId64 " steps", self->saved_steps,
             self->now.settings.steps);
     update_provenance(self);
-    return journal_rewind(&self->log) && journal_rewind(&self->trajectory) &&
-           job_update_frame_counts(self);
+    return job_update_frame_counts(self) && job_retire_results(self);
 }

@@ -4,6 +4,7 @@
 #include "loader/base/files.h"
 #include "tools/cumd/run/job.h"
 #include "tools/cumd/run/signals.h"
+#include "tools/formats/dcd/dcd.h"
 
 #include <inttypes.h>
 
@@ -21,13 +22,22 @@ static void say_how_to_go_on(const job *self, bool failed)
                 self->saved_steps);
 }
 
+/* A new run touches no folder until its inputs have been read. A resumed one reads them with the
+ * parameters of its checkpoint. */
+static bool get_ready(job *self)
+{
+    bool is_new = self->folder.use != FOLDER_RESUME;
+    if ((is_new && !simulation_read(self->call, &self->system)) ||
+        !folder_claim(&self->call->arena, &self->folder, &self->system))
+        return false;
+    if (self->folder.use == FOLDER_RESUME)
+        return job_resume(self);
+    return (is_new || simulation_read(self->call, &self->system)) && job_begin(self);
+}
+
 static int do_job(job *self)
 {
-    if (!simulation_read(self->call, &self->system) ||
-        !folder_claim(&self->call->arena, &self->folder, &self->system))
-        return CLI_FAILED;
-    bool ready = self->folder.use == FOLDER_RESUME ? job_resume(self) : job_begin(self);
-    if (!ready)
+    if (!get_ready(self))
         return signals_received() ? STOPPED_BY_SIGNAL + signals_received() : CLI_FAILED;
 
     bool well = job_advance(self);
@@ -35,7 +45,8 @@ static int do_job(job *self)
         say_how_to_go_on(self, false);
         return STOPPED_BY_SIGNAL + signals_received();
     }
-    if (well && job_write_results(self))
+    if (well && journal_finish(&self->log) && journal_finish(&self->trajectory) &&
+        job_update_frame_counts(self) && job_write_results(self))
         return CLI_OK;
     if (self->has_checkpoint)
         say_how_to_go_on(self, true);
@@ -61,6 +72,8 @@ static int run(cli_call *call)
     self.log.mark = &self.now.log;
     self.trajectory.path = cbr_path(&call->arena, self.folder.path, TRAJECTORY_FILE);
     self.trajectory.mark = &self.now.trajectory;
+    self.trajectory.counts_offset = DCD_CLOCK_OFFSET;
+    self.trajectory.counts_size = sizeof(dcd_clock);
 
     int status = do_job(&self);
     journal_close(&self.log);

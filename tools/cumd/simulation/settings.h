@@ -35,7 +35,7 @@ extern const run_settings default_settings;
     {"barostat-interval", "STEPS", "the System's, or else 25; 0 keeps the volume"},               \
     {"constraint-tolerance", "X", "relative; 1e-8"},                                              \
     {"seed", "N", "1; or 'random', for independent runs"},                                     \
-    FAST_PME_OPTION
+    FAST_PME_OPTION, SET_OPTION
 // clang-format on
 
 /* Applies the options to the defaults. Returns false for bad usage. */

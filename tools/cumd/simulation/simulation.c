@@ -1,5 +1,6 @@
 #include "tools/cumd/simulation/simulation.h"
 
+#include "tools/cumd/run/stage.h"
 #include "tools/cumd/simulation/water_box.h"
 
 #include <string.h>
@@ -16,10 +17,10 @@ bool simulation_from_options(cli_call *call, simulation *self)
         self->system_path = call->operands.items[0];
         self->state_path = call->operands.items[1];
     }
-    return true;
+    return parameters_from_options(call, &self->overrides);
 }
 
-bool simulation_read(cli_call *call, simulation *self)
+static bool read_inputs(cli_call *call, simulation *self)
 {
     if (self->water_cells) {
         provenance_set(&call->arena, &self->provenance, "water",
@@ -27,12 +28,26 @@ bool simulation_read(cli_call *call, simulation *self)
         const char *problem = water_box_make(self->water_cells, &self->inputs);
         return !problem || cli_fail("--water %d: %s", self->water_cells, problem);
     }
-    const char *fault = openmm_read(self->system_path, self->state_path, &self->inputs);
+    if (!stage_has_ended(&call->arena, self->state_path))
+        return false;
+    const char *fault =
+        openmm_read(self->system_path, self->state_path, &self->overrides, &self->inputs);
     if (fault)
         return cli_fail("%s", fault);
+    stage_check_step(self->state_path, self->inputs.state.step);
     provenance_set(&call->arena, &self->provenance, "system_sha256", self->inputs.system_hash);
     provenance_set(&call->arena, &self->provenance, "state_sha256", self->inputs.state_hash);
     return true;
+}
+
+bool simulation_read(cli_call *call, simulation *self)
+{
+    if (!read_inputs(call, self))
+        return false;
+    if (self->overrides.count)
+        provenance_set(&call->arena, &self->provenance, SET_KEY,
+                       parameters_text(&call->arena, &self->overrides));
+    return parameters_review(call, &self->inputs, &self->overrides);
 }
 
 bool simulation_use_fast_pme(cli_call *call, simulation *self)
@@ -63,6 +78,36 @@ bool simulation_create(cli_call *call, simulation *self)
     if (status == CUBRIDGE_OK)
         provenance_of_provider(&call->arena, &self->provenance, &self->opened);
     return provider_succeeded(&self->opened, status);
+}
+
+bool simulation_make_whole(simulation *self)
+{
+    openmm_state *state = &self->inputs.state;
+    int32_t moved = 0;
+    cubridge_status status = cubridge_md_make_whole(&self->md, state->box[0], state->positions,
+                                                    &moved, self->opened.report);
+    if (moved)
+        cli_say("note: the State has molecules split across the box; to make them whole, %d "
+                "atom%s moved by box vectors",
+                moved, moved == 1 ? " was" : "s were");
+    return provider_succeeded(&self->opened, status);
+}
+
+void simulation_check_velocities(const simulation *self, double temperature, const char *remedy)
+{
+    /* Velocities in angstroms, or none at all, are off by far more than a stage of heating. */
+    const double factor = 10;
+    const cubridge_md_system *system = &self->inputs.system.md;
+    const double *v = self->inputs.state.velocities;
+    double twice_kinetic = 0, freedom = -(double)system->constraint_count;
+    for (int32_t atom = 0; v && atom < system->atom_count; atom++, v += 3) {
+        twice_kinetic += system->masses[atom] * (v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
+        freedom += system->masses[atom] > 0 ? 3 : 0;
+    }
+    double found = freedom > 0 ? twice_kinetic / (freedom * CUBRIDGE_MD_BOLTZMANN) : temperature;
+    if (temperature > 0 && (found < temperature / factor || found > temperature * factor))
+        cli_say("warning: the State's velocities are those of %.3g K, and not of %g K; %s", found,
+                temperature, remedy);
 }
 
 void simulation_close(simulation *self)

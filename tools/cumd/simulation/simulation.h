@@ -4,7 +4,7 @@
 #define CUMD_SIMULATION_H
 
 #include "tools/cumd/common/provenance.h"
-#include "tools/formats/openmm/openmm.h"
+#include "tools/cumd/simulation/parameters.h"
 
 #define SIMULATION_OPERANDS "[SYSTEM.xml STATE.xml]"
 
@@ -18,13 +18,14 @@
 typedef struct simulation {
     const char *system_path, *state_path; /* NULL for water */
     int water_cells;
+    cbr_list overrides; /* of openmm_parameter, from --set */
     openmm_inputs inputs;
     provider opened;
     cubridge_md md;
-    cbr_list provenance; /* the inputs' hashes or "water", and provenance_of_provider() */
+    cbr_list provenance; /* the inputs' hashes or "water", "set", and provenance_of_provider() */
 } simulation;
 
-/* Takes the paths, or --water. Returns false for bad usage. */
+/* Takes the paths or --water, and --set. Returns false for bad usage. */
 bool simulation_from_options(cli_call *call, simulation *self);
 
 /* Fills `inputs`, and notes them in `provenance`. Starts no provider. */
@@ -35,6 +36,12 @@ bool simulation_use_fast_pme(cli_call *call, simulation *self);
 
 /* Opens the provider as provider_open() does, and creates `md`, which has no state yet. */
 bool simulation_create(cli_call *call, simulation *self);
+
+/* Joins the molecules that the State splits across the box, and says so. It needs `md`. */
+bool simulation_make_whole(simulation *self);
+
+/* Warns if the State's velocities are nothing like those of that temperature. */
+void simulation_check_velocities(const simulation *self, double temperature, const char *remedy);
 
 void simulation_close(simulation *self);
 

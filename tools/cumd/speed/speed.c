@@ -98,7 +98,6 @@ static bool start(benchmark *self, const simulation *tiled, bool graph)
 
     cubridge_status status =
         cubridge_md_create(self->cell.opened.context, &tiled->inputs.system.md, md, report);
-    provenance_of_provider(&self->call->arena, &self->cell.provenance, &self->cell.opened);
     if (status == CUBRIDGE_OK)
         status = cubridge_md_set_state(md, &state, report);
     if (status == CUBRIDGE_OK)
@@ -165,8 +164,13 @@ static bool measure_all(benchmark *self, const cbr_list *tiles)
         return false;
     if (cli_given(call, "tile") && !cell->inputs.system.periodic)
         return cli_fail("--tile needs a periodic System");
-    if (!provider_open(call, CUBRIDGE_MD, CUBRIDGE_MD_VERSION, &cell->opened))
+    /* Molecules must be whole before they are tiled. Each row creates a simulation of its own. */
+    if (!simulation_create(call, cell) || !simulation_make_whole(cell))
         return false;
+    cubridge_md_destroy(&cell->md);
+    if (cell->inputs.state.velocities)
+        simulation_check_velocities(cell, self->settings.dynamics.temperature,
+                                    "the pace depends on them, so time a State that has been run");
 
     self->results = (speed_table){.arena = &call->arena, .json = cli_given(call, "json")};
     speed_table_begin(&self->results, &cell->opened, &self->settings, self->blocks);

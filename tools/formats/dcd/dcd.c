@@ -1,5 +1,6 @@
 #include "tools/formats/dcd/dcd.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,16 +11,14 @@ enum { TITLE_WIDTH = 80, CHARMM_VERSION = 24 };
 
 typedef struct dcd_control {
     char magic[4];
-    dcd_counts counts;
-    int32_t unused[5];
-    float time_step;
+    dcd_clock clock;
     int32_t has_cell;
-    int32_t more_unused[8];
+    int32_t unused[8];
     int32_t version;
 } dcd_control;
 
 _Static_assert(sizeof(dcd_control) == 84, "readers know the format by this size");
-_Static_assert(sizeof(uint32_t) + offsetof(dcd_control, counts) == DCD_COUNTS_OFFSET, "see dcd.h");
+_Static_assert(sizeof(uint32_t) + offsetof(dcd_control, clock) == DCD_CLOCK_OFFSET, "see dcd.h");
 
 /* The file is a series of Fortran records, each with its size before it and after it. */
 static size_t record_size(size_t content)
@@ -36,20 +35,61 @@ static char *put_record(char *at, const void *content, size_t size)
     return at + record_size(size);
 }
 
-static int32_t clamped(double count)
+/* The time of the first frame, counted in the times between frames. */
+static double frames_before(const dcd_trajectory *file)
 {
-    return (int32_t)fmax(0, fmin(count, INT32_MAX));
+    return file->first_time / (file->time_step * file->interval);
 }
 
-dcd_counts dcd_counts_of(const dcd_trajectory *file)
+static bool stays_in_range(const dcd_trajectory *file, double ticks_per_frame)
 {
-    double frames = (double)file->frames, next = (double)file->next_step;
-    return (dcd_counts){
-        .frames = clamped(frames),
-        .first_step = clamped(next - frames * file->interval),
-        .interval = file->interval,
-        .last_step = clamped(next - file->interval),
+    return (fabs(frames_before(file)) + (double)file->frames) * ticks_per_frame < INT32_MAX;
+}
+
+/* The tick is stored as a float, so nothing is gained by being more exact than one. */
+static bool fits(const dcd_trajectory *file, double ticks_per_frame)
+{
+    double first = frames_before(file) * ticks_per_frame;
+    return stays_in_range(file, ticks_per_frame) &&
+           fabs(first - rint(first)) <= FLT_EPSILON / 2 * (fabs(first) + ticks_per_frame);
+}
+
+/* Returns 0 if no tick fits. A finer one always does in the end, unless it is out of range. */
+static double ticks_per_frame(const dcd_trajectory *file)
+{
+    enum { MOST_DIVISIONS = 100 };
+    for (int parts = 1; parts <= MOST_DIVISIONS; parts++)
+        if (fits(file, (double)file->interval * parts))
+            return (double)file->interval * parts;
+    for (int64_t ticks = 1; stays_in_range(file, (double)ticks); ticks *= 2)
+        if (fits(file, (double)ticks))
+            return (double)ticks;
+    return 0;
+}
+
+static double first_tick(const dcd_trajectory *file, double ticks)
+{
+    return stays_in_range(file, ticks) ? rint(frames_before(file) * ticks) : 0;
+}
+
+dcd_clock dcd_clock_of(const dcd_trajectory *file)
+{
+    double ticks = fmax(1, ticks_per_frame(file)), first = first_tick(file, ticks);
+    double frames = fmin((double)file->frames, INT32_MAX);
+    return (dcd_clock){
+        .frames = (int32_t)frames,
+        .first_tick = (int32_t)first,
+        .interval = (int32_t)ticks,
+        .last_tick = (int32_t)(first + fmax(0, frames - 1) * ticks),
+        .tick = (float)(file->time_step * (file->interval / ticks) / PS_PER_AKMA_TIME),
     };
+}
+
+double dcd_time_error(const dcd_trajectory *file)
+{
+    return ticks_per_frame(file) > 0
+               ? 0
+               : first_tick(file, 1) * file->time_step * file->interval - file->first_time;
 }
 
 /* The title's record holds a count of lines, and then the lines. */
@@ -72,8 +112,7 @@ const void *dcd_header(cbr_arena *arena, const dcd_trajectory *file, const cbr_l
 {
     dcd_control control = {
         .magic = {'C', 'O', 'R', 'D'},
-        .counts = dcd_counts_of(file),
-        .time_step = (float)(file->time_step / PS_PER_AKMA_TIME),
+        .clock = dcd_clock_of(file),
         .has_cell = file->periodic,
         .version = CHARMM_VERSION,
     };

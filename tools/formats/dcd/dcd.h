@@ -13,17 +13,24 @@ typedef struct dcd_trajectory {
     double time_step; /* in ps */
     int32_t interval; /* the steps from one frame to the next */
     int64_t frames;
-    int64_t next_step; /* the step of the frame that would follow those */
+    double first_time; /* in ps */
 } dcd_trajectory;
 
-/* These stand in the header at DCD_COUNTS_OFFSET, and must be rewritten as the file grows. */
-typedef struct dcd_counts {
-    int32_t frames, first_step, interval, last_step;
-} dcd_counts;
+/* This stands in the header at DCD_CLOCK_OFFSET, and must be rewritten as the file grows. Readers
+ * take the time of frame i to be (first_tick + i interval) tick. A tick is a step where that gives
+ * the right times within 32 bits, and otherwise some other fraction of the time between frames. */
+typedef struct dcd_clock {
+    int32_t frames, first_tick, interval, last_tick;
+    int32_t unused[5];
+    float tick; /* in AKMA units */
+} dcd_clock;
 
-enum { DCD_COUNTS_OFFSET = 8 };
+enum { DCD_CLOCK_OFFSET = 8 };
 
-dcd_counts dcd_counts_of(const dcd_trajectory *file);
+dcd_clock dcd_clock_of(const dcd_trajectory *file);
+
+/* Returns the ps by which readers will find every frame too late, or 0 if a tick fits. */
+double dcd_time_error(const dcd_trajectory *file);
 
 /* Each returns bytes in the arena and sets `*size`, or returns NULL if memory runs out. `title` is
  * a list of lines, which are cut at 80 characters. Lengths are given in nm. */

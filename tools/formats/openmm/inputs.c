@@ -1,8 +1,18 @@
 /* What applies to inputs however they were made. */
 #include "tools/formats/openmm/openmm.h"
 
+#include "loader/base/text.h"
+
 #define TERM_SIZE(kind, name, atoms, parameters) [kind] = {atoms, parameters},
 const openmm_term_size openmm_term_sizes[] = {CUBRIDGE_MD_TERM_TABLE(TERM_SIZE)};
+
+const openmm_parameter *openmm_find_parameter(const cbr_list *list, const char *name)
+{
+    CBR_FOR_EACH (const openmm_parameter, parameter, *list)
+        if (cbr_equal(parameter->name, name))
+            return parameter;
+    return NULL;
+}
 
 void openmm_add_parameter(cbr_arena *arena, cbr_list *list, const char *name, double value)
 {

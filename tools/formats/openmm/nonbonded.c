@@ -36,7 +36,7 @@ static void add_offsets(xml_file *file, const xml_element *offsets, const char *
 {
     XML_FOR_EACH (item, file, offsets) {
         const char *name = xml_text(file, item, "parameter");
-        const openmm_parameter *parameter = find_parameter(parameters, name);
+        const openmm_parameter *parameter = openmm_find_parameter(parameters, name);
         int32_t index = xml_index(file, item, key, target->count, plural);
         if (!parameter) {
             xml_fail(file, item->line, "the NonbondedForce has no global parameter \"%.40s\"",

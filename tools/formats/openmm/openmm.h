@@ -19,6 +19,7 @@ typedef struct openmm_parameter {
     double value;
 } openmm_parameter;
 
+const openmm_parameter *openmm_find_parameter(const cbr_list *list, const char *name);
 void openmm_add_parameter(cbr_arena *arena, cbr_list *list, const char *name, double value);
 
 /* An attribute of a State's <Provenance>, which OpenMM ignores. */
@@ -67,6 +68,7 @@ typedef struct openmm_system {
 
     /* Every global parameter, with the value in force: what a State of this System must hold. */
     cbr_list parameters; /* of openmm_parameter */
+    cbr_list defaults;   /* the same, with the System's own values */
 
     /* The PME grid of OpenMM's Reference platform, where the file pins none; or else zeros. Like
      * OpenMM's other platforms, a provider that is left to choose rounds it up to a fast size. */
@@ -86,8 +88,10 @@ typedef struct openmm_inputs {
 } openmm_inputs;
 
 /* Each file is plain, gzip or xz, and is read once, so it may be a pipe. Free `inputs` even if
- * this fails, and only when done with the message. */
-const char *openmm_read(const char *system_path, const char *state_path, openmm_inputs *inputs);
+ * this fails, and only when done with the message. A parameter takes its value from `overrides`,
+ * which may be NULL, or else from the State, or else from the System. */
+const char *openmm_read(const char *system_path, const char *state_path, const cbr_list *overrides,
+                        openmm_inputs *inputs);
 void openmm_free(openmm_inputs *inputs);
 
 /* `energies` must have its `terms`. */

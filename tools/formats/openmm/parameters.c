@@ -1,19 +1,9 @@
 /* Global parameters: the System declares them, and its State may give them other values. */
 #include "tools/formats/openmm/reader.h"
 
-#include "loader/base/text.h"
-
 #include <ctype.h>
 
 enum { MAX_PARAMETERS = 1024 };
-
-const openmm_parameter *find_parameter(const cbr_list *parameters, const char *name)
-{
-    CBR_FOR_EACH (const openmm_parameter, parameter, *parameters)
-        if (cbr_equal(parameter->name, name))
-            return parameter;
-    return NULL;
-}
 
 /* A State holds a parameter as an attribute, so any other name would make one unreadable. */
 static bool is_attribute_name(const char *name)
@@ -28,19 +18,21 @@ static bool is_attribute_name(const char *name)
 double declare_parameter(reader *self, const xml_element *where, const char *name, double value)
 {
     xml_file *file = self->file;
-    const openmm_parameter *earlier = find_parameter(&self->defaults, name);
-    const openmm_parameter *stated = find_parameter(self->stated, name);
+    const openmm_parameter *earlier = openmm_find_parameter(&self->system->defaults, name);
+    const openmm_parameter *stated = openmm_find_parameter(self->overrides, name);
+    if (!stated)
+        stated = openmm_find_parameter(self->stated, name);
     if (!is_attribute_name(name))
         xml_fail(file, where->line, "a parameter cannot be named \"%.40s\"", name);
     if (earlier && !stated && earlier->value != value)
         xml_fail(file, where->line, "the parameter %.40s has two defaults, %g and %g", name,
                  earlier->value, value);
-    if (!earlier && self->defaults.count == MAX_PARAMETERS)
+    if (!earlier && self->system->defaults.count == MAX_PARAMETERS)
         xml_fail(file, where->line, "there are more than %d global parameters", MAX_PARAMETERS);
 
     double in_force = stated ? stated->value : value;
     if (!earlier) {
-        openmm_add_parameter(&file->tree, &self->defaults, name, value);
+        openmm_add_parameter(file->results, &self->system->defaults, name, value);
         openmm_add_parameter(file->results, &self->system->parameters, name, in_force);
     }
     return in_force;
@@ -53,7 +45,7 @@ cbr_list read_global_parameters(reader *self, const xml_element *force)
     XML_FOR_EACH (item, file, xml_optional(file, force, "GlobalParameters")) {
         const char *name = xml_text(file, item, "name");
         double value = declare_parameter(self, item, name, xml_number(file, item, "default"));
-        if (!find_parameter(&own, name))
+        if (!openmm_find_parameter(&own, name))
             openmm_add_parameter(&file->tree, &own, name, value);
     }
     return own;

@@ -48,7 +48,8 @@ static void check_box(xml_file *state_file, const openmm_inputs *inputs)
                      inputs->state.box[axis][axis], "xyz"[axis], nonbonded -> cutoff);
 }
 
-static void read_both(xml_file *system_file, xml_file *state_file, openmm_inputs *inputs)
+static void read_both(xml_file *system_file, xml_file *state_file, const cbr_list *overrides,
+                      openmm_inputs *inputs)
 {
     if (!open_as(system_file, "System", inputs->system_hash) ||
         !open_as(state_file, "State", inputs->state_hash))
@@ -56,7 +57,7 @@ static void read_both(xml_file *system_file, xml_file *state_file, openmm_inputs
     read_state(state_file, &inputs->state);
     if (!xml_ok(state_file))
         return;
-    read_system(system_file, &inputs->state, &inputs->system);
+    read_system(system_file, &inputs->state, overrides, &inputs->system);
     if (!xml_ok(system_file))
         return;
     if (inputs->state.atom_count != inputs->system.md.atom_count)
@@ -66,12 +67,13 @@ static void read_both(xml_file *system_file, xml_file *state_file, openmm_inputs
         check_box(state_file, inputs);
 }
 
-const char *openmm_read(const char *system_path, const char *state_path, openmm_inputs *inputs)
+const char *openmm_read(const char *system_path, const char *state_path, const cbr_list *overrides,
+                        openmm_inputs *inputs)
 {
     *inputs = (openmm_inputs){0};
     xml_file system_file = {.path = system_path, .results = &inputs->arena};
     xml_file state_file = {.path = state_path, .results = &inputs->arena};
-    read_both(&system_file, &state_file, inputs);
+    read_both(&system_file, &state_file, overrides ? overrides : &(cbr_list){0}, inputs);
 
     const char *fault = system_file.fault ? system_file.fault : state_file.fault;
     if (inputs->arena.failed || system_file.tree.failed || state_file.tree.failed)

@@ -15,12 +15,11 @@ typedef struct pair_force {
 
 typedef struct reader {
     xml_file *file;
-    const cbr_list *stated; /* the parameters of the State */
+    const cbr_list *stated, *overrides; /* the parameters of the State, and of the caller */
     openmm_system *system;
     openmm_force *force;               /* that is being read */
     cubridge_md_term_list *term_lists; /* with room for one from each force */
     double default_box[3][3];
-    cbr_list defaults; /* of openmm_parameter */
     pair_force standard, custom;
     const xml_element *barostat;
 } reader;
@@ -38,7 +37,8 @@ void read_box(xml_file *file, double box[3][3]);
 void read_state(xml_file *file, openmm_state *state);
 
 /* system.c */
-void read_system(xml_file *file, const openmm_state *state, openmm_system *system);
+void read_system(xml_file *file, const openmm_state *state, const cbr_list *overrides,
+                 openmm_system *system);
 
 /* reader.c */
 int32_t read_atom(reader *self, const xml_element *element, const char *key);
@@ -52,10 +52,9 @@ void add_term(term_arrays *terms, const int32_t *atoms, const double *parameters
 /* Refuses the current force, or the feature of it that `format` names. */
 void refuse(reader *self, const xml_element *where, const char *format, ...) CBR_PRINTF(3, 4);
 
-/* parameters.c. A global parameter takes the State's value if it has one. */
+/* parameters.c. A global parameter takes the caller's or the State's value, if there is one. */
 double declare_parameter(reader *self, const xml_element *where, const char *name, double value);
 cbr_list read_global_parameters(reader *self, const xml_element *force); /* of openmm_parameter */
-const openmm_parameter *find_parameter(const cbr_list *parameters, const char *name);
 
 /* sites.c */
 void read_sites(reader *self, const xml_element *particles);

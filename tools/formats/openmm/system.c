@@ -150,9 +150,11 @@ static void read_forces(reader *self)
         xml_fail(file, self->barostat->line, "MonteCarloBarostat needs a periodic System");
 }
 
-void read_system(xml_file *file, const openmm_state *state, openmm_system *system)
+void read_system(xml_file *file, const openmm_state *state, const cbr_list *overrides,
+                 openmm_system *system)
 {
-    reader self = {.file = file, .stated = &state->parameters, .system = system};
+    reader self = {
+        .file = file, .stated = &state->parameters, .overrides = overrides, .system = system};
     system->md.size = sizeof system->md;
     memcpy(system->md.box, state->box, sizeof state->box);
     read_box(file, self.default_box);

@@ -1,6 +1,7 @@
 /* Builds the tree with Expat, in memory and time that the size of the file bounds. */
 #include "tools/formats/openmm/xml.h"
 
+#include "tools/formats/openmm/foreign.h"
 #include "tools/formats/openmm/source.h"
 
 #include <expat.h>
@@ -112,6 +113,13 @@ static void on_doctype(void *user, const char *name, const char *system, const c
     stop(user, "a DOCTYPE is not allowed; OpenMM writes none");
 }
 
+static void explain_if_foreign(xml_file *file, const char *start, size_t size)
+{
+    const char *advice = file->root ? NULL : foreign_advice(&file->tree, file->path, start, size);
+    if (advice)
+        xml_fail(file, 0, "%s", advice);
+}
+
 static void explain_syntax(builder *self, bool at_end)
 {
     uint32_t line = current_line(self);
@@ -155,6 +163,8 @@ static void parse_all(builder *self, source *input, SHA2_CTX *hash)
         self->gap += count;
         bool at_end = !count && !fault;
         bool parsed = XML_Parse(self->parser, chunk, (int)count, at_end) == XML_STATUS_OK;
+        if (!parsed)
+            explain_if_foreign(self->file, chunk, count);
         if (!parsed && !fault && xml_ok(self->file))
             fault = damage_ahead(input, chunk);
         if (fault)

@@ -54,7 +54,7 @@ TEST(the_trajectory_has_every_frame_in_angstroms_with_its_cell)
     write_molecules(PLAIN);
     succeeds(RUN_MOLECULES("--steps=12", "--trajectory-interval=4", "--dt=0.001", "--out=out"));
     trajectory read = trajectory_in("out");
-    assert_memory_equal(&read.control[FRAMES], ((int32_t[]){4, 7, 4, 19}), sizeof(int32_t[4]));
+    assert_memory_equal(&read.control[FRAMES], ((int32_t[]){4, 1500, 4, 1512}), sizeof(int32_t[4]));
     float time_step = 0;
     memcpy(&time_step, &read.control[TIME_STEP], sizeof time_step);
     assert_near(time_step * 48.88821, 1, 1e-6);
@@ -71,6 +71,50 @@ TEST(the_trajectory_has_every_frame_in_angstroms_with_its_cell)
     span array = contents_of("out", "positions.npy");
     size_t size = sizeof(double[MOLECULE_ATOMS][3]);
     assert_memory_equal((const char *)array.bytes + array.size - size, positions, size);
+}
+
+/* The time that MDAnalysis gives a frame, in ps. */
+static double time_of_frame(const trajectory *read, int frame)
+{
+    float tick = 0;
+    memcpy(&tick, &read->control[TIME_STEP], sizeof tick);
+    return (read->control[FIRST_STEP] + (double)frame * read->control[INTERVAL]) * tick *
+           0.04888821;
+}
+
+TEST(the_trajectory_has_the_times_of_the_log)
+{
+    static const char *const starts[] = {
+        "stepCount='3' time='.003'",                  /* between two steps of this run */
+        "stepCount='0' time='250'",                   /* as from OpenMM 7.6 */
+        "stepCount='1' time='0.00123456789'",         /* on no grid */
+        "stepCount='2147483640' time='4294967.28'",   /* passes 2^31 on the way */
+        "stepCount='6000000000' time='12000000'",     /* began beyond it */
+        "stepCount='5000' time='9.999999999999831'"}; /* as OpenMM's sum of steps gives it */
+    for (size_t i = 0; i < CBR_COUNT(starts); i++) {
+        write_molecules(PLAIN);
+        edit_file("state.xml", "stepCount='7' time='1.5'", starts[i]);
+        outcome ran = RUN_MOLECULES("--steps=20", "--trajectory-interval=5", "--log-interval=5",
+                                    "--overwrite", "--out=out");
+        assert_null(strstr(succeeds(ran).err, "DCD"));
+        trajectory read = trajectory_in("out");
+        double times[MAX_ROWS];
+        assert_int_equal(log_column("out", "time", times), read.control[FRAMES]);
+        for (int frame = 0; frame < read.control[FRAMES]; frame++)
+            assert_near(time_of_frame(&read, frame), times[frame], 2e-7 * (times[frame] + 0.01));
+        assert_near(time_of_frame(&read, 1) - time_of_frame(&read, 0), 0.01, 1e-8);
+    }
+}
+
+TEST(times_that_no_trajectory_can_hold_get_a_warning)
+{
+    write_molecules(PLAIN);
+    edit_file("state.xml", "time='1.5'", "time='1e7'");
+    assert_contains(
+        succeeds(RUN_MOLECULES("--steps=2", "--trajectory-interval=1", "--out=out")).err,
+        "add 10000000 ps to those of out/trajectory.dcd");
+    trajectory read = trajectory_in("out");
+    assert_near(time_of_frame(&read, 2), 0.004, 1e-9);
 }
 
 TEST(the_log_goes_on_from_the_state_and_verlet_conserves_its_total)
@@ -206,6 +250,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(the_trajectory_has_every_frame_in_angstroms_with_its_cell),
+        IN_FOLDER(the_trajectory_has_the_times_of_the_log),
+        IN_FOLDER(times_that_no_trajectory_can_hold_get_a_warning),
         IN_FOLDER(the_log_goes_on_from_the_state_and_verlet_conserves_its_total),
         IN_FOLDER(a_system_without_a_box_has_no_cell_and_no_density),
         IN_FOLDER(an_interval_of_zero_leaves_out_its_file),

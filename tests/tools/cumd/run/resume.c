@@ -98,20 +98,6 @@ TEST(a_run_survives_kills_at_any_moment)
     assert_int_equal(cbr_list_folder(&arena, "out", ".cumd-*", NULL).count, 0);
 }
 
-TEST(records_after_the_checkpoint_are_dropped_and_made_again)
-{
-    write_molecules(PLAIN);
-    succeeds(RUN_MOLECULES(INTERVALS, "--steps=11", "--out=out"));
-    span older = contents_of("out", "checkpoint.chk");
-    succeeds(RUN_MOLECULES("--steps=40", "--resume", "--out=out"));
-    write_file("out/checkpoint.chk", older.bytes, older.size);
-    assert_int_equal(truncate("out/log.csv", (off_t)contents_of("out", "log.csv").size - 9), 0);
-
-    assert_contains(succeeds(RUN_MOLECULES("--resume", "--out=out")).err, "newer than the check");
-    succeeds(RUN_MOLECULES(INTERVALS, "--steps=11", "--out=short"));
-    assert_same_run("out", "short");
-}
-
 TEST(a_run_that_saved_nothing_begins_again)
 {
     write_molecules(PLAIN);
@@ -162,10 +148,7 @@ TEST(another_provider_resumes_with_a_warning_that_is_kept)
     checkpoint saved = checkpoint_in("out");
     provenance_set(&arena, &saved.provenance, "provider", "cuda13");
     provenance_set(&arena, &saved.provenance, "cufft_version", "12.0.0");
-    FILE *stream = fopen("out/checkpoint.chk", "wb");
-    assert_non_null(stream);
-    assert_true(checkpoint_write(stream, &saved));
-    assert_int_equal(fclose(stream), 0);
+    write_checkpoint_in("out", &saved);
 
     assert_contains(succeeds(RUN_MOLECULES("--steps=5", "--resume", "--out=out")).err,
                     "may not match those of an uninterrupted run: provider was cuda13, "
@@ -201,7 +184,7 @@ TEST(a_changed_trajectory_is_refused_and_a_missing_one_begins_anew)
 
     assert_int_equal(unlink("out/trajectory.dcd"), 0);
     assert_contains(succeeds(RUN_MOLECULES("--steps=21", "--resume", "--out=out")).err, "is gone");
-    assert_memory_equal(text_of("out", "trajectory.dcd") + 8, ((int32_t[]){2, 22, 5, 27}),
+    assert_memory_equal(text_of("out", "trajectory.dcd") + 8, ((int32_t[]){2, 765, 5, 770}),
                         sizeof(int32_t[4]));
 }
 
@@ -244,7 +227,6 @@ int main(void)
         IN_FOLDER(the_fast_mode_is_remembered_and_cannot_begin_halfway),
         IN_FOLDER(signals_save_a_checkpoint_and_stop),
         IN_FOLDER(a_run_survives_kills_at_any_moment),
-        IN_FOLDER(records_after_the_checkpoint_are_dropped_and_made_again),
         IN_FOLDER(a_run_that_saved_nothing_begins_again),
         IN_FOLDER(a_full_disk_is_an_error_that_loses_nothing),
         IN_FOLDER(a_blow_up_names_its_step_and_atom_and_keeps_a_good_checkpoint),

@@ -55,6 +55,13 @@ void write_molecules(unsigned variant)
     write_file("state.xml", state, strlen(state));
 }
 
+void edit_file(const char *path, const char *old, const char *with)
+{
+    assert_contains(read_file(path, NULL), old);
+    const char *text = cbr_replace(&arena, read_file(path, NULL), old, with);
+    write_file(path, text, strlen(text));
+}
+
 void take(span *rest, void *into, size_t size)
 {
     assert_true(size <= rest->size);
@@ -81,6 +88,14 @@ checkpoint checkpoint_in(const char *folder)
     if (problem)
         fail_msg("the checkpoint in %s: %s", folder, problem);
     return saved;
+}
+
+void write_checkpoint_in(const char *folder, const checkpoint *saved)
+{
+    FILE *stream = fopen(cbr_path(&arena, folder, "checkpoint.chk"), "wb");
+    assert_non_null(stream);
+    assert_true(checkpoint_write(stream, saved));
+    assert_int_equal(fclose(stream), 0);
 }
 
 double json_number(const char *json, const char *key, int nth)

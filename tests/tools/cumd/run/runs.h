@@ -21,11 +21,15 @@ enum { MOLECULE_ATOMS = 4 };
 enum { PLAIN = 0, IN_VACUUM = 1 << 0, WITH_BAROSTAT = 1 << 1, AT_REST = 1 << 2 };
 void write_molecules(unsigned variant);
 
+/* Replaces every `old` in a file, which must have one. */
+void edit_file(const char *path, const char *old, const char *with);
+
 /* A copy of the next `size` bytes of a file. */
 void take(span *rest, void *into, size_t size);
 span contents_of(const char *folder, const char *name);
 const char *text_of(const char *folder, const char *name);
 checkpoint checkpoint_in(const char *folder);
+void write_checkpoint_in(const char *folder, const checkpoint *saved);
 
 /* The number after "key": in JSON, at the key's `nth` appearance from 0. */
 double json_number(const char *json, const char *key, int nth);

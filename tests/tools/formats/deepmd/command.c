@@ -183,6 +183,26 @@ TEST(faults_in_a_system_are_named)
     assert_false(cbr_exists("out"));
 }
 
+TEST(coordinates_may_be_regrouped_but_not_transposed)
+{
+    const array refused[] = {{3, {COUNT, 3, ATOMS}, coordinates[0]},
+                             {2, {3, ATOMS}, coordinates[0]},
+                             {3, {COUNT, 2, WIDTH / 2}, coordinates[0]},
+                             {3, {ATOMS, 3, COUNT}, coordinates[0]}};
+    begin_system();
+    save_set("set.000", 0, COUNT, "<f8");
+    for (size_t i = 0; i < CBR_COUNT(refused); i++) {
+        save_array("system/set.000/coord.npy", refused[i], "<f8", (encoding){0});
+        assert_fails(INFER("--out", "out"), 1, "needs (frames, 12) or (frames, 4, 3)");
+    }
+    save_array("system/set.000/coord.npy", (array){3, {COUNT, ATOMS, 3}, coordinates[0]}, "<f8",
+               (encoding){0});
+    save_array("system/set.000/box.npy", (array){3, {COUNT, 3, 3}, cells[0]}, "<f8", (encoding){0});
+    succeeds(INFER("--out", "out"));
+    assert_frame(1, usual_types, true, CUBRIDGE_F64);
+    assert_contains(succeeds(INFER("--out", "out")).err, "replacing earlier results in out");
+}
+
 TEST(labels_are_not_replaced)
 {
     begin_system();
@@ -237,10 +257,15 @@ TEST(cumd_runs_without_the_reader)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WITH_TREE(sets_are_joined_in_order),     WITH_TREE(raw_files_may_come_from_windows),
-        WITH_TREE(types_go_by_name_if_they_can), WITH_TREE(types_may_vary_by_frame),
-        WITH_TREE(faults_in_a_system_are_named), WITH_TREE(labels_are_not_replaced),
-        WITH_TREE(tiles_repeat_the_first_frame), WITH_TREE(usage_is_checked),
+        WITH_TREE(sets_are_joined_in_order),
+        WITH_TREE(raw_files_may_come_from_windows),
+        WITH_TREE(types_go_by_name_if_they_can),
+        WITH_TREE(types_may_vary_by_frame),
+        WITH_TREE(faults_in_a_system_are_named),
+        WITH_TREE(labels_are_not_replaced),
+        WITH_TREE(tiles_repeat_the_first_frame),
+        WITH_TREE(usage_is_checked),
+        WITH_TREE(coordinates_may_be_regrouped_but_not_transposed),
         WITH_TREE(cumd_runs_without_the_reader),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -101,13 +101,34 @@ TEST(what_is_not_openmms_xml_is_named)
     assert_string_equal(fault_of_files("absent", "."), "absent: No such file or directory");
     assert_string_equal(fault_of_files(".", "."), ".: Is a directory");
     assert_refused("", "system.xml: it is empty");
-    assert_refused("ATOM      1  N   LEU", "system.xml:1: it is not XML");
+    assert_refused("some words", "system.xml:1: it is not XML");
     assert_refused("BZh91AY", "not by gzip or xz");
     assert_refused("OpenMM Binary Checkpoint\n", "saveState()");
     assert_refused(cbr_copy_part(&arena, sample_system(), 280),
                    "it is cut short, inside <Particles>");
     assert_refused(edited(sample_system(), "</Bonds>", "</Bond>"),
                    "system.xml:25: damaged XML: mismatched tag");
+}
+
+TEST(another_programs_file_is_named_with_its_reader)
+{
+    static const char *const cases[][3] = {
+        {"a.top", "%VERSION  VERSION_STAMP = V0001.000\n%FLAG TITLE\n", "AmberPrmtopFile"},
+        {"a", "\xef\xbb\xbfPSF EXT CMAP\r\n\r\n    2 !NTITLE\r\n", "CharmmPsfFile"},
+        {"a.xml", "; made by pdb2gmx\n\n#include \"amber.ff/forcefield.itp\"\n", "GromacsTopFile"},
+        {"a.txt", "[\tdefaults ]\n1 2 yes\n", "GromacsTopFile"},
+        {"a", "REMARK 1\nATOM      1  N   LEU", "PDBFile"},
+        {"A.GRO", "Water\n    3\n", "GromacsGroFile"},
+        {"a.rst7.1", "default_name\n   22\n", "AmberInpcrdFile"},
+        {"a.chk", "cumd checkpoint 1\n", "--resume"},
+    };
+    write_text("state.xml", sample_state());
+    for (size_t i = 0; i < CBR_COUNT(cases); i++) {
+        write_text(cases[i][0], cases[i][1]);
+        assert_contains(fault_of_files(cases[i][0], "state.xml"), cases[i][2]);
+    }
+    write_text("named.top", sample_system());
+    assert_non_null(inputs_of_files("named.top", "state.xml"));
 }
 
 static const char *repeated(const char *text, size_t copies)
@@ -165,6 +186,7 @@ int main(void)
         IN_FOLDER(reads_what_a_windows_editor_saves),
         IN_FOLDER(damaged_compression_is_named),
         IN_FOLDER(what_is_not_openmms_xml_is_named),
+        IN_FOLDER(another_programs_file_is_named_with_its_reader),
         IN_FOLDER(entities_nesting_and_long_tokens_are_bounded),
         IN_FOLDER(a_decompression_bomb_is_bounded),
         IN_FOLDER(a_written_state_reads_back_exactly),

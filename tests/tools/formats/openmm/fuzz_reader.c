@@ -78,7 +78,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int state = file_of(data + skipped, size - skipped, state_path);
 
     openmm_inputs inputs;
-    const char *fault = openmm_read(system_path, state_path, &inputs);
+    const char *fault = openmm_read(system_path, state_path, NULL, &inputs);
     if (!fault)
         check_system(&inputs.system.md);
     else if (strncmp(fault, "/proc/self/fd/", strlen("/proc/self/fd/")) != 0)

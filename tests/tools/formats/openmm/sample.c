@@ -43,7 +43,7 @@ void write_text(const char *path, const char *text)
 const char *fault_of_files(const char *system_path, const char *state_path)
 {
     openmm_free(&last);
-    const char *fault = openmm_read(system_path, state_path, &last);
+    const char *fault = openmm_read(system_path, state_path, NULL, &last);
     return fault ? fault : "no fault";
 }
 
