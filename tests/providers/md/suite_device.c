@@ -88,6 +88,20 @@ TEST(device_pointers_give_the_bits_of_host_pointers)
     cubridge_md_destroy(&device_fed);
 }
 
+TEST(first_positions_on_the_device_are_checked_for_split_molecules)
+{
+    sample *subject = sample_of_everything();
+    static vec3 forces[MAX_ATOMS];
+    cubridge_md md;
+    subject->positions[subject->constraints[0][1]].x += subject->system.box[0][0];
+    assert_ok(cubridge_md_create(provider, &subject->system, &md, report));
+    evaluate_on_device(&md, subject->positions, forces);
+    assert_contains(cubridge_report_text(report, CUBRIDGE_WARNING), "warning[split-molecule]");
+    cubridge_report_clear(report);
+    cubridge_md_destroy(&md);
+    free(subject);
+}
+
 TEST(a_bad_position_on_the_device_is_named)
 {
     vec3 forces[MAX_ATOMS];
@@ -120,6 +134,7 @@ int run_device_tests(void)
 {
     const struct CMUnitTest on_device[] = {
         cmocka_unit_test(device_pointers_give_the_bits_of_host_pointers),
+        cmocka_unit_test(first_positions_on_the_device_are_checked_for_split_molecules),
         cmocka_unit_test(a_bad_position_on_the_device_is_named),
         cmocka_unit_test(charge_that_overflows_the_grid_is_an_error),
     };

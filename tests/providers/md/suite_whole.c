@@ -12,6 +12,13 @@ static bool warned_of_a_split(void)
     return warned;
 }
 
+static bool warns_at_the_start(const sample *subject)
+{
+    cubridge_md md = start(subject);
+    cubridge_md_destroy(&md);
+    return warned_of_a_split();
+}
+
 static cubridge_status make_whole(sample *subject, int32_t *moved)
 {
     cubridge_md md;
@@ -65,9 +72,13 @@ TEST(atoms_in_any_image_get_a_warning_and_then_their_energy_back)
                 vec3_add_scaled(subject->positions[atom], vec3_of(row[0], row[1], row[2]),
                                 rint(uniform(subject, -2, 2)));
         }
-        cubridge_md split = start(subject);
-        cubridge_md_destroy(&split);
-        assert_true(warned_of_a_split());
+        assert_true(warns_at_the_start(subject));
+        for (int call = 0; call < 2; call++) {
+            cubridge_md_evaluation request = {sizeof request,
+                                              .positions = (double *)subject->positions};
+            cubridge_md_evaluate(&md, &request, report);
+            assert_true(warned_of_a_split());
+        }
         assert_true(atoms_moved(subject) > 0);
         assert_true(fabs(evaluate(&md, subject->positions, NULL).potential - whole) < 0.05);
         assert_false(warned_of_a_split());
@@ -95,6 +106,7 @@ TEST(restraints_and_periodic_bonds_may_be_longer_than_half_the_box)
     add_atom_at(subject, 0);
     add_atom_at(subject, 1.8);
     add_term(subject, CUBRIDGE_MD_BOND, ATOMS(0, 1), NUMBERS(1.2, 1000));
+    assert_false(warns_at_the_start(subject));
     assert_int_equal(atoms_moved(subject), 0);
     free(subject);
 
@@ -107,6 +119,50 @@ TEST(restraints_and_periodic_bonds_may_be_longer_than_half_the_box)
     subject->nonbonded.periodic_exclusions = false;
     assert_int_equal(atoms_moved(subject), 1);
     free(subject);
+
+    subject = split_pair(CUBRIDGE_MD_CUTOFF_PERIODIC);
+    subject->lists[CUBRIDGE_MD_BOND].periodic = true;
+    add_term(subject, CUBRIDGE_MD_ANGLE, ATOMS(add_atom_at(subject, 0.2), 0, 1), NUMBERS(2, 300));
+    assert_int_equal(atoms_moved(subject), 1);
+    free(subject);
+}
+
+TEST(a_bond_that_this_box_cannot_mend_is_refused)
+{
+    static const struct {
+        cubridge_md_method method;
+        double x;
+    } cases[] = {{CUBRIDGE_MD_CUTOFF_PERIODIC, 1.4},
+                 {CUBRIDGE_MD_CUTOFF_PERIODIC, 2.4},
+                 {CUBRIDGE_MD_NO_CUTOFF, 2.4}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        int32_t moved = -1;
+        sample *subject = split_pair(cases[i].method);
+        subject->parameters[CUBRIDGE_MD_BOND][1] = 2e5;
+        subject->positions[1].x = cases[i].x;
+        assert_fails(make_whole(subject, &moved), CUBRIDGE_SPLIT_MOLECULE,
+                     "another box, or broken");
+        assert_true(warns_at_the_start(subject));
+        free(subject);
+    }
+}
+
+TEST(an_atom_that_was_wrapped_away_from_its_restraint_gets_a_warning)
+{
+    for (int kind = 0; kind < 2; kind++) {
+        sample *subject = sample_begin(CUBRIDGE_MD_CUTOFF_PERIODIC, EDGE, 1);
+        add_atom_at(subject, 0.4);
+        add_atom_at(subject, -0.1);
+        if (kind)
+            add_term(subject, CUBRIDGE_MD_BOND, ATOMS(0, 1), NUMBERS(0.5, 1000));
+        else
+            add_term(subject, CUBRIDGE_MD_RESTRAINT, ATOMS(1), NUMBERS(0, 1, 1, 9, 9, 9));
+        assert_false(warns_at_the_start(subject));
+        subject->positions[1].x += EDGE;
+        assert_true(warns_at_the_start(subject));
+        assert_int_equal(atoms_moved(subject), 0);
+        free(subject);
+    }
 }
 
 TEST(a_box_that_no_force_uses_is_believed_only_if_it_fits)
@@ -159,6 +215,8 @@ int run_whole_tests(void)
         cmocka_unit_test(atoms_in_any_image_get_a_warning_and_then_their_energy_back),
         cmocka_unit_test(an_evaluation_takes_a_split_bond_as_it_is_and_names_it),
         cmocka_unit_test(restraints_and_periodic_bonds_may_be_longer_than_half_the_box),
+        cmocka_unit_test(a_bond_that_this_box_cannot_mend_is_refused),
+        cmocka_unit_test(an_atom_that_was_wrapped_away_from_its_restraint_gets_a_warning),
         cmocka_unit_test(a_box_that_no_force_uses_is_believed_only_if_it_fits),
         cmocka_unit_test(restraints_decide_where_the_pieces_go),
         cmocka_unit_test(what_cannot_be_made_whole_is_named_and_left_alone),

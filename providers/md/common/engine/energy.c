@@ -84,12 +84,21 @@ static cubridge_status check_evaluation(const md_engine *self, const cubridge_md
     return cbr_md_backend.check_device_array(self->backend, "forces", given->forces, errors);
 }
 
-/* Positions on the device are looked at only when they are the first, to spare a copy each call. */
-static cubridge_status look_for_splits(md_engine *self, const md_request *request,
+static int64_t searches_so_far(const md_engine *self)
+{
+    cubridge_md_facts facts = {.size = sizeof facts};
+    cbr_md_backend.describe(self->backend, &facts);
+    return facts.searches;
+}
+
+/* An atom that jumps across the box brings on a search, so most calls need no look. Positions on
+ * the device are looked at only when they are the first, to spare a copy. */
+static cubridge_status look_for_splits(md_engine *self, const md_request *request, bool searched,
                                        error_sink errors)
 {
     if (request->positions && request->memory == CUBRIDGE_HOST) {
-        cbr_md_warn_if_split(self, request->positions, errors);
+        if (searched || request->starts_anew || self->was_split || !self->model.nonbonded)
+            cbr_md_warn_if_split(self, request->positions, errors);
         return CUBRIDGE_OK;
     }
     if (!request->starts_anew || !self->has_state || !errors.report)
@@ -133,9 +142,10 @@ cubridge_status cbr_md_evaluate(void *simulation, const cubridge_md_evaluation *
     if (evaluation->box)
         memcpy(self->box_rows, evaluation->box, sizeof self->box_rows);
     md_fault fault;
+    int64_t searches = searches_so_far(self);
     status = cbr_md_compute(self, request, evaluation->energies, &fault, errors);
     if (status == CUBRIDGE_OK)
-        status = look_for_splits(self, &request, errors);
+        status = look_for_splits(self, &request, searches_so_far(self) != searches, errors);
     return status == CUBRIDGE_OK ? cbr_md_explain_fault(&fault, errors) : status;
 }
 

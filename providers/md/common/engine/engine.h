@@ -23,6 +23,7 @@ typedef struct md_engine {
     md_box box;
     double box_rows[3][3]; /* as the application sees it, even if nothing is periodic */
     md_barostat barostat;
+    bool was_split; /* the last positions that were looked at got a warning, or had no report */
 
     cubridge_md_dynamics dynamics; /* its size is 0 until it is set */
     md_motion motion;
@@ -49,7 +50,7 @@ cubridge_status cbr_md_make_vectors(const md_engine *self, size_t arrays, vec3 *
 /* whole.c. The warning goes by the engine's box. */
 cubridge_status cbr_md_make_whole(void *simulation, const double *box, double *positions,
                                   int32_t *moved, cubridge_report *report);
-void cbr_md_warn_if_split(const md_engine *self, const vec3 *positions, error_sink errors);
+void cbr_md_warn_if_split(md_engine *self, const vec3 *positions, error_sink errors);
 
 /* state.c */
 cubridge_status cbr_md_set_state(void *simulation, const cubridge_md_state *state,

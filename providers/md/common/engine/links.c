@@ -1,5 +1,7 @@
 #include "providers/md/common/engine/links.h"
 
+#include "providers/md/common/bonded.h"
+
 /* No covalent bond is longer or softer, in nm and kJ/mol/nm^2, and few restraints are like one. */
 static const double LONGEST_COVALENT = 0.3, SOFTEST_COVALENT = 5e4;
 
@@ -7,12 +9,12 @@ static const double LONGEST_COVALENT = 0.3, SOFTEST_COVALENT = 5e4;
  * brings a bond to within this many nm of its length. */
 static const double TELLING_FIT = 0.05;
 
-/* A span that is shorter than this is its own nearest image. */
-static double half_width(const md_box *box)
-{
-    double least = box->a.x < box->b.y ? box->a.x : box->b.y;
-    return (least < box->c.z ? least : box->c.z) / 2;
-}
+/* A covalent bond is torn if it is too long by this many nm. Less is forgiven where it crosses the
+ * box, because that is how a wrong box shows. */
+static const double TORN = 1, TORN_ACROSS = 0.3;
+
+/* Atoms that are three bonds apart, or fewer, are within this many nm. */
+static const double NEIGHBOURLY = 0.5;
 
 static vec3 cells_to_image(const md_box *box, vec3 span, vec3 slack)
 {
@@ -25,25 +27,34 @@ static vec3 cells_to_image(const md_box *box, vec3 span, vec3 slack)
     return cells;
 }
 
-/* A span that is closer to its rest length than its nearest image is meant to be that long. */
-static vec3 cells_to_rest(const md_link_walk *walk, vec3 span, double rest_length)
-{
-    vec3 cells = cells_to_image(&walk->box, span, (vec3){0});
-    double misfit = fabs(length_of(moved_by_cells(&walk->box, span, cells)) - rest_length);
-    bool better = misfit < fabs(length_of(span) - rest_length);
-    return better && (walk->model->uses_box || misfit <= TELLING_FIT) ? cells : (vec3){0};
-}
-
-/* Returns whether the walk wants that link. */
-static bool link_atoms(const md_link_walk *walk, int32_t from, int32_t to, double rest_length,
-                       md_link *link)
+/* Returns how much too long the link is. A span that is closer to its rest length than its nearest
+ * image is meant to be that long. */
+static double link_atoms(const md_link_walk *walk, int32_t from, int32_t to, double rest_length,
+                         md_link *link)
 {
     vec3 span = vec3_sub(walk->positions[to], walk->positions[from]);
-    double reach = half_width(&walk->box);
+    double length = length_of(span);
     *link = (md_link){.kind = MD_CHEMICAL_BOND, .from = from, .to = to};
-    if (vec3_dot(span, span) > reach * reach)
-        link->cells = cells_to_rest(walk, span, rest_length);
-    return !walk->only_crossing || !is_zero(link->cells);
+    if (length <= half_width(&walk->box))
+        return length - rest_length;
+    vec3 cells = cells_to_image(&walk->box, span, (vec3){0});
+    double excess = length_of(moved_by_cells(&walk->box, span, cells)) - rest_length;
+    double gain = fabs(length - rest_length) - fabs(excess);
+    if (gain <= 0 || (!walk->model->uses_box && fabs(excess) > TELLING_FIT))
+        return length - rest_length;
+    link->cells = cells;
+    link->gain = gain;
+    return excess;
+}
+
+static bool is_torn(const md_link *link, double excess)
+{
+    return excess > (link->gain > 0 ? TORN_ACROSS : TORN);
+}
+
+static bool is_wanted(const md_link_walk *walk, const md_link *link)
+{
+    return !walk->only_faulty || link->gain > 0 || link->is_torn;
 }
 
 static void visit_constraints(const md_link_walk *walk)
@@ -53,9 +64,13 @@ static void visit_constraints(const md_link_walk *walk)
     for (int32_t i = 0; i < model->group_count; i++) {
         const md_group *group = &model->groups[i];
         const md_shape *shape = &model->shapes[group->shape];
-        for (int32_t k = 1; k < shape->size; k++)
-            if (link_atoms(walk, group->atoms[0], group->atoms[k], shape->lengths[k - 1], &link))
+        for (int32_t k = 1; k < shape->size; k++) {
+            double excess =
+                link_atoms(walk, group->atoms[0], group->atoms[k], shape->lengths[k - 1], &link);
+            link.is_torn = is_torn(&link, excess);
+            if (is_wanted(walk, &link))
                 walk->visit(walk->user, &link);
+        }
     }
 }
 
@@ -65,32 +80,33 @@ static bool is_excluded(const md_model *model, const md_link *link)
 }
 
 /* Force fields exclude a bonded pair from the nonbonded sum, and restraints do not. */
-static md_link_kind kind_of_bond(const md_model *model, const md_link *link, double length,
-                                 double k)
-{
-    bool covalent = length <= LONGEST_COVALENT && k >= SOFTEST_COVALENT;
-    return covalent || is_excluded(model, link) ? MD_CHEMICAL_BOND : MD_DISTANCE_RESTRAINT;
-}
-
-/* Even a bond that takes the nearest image is a link, if PME's correction for it does not. */
-static bool has_direct_correction(const md_model *model, const md_link *link)
-{
-    return has_mesh(model) && !model->term_lists[model->public_list_count].periodic &&
-           model->nonbonded->charges[link->from] * model->nonbonded->charges[link->to] != 0 &&
-           is_excluded(model, link);
-}
-
 static void visit_bonds(const md_link_walk *walk, const md_term_list *list, md_link_kind kind)
 {
     md_link link;
     for (size_t i = 0; i < (size_t)list->count; i++) {
         double length = list->parameters[2 * i], k = list->parameters[2 * i + 1];
-        if (!link_atoms(walk, list->atoms[2 * i], list->atoms[2 * i + 1], length, &link))
+        bool covalent = length <= LONGEST_COVALENT && k >= SOFTEST_COVALENT;
+        double excess = link_atoms(walk, list->atoms[2 * i], list->atoms[2 * i + 1], length, &link);
+        link.is_torn = covalent && is_torn(&link, excess);
+        if (!is_wanted(walk, &link))
             continue;
-        link.kind = kind_of_bond(walk->model, &link, length, k);
-        if (link.kind == kind && (!list->periodic || has_direct_correction(walk->model, &link)))
+        if (!covalent && !is_excluded(walk->model, &link))
+            link.kind = MD_DISTANCE_RESTRAINT;
+        if (link.kind == kind)
             walk->visit(walk->user, &link);
     }
+}
+
+/* The other terms, and PME's corrections, link each of their atoms to the next. */
+static void visit_neighbours(const md_link_walk *walk, const md_term_list *list)
+{
+    size_t atoms = (size_t)term_atoms(list->kind);
+    md_link link;
+    for (size_t i = 0; i < (size_t)list->count * atoms; i++)
+        if (i % atoms &&
+            link_atoms(walk, list->atoms[i - 1], list->atoms[i], 0, &link) <= NEIGHBOURLY &&
+            is_wanted(walk, &link) && is_excluded(walk->model, &link))
+            walk->visit(walk->user, &link);
 }
 
 static void visit_restraints(const md_link_walk *walk, const md_term_list *list)
@@ -105,21 +121,37 @@ static void visit_restraints(const md_link_walk *walk, const md_term_list *list)
         link.cells = cells_to_image(&walk->box, span, link.slack);
 
         /* An atom that is far from its point in every image is not placed by it. */
-        vec3 rest = held_part(&link, moved_by_cells(&walk->box, span, link.cells));
-        if (!is_zero(vec3_of(k[0], k[1], k[2])) && length_of(rest) < half_width(&walk->box) / 2)
+        double rest = length_of(held_part(&link, moved_by_cells(&walk->box, span, link.cells)));
+        link.gain = length_of(held_part(&link, span)) - rest;
+        if (!is_zero(vec3_of(k[0], k[1], k[2])) && rest < half_width(&walk->box) / 2 &&
+            is_wanted(walk, &link))
             walk->visit(walk->user, &link);
     }
+}
+
+static bool has_periodic_bonds(const md_model *model)
+{
+    for (int32_t i = 0; i < model->term_list_count; i++)
+        if (model->term_lists[i].kind == CUBRIDGE_MD_BOND && model->term_lists[i].periodic)
+            return true;
+    return false;
 }
 
 void cbr_md_visit_links(const md_link_walk *walk, md_link_kind kind)
 {
     if (kind == MD_CHEMICAL_BOND)
         visit_constraints(walk);
-    for (int32_t i = 0; i < walk->model->public_list_count; i++) {
+    /* Bonds that are all links keep the other terms whole too. */
+    bool needs_neighbours = kind == MD_CHEMICAL_BOND && has_periodic_bonds(walk->model);
+    for (int32_t i = 0; i < walk->model->term_list_count; i++) {
         const md_term_list *list = &walk->model->term_lists[i];
+        if (list->periodic)
+            continue;
         if (list->kind == CUBRIDGE_MD_BOND && kind != MD_POSITION_RESTRAINT)
             visit_bonds(walk, list, kind);
-        if (list->kind == CUBRIDGE_MD_RESTRAINT && kind == MD_POSITION_RESTRAINT && !list->periodic)
+        else if (list->kind == CUBRIDGE_MD_RESTRAINT && kind == MD_POSITION_RESTRAINT)
             visit_restraints(walk, list);
+        else if (needs_neighbours)
+            visit_neighbours(walk, list);
     }
 }

@@ -6,7 +6,7 @@
 #include "providers/md/common/model.h"
 
 typedef enum md_link_kind {
-    MD_CHEMICAL_BOND, /* or a constraint */
+    MD_CHEMICAL_BOND, /* or a constraint, or two atoms that are a few bonds apart */
     MD_POSITION_RESTRAINT,
     MD_DISTANCE_RESTRAINT
 } md_link_kind;
@@ -16,18 +16,27 @@ typedef struct md_link {
     int32_t from, to; /* a position restraint is from the ground, which follows the last atom */
     vec3 cells;       /* how many of each box vector `to` must move by, relative to `from` */
     vec3 slack;       /* 1 along each axis that a position restraint leaves free */
+    double gain;      /* by how many nm that move brings it closer to its rest length */
+    bool is_torn;     /* even so it is far too long for a covalent bond */
 } md_link;
 
 typedef struct md_link_walk {
     const md_model *model;
     const vec3 *positions;
     md_box box;
-    bool only_crossing; /* leave out the bonds whose `cells` are zero */
+    bool only_faulty; /* leave out the links that need no move and are not torn */
     void (*visit)(void *user, const md_link *link);
     void *user;
 } md_link_walk;
 
 void cbr_md_visit_links(const md_link_walk *walk, md_link_kind kind);
+
+/* A span that is shorter than this is its own nearest image. */
+static inline double half_width(const md_box *box)
+{
+    double least = box->a.x < box->b.y ? box->a.x : box->b.y;
+    return (least < box->c.z ? least : box->c.z) / 2;
+}
 
 static inline bool is_zero(vec3 v)
 {

@@ -18,41 +18,92 @@ typedef struct survey {
     md_link culprit;
 } survey;
 
+/* A torn bond is the worse fault, since no move can mend it. */
 static void blame(void *user, const md_link *link)
 {
     survey *self = user;
-    if (!self->has_culprit)
+    if (!self->has_culprit || (link->is_torn && !self->culprit.is_torn))
         self->culprit = *link;
     self->has_culprit = true;
 }
 
-/* Returns whether a bond is split, and makes that the culprit. */
+/* A restraint may be stretched on purpose, so another image has to fit it far better. */
+static void blame_restraint(void *user, const md_link *link)
+{
+    survey *self = user;
+    if (link->gain > half_width(&self->walk.box))
+        blame(self, link);
+}
+
+/* Returns whether a bond is split or torn, and makes that the culprit. */
 static bool find_split(const md_engine *engine, const double rows[3][3], const vec3 *positions,
                        survey *self)
 {
-    *self = (survey){.walk = {.model = &engine->model,
-                              .positions = positions,
-                              .only_crossing = true,
-                              .visit = blame,
-                              .user = self}};
-    if (cbr_md_take_box(rows, 0, &self->walk.box, errors_of(engine, NULL)) == CUBRIDGE_OK)
-        cbr_md_visit_links(&self->walk, MD_CHEMICAL_BOND);
+    const double wide = 4 * MD_MAX_COORDINATE; /* so that nothing crosses a box that is no box */
+    *self = (survey){
+        .walk = {.model = &engine->model,
+                 .positions = positions,
+                 .box = box_of(vec3_of(wide, 0, 0), vec3_of(0, wide, 0), vec3_of(0, 0, wide)),
+                 .only_faulty = true,
+                 .visit = blame,
+                 .user = self}};
+    (void)cbr_md_take_box(rows, 0, &self->walk.box, errors_of(engine, NULL));
+    cbr_md_visit_links(&self->walk, MD_CHEMICAL_BOND);
     return self->has_culprit;
 }
 
-void cbr_md_warn_if_split(const md_engine *self, const vec3 *positions, error_sink errors)
+static double culprit_length(const survey *self, vec3 cells)
+{
+    const vec3 *x = self->walk.positions;
+    vec3 span = vec3_sub(x[self->culprit.to], x[self->culprit.from]);
+    return length_of(moved_by_cells(&self->walk.box, span, cells));
+}
+
+#define TORN_FIX "give the box that the positions were wrapped into, in nm, or mend the structure"
+#define TORN_MESSAGE                                                                               \
+    "the bonded atoms %d and %d are %.3g nm apart, and the box cannot make their molecule whole: " \
+    "it is split across another box, or broken"
+
+static void warn_of_bond(const survey *self, error_sink errors)
+{
+    const md_link *bond = &self->culprit;
+    double apart = culprit_length(self, (vec3){0});
+    if (bond->is_torn)
+        cbr_warn(errors, CUBRIDGE_SPLIT_MOLECULE, TORN_FIX, TORN_MESSAGE, bond->from, bond->to,
+                 apart);
+    else
+        cbr_warn(errors, CUBRIDGE_SPLIT_MOLECULE,
+                 "make the molecules whole first, as cubridge_md_make_whole() and cumd run do",
+                 "a molecule is split across the box, so its forces are wrong: the bonded atoms %d "
+                 "and %d are %.3g nm apart, and %.3g nm as nearest images",
+                 bond->from, bond->to, apart, culprit_length(self, bond->cells));
+}
+
+static void warn_of_restraints(survey *self, error_sink errors)
+{
+    self->walk.visit = blame_restraint;
+    cbr_md_visit_links(&self->walk, MD_POSITION_RESTRAINT);
+    cbr_md_visit_links(&self->walk, MD_DISTANCE_RESTRAINT);
+    if (self->has_culprit)
+        cbr_warn(
+            errors, CUBRIDGE_SPLIT_MOLECULE,
+            "give positions that were not wrapped into the box, or make the restraint periodic",
+            "a restraint on atom %d reaches across the box, and will drag it: another image "
+            "of that atom fits better by %.3g nm",
+            self->culprit.to, self->culprit.gain);
+}
+
+void cbr_md_warn_if_split(md_engine *self, const vec3 *positions, error_sink errors)
 {
     survey look;
-    if (!errors.report || !find_split(self, self->box_rows, positions, &look))
+    self->was_split = true;
+    if (!errors.report)
         return;
-    const md_link *bond = &look.culprit;
-    vec3 span = vec3_sub(positions[bond->to], positions[bond->from]);
-    cbr_warn(errors, CUBRIDGE_SPLIT_MOLECULE,
-             "make the molecules whole first, as cubridge_md_make_whole() and cumd run do",
-             "a molecule is split across the box, so its forces are wrong: the bonded atoms %d "
-             "and %d are %.3g nm apart, and %.3g nm as nearest images",
-             bond->from, bond->to, length_of(span),
-             length_of(moved_by_cells(&look.walk.box, span, bond->cells)));
+    if (find_split(self, self->box_rows, positions, &look))
+        warn_of_bond(&look, errors);
+    else if (self->model.uses_box)
+        warn_of_restraints(&look, errors);
+    self->was_split = look.has_culprit;
 }
 
 /* Adds to `cells` how far the node moves relative to its root. Trees are shallow, since the
@@ -98,7 +149,7 @@ static cubridge_status refuse_ring(const md_link *link, error_sink errors)
                          link->to);
     return cbr_raise(errors, CUBRIDGE_SPLIT_MOLECULE,
                      "check the box; an endless molecule needs periodic terms and exclusions",
-                     "the bond between atoms %d and %d goes across the box to an image of its own "
+                     "the link between atoms %d and %d goes across the box to an image of its own "
                      "molecule, which therefore cannot be made whole",
                      link->from, link->to);
 }
@@ -128,7 +179,7 @@ static cubridge_status join_pieces(survey *self, vec3 *positions, int32_t *moved
     for (int32_t node = 0; node <= atoms; node++)
         self->forest[node] = (tree_node){.parent = node, .size = node < atoms ? 1 : atoms + 1};
 
-    self->has_culprit = self->walk.only_crossing = false;
+    self->has_culprit = self->walk.only_faulty = false;
     self->walk.visit = join;
     cbr_md_visit_links(&self->walk, MD_CHEMICAL_BOND);
     cbr_md_visit_links(&self->walk, MD_POSITION_RESTRAINT);
@@ -154,5 +205,8 @@ cubridge_status cbr_md_make_whole(void *simulation, const double *box, double *p
     if (status != CUBRIDGE_OK ||
         !find_split(self, (const double(*)[3])box, (const vec3 *)positions, &look))
         return status;
+    if (look.culprit.is_torn)
+        return cbr_raise(errors, CUBRIDGE_SPLIT_MOLECULE, TORN_FIX, TORN_MESSAGE, look.culprit.from,
+                         look.culprit.to, culprit_length(&look, (vec3){0}));
     return join_pieces(&look, (vec3 *)positions, moved, errors);
 }
