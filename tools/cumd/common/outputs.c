@@ -27,6 +27,12 @@ static bool same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+bool names_open_file(const char *path, int descriptor)
+{
+    struct stat named, held;
+    return stat(path, &named) == 0 && fstat(descriptor, &held) == 0 && same_file(&named, &held);
+}
+
 /* Returns the input that is `file` or links to it, or NULL. */
 static const char *input_at(cbr_arena *arena, const char *input_folder, const struct stat *file)
 {

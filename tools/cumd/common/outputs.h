@@ -37,6 +37,9 @@ bool outputs_write_quietly(cbr_arena *arena, const char *folder, const output *o
 /* Tells whether `folder` has a file of that name, with just the bytes that it would be given. */
 bool output_is_written(const char *folder, const output *file);
 
+/* Tells whether `path` still leads to what the descriptor has open. */
+bool names_open_file(const char *path, int descriptor);
+
 /* Prints "wrote PATH SHAPE" for each. */
 void outputs_list_arrays(cbr_arena *arena, const char *folder, const output *outputs, size_t count);
 

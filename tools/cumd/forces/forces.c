@@ -4,6 +4,7 @@
 #include "loader/base/files.h"
 #include "loader/base/text.h"
 #include "tools/cumd/common/outputs.h"
+#include "tools/cumd/run/stage.h"
 #include "tools/cumd/simulation/simulation.h"
 
 #include <string.h>
@@ -132,7 +133,7 @@ static int run(cli_call *call)
         return CLI_BAD_USAGE;
     cubridge_md_nonbonded nonbonded;
     results found = {0};
-    bool done = may_save(arena, folder) && simulation_read(call, &self);
+    bool done = may_save(arena, folder) && stage_read(call, &self);
     if (done)
         use_reference_grid(&self.inputs.system, &nonbonded);
     done = done && (!cli_given(call, "fast-pme") || simulation_use_fast_pme(call, &self)) &&

@@ -51,7 +51,8 @@ static bool record(job *self)
 {
     record_outcome outcome = job_record(self);
     /* The state is sound, so try to keep it. The resumed run will add the missing record. */
-    if (outcome == RECORD_NOT_WRITTEN && job_steps_taken(self) > self->saved_steps)
+    if (outcome == RECORD_NOT_WRITTEN && job_steps_taken(self) > self->saved_steps &&
+        !self->folder.has_moved)
         job_save_checkpoint(self);
     return outcome == RECORDED;
 }

@@ -1,6 +1,7 @@
 #include "tools/cumd/run/aside.h"
 
 #include "loader/base/files.h"
+#include "loader/base/text.h"
 #include "tools/cli/cli.h"
 
 #include <errno.h>
@@ -11,6 +12,9 @@
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define WHOLE_WORD "earlier"
+#define TAIL_WORD "tail"
 
 /* The folder's lock keeps other runs from taking the name. The suffix stays last, since programs
  * know a format by it. */
@@ -28,7 +32,7 @@ static const char *free_name(cbr_arena *arena, const char *path, const char *wor
 bool set_file_aside(const char *path, const char *why)
 {
     cbr_arena arena = {0};
-    const char *name = free_name(&arena, path, "earlier");
+    const char *name = free_name(&arena, path, WHOLE_WORD);
     bool kept = rename(path, name) == 0 || cli_fail("cannot rename %s: %s", path, strerror(errno));
     if (kept)
         cli_say("note: %s %s, and is now %s", path, why, cbr_base_name(name));
@@ -59,8 +63,13 @@ static int64_t copy_tail(int descriptor, int64_t offset, const char *name)
 
 bool set_tail_aside(const char *path, int descriptor, int64_t offset, const char *why)
 {
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && status.st_nlink > 1)
+        return cli_fail("the end of %s %s, but cutting it would also cut its other hard links; "
+                        "replace it with a copy",
+                        path, why);
     cbr_arena arena = {0};
-    const char *name = free_name(&arena, path, "tail");
+    const char *name = free_name(&arena, path, TAIL_WORD);
     int64_t bytes = copy_tail(descriptor, offset, name);
     bool kept = (bytes >= 0 && ftruncate(descriptor, offset) == 0) ||
                 cli_fail("cannot move the end of %s to %s: %s", path, name, strerror(errno));
@@ -69,4 +78,17 @@ bool set_tail_aside(const char *path, int descriptor, int64_t offset, const char
                 cbr_base_name(name));
     cbr_arena_free(&arena);
     return kept;
+}
+
+const char *files_set_aside(cbr_arena *arena, const char *folder, const char *stem)
+{
+    static const char *const words[] = {WHOLE_WORD, TAIL_WORD};
+    cbr_list paths = {0};
+    for (size_t i = 0; i < CBR_COUNT(words); i++) {
+        const char *pattern = cbr_format(arena, "%s.%s-[0-9]*", stem, words[i]);
+        cbr_list names = cbr_list_folder(arena, folder, pattern, NULL);
+        CBR_FOR_EACH (const char, name, names)
+            cbr_list_add(arena, &paths, cbr_path(arena, folder, name));
+    }
+    return cbr_join(arena, &paths, ", ");
 }

@@ -3,7 +3,8 @@
 #ifndef CUMD_RUN_ASIDE_H
 #define CUMD_RUN_ASIDE_H
 
-#include <stdbool.h>
+#include "loader/base/arena.h"
+
 #include <stdint.h>
 
 /* Renames a file such as state.xml to state.earlier-1.xml, or the next name that is free. `why`
@@ -13,5 +14,8 @@ bool set_file_aside(const char *path, const char *why);
 /* Copies what follows `offset` in an open file such as log.csv to log.tail-1.csv, and then cuts it
  * off. */
 bool set_tail_aside(const char *path, int descriptor, int64_t offset, const char *why);
+
+/* Lists the files of a folder that were set aside from a stem such as "state", or "*". */
+const char *files_set_aside(cbr_arena *arena, const char *folder, const char *stem);
 
 #endif

@@ -1,6 +1,7 @@
 #include "tools/cumd/run/folder.h"
 
 #include "loader/base/files.h"
+#include "tools/cumd/run/aside.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,6 +51,7 @@ static bool lock(cbr_arena *arena, run_folder *self)
     self->is_claimed = self->lock >= 0;
     if (!self->is_claimed)
         return cli_fail("cannot write in %s: %s", self->path, strerror(errno));
+    self->itself = open(self->path, O_PATH | O_CLOEXEC);
     if (flock(self->lock, LOCK_EX | LOCK_NB) == 0)
         return true;
     if (errno == EWOULDBLOCK)
@@ -115,14 +117,27 @@ bool folder_claim(cbr_arena *arena, run_folder *self, const simulation *inputs)
 
 void folder_release(run_folder *self)
 {
-    if (self->is_claimed)
+    if (self->is_claimed) {
         close(self->lock);
+        close(self->itself);
+    }
     self->is_claimed = false;
+}
+
+bool folder_is_in_place(run_folder *self)
+{
+    self->has_moved = !names_open_file(self->path, self->itself);
+    return !self->has_moved ||
+           cli_fail("%s was moved or removed during the run; to go on, --resume it where it is now",
+                    self->path);
 }
 
 bool folder_clear(cbr_arena *arena, const run_folder *self)
 {
     outputs_announce_replacing(arena, self->path, files, CBR_COUNT(files));
+    const char *kept = files_set_aside(arena, self->path, "*");
+    if (*kept)
+        cli_say("note: these stay, and are no part of the new run: %s", kept);
     for (size_t i = 0; i < CBR_COUNT(files); i++) {
         const char *path = cbr_path(arena, self->path, files[i].name);
         if (unlink(path) != 0 && errno != ENOENT)
@@ -131,10 +146,11 @@ bool folder_clear(cbr_arena *arena, const run_folder *self)
     return true;
 }
 
-bool folder_write(const run_folder *self, const output *outputs, size_t count)
+bool folder_write(run_folder *self, const output *outputs, size_t count)
 {
     cbr_arena arena = {0};
-    bool written = outputs_write_quietly(&arena, self->path, outputs, count);
+    bool written =
+        folder_is_in_place(self) && outputs_write_quietly(&arena, self->path, outputs, count);
     cbr_arena_free(&arena);
 
     /* Some file systems cannot sync a folder. A power cut then brings back the older files. */

@@ -18,18 +18,21 @@ typedef enum folder_use { FOLDER_NEW, FOLDER_OVERWRITE, FOLDER_RESUME } folder_u
 typedef struct run_folder {
     const char *path;
     folder_use use; /* FOLDER_RESUME becomes FOLDER_NEW if the run had not saved anything */
-    bool is_claimed;
-    int lock;
+    bool is_claimed, has_moved;
+    int lock, itself;
 } run_folder;
 
 /* Creates and locks the folder, unless that use of it would lose results or inputs. */
 bool folder_claim(cbr_arena *arena, run_folder *self, const simulation *inputs);
 void folder_release(run_folder *self);
 
+/* Fails if the folder has been renamed or removed. Another run may have its name by now. */
+bool folder_is_in_place(run_folder *self);
+
 /* Removes the files of an earlier run, and says so. */
 bool folder_clear(cbr_arena *arena, const run_folder *self);
 
 /* Calls outputs_write_quietly(), and then waits until the new names are on the disk too. */
-bool folder_write(const run_folder *self, const output *outputs, size_t count);
+bool folder_write(run_folder *self, const output *outputs, size_t count);
 
 #endif

@@ -79,4 +79,7 @@ bool job_retire_results(job *self);
 bool job_write_results(job *self);
 const char *job_summary_json(cbr_arena *arena, const job *self);
 
+/* results.c: the System's parameters, with the barostat's as the options have changed them. */
+cbr_list job_parameters(cbr_arena *arena, const job *self);
+
 #endif

@@ -1,12 +1,14 @@
 #include "tools/cumd/run/journal.h"
 
 #include "tools/cli/cli.h"
+#include "tools/cumd/common/outputs.h"
 #include "tools/cumd/run/aside.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -31,20 +33,56 @@ static bool reaches_the_mark(const journal *self)
            (int64_t)crc32_z(0, tail, size) == mark->tail_crc;
 }
 
+/* A link that leads nowhere may be to a file system that is not mounted just now. */
+static bool open_if_there(journal *self)
+{
+    if (open_file(self, 0))
+        return true;
+    int error = errno;
+    if (error == ENOENT && lstat(self->path, &(struct stat){0}) != 0)
+        return true;
+    errno = error;
+    return cannot(self, "open");
+}
+
+static void warn_if_gone(const journal *self)
+{
+    if (journal_is_gone(self))
+        cli_say("warning: %s is gone; a new one will hold what follows its %" PRId64 " records",
+                self->path, self->mark->records);
+}
+
 bool journal_reopen(journal *self)
 {
     if (!self->interval)
         return true;
-    if (open_file(self, 0))
-        return reaches_the_mark(self) ||
-               cli_fail("%s has been cut short or changed since the checkpoint; put the original "
-                        "back, or move this one away to begin another",
-                        self->path);
-    if (errno != ENOENT)
-        return cannot(self, "open");
-    if (journal_is_gone(self))
-        cli_say("warning: %s is gone; a new one will hold what follows its %" PRId64 " records",
-                self->path, self->mark->records);
+    if (!open_if_there(self))
+        return false;
+    warn_if_gone(self);
+    return !self->is_open || reaches_the_mark(self) ||
+           cli_fail("%s has been cut short or changed since the checkpoint; put the original "
+                    "back, or move this one away to begin another",
+                    self->path);
+}
+
+bool journal_is_intact(const journal *self)
+{
+    return self->is_open && names_open_file(self->path, self->descriptor) && reaches_the_mark(self);
+}
+
+bool journal_follow(journal *self)
+{
+    bool was_open = self->is_open;
+    if (was_open && !names_open_file(self->path, self->descriptor))
+        journal_close(self);
+    if (!self->is_open && !open_if_there(self))
+        return false;
+    if (self->is_open && !reaches_the_mark(self)) {
+        journal_close(self);
+        return set_file_aside(self->path, "was changed while the run was writing it");
+    }
+    if (was_open)
+        warn_if_gone(self);
     return true;
 }
 

@@ -39,6 +39,11 @@ typedef struct span {
 /* Opens the file of a resumed run, and checks it against the mark without changing it. */
 bool journal_reopen(journal *self);
 
+/* The file may be moved, replaced or edited during the run. Following takes up whatever has its
+ * name now. One that does not end as the mark says is set aside, and so is gone. */
+bool journal_is_intact(const journal *self);
+bool journal_follow(journal *self);
+
 /* A file that has been taken away keeps its mark until a record is due, so it can be put back. */
 bool journal_is_gone(const journal *self);
 void journal_begin_anew(journal *self);

@@ -129,6 +129,10 @@ static bool append_frame(job *self)
  * leave one file with the mark of the other. */
 static bool make_way_for(job *self, journal *file)
 {
+    if (journal_is_intact(file))
+        return true;
+    if (!folder_is_in_place(&self->folder) || !journal_follow(file))
+        return false;
     if (!journal_is_gone(file))
         return true;
     journal_begin_anew(file);

@@ -20,8 +20,7 @@ static const char *settings_json(cbr_arena *arena, const run_settings *settings)
     return cbr_format(arena, "{\n%s\n  }", cbr_join(arena, &members, ",\n"));
 }
 
-/* Returns the System's parameters, with the barostat's as the options have changed them. */
-static cbr_list parameters_in_force(cbr_arena *arena, const job *self)
+cbr_list job_parameters(cbr_arena *arena, const job *self)
 {
     const cubridge_md_dynamics *dynamics = &self->now.settings.dynamics;
     const openmm_system *system = &self->system.inputs.system;
@@ -40,7 +39,7 @@ static cbr_list parameters_in_force(cbr_arena *arena, const job *self)
 const char *job_summary_json(cbr_arena *arena, const job *self)
 {
     const cubridge_md_facts *facts = &self->facts;
-    cbr_list parameters = parameters_in_force(arena, self);
+    cbr_list parameters = job_parameters(arena, self);
     return cbr_format(
         arena,
         "{\n"
@@ -107,7 +106,7 @@ bool job_write_results(job *self)
         .time = job_time(self),
         .positions = now->state.positions,
         .velocities = now->state.velocities,
-        .parameters = parameters_in_force(arena, self),
+        .parameters = job_parameters(arena, self),
         .provenance = now->provenance,
     };
     memcpy(last.box, now->state.box, sizeof last.box);

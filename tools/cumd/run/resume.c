@@ -3,6 +3,7 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
+#include "tools/cumd/run/stage.h"
 
 #include <inttypes.h>
 
@@ -65,27 +66,33 @@ static void update_provenance(job *self)
     self->now.provenance = self->system.provenance;
 }
 
-/* The options may repeat what --set gave when the run began, but not change or add to it. */
-static bool read_with_saved_parameters(job *self)
+static bool read_the_same_inputs(job *self)
 {
     cbr_arena *arena = &self->call->arena;
     const char *saved = provenance_get(&self->now.provenance, SET_KEY);
-    const cbr_list asked = self->system.overrides;
     self->system.overrides = (cbr_list){0};
     const char *wrong = parameters_parse(arena, saved, &self->system.overrides);
     if (wrong)
         return cli_fail("the checkpoint in %s sets '%s', which is not NAME=VALUE",
                         self->folder.path, wrong);
-    if (!simulation_read(self->call, &self->system))
-        return false;
-    const cbr_list *in_force = &self->system.inputs.system.parameters;
-    CBR_FOR_EACH (const openmm_parameter, given, asked) {
-        const openmm_parameter *before = openmm_find_parameter(in_force, given->name);
+    if (simulation_read(self->call, &self->system) && has_the_same_inputs(self))
+        return true;
+    stage_mention_earlier_ends(arena, &self->system);
+    return false;
+}
+
+/* The options may repeat the parameters of a run, but not change them. */
+static bool has_the_same_parameters(job *self, const cbr_list *asked)
+{
+    cbr_arena *arena = &self->call->arena;
+    cbr_list in_force = job_parameters(arena, self);
+    CBR_FOR_EACH (const openmm_parameter, given, *asked) {
+        const openmm_parameter *before = openmm_find_parameter(&in_force, given->name);
         if (!before || before->value != given->value)
             return cli_fail("--set %s cannot change a run, and this one has %s; leave it out, or "
                             "start a new run from this one's state.xml",
                             given->name,
-                            in_force->count ? parameters_text(arena, in_force) : "no parameters");
+                            in_force.count ? parameters_text(arena, &in_force) : "no parameters");
     }
     return true;
 }
@@ -97,7 +104,8 @@ static bool load(job *self)
     const char *problem = checkpoint_read(arena, path, &self->now);
     if (problem)
         return cli_fail("cannot resume from %s: %s", path, problem);
-    if (!read_with_saved_parameters(self) || !has_the_same_inputs(self) ||
+    const cbr_list asked = self->system.overrides;
+    if (!read_the_same_inputs(self) || !has_the_same_parameters(self, &asked) ||
         !settings_revise(self->call, &self->now.settings))
         return false;
     return self->now.settings.steps >= job_steps_taken(self) ||

@@ -4,6 +4,7 @@
 #include "loader/base/files.h"
 #include "tools/cumd/run/job.h"
 #include "tools/cumd/run/signals.h"
+#include "tools/cumd/run/stage.h"
 #include "tools/formats/dcd/dcd.h"
 
 #include <inttypes.h>
@@ -27,12 +28,12 @@ static void say_how_to_go_on(const job *self, bool failed)
 static bool get_ready(job *self)
 {
     bool is_new = self->folder.use != FOLDER_RESUME;
-    if ((is_new && !simulation_read(self->call, &self->system)) ||
+    if ((is_new && !stage_read(self->call, &self->system)) ||
         !folder_claim(&self->call->arena, &self->folder, &self->system))
         return false;
     if (self->folder.use == FOLDER_RESUME)
         return job_resume(self);
-    return (is_new || simulation_read(self->call, &self->system)) && job_begin(self);
+    return (is_new || stage_read(self->call, &self->system)) && job_begin(self);
 }
 
 static int do_job(job *self)
@@ -48,7 +49,7 @@ static int do_job(job *self)
     if (well && journal_finish(&self->log) && journal_finish(&self->trajectory) &&
         job_update_frame_counts(self) && job_write_results(self))
         return CLI_OK;
-    if (self->has_checkpoint)
+    if (self->has_checkpoint && !self->folder.has_moved)
         say_how_to_go_on(self, true);
     return CLI_FAILED;
 }

@@ -2,6 +2,7 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
+#include "tools/cumd/run/aside.h"
 #include "tools/cumd/run/checkpoint.h"
 #include "tools/cumd/run/folder.h"
 
@@ -13,7 +14,7 @@ static bool read_beside(cbr_arena *arena, const char *state_path, checkpoint *sa
     return cbr_equal(cbr_base_name(state_path), STATE_FILE) && !checkpoint_read(arena, path, saved);
 }
 
-bool stage_has_ended(cbr_arena *arena, const char *state_path)
+static bool has_ended(cbr_arena *arena, const char *state_path)
 {
     checkpoint saved;
     if (cbr_exists(state_path) || !read_beside(arena, state_path, &saved))
@@ -24,7 +25,7 @@ bool stage_has_ended(cbr_arena *arena, const char *state_path)
                     state_path, taken);
 }
 
-void stage_check_step(const char *state_path, int64_t step)
+static void check_step(const char *state_path, int64_t step)
 {
     cbr_arena arena = {0};
     checkpoint saved;
@@ -33,4 +34,22 @@ void stage_check_step(const char *state_path, int64_t step)
                 "%" PRId64 "; for that state, --resume its run with --steps %" PRId64,
                 state_path, step, saved.state.step, saved.state.step - saved.first_step);
     cbr_arena_free(&arena);
+}
+
+bool stage_read(cli_call *call, simulation *inputs)
+{
+    const char *path = inputs->state_path;
+    if ((path && !has_ended(&call->arena, path)) || !simulation_read(call, inputs))
+        return false;
+    if (path)
+        check_step(path, inputs->inputs.state.step);
+    return parameters_review(call, &inputs->inputs, &inputs->overrides);
+}
+
+void stage_mention_earlier_ends(cbr_arena *arena, const simulation *inputs)
+{
+    const char *path = inputs->state_path;
+    const char *ends = path ? files_set_aside(arena, cbr_folder_of(arena, path), "state") : "";
+    if (*ends)
+        cli_say("note: the run of %s has been made longer; its earlier ends are %s", path, ends);
 }

@@ -1,16 +1,15 @@
-/* A State that is the result of an earlier run, going by the checkpoint beside it. These functions
- * print their own messages, and pass any other State. */
+/* The inputs of a new stage, whose State may be the result of an earlier run. These functions print
+ * their own messages. */
 #ifndef CUMD_RUN_STAGE_H
 #define CUMD_RUN_STAGE_H
 
-#include "loader/base/arena.h"
+#include "tools/cumd/simulation/simulation.h"
 
-#include <stdint.h>
+/* Calls simulation_read(), and says where the parameters come from. If a checkpoint beside the
+ * State shows that its run is unfinished, or has gone on, it says that too. */
+bool stage_read(cli_call *call, simulation *inputs);
 
-/* Fails if the run has yet to write that State. */
-bool stage_has_ended(cbr_arena *arena, const char *state_path);
-
-/* Warns if the run has gone on past the State's step. */
-void stage_check_step(const char *state_path, int64_t step);
+/* Names the States that an extension has moved out of the way of this one, if there are any. */
+void stage_mention_earlier_ends(cbr_arena *arena, const simulation *inputs);
 
 #endif

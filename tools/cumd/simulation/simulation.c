@@ -1,6 +1,5 @@
 #include "tools/cumd/simulation/simulation.h"
 
-#include "tools/cumd/run/stage.h"
 #include "tools/cumd/simulation/water_box.h"
 
 #include <string.h>
@@ -28,13 +27,10 @@ static bool read_inputs(cli_call *call, simulation *self)
         const char *problem = water_box_make(self->water_cells, &self->inputs);
         return !problem || cli_fail("--water %d: %s", self->water_cells, problem);
     }
-    if (!stage_has_ended(&call->arena, self->state_path))
-        return false;
     const char *fault =
         openmm_read(self->system_path, self->state_path, &self->overrides, &self->inputs);
     if (fault)
         return cli_fail("%s", fault);
-    stage_check_step(self->state_path, self->inputs.state.step);
     provenance_set(&call->arena, &self->provenance, "system_sha256", self->inputs.system_hash);
     provenance_set(&call->arena, &self->provenance, "state_sha256", self->inputs.state_hash);
     return true;
@@ -47,7 +43,7 @@ bool simulation_read(cli_call *call, simulation *self)
     if (self->overrides.count)
         provenance_set(&call->arena, &self->provenance, SET_KEY,
                        parameters_text(&call->arena, &self->overrides));
-    return parameters_review(call, &self->inputs, &self->overrides);
+    return true;
 }
 
 bool simulation_use_fast_pme(cli_call *call, simulation *self)

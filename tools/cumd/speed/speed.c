@@ -3,6 +3,7 @@
 
 #include "loader/base/text.h"
 #include "tools/cli/timing.h"
+#include "tools/cumd/run/stage.h"
 #include "tools/cumd/simulation/settings.h"
 #include "tools/cumd/simulation/tile.h"
 #include "tools/cumd/speed/table.h"
@@ -157,8 +158,7 @@ static bool measure_all(benchmark *self, const cbr_list *tiles)
 {
     cli_call *call = self->call;
     simulation *cell = &self->cell;
-    if (!simulation_read(call, cell) ||
-        !settings_complete(call, &cell->inputs.system, &self->settings))
+    if (!stage_read(call, cell) || !settings_complete(call, &cell->inputs.system, &self->settings))
         return false;
     if (self->settings.fast_pme && !simulation_use_fast_pme(call, cell))
         return false;

@@ -6,7 +6,9 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#define TO_SYSTEM "call its createSystem(), and write that with XmlSerializer.serialize()"
+#define TO_SYSTEM                                                                     \
+    "call its createSystem(), for a box of solvent with nonbondedMethod=app.PME and " \
+    "constraints=app.HBonds, and write that with XmlSerializer.serialize()"
 #define TO_STATE                                                                                 \
     "give its positions and box to a Context, and write that one's getState(getPositions=True) " \
     "with XmlSerializer.serialize()"
@@ -19,9 +21,9 @@ static const struct foreign_format {
     {"an AMBER topology (prmtop)", "%VERSION*|%FLAG*", "prmtop|parm7",
      READ_WITH("AmberPrmtopFile") TO_SYSTEM},
     {"a CHARMM or NAMD topology (psf)", "PSF|PSF[CDEXN]*|*!NTITLE*", "psf",
-     READ_WITH("CharmmPsfFile and app.CharmmParameterSet") TO_SYSTEM},
+     READ_WITH("CharmmPsfFile and app.CharmmParameterSet") "call setBox(), " TO_SYSTEM},
     {"a GROMACS topology (top)", "#include\"*.itp\"*|[[]defaults]*|[[]moleculetype]*|[[]system]*",
-     "top|itp", READ_WITH("GromacsTopFile") TO_SYSTEM},
+     "top|itp", READ_WITH("GromacsTopFile and the box of the gro file") TO_SYSTEM},
     {"a GROMACS run input (tpr)", "", "tpr",
      "OpenMM cannot read one, so take the top and gro files that it was made from"},
     {"a GROMACS structure (gro)", "", "gro", READ_WITH("GromacsGroFile") TO_STATE},
@@ -32,7 +34,8 @@ static const struct foreign_format {
      READ_WITH("AmberInpcrdFile") TO_STATE},
     {"a file of CHARMM or AMBER coordinates", "", "crd|cor",
      READ_WITH("CharmmCrdFile or app.AmberInpcrdFile") TO_STATE},
-    {"a trajectory", "", "dcd|xtc|trr|nc", "take a frame with MDTraj or MDAnalysis, " TO_STATE},
+    {"a trajectory", "", "dcd|xtc|trr|nc|ncdf|mdcrd",
+     "take a frame with MDTraj or MDAnalysis, " TO_STATE},
     {"a checkpoint of cumd", "cumdcheckpoint[0-9]*", "",
      "to go on from it, give --resume and its folder as --out; to begin from it, give the "
      "state.xml of its run"},

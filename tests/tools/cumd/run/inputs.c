@@ -70,7 +70,9 @@ TEST(a_resumed_run_keeps_what_was_set)
     assert_same_run("out", "whole");
 
     assert_true(cbr_starts_with(text_of("out", "checkpoint.chk"), "cumd checkpoint 2\n"));
-    succeeds(RUN_MOLECULES("--steps=1", "--out=plain"));
+    succeeds(RUN_MOLECULES("--steps=1", "--temperature=310", "--out=plain"));
+    assert_fails(RUN_MOLECULES("--resume", "--set=MonteCarloTemperature=250", "--out=plain"), 1,
+                 "MonteCarloTemperature=310");
     assert_true(cbr_starts_with(text_of("plain", "checkpoint.chk"), "cumd checkpoint 1\n"));
 }
 

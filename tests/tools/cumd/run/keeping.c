@@ -5,6 +5,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define INTERVALS "--log-interval=3", "--trajectory-interval=5"
@@ -117,6 +118,68 @@ TEST(what_someone_added_is_kept_each_time)
     assert_as_if_never_stopped("--steps=12");
 }
 
+/* Returns a run that is paused, with some records written. */
+static pid_t paused_run(void)
+{
+    write_molecules(PLAIN);
+    pid_t run = START_RUN(MOLECULES, INTERVALS, "--steps=1000000000", "--out=out");
+    wait_for_size(run, "out/log.csv", 1000);
+    assert_int_equal(kill(run, SIGSTOP), 0);
+    assert_int_equal(waitpid(run, NULL, WUNTRACED), run);
+    return run;
+}
+
+TEST(files_that_are_removed_or_replaced_during_a_run_begin_anew)
+{
+    pid_t run = paused_run();
+    write_file("mine", "mine", 4);
+    assert_int_equal(rename("mine", "out/log.csv"), 0);
+    assert_int_equal(unlink("out/trajectory.dcd"), 0);
+    assert_int_equal(kill(run, SIGCONT), 0);
+    wait_for_size(run, "out/trajectory.dcd", 3000);
+    signal_run(run, SIGTERM);
+    assert_string_equal(text_of("out", "log.earlier-1.csv"), "mine");
+    assert_true(cbr_starts_with(text_of("out", "log.csv"), "step,"));
+    assert_memory_equal(text_of("out", "trajectory.dcd") + 4, "CORD", 4);
+    assert_int_equal(checkpoint_in("out").log.bytes, contents_of("out", "log.csv").size);
+}
+
+TEST(a_run_whose_folder_is_renamed_leaves_its_successor_alone)
+{
+    pid_t run = paused_run();
+    assert_int_equal(rename("out", "moved"), 0);
+    succeeds(RUN_MOLECULES(INTERVALS, "--steps=4", "--out=out"));
+    assert_int_equal(WEXITSTATUS(signal_run(run, SIGCONT)), 1);
+    assert_contains(read_file("background", NULL), "was moved or removed");
+    assert_as_if_never_stopped("--steps=4");
+    succeeds(RUN_MOLECULES("--steps=4", "--resume", "--out=moved"));
+}
+
+TEST(a_file_is_not_cut_through_a_hard_link_nor_forgotten_behind_a_dead_one)
+{
+    run_past_a_checkpoint("--steps=11");
+    span log = contents_of("out", "log.csv");
+    assert_int_equal(link("out/log.csv", "backup.csv"), 0);
+    assert_fails(RUN_MOLECULES("--resume", "--out=out"), 1, "hard links");
+    assert_out_holds("log.csv", log);
+    assert_int_equal(unlink("out/log.csv"), 0);
+    assert_int_equal(symlink("unmounted/log.csv", "out/log.csv"), 0);
+    assert_fails(RUN_MOLECULES("--resume", "--out=out"), 1, "cannot open out/log.csv");
+}
+
+TEST(a_later_stage_still_resumes_after_its_parent_is_made_longer)
+{
+    write_molecules(PLAIN);
+    succeeds(RUN_MOLECULES("--steps=2", "--out=out"));
+    succeeds(RUN(CUMD_RUN, "system.xml", "out/state.xml", "--steps=2", "--out=next"));
+    succeeds(RUN_MOLECULES("--steps=4", "--resume", "--out=out"));
+    assert_fails(RUN(CUMD_RUN, "system.xml", "out/state.xml", "--resume", "--out=next"), 1,
+                 "earlier ends are out/state.earlier-1.xml");
+    succeeds(RUN(CUMD_RUN, "system.xml", "out/state.earlier-1.xml", "--resume", "--out=next"));
+    assert_contains(succeeds(RUN_MOLECULES("--steps=1", "--overwrite", "--out=out")).err,
+                    "no part of the new run");
+}
+
 TEST(a_killed_extension_leaves_no_stale_state)
 {
     write_molecules(PLAIN);
@@ -196,6 +259,10 @@ int main(void)
         IN_FOLDER(records_that_are_computed_again_stay_in_place),
         IN_FOLDER(records_past_the_new_end_are_kept_beside_the_file),
         IN_FOLDER(what_someone_added_is_kept_each_time),
+        IN_FOLDER(files_that_are_removed_or_replaced_during_a_run_begin_anew),
+        IN_FOLDER(a_run_whose_folder_is_renamed_leaves_its_successor_alone),
+        IN_FOLDER(a_file_is_not_cut_through_a_hard_link_nor_forgotten_behind_a_dead_one),
+        IN_FOLDER(a_later_stage_still_resumes_after_its_parent_is_made_longer),
         IN_FOLDER(a_killed_extension_leaves_no_stale_state),
         IN_FOLDER(a_state_that_is_behind_its_checkpoint_gets_a_warning),
         IN_FOLDER(resuming_a_finished_run_keeps_only_results_that_were_edited),
