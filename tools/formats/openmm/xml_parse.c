@@ -125,7 +125,9 @@ static void explain_syntax(builder *self, bool at_end)
     uint32_t line = current_line(self);
     const char *cause = XML_ErrorString(XML_GetErrorCode(self->parser));
     const xml_element *open = self->depth ? self->open[self->depth - 1] : NULL;
-    if (!self->file->root)
+    if (XML_GetErrorCode(self->parser) == XML_ERROR_NO_MEMORY)
+        xml_fail(self->file, 0, "not enough memory to read it");
+    else if (!self->file->root)
         xml_fail(self->file, line, "it is not XML: %s", cause);
     else if (open && at_end)
         xml_fail(self->file, line, "it is cut short, inside <%.40s>", open->name);
