@@ -21,7 +21,8 @@ extern "C" {
 
 /* The rest serves the capabilities' inline functions. Applications need none of it. */
 
-/* Reports that `function` cannot use `handle`, and returns CUBRIDGE_INVALID_ARGUMENT. */
+/* Reports that `function` cannot use `handle`. Returns CUBRIDGE_CAPABILITY_MISSING if the handle
+ * has a table, which then lacks that function, and otherwise CUBRIDGE_INVALID_ARGUMENT. */
 cubridge_status cubridge_refuse_handle(const char *function, const void *handle,
                                        cubridge_report *report);
 

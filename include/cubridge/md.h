@@ -265,12 +265,16 @@ static inline cubridge_status cubridge_md_describe(const cubridge_md *md, cubrid
 
 /* Moves your `positions` by whole vectors of `box`, so that no bond or constraint is split across
  * it, and sets `*moved` to the number of atoms that it moved. It needs no state, and changes none.
- * CUBRIDGE_SPLIT_MOLECULE means that it cannot be done, and that nothing was moved. */
+ * CUBRIDGE_SPLIT_MOLECULE means that it cannot be done, and that nothing was moved. A provider of
+ * release 0.2.0 gives CUBRIDGE_CAPABILITY_MISSING. */
 static inline cubridge_status cubridge_md_make_whole(const cubridge_md *md, const double *box,
                                                      double *positions, int32_t *moved,
                                                      cubridge_report *report)
 {
-    return md->table->make_whole(md->simulation, box, positions, moved, report);
+    if (md && md->table &&
+        (md->table->size <= offsetof(cubridge_md_table, make_whole) || !md->table->make_whole))
+        return cubridge_refuse_handle(__func__, md, report);
+    return CUBRIDGE_CALL(md, make_whole, report, md->simulation, box, positions, moved);
 }
 
 #ifdef __cplusplus

@@ -3,6 +3,8 @@
 
 #include "loader/report/report.h"
 
+#include <string.h>
+
 cubridge_status cubridge_refuse_handle(const char *function, const void *handle,
                                        cubridge_report *report)
 {
@@ -10,6 +12,12 @@ cubridge_status cubridge_refuse_handle(const char *function, const void *handle,
     if (!handle)
         return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT, "pass the address of the handle",
                         "%s was given NULL for its handle", function);
+    const void *table = NULL;
+    memcpy((void *)&table, handle, sizeof table);
+    if (table)
+        return cbr_fail(report, CUBRIDGE_CAPABILITY_MISSING,
+                        "use the providers of this release of cubridge",
+                        "the provider is older than %s", function);
     return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT,
                     "check the status of the handle's creation, and destroy it only after its "
                     "last use",

@@ -25,6 +25,8 @@ static void assert_md_refuses(cubridge_md *md, const char *cause)
     assert_refused(cubridge_md_minimise(md, &minimisation, report), cause);
     assert_refused(cubridge_md_draw_velocities(md, 300, 1, report), cause);
     assert_refused(cubridge_md_describe(md, &facts, report), cause);
+    assert_refused(cubridge_md_make_whole(md, state.box[0], state.positions, &(int32_t){0}, report),
+                   cause);
     cubridge_md_destroy(md);
     assert_refused(cubridge_md_step(md, 1, report), "cubridge_md_step was given");
     assert_int_equal(cubridge_md_step(md, 1, NULL), CUBRIDGE_INVALID_ARGUMENT);
@@ -60,7 +62,20 @@ TEST(a_simulation_needs_its_structs)
     assert_refused(cubridge_md_evaluate(&md, NULL, report), "cubridge_md_evaluation is NULL");
     assert_refused(cubridge_md_minimise(&md, NULL, report), "cubridge_md_minimisation is NULL");
     assert_refused(cubridge_md_describe(&md, NULL, report), "cubridge_md_facts is NULL");
+    assert_refused(cubridge_md_make_whole(&md, NULL, NULL, NULL, report), "is NULL");
     assert_ok(cubridge_md_measure(&md, NULL, NULL, report));
+    cubridge_md_destroy(&md);
+}
+
+TEST(a_function_that_is_newer_than_the_provider_is_refused)
+{
+    cubridge_md md;
+    assert_ok(cubridge_md_create(provider, &small_system, &md, report));
+    cubridge_md_table released = *md.table;
+    released.size = offsetof(cubridge_md_table, make_whole);
+    md.table = &released;
+    assert_fails(cubridge_md_make_whole(&md, NULL, NULL, NULL, report), CUBRIDGE_CAPABILITY_MISSING,
+                 "older than cubridge_md_make_whole");
     cubridge_md_destroy(&md);
 }
 
@@ -169,6 +184,7 @@ static int run_all(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_simulation_that_cannot_be_used),
         cmocka_unit_test(a_simulation_needs_its_structs),
+        cmocka_unit_test(a_function_that_is_newer_than_the_provider_is_refused),
         cmocka_unit_test(a_potential_that_cannot_be_used),
         cmocka_unit_test(an_assembler_that_cannot_be_used),
         cmocka_unit_test(a_context_that_failed_to_open),

@@ -82,6 +82,11 @@ bool simulation_make_whole(simulation *self)
     int32_t moved = 0;
     cubridge_status status = cubridge_md_make_whole(&self->md, state->box[0], state->positions,
                                                     &moved, self->opened.report);
+    if (status == CUBRIDGE_CAPABILITY_MISSING) {
+        cubridge_report_clear(self->opened.report);
+        cli_say("warning: this provider is too old to look for molecules split across the box");
+        return true;
+    }
     if (moved)
         cli_say("note: the State has molecules split across the box; to make them whole, %d "
                 "atom%s moved by box vectors",
