@@ -18,7 +18,7 @@ endfunction()
 # and the common code, of itself, of the runtime, and of the capabilities that it `builds_on`.
 function(_cubridge_folders_in_sight side result)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME own)
-  set(folders)
+  set(folders loader/base)
   foreach(folder runtime ${own} ${builds_on})
     list(APPEND folders providers/${folder}/common providers/${folder}/${side})
   endforeach()

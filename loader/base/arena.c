@@ -1,5 +1,7 @@
 #include "loader/base/arena.h"
 
+#include "loader/base/c_locale.h"
+
 #include <errno.h>
 #include <stdalign.h>
 #include <stdint.h>
@@ -78,7 +80,7 @@ const char *cbr_copy(cbr_arena *arena, const char *text)
 const char *cbr_vformat(cbr_arena *arena, const char *format, va_list values)
 {
     char *text = NULL;
-    if (vasprintf(&text, format, values) < 0) {
+    if (CBR_IN_C_LOCALE(vasprintf(&text, format, values)) < 0) {
         arena->failed = true;
         return "";
     }

@@ -1,5 +1,6 @@
 #include "loader/base/files.h"
 
+#include "loader/base/c_locale.h"
 #include "loader/base/text.h"
 
 #include <dirent.h>
@@ -82,7 +83,7 @@ cbr_list cbr_list_folder(cbr_arena *arena, const char *folder, const char *patte
         return names;
     }
     for (const struct dirent *entry; (entry = readdir(stream));)
-        if (fnmatch(pattern, entry->d_name, FNM_PERIOD) == 0)
+        if (CBR_IN_C_LOCALE(fnmatch(pattern, entry->d_name, FNM_PERIOD)) == 0)
             cbr_list_add(arena, &names, cbr_copy(arena, entry->d_name));
     closedir(stream);
     if (names.count > 1)

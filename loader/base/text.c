@@ -1,5 +1,7 @@
 #include "loader/base/text.h"
 
+#include "loader/base/c_locale.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -18,6 +20,26 @@ bool cbr_ends_with(const char *text, const char *suffix)
     size_t length = strlen(text);
     size_t tail = strlen(suffix);
     return length >= tail && cbr_equal(text + length - tail, suffix);
+}
+
+int cbr_compare_in_any_case(const char *a, const char *b, size_t length)
+{
+    return strncasecmp_l(a, b, length, cbr_c_locale());
+}
+
+bool cbr_equal_in_any_case(const char *a, const char *b)
+{
+    return cbr_compare_in_any_case(a, b, strlen(b) + 1) == 0;
+}
+
+bool cbr_starts_with_in_any_case(const char *text, const char *prefix)
+{
+    return cbr_compare_in_any_case(text, prefix, strlen(prefix)) == 0;
+}
+
+const char *cbr_find_in_any_case(const char *text, const char *part)
+{
+    return CBR_IN_C_LOCALE(strcasestr(text, part));
 }
 
 bool cbr_list_has(const cbr_list *strings, const char *text)

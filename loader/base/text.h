@@ -10,6 +10,12 @@ bool cbr_ends_with(const char *text, const char *suffix);
 bool cbr_list_has(const cbr_list *strings, const char *text);
 void cbr_list_add_once(cbr_arena *arena, cbr_list *strings, const char *text);
 
+/* These fold the case of ASCII letters alone, whatever the process's locale. */
+int cbr_compare_in_any_case(const char *a, const char *b, size_t length);
+bool cbr_equal_in_any_case(const char *a, const char *b);
+bool cbr_starts_with_in_any_case(const char *text, const char *prefix);
+const char *cbr_find_in_any_case(const char *text, const char *part);
+
 /* The non-empty pieces of `text`, which may be NULL, between any of the separators. */
 cbr_list cbr_split(cbr_arena *arena, const char *text, const char *separators);
 const char *cbr_join(cbr_arena *arena, const cbr_list *strings, const char *separator);

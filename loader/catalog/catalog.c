@@ -3,7 +3,6 @@
 #include "loader/base/text.h"
 
 #include <string.h>
-#include <strings.h>
 
 static cbr_library_id library_with_name(const char *name, size_t length,
                                         int (*compare)(const char *, const char *, size_t))
@@ -17,7 +16,7 @@ static cbr_library_id library_with_name(const char *name, size_t length,
 
 cbr_library_id cbr_library_named(const char *name)
 {
-    return library_with_name(name, strlen(name), strncasecmp);
+    return library_with_name(name, strlen(name), cbr_compare_in_any_case);
 }
 
 const cbr_major *cbr_major_numbered(int number)

@@ -31,7 +31,7 @@ static int major_of(cbr_arena *arena, const cbr_modulefile *module, const char *
         if (cbr_exists(cbr_path(arena, folder, cudart)))
             return major->number;
     }
-    const char *word = strcasestr(module->name, "cuda");
+    const char *word = cbr_find_in_any_case(module->name, "cuda");
     word = word ? word + strlen("cuda") : "";
     return cbr_version_parse(word + strspn(word, "-_/"), NULL).part[0];
 }
@@ -83,7 +83,8 @@ static const cbr_modulefile *take_best(cbr_arena *arena, const cbr_order *order,
         cbr_list rest =
             left_over(arena, order, module,
                       by_path ? &module->library_path : &module->toolkit_folders, sonames);
-        bool leaner = best && strcasestr(best->name, "nvhpc") && !strcasestr(module->name, "nvhpc");
+        bool leaner = best && cbr_find_in_any_case(best->name, "nvhpc") &&
+                      !cbr_find_in_any_case(module->name, "nvhpc");
         if (rest.count < least.count || (rest.count == least.count && leaner)) {
             best = module;
             least = rest;
@@ -112,7 +113,8 @@ const char *cbr_fix_modules(cbr_arena *arena, const cbr_order *order, const cbr_
         const char *name = cbr_shell_word(arena, module->name);
         const char *rival = cbr_loaded_rival(arena, module->name);
         /* The module of a library that comes apart from the toolkit may insist on the toolkit's. */
-        bool apart = strcasestr(module->name, "cudnn") || strcasestr(module->name, "nccl");
+        bool apart = cbr_find_in_any_case(module->name, "cudnn") ||
+                     cbr_find_in_any_case(module->name, "nccl");
         cbr_list_add(
             arena, apart ? &later : &lines,
             rival ? cbr_format(arena, "module swap %s %s", cbr_shell_word(arena, rival), name)

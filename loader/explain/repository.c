@@ -1,4 +1,5 @@
 /* NVIDIA's repositories for apt and dnf: which of their packages suit, and whether they exist. */
+#include "loader/base/c_locale.h"
 #include "loader/explain/installers.h"
 #include "loader/explain/order.h"
 
@@ -80,8 +81,9 @@ static bool is_listed(const repository *source, const char *package)
             const char *line = strstr(at, "\nVersion: ");
             const char *version = line ? line + strlen("\nVersion: ") : "";
             if (!package[length] ||
-                fnmatch(package + length + 1, cbr_copy_part(arena, version, strcspn(version, "\n")),
-                        0) == 0)
+                CBR_IN_C_LOCALE(fnmatch(package + length + 1,
+                                        cbr_copy_part(arena, version, strcspn(version, "\n")),
+                                        0)) == 0)
                 return true;
         }
     }

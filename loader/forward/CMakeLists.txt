@@ -9,7 +9,7 @@ endif()
 # Link-time optimisation cannot see the functions that are defined in assembly.
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 add_compile_options(-fno-lto)
-cubridge_views(views loader/forward)
+cubridge_views(views loader/forward loader/base)
 include_directories(${views})
 
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT CUBRIDGE_INSTALL_DEVELOPMENT)

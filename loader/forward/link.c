@@ -1,6 +1,8 @@
 /* How a link library finds a function: in the library that the loader chooses. */
 #include "loader/forward/link.h"
 
+#include "loader/base/c_locale.h"
+
 #include <cubridge/libraries.h>
 #include <cubridge/link.h>
 
@@ -78,7 +80,7 @@ static forward_library *library_named(const char *name)
     forward_library *const all[] = {&cbr_link_cuda, &cbr_link_cublas, &cbr_link_cublasLt,
                                     &cbr_link_cufft};
     for (size_t i = 0; name && i < sizeof all / sizeof all[0]; i++)
-        if (strcasecmp(name, all[i]->name) == 0)
+        if (strcasecmp_l(name, all[i]->name, cbr_c_locale()) == 0)
             return all[i];
     return NULL;
 }

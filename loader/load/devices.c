@@ -9,7 +9,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MAX_DEVICES = 1024 };
 
@@ -114,7 +113,7 @@ cubridge_status cbr_start_driver(cbr_arena *arena, const cbr_machine *machine, v
 
 static bool begins(const char *text, const char *start)
 {
-    return strncasecmp(text, start, strlen(start)) == 0;
+    return cbr_starts_with_in_any_case(text, start);
 }
 
 static const char *visible_lines(cbr_arena *arena, const cbr_list *devices)

@@ -3,7 +3,6 @@
 #include "loader/base/text.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 struct cubridge_report {
     cbr_arena arena;
@@ -63,7 +62,7 @@ const cubridge_candidate *cubridge_report_selected(const cubridge_report *report
 {
     for (size_t i = report && library ? report->candidates.count : 0; i-- > 0;) {
         const cubridge_candidate *candidate = report->candidates.items[i];
-        if (candidate->selected && strcasecmp(candidate->name, library) == 0)
+        if (candidate->selected && cbr_equal_in_any_case(candidate->name, library))
             return candidate;
     }
     return NULL;

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
-#include <strings.h>
 
 /* A site may have thousands of modules on a slow filesystem. A root with few entries is taken to
  * hold categories, as in "devel/cuda/12.4", and only then is each entry listed. */
@@ -172,7 +171,7 @@ static void read_modulefile(cbr_arena *arena, const char *root, const char *rela
 static bool holds_any(const char *name, const cbr_list *words)
 {
     CBR_FOR_EACH (const char, word, *words)
-        if (strcasestr(name, word))
+        if (cbr_find_in_any_case(name, word))
             return true;
     return false;
 }
@@ -220,7 +219,7 @@ const char *cbr_loaded_rival(cbr_arena *arena, const char *name)
     size_t length = family_length(name);
     cbr_list loaded = cbr_split(arena, cbr_getenv("LOADEDMODULES"), ":");
     CBR_FOR_EACH (const char, other, loaded)
-        if (family_length(other) == length && strncasecmp(other, name, length) == 0)
+        if (family_length(other) == length && cbr_compare_in_any_case(other, name, length) == 0)
             return other;
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "probes/binary/interpreter.h"
 
+#include "loader/base/c_locale.h"
 #include "loader/base/files.h"
 #include "loader/base/text.h"
 
@@ -25,7 +26,7 @@ static const char *after(image bytes, const char *phrase, size_t length)
 static const char *path_in(const char *text)
 {
     const char *start = text + strlen(text);
-    while (start > text && isgraph((unsigned char)start[-1]))
+    while (start > text && isgraph_l((unsigned char)start[-1], cbr_c_locale()))
         start--;
     return strchrnul(start, '/');
 }

@@ -1,6 +1,7 @@
 /* ld.so's search: RPATH, LD_LIBRARY_PATH, RUNPATH, the cache, and the default folders. */
 #include "probes/binary/ldso.h"
 
+#include "loader/base/c_locale.h"
 #include "loader/base/files.h"
 #include "loader/base/mounts.h"
 #include "loader/base/text.h"
@@ -90,7 +91,8 @@ static const char *replace_token(cbr_arena *arena, const char *text, const char 
         const char *after = dollar + 1 + braced;
         if (strncmp(after, token, length) != 0 ||
             (braced ? after[length] != '}'
-                    : isalnum((unsigned char)after[length]) || after[length] == '_')) {
+                    : isalnum_l((unsigned char)after[length], cbr_c_locale()) ||
+                          after[length] == '_')) {
             dollar++;
             continue;
         }

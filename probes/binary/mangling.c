@@ -1,5 +1,6 @@
 #include "probes/binary/mangling.h"
 
+#include "loader/base/c_locale.h"
 #include "loader/base/text.h"
 #include "probes/machine/child.h"
 
@@ -22,7 +23,7 @@ bool is_mangled(const char *symbol)
 static word outermost_name(const char *symbol)
 {
     const char *at = symbol + strlen("_Z");
-    if ((*at == 'T' || *at == 'G') && isupper((unsigned char)at[1]))
+    if ((*at == 'T' || *at == 'G') && isupper_l((unsigned char)at[1], cbr_c_locale()))
         at += 2;
     at += strspn(at, "ZNLrVKRO");
     if (*at == 'S')
@@ -38,7 +39,8 @@ static word first_word(const char *symbol)
     const char *start = symbol + strspn(symbol, "_");
     size_t length = 0;
     while (start[length] && start[length] != '_' &&
-           !(islower((unsigned char)*start) && isupper((unsigned char)start[length])))
+           !(islower_l((unsigned char)*start, cbr_c_locale()) &&
+             isupper_l((unsigned char)start[length], cbr_c_locale())))
         length++;
     return (word){start, length};
 }

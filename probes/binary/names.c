@@ -1,5 +1,6 @@
 #include "probes/binary/names.h"
 
+#include "loader/base/c_locale.h"
 #include "loader/base/text.h"
 #include "probes/binary/sections.h"
 
@@ -85,7 +86,8 @@ static void read_name_around(const window *piece, const char *dot, held_names *f
 {
     const char *start = dot;
     while (start > piece->start && dot - start < LONGEST_NAME &&
-           (isalnum((unsigned char)start[-1]) || (start[-1] && strchr("_-%{}", start[-1]))))
+           (isalnum_l((unsigned char)start[-1], cbr_c_locale()) ||
+            (start[-1] && strchr("_-%{}", start[-1]))))
         start--;
     const char *suffix = dot + strlen(".so");
     if (!ends_soon(piece, dot) || (start > piece->start && start[-1] == ' ') ||

@@ -1,5 +1,6 @@
 #include "probes/binary/sections.h"
 
+#include "loader/base/c_locale.h"
 #include "loader/base/text.h"
 #include "loader/internal.h"
 
@@ -30,7 +31,8 @@ static cbr_list find_in_table(const cbr_elf *elf, cbr_arena *scratch, const char
     if (!names || !cbr_elf_read_at(elf, table.offset, names, table.size))
         return found;
     for (size_t i = 0; i < header->e_shnum; i++) {
-        if (sections[i].sh_name >= table.size || fnmatch(pattern, names + sections[i].sh_name, 0))
+        if (sections[i].sh_name >= table.size ||
+            CBR_IN_C_LOCALE(fnmatch(pattern, names + sections[i].sh_name, 0)))
             continue;
         file_range *range = cbr_list_new(elf->arena, &found, sizeof *range);
         if (range)

@@ -1,5 +1,6 @@
 #include "probes/packages/packages.h"
 
+#include "loader/base/c_locale.h"
 #include "loader/base/files.h"
 #include "loader/base/text.h"
 #include "probes/base/map.h"
@@ -15,7 +16,8 @@ const char *canonical_name(cbr_arena *arena, const char *name)
 {
     char *canonical = must_allocate(arena, strlen(name) + 1);
     for (size_t i = 0; name[i]; i++)
-        canonical[i] = (char)(strchr("_.", name[i]) ? '-' : tolower((unsigned char)name[i]));
+        canonical[i] =
+            (char)(strchr("_.", name[i]) ? '-' : tolower_l((unsigned char)name[i], cbr_c_locale()));
     return canonical;
 }
 

@@ -1,12 +1,12 @@
 #include "probes/packages/requirements.h"
 
+#include "loader/base/c_locale.h"
 #include "loader/base/files.h"
 #include "loader/base/text.h"
 #include "probes/base/memory.h"
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 /* A marker is evaluated once for each extra that it names, so its length is bounded. */
 enum { MAX_METADATA_BYTES = 16 << 20, MAX_LINE_BYTES = 4096 };
@@ -45,7 +45,7 @@ static void add_line(cbr_arena *arena, package *installed, const char *line)
     requirement wanted = parse(arena, line);
     cbr_list extras = {0};
     /* A fix passes the name to pip, which would take anything else for an option or a path. */
-    if (!isalnum((unsigned char)*wanted.name) || strpbrk(wanted.name, "/:"))
+    if (!isalnum_l((unsigned char)*wanted.name, cbr_c_locale()) || strpbrk(wanted.name, "/:"))
         return;
     if (!marker || marker_holds(arena, marker + 1, python, "", &extras)) {
         keep(arena, installed, wanted, NULL);
@@ -67,7 +67,7 @@ const cbr_list *package_requirements(cbr_arena *arena, package *installed)
     for (const char *line = cbr_read_file(arena, path, MAX_METADATA_BYTES, NULL);
          line && strcspn(line, "\r\n") > 0;) {
         size_t length = strcspn(line, "\r\n");
-        if (strncasecmp(line, field, strlen(field)) == 0 && length < MAX_LINE_BYTES)
+        if (cbr_starts_with_in_any_case(line, field) && length < MAX_LINE_BYTES)
             add_line(arena, installed,
                      cbr_copy_part(arena, line + strlen(field), length - strlen(field)));
         line += length + (line[length] == '\r');

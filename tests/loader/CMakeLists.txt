@@ -3,6 +3,7 @@ foreach(subject layouts choice releases faults settings providers process budget
 endforeach()
 cubridge_add_test(loader_memory SOURCES memory.c LIBRARIES fake_machine scarce_memory LABELS native)
 cubridge_add_test(loader_fixes SOURCES fixes.c LIBRARIES fake_machine)
+cubridge_add_test(loader_locale SOURCES locale.c LIBRARIES fake_machine LABELS native)
 cubridge_add_test(loader_fixes_by_apt SOURCES fixes_by_apt.c LIBRARIES fake_machine LABELS native)
 
 add_dependencies(test_loader_process cubridge)

@@ -128,7 +128,7 @@ static void add_bundled_libraries(exam *state, const char *folder)
     const char *wanted = cbr_format(arena, "%s.libs", cbr_base_name(folder));
     cbr_list names = cbr_list_folder(arena, site, "*.libs", NULL);
     CBR_FOR_EACH (const char, name, names)
-        if (strcasecmp(name, wanted) == 0)
+        if (cbr_equal_in_any_case(name, wanted))
             add_folder(state, cbr_path(arena, site, name), folder);
 }
 

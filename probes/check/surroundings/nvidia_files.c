@@ -3,12 +3,14 @@
  */
 #include "probes/check/surroundings/surroundings.h"
 
+#include "loader/base/c_locale.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
 static bool matches(const char *pattern, const char *text)
 {
-    return fnmatch(pattern, text, FNM_CASEFOLD) == 0;
+    return CBR_IN_C_LOCALE(fnmatch(pattern, text, FNM_CASEFOLD)) == 0;
 }
 
 static bool holds(cbr_arena *arena, const char *folder, const char *pattern)

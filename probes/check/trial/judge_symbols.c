@@ -10,7 +10,7 @@ static bool is_named_for(cbr_arena *arena, const loaded *object, const char *fam
 {
     const char *name = cbr_base_name(object->name);
     const char *stem = cbr_format(arena, "lib%s", family);
-    return strncasecmp(name, stem, strlen(stem)) == 0 && strchr(".-", name[strlen(stem)]);
+    return cbr_starts_with_in_any_case(name, stem) && strchr(".-", name[strlen(stem)]);
 }
 
 /* A library of that very name comes first. A user's neighbours hold copies of the inline functions

@@ -39,7 +39,7 @@ static wheel wheel_for(const subject *item, const char *soname)
         const char *name = cbr_base_name(cbr_folder_of(arena, path));
         const char *folder = cbr_format(arena, "nvidia/%s/lib", name);
         const char *stem = cbr_format(arena, "lib%s", cbr_replace(arena, name, "cuda_", ""));
-        if (cbr_ends_with(path, folder) && strcasestr(soname, stem) == soname)
+        if (cbr_ends_with(path, folder) && cbr_find_in_any_case(soname, stem) == soname)
             return (wheel){.name =
                                cbr_format(arena, "nvidia-%s", cbr_replace(arena, name, "_", "-")),
                            .folder = folder};

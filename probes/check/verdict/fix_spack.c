@@ -36,7 +36,7 @@ static bool would_hold(cbr_arena *arena, const char *name, const char *soname)
     if (cbr_equal(name, "cuda"))
         return is_nvidia_library(soname) && library != CBR_CUDNN && library != CBR_NCCL;
     stem = cbr_copy_part(arena, stem, strcspn(stem, "._-"));
-    return strlen(stem) >= strlen("mpi") && strcasestr(name, stem);
+    return strlen(stem) >= strlen("mpi") && cbr_find_in_any_case(name, stem);
 }
 
 static spack_prefix stale_prefix_for(const subject *item, const char *soname)

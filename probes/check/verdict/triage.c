@@ -35,7 +35,7 @@ static const char *absent_extra(const subject *item)
             found->absent + (cbr_starts_with(found->absent, "lib") ? strlen("lib") : 0);
         const char *stem = cbr_copy_part(item->exam->arena, name, strcspn(name, "."));
         bool optional = found->library == CBR_NCCL || found->library == CBR_CUDNN;
-        if (optional && strcasestr(cbr_base_name(item->path), stem))
+        if (optional && cbr_find_in_any_case(cbr_base_name(item->path), stem))
             return found->absent;
     }
     return NULL;

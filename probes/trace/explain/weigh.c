@@ -177,7 +177,7 @@ static bool counts_on(exam *state, const failure *failed, const char *name)
 static bool is_binding_to(cbr_arena *arena, const request *plugin, const char *name)
 {
     return !is_nvidia_request(plugin) &&
-           strcasestr(cbr_base_name(plugin->path), stem_of(arena, name) + strlen("lib"));
+           cbr_find_in_any_case(cbr_base_name(plugin->path), stem_of(arena, name) + strlen("lib"));
 }
 
 static bool holds_cuda_code(exam *state, const request *object)

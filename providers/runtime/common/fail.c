@@ -1,5 +1,7 @@
 #include "providers/runtime/common/fail.h"
 
+#include "loader/base/c_locale.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -8,7 +10,7 @@ tell(error_sink errors, cubridge_severity severity, cubridge_status code, const 
      const char *format, va_list arguments)
 {
     char message[256];
-    (void)vsnprintf(message, sizeof message, format, arguments);
+    (void)CBR_IN_C_LOCALE(vsnprintf(message, sizeof message, format, arguments));
     return errors.host->diagnose(errors.report, severity, code, message, fix);
 }
 

@@ -39,6 +39,14 @@ MAY_PRINT = ("loader/report/log.c", "loader/forward/stand_in.c")
 PROGRAMS = ("tools/cli/", "tools/cumd/", "tools/cuprobe/", "tools/bench/")
 PRINTING = {"stdout", "stderr", "printf", "__printf_chk", "puts", "putchar", "perror", "exit"}
 
+# The process's locale changes what these give. The second set has no form that takes a locale.
+HEEDING_THE_LOCALE = {
+    *("strcasecmp", "strncasecmp", "tolower", "toupper", "__ctype_tolower_loc"),
+    *("__ctype_toupper_loc", "strtod", "strtof", "atof", "strcoll", "alphasort", "setlocale"),
+}
+NEEDING_THE_C_LOCALE = {"strcasestr", "fnmatch", "glob", "regcomp", "vasprintf", "vsnprintf"}
+IN_A_CALLERS_PROCESS = ("loader/", "probes/", "providers/", "tools/formats/deepmd/model/")
+
 
 @pytest.fixture(scope="module")
 def commands() -> dict[str, dict[str, str]]:
@@ -121,6 +129,13 @@ def test_libraries_neither_print_nor_exit(symbols: dict[str, tuple[set[str], set
     printers = {source for source, (_, used) in symbols.items() if used & PRINTING}
     assert "tools/cli/cli.c" in printers
     assert {source for source in printers if not source.startswith(PROGRAMS + MAY_PRINT)} == set()
+
+
+def test_libraries_heed_no_locale(symbols: dict[str, tuple[set[str], set[str]]]) -> None:
+    assert "uselocale" in symbols["loader/base/arena.c"][1]
+    for source, (_, used) in symbols.items():
+        unsafe = HEEDING_THE_LOCALE | (set() if "uselocale" in used else NEEDING_THE_C_LOCALE)
+        assert not (source.startswith(IN_A_CALLERS_PROCESS) and used & unsafe), source
 
 
 def test_a_name_means_one_thing(symbols: dict[str, tuple[set[str], set[str]]]) -> None:

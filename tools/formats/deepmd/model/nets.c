@@ -1,7 +1,7 @@
 /* Nets and their layers. */
 #include "tools/formats/deepmd/model/parts.h"
 
-#include <strings.h>
+#include "loader/base/text.h"
 
 static bool read_activation(node entry, cubridge_activation *activation)
 {
@@ -18,7 +18,7 @@ static bool read_activation(node entry, cubridge_activation *activation)
     if (!json_is_null(entry.value) && !node_text(entry, &name))
         return false;
     for (size_t i = 0; i < CBR_COUNT(known); i++) {
-        if (strcasecmp(name, known[i].name) == 0) {
+        if (cbr_equal_in_any_case(name, known[i].name)) {
             *activation = known[i].activation;
             return true;
         }

@@ -10,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <yaml.h>
 
 enum { MAX_DEPTH = 64 };
@@ -45,10 +44,10 @@ static json_t *scalar_value(const builder *b, const yaml_event_t *event)
     const char *text = (const char *)event->data.scalar.value;
     if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
         return json_string_nocheck(text);
-    if (!*text || cbr_equal(text, "~") || strcasecmp(text, "null") == 0)
+    if (!*text || cbr_equal(text, "~") || cbr_equal_in_any_case(text, "null"))
         return json_null();
-    if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0)
-        return json_boolean(strcasecmp(text, "true") == 0);
+    if (cbr_equal_in_any_case(text, "true") || cbr_equal_in_any_case(text, "false"))
+        return json_boolean(cbr_equal_in_any_case(text, "true"));
     char *end = NULL;
     double number = strtod_l(text, &end, b->c_locale);
     return !*end && isfinite(number) ? json_real(number) : json_string_nocheck(text);
