@@ -55,7 +55,11 @@ static cubridge_status replay_selection(cbr_lookup *lookup)
 static cubridge_status prepare(cbr_lookup *lookup)
 {
     const cbr_settings *settings = &lookup->settings;
-    lookup->inventory = (cbr_inventory){&lookup->arena, &lookup->machine, settings};
+    lookup->inventory = (cbr_inventory){.arena = &lookup->arena,
+                                        .machine = &lookup->machine,
+                                        .settings = settings,
+                                        .report = lookup->report,
+                                        .exclusions = settings->exclusions};
     cubridge_status status = settings->selection.value ? replay_selection(lookup) : CUBRIDGE_OK;
     lookup->question = (cbr_question){.arena = &lookup->arena,
                                       .candidates = lookup->inventory.candidates,

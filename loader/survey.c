@@ -1,4 +1,5 @@
-/* A look-up that is run for its inventory alone. */
+/* A look-up that is run for its inventory alone. A setting that has no effect casts no doubt on
+ * another program, so here it gets a note and not a warning. */
 #include "loader/internal.h"
 
 #include "loader/driver_choice.h"
@@ -13,7 +14,9 @@ cubridge_status cbr_survey_begin(cbr_survey *survey, cubridge_report *report)
     *survey = (cbr_survey){.lookup = lookup};
     if (!lookup)
         return cbr_fail_memory(report);
+    size_t mark = cbr_report_mark(report);
     cubridge_status status = cbr_lookup_begin(lookup, NULL, report);
+    cbr_report_make_notes(report, mark);
     lookup->report = NULL;
     /* What LD_PRELOAD has put into this process says nothing of the other program. */
     lookup->inventory.listed_objects = true;
@@ -42,7 +45,9 @@ cbr_stock cbr_survey_libraries(const cbr_survey *survey, cbr_list first, cbr_lis
     cbr_lookup *lookup = survey->lookup;
     lookup->settings.first_folders = first;
     lookup->settings.last_folders = last;
+    size_t mark = cbr_report_mark(lookup->inventory.report);
     cbr_inventory_add_all(&lookup->inventory, CBR_TOOLKIT_LIBRARIES);
+    cbr_report_make_notes(lookup->inventory.report, mark);
     cbr_stock stock = {.folders = lookup->inventory.folders};
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
         CBR_FOR_EACH (const cbr_candidate, found, lookup->inventory.candidates[id]) {
@@ -57,7 +62,9 @@ cbr_stock cbr_survey_libraries(const cbr_survey *survey, cbr_list first, cbr_lis
 const cbr_list *cbr_survey_drivers(const cbr_survey *survey)
 {
     cbr_inventory *inventory = &survey->lookup->inventory;
+    size_t mark = cbr_report_mark(inventory->report);
     cbr_inventory_add_drivers(inventory, true);
+    cbr_report_make_notes(inventory->report, mark);
     return &inventory->candidates[CBR_DRIVER];
 }
 

@@ -1,5 +1,4 @@
 add_library(probes STATIC
-  base/map.c
   base/memory.c
   binary/binary.c
   binary/gpu_code.c

@@ -1,4 +1,4 @@
-add_library(cubridge_base STATIC arena.c files.c keyed_file.c mounts.c text.c version.c)
+add_library(cubridge_base STATIC arena.c files.c keyed_file.c map.c mounts.c text.c version.c)
 cubridge_may_include(cubridge_base loader/base)
 if(CUBRIDGE_SANITIZE MATCHES "address")
   target_compile_definitions(cubridge_base PRIVATE CBR_EXACT_ALLOCATIONS)

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,6 +55,22 @@ bool cbr_path_within(const char *path, const char *folder)
     while (length && folder[length - 1] == '/')
         length--;
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
+}
+
+bool cbr_suits_ld_so(const char *path, const char *separators)
+{
+    static const char *const tokens[] = {"$ORIGIN",   "$LIB",   "$PLATFORM",
+                                         "${ORIGIN}", "${LIB}", "${PLATFORM}"};
+    for (size_t i = 0; i < CBR_COUNT(tokens); i++)
+        if (strstr(path, tokens[i]))
+            return false;
+    return !strpbrk(path, separators);
+}
+
+bool cbr_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 bool cbr_exists(const char *path)
@@ -113,6 +130,20 @@ cbr_list cbr_expand(cbr_arena *arena, const char *root, const char *pattern)
     cbr_list components = cbr_split(arena, pattern, "/");
     CBR_FOR_EACH (const char, component, components)
         paths = descend(arena, &paths, component);
+    return paths;
+}
+
+cbr_list cbr_glob(cbr_arena *arena, const char *pattern)
+{
+    cbr_list paths = {0};
+    glob_t found = {0};
+    int error = CBR_IN_C_LOCALE(glob(pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &found));
+    arena->failed |= error == GLOB_NOSPACE;
+    for (size_t i = 0; !error && i < found.gl_pathc; i++)
+        cbr_list_add(arena, &paths, cbr_copy(arena, found.gl_pathv[i]));
+    globfree(&found);
+    if (paths.count > 1)
+        qsort(paths.items, paths.count, sizeof *paths.items, highest_version_first);
     return paths;
 }
 

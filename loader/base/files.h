@@ -16,7 +16,14 @@ const char *cbr_real_path(cbr_arena *arena, const char *path);
 /* True if `path` is `folder` or lies below it, going by the text alone. */
 bool cbr_path_within(const char *path, const char *folder);
 
+/* False if ld.so would misread this path in a list: it splits that at any of the `separators`, and
+ * expands $ORIGIN, $LIB and $PLATFORM. It has no quoting. */
+bool cbr_suits_ld_so(const char *path, const char *separators);
+#define CBR_LIBRARY_PATH_SEPARATORS ":;"
+#define CBR_PRELOAD_SEPARATORS ": "
+
 bool cbr_exists(const char *path);
+bool cbr_is_folder(const char *path);
 const char *cbr_error_text(cbr_arena *arena, int error);
 
 /* The names in a folder that match an fnmatch() pattern, highest version first. If the folder
@@ -26,6 +33,9 @@ cbr_list cbr_list_folder(cbr_arena *arena, const char *folder, const char *patte
 /* The paths below `root` that match `pattern`. Only components with a '*' cost a listing, and what
  * follows the last of them is not checked for existence. `root` is never taken as a pattern. */
 cbr_list cbr_expand(cbr_arena *arena, const char *root, const char *pattern);
+
+/* The paths that match a shell's pattern, braces included, highest version first. */
+cbr_list cbr_glob(cbr_arena *arena, const char *pattern);
 
 /* The bytes of a regular file, followed by a NUL. On failure NULL, with errno set: to EFBIG if the
  * file is over `limit` bytes. `size` may be NULL. */

@@ -22,7 +22,7 @@ static void add_line(cbr_arena *arena, cbr_list *lines, int number, const char *
     const char *value = key + key_length + strspn(key + key_length, blanks);
     cbr_keyed_line *line = cbr_list_new(arena, lines, sizeof *line);
     if (line)
-        *line = (cbr_keyed_line){number, cbr_copy_part(arena, key, key_length), value};
+        *line = (cbr_keyed_line){number, cbr_copy_part(arena, key, key_length), value, key};
 }
 
 int cbr_keyed_file_read(cbr_arena *arena, const char *path, cbr_list *lines)

@@ -8,6 +8,7 @@
 typedef struct cbr_keyed_line {
     int number;
     const char *key, *value;
+    const char *text; /* both, with the blanks between them */
 } cbr_keyed_line;
 
 /* Returns 0 or errno; EILSEQ if the file is not text. */

@@ -1,7 +1,11 @@
 #include "loader/base/mounts.h"
 
 #include "loader/base/files.h"
+#include "loader/base/text.h"
 
+#include <limits.h>
+#include <mntent.h>
+#include <string.h>
 #include <sys/statvfs.h>
 
 static bool is_mounted(const char *path, unsigned long flag)
@@ -30,4 +34,28 @@ const char *cbr_noexec_mount(cbr_arena *arena, const char *path)
            above.f_flag == own.f_flag && above.f_fsid == own.f_fsid)
         path = cbr_folder_of(arena, path);
     return path;
+}
+
+/* NFS, Lustre, Ceph and SMB show a server in their source. */
+static bool is_remote(const struct mntent *mount)
+{
+    static const char *const types[] = {"autofs", "fuse", "gpfs", "beegfs", "wekafs", "afs"};
+    for (size_t i = 0; i < CBR_COUNT(types); i++)
+        if (cbr_starts_with(mount->mnt_type, types[i]))
+            return true;
+    return strchr(mount->mnt_fsname, ':') || cbr_starts_with(mount->mnt_fsname, "//");
+}
+
+cbr_list cbr_remote_mounts(cbr_arena *arena, const char *table)
+{
+    cbr_list points = {0};
+    FILE *stream = setmntent(table, "r");
+    if (!stream)
+        return points;
+    char line[2 * PATH_MAX];
+    for (struct mntent mount; getmntent_r(stream, &mount, line, sizeof line);)
+        if (is_remote(&mount) && !cbr_equal(mount.mnt_dir, "/"))
+            cbr_list_add(arena, &points, cbr_copy(arena, mount.mnt_dir));
+    endmntent(stream);
+    return points;
 }

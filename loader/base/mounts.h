@@ -1,4 +1,4 @@
-/* What a file's mount forbids. */
+/* What a file's mount forbids, and whether it may hang. */
 #ifndef LOADER_BASE_MOUNTS_H
 #define LOADER_BASE_MOUNTS_H
 
@@ -13,5 +13,9 @@ const char *cbr_noexec_mount(cbr_arena *arena, const char *path);
 
 /* The kernel ignores setuid, setgid and file capabilities there. */
 bool cbr_is_nosuid(const char *path);
+
+/* The mount points, other than the root, that a server or a daemon has to answer for. `table` is
+ * the path of /proc/self/mounts. None of them is touched. */
+cbr_list cbr_remote_mounts(cbr_arena *arena, const char *table);
 
 #endif

@@ -104,6 +104,15 @@ bool cbr_parse_count(const char *text, int limit, int *value)
     return true;
 }
 
+static unsigned code_point(const char *text, size_t length)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    unsigned point = length == 1 ? bytes[0] : bytes[0] & (0x7fu >> length);
+    for (size_t i = 1; i < length; i++)
+        point = point << 6 | (bytes[i] & 0x3fu);
+    return point;
+}
+
 size_t cbr_utf8_length(const char *text)
 {
     static const unsigned smallest[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -113,21 +122,21 @@ size_t cbr_utf8_length(const char *text)
     if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
         return 0;
     size_t length = 2 + (size_t)(bytes[0] >= 0xe0) + (size_t)(bytes[0] >= 0xf0);
-    unsigned point = bytes[0] & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
+    for (size_t i = 1; i < length; i++)
         if ((bytes[i] & 0xc0) != 0x80)
             return 0;
-        point = point << 6 | (bytes[i] & 0x3fu);
-    }
+    unsigned point = code_point(text, length);
     bool surrogate = point >= 0xd800 && point <= 0xdfff;
     return point >= smallest[length] && point <= 0x10ffff && !surrogate ? length : 0;
 }
 
-/* C0, DEL, and C1, whose 0x9b starts an escape sequence in some terminals. */
-static bool is_control(const char *text)
+/* These are C0, DEL, C1, whose 0x9b starts an escape sequence in some terminals, and Unicode's line
+ * breaks and changes of direction, which can make a command look like another. */
+static bool is_control(const char *text, size_t length)
 {
-    const unsigned char *bytes = (const unsigned char *)text;
-    return bytes[0] < 0x20 || bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0);
+    unsigned point = code_point(text, length);
+    return point < 0x20 || (point >= 0x7f && point < 0xa0) ||
+           (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
 }
 
 const char *cbr_printable(cbr_arena *arena, const char *text, bool keep_newlines)
@@ -137,7 +146,7 @@ const char *cbr_printable(cbr_arena *arena, const char *text, bool keep_newlines
         return "";
     for (char *end = safe; *text;) {
         size_t length = cbr_utf8_length(text);
-        if (length && (!is_control(text) || (keep_newlines && *text == '\n'))) {
+        if (length && (!is_control(text, length) || (keep_newlines && *text == '\n'))) {
             end = mempcpy(end, text, length);
             text += length;
         } else {
@@ -160,8 +169,8 @@ const char *cbr_json_string(cbr_arena *arena, const char *text)
             end = stpcpy(end, "\\ufffd");
         else if (first == '"' || first == '\\' || first == '\n')
             end += snprintf(end, sizeof "\\n", "\\%c", first == '\n' ? 'n' : first);
-        else if (is_control(text))
-            end += snprintf(end, sizeof "\\u0000", "\\u%04x", (unsigned char)text[length - 1]);
+        else if (is_control(text, length))
+            end += snprintf(end, sizeof "\\u0000", "\\u%04x", code_point(text, length));
         else
             end = mempcpy(end, text, length);
         text += length ? length : 1;

@@ -101,9 +101,3 @@ const char *cbr_fix_drawback(cbr_arena *arena, const cbr_question *question,
     return cbr_format(arena, "%s%s", cbr_fix_install(arena, &order),
                       drawback == CUBRIDGE_PTX_TOO_NEW ? "\nor " CBR_FIX_NEW_PTX : "");
 }
-
-const char *cbr_fix_library_path(cbr_arena *arena, const char *folder)
-{
-    return cbr_format(arena, "export LD_LIBRARY_PATH=%s${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
-                      cbr_shell_word(arena, folder));
-}

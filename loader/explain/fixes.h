@@ -33,7 +33,7 @@ const char *cbr_fix_driver_part(cbr_arena *arena, const cbr_machine *machine, co
 /* NULL unless this is a container that lacks the capability for such a library. */
 const char *cbr_fix_capability(cbr_arena *arena, const cbr_machine *machine, const char *soname);
 
-/* fixes.c has the rest. */
+/* fixes.c has these. */
 
 /* The fix for a file that cannot be used: a stub, damaged, misnamed, foreign or unreadable. */
 const char *cbr_fix_file(cbr_arena *arena, cubridge_status flaw, const char *path);
@@ -57,7 +57,13 @@ const char *cbr_fix_upgrade_driver(cbr_arena *arena, const cbr_list *drivers, in
 
 const char *cbr_fix_driver_mismatch(cbr_arena *arena, const cbr_machine *machine);
 
-/* The command that puts a folder first on LD_LIBRARY_PATH. */
+/* path_lists.c has the commands that put folders first on LD_LIBRARY_PATH, and files on LD_PRELOAD,
+ * whatever their names. A path may begin with "~/". */
 const char *cbr_fix_library_path(cbr_arena *arena, const char *folder);
+const char *cbr_fix_library_paths(cbr_arena *arena, const cbr_list *folders);
+const char *cbr_fix_preloads(cbr_arena *arena, const cbr_list *files);
+
+/* A name for a link to this folder, which any list can hold. */
+const char *cbr_plain_name_for(cbr_arena *arena, const char *folder);
 
 #endif

@@ -1,5 +1,6 @@
 #include "loader/host/context.h"
 
+#include "loader/base/text.h"
 #include "loader/explain/driver_errors.h"
 #include "loader/report/report.h"
 
@@ -24,7 +25,13 @@ static cubridge_status host_diagnose(cubridge_report *report, cubridge_severity 
 {
     if (severity == CUBRIDGE_ERROR && (!fix || !*fix))
         fix = "report this to the provider's authors";
-    return CBR_REPORT(report, .code = code, .severity = severity, .message = message, .fix = fix);
+    /* A report keeps only the lines that have a label. */
+    cbr_arena arena = {0};
+    cbr_list lines = cbr_split(&arena, message, "\n");
+    CBR_REPORT(report, .code = code, .severity = severity,
+               .message = cbr_join(&arena, &lines, "\nnote   "), .fix = fix);
+    cbr_arena_free(&arena);
+    return code;
 }
 
 static cubridge_status host_driver_failed(const cubridge_host *host, const char *call, int result,

@@ -9,6 +9,7 @@
 #include "loader/load/room.h"
 #include "loader/report/report.h"
 #include "loader/search/process.h"
+#include "loader/search/typed_paths.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -64,12 +65,17 @@ const char *cbr_own_folder(cbr_arena *arena, size_t place)
                : NULL;
 }
 
-cbr_modules cbr_modules_find(cbr_arena *arena, const char *path)
+cbr_modules cbr_modules_find(cbr_arena *arena, cbr_pin path, cubridge_report *report)
 {
     cbr_modules modules = {0};
-    cbr_list named = cbr_split(arena, path, ":");
-    CBR_FOR_EACH (const char, folder, named)
-        add_folder(arena, &modules, cbr_real_path(arena, folder));
+    cbr_list named = {0};
+    cbr_read_typed_paths(arena, path, CBR_ANY_PATHS, &named, report);
+    CBR_FOR_EACH (const cbr_typed_path, typed, named) {
+        if (typed->paths.count == 0)
+            cbr_list_add(arena, &modules.folders, typed->item.value);
+        CBR_FOR_EACH (const char, folder, typed->paths)
+            add_folder(arena, &modules, cbr_real_path(arena, folder));
+    }
     if (named.count)
         return modules;
 

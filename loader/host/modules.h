@@ -2,7 +2,7 @@
 #ifndef LOADER_HOST_MODULES_H
 #define LOADER_HOST_MODULES_H
 
-#include "loader/base/arena.h"
+#include "loader/search/pin.h"
 
 #include <cubridge/provider.h>
 
@@ -20,8 +20,8 @@ typedef struct cbr_modules {
  * the last. */
 const char *cbr_own_folder(cbr_arena *arena, size_t place);
 
-/* Lists the files in the folders of `path`, or in cubridge's own if that is NULL. Opens none. */
-cbr_modules cbr_modules_find(cbr_arena *arena, const char *path);
+/* Lists the files in the folders of `path`, or in cubridge's own if that is not set. Opens none. */
+cbr_modules cbr_modules_find(cbr_arena *arena, cbr_pin path, cubridge_report *report);
 
 const cbr_module *cbr_module_named(const cbr_modules *modules, const char *name);
 

@@ -204,7 +204,7 @@ static cubridge_status open_with_settings(opening *state, cubridge_report *repor
         status = cbr_wants_add(&lookup->arena, &lookup->wants, state->needs.libraries,
                                state->needs.library_count, report);
     if (status == CUBRIDGE_OK) {
-        state->modules = cbr_modules_find(&lookup->arena, lookup->settings.provider_path.value);
+        state->modules = cbr_modules_find(&lookup->arena, lookup->settings.provider_path, report);
         status = lookup->arena.failed ? cbr_fail_memory(report) : open_best(state);
     }
     return cbr_lookup_end(lookup, status);

@@ -17,12 +17,21 @@ cbr_pin cbr_inventory_pin(const cbr_inventory *inventory)
     return inventory->saved ? inventory->settings->selection : inventory->settings->cuda_path;
 }
 
-static const char *excluded_by(const cbr_inventory *inventory, const char *path)
+/* A link may lead into an excluded folder, and another out of it again. */
+static const char *exclusion_of(cbr_inventory *inventory, const cbr_candidate *candidate)
 {
-    CBR_FOR_EACH (const char, excluded, inventory->settings->excluded_folders)
-        if (cbr_path_within(path, excluded))
-            return excluded;
-    return NULL;
+    cbr_arena *arena = inventory->arena;
+    if (candidate->folder->tier <= CBR_LOADED || inventory->exclusions.folders.count == 0)
+        return NULL;
+    const char *const names[] = {candidate->real_path, candidate->path,
+                                 cbr_real_path(arena, candidate->folder->path)};
+    const char *excluded = NULL;
+    for (size_t i = 0; i < CBR_COUNT(names) && !excluded; i++) {
+        inventory->exclusions =
+            cbr_exclusions_after(arena, inventory->exclusions, names[i], inventory->report);
+        excluded = cbr_excluded_by(&inventory->exclusions, names[i]);
+    }
+    return excluded;
 }
 
 /* One file is often reached by several paths. A misnamed link to it is a case of its own. */
@@ -56,8 +65,8 @@ static cbr_candidate *add_file(cbr_inventory *inventory, cbr_folder *folder, cbr
         !(candidate = cbr_inspect(inventory->arena, folder, library, path, remembered)))
         return candidate;
 
-    const char *excluded = excluded_by(inventory, candidate->real_path);
-    if (excluded && folder->tier > CBR_LOADED)
+    const char *excluded = exclusion_of(inventory, candidate);
+    if (excluded)
         candidate->flaw = (cbr_verdict){
             CUBRIDGE_EXCLUDED, cbr_format(inventory->arena, "lies in %s, which %s excludes",
                                           excluded, inventory->settings->site_file)};
@@ -140,11 +149,12 @@ static void skip_folder(cbr_inventory *inventory, const cbr_folder *folder, cubr
 /* An excluded folder is not even listed: the reason may be that its filesystem hangs. */
 static cbr_list search(cbr_inventory *inventory, void (*fill)(cbr_search *))
 {
-    cbr_search search = {inventory->arena, inventory->machine, inventory->settings};
+    cbr_search search = {inventory->arena, inventory->machine, inventory->settings,
+                         inventory->report};
     cbr_list folders = {0};
     fill(&search);
     CBR_FOR_EACH (cbr_folder, folder, search.folders) {
-        if (folder->tier != CBR_PINNED && excluded_by(inventory, folder->path))
+        if (folder->tier != CBR_PINNED && cbr_excluded_by(&inventory->exclusions, folder->path))
             skip_folder(
                 inventory, folder, CUBRIDGE_EXCLUDED,
                 cbr_format(inventory->arena, "is excluded by %s", inventory->settings->site_file));

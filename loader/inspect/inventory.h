@@ -8,6 +8,8 @@ typedef struct cbr_inventory {
     cbr_arena *arena;
     const cbr_machine *machine;
     const cbr_settings *settings;
+    cubridge_report *report;          /* for the settings that turn out to have no effect */
+    cbr_exclusions exclusions;        /* the settings', as far as they have been resolved */
     const cbr_saved_selection *saved; /* NULL unless a selection is being replayed */
 
     cbr_list candidates[CBR_LIBRARY_COUNT]; /* each in order of preference */

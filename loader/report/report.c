@@ -1,12 +1,16 @@
 #include "loader/report/report.h"
 
+#include "loader/base/map.h"
 #include "loader/base/text.h"
+#include "loader/report/lines.h"
 
 #include <stdlib.h>
 
 struct cubridge_report {
     cbr_arena arena;
     cbr_list diagnostics, candidates;
+    cbr_map by_message; /* the gravest diagnostic with each */
+    cbr_map by_path[2]; /* the candidates that lost, and those that are selected */
 };
 
 /* Stands in for an error that there was no memory to record. */
@@ -102,29 +106,41 @@ const char *cubridge_report_text(cubridge_report *report, cubridge_severity at_l
     return arena->failed ? "error[out-of-memory]: out of memory\n" : text;
 }
 
+static void keep(cubridge_report *report, const cubridge_diagnostic *given)
+{
+    cbr_arena *arena = &report->arena;
+    cubridge_diagnostic *added = cbr_list_new(arena, &report->diagnostics, sizeof *added);
+    if (!added)
+        return;
+    *added = (cubridge_diagnostic){.code = given->code,
+                                   .severity = given->severity,
+                                   .library = cbr_copy(arena, given->library),
+                                   .path = cbr_copy(arena, given->path),
+                                   .message = cbr_copy(arena, given->message),
+                                   .fix = cbr_copy(arena, given->fix)};
+    cbr_map_put(arena, &report->by_message, added->message, added);
+}
+
 /* Several look-ups can meet the same fault. An error is always added, since its call failed. */
 static bool repeats_a_remark(const cubridge_report *report, const cubridge_diagnostic *added)
 {
-    CBR_FOR_EACH (const cubridge_diagnostic, item, report->diagnostics)
-        if (added->severity != CUBRIDGE_ERROR && item->severity >= added->severity &&
-            added->message && cbr_equal(item->message, added->message))
-            return true;
-    return false;
+    const cubridge_diagnostic *known = cbr_map_get(&report->by_message, added->message);
+    return known && added->severity != CUBRIDGE_ERROR && known->severity >= added->severity &&
+           cbr_equal(known->message, added->message);
 }
 
 cubridge_status cbr_report_add(cubridge_report *report, cubridge_diagnostic diagnostic)
 {
-    if (!report || repeats_a_remark(report, &diagnostic))
+    if (!report)
         return diagnostic.code;
-    cbr_arena *arena = &report->arena;
-    cubridge_diagnostic *added = cbr_list_new(arena, &report->diagnostics, sizeof *added);
-    if (added)
-        *added = (cubridge_diagnostic){.code = diagnostic.code,
-                                       .severity = diagnostic.severity,
-                                       .library = cbr_copy(arena, diagnostic.library),
-                                       .path = cbr_copy(arena, diagnostic.path),
-                                       .message = cbr_copy(arena, diagnostic.message),
-                                       .fix = cbr_copy(arena, diagnostic.fix)};
+    cbr_arena scratch = {0};
+    diagnostic.message = cbr_message_lines(&scratch, diagnostic.message, diagnostic.path);
+    diagnostic.fix = cbr_fix_lines(&scratch, diagnostic.fix, diagnostic.path);
+    if (scratch.failed)
+        report->arena.failed = true;
+    else if (!repeats_a_remark(report, &diagnostic))
+        keep(report, &diagnostic);
+    cbr_arena_free(&scratch);
     return diagnostic.code;
 }
 
@@ -132,10 +148,12 @@ cubridge_status cbr_report_add(cubridge_report *report, cubridge_diagnostic diag
  * that first found it. */
 static cubridge_candidate *entry_for(cubridge_report *report, const cubridge_candidate *candidate)
 {
-    CBR_FOR_EACH (cubridge_candidate, item, report->candidates)
-        if (cbr_equal(item->path, candidate->path) && item->selected == candidate->selected)
-            return item;
-    return cbr_list_new(&report->arena, &report->candidates, sizeof *candidate);
+    cbr_arena *arena = &report->arena;
+    cbr_map *known = &report->by_path[candidate->selected];
+    cubridge_candidate *entry = cbr_map_get(known, candidate->path);
+    if (!entry && (entry = cbr_list_new(arena, &report->candidates, sizeof *entry)))
+        cbr_map_put(arena, known, cbr_copy(arena, candidate->path), entry);
+    return entry;
 }
 
 void cbr_report_add_candidate(cubridge_report *report, cubridge_candidate candidate)
@@ -193,5 +211,14 @@ void cbr_report_demote(cubridge_report *report, size_t mark, cubridge_severity s
         item->severity = severity;
         if (outcome)
             item->message = cbr_format(&report->arena, "%s\n%s", item->message, outcome);
+    }
+}
+
+void cbr_report_make_notes(cubridge_report *report, size_t mark)
+{
+    for (size_t i = mark; i < cbr_report_mark(report); i++) {
+        cubridge_diagnostic *item = report->diagnostics.items[i];
+        if (item->severity == CUBRIDGE_WARNING)
+            item->severity = CUBRIDGE_NOTE;
     }
 }

@@ -30,6 +30,9 @@ cubridge_status cbr_report_blame_memory(cubridge_report *report, size_t mark);
 void cbr_report_demote(cubridge_report *report, size_t mark, cubridge_severity severity,
                        const char *outcome);
 
+/* Turns the warnings from `mark` on into notes. */
+void cbr_report_make_notes(cubridge_report *report, size_t mark);
+
 const char *cbr_severity_name(cubridge_severity severity);
 
 #endif

@@ -12,11 +12,10 @@ cbr_folder *cbr_search_add(cbr_search *search, cbr_rule rule, const char *instal
     /* A relative folder means the working directory, which anyone may have filled. */
     if (path[0] != '/')
         return NULL;
-    CBR_FOR_EACH (cbr_folder, known, search->folders) {
-        if (cbr_equal(known->path, path)) {
-            known->on_ld_path |= rule.on_ld_path;
-            return NULL;
-        }
+    cbr_folder *known = cbr_map_get(&search->by_path, path);
+    if (known) {
+        known->on_ld_path |= rule.on_ld_path;
+        return NULL;
     }
     cbr_folder *folder = cbr_list_new(search->arena, &search->folders, sizeof *folder);
     if (folder)
@@ -25,6 +24,7 @@ cbr_folder *cbr_search_add(cbr_search *search, cbr_rule rule, const char *instal
                                .tier = rule.tier,
                                .install = install,
                                .on_ld_path = rule.on_ld_path};
+    cbr_map_put(search->arena, &search->by_path, path, folder);
     cbr_log(search->settings->log, "search %s (%s)", path, rule.found_by);
     return folder;
 }

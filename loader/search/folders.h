@@ -2,6 +2,7 @@
 #ifndef LOADER_SEARCH_FOLDERS_H
 #define LOADER_SEARCH_FOLDERS_H
 
+#include "loader/base/map.h"
 #include "loader/search/settings.h"
 
 typedef enum cbr_tier { CBR_PINNED, CBR_LOADED, CBR_ENVIRONMENT, CBR_SYSTEM } cbr_tier;
@@ -25,8 +26,10 @@ typedef struct cbr_search {
     cbr_arena *arena;
     const cbr_machine *machine;
     const cbr_settings *settings;
+    cubridge_report *report; /* for the settings that lead nowhere */
     cbr_list folders;
-    cbr_list python_folders; /* site-packages folders already seen */
+    cbr_map by_path;
+    cbr_distinct python_folders; /* site-packages folders already seen */
 } cbr_search;
 
 /* Where a folder comes from. */

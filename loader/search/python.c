@@ -26,9 +26,8 @@ static cbr_list folders_of_package(cbr_arena *arena, const char *site, const cha
 void cbr_search_site_packages(cbr_search *search, cbr_rule rule, const char *path)
 {
     cbr_arena *arena = search->arena;
-    if (path[0] != '/' || cbr_list_has(&search->python_folders, path))
+    if (path[0] != '/' || !cbr_distinct_add(arena, &search->python_folders, path))
         return;
-    cbr_list_add(arena, &search->python_folders, path);
 
     cbr_list names = cbr_list_folder(arena, path, "*", NULL);
     cbr_list *metadata = cbr_alloc(arena, 1, sizeof *metadata);

@@ -9,6 +9,7 @@
 #include "loader/search/process.h"
 #include "loader/search/python.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 /* These lie below the root of a toolkit, or of a Spack, EasyBuild or Nix prefix. */
@@ -71,10 +72,15 @@ static void add_hpc_sdk(cbr_search *search, cbr_rule rule, const char *release)
     add_below(search, rule, release, hpc_sdk_folders, CBR_COUNT(hpc_sdk_folders));
 }
 
+static const char *absolute(cbr_arena *arena, const char *path)
+{
+    return path[0] == '/' ? path : cbr_real_path(arena, path);
+}
+
 /* Someone who names a folder may mean its libraries, a toolkit, an SDK or a Python environment. */
 static void add_named(cbr_search *search, cbr_rule rule, const char *named)
 {
-    const char *root = named[0] == '/' ? named : cbr_real_path(search->arena, named);
+    const char *root = absolute(search->arena, named);
     cbr_folder *folder = cbr_search_add(search, rule, root, root);
     if (folder && cbr_folder_names(search->arena, folder)->count)
         return;
@@ -85,31 +91,76 @@ static void add_named(cbr_search *search, cbr_rule rule, const char *named)
     cbr_search_python_prefix(search, rule, root);
 }
 
-static void add_path_list(cbr_search *search, cbr_rule rule, const char *list)
+/* True also for a folder that is excluded or cannot be listed, since those get their own note. */
+static bool may_hold_libraries(cbr_search *search, cbr_rule rule, cbr_folder *folder)
 {
-    cbr_list paths = cbr_split(search->arena, list, ":;");
-    CBR_FOR_EACH (const char, path, paths)
-        cbr_search_add(search, rule, path, path);
+    if (rule.tier != CBR_PINNED && cbr_excluded_by(&search->settings->exclusions, folder->path))
+        return true;
+    CBR_FOR_EACH (const char, name, *cbr_folder_names(search->arena, folder))
+        if (cbr_parse_library_name(name).library != CBR_DRIVER)
+            return true;
+    return folder->list_error == EACCES;
+}
+
+static bool leads_to_libraries(cbr_search *search, cbr_rule rule, const char *named)
+{
+    const char *root = absolute(search->arena, named);
+    CBR_FOR_EACH (cbr_folder, folder, search->folders)
+        if (cbr_path_within(folder->path, root) && may_hold_libraries(search, rule, folder))
+            return true;
+    return false;
+}
+
+static void add_typed(cbr_search *search, cbr_rule rule, const cbr_list *items)
+{
+    CBR_FOR_EACH (const cbr_typed_path, typed, *items) {
+        bool is_idle = typed->paths.count > 0;
+        CBR_FOR_EACH (const char, path, typed->paths) {
+            add_named(search, rule, path);
+            is_idle = is_idle && !leads_to_libraries(search, rule, path);
+        }
+        if (is_idle)
+            cbr_warn_of_idle_pin(typed->item,
+                                 cbr_is_folder(typed->paths.items[0])
+                                     ? "it holds none of the toolkit's libraries"
+                                     : "it is not a folder",
+                                 "name a folder of libraries, a toolkit or a Python environment; "
+                                 "for a driver, set CUBRIDGE_DRIVER",
+                                 search->report);
+    }
+}
+
+/* The list is split first, since the program's own folder may have a separator in its name. */
+static void add_path_list(cbr_search *search, const char *name, cbr_list paths, const char *origin)
+{
+    cbr_arena *arena = search->arena;
+    CBR_FOR_EACH (const char, given, paths) {
+        const char *path =
+            origin ? cbr_replace(arena, cbr_replace(arena, given, "${ORIGIN}", "$ORIGIN"),
+                                 "$ORIGIN", origin)
+                   : given;
+        cbr_search_add(search, (cbr_rule){name, CBR_ENVIRONMENT, true}, path, path);
+    }
 }
 
 static void add_ld_environment(cbr_search *search)
 {
     cbr_arena *arena = search->arena;
     const char *program = cbr_program_path(arena);
-    const char *origin = cbr_folder_of(arena, program);
     cbr_elf elf;
     cbr_elf_open(arena, program, &elf);
     cbr_elf_close(&elf);
-    const char *own = elf.runpath ? elf.runpath : elf.rpath;
+    cbr_list own = cbr_split(arena, elf.runpath ? elf.runpath : elf.rpath, ":");
     /* A setuid program can be linked into any folder, which would then be its $ORIGIN. */
-    if (own && getuid() == geteuid() && getgid() == getegid())
-        own = cbr_replace(arena, cbr_replace(arena, own, "${ORIGIN}", origin), "$ORIGIN", origin);
+    const char *origin =
+        getuid() == geteuid() && getgid() == getegid() ? cbr_folder_of(arena, program) : NULL;
 
     if (!elf.runpath)
-        add_path_list(search, (cbr_rule){"RPATH", CBR_ENVIRONMENT, true}, own);
-    add_path_list(search, (cbr_rule){"LD_LIBRARY_PATH", CBR_ENVIRONMENT, true},
-                  cbr_getenv("LD_LIBRARY_PATH"));
-    add_path_list(search, (cbr_rule){"RUNPATH", CBR_ENVIRONMENT, true}, own);
+        add_path_list(search, "RPATH", own, origin);
+    add_path_list(search, "LD_LIBRARY_PATH",
+                  cbr_split(arena, cbr_getenv("LD_LIBRARY_PATH"), CBR_LIBRARY_PATH_SEPARATORS),
+                  NULL);
+    add_path_list(search, "RUNPATH", own, origin);
 }
 
 static void add_ld_system(cbr_search *search, bool for_driver)
@@ -150,8 +201,7 @@ static void add_environment(cbr_search *search)
 
 static void add_system(cbr_search *search)
 {
-    CBR_FOR_EACH (const char, path, search->settings->site_folders)
-        add_named(search, (cbr_rule){"site file", CBR_SYSTEM}, path);
+    add_typed(search, (cbr_rule){"site file", CBR_SYSTEM}, &search->settings->site_folders);
     add_ld_system(search, false);
     for (size_t i = 0; i < CBR_COUNT(system_toolkits); i++) {
         cbr_list roots = cbr_expand(search->arena, system_root(search), system_toolkits[i]);
@@ -168,9 +218,7 @@ static void add_system(cbr_search *search)
 void cbr_search_for_libraries(cbr_search *search)
 {
     const cbr_pin *pin = &search->settings->cuda_path;
-    cbr_list pinned = cbr_split(search->arena, pin->value, ":");
-    CBR_FOR_EACH (const char, path, pinned)
-        add_named(search, (cbr_rule){pin->origin, CBR_PINNED}, path);
+    add_typed(search, (cbr_rule){pin->origin, CBR_PINNED}, &search->settings->pinned_folders);
     if (pin->value)
         return;
     CBR_FOR_EACH (const char, path, search->settings->first_folders)

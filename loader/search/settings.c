@@ -1,14 +1,15 @@
 #include "loader/search/settings.h"
 
 #include "loader/base/files.h"
-#include "loader/base/keyed_file.h"
+#include "loader/base/mounts.h"
 #include "loader/base/sized.h"
 #include "loader/base/text.h"
 #include "loader/catalog/catalog.h"
 #include "loader/report/log.h"
 #include "loader/report/report.h"
+#include "loader/search/site_file.h"
+#include "loader/search/variables.h"
 
-#include <errno.h>
 #include <limits.h>
 
 enum { MAX_THREADS = 4096 };
@@ -40,17 +41,6 @@ static cbr_pin number_pin_from(const reader *in, int option, const char *field,
                                const char *variable)
 {
     return pin_from(in, option ? cbr_format(in->arena, "%d", option) : NULL, field, variable);
-}
-
-cubridge_status cbr_refuse_pin(cbr_pin pin, const char *expected, cubridge_report *report)
-{
-    cbr_arena arena = {0};
-    bool in_code = cbr_starts_with(pin.origin, "options.");
-    cubridge_status status = cbr_fail(
-        report, in_code ? CUBRIDGE_INVALID_ARGUMENT : CUBRIDGE_INVALID_SETTING,
-        cbr_format(&arena, "give %s", expected), "%s: \"%s\" is not valid", pin.origin, pin.value);
-    cbr_arena_free(&arena);
-    return status;
 }
 
 static cubridge_status refuse(const reader *in, cbr_pin pin, const char *expected)
@@ -137,60 +127,95 @@ static cubridge_status read_options(const reader *in, const cubridge_options *op
     return status == CUBRIDGE_OK ? set_allocator(in, options->allocator) : status;
 }
 
-typedef struct site_pins {
-    cbr_list folders;
-    cbr_pin major, selection;
-} site_pins;
-
-static cubridge_status read_site_line(const reader *in, const cbr_keyed_line *line, site_pins *pins)
+static void warn_if_overruled(const reader *in, cbr_pin loser, cbr_pin winner)
 {
-    cbr_settings *out = in->settings;
-    cbr_pin pin = {line->value, cbr_format(in->arena, "%s, line %d", out->site_file, line->number)};
-    if (cbr_equal(line->key, "cuda")) {
-        pins->major = pin;
-        return CUBRIDGE_OK;
-    }
-    if (cbr_equal(line->key, "pin"))
-        cbr_list_add(in->arena, &pins->folders, line->value);
-    else if (cbr_equal(line->key, "search"))
-        cbr_list_add(in->arena, &out->site_folders, line->value);
-    else if (cbr_equal(line->key, "exclude"))
-        cbr_list_add(in->arena, &out->excluded_folders, line->value);
-    else if (cbr_equal(line->key, "selection"))
-        pins->selection = pin;
-    else
-        return refuse(in, (cbr_pin){line->key, pin.origin},
-                      "one of pin, search, exclude, selection or cuda, then a space and its value");
-    return line->value[0] == '/' ? CUBRIDGE_OK : refuse(in, pin, "an absolute path, unquoted");
+    if (loser.value && winner.value)
+        cbr_warn_of_idle_pin(loser, cbr_format(in->arena, "it gives way to %s", winner.origin),
+                             "remove one of the two", in->report);
 }
 
-static cubridge_status read_site_file(const reader *in, const cbr_machine *machine)
+/* Of several lines for a key that has one value, the last counts. */
+static cbr_pin last_value(const reader *in, const cbr_list *lines)
+{
+    cbr_pin last = {0};
+    CBR_FOR_EACH (const cbr_pin, line, *lines) {
+        warn_if_overruled(in, last, *line);
+        last = *line;
+    }
+    cbr_list items = cbr_split_typed(in->arena, last.value, CBR_ABSOLUTE_PATHS);
+    return items.count == 1 ? (cbr_pin){items.items[0], last.origin} : last;
+}
+
+static void read_folders(const reader *in, const cbr_list *lines, cbr_pin stronger,
+                         cbr_list *folders)
+{
+    CBR_FOR_EACH (const cbr_pin, line, *lines) {
+        warn_if_overruled(in, *line, stronger);
+        if (!stronger.value)
+            cbr_read_typed_paths(in->arena, *line, CBR_ABSOLUTE_PATHS, folders, in->report);
+    }
+}
+
+static cubridge_status take_site_pins(const reader *in, const cbr_site_file *site)
 {
     cbr_settings *out = in->settings;
-    const char *named = cbr_getenv("CUBRIDGE_SITE_FILE");
-    out->site_file = named ? cbr_copy(in->arena, named)
-                           : cbr_system_path(in->arena, machine, "/etc/cubridge.conf");
-    cbr_list lines = {0};
-    int error = cbr_keyed_file_read(in->arena, out->site_file, &lines);
-    if (error && (named || (error != ENOENT && error != ENOTDIR)))
-        return cbr_fail(in->report, CUBRIDGE_INVALID_SETTING,
-                        "make it a readable UTF-8 text file, or change CUBRIDGE_SITE_FILE",
-                        "the site file %s cannot be read: %s", out->site_file,
-                        cbr_error_text(in->arena, error));
+    const cbr_list *pins = &site->lines[CBR_SITE_PIN];
+    out->selection = last_value(in, &site->lines[CBR_SITE_SELECTION]);
+    read_folders(in, pins, out->selection, &out->pinned_folders);
+    cbr_pin strict =
+        out->selection.value || !pins->count ? out->selection : *(const cbr_pin *)pins->items[0];
+    read_folders(in, &site->lines[CBR_SITE_SEARCH], strict, &out->site_folders);
 
-    site_pins pins = {0};
-    CBR_FOR_EACH (const cbr_keyed_line, line, lines) {
-        cubridge_status status = read_site_line(in, line, &pins);
-        if (status != CUBRIDGE_OK)
-            return status;
+    cbr_list texts = {0};
+    CBR_FOR_EACH (const cbr_typed_path, folder, out->pinned_folders)
+        cbr_list_add(in->arena, &texts, folder->item.value);
+    if (texts.count)
+        out->cuda_path = (cbr_pin){cbr_join(in->arena, &texts, ":"), out->site_file};
+    return set_major(in, last_value(in, &site->lines[CBR_SITE_CUDA]));
+}
+
+/* To pin one toolkit in an excluded tree makes sense, but the reverse does not work. */
+static void warn_if_pinned(const reader *in, cbr_pin line, const char *excluded)
+{
+    CBR_FOR_EACH (const cbr_typed_path, pinned, in->settings->pinned_folders)
+        CBR_FOR_EACH (const char, folder, pinned->paths)
+            if (cbr_path_within(excluded, folder))
+                warn_if_overruled(in, (cbr_pin){excluded, line.origin}, pinned->item);
+}
+
+static void take_exclusions(const reader *in, const cbr_machine *machine, const cbr_list *lines)
+{
+    if (lines->count == 0)
+        return;
+    cbr_exclusions *out = &in->settings->exclusions;
+    cbr_list remote =
+        cbr_remote_mounts(in->arena, cbr_system_path(in->arena, machine, "/proc/self/mounts"));
+    CBR_FOR_EACH (const cbr_pin, line, *lines) {
+        size_t added = out->folders.count;
+        cbr_exclusions_add(in->arena, out, *line, &remote, in->report);
+        for (; added < out->folders.count; added++)
+            warn_if_pinned(in, *line, out->folders.items[added]);
     }
+}
+
+static cubridge_status read_places(const reader *in, const cbr_machine *machine)
+{
+    cbr_settings *out = in->settings;
+    cbr_site_file site;
+    cubridge_status status = cbr_site_file_read(in->arena, machine, &site, in->report);
+    out->site_file = site.path;
+    if (status != CUBRIDGE_OK)
+        return status;
     /* The site's pins go together: a user who pins libraries replaces them all. */
-    if (out->cuda_path.value || out->selection.value)
-        return CUBRIDGE_OK;
-    out->selection = pins.selection;
-    if (pins.folders.count)
-        out->cuda_path = (cbr_pin){cbr_join(in->arena, &pins.folders, ":"), out->site_file};
-    return set_major(in, pins.major);
+    if (!out->cuda_path.value && !out->selection.value)
+        status = take_site_pins(in, &site);
+    take_exclusions(in, machine, &site.lines[CBR_SITE_EXCLUDE]);
+    if (out->selection.value)
+        warn_if_overruled(in, out->cuda_path, out->selection);
+    else if (out->pinned_folders.count == 0)
+        cbr_read_typed_paths(in->arena, out->cuda_path, CBR_ANY_PATHS, &out->pinned_folders,
+                             in->report);
+    return status;
 }
 
 cubridge_status cbr_settings_read(cbr_arena *arena, const cbr_machine *machine,
@@ -207,5 +232,6 @@ cubridge_status cbr_settings_read(cbr_arena *arena, const cbr_machine *machine,
                         "as its headers",
                         "options.size is %zu, which this release cannot read", options->size);
     cubridge_status status = read_options(&in, &known);
-    return status == CUBRIDGE_OK ? read_site_file(&in, machine) : status;
+    cbr_warn_of_variables(arena, machine, report);
+    return status == CUBRIDGE_OK ? read_places(&in, machine) : status;
 }

@@ -2,7 +2,9 @@
 #ifndef LOADER_SEARCH_SETTINGS_H
 #define LOADER_SEARCH_SETTINGS_H
 
+#include "loader/search/exclusions.h"
 #include "loader/search/machine.h"
+#include "loader/search/typed_paths.h"
 
 #include <cubridge/options.h>
 #include <cubridge/report.h>
@@ -14,12 +16,6 @@ typedef struct cbr_gpu_range {
 
 void cbr_gpu_range_add(cbr_gpu_range *range, int sm);
 
-/* A strict setting, and where it was made, for messages. */
-typedef struct cbr_pin {
-    const char *value; /* NULL if it is not set */
-    const char *origin;
-} cbr_pin;
-
 typedef struct cbr_settings {
     int cuda_major;
     const char *cuda_major_origin;
@@ -30,7 +26,8 @@ typedef struct cbr_settings {
     cubridge_allocator allocator;
 
     const char *site_file;
-    cbr_list site_folders, excluded_folders;
+    cbr_list pinned_folders, site_folders; /* of const cbr_typed_path */
+    cbr_exclusions exclusions;
     const char *log;
 
     /* These are for a survey, which searches on behalf of another program. */
@@ -40,8 +37,5 @@ typedef struct cbr_settings {
 cubridge_status cbr_settings_read(cbr_arena *arena, const cbr_machine *machine,
                                   const cubridge_options *options, cbr_settings *settings,
                                   cubridge_report *report);
-
-/* Adds the error for a value that is not what was `expected`, and returns its code. */
-cubridge_status cbr_refuse_pin(cbr_pin pin, const char *expected, cubridge_report *report);
 
 #endif

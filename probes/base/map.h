@@ -1,23 +1,21 @@
-/* A hash table from strings to pointers, in an arena. Zero is an empty one. */
+/* The loader's hash table, for code whose allocations do not fail. */
 #ifndef PROBES_BASE_MAP_H
 #define PROBES_BASE_MAP_H
 
+#include "loader/base/map.h"
 #include "probes/base/memory.h"
 
-#include <stdint.h>
+typedef cbr_map string_map;
 
-typedef struct string_map {
-    struct map_slot *slots;
-    size_t count, capacity;
-} string_map;
+static inline void *map_get(const string_map *map, const char *key)
+{
+    return cbr_map_get(map, key);
+}
 
-void *map_get(const string_map *map, const char *key);
-
-/* The key is not copied. */
-void map_put(cbr_arena *arena, string_map *map, const char *key, const void *value);
-
-/* FNV-1a, continued from `hash`. */
-#define HASH_START UINT64_C(0xcbf29ce484222325)
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
+static inline void map_put(cbr_arena *arena, string_map *map, const char *key, const void *value)
+{
+    if (!cbr_map_put(arena, map, key, value))
+        on_no_memory();
+}
 
 #endif

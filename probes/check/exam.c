@@ -92,10 +92,11 @@ const char *shadowing_fix(cbr_arena *arena, const loaded *object)
     return NULL;
 }
 
-const char *preload_fix(cbr_arena *arena, const char *advice, const char *paths)
+const char *preload_fix(cbr_arena *arena, const char *advice, const char *path)
 {
-    return cbr_format(arena, "%s:\nexport LD_PRELOAD=%s${LD_PRELOAD:+:$LD_PRELOAD}", advice,
-                      cbr_shell_word(arena, paths));
+    cbr_list files = {0};
+    cbr_list_add(arena, &files, path);
+    return cbr_format(arena, "%s:\n%s", advice, cbr_fix_preloads(arena, &files));
 }
 
 bool is_system_runtime(const char *name)

@@ -157,8 +157,8 @@ bool is_blamed(const trial *tried, const char *path);
 /* The fix for an object that a variable has put in front, or else NULL. */
 const char *shadowing_fix(cbr_arena *arena, const loaded *object);
 
-/* Advice, and below it the command that preloads these paths, which are joined by colons. */
-const char *preload_fix(cbr_arena *arena, const char *advice, const char *paths);
+/* Advice, and below it the commands that preload this file. */
+const char *preload_fix(cbr_arena *arena, const char *advice, const char *path);
 
 void add_use(const subject *item, trial *tried, use wanted);
 void add_problem(const subject *item, trial *tried, problem found);

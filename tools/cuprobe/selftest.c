@@ -54,9 +54,9 @@ static cubridge_status assemble_water(const probe *child, cubridge_context *cont
         return status;
 
     dp_sizes sizes = dp_sizes_of(&box);
-    *checksum = hash_bytes(*checksum, results.force, sizes.force);
-    *checksum = hash_bytes(*checksum, results.virial, sizes.virial);
-    *checksum = hash_bytes(*checksum, results.atom_virial, sizes.atom_virial);
+    *checksum = cbr_hash_bytes(*checksum, results.force, sizes.force);
+    *checksum = cbr_hash_bytes(*checksum, results.virial, sizes.virial);
+    *checksum = cbr_hash_bytes(*checksum, results.atom_virial, sizes.atom_virial);
     double error = force_error(child->arena, &box, results.force);
     if (error <= (precision == CUBRIDGE_F32 ? 1e-6 : 1e-13))
         return CUBRIDGE_OK;
@@ -76,7 +76,7 @@ static cubridge_status run_kernels(const probe *child, const void *options, cbr_
         cbr_report_demote(child->report, 0, CUBRIDGE_NOTE, NULL);
         return status;
     }
-    uint64_t checksum = HASH_START;
+    uint64_t checksum = CBR_HASH_START;
     status = assemble_water(child, context, CUBRIDGE_F32, &checksum);
     if (status == CUBRIDGE_OK)
         status = assemble_water(child, context, CUBRIDGE_F64, &checksum);

@@ -73,7 +73,8 @@ cubridge_status learn_gpus(session *run, driver_facts *facts)
 
 cbr_list provider_names(session *run)
 {
-    cbr_modules modules = cbr_modules_find(run->arena, cbr_getenv("CUBRIDGE_PROVIDER_PATH"));
+    cbr_pin path = {cbr_getenv("CUBRIDGE_PROVIDER_PATH"), "CUBRIDGE_PROVIDER_PATH"};
+    cbr_modules modules = cbr_modules_find(run->arena, path, run->report);
     cbr_list names = {0};
     for (int wants_cuda = 1; wants_cuda >= 0; wants_cuda--)
         CBR_FOR_EACH (const cbr_module, module, modules.all)

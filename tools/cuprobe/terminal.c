@@ -15,7 +15,7 @@ static const char *const commands[] = {
     "cuprobe ",  "docker ",  "rm ",     "ln ",         "ls ",      "chmod ",    "echo ",
     "patchelf ", "uv ",      "mamba ",  "micromamba ", "apt-get ", "apt-file ", "dnf ",
     "module ",   "spack ",   "srun ",   "sbatch ",     "qsub ",    "bsub ",     "apptainer ",
-    "podman ",   "ldconfig", "printf ", "cuobjdump "};
+    "podman ",   "ldconfig", "printf ", "cuobjdump ",  "mkdir ",   "links="};
 
 static bool is_command(const char *line)
 {
@@ -140,9 +140,11 @@ size_t print_diagnostics(cbr_arena *arena, FILE *stream, const cubridge_report *
 {
     size_t printed = 0;
     const cubridge_diagnostic *item = NULL;
-    for (int severity = CUBRIDGE_ERROR; severity >= (int)at_least; severity--) {
+    for (int severity = CUBRIDGE_ERROR; severity >= CUBRIDGE_NOTE; severity--) {
         for (size_t i = 0; (item = cubridge_report_diagnostic(report, i)); i++) {
-            if ((int)item->severity != severity)
+            /* Whatever the command, a setting that has no effect must not go unmentioned. */
+            bool matters = severity >= (int)at_least || item->code == CUBRIDGE_INVALID_SETTING;
+            if ((int)item->severity != severity || !matters)
                 continue;
             if (printed++)
                 fputc('\n', stream);

@@ -25,10 +25,10 @@ static cbr_list names_of_links(cbr_arena *arena, const repair *plan)
     return names;
 }
 
-/* ld.so splits its variables at these, and expands what follows a dollar sign. */
 static bool suits_ld_so(const repair *plan, const char *folder)
 {
-    return folder[0] == '/' && !strpbrk(folder, plan->preloads.count ? ":;$ \t\n" : ":;$");
+    return folder[0] == '/' && cbr_suits_ld_so(folder, CBR_LIBRARY_PATH_SEPARATORS) &&
+           (plan->preloads.count == 0 || cbr_suits_ld_so(folder, CBR_PRELOAD_SEPARATORS));
 }
 
 /* Whoever can write here chooses the code that the user's program runs. */
@@ -62,10 +62,11 @@ static void remove_links(cbr_arena *arena, const repair *plan, const char *folde
 static uint64_t hash_of(cbr_arena *arena, const repair *plan)
 {
     cbr_list names = names_of_links(arena, plan);
-    uint64_t hash = HASH_START;
+    uint64_t hash = CBR_HASH_START;
     CBR_FOR_EACH (const char, name, names) {
         const char *target = map_get(&plan->links, name);
-        hash = hash_bytes(hash_bytes(hash, name, strlen(name) + 1), target, strlen(target) + 1);
+        hash = cbr_hash_bytes(cbr_hash_bytes(hash, name, strlen(name) + 1), target,
+                              strlen(target) + 1);
     }
     return hash;
 }
@@ -173,7 +174,8 @@ const char *write_lasting_links(cbr_arena *arena, const repair *plan, const char
     if (!suits_ld_so(plan, path))
         return cbr_format(
             arena,
-            "ld.so cannot use %s: it has a ':', ';' or '$', or a space where LD_PRELOAD is needed",
+            "ld.so cannot use %s: it has a ':', ';', $ORIGIN, $LIB or $PLATFORM, or a "
+            "space where LD_PRELOAD is needed",
             path);
     if (cbr_make_folders(arena, path, 0755))
         return cbr_format(arena, "%s cannot be made: %s", path, strerror(errno));

@@ -197,16 +197,10 @@ static void add_named_folder(exam *state, const char *path)
     add_distribution(state, folder);
 }
 
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 /* A module's source, unlike a script, stands only for what it imports. */
 static void add_module(exam *state, const char *path)
 {
-    if (is_folder(path)) {
+    if (cbr_is_folder(path)) {
         add_named_folder(state, path);
     } else if (cbr_ends_with(path, ".py")) {
         cbr_list_add(state->arena, &state->operands, path);
@@ -226,12 +220,12 @@ bool exam_add_operand(exam *state, const char *operand)
         exists ? NULL : find_importable(state, operand, !command || is_script(arena, command));
     if (module)
         add_module(state, module);
-    else if (exists && is_folder(operand))
+    else if (exists && cbr_is_folder(operand))
         add_named_folder(state, operand);
     else if (exists)
         add_file(state, in_real_folder(arena, operand));
     /* A bare name may mean a command too. A package's own script shows less than the package. */
-    if (command && !(module && is_script(arena, command)) && (!exists || is_folder(operand)))
+    if (command && !(module && is_script(arena, command)) && (!exists || cbr_is_folder(operand)))
         add_file(state, in_real_folder(arena, command));
     return exists || command || module;
 }

@@ -38,7 +38,7 @@ static const binary *too_strictly_aligned(const cbr_list *files, tls_room room)
 }
 
 /* What is loaded at the start takes nothing from the surplus. */
-static const char *paths_to_preload(cbr_arena *arena, const cbr_list *files, tls_room room)
+static const char *preload_commands(cbr_arena *arena, const cbr_list *files, tls_room room)
 {
     cbr_list paths = {0};
     uint64_t left = bytes_of(files);
@@ -48,7 +48,7 @@ static const char *paths_to_preload(cbr_arena *arena, const cbr_list *files, tls
         cbr_list_add(arena, &paths, file->real_path);
         left -= tls_of(file)->p_memsz;
     }
-    return cbr_join(arena, &paths, ":");
+    return cbr_fix_preloads(arena, &paths);
 }
 
 static const char *fix_for(cbr_arena *arena, trial *tried, const cbr_list *files, tls_room room)
@@ -58,10 +58,8 @@ static const char *fix_for(cbr_arena *arena, trial *tried, const cbr_list *files
         return cbr_format(arena, "link the program to it, or %s", rebuild);
     if (!ldso_rules_of(&tried->process)->ldso->can_widen_static_tls ||
         too_strictly_aligned(files, room))
-        return cbr_format(arena, "%s\nor %s",
-                          preload_fix(arena, "load it as the program starts",
-                                      paths_to_preload(arena, files, room)),
-                          rebuild);
+        return cbr_format(arena, "load it as the program starts:\n%s\nor %s",
+                          preload_commands(arena, files, room), rebuild);
     return cbr_format(arena,
                       "make room, before the program starts:\n"
                       "export GLIBC_TUNABLES=${GLIBC_TUNABLES:+$GLIBC_TUNABLES:}" STATIC_TLS_TUNABLE

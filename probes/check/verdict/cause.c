@@ -22,6 +22,12 @@ const char *then_run(const cause *shared, const char *fix)
                       run_line(shared, ""));
 }
 
+/* ldconfig takes a # for a comment and an = for a type of library, and drops blanks at the end. */
+bool suits_ld_so_conf(const char *folder)
+{
+    return !strpbrk(folder, "#=\n") && !cbr_ends_with(folder, " ");
+}
+
 cbr_list run_paths_of(const subject *item)
 {
     cbr_list folders = {0};

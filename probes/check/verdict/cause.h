@@ -59,6 +59,9 @@ const char *old_cuda_fix(const cause *shared);
 const char *spack_fix(const cause *shared);
 const char *remark_on_spack(const cause *shared);
 
+/* False for a folder that a line of ld.so.conf cannot name. */
+bool suits_ld_so_conf(const char *folder);
+
 /* ldso_wording.c suits those two to a privileged program, and to an ld.so of the subject's own. */
 const char *remark_on_ldso(const cause *shared);
 const char *fit_fix_to_ldso(const cause *shared, const char *fix);

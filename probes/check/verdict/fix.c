@@ -17,9 +17,10 @@ static const char *library_path_fix(cbr_arena *arena, const cause *shared)
     const char *fix =
         cbr_format(arena, "\nor put %s on the library path, before the program starts:\n%s",
                    shared->folders.count == 1 ? "the folder" : "the folders",
-                   cbr_fix_library_path(arena, cbr_join(arena, &shared->folders, ":")));
+                   cbr_fix_library_paths(arena, &shared->folders));
     if (shared->folders.count == 1 && !environment_around(arena, shared->folders.items[0]) &&
-        !strstr(shared->folders.items[0], "/nvidia/cu"))
+        !strstr(shared->folders.items[0], "/nvidia/cu") &&
+        suits_ld_so_conf(shared->folders.items[0]))
         fix = cbr_format(
             arena, "%s\nor for every user, add it to a file in /etc/ld.so.conf.d and run ldconfig",
             fix);

@@ -114,11 +114,10 @@ static bool add_wheel(const subject *item, const char *soname, plan *steps)
     if (cbr_starts_with(folder, "nvidia/"))
         steps->needs_run = true;
     else
-        cbr_list_add_once(arena, &steps->lines,
-                          cbr_format(arena,
-                                     "export LD_LIBRARY_PATH=~/" CBR_OWN_WHEELS
-                                     "/%s/%s${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
-                                     name, folder));
+        cbr_list_add_once(
+            arena, &steps->lines,
+            cbr_fix_library_path(arena,
+                                 cbr_format(arena, "~/" CBR_OWN_WHEELS "/%s/%s", name, folder)));
     return true;
 }
 

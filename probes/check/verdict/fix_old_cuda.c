@@ -42,10 +42,9 @@ static const char *conda_fix(const cause *shared, const char *release)
                                   *name.suffix ? "=" : "", name.suffix);
     }
     const char *folder = cbr_format(arena, "~/" CBR_OWN_WHEELS "/cuda-%s", release);
-    return cbr_format(arena,
-                      "%s -p %s -c conda-forge %s\n"
-                      "export LD_LIBRARY_PATH=%s/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
-                      cbr_conda_command(arena, NULL, "create"), folder, packages, folder);
+    return cbr_format(arena, "%s -p %s -c conda-forge %s\n%s",
+                      cbr_conda_command(arena, NULL, "create"), folder, packages,
+                      cbr_fix_library_path(arena, cbr_path(arena, folder, "lib")));
 }
 
 const char *old_cuda_fix(const cause *shared)

@@ -74,6 +74,19 @@ static cbr_list folders_out_of_reach(const cause *shared)
     return folders;
 }
 
+static const char *listing_commands(cbr_arena *arena, const char *folder)
+{
+    const char *link = "";
+    if (!suits_ld_so_conf(folder)) {
+        const char *plain =
+            cbr_format(arena, "/usr/local/lib/cuda-%s", cbr_plain_name_for(arena, folder));
+        link = cbr_format(arena, "sudo ln -sfn %s %s\n", cbr_shell_word(arena, folder), plain);
+        folder = plain;
+    }
+    return cbr_format(arena, "%sprintf '%%s\\n' %s | sudo tee -a /etc/ld.so.conf.d/cuda.conf", link,
+                      cbr_shell_word(arena, folder));
+}
+
 /* Of the usual installers, only the system's put libraries where such a program looks. */
 static const char *fix_for_privileged(const cause *shared, const char *usual)
 {
@@ -85,8 +98,7 @@ static const char *fix_for_privileged(const cause *shared, const char *usual)
                   ? lines_before(arena, usual, "cuprobe run")
                   : "install the libraries in a folder that /etc/ld.so.conf lists, then:";
     CBR_FOR_EACH (const char, folder, folders)
-        fix = cbr_format(arena, "%s\nprintf '%%s\\n' %s | sudo tee -a /etc/ld.so.conf.d/cuda.conf",
-                         fix, cbr_shell_word(arena, folder));
+        fix = cbr_format(arena, "%s\n%s", fix, listing_commands(arena, folder));
     return cbr_format(arena, "%s\nsudo ldconfig", fix);
 }
 
@@ -102,7 +114,7 @@ const char *fit_fix_to_ldso(const cause *shared, const char *fix)
     /* The system's folder would bring the system's C library along, which that ld.so cannot use. */
     if (shared->is.code == CUBRIDGE_NOT_ON_PATH && has_own_cache(shared) &&
         cbr_starts_with(fix, "cuprobe run"))
-        return lines_before(arena, lines_before(arena, fix, "export LD_LIBRARY_PATH"),
+        return lines_before(arena, lines_before(arena, fix, "on the library path, before"),
                             "ld.so.conf");
     if (shared->is.code == CUBRIDGE_DAMAGED_FILE && shared->folders.count == 0 &&
         !shared->repairable && cbr_fix_place(arena, shared->is.code, shared->is.path))

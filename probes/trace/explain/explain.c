@@ -216,10 +216,11 @@ static bool is_first_of_its_kind(inquest *work, const process *running)
 {
     cbr_arena *arena = work->state->arena;
     const char *program = running->program->path;
-    uint64_t hash = hash_bytes(HASH_START, program, strlen(program));
+    uint64_t hash = cbr_hash_bytes(CBR_HASH_START, program, strlen(program));
     CBR_FOR_EACH (const request, asked, running->requests) {
         const char *path = asked->path ? asked->path : asked->name;
-        hash = hash_bytes(hash_bytes(hash, path, strlen(path)), &asked->fate, sizeof asked->fate);
+        hash = cbr_hash_bytes(cbr_hash_bytes(hash, path, strlen(path)), &asked->fate,
+                              sizeof asked->fate);
     }
     const char *key = cbr_format(arena, "%" PRIx64 " %d %s", hash, running->started,
                                  running->visible_devices ? running->visible_devices : "all");

@@ -18,11 +18,10 @@ extern const char audit_module_start[], audit_module_end[];
 /* ld.so passes over a module whose path has 255 bytes or more, without a word. */
 enum { MAX_PARENT_LENGTH = 200 };
 
-/* ld.so splits LD_AUDIT at colons, and expands what follows a dollar sign. */
 static bool suits_ld_so(const char *parent)
 {
     return parent && parent[0] == '/' && strlen(parent) <= MAX_PARENT_LENGTH &&
-           !strpbrk(parent, ":$") && !cbr_is_noexec(parent);
+           cbr_suits_ld_so(parent, ":") && !cbr_is_noexec(parent);
 }
 
 /* The mode is set apart, so that it does not depend on the umask. */

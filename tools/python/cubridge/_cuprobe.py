@@ -58,6 +58,10 @@ def _environment() -> dict[str, str]:
     """Describes this interpreter to cuprobe, whether or not its environment was activated."""
     environment = dict(os.environ)
     sites = [entry for entry in map(str, sys.path) if entry.endswith("-packages")]
+    # The pieces of a path with a colon would name other folders, so its prefix stands for it.
+    if any(":" in site and site.startswith(sys.prefix) for site in sites):
+        environment["VIRTUAL_ENV"] = sys.prefix
+    sites = [site for site in sites if ":" not in site]
     inherited = environment.get("PYTHONPATH")
     environment["PYTHONPATH"] = ":".join([inherited, *sites] if inherited else sites)
     if Path(sys.prefix, "conda-meta").is_dir():

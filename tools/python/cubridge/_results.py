@@ -6,6 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 
+def _printable_lines(text: str) -> list[str]:
+    """A path or a soname may hold characters that a terminal would act on."""
+    lines = text.split("\n") if text else []
+    return ["".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines]
+
+
 @dataclass(frozen=True)
 class Diagnostic:
     """One finding. Its `severity` is "error", "warning" or "note"."""
@@ -18,8 +24,8 @@ class Diagnostic:
     fix: str
 
     def __str__(self) -> str:
-        first, *details = self.message.splitlines() or [""]
-        steps = self.fix.splitlines()
+        first, *details = _printable_lines(self.message) or [""]
+        steps = _printable_lines(self.fix)
         details += [f"{'' if index else 'fix':7}{step}" for index, step in enumerate(steps)]
         return "\n  ".join([f"{self.severity}[{self.code}]: {first}", *details])
 
