@@ -1,6 +1,7 @@
 add_library(probes STATIC
   base/memory.c
   binary/binary.c
+  binary/definers.c
   binary/gpu_code.c
   binary/interpreter.c
   binary/ldso.c

@@ -21,17 +21,42 @@ static void answer_to(ldso_process *process, const char *name, loaded *object)
         map_put(process->machine->arena, &process->by_name, name, object);
 }
 
+bool ldso_has_loaded(const ldso_process *process, const binary *file)
+{
+    const loaded *known = map_get(&process->by_file, file->real_path);
+    return known && known->file == file;
+}
+
+static const char *rpath_of(const loaded *object)
+{
+    return object->file->elf.runpath ? NULL : object->file->elf.rpath;
+}
+
+/* In a long chain of libraries that lie together, each would search the same folders again. */
+static bool adds_to_rpath(const ldso_process *process, const loaded *above, const loaded *object)
+{
+    if (!rpath_of(above) || !rpath_of(object) || above == process->program)
+        return rpath_of(above) != NULL;
+    cbr_arena *arena = process->machine->arena;
+    return !cbr_equal(rpath_of(above), rpath_of(object)) ||
+           !cbr_equal(cbr_folder_of(arena, above->path), cbr_folder_of(arena, object->path));
+}
+
 /* A file that is loaded already, under any name, is not loaded again. */
 static loaded *add_object(ldso_process *process, loaded object)
 {
-    CBR_FOR_EACH (loaded, known, process->objects) {
-        if (known->file == object.file) {
-            answer_to(process, object.name, known);
-            return known;
-        }
+    if (ldso_has_loaded(process, object.file)) {
+        loaded *known = map_get(&process->by_file, object.file->real_path);
+        answer_to(process, object.name, known);
+        return known;
     }
     loaded *added = NEW(process->machine->arena, loaded);
     *added = object;
+    if (object.loader)
+        added->next_rpath = adds_to_rpath(process, object.loader, added)
+                                ? object.loader
+                                : object.loader->next_rpath;
+    map_put(process->machine->arena, &process->by_file, object.file->real_path, added);
     cbr_list_add(process->machine->arena, &process->objects, added);
     answer_to(process, object.name, added);
     answer_to(process, object.file->elf.soname, added);
@@ -99,7 +124,8 @@ static loaded *resolve(ldso_process *process, loaded *user, const char *name, ld
 
 static void link_new_objects(ldso_process *process)
 {
-    CBR_FOR_EACH (loaded, object, process->objects) {
+    while (process->linked < process->objects.count) {
+        loaded *object = process->objects.items[process->linked++];
         if (object->linked)
             continue;
         object->linked = true;
@@ -206,10 +232,8 @@ loaded *ldso_open(ldso_process *process, loaded *user, const char *name, ldso_fa
 
 bool ldso_is_opened_later(const ldso_process *process, const loaded *object)
 {
-    if (process->started)
-        CBR_FOR_EACH (const loaded, of_host, process->started->objects)
-            if (of_host->file == object->file)
-                return false;
+    if (process->started && ldso_has_loaded(process->started, object->file))
+        return false;
     while (!process->program && object->loader)
         object = object->loader;
     return !object->at_start;

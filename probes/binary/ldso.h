@@ -36,6 +36,8 @@ typedef struct loaded {
     bool at_start;         /* ld.so loads it with the program, and not for dlopen() */
     bool knows_run_path;
     cbr_list run_path;
+    struct loaded *next_rpath; /* the nearest of its loaders whose RPATH adds to its own, or NULL */
+    cbr_list uses;             /* the names that the process's owner has noted for it */
 } loaded;
 
 typedef enum ldso_fault_kind {
@@ -62,7 +64,9 @@ typedef struct ldso_process {
     struct ldso_process *started; /* what a host has loaded before it opens the subject, or NULL */
     cbr_list objects;
     cbr_list faults;
-    string_map by_name;
+    string_map by_name, by_file; /* the second goes by real paths */
+    size_t linked;               /* the objects before this have been linked */
+    string_map searches;         /* by symbol, the objects that are known not to define it */
     cbr_list library_folders;
 
     /* ldso_start() takes these from the program or the host. Without one, they are the system's. */
@@ -90,6 +94,8 @@ loaded *ldso_start(ldso_process *process, binary *subject, const char *path, bin
  * library's own dependencies go to the process. */
 loaded *ldso_open(ldso_process *process, loaded *user, const char *name, ldso_fault *fault);
 
+bool ldso_has_loaded(const ldso_process *process, const binary *file);
+
 /* False for what comes with the program, with the subject's host, or with a preload. */
 bool ldso_is_opened_later(const ldso_process *process, const loaded *object);
 
@@ -104,7 +110,7 @@ void ldso_add_fault(ldso_process *process, ldso_fault fault);
 void ldso_bind(ldso_process *process, bool unversioned_too);
 
 /* The names of those others, if nothing in the process defines them. */
-cbr_list ldso_undefined(const ldso_process *process, const loaded *user);
+cbr_list ldso_undefined(ldso_process *process, const loaded *user);
 
 /* The folders of an object's RPATH or RUNPATH. */
 cbr_list ldso_run_path(const ldso_process *process, const loaded *object);

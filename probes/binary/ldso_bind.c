@@ -34,22 +34,36 @@ typedef struct binding {
     cbr_list unbound;  /* of const Elf64_Sym */
 } binding;
 
-static binary *definer_of(const ldso_process *process, const cbr_import *import, binary *likeliest)
+static bool defines(binary *file, const cbr_import *import)
 {
-    if (likeliest && cbr_symbols_define(binary_symbols(likeliest), import->name, import->version))
-        return likeliest;
-    CBR_FOR_EACH (loaded, object, process->objects)
-        if (cbr_symbols_define(binary_symbols(object->file), import->name, import->version))
-            return object->file;
-    return NULL;
+    return cbr_symbols_define(binary_symbols(file), import->name, import->version);
 }
 
-static bool is_loaded(const ldso_process *process, const binary *file)
+/* Any definer will do. Among many objects the user's own libraries are tried first, and the search
+ * for a symbol goes on from where it last stopped. */
+static binary *definer_of(ldso_process *process, const binary *user, const cbr_import *import)
 {
-    CBR_FOR_EACH (const loaded, object, process->objects)
-        if (object->file == file)
-            return true;
-    return false;
+    enum { FEW_OBJECTS = 64 };
+    cbr_arena *arena = process->machine->arena;
+    size_t from_the_start = 0;
+    size_t *place = &from_the_start;
+    if (process->objects.count > FEW_OBJECTS) {
+        CBR_FOR_EACH (const char, name, user->elf.needed) {
+            const loaded *object = map_get(&process->by_name, name);
+            if (object && defines(object->file, import))
+                return object->file;
+        }
+        const char *key =
+            cbr_format(arena, "%s@%s", import->name, import->version ? import->version : "");
+        if (!(place = map_get(&process->searches, key)))
+            map_put(arena, &process->searches, key, place = NEW(arena, size_t));
+    }
+    for (; *place < process->objects.count; ++*place) {
+        const loaded *object = process->objects.items[*place];
+        if (defines(object->file, import))
+            return object->file;
+    }
+    return NULL;
 }
 
 static void add_definer(cbr_arena *arena, binding *bound, const binary *definer)
@@ -60,12 +74,12 @@ static void add_definer(cbr_arena *arena, binding *bound, const binary *definer)
     cbr_list_add(arena, &bound->definers, definer);
 }
 
-static const binding *binding_of(const ldso_process *process, binary *file)
+static const binding *binding_of(ldso_process *process, binary *file)
 {
     cbr_arena *arena = process->machine->arena;
     bool holds = file->binding != NULL;
     for (size_t i = 0; holds && i < file->binding->definers.count; i++)
-        holds = is_loaded(process, file->binding->definers.items[i]);
+        holds = ldso_has_loaded(process, file->binding->definers.items[i]);
     if (holds)
         return file->binding;
 
@@ -77,7 +91,8 @@ static const binding *binding_of(const ldso_process *process, binary *file)
         if (!cbr_symbols_import(symbols, i, &import))
             continue;
         const loaded *named = import.file ? map_get(&process->by_name, import.file) : NULL;
-        last = definer_of(process, &import, named ? named->file : last);
+        last = named ? named->file : last;
+        last = last && defines(last, &import) ? last : definer_of(process, file, &import);
         if (last)
             add_definer(arena, bound, last);
         else
@@ -116,7 +131,7 @@ static void check_symbols(ldso_process *process, loaded *user, bool unversioned_
         cbr_symbols_import(symbols, index, &import);
         loaded *provider = provider_of(process, user, &import);
         if ((provider || (unversioned_too && !import.file)) &&
-            !has_fault(process, user, provider) && !definer_of(process, &import, NULL))
+            !has_fault(process, user, provider) && !definer_of(process, user->file, &import))
             ldso_add_fault(process, (ldso_fault){.kind = LDSO_NO_SYMBOL,
                                                  .user = user,
                                                  .name = import.name,
@@ -125,7 +140,7 @@ static void check_symbols(ldso_process *process, loaded *user, bool unversioned_
     }
 }
 
-cbr_list ldso_undefined(const ldso_process *process, const loaded *user)
+cbr_list ldso_undefined(ldso_process *process, const loaded *user)
 {
     const cbr_symbols *symbols = binary_symbols(user->file);
     const binding *bound = binding_of(process, user->file);
@@ -134,7 +149,7 @@ cbr_list ldso_undefined(const ldso_process *process, const loaded *user)
         cbr_import import;
         cbr_symbols_import(symbols, (size_t)(symbol - symbols->table), &import);
         if (!import.file && !provider_of(process, user, &import) &&
-            !definer_of(process, &import, NULL))
+            !definer_of(process, user->file, &import))
             cbr_list_add(process->machine->arena, &names, import.name);
     }
     return names;

@@ -274,7 +274,7 @@ static void try_run_path(search *state, loaded *object, const char *found_by)
 static void try_rpaths(search *state, loaded *user)
 {
     loaded *program = state->process->program;
-    for (loaded *object = user; object; object = object->loader) {
+    for (loaded *object = user; object; object = object->next_rpath) {
         if (!object->file->elf.runpath)
             try_run_path(state, object, "RPATH");
         program = object == program ? NULL : program;

@@ -11,6 +11,7 @@ add_library(probes_check STATIC
   repair/shim_plan.c
   subjects/command_line.c
   subjects/file_kinds.c
+  subjects/kin.c
   subjects/lone_subject.c
   subjects/modules.c
   subjects/owners.c
@@ -24,6 +25,7 @@ add_library(probes_check STATIC
   surroundings/python_host.c
   surroundings/required.c
   surroundings/spare_driver.c
+  surroundings/spare_files.c
   surroundings/spares.c
   trial/ask.c
   trial/declared.c

@@ -25,20 +25,21 @@ bool exam_found_cuda(const exam *state)
     return false;
 }
 
+static bool uses_cuda_within(const subject *item, const char *operand)
+{
+    return item->now.uses_cuda && cbr_equal(item->operand, operand);
+}
+
 /* In a folder that uses CUDA, the files that do not are none of our business, unless importing the
  * package that was named would load them. */
-static bool matters(const exam *state, const subject *item)
+static bool matters(const subject *item)
 {
     bool in_environment = is_in_named_environment(item);
     if (item->now.uses_cuda || item->file->status || cbr_equal(item->path, item->operand))
         return true;
     if (in_environment || (item->site && !cbr_path_within(item->path, item->operand)))
         return !in_environment && !item->is_in_doubt && is_imported(item);
-    CBR_FOR_EACH (const subject, other, state->subjects)
-        if (other->now.uses_cuda && other->operand == item->operand &&
-            cbr_equal(other->group, item->group))
-            return is_imported(item);
-    return true;
+    return !any_of_its_group(item, uses_cuda_within) || is_imported(item);
 }
 
 static void examine(exam *state)
@@ -50,12 +51,14 @@ static void examine(exam *state)
                 trial_link(item, NULL, &item->now);
     CBR_FOR_EACH (subject, item, state->subjects)
         if (binary_is_program(item->file))
-            cbr_list_add(state->arena, &state->programs, item);
+            CBR_FOR_EACH (const loaded, object, item->now.process.objects)
+                definers_add(state->arena, &state->hosts, object->file, object->path);
     cbr_list kept = {0};
     CBR_FOR_EACH (subject, item, state->subjects)
-        if (matters(state, item))
+        if (matters(item))
             cbr_list_add(state->arena, &kept, item);
     state->subjects = kept;
+    forget_kin(state);
 
     ask_libraries(state);
     CBR_FOR_EACH (subject, item, state->subjects)
@@ -144,16 +147,14 @@ static bool is_repairable_alone(subject *item, bool may_stand_in)
 static void refuse_ambiguity(exam *state, const subject *loser)
 {
     cbr_arena *arena = state->arena;
-    cbr_list groups = {0};
+    cbr_distinct lines = {0};
+    cbr_distinct_add(arena, &lines, "name the one that your program uses:");
     CBR_FOR_EACH (const subject, item, state->subjects)
-        if (!item->set_aside && (item == loser || has_error(&item->now)) &&
-            !cbr_list_has(&groups, item->group))
-            cbr_list_add(arena, &groups, item->group);
-    const char *fix = "name the one that your program uses:";
-    CBR_FOR_EACH (const char, group, groups)
-        fix =
-            cbr_format(arena, "%s\ncuprobe run --for %s -- ...", fix, cbr_shell_word(arena, group));
-    cbr_fail(state->report, CUBRIDGE_MIXED_INSTALLS, fix,
+        if (!item->set_aside && (item == loser || has_error(&item->now)))
+            cbr_distinct_add(arena, &lines,
+                             cbr_format(arena, "cuprobe run --for %s -- ...",
+                                        cbr_shell_word(arena, item->group)));
+    cbr_fail(state->report, CUBRIDGE_MIXED_INSTALLS, cbr_join(arena, &lines.list, "\n"),
              "no one set of libraries serves everything here: repairing the rest would break %s",
              loser->path);
 }

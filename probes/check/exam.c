@@ -119,9 +119,9 @@ bool is_system_object(const loaded *object)
 
 void add_use(const subject *item, trial *tried, use wanted)
 {
-    CBR_FOR_EACH (const use, known, tried->uses)
-        if (known->user == wanted.user && cbr_equal(known->name, wanted.name))
-            return;
+    if (cbr_list_has(&wanted.user->uses, wanted.name))
+        return;
+    cbr_list_add(item->exam->arena, &wanted.user->uses, wanted.name);
     use *kept = NEW(item->exam->arena, use);
     *kept = wanted;
     cbr_list_add(item->exam->arena, &tried->uses, kept);

@@ -6,6 +6,7 @@
 #include "loader/base/files.h"
 #include "loader/base/text.h"
 #include "loader/internal.h"
+#include "probes/binary/definers.h"
 #include "probes/binary/ldso.h"
 #include "probes/machine/driver.h"
 #include "probes/packages/requirements.h"
@@ -94,6 +95,12 @@ typedef enum inquiry {
     ASK_NO_DRIVER
 } inquiry;
 
+/* What kin.c has worked out from the first `known` subjects. */
+typedef struct kinship {
+    size_t known;
+    string_map groups, answers;
+} kinship;
+
 typedef struct exam {
     cbr_arena *arena;
     cubridge_report *report;
@@ -103,13 +110,15 @@ typedef struct exam {
     cbr_stock spares;  /* what it finds; empty until `has_spares` */
     ldso_machine ldso;
     cbr_list operands, subjects;
+    string_map subject_files; /* by their real paths */
+    kinship kin;
     driver_probe *driver_probe;
     string_map driver_companions;
     string_map indexes, habits, packages, cudnns; /* what has been learned, by path */
-    cbr_list programs; /* the subjects that could be the host of a plugin */
+    definers hosts; /* what the programs load, any of which could be the host of a plugin */
     string_map sites, owners, requirements, imports, libraries, wheel_paths, earlier;
-    string_map symbols;              /* demangled */
-    string_map stubs, wheel_folders; /* likewise */
+    string_map symbols;                                  /* demangled */
+    string_map stubs, spare_files, definers, neighbours; /* likewise */
     bool has_spares;
     cbr_list opens;            /* names that the subjects are known to open */
     const char *run_arguments; /* for cuprobe run, if the whole command is known; or NULL */

@@ -73,13 +73,18 @@ static bool is_named(exam *state, binary *library, const char *name)
     return false;
 }
 
+static bool has_its_own(const subject *item, const char *name)
+{
+    const loaded *object = map_get(&item->now.process.by_name, name);
+    return object && !(object->loader && is_part(item->exam, object->loader->file, name));
+}
+
 /* A subject keeps what it has now, unless that is a part which its library had found elsewhere. */
 static bool would_displace(exam *state, const char *name, const binary *file)
 {
-    CBR_FOR_EACH (const subject, item, state->subjects) {
+    CBR_FOR_EACH (const subject, item, *subjects_that(state, NULL, has_its_own, name)) {
         const loaded *object = map_get(&item->now.process.by_name, name);
-        bool is_a_part = object && object->loader && is_part(state, object->loader->file, name);
-        if (object && object->file != file && !is_a_part && !item->set_aside)
+        if (object->file != file && !item->set_aside)
             return true;
     }
     return false;
@@ -110,7 +115,7 @@ static bool is_wanted(neighbourhood *around, const char *path)
     cbr_arena *arena = state->arena;
     const char *name = cbr_base_name(path);
     binary *library = around->in_place.file;
-    if (map_get(&around->plan->links, name) || owner_of(name) == CBR_DRIVER ||
+    if (owner_of(name) == CBR_DRIVER ||
         cbr_equal(stem_of(arena, name), stem_of(arena, name_of_file(library))))
         return false;
     bool is_beside =
@@ -128,11 +133,12 @@ static bool is_wanted(neighbourhood *around, const char *path)
 }
 
 /* Its own folder counts even with no run path, since putting that on the library path would do. */
-static void link_from_folders(neighbourhood *around, const char *target)
+static cbr_list find_wanted(neighbourhood *around, const char *target)
 {
     cbr_arena *arena = around->item->exam->arena;
     cbr_list run_path = ldso_run_path(&around->process, &around->in_place);
     cbr_list folders = {0};
+    cbr_list paths = {0};
     cbr_list_add(arena, &folders, cbr_folder_of(arena, around->in_place.path));
     CBR_FOR_EACH (const char, folder, run_path)
         if (cbr_path_within(folder, folders.items[0]))
@@ -142,8 +148,25 @@ static void link_from_folders(neighbourhood *around, const char *target)
         cbr_list names = cbr_list_folder(arena, folder, "*.so*", NULL);
         CBR_FOR_EACH (const char, name, names)
             if (is_wanted(around, cbr_path(arena, folder, name)))
-                add_neighbour(around, name, cbr_path(arena, folder, name));
+                cbr_list_add(arena, &paths, cbr_path(arena, folder, name));
     }
+    return paths;
+}
+
+/* Every subject that lacks a library gets a plan with it, so its folders are gone through once. */
+static void link_from_folders(neighbourhood *around, const char *target)
+{
+    exam *state = around->item->exam;
+    const ldso_rules *rules = ldso_rules_of(&around->process);
+    const char *key =
+        cbr_format(state->arena, "%s//%s//%s", target, rules->ldso->path, rules->cache_path);
+    cbr_list *paths = map_get(&state->neighbours, key);
+    if (!paths) {
+        map_put(state->arena, &state->neighbours, key, paths = NEW(state->arena, cbr_list));
+        *paths = find_wanted(around, target);
+    }
+    CBR_FOR_EACH (const char, path, *paths)
+        add_neighbour(around, cbr_base_name(path), path);
 }
 
 /* cuBLASLt opens NVRTC, which lies in another wheel and is on no run path. */

@@ -7,9 +7,8 @@
 static void add_subject(exam *state, const char *path, const char *operand, const char *site)
 {
     binary *file = binary_at(&state->ldso.files, path);
-    CBR_FOR_EACH (const subject, known, state->subjects)
-        if (known->file == file)
-            return;
+    if (map_get(&state->subject_files, file->real_path))
+        return;
     const char *inside =
         strstr(path, "-packages/") ? site_packages_around(state->arena, path) : NULL;
     site = inside ? inside : site;
@@ -24,6 +23,7 @@ static void add_subject(exam *state, const char *path, const char *operand, cons
                       .site = site,
                       .group = group};
     cbr_list_add(state->arena, &state->subjects, item);
+    map_put(state->arena, &state->subject_files, file->real_path, item);
 }
 
 /* Folders hold linker scripts and other processors' builds under such names, and those are fine. */

@@ -73,4 +73,17 @@ bool is_in_named_environment(const subject *item);
 /* True if importing its package, or the operand, is certain to load the subject. */
 bool is_imported(const subject *item);
 
+/* kin.c gives the subjects of a group, or of all if that is NULL, that pass a test. The answer is
+ * kept, so a test must look at nothing that changes once the subjects are linked. */
+typedef bool subject_test(const subject *item, const char *about);
+const cbr_list *subjects_that(exam *state, const char *group, subject_test *test,
+                              const char *about);
+const cbr_list *subjects_of_group(exam *state, const char *group);
+
+/* The test is about the subject's operand. */
+bool any_of_its_group(const subject *item, subject_test *test);
+
+/* Call this when subjects have been dropped. */
+void forget_kin(exam *state);
+
 #endif

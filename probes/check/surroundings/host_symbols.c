@@ -66,19 +66,20 @@ bool host_defines(const subject *item, ldso_process *process, const char *symbol
     if ((is_interpreter_symbol(symbol) && !is_lacking_from_python(process, symbol)) ||
         runtime_defines(item, process, symbol))
         return true;
-    CBR_FOR_EACH (const subject, program, item->exam->programs)
-        CBR_FOR_EACH (const loaded, object, program->now.process.objects)
-            if (defines(object->file, symbol))
-                return true;
-    return false;
+    return definers_find(item->exam->arena, &item->exam->hosts, symbol) != NULL;
 }
 
 const char *library_that_defines(exam *state, const char *folder, const char *within,
                                  const char *symbol)
 {
-    CBR_FOR_EACH (const char, path, *libraries_below(state, folder))
-        if (cbr_path_within(path, within) && !strstr(path, "/stubs/") &&
-            defines(binary_at(&state->ldso.files, path), symbol))
-            return path;
-    return NULL;
+    cbr_arena *arena = state->arena;
+    const char *key = cbr_format(arena, "%s//%s", folder, within);
+    definers *libraries = map_get(&state->definers, key);
+    if (!libraries) {
+        map_put(arena, &state->definers, key, libraries = NEW(arena, definers));
+        CBR_FOR_EACH (const char, path, *libraries_below(state, folder))
+            if (cbr_path_within(path, within) && !strstr(path, "/stubs/"))
+                definers_add(arena, libraries, binary_at(&state->ldso.files, path), path);
+    }
+    return definers_find(arena, libraries, symbol);
 }

@@ -201,15 +201,17 @@ const char *package_preloads(void *the_subject, const loaded *user, const char *
     return path && cbr_path_within(path, item->site) ? path : NULL;
 }
 
+static bool is_program_that_loads(const subject *item, const char *name)
+{
+    return binary_is_program(item->file) && map_get(&item->now.process.by_name, name);
+}
+
 static const char *loaded_by_a_program_nearby(const subject *item, const char *name)
 {
-    CBR_FOR_EACH (const subject, host, item->exam->subjects) {
-        bool nearby = host->operand == item->operand && binary_is_program(host->file);
-        const loaded *object = nearby ? map_get(&host->now.process.by_name, name) : NULL;
-        if (object)
-            return object->path;
-    }
-    return NULL;
+    const cbr_list *hosts = subjects_that(item->exam, item->group, is_program_that_loads, name);
+    const subject *host = hosts->count ? hosts->items[0] : NULL;
+    const loaded *object = host ? map_get(&host->now.process.by_name, name) : NULL;
+    return object ? object->path : NULL;
 }
 
 static const char *in_any_site(const subject *item, const char *name)

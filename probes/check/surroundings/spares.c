@@ -5,14 +5,14 @@
 
 #include <string.h>
 
-static void add_folder(exam *state, cbr_list *folders, const char *path)
+static void add_folder(exam *state, cbr_distinct *folders, const char *path)
 {
-    if (path && path[0] == '/' && !cbr_list_has(folders, path))
-        cbr_list_add(state->arena, folders, path);
+    if (path && path[0] == '/')
+        cbr_distinct_add(state->arena, folders, path);
 }
 
 /* The subject's own environment outranks the one that cuprobe happens to run in. */
-static void add_nearby_folders(exam *state, cbr_list *folders, const subject *item)
+static void add_nearby_folders(exam *state, cbr_distinct *folders, const subject *item)
 {
     add_folder(state, folders, item->site);
     add_folder(state, folders, environment_around(state->arena, item->group));
@@ -31,7 +31,7 @@ static void add_nearby_folders(exam *state, cbr_list *folders, const subject *it
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): bounded by `depth`
-static void add_configured_folders(exam *state, cbr_list *folders, const char *file, int depth)
+static void add_configured_folders(exam *state, cbr_distinct *folders, const char *file, int depth)
 {
     cbr_arena *arena = state->arena;
     const cbr_machine *machine = state->survey.machine;
@@ -53,12 +53,14 @@ static void add_configured_folders(exam *state, cbr_list *folders, const char *f
 /* Places where someone meant a library to be found, and it is not: PATH, the root of a toolkit on
  * the library path, ld.so.conf before ldconfig has run, and conda environments that are not
  * active. */
-static void add_mistaken_folders(exam *state, cbr_list *folders)
+static void add_mistaken_folders(exam *state, cbr_distinct *folders)
 {
     static const char *const conda_homes[] = {"*conda*", "*conda*/envs/*", "*forge*",
                                               "*forge*/envs/*", ".conda/envs/*"};
     cbr_arena *arena = state->arena;
-    *folders = cbr_split(arena, cbr_getenv("PATH"), ":");
+    cbr_list commands = cbr_split(arena, cbr_getenv("PATH"), ":");
+    CBR_FOR_EACH (const char, folder, commands)
+        cbr_distinct_add(arena, folders, folder);
     cbr_list library_path = cbr_split(arena, cbr_getenv("LD_LIBRARY_PATH"), ":;");
     CBR_FOR_EACH (const char, root, library_path)
         if (cbr_exists(root))
@@ -73,15 +75,15 @@ static void add_mistaken_folders(exam *state, cbr_list *folders)
 }
 
 /* People copy cuDNN into any toolkit, so only its wheel or its own answer says which it is for. */
-static void take_stock(exam *state)
+void take_stock(exam *state)
 {
     if (!state->has_spares) {
-        cbr_list nearby = {0};
-        cbr_list mistaken = {0};
+        cbr_distinct nearby = {0};
+        cbr_distinct mistaken = {0};
         CBR_FOR_EACH (const subject, item, state->subjects)
             add_nearby_folders(state, &nearby, item);
         add_mistaken_folders(state, &mistaken);
-        state->spares = cbr_survey_libraries(&state->survey, nearby, mistaken);
+        state->spares = cbr_survey_libraries(&state->survey, nearby.list, mistaken.list);
         state->has_spares = true;
     }
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
@@ -217,140 +219,4 @@ const cbr_candidate *find_near_miss(subject *item, const char *soname, cbr_verdi
         culprit = deeper ? deeper : culprit;
     }
     return culprit;
-}
-
-bool is_stub(exam *state, binary *file)
-{
-    static const bool answers[] = {false, true};
-    const bool *known = map_get(&state->stubs, file->real_path);
-    if (known)
-        return *known;
-    cbr_elf elf;
-    bool stub = cbr_elf_open(state->arena, file->path, &elf) == CUBRIDGE_OK &&
-                cbr_is_stub(&elf, binary_symbols(file), binary_library(file));
-    cbr_elf_close(&elf);
-    map_put(state->arena, &state->stubs, file->real_path, &answers[stub]);
-    return stub;
-}
-
-bool is_good_copy(exam *state, const char *path, const char *name)
-{
-    binary *file = path ? binary_at(&state->ldso.files, path) : NULL;
-    return file && file->status == CUBRIDGE_OK && file->elf.soname &&
-           cbr_starts_with(file->elf.soname, name) && !binary_is_stand_in(file) &&
-           !is_stub(state, file) && !ldso_judge_mount(&state->ldso, path).code;
-}
-
-/* Fedora puts pure wheels below lib and others below lib64. pip may also have put some in the
- * user's site-packages, or in a folder that one of our fixes named. */
-static cbr_list other_sites(exam *state, const subject *item)
-{
-    cbr_arena *arena = state->arena;
-    const char *python = item->site ? cbr_folder_of(arena, item->site) : "";
-    const char *version =
-        cbr_starts_with(cbr_base_name(python), "python3") ? cbr_base_name(python) : "python3*";
-    const char *const prefixes[] = {
-        item->site ? cbr_folder_of(arena, cbr_folder_of(arena, python)) : NULL,
-        cbr_getenv("HOME") ? cbr_path(arena, cbr_getenv("HOME"), ".local") : NULL,
-        cbr_system_path(arena, state->survey.machine, "/usr/local"),
-        cbr_system_path(arena, state->survey.machine, "/usr")};
-    cbr_list sites = cbr_getenv("HOME") ? cbr_expand(arena, cbr_getenv("HOME"), CBR_OWN_WHEELS "/*")
-                                        : (cbr_list){0};
-    cbr_list named = cbr_split(arena, cbr_getenv("PYTHONPATH"), ":");
-    CBR_FOR_EACH (const char, site, named)
-        add_folder(state, &sites, site);
-    for (size_t i = 0; i < 2 * CBR_COUNT(prefixes); i++) {
-        const char *pattern =
-            cbr_format(arena, "%s/%s/*-packages", i % 2 ? "lib64" : "lib", version);
-        cbr_list found =
-            prefixes[i / 2] ? cbr_expand(arena, prefixes[i / 2], pattern) : (cbr_list){0};
-        CBR_FOR_EACH (const char, site, found)
-            add_folder(state, &sites, site);
-    }
-    return sites;
-}
-
-/* These sites are not the subject's, so only the places where wheels keep libraries are tried. */
-static const cbr_list *other_wheel_folders(const subject *item)
-{
-    static const char *const patterns[] = {"nvidia/*/lib", "*/lib", "*/lib64", "*"};
-    exam *state = item->exam;
-    const char *key = item->site ? item->site : "";
-    cbr_list *folders = map_get(&state->wheel_folders, key);
-    if (folders)
-        return folders;
-    map_put(state->arena, &state->wheel_folders, key, folders = NEW(state->arena, cbr_list));
-    cbr_list sites = other_sites(state, item);
-    CBR_FOR_EACH (const char, site, sites) {
-        for (size_t i = 0; i < CBR_COUNT(patterns); i++) {
-            cbr_list found = cbr_expand(state->arena, site, patterns[i]);
-            CBR_FOR_EACH (const char, folder, found)
-                if (!strstr(folder, ".dist-info") &&
-                    cbr_exists(cbr_path(state->arena, folder, ".")))
-                    cbr_list_add(state->arena, folders, folder);
-        }
-    }
-    return folders;
-}
-
-static bool defines_needs(binary *copy, const ldso_fault *fault)
-{
-    const cbr_symbols *offered = binary_symbols(copy);
-    const cbr_symbols *wanted = binary_symbols(fault->user->file);
-    for (size_t i = 1; i < wanted->count; i++) {
-        cbr_import import;
-        if (!cbr_symbols_import(wanted, i, &import))
-            continue;
-        bool is_its = import.file ? cbr_equal(import.file, fault->provider->name)
-                                  : cbr_equal(import.name, fault->name) ||
-                                        cbr_symbols_define(binary_symbols(fault->provider->file),
-                                                           import.name, NULL);
-        if (is_its && !cbr_symbols_define(offered, import.name, import.version))
-            return false;
-    }
-    return fault->kind != LDSO_NO_VERSION || cbr_symbols_define_version(offered, fault->name);
-}
-
-/* `unbound` is what the copy in use fails to define, or NULL. */
-static bool can_serve(exam *state, const char *path, const char *name, const ldso_fault *unbound)
-{
-    return is_good_copy(state, path, name) && is_nvidia_file(state, path) &&
-           (!unbound || defines_needs(binary_at(&state->ldso.files, path), unbound));
-}
-
-static const char *find_copy(const subject *item, const char *name, const ldso_fault *unbound)
-{
-    exam *state = item->exam;
-    cbr_arena *arena = state->arena;
-    const char *environment = item->site ? item->site : cbr_getenv("VIRTUAL_ENV");
-    const char *path = environment && cbr_exists(environment)
-                           ? map_get(library_index(state, environment), name)
-                           : NULL;
-    if (can_serve(state, path, name, unbound))
-        return path;
-    take_stock(state);
-    CBR_FOR_EACH (const cbr_folder, folder, state->spares.folders) {
-        const char *const places[] = {folder->path,
-                                      cbr_path(arena, folder->install, "extras/CUPTI/lib64"),
-                                      cbr_path(arena, folder->install, "nvvm/lib64")};
-        for (size_t i = 0; i < CBR_COUNT(places); i++)
-            if (can_serve(state, path = cbr_path(arena, places[i], name), name, unbound))
-                return path;
-    }
-    CBR_FOR_EACH (const char, folder, *other_wheel_folders(item))
-        if (can_serve(state, path = cbr_path(arena, folder, name), name, unbound))
-            return path;
-    return NULL;
-}
-
-const char *find_spare_file(const subject *item, const char *name)
-{
-    return find_copy(item, name, NULL);
-}
-
-const char *find_spare_provider(const subject *item, const ldso_fault *unbound)
-{
-    const char *name = cbr_base_name(unbound->provider->name);
-    return is_outside_catalog(name) && !is_system_runtime(name) ? find_copy(item, name, unbound)
-                                                                : NULL;
 }

@@ -119,4 +119,7 @@ bool package_mentions(const subject *item, const char *name);
 /* True if its Python code looks for the libraries, through cuda-pathfinder or cubridge. */
 bool package_searches(const subject *item);
 
+/* Fills the exam's `spares`, the first time that they are needed. */
+void take_stock(exam *state);
+
 #endif

@@ -78,6 +78,12 @@ void judge_nvrtc_for_gpu(subject *item, trial *tried, int sm)
     }
 }
 
+static bool is_compiled_ahead(const subject *item, const char *operand)
+{
+    (void)operand;
+    return binary_gpu_code(item->file)->count && !is_in_use(&item->now, CBR_BIT(CBR_NVRTC));
+}
+
 /* True for an extension module deep in a package that has other GPU code, as CuPy's Jitify is. */
 static bool is_side_module(const subject *item)
 {
@@ -85,11 +91,7 @@ static bool is_side_module(const subject *item)
         !strstr(cbr_base_name(item->path), ".cpython-") ||
         cbr_equal(cbr_folder_of(item->exam->arena, item->path), item->group))
         return false;
-    CBR_FOR_EACH (const subject, other, item->exam->subjects)
-        if (cbr_equal(other->group, item->group) && binary_gpu_code(other->file)->count &&
-            !is_in_use(&other->now, CBR_BIT(CBR_NVRTC)))
-            return true;
-    return false;
+    return any_of_its_group(item, is_compiled_ahead);
 }
 
 /* A cubin needs no more of the driver than the major. In a package, the file that opens NVRTC is

@@ -83,12 +83,20 @@ static const char *message_for(cbr_arena *arena, const cbr_list *files, tls_room
                       room.least, room.alignment);
 }
 
+static bool takes_tls_on_import(const subject *item, const char *operand)
+{
+    cbr_list files = {0};
+    if (cbr_equal(item->operand, operand) && item->now.root && is_imported(item))
+        static_tls_add_takers(&item->now.process, &files);
+    return files.count > 0;
+}
+
 /* The modules that one import loads share the surplus. */
 static void add_takers_of_sisters(const subject *item, cbr_list *files)
 {
-    CBR_FOR_EACH (const subject, other, item->exam->subjects)
-        if (other != item && other->operand == item->operand && other->now.root &&
-            is_imported(other))
+    const cbr_list *takers = subjects_that(item->exam, NULL, takes_tls_on_import, item->operand);
+    CBR_FOR_EACH (const subject, other, *takers)
+        if (other != item)
             static_tls_add_takers(&other->now.process, files);
 }
 

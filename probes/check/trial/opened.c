@@ -3,18 +3,23 @@
 
 #include <string.h>
 
+static bool has_gpu_code(const subject *item, const char *operand)
+{
+    (void)operand;
+    return binary_gpu_code(item->file)->count > 0;
+}
+
+static bool names_driver(const subject *item, const char *operand)
+{
+    (void)operand;
+    return cbr_list_has(binary_cuda_names(item->file), "libcuda.so.1");
+}
+
 /* A compiler such as Triton works with the driver alone, and names a library for some extra. */
 static bool needs_only_the_driver(const subject *item, const loaded *user)
 {
-    bool names_driver = false;
-    CBR_FOR_EACH (const subject, other, item->exam->subjects) {
-        if (!cbr_equal(other->group, item->group))
-            continue;
-        if (binary_gpu_code(other->file)->count)
-            return false;
-        names_driver |= cbr_list_has(binary_cuda_names(other->file), "libcuda.so.1");
-    }
-    return names_driver && binary_gpu_code(user->file)->count == 0;
+    return !any_of_its_group(item, has_gpu_code) && any_of_its_group(item, names_driver) &&
+           binary_gpu_code(user->file)->count == 0;
 }
 
 /* How much it matters if a name that a binary holds does not resolve. Code that only might use a

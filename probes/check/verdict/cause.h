@@ -6,14 +6,13 @@
 
 /* Problems with one key share one cause. The lists hold strings, but for `editions`. */
 typedef struct cause {
-    const char *key;
     subject *first;
     problem is;
-    cbr_list subjects;      /* that it stops */
-    cbr_list names;         /* that do not resolve */
-    cbr_list details;       /* further lines of the message */
+    cbr_distinct subjects;  /* that it stops */
+    cbr_distinct names;     /* that do not resolve */
+    cbr_distinct details;   /* further lines of the message */
     cbr_list editions;      /* to install */
-    cbr_list folders;       /* that hold good copies */
+    cbr_distinct folders;   /* that hold good copies */
     cbr_list majors_found;  /* such as "CUDA 12" */
     int old_release;        /* of the toolkit that has the names, if the catalog starts later */
     const char *stated_fix; /* that came with a name that does not resolve, or NULL */

@@ -79,13 +79,10 @@ static bool doubt_file(exam *state, const loaded *object, cbr_set known)
 }
 
 /* A package that links CUDA, or says which it needs, has shown where its other names will lead. */
-static bool is_accounted_for(const exam *state, const subject *item)
+static bool accounts_for_its_package(const subject *item, const char *operand)
 {
-    CBR_FOR_EACH (const subject, other, state->subjects)
-        if (item->site && cbr_equal(other->group, item->group) &&
-            is_in_use(&other->now, CBR_TOOLKIT_LIBRARIES & ~CBR_BIT(CBR_NCCL)))
-            return true;
-    return false;
+    (void)operand;
+    return is_in_use(&item->now, CBR_TOOLKIT_LIBRARIES & ~CBR_BIT(CBR_NCCL));
 }
 
 static cbr_set libraries_in_use(const trial *tried)
@@ -102,12 +99,13 @@ static void doubt_built_names(exam *state, const cbr_list *subjects)
     CBR_FOR_EACH (const subject, item, *subjects) {
         if (item->set_aside || item->is_in_doubt || map_get(&settled, item->group))
             continue;
-        bool done = is_accounted_for(state, item);
+        bool done = item->site && any_of_its_group(item, accounts_for_its_package);
+        cbr_set used = libraries_in_use(&item->now);
         CBR_FOR_EACH (const loaded, object, item->now.process.objects) {
             bool own = item->site ? cbr_starts_with(object->path, item->group)
                                   : object == item->now.root || !is_system_object(object);
             if (!done && own && !is_nvidia_object(object))
-                done = doubt_file(state, object, libraries_in_use(&item->now));
+                done = doubt_file(state, object, used);
         }
         if (done)
             map_put(state->arena, &settled, item->group, item);

@@ -6,9 +6,9 @@
 static const char *library_path_fix(cbr_arena *arena, const cause *shared)
 {
     bool by_other_name = false;
-    CBR_FOR_EACH (const char, name, shared->names) {
+    CBR_FOR_EACH (const char, name, shared->names.list) {
         bool present = false;
-        CBR_FOR_EACH (const char, folder, shared->folders)
+        CBR_FOR_EACH (const char, folder, shared->folders.list)
             present |= cbr_exists(cbr_path(arena, folder, name));
         by_other_name |= !present;
     }
@@ -16,11 +16,12 @@ static const char *library_path_fix(cbr_arena *arena, const cause *shared)
         return "";
     const char *fix =
         cbr_format(arena, "\nor put %s on the library path, before the program starts:\n%s",
-                   shared->folders.count == 1 ? "the folder" : "the folders",
-                   cbr_fix_library_paths(arena, &shared->folders));
-    if (shared->folders.count == 1 && !environment_around(arena, shared->folders.items[0]) &&
-        !strstr(shared->folders.items[0], "/nvidia/cu") &&
-        suits_ld_so_conf(shared->folders.items[0]))
+                   shared->folders.list.count == 1 ? "the folder" : "the folders",
+                   cbr_fix_library_paths(arena, &shared->folders.list));
+    if (shared->folders.list.count == 1 &&
+        !environment_around(arena, shared->folders.list.items[0]) &&
+        !strstr(shared->folders.list.items[0], "/nvidia/cu") &&
+        suits_ld_so_conf(shared->folders.list.items[0]))
         fix = cbr_format(
             arena, "%s\nor for every user, add it to a file in /etc/ld.so.conf.d and run ldconfig",
             fix);

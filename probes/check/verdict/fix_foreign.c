@@ -210,7 +210,7 @@ static void add_system_lines(const cause *shared, plan *steps)
                                 "install what provides %s, or put its folder on LD_LIBRARY_PATH",
                                 cbr_join(arena, &steps->unnamed, ", ")));
     /* The distribution's OpenGL only passes calls on to the driver's. */
-    CBR_FOR_EACH (const char, soname, shared->names) {
+    CBR_FOR_EACH (const char, soname, shared->names.list) {
         bool draws = cbr_starts_with(soname, "libGL.") || cbr_starts_with(soname, "libEGL.");
         const char *capability = draws ? cbr_fix_capability(arena, machine, soname) : NULL;
         if (capability)
@@ -225,7 +225,7 @@ const char *foreign_fix(const cause *shared)
     cbr_arena *arena = item->exam->arena;
     const char *environment = NULL;
     plan steps = {0};
-    CBR_FOR_EACH (const char, soname, shared->names)
+    CBR_FOR_EACH (const char, soname, shared->names.list)
         add_name(item, soname, &steps);
     if (steps.own_pins.count && find_own_python(item, &environment))
         cbr_list_add(arena, &steps.lines,

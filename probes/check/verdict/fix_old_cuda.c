@@ -35,7 +35,7 @@ static const char *conda_fix(const cause *shared, const char *release)
 {
     cbr_arena *arena = shared->first->exam->arena;
     const char *packages = cbr_format(arena, "cudatoolkit=%s", release);
-    CBR_FOR_EACH (const char, soname, shared->names) {
+    CBR_FOR_EACH (const char, soname, shared->names.list) {
         cbr_library_name name = cbr_parse_library_name(soname);
         if (name.library == CBR_CUDNN || name.library == CBR_NCCL)
             packages = cbr_format(arena, "%s %s%s%s", packages, cbr_libraries[name.library].name,

@@ -72,7 +72,7 @@ static void spare_required_copies(const cause *shared, cbr_order *order)
 static const char *modules_for(const cause *shared, const cbr_order *order)
 {
     cbr_arena *arena = shared->first->exam->arena;
-    cbr_list sonames = shared->is.absent ? shared->names : (cbr_list){0};
+    cbr_list sonames = shared->is.absent ? shared->names.list : (cbr_list){0};
     CBR_FOR_EACH (const cbr_edition, edition, shared->editions)
         if (!shared->is.absent)
             cbr_list_add_once(arena, &sonames, cbr_edition_soname(arena, edition));

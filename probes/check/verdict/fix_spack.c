@@ -55,7 +55,7 @@ const char *remark_on_spack(const cause *shared)
 {
     cbr_arena *arena = shared->first->exam->arena;
     cbr_list lines = {0};
-    CBR_FOR_EACH (const char, soname, shared->names) {
+    CBR_FOR_EACH (const char, soname, shared->names.list) {
         spack_prefix stale = stale_prefix_for(shared->first, soname);
         if (stale.path)
             cbr_list_add_once(
@@ -112,7 +112,7 @@ const char *spack_fix(const cause *shared)
     cbr_list lines = {0};
     cbr_list exports = {0};
     bool was_linked = false;
-    CBR_FOR_EACH (const char, soname, shared->names) {
+    CBR_FOR_EACH (const char, soname, shared->names.list) {
         spack_prefix stale = stale_prefix_for(shared->first, soname);
         const char *folder = installed_copy(arena, soname, stale);
         was_linked |= stale.path != NULL;

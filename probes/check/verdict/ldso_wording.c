@@ -64,12 +64,12 @@ static cbr_list folders_out_of_reach(const cause *shared)
     CBR_FOR_EACH (const ldso_fault, fault, process->faults) {
         loaded user = {.file = fault->user->file, .path = fault->user->file->real_path};
         ldso_fault where;
-        if (cbr_list_has(&shared->names, fault->name) &&
+        if (map_get(&shared->names.index, fault->name) &&
             ldso_search(&trusting, &user, fault->name, &where))
             cbr_list_add_once(arena, &folders,
                               cbr_real_path(arena, cbr_folder_of(arena, where.path)));
     }
-    CBR_FOR_EACH (const char, folder, shared->folders)
+    CBR_FOR_EACH (const char, folder, shared->folders.list)
         cbr_list_add_once(arena, &folders, folder);
     return folders;
 }
@@ -116,7 +116,7 @@ const char *fit_fix_to_ldso(const cause *shared, const char *fix)
         cbr_starts_with(fix, "cuprobe run"))
         return lines_before(arena, lines_before(arena, fix, "on the library path, before"),
                             "ld.so.conf");
-    if (shared->is.code == CUBRIDGE_DAMAGED_FILE && shared->folders.count == 0 &&
+    if (shared->is.code == CUBRIDGE_DAMAGED_FILE && shared->folders.list.count == 0 &&
         !shared->repairable && cbr_fix_place(arena, shared->is.code, shared->is.path))
         return cbr_format(arena, "install %s again, since no copy is left\n%s",
                           name_of(&shared->is), fix);

@@ -71,62 +71,142 @@ static size_t library_errors(const subject *item)
     return count;
 }
 
+/* All that decides whether one back end makes another dispensable. */
+typedef struct standing {
+    const char *absent_extra;
+    size_t errors;
+    int major;
+    bool fits_gpu, uses_cuda, is_imported;
+} standing;
+
+static standing standing_of(const subject *item)
+{
+    return (standing){.absent_extra = absent_extra(item),
+                      .errors = library_errors(item),
+                      .major = item->now.cuda_major,
+                      .fits_gpu = has_gpu_code_that_fits(item),
+                      .uses_cuda = item->now.uses_cuda,
+                      .is_imported = !item->now.uses_cuda && is_imported(item)};
+}
+
+static bool stand_alike(const standing *a, const standing *b)
+{
+    return !a->absent_extra == !b->absent_extra && a->errors == b->errors && a->major == b->major &&
+           a->fits_gpu == b->fits_gpu && a->uses_cuda == b->uses_cuda &&
+           a->is_imported == b->is_imported;
+}
+
 /* Why `other` makes `item` dispensable, or NULL. */
-static const char *outranked_by(cbr_arena *arena, const subject *item, const subject *other)
+static const char *outranked_by(const subject *item, const standing *own, const standing *other)
 {
-    const char *extra = absent_extra(item);
-    if (extra && !absent_extra(other))
-        return cbr_format(arena, "it needs %s", extra);
-    int major = other->now.cuda_major;
-    if (major && item->now.cuda_major && major != item->now.cuda_major) {
-        size_t own = library_errors(item);
-        size_t theirs = library_errors(other);
-        if (!absent_extra(other) && own &&
-            (theirs == 0 || (theirs <= own && major > item->now.cuda_major && !extra)))
-            return cbr_format(arena, "it is for CUDA %d, and there is one for CUDA %d",
-                              item->now.cuda_major, major);
-    }
-    return only_lacks_gpu_code(item) && has_gpu_code_that_fits(other) ? "it is for other GPUs"
-                                                                      : NULL;
+    cbr_arena *arena = item->exam->arena;
+    if (!other->uses_cuda && (own->uses_cuda || !other->is_imported))
+        return NULL;
+    if (own->absent_extra && !other->absent_extra)
+        return cbr_format(arena, "it needs %s", own->absent_extra);
+    bool is_newer = other->errors <= own->errors && other->major > own->major;
+    if (other->major && own->major && other->major != own->major && !other->absent_extra &&
+        own->errors && (other->errors == 0 || is_newer))
+        return cbr_format(arena, "it is for CUDA %d, and there is one for CUDA %d", own->major,
+                          other->major);
+    return other->fits_gpu && only_lacks_gpu_code(item) ? "it is for other GPUs" : NULL;
 }
 
-/* One distribution may have several top-level folders, as CuPy has. */
-static bool are_of_one_package(const subject *a, const subject *b)
+/* A package's thousands of files have only a few standings, so those are compared in their place.
+ */
+typedef struct rank {
+    standing is;
+    size_t members;
+} rank;
+
+/* One distribution may have several top-level folders, as CuPy has, so a subject has rivals under
+ * two names. Returns the list of ranks under one of them. */
+static cbr_list *ranks_around(string_map *packages, const subject *item, bool by_owner)
 {
-    const package *owner = a->site && b->site ? package_of(a->exam, a->path) : NULL;
-    return cbr_equal(a->group, b->group) || (owner && owner == package_of(a->exam, b->path));
+    cbr_arena *arena = item->exam->arena;
+    const package *owner = by_owner && item->site ? package_of(item->exam, item->path) : NULL;
+    const char *name = owner ? owner->record : by_owner ? NULL : item->group;
+    cbr_list *ranks = name ? map_get(packages, name) : NULL;
+    if (name && !ranks)
+        map_put(arena, packages, name, ranks = NEW(arena, cbr_list));
+    return ranks;
 }
 
-static const char *why_optional(const subject *item)
+static rank *rank_in(cbr_arena *arena, cbr_list *ranks, const standing *wanted)
 {
-    CBR_FOR_EACH (const subject, other, item->exam->subjects) {
-        bool rival = other != item && !other->set_aside && are_of_one_package(item, other) &&
-                     (other->now.uses_cuda || (!item->now.uses_cuda && is_imported(other)));
-        const char *why = rival ? outranked_by(item->exam->arena, item, other) : NULL;
-        if (why)
-            return why;
+    CBR_FOR_EACH (rank, known, *ranks)
+        if (stand_alike(&known->is, wanted))
+            return known;
+    rank *added = NEW(arena, rank);
+    added->is = *wanted;
+    cbr_list_add(arena, ranks, added);
+    return added;
+}
+
+static void count_as_rival(string_map *packages, const subject *item, bool counts)
+{
+    standing own = standing_of(item);
+    for (int by_owner = 0; by_owner <= 1; by_owner++) {
+        cbr_list *ranks = ranks_around(packages, item, by_owner);
+        rank *its = ranks ? rank_in(item->exam->arena, ranks, &own) : NULL;
+        if (its)
+            its->members = counts ? its->members + 1 : its->members - 1;
     }
-    return NULL;
+}
+
+static const char *why_optional(string_map *packages, const subject *item)
+{
+    standing own = standing_of(item);
+    const char *why = NULL;
+    for (int by_owner = 0; by_owner <= 1; by_owner++) {
+        const cbr_list *ranks = ranks_around(packages, item, by_owner);
+        for (size_t i = 0; ranks && i < ranks->count && !why; i++) {
+            const rank *other = ranks->items[i];
+            why = other->members ? outranked_by(item, &own, &other->is) : NULL;
+        }
+    }
+    return why;
+}
+
+static void triage(string_map *packages, subject *item)
+{
+    exam *state = item->exam;
+    bool essential = is_essential(item);
+    const char *why = essential ? NULL : why_optional(packages, item);
+    item->set_aside = why != NULL;
+    if (why)
+        CBR_REPORT(
+            state->report,
+            .code = only_lacks_gpu_code(item) ? CUBRIDGE_GPU_UNSUPPORTED : CUBRIDGE_LIBRARY_MISSING,
+            .severity = CUBRIDGE_NOTE, .path = item->path,
+            .message = cbr_format(state->arena, "%s is an optional back end that will not load: %s",
+                                  cbr_base_name(item->path), why));
+    /* Nothing shows whether the package loads this file, or goes on without it. */
+    else if (item->is_in_doubt || (!essential && item->site && !item->now.uses_cuda))
+        doubt_errors(&item->now, 0);
+}
+
+static bool fails(const subject *item)
+{
+    return item->now.root && has_error(&item->now);
 }
 
 void set_optional_aside(exam *state)
 {
+    string_map packages = {0};
+    bool any_fails = false;
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        any_fails |= fails(item);
+    if (!any_fails)
+        return;
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        count_as_rival(&packages, item, true);
     CBR_FOR_EACH (subject, item, state->subjects) {
-        if (!has_error(&item->now) || !item->now.root)
+        if (!fails(item))
             continue;
-        bool essential = is_essential(item);
-        const char *why = essential ? NULL : why_optional(item);
-        item->set_aside = why != NULL;
-        if (why)
-            CBR_REPORT(state->report,
-                       .code = only_lacks_gpu_code(item) ? CUBRIDGE_GPU_UNSUPPORTED
-                                                         : CUBRIDGE_LIBRARY_MISSING,
-                       .severity = CUBRIDGE_NOTE, .path = item->path,
-                       .message = cbr_format(state->arena,
-                                             "%s is an optional back end that will not load: %s",
-                                             cbr_base_name(item->path), why));
-        /* Nothing shows whether the package loads this file, or goes on without it. */
-        else if (item->is_in_doubt || (!essential && item->site && !item->now.uses_cuda))
-            doubt_errors(&item->now, 0);
+        count_as_rival(&packages, item, false);
+        triage(&packages, item);
+        if (!item->set_aside)
+            count_as_rival(&packages, item, true);
     }
 }

@@ -72,8 +72,8 @@ static void report_unmet_of(exam *state, const char *folder, string_map *done)
     if (!user || map_get(done, user->record))
         return;
     map_put(state->arena, done, user->record, user);
-    CBR_FOR_EACH (const subject, item, state->subjects)
-        if (!item->set_aside && cbr_equal(item->group, folder) && has_error(&item->now))
+    CBR_FOR_EACH (const subject, item, *subjects_of_group(state, folder))
+        if (!item->set_aside && has_error(&item->now))
             return;
     CBR_FOR_EACH (const requirement, wanted, *package_requirements(state->arena, user)) {
         const package *installed = package_named(state, user->base, wanted->name);

@@ -109,6 +109,9 @@ static void add_edition(subject *item, cause *shared, cbr_library_id library, co
     const cbr_edition *wanted = is_outside_catalog(name) || shared->old_release
                                     ? NULL
                                     : edition_wanted(item, major_for(item, name), library);
+    CBR_FOR_EACH (const cbr_edition, known, shared->editions)
+        if (known == wanted)
+            return;
     if (wanted)
         cbr_list_add(item->exam->arena, &shared->editions, wanted);
 }
@@ -128,7 +131,7 @@ static void add_other_copies(subject *item, cause *shared, cbr_library_id librar
             cbr_list_add_once(arena, &shared->majors_found, major);
         }
         cbr_mention mention = other->flaw.code && !major ? CBR_BY_FLAW : CBR_BY_VERSION;
-        cbr_list_add_once(arena, &shared->details, cbr_found_line(arena, other, mention));
+        cbr_distinct_add(arena, &shared->details, cbr_found_line(arena, other, mention));
     }
 }
 
@@ -165,26 +168,29 @@ static const char *key_of(subject *item, const problem *found)
     return cbr_format(arena, "%d %s", found->code, place);
 }
 
-static cause *cause_for(exam *state, cbr_list *causes, subject *item, const problem *found,
+typedef struct cause_table {
+    cbr_list all;
+    string_map by_key;
+} cause_table;
+
+static cause *cause_for(exam *state, cause_table *causes, subject *item, const problem *found,
                         const char *key)
 {
-    CBR_FOR_EACH (cause, known, *causes) {
-        if (cbr_equal(known->key, key)) {
-            if (found->severity > known->is.severity) {
-                known->is = *found;
-                known->first = item;
-            }
-            return known;
-        }
+    cause *known = map_get(&causes->by_key, key);
+    if (known && found->severity > known->is.severity) {
+        known->is = *found;
+        known->first = item;
     }
+    if (known)
+        return known;
     cause *added = NEW(state->arena, cause);
-    *added =
-        (cause){.key = key, .first = item, .is = *found, .repairable = true, .shim_repairs = true};
-    cbr_list_add(state->arena, causes, added);
+    *added = (cause){.first = item, .is = *found, .repairable = true, .shim_repairs = true};
+    cbr_list_add(state->arena, &causes->all, added);
+    map_put(state->arena, &causes->by_key, key, added);
     return added;
 }
 
-static void add_to_causes(cbr_list *causes, subject *item, problem found)
+static void add_to_causes(cause_table *causes, subject *item, problem found)
 {
     exam *state = item->exam;
     cbr_arena *arena = state->arena;
@@ -204,25 +210,25 @@ static void add_to_causes(cbr_list *causes, subject *item, problem found)
         blame_something_else(item, &found);
 
     cause *shared = cause_for(state, causes, item, &found, key_of(item, &found));
-    cbr_list_add_once(arena, &shared->subjects, cbr_base_name(item->path));
+    cbr_distinct_add(arena, &shared->subjects, cbr_base_name(item->path));
     if (found.absent && !shared->stated_fix)
         shared->stated_fix = stated_fix;
     if (lacks_old_release(item, &found))
         shared->old_release = old_release_of(item);
     if (asked_for && found.code == CUBRIDGE_DRIVER_MISSING && !strstr(found.message, asked_for))
-        cbr_list_add_once(arena, &shared->details, cbr_format(arena, "needs  %s too", asked_for));
+        cbr_distinct_add(arena, &shared->details, cbr_format(arena, "needs  %s too", asked_for));
     shared->repairable &= item->repairable;
     shared->shim_repairs &= item->shim_repairs;
     if (found.absent)
-        cbr_list_add_once(arena, &shared->names, found.absent);
+        cbr_distinct_add(arena, &shared->names, found.absent);
     else if (!cbr_equal(cbr_real_path(arena, found.path), cbr_real_path(arena, shared->is.path)) &&
              found.library != CBR_DRIVER)
-        cbr_list_add_once(arena, &shared->details, cbr_format(arena, "also   %s", found.path));
+        cbr_distinct_add(arena, &shared->details, cbr_format(arena, "also   %s", found.path));
 
     if (spare && !cbr_equal(cbr_real_path(arena, spare), cbr_real_path(arena, found.path))) {
-        cbr_list_add_once(arena, &shared->details,
-                          cbr_format(arena, "%s%s", found.absent ? "found  " : "good   ", spare));
-        cbr_list_add_once(arena, &shared->folders, cbr_folder_of(arena, spare));
+        cbr_distinct_add(arena, &shared->details,
+                         cbr_format(arena, "%s%s", found.absent ? "found  " : "good   ", spare));
+        cbr_distinct_add(arena, &shared->folders, cbr_folder_of(arena, spare));
     } else if (found.library < CBR_DRIVER && found.severity > CUBRIDGE_NOTE) {
         if (found.absent || !found.fix || found.code == CUBRIDGE_SONAME_MISMATCH)
             add_edition(item, shared, found.library, name_of(&found));
@@ -281,7 +287,7 @@ static void report_libraries(const subject *item)
 void report_verdict(exam *state)
 {
     enum { STAGES = 6 };
-    cbr_list causes = {0};
+    cause_table causes = {0};
     CBR_FOR_EACH (subject, item, state->subjects) {
         if (item->set_aside)
             continue;
@@ -290,7 +296,7 @@ void report_verdict(exam *state)
             add_to_causes(&causes, item, *found);
     }
     for (int stage = 0; stage < STAGES; stage++)
-        CBR_FOR_EACH (const cause, shared, causes)
+        CBR_FOR_EACH (const cause, shared, causes.all)
             if (stage_of(shared) == stage)
                 CBR_REPORT(state->report, .code = shared->is.code, .severity = shared->is.severity,
                            .library = shared->is.library == CBR_NO_LIBRARY

@@ -5,8 +5,8 @@
 
 static const char *who(cbr_arena *arena, const cause *shared)
 {
-    size_t others = shared->subjects.count - 1;
-    const char *first = shared->subjects.items[0];
+    size_t others = shared->subjects.list.count - 1;
+    const char *first = shared->subjects.list.items[0];
     return others ? cbr_format(arena, "%s (and %zu more)", first, others) : first;
 }
 
@@ -30,11 +30,11 @@ static const char *remark_on_names(cbr_arena *arena, const cause *shared)
         return "\nnote   a link from one major's name to another's file will not work: the symbol "
                "versions differ";
     cbr_list on_path = cbr_split(arena, cbr_getenv("PATH"), ":");
-    CBR_FOR_EACH (const char, folder, shared->folders)
+    CBR_FOR_EACH (const char, folder, shared->folders.list)
         if (cbr_list_has(&on_path, folder))
             return cbr_format(arena, "\nnote   %s is on PATH, but PATH does not affect libraries",
                               folder);
-    CBR_FOR_EACH (const char, name, shared->names) {
+    CBR_FOR_EACH (const char, name, shared->names.list) {
         cbr_library_name parsed = cbr_parse_library_name(name);
         if (parsed.library != CBR_NO_LIBRARY && !*parsed.suffix)
             return cbr_format(
@@ -46,7 +46,7 @@ static const char *remark_on_names(cbr_arena *arena, const cause *shared)
                 arena, "\nnote   no release has %s; CUDA 11 adds a minor number to that name",
                 name);
     }
-    return shared->first->site && shared->folders.count
+    return shared->first->site && shared->folders.list.count
                ? "\nnote   setting LD_LIBRARY_PATH from inside Python comes too late"
                : "";
 }
@@ -54,8 +54,8 @@ static const char *remark_on_names(cbr_arena *arena, const cause *shared)
 const char *message_of(const cause *shared)
 {
     cbr_arena *arena = shared->first->exam->arena;
-    const char *details = cbr_further_lines(arena, &shared->details);
-    const char *names = cbr_join(arena, &shared->names, ", ");
+    const char *details = cbr_further_lines(arena, &shared->details.list);
+    const char *names = cbr_join(arena, &shared->names.list, ", ");
     if (!shared->is.absent)
         return cbr_format(arena, "%s%s", shared->is.message, details);
     if (shared->is.severity == CUBRIDGE_NOTE)
@@ -74,7 +74,8 @@ const char *message_of(const cause *shared)
         headline =
             cbr_format(arena, "%s is built for %s; this machine has %s", who(arena, shared),
                        built_for(arena, shared), cbr_join(arena, &shared->majors_found, " and "));
-    return cbr_format(arena, "%s%s%s",
-                      cbr_cause_of_absence(arena, headline, &shared->names, &shared->details),
-                      remark_on_spack(shared), remark_on_names(arena, shared));
+    return cbr_format(
+        arena, "%s%s%s",
+        cbr_cause_of_absence(arena, headline, &shared->names.list, &shared->details.list),
+        remark_on_spack(shared), remark_on_names(arena, shared));
 }
