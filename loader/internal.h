@@ -16,6 +16,7 @@
 #include "loader/load/devices.h"
 #include "loader/load/starter.h"
 #include "loader/load/version_calls.h"
+#include "loader/report/lines.h"
 #include "loader/report/report.h"
 #include "loader/select/select.h"
 

@@ -29,7 +29,8 @@ typedef enum cubridge_severity {
 } cubridge_severity;
 
 /* No string is NULL; one that does not apply is empty. Strings hold paths as they are on disk, so
- * escape them for a terminal or use cubridge_report_text(). Later releases append fields. */
+ * escape them for a terminal or use cubridge_report_text(). Only a line break in a name that
+ * `message` or `fix` quotes is escaped already, as \x0a. Later releases append fields. */
 typedef struct cubridge_diagnostic {
     cubridge_status code;
     cubridge_severity severity;

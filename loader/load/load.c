@@ -2,6 +2,7 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
+#include "loader/explain/fixes.h"
 #include "loader/inspect/compilers.h"
 #include "loader/load/in_place.h"
 #include "loader/load/room.h"
@@ -88,6 +89,13 @@ static cubridge_status explain_failed_load(cbr_lookup *lookup, cbr_candidate *ca
         if (cbr_elf_open(arena, path, &elf) == CUBRIDGE_OK)
             find_system_cause(arena, &elf, &error);
         cbr_elf_close(&elf);
+    }
+    if (!cbr_suits_ld_so(path, "")) {
+        error.code = CUBRIDGE_NOT_ON_PATH;
+        error.fix = cbr_format(arena,
+                               "dlopen expands $ORIGIN, $LIB and $PLATFORM in a path; rename the "
+                               "folder, or reach it through a link:\n%s",
+                               cbr_fix_library_path(arena, cbr_folder_of(arena, path)));
     }
     candidate->flaw = (cbr_verdict){error.code, cbr_format(arena, "cannot be loaded: %s", said)};
     return cbr_report_add(lookup->report, error);

@@ -18,30 +18,31 @@ static bool is_labelled(const char *line)
     return false;
 }
 
-/* Only a name with something on both sides of its break cannot be mistaken for our own text. */
-static const char *with_names_on_one_line(cbr_arena *arena, const char *text, const char *path)
+/* A break at the end of a name is left, since the name would then match our own lines too. What
+ * follows it is our text, or the rest of a path. */
+const char *cbr_names_on_one_line(cbr_arena *arena, const char *text, const char *path)
 {
     cbr_list names = cbr_split(arena, path && strchr(path, '\n') ? path : NULL, "/");
     text = text ? text : "";
-    CBR_FOR_EACH (const char, name, names)
-        if (strchr(name, '\n') && name[0] != '\n' && !cbr_ends_with(name, "\n"))
+    CBR_FOR_EACH (const char, whole, names) {
+        size_t length = strlen(whole);
+        while (length && whole[length - 1] == '\n')
+            length--;
+        const char *name = cbr_copy_part(arena, whole, length);
+        if (strchr(name, '\n'))
             text = cbr_replace(arena, text, name, cbr_replace(arena, name, "\n", "\\x0a"));
+    }
     return text;
 }
 
 const char *cbr_message_lines(cbr_arena *arena, const char *message, const char *path)
 {
     cbr_list pieces = {0};
-    const char *rest = with_names_on_one_line(arena, message, path);
+    const char *rest = cbr_names_on_one_line(arena, message, path);
     for (const char *end; (end = strchr(rest, '\n')); rest = end + 1) {
         cbr_list_add(arena, &pieces, cbr_copy_part(arena, rest, (size_t)(end - rest)));
         cbr_list_add(arena, &pieces, is_labelled(end + 1) ? "\n" : "\\x0a");
     }
     cbr_list_add(arena, &pieces, rest);
     return cbr_join(arena, &pieces, "");
-}
-
-const char *cbr_fix_lines(cbr_arena *arena, const char *fix, const char *path)
-{
-    return with_names_on_one_line(arena, fix, path);
 }

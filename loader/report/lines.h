@@ -5,8 +5,10 @@
 
 #include "loader/base/arena.h"
 
-/* Both take NULL for an empty string. `path` is the one that the diagnostic is about. */
+/* Mends each mention in `text` of a file or folder on this path. Either may be NULL. */
+const char *cbr_names_on_one_line(cbr_arena *arena, const char *text, const char *path);
+
+/* Does the same, and also mends each break that no label of ours follows. */
 const char *cbr_message_lines(cbr_arena *arena, const char *message, const char *path);
-const char *cbr_fix_lines(cbr_arena *arena, const char *fix, const char *path);
 
 #endif

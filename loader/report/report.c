@@ -135,7 +135,7 @@ cubridge_status cbr_report_add(cubridge_report *report, cubridge_diagnostic diag
         return diagnostic.code;
     cbr_arena scratch = {0};
     diagnostic.message = cbr_message_lines(&scratch, diagnostic.message, diagnostic.path);
-    diagnostic.fix = cbr_fix_lines(&scratch, diagnostic.fix, diagnostic.path);
+    diagnostic.fix = cbr_names_on_one_line(&scratch, diagnostic.fix, diagnostic.path);
     if (scratch.failed)
         report->arena.failed = true;
     else if (!repeats_a_remark(report, &diagnostic))

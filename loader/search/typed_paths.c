@@ -18,7 +18,9 @@ static const char *after_item(const char *end, cbr_reading reading)
         return next;
     if (next == end)
         return NULL;
-    if (*next == '#' && (next[-1] == ' ' || next[-1] == '\t'))
+    /* Taken for a path, a comment's two slashes would be the root. */
+    bool is_comment = *next == '#' || cbr_starts_with(next, "// ") || cbr_equal(next, "//");
+    if (is_comment && (next[-1] == ' ' || next[-1] == '\t'))
         return strchr(next, '\0');
     return strchr("/~$\"'", *next) || (reading == CBR_ANY_PATHS && *end == ':') ? next : NULL;
 }
@@ -51,7 +53,7 @@ static size_t unquoted_length(const char *start, cbr_reading reading)
 {
     size_t shortest = 1;
     while (!after_item(start + shortest, reading))
-        shortest++;
+        shortest += start[shortest] == ' ' ? strspn(start + shortest, " ") : 1;
     size_t length = reading == CBR_BY_TEXT_ALONE ? 0 : strnlen(start, PATH_MAX);
     for (; length > shortest; length--)
         if (after_item(start + length, reading) && names_something(start, length, reading))

@@ -52,6 +52,7 @@ static loaded *add_object(ldso_process *process, loaded object)
     }
     loaded *added = NEW(process->machine->arena, loaded);
     *added = object;
+    added->first = object.loader ? object.loader->first : added;
     if (object.loader)
         added->next_rpath = adds_to_rpath(process, object.loader, added)
                                 ? object.loader
@@ -234,9 +235,7 @@ bool ldso_is_opened_later(const ldso_process *process, const loaded *object)
 {
     if (process->started && ldso_has_loaded(process->started, object->file))
         return false;
-    while (!process->program && object->loader)
-        object = object->loader;
-    return !object->at_start;
+    return !(process->program ? object : object->first)->at_start;
 }
 
 long ldso_tunable(const ldso_process *process, const char *name, long least, long most,

@@ -36,6 +36,7 @@ typedef struct loaded {
     bool at_start;         /* ld.so loads it with the program, and not for dlopen() */
     bool knows_run_path;
     cbr_list run_path;
+    struct loaded *first;      /* the first in its chain of loaders, which may be itself */
     struct loaded *next_rpath; /* the nearest of its loaders whose RPATH adds to its own, or NULL */
     cbr_list uses;             /* the names that the process's owner has noted for it */
 } loaded;

@@ -1,5 +1,10 @@
 #include "probes/check/exam.h"
 
+const char *site_around(exam *state, const char *path)
+{
+    return site_packages_around(state->arena, &state->listed_for_sites, path);
+}
+
 bool is_nvidia_library(const char *name)
 {
     static const char *const starts[] = {

@@ -116,6 +116,7 @@ typedef struct exam {
     string_map driver_companions;
     string_map indexes, habits, packages, cudnns; /* what has been learned, by path */
     definers hosts; /* what the programs load, any of which could be the host of a plugin */
+    string_map listed_for_sites, claimants, declarers, losses, choices;
     string_map sites, owners, requirements, imports, libraries, wheel_paths, earlier;
     string_map symbols;                                  /* demangled */
     string_map stubs, spare_files, definers, neighbours; /* likewise */
@@ -123,6 +124,9 @@ typedef struct exam {
     cbr_list opens;            /* names that the subjects are known to open */
     const char *run_arguments; /* for cuprobe run, if the whole command is known; or NULL */
 } exam;
+
+/* The site-packages folder that a path lies in or is, or NULL. */
+const char *site_around(exam *state, const char *path);
 
 bool is_nvidia_library(const char *name);
 bool is_nvidia_object(const loaded *object);

@@ -29,21 +29,27 @@ const char *python_version_of(cbr_arena *arena, const char *path)
     return version ? cbr_copy_part(arena, version, strspn(version, "0123456789.")) : NULL;
 }
 
-static bool is_site_packages(cbr_arena *arena, const char *folder)
+/* pip install --target leaves the metadata in a folder of any name. */
+static bool is_site_packages(cbr_arena *arena, string_map *listed, const char *folder)
 {
-    /* pip install --target leaves the metadata in a folder of any name. */
-    return cbr_ends_with(folder, "/site-packages") || cbr_ends_with(folder, "/dist-packages") ||
-           cbr_list_folder(arena, folder, "*.dist-info", NULL).count;
+    static const bool answers[] = {false, true};
+    if (cbr_ends_with(folder, "/site-packages") || cbr_ends_with(folder, "/dist-packages"))
+        return true;
+    const bool *known = map_get(listed, folder);
+    if (!known)
+        map_put(arena, listed, folder,
+                known = &answers[cbr_list_folder(arena, folder, "*.dist-info", NULL).count > 0]);
+    return *known;
 }
 
-const char *site_packages_around(cbr_arena *arena, const char *path)
+const char *site_packages_around(cbr_arena *arena, string_map *listed, const char *path)
 {
     const char *found = NULL;
     /* The outermost wins, since some packages carry others inside them. */
     for (; path[0] == '/' && path[1]; path = cbr_folder_of(arena, path)) {
-        if (cbr_ends_with(path, "-packages") && is_site_packages(arena, path))
+        if (cbr_ends_with(path, "-packages") && is_site_packages(arena, listed, path))
             return path;
-        if (!found && !strstr(path, "-packages/") && is_site_packages(arena, path))
+        if (!found && !strstr(path, "-packages/") && is_site_packages(arena, listed, path))
             found = path;
     }
     return found;
@@ -204,19 +210,32 @@ bool package_lists(cbr_arena *arena, package *installed, const char *name)
     return strstr(record_text(arena, installed), name) != NULL;
 }
 
-static bool has_line(cbr_arena *arena, package *installed, const char *start)
+static const char *path_in_line(cbr_arena *arena, const char *line)
 {
-    const char *text = record_text(arena, installed);
-    return cbr_starts_with(text, start) || strstr(text, cbr_format(arena, "\n%s", start));
+    bool quoted = line[0] == '"';
+    return cbr_copy_part(arena, line + quoted, strcspn(line + quoted, quoted ? "\"\n" : ",\n"));
+}
+
+/* It has each file's path, and each top folder's name with a slash. */
+static const string_map *entries_of(cbr_arena *arena, package *installed)
+{
+    string_map *entries = &installed->entries;
+    const char *line = entries->count || installed->conda ? "" : record_text(arena, installed);
+    for (; *line; line += strcspn(line, "\n"), line += *line != '\0') {
+        const char *path = path_in_line(arena, line);
+        map_put(arena, entries, path, path);
+        if (strchr(path, '/'))
+            map_put(arena, entries, cbr_copy_part(arena, path, strcspn(path, "/") + 1), path);
+    }
+    return entries;
 }
 
 bool package_owns(cbr_arena *arena, package *installed, const char *top_folder)
 {
-    return has_line(arena, installed, cbr_format(arena, "%s/", top_folder));
+    return map_get(entries_of(arena, installed), cbr_format(arena, "%s/", top_folder)) != NULL;
 }
 
 bool package_has_file(cbr_arena *arena, package *installed, const char *path)
 {
-    return has_line(arena, installed,
-                    cbr_format(arena, strchr(path, ',') ? "\"%s\"," : "%s,", path));
+    return map_get(entries_of(arena, installed), path) != NULL;
 }

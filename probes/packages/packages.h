@@ -2,7 +2,7 @@
 #ifndef PROBES_PACKAGES_PACKAGES_H
 #define PROBES_PACKAGES_PACKAGES_H
 
-#include "loader/base/arena.h"
+#include "probes/base/map.h"
 
 #include <stdint.h>
 
@@ -16,6 +16,7 @@ typedef struct package {
 
     /* Use the functions that give these. */
     const char *text; /* of the record */
+    string_map entries;
     cbr_list requirements;
     bool has_requirements;
 } package;
@@ -26,8 +27,9 @@ const char *canonical_name(cbr_arena *arena, const char *name);
 /* The "3.11" of a path through lib/python3.11, or NULL. */
 const char *python_version_of(cbr_arena *arena, const char *path);
 
-/* The site-packages folder that a path lies in or is, or NULL. */
-const char *site_packages_around(cbr_arena *arena, const char *path);
+/* The site-packages folder that a path lies in or is, or NULL. `listed` keeps what has been seen of
+ * each folder, so that none is listed twice. */
+const char *site_packages_around(cbr_arena *arena, string_map *listed, const char *path);
 
 /* The nearest folder above a path that is a venv or a conda environment, or NULL. */
 const char *environment_around(cbr_arena *arena, const char *path);

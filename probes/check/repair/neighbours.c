@@ -82,7 +82,8 @@ static bool has_its_own(const subject *item, const char *name)
 /* A subject keeps what it has now, unless that is a part which its library had found elsewhere. */
 static bool would_displace(exam *state, const char *name, const binary *file)
 {
-    CBR_FOR_EACH (const subject, item, *subjects_that(state, NULL, has_its_own, name)) {
+    const cbr_list *users = subjects_that(state, NULL, has_its_own, name);
+    CBR_FOR_EACH (const subject, item, *users) {
         const loaded *object = map_get(&item->now.process.by_name, name);
         if (object->file != file && !item->set_aside)
             return true;

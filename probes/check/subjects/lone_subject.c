@@ -7,7 +7,7 @@ subject *lone_subject(exam *state, const char *given)
     cbr_arena *arena = state->arena;
     const char *folder = cbr_real_path(arena, cbr_folder_of(arena, given));
     const char *path = cbr_path(arena, folder, cbr_base_name(given));
-    const char *site = site_packages_around(arena, folder);
+    const char *site = site_around(state, folder);
     cbr_list sites = is_python(path) ? site_packages_of(arena, path) : (cbr_list){0};
     subject *item = NEW(arena, subject);
     *item = (subject){.exam = state,

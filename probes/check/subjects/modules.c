@@ -57,7 +57,7 @@ const imports *imports_of(exam *state, const char *folder)
 {
     cbr_arena *arena = state->arena;
     imports *reached = map_get(&state->imports, folder);
-    const char *site = reached ? NULL : site_packages_around(arena, folder);
+    const char *site = reached ? NULL : site_around(state, folder);
     if (!site || cbr_equal(site, folder))
         return reached;
     const char *below = folder + strlen(site) + 1;

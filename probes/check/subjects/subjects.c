@@ -9,8 +9,7 @@ static void add_subject(exam *state, const char *path, const char *operand, cons
     binary *file = binary_at(&state->ldso.files, path);
     if (map_get(&state->subject_files, file->real_path))
         return;
-    const char *inside =
-        strstr(path, "-packages/") ? site_packages_around(state->arena, path) : NULL;
+    const char *inside = strstr(path, "-packages/") ? site_around(state, path) : NULL;
     site = inside ? inside : site;
     if (!cbr_equal(path, operand) && is_left_over(state->arena, site, path))
         return;
@@ -48,7 +47,7 @@ static bool is_supplier(const char *path, const char *operand)
 /* The subjects of a folder are the files that no other file in it links to. */
 static void add_folder(exam *state, const char *folder, const char *operand)
 {
-    const char *site = site_packages_around(state->arena, folder);
+    const char *site = site_around(state, folder);
     cbr_list files = index_folder(state, folder, !site);
     string_map needed = {0};
     CBR_FOR_EACH (const char, path, files)
@@ -99,7 +98,7 @@ static void add_file(exam *state, const char *path)
     if (sites.count)
         return;
     cbr_list_add(arena, &state->operands, path);
-    add_subject(state, path, path, site_packages_around(arena, cbr_folder_of(arena, path)));
+    add_subject(state, path, path, site_around(state, cbr_folder_of(arena, path)));
 }
 
 /* Some Python packages keep their CUDA code in a package beside them. */
@@ -135,7 +134,7 @@ static void add_bundled_libraries(exam *state, const char *folder)
 static void add_top_level(exam *state, const char *path, const char *operand)
 {
     if (looks_like_library(cbr_base_name(path)))
-        add_subject(state, path, operand, site_packages_around(state->arena, path));
+        add_subject(state, path, operand, site_around(state, path));
     else if (!cbr_ends_with(path, ".py") && !cbr_path_within(operand, path))
         add_folder(state, path, operand);
 }
@@ -167,7 +166,7 @@ static void add_files_of(exam *state, package *installed, const char *operand)
  * be imported in a `try`, or by a name that is computed. */
 static void add_distribution(exam *state, const char *folder)
 {
-    const char *site = site_packages_around(state->arena, folder);
+    const char *site = site_around(state, folder);
     package *owner = site && cbr_equal(cbr_folder_of(state->arena, folder), site)
                          ? package_of(state, folder)
                          : NULL;

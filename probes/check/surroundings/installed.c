@@ -11,19 +11,37 @@ const char *package_command(const exam *state, const package *installed, const c
     return cbr_pip_command(arena, environment, verb);
 }
 
-static const package *lost_from(exam *state, const char *place, const char *name, const char **path)
+typedef struct loss {
+    const package *loser;
+    const char *path;
+} loss;
+
+static loss find_loss(cbr_arena *arena, const cbr_list *packages, const char *name)
 {
-    cbr_arena *arena = state->arena;
-    CBR_FOR_EACH (package, installed, *installed_packages(state, place)) {
+    CBR_FOR_EACH (package, installed, *packages) {
         cbr_list files = package_lists(arena, installed, name) ? package_libraries(arena, installed)
                                                                : (cbr_list){0};
         CBR_FOR_EACH (const recorded_file, file, files) {
-            *path = cbr_path(arena, installed->base, file->path);
-            if (cbr_equal(cbr_base_name(file->path), name) && !cbr_exists(*path))
-                return installed;
+            const char *path = cbr_path(arena, installed->base, file->path);
+            if (cbr_equal(cbr_base_name(file->path), name) && !cbr_exists(path))
+                return (loss){installed, path};
         }
     }
-    return NULL;
+    return (loss){0};
+}
+
+static const package *lost_from(exam *state, const char *place, const char *name, const char **path)
+{
+    cbr_arena *arena = state->arena;
+    const cbr_list *packages = installed_packages(state, place);
+    const char *key = cbr_format(arena, "%p %s", (const void *)packages, name);
+    loss *known = map_get(&state->losses, key);
+    if (!known) {
+        map_put(arena, &state->losses, key, known = NEW(arena, loss));
+        *known = find_loss(arena, packages, name);
+    }
+    *path = known->path;
+    return known->loser;
 }
 
 const package *package_that_lost(const subject *item, const char *name, const char **path)

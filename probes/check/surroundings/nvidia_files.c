@@ -50,7 +50,7 @@ static package *nvidia_wheel_of(exam *state, const char *path)
 
 static bool is_in_wheel(exam *state, const char *path)
 {
-    const char *site = site_packages_around(state->arena, path);
+    const char *site = site_around(state, path);
     return (site && cbr_path_within(path, cbr_path(state->arena, site, "nvidia"))) ||
            nvidia_wheel_of(state, path);
 }

@@ -144,18 +144,28 @@ static bool requires_cuda(exam *state, package *installed)
 
 /* One part of a project may state the needs of another, as jax-cuda12-plugin does for
  * jax-cuda12-pjrt. */
-static package *declarer_of(const subject *item)
+static package *find_declarer(exam *state, const char *site, package *owner)
 {
-    exam *state = item->exam;
-    package *owner = item->site ? package_of(state, item->path) : NULL;
-    if (!owner || requires_cuda(state, owner))
+    if (requires_cuda(state, owner))
         return owner;
-    CBR_FOR_EACH (package, other, *installed_packages(state, item->site))
+    const cbr_list *installed = installed_packages(state, site);
+    CBR_FOR_EACH (package, other, *installed)
         if (strncmp(other->name, owner->name, strcspn(owner->name, "-") + 1) == 0 &&
             !cbr_starts_with(owner->name, "cuda-") && requirement_on(state, other, owner->name) &&
             requires_cuda(state, other))
             return other;
     return owner;
+}
+
+static package *declarer_of(const subject *item)
+{
+    exam *state = item->exam;
+    package *owner = item->site ? package_of(state, item->path) : NULL;
+    package *declarer = owner ? map_get(&state->declarers, owner->record) : NULL;
+    if (owner && !declarer)
+        map_put(state->arena, &state->declarers, owner->record,
+                declarer = find_declarer(state, item->site, owner));
+    return declarer;
 }
 
 cbr_list declared_editions(const subject *item, int cuda_major)

@@ -3,6 +3,7 @@
 
 #include "loader/base/keyed_file.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static void add_folder(exam *state, cbr_distinct *folders, const char *path)
@@ -74,28 +75,34 @@ static void add_mistaken_folders(exam *state, cbr_distinct *folders)
     }
 }
 
-/* People copy cuDNN into any toolkit, so only its wheel or its own answer says which it is for. */
-void take_stock(exam *state)
+static void search_for_spares(exam *state)
 {
-    if (!state->has_spares) {
-        cbr_distinct nearby = {0};
-        cbr_distinct mistaken = {0};
-        CBR_FOR_EACH (const subject, item, state->subjects)
-            add_nearby_folders(state, &nearby, item);
-        add_mistaken_folders(state, &mistaken);
-        state->spares = cbr_survey_libraries(&state->survey, nearby.list, mistaken.list);
-        state->has_spares = true;
-    }
-    for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
-        CBR_FOR_EACH (cbr_candidate, candidate, state->spares.candidates[id]) {
-            const binary *file = map_get(&state->ldso.files.by_path, candidate->path);
-            if (id == CBR_CUDNN && !candidate->folder->packages)
-                candidate->cuda_major = file && file->candidate && file->candidate->verified
-                                            ? file->candidate->cuda_major
-                                            : 0;
+    cbr_distinct nearby = {0};
+    cbr_distinct mistaken = {0};
+    CBR_FOR_EACH (const subject, item, state->subjects)
+        add_nearby_folders(state, &nearby, item);
+    add_mistaken_folders(state, &mistaken);
+    state->spares = cbr_survey_libraries(&state->survey, nearby.list, mistaken.list);
+    state->has_spares = true;
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        CBR_FOR_EACH (cbr_candidate, candidate, state->spares.candidates[id])
             if (candidate->renamed && !candidate->flaw.code)
                 candidate->flaw =
                     (cbr_verdict){CUBRIDGE_EXCLUDED, "is another package's private copy"};
+}
+
+/* People copy cuDNN into any toolkit, so only its wheel or its own answer says which it is for. */
+void take_stock(exam *state)
+{
+    if (!state->has_spares)
+        search_for_spares(state);
+    CBR_FOR_EACH (cbr_candidate, cudnn, state->spares.candidates[CBR_CUDNN]) {
+        const binary *file = map_get(&state->ldso.files.by_path, cudnn->path);
+        bool answered = file && file->candidate && file->candidate->verified;
+        int major = answered ? file->candidate->cuda_major : 0;
+        if (!cudnn->folder->packages && cudnn->cuda_major != major) {
+            cudnn->cuda_major = major;
+            state->choices = (string_map){0};
         }
     }
 }
@@ -162,14 +169,36 @@ cbr_question question_for(subject *item, int cuda_major)
                           .gpus = item->now.gpus};
 }
 
+/* Subjects that import the same get the same choice, and weighing every copy for each would be
+ * quadratic in a folder that holds many of both. */
+static const char *key_of_question(const cbr_question *question, cbr_set libraries)
+{
+    uint64_t hash = CBR_HASH_START;
+    CBR_FOR_EACH (const cbr_request, request, question->wants->requests) {
+        const int range[] = {(int)request->library, request->min.count, request->min.part[0]};
+        hash = cbr_hash_bytes(hash, range, sizeof range);
+        for (size_t i = 0; i < request->symbol_count; i++)
+            hash = cbr_hash_bytes(hash, request->symbols[i].name,
+                                  strlen(request->symbols[i].name) + 1);
+    }
+    return cbr_format(question->arena, "%x %x %d %d %d %" PRIx64, question->majors, libraries,
+                      question->driver_version, question->gpus.oldest, question->gpus.newest, hash);
+}
+
 cbr_choice choose_spares(subject *item, int cuda_major, cbr_set libraries)
 {
+    exam *state = item->exam;
     cbr_question question = question_for(item, cuda_major);
-    if (cuda_major)
-        return cbr_select_within(&question, cuda_major, libraries);
+    const char *key = key_of_question(&question, libraries);
+    cbr_choice *choice = map_get(&state->choices, key);
+    if (choice)
+        return *choice;
+    map_put(state->arena, &state->choices, key, choice = NEW(state->arena, cbr_choice));
     cbr_wants wants = {libraries, question.wants->requests};
+    if (cuda_major)
+        return *choice = cbr_select_within(&question, cuda_major, libraries);
     question.wants = &wants;
-    return cbr_select(&question);
+    return *choice = cbr_select(&question);
 }
 
 const cbr_edition *edition_wanted(subject *item, int cuda_major, cbr_library_id library)
@@ -191,9 +220,10 @@ static const cbr_candidate *namesake(const cbr_question *question, const char *s
     const cbr_candidate *found = NULL;
     cbr_library_id library = cbr_parse_library_name(soname).library;
     CBR_FOR_EACH (const cbr_candidate, candidate, question->candidates[library]) {
+        if (!cbr_equal(candidate->soname, soname))
+            continue;
         cbr_verdict verdict = cbr_judge(question, candidate, cuda_major);
-        if (!cbr_equal(candidate->soname, soname) || verdict.code == CUBRIDGE_WRONG_MAJOR ||
-            verdict.code == CUBRIDGE_STUB_LIBRARY)
+        if (verdict.code == CUBRIDGE_WRONG_MAJOR || verdict.code == CUBRIDGE_STUB_LIBRARY)
             continue;
         if (verdict.code == CUBRIDGE_OK)
             return NULL;

@@ -66,14 +66,26 @@ static void judge_pair(subject *item, trial *tried, const loaded *object)
     }
 }
 
+/* Past the first few, the users of one absent library say nothing new, and each costs a pass over
+ * all of the subject's uses. */
+static bool is_one_too_many(cbr_arena *arena, const trial *tried, const ldso_fault *fault,
+                            cbr_distinct *absent)
+{
+    enum { FEW_PROBLEMS = 64 };
+    return tried->problems.count >= FEW_PROBLEMS && fault->kind == LDSO_NOT_FOUND &&
+           !cbr_distinct_add(arena, absent, fault->name);
+}
+
 void judge_libraries(subject *item, trial *tried)
 {
     CBR_FOR_EACH (const loaded, object, tried->process.objects)
         judge_identity(item, tried, object);
     judge_parts(item, tried);
     judge_stand_ins(item, tried);
+    cbr_distinct absent = {0};
     CBR_FOR_EACH (const ldso_fault, fault, tried->process.faults)
-        judge_fault(item, tried, fault);
+        if (!is_one_too_many(item->exam->arena, tried, fault, &absent))
+            judge_fault(item, tried, fault);
     CBR_FOR_EACH (const loaded, object, tried->process.objects)
         judge_pair(item, tried, object);
 }

@@ -29,7 +29,8 @@ static void judge_sisters(subject *item, trial *tried)
                         arena,
                         "%s finds %s only after %s has been imported, and does not import it",
                         cbr_base_name(item->group), object->name, cbr_base_name(folder)),
-                    .fix = cbr_format(arena, "import %s first", cbr_base_name(folder)));
+                    .fix = cbr_format(arena, "import %s first",
+                                      cbr_printable(arena, cbr_base_name(folder), false)));
         return;
     }
 }

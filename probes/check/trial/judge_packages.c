@@ -71,7 +71,7 @@ static package *package_or_folder(const subject *item, const char *path)
 {
     cbr_arena *arena = item->exam->arena;
     package *owner = package_of(item->exam, path);
-    const char *site = owner ? NULL : site_packages_around(arena, in_real_folder(arena, path));
+    const char *site = owner ? NULL : site_around(item->exam, in_real_folder(arena, path));
     if (!site)
         return owner;
     const char *top = cbr_base_name(package_folder(arena, site, in_real_folder(arena, path)));

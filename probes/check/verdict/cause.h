@@ -11,6 +11,7 @@ typedef struct cause {
     cbr_distinct subjects;  /* that it stops */
     cbr_distinct names;     /* that do not resolve */
     cbr_distinct details;   /* further lines of the message */
+    cbr_distinct sought;    /* the names, with their majors, whose other copies are among those */
     cbr_list editions;      /* to install */
     cbr_distinct folders;   /* that hold good copies */
     cbr_list majors_found;  /* such as "CUDA 12" */

@@ -7,7 +7,7 @@
 static const char *command_for(exam *state, const char *path)
 {
     cbr_arena *arena = state->arena;
-    const char *site = site_packages_around(arena, path);
+    const char *site = site_around(state, path);
     if (!site)
         return binary_is_program(binary_at(&state->ldso.files, path)) || is_script(arena, path)
                    ? cbr_shell_word(arena, path)

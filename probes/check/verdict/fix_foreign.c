@@ -83,9 +83,10 @@ static bool is_taken(const subject *item, const char *pin)
 }
 
 typedef struct plan {
-    cbr_list own_pins;        /* for the subject's own environment, where it finds them */
-    cbr_list lines;           /* whole commands */
-    cbr_list system, unnamed; /* packages of the distribution, and sonames of none that is known */
+    cbr_list own_pins; /* for the subject's own environment, where it finds them */
+    cbr_list lines;    /* whole commands */
+    cbr_distinct system,
+        unnamed; /* packages of the distribution, and sonames of none that is known */
     bool needs_run;
 } plan;
 
@@ -189,26 +190,26 @@ static void add_name(const subject *item, const char *soname, plan *steps)
         return;
     const char *name = system_package(item->exam, soname);
     if (name)
-        cbr_list_add_once(arena, &steps->system, cbr_shell_word(arena, name));
+        cbr_distinct_add(arena, &steps->system, cbr_shell_word(arena, name));
     else
-        cbr_list_add_once(arena, &steps->unnamed, soname);
+        cbr_distinct_add(arena, &steps->unnamed, soname);
 }
 
 static void add_system_lines(const cause *shared, plan *steps)
 {
     cbr_arena *arena = shared->first->exam->arena;
     const cbr_machine *machine = shared->first->exam->survey.machine;
-    if (steps->system.count)
+    if (steps->system.list.count)
         cbr_list_add(arena, &steps->lines,
                      cbr_format(arena, "%s %s", cbr_system_install_command(arena, machine),
-                                cbr_join(arena, &steps->system, " ")));
-    if (cbr_list_has(&steps->system, "openmpi"))
+                                cbr_join(arena, &steps->system.list, " ")));
+    if (cbr_list_has(&steps->system.list, "openmpi"))
         cbr_list_add(arena, &steps->lines, "module load mpi/openmpi-" CBR_PROCESSOR);
-    if (steps->unnamed.count)
+    if (steps->unnamed.list.count)
         cbr_list_add(arena, &steps->lines,
                      cbr_format(arena,
                                 "install what provides %s, or put its folder on LD_LIBRARY_PATH",
-                                cbr_join(arena, &steps->unnamed, ", ")));
+                                cbr_join(arena, &steps->unnamed.list, ", ")));
     /* The distribution's OpenGL only passes calls on to the driver's. */
     CBR_FOR_EACH (const char, soname, shared->names.list) {
         bool draws = cbr_starts_with(soname, "libGL.") || cbr_starts_with(soname, "libEGL.");
@@ -235,7 +236,7 @@ const char *foreign_fix(const cause *shared)
     const char *fix = cbr_join(arena, &steps.lines, "\n");
     if (steps.needs_run)
         fix = then_run(shared, fix);
-    else if (steps.system.count && !steps.unnamed.count)
+    else if (steps.system.list.count && !steps.unnamed.list.count)
         fix =
             cbr_format(arena, "%s\nor, if you have them, put their folder on LD_LIBRARY_PATH", fix);
     const char *modules = steps.own_pins.count ? NULL : modules_fix(shared);

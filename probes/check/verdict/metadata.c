@@ -208,7 +208,7 @@ void report_packages(exam *state)
 {
     cbr_arena *arena = state->arena;
     CBR_FOR_EACH (const char, operand, state->operands) {
-        const char *around = site_packages_around(arena, operand);
+        const char *around = site_around(state, operand);
         cbr_list sites =
             around ? (cbr_list){0} : cbr_expand(arena, operand, "lib/python3*/site-packages");
         if (around)
@@ -254,7 +254,7 @@ void report_lack_of_cuda(exam *state)
 const char *operand_without_cuda(exam *state)
 {
     CBR_FOR_EACH (const char, operand, state->operands) {
-        const char *site = site_packages_around(state->arena, operand);
+        const char *site = site_around(state, operand);
         bool found = may_use_cuda(state, operand);
         CBR_FOR_EACH (const char, other, state->operands)
             found |= site && cbr_equal(site, operand) && any_uses_cuda(state, other) &&

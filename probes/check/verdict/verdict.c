@@ -120,6 +120,9 @@ static void add_other_copies(subject *item, cause *shared, cbr_library_id librar
 {
     exam *state = item->exam;
     cbr_arena *arena = state->arena;
+    if (!cbr_distinct_add(arena, &shared->sought,
+                          cbr_format(arena, "%s %d", name, major_for(item, name))))
+        return;
     CBR_FOR_EACH (const cbr_candidate, other, state->spares.candidates[library]) {
         const char *major =
             other_major(arena, other, name, is_outside_catalog(name) ? 0 : major_for(item, name));
@@ -284,6 +287,32 @@ static void report_libraries(const subject *item)
     }
 }
 
+static const char *with_its_names_whole(const cause *shared, const char *text)
+{
+    cbr_arena *arena = shared->first->exam->arena;
+    const loaded *const objects[] = {shared->is.user, shared->is.provider};
+    for (size_t i = 0; i < CBR_COUNT(objects); i++)
+        text = cbr_names_on_one_line(arena, text, objects[i] ? objects[i]->path : NULL);
+    CBR_FOR_EACH (const char, name, shared->names.list)
+        text = cbr_names_on_one_line(arena, text, name);
+    CBR_FOR_EACH (const char, folder, shared->folders.list)
+        text = cbr_names_on_one_line(arena, text, folder);
+    return cbr_names_on_one_line(arena, text, shared->first->path);
+}
+
+static void report_cause(const cause *shared)
+{
+    exam *state = shared->first->exam;
+    const char *message =
+        cbr_format(state->arena, "%s%s", message_of(shared), remark_on_ldso(shared));
+    CBR_REPORT(state->report, .code = shared->is.code, .severity = shared->is.severity,
+               .library = shared->is.library == CBR_NO_LIBRARY
+                              ? ""
+                              : cbr_libraries[shared->is.library].name,
+               .path = shared->is.path, .message = with_its_names_whole(shared, message),
+               .fix = fit_fix_to_ldso(shared, with_its_names_whole(shared, fix_of(shared))));
+}
+
 void report_verdict(exam *state)
 {
     enum { STAGES = 6 };
@@ -298,12 +327,5 @@ void report_verdict(exam *state)
     for (int stage = 0; stage < STAGES; stage++)
         CBR_FOR_EACH (const cause, shared, causes.all)
             if (stage_of(shared) == stage)
-                CBR_REPORT(state->report, .code = shared->is.code, .severity = shared->is.severity,
-                           .library = shared->is.library == CBR_NO_LIBRARY
-                                          ? ""
-                                          : cbr_libraries[shared->is.library].name,
-                           .path = shared->is.path,
-                           .message = cbr_format(state->arena, "%s%s", message_of(shared),
-                                                 remark_on_ldso(shared)),
-                           .fix = fit_fix_to_ldso(shared, fix_of(shared)));
+                report_cause(shared);
 }

@@ -288,7 +288,7 @@ static bool is_for_other_gpus(const subject *item, const trial *tried, const pro
         (found->code != CUBRIDGE_GPU_UNSUPPORTED && found->code != CUBRIDGE_PTX_TOO_NEW) ||
         !was_opened(again, found->path))
         return false;
-    const char *site = site_packages_around(arena, found->path);
+    const char *site = site_around(item->exam, found->path);
     const char *home = site && cbr_path_within(found->path, site)
                            ? package_folder(arena, site, found->path)
                            : cbr_folder_of(arena, found->path);

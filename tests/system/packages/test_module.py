@@ -128,6 +128,13 @@ def test_find_prefers_what_is_loaded(machine: Machine) -> None:
     """)
 
 
+def test_a_diagnostic_is_safe_to_print(machine: Machine) -> None:
+    machine.execute(r"""
+        said = cubridge.Diagnostic("excluded", "note", "", "", "a\x1b[2J\rb\nfound  c", "d\x85e")
+        assert str(said) == "note[excluded]: a\\x1b[2J\\rb\n  found  c\n  fix    d\\x85e", said
+    """)
+
+
 def test_find_raises_the_diagnosis(machine: Machine) -> None:
     put_cublas(machine.wheels, 12)
     machine.execute("""

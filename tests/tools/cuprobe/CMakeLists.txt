@@ -29,3 +29,11 @@ foreach(subject mapping nvidia_files)
   cubridge_add_test(cuprobe_check_${subject} SOURCES check_${subject}.c subjects.c python_subjects.c
                     LIBRARIES fake_machine DEPENDS cuprobe LABELS native)
 endforeach()
+
+cubridge_add_test(cuprobe_odd_names SOURCES odd_names.c subjects.c
+                  LIBRARIES fake_machine DEPENDS cuprobe provider_cpu LABELS native)
+cubridge_add_test(cuprobe_check_scale SOURCES check_scale.c subjects.c
+                  LIBRARIES fake_machine probes_check LABELS native)
+foreach(call cbr_equal binary_symbols readdir vasprintf)
+  target_link_options(test_cuprobe_check_scale PRIVATE LINKER:--wrap=${call})
+endforeach()
