@@ -128,7 +128,9 @@ static void assert_fix_works(void)
     const char *line = strstr(output, "\\nexport ");
     assert_non_null(line);
     line += strlen("\\n");
-    assert_exits(0, "%.*s; $ROOT/venv/bin/python3 && $BIN/cuprobe check --json %s",
+    assert_exits(0,
+                 "%.*s; $ROOT/venv/bin/python3 && ASAN_OPTIONS=verify_asan_link_order=0 "
+                 "$BIN/cuprobe check --json %s",
                  (int)strcspn(line, "\\\""), line, at(MODULE));
     assert_prints("\"verdict\": \"loads\"");
 }

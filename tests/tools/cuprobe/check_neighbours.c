@@ -1,4 +1,5 @@
 /* Stubs outside the catalog, and what a library must still find when it is reached by a link. */
+#include "conditions.h"
 #include "subjects.h"
 
 #include <dlfcn.h>
@@ -170,7 +171,9 @@ static int work_of(const char *soname)
     return work ? work() : -1;
 }
 
-MACHINE_TEST(the_loader_keeps_a_linked_library_in_its_place)
+/* A sanitizer calls dlopen() in the library's place, so that its run path does not count. */
+MACHINE_TEST_IF(the_loader_keeps_a_linked_library_in_its_place,
+                !dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace"))
 {
     put_gpu();
     put_cudnn_with_a_new_part("/wheel/lib");
@@ -245,5 +248,5 @@ int main(void)
         cmocka_unit_test(a_spare_may_lie_in_a_sibling_site),
         cmocka_unit_test(a_dangling_link_of_ours_is_mended_as_advised),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return status_after(cmocka_run_group_tests(tests, NULL, NULL));
 }
