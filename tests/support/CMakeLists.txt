@@ -119,7 +119,7 @@ target_link_libraries(fake_machine PUBLIC cubridge_static ${CMOCKA_LIBRARY})
 target_compile_definitions(fake_machine PRIVATE EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING_EMULATOR}>)
 add_dependencies(fake_machine fake_cuda)
 
-add_library(capability_suite STATIC capability.c)
+add_library(capability_suite STATIC capability.c scatter.c)
 target_link_libraries(capability_suite PUBLIC cubridge m)
 
 add_library(scarce_memory OBJECT scarce_memory.c)

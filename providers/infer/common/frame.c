@@ -1,6 +1,11 @@
 /* Sorts a frame's atoms into cells that are at least the cutoff across, where the box allows, and
- * its centres by type. Both sorts are stable, so the order depends on the input alone. */
+ * its centres by type. Both sorts are stable, so the order depends on the input alone.
+ *
+ * Cells are as small in an empty box as in a full one. Where they far outnumber the atoms, only
+ * those that have atoms are kept, in a hash table. */
 #include "providers/infer/common/frame.h"
+
+#include "providers/infer/common/search.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,14 +14,17 @@
 /* Cells are a little wider than they need be, in case an atom is rounded into the next. */
 #define SLACK (1 + 1e-6)
 
+/* With this many cells along a vector, the slack still covers the rounding. */
+#define MOST_PLACES 1e9
+
 typedef struct sorter {
     const double *coordinates;
     const int32_t *types;
     double origin[3], inverse[3][3];
     infer_atom *atoms;
     infer_centre *centres;
-    int32_t *cells; /* of the caller's atoms */
-    int32_t *starts;
+    infer_cell *cells;
+    int32_t *entries; /* of the caller's atoms, in the table of cells */
 } sorter;
 
 static double dot(const double *a, const double *b)
@@ -51,7 +59,7 @@ static void enclose(sorter *self, int32_t count, double cutoff, double vectors[3
     }
 }
 
-/* There are never more cells than this. */
+/* The table never has more entries than this. As a hash table, it is then under half full. */
 static size_t most_cells(int32_t atoms)
 {
     return 2 * (size_t)atoms + 64;
@@ -60,59 +68,70 @@ static size_t most_cells(int32_t atoms)
 static void choose_cells(sorter *self, double cutoff, infer_frame *frame)
 {
     infer_scene *scene = &frame->scene;
-    double heights[3], counts[3];
+    double heights[3], cells = 1;
     cbr_invert_cell((const double *)scene->vectors, self->inverse, heights);
-    for (int axis = 0; axis < 3; axis++)
-        counts[axis] = fmax(1, floor(heights[axis] / (cutoff * SLACK)));
-    while (counts[0] * counts[1] * counts[2] > (double)most_cells(frame->nall)) {
-        int longest = counts[0] >= fmax(counts[1], counts[2]) ? 0 : counts[1] >= counts[2] ? 1 : 2;
-        counts[longest] = floor(0.75 * counts[longest]);
-    }
     for (int axis = 0; axis < 3; axis++) {
-        scene->counts[axis] = (int32_t)counts[axis];
-        scene->reaches[axis] = (int32_t)ceil(cutoff * SLACK * counts[axis] / heights[axis] - 1e-9);
-        scene->reaches[axis] = larger(scene->reaches[axis], 1);
+        double count = fmax(1, fmin(floor(heights[axis] / (cutoff * SLACK)), MOST_PLACES));
+        scene->counts[axis] = (int32_t)count;
+        scene->reaches[axis] =
+            larger((int32_t)ceil(cutoff * SLACK * count / heights[axis] - 1e-9), 1);
+        cells *= count;
     }
-    frame->cell_count = scene->counts[0] * scene->counts[1] * scene->counts[2];
+    double most = (double)most_cells(frame->nall);
+    scene->sparse = cells > most;
+    scene->cell_count = (int32_t)fmin(cells, most);
 }
 
-/* Returns the atom's cell, and its image within the box. */
-static inline int32_t locate(const sorter *self, const infer_scene *scene, int32_t atom,
-                             infer_atom *placed)
+/* Returns the atom's image within the box, and sets the place of its cell. */
+static inline infer_atom locate(const sorter *self, const infer_scene *scene, int32_t atom,
+                                int32_t place[3])
 {
     const double *x = self->coordinates + 3 * (size_t)atom;
     const double relative[3] = {x[0] - self->origin[0], x[1] - self->origin[1],
                                 x[2] - self->origin[2]};
-    *placed = (infer_atom){x[0], x[1], x[2], atom, self->types[atom]};
-    int32_t cell = 0;
+    infer_atom placed = {x[0], x[1], x[2], atom, self->types[atom]};
     for (int axis = 2; axis >= 0; axis--) {
         double fraction = dot(relative, self->inverse[axis]);
         if (scene->periodic && !(fraction >= 0 && fraction < 1)) {
             double image = floor(fraction);
             fraction -= image;
-            placed->x -= image * scene->vectors[axis][0];
-            placed->y -= image * scene->vectors[axis][1];
-            placed->z -= image * scene->vectors[axis][2];
+            placed.x -= image * scene->vectors[axis][0];
+            placed.y -= image * scene->vectors[axis][1];
+            placed.z -= image * scene->vectors[axis][2];
         }
         int32_t count = scene->counts[axis];
-        cell = cell * count + smaller((int32_t)(fraction * count), count - 1);
+        place[axis] = smaller((int32_t)(fraction * count), count - 1);
     }
-    return cell;
+    return placed;
+}
+
+/* Counts the atom in its cell's `start`, and returns the cell's entry. */
+static int32_t count_in_cell(sorter *self, const infer_scene *scene, int32_t atom)
+{
+    int32_t place[3];
+    locate(self, scene, atom, place);
+    int32_t entry = find_cell(scene, place);
+    if (self->cells[entry].start++ == 0)
+        memcpy(self->cells[entry].place, place, sizeof place);
+    return entry;
 }
 
 static void sort_into_cells(sorter *self, infer_frame *frame)
 {
-    infer_atom placed;
-    memset(self->starts, 0, ((size_t)frame->cell_count + 1) * sizeof *self->starts);
+    const infer_scene *scene = &frame->scene;
+    for (int32_t entry = 0; entry <= scene->cell_count; entry++)
+        self->cells[entry] = (infer_cell){.place = {NO_PLACE}};
     for (int32_t atom = 0; atom < frame->nall; atom++)
         if (self->types[atom] >= 0)
-            self->starts[self->cells[atom] = locate(self, &frame->scene, atom, &placed)]++;
-    for (int32_t cell = 0; cell < frame->cell_count; cell++)
-        self->starts[cell + 1] += self->starts[cell];
+            self->entries[atom] = count_in_cell(self, scene, atom);
+    for (int32_t entry = 0; entry < scene->cell_count; entry++)
+        self->cells[entry + 1].start += self->cells[entry].start;
+    int32_t place[3];
     for (int32_t atom = frame->nall; atom-- > 0;)
         if (self->types[atom] >= 0)
-            locate(self, &frame->scene, atom, &self->atoms[--self->starts[self->cells[atom]]]);
-    frame->atom_count = self->starts[frame->cell_count];
+            self->atoms[--self->cells[self->entries[atom]].start] =
+                locate(self, scene, atom, place);
+    frame->atom_count = self->cells[scene->cell_count].start;
 }
 
 static void keep_order(sorter *self, infer_frame *frame)
@@ -120,7 +139,7 @@ static void keep_order(sorter *self, infer_frame *frame)
     for (int32_t atom = 0; atom < frame->nall; atom++) {
         const double *x = self->coordinates + 3 * (size_t)atom;
         self->atoms[atom] = (infer_atom){x[0], x[1], x[2], atom, self->types[atom]};
-        self->cells[atom] = 0;
+        self->entries[atom] = 0;
     }
     frame->atom_count = frame->nall;
     frame->list_length = frame->scene.list_starts[frame->nloc];
@@ -137,16 +156,16 @@ static void sort_centres(const sorter *self, int32_t types, infer_frame *frame)
     for (int32_t i = frame->atom_count; i-- > 0;) {
         const infer_atom *atom = &self->atoms[i];
         if (atom->index < frame->nloc && atom->type >= 0)
-            self->centres[--starts[atom->type]] = (infer_centre){i, self->cells[atom->index]};
+            self->centres[--starts[atom->type]] = (infer_centre){i, self->entries[atom->index]};
     }
     frame->centre_count = starts[types];
 }
 
 static cubridge_status lay_out(sorter *self, infer_frame *frame, error_sink errors)
 {
-    size_t atoms = (size_t)frame->nall;
+    size_t atoms = (size_t)frame->nall, cells = most_cells(frame->nall) + 1;
     size_t bytes = atoms * (sizeof(infer_atom) + sizeof(infer_centre) + sizeof(int32_t)) +
-                   (most_cells(frame->nall) + 1) * sizeof(int32_t);
+                   cells * sizeof(infer_cell);
     if (bytes > frame->bytes) {
         free(frame->memory);
         frame->memory = malloc(bytes + bytes / 8);
@@ -155,9 +174,9 @@ static cubridge_status lay_out(sorter *self, infer_frame *frame, error_sink erro
     if (!frame->memory)
         return cbr_fail_to_allocate(errors, bytes, CUBRIDGE_HOST);
     frame->scene.atoms = self->atoms = frame->memory;
-    frame->scene.centres = self->centres = (infer_centre *)(self->atoms + atoms);
-    self->cells = (int32_t *)(self->centres + atoms);
-    frame->scene.cell_starts = self->starts = self->cells + atoms;
+    frame->scene.cells = self->cells = (infer_cell *)(self->atoms + atoms);
+    frame->scene.centres = self->centres = (infer_centre *)(self->cells + cells);
+    self->entries = (int32_t *)(self->centres + atoms);
     return CUBRIDGE_OK;
 }
 

@@ -8,7 +8,7 @@
 typedef struct infer_frame {
     infer_scene scene;
     int32_t nloc, nall;
-    int32_t atom_count, cell_count;
+    int32_t atom_count;
     int64_t list_length;
 
     /* Type t's centres are those from type_starts[t] up to the next. */

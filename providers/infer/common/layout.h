@@ -66,8 +66,16 @@ typedef struct __attribute__((aligned(16))) infer_atom {
 
 typedef struct infer_centre {
     int32_t atom; /* within the scene's */
-    int32_t cell;
+    int32_t cell; /* its entry in the scene's table */
 } infer_centre;
+
+enum { NO_PLACE = -1 };
+
+/* An entry of the table of cells. Its atoms end where those of the next entry start. */
+typedef struct __attribute__((aligned(16))) infer_cell {
+    int32_t place[3]; /* along each vector; the first is NO_PLACE if the entry has no atoms */
+    int32_t start;
+} infer_cell;
 
 /* A frame's atoms, and where each one's neighbours are to be looked for. */
 typedef struct infer_scene {
@@ -77,7 +85,9 @@ typedef struct infer_scene {
     const int64_t *list_starts; /* NULL unless the caller gave a list */
     const int32_t *list;
 
-    const int32_t *cell_starts;
+    const infer_cell *cells; /* the table, and one entry more for where the last one ends */
+    int32_t cell_count;      /* of entries */
+    int32_t sparse;          /* the table is a hash table, of the cells that have atoms */
     int32_t counts[3],
         reaches[3]; /* of cells: along each vector, and to either side of a centre's */
     int32_t periodic;

@@ -3,6 +3,7 @@
 #define PROVIDERS_INFER_COMMON_SEARCH_H
 
 #include "providers/infer/common/layout.h"
+#include "providers/runtime/common/hash.h"
 
 /* A centre may have this many neighbours within the cutoff. */
 enum { MAX_CANDIDATES = CUBRIDGE_DP_MAX_SLOTS };
@@ -19,6 +20,27 @@ typedef struct __attribute__((aligned(16))) neighbour_key {
     int32_t index, type;
 } neighbour_key;
 
+CBR_INLINE bool holds_another_cell(infer_cell entry, const int32_t place[3])
+{
+    return entry.place[0] != NO_PLACE &&
+           (entry.place[0] != place[0] || entry.place[1] != place[1] || entry.place[2] != place[2]);
+}
+
+/* Returns the cell's entry, or the empty one that it would take. */
+CBR_INLINE int32_t find_cell(const infer_scene *scene, const int32_t place[3])
+{
+    cbr_word index = 0;
+    UNROLLED
+    for (int axis = 2; axis >= 0; axis--)
+        index = index * (cbr_word)scene->counts[axis] + (cbr_word)place[axis];
+    if (!scene->sparse)
+        return (int32_t)index;
+    int32_t entry = hash_below(index, scene->cell_count);
+    while (holds_another_cell(scene->cells[entry], place))
+        entry = next_probe(entry, scene->cell_count);
+    return entry;
+}
+
 CBR_INLINE int32_t range_count(const infer_scene *scene)
 {
     return scene->list_starts ? 1
@@ -34,24 +56,23 @@ CBR_INLINE atom_range range_around(const infer_scene *scene, infer_centre centre
         found.end = scene->list_starts[centre.atom + 1];
         return found;
     }
-    int32_t cell = 0;
+    infer_cell cell = scene->cells[centre.cell];
     UNROLLED
-    for (int32_t axis = 0, own = centre.cell, stride = 1; axis < 3; axis++) {
+    for (int axis = 0; axis < 3; axis++) {
         int32_t count = scene->counts[axis], reach = scene->reaches[axis];
-        int32_t place = own % count + range % (2 * reach + 1) - reach;
+        int32_t place = cell.place[axis] + range % (2 * reach + 1) - reach;
         int32_t image = (place + reach * count) / count - reach;
-        cell += (place - image * count) * stride;
+        cell.place[axis] = place - image * count;
         found.is_home &= image == 0;
         UNROLLED
         for (int k = 0; k < 3; k++)
             found.shift[k] += image * scene->vectors[axis][k];
-        own /= count;
         range /= 2 * reach + 1;
-        stride *= count;
     }
     if (found.is_home || scene->periodic) {
-        found.begin = scene->cell_starts[cell];
-        found.end = scene->cell_starts[cell + 1];
+        const infer_cell *entry = &scene->cells[find_cell(scene, cell.place)];
+        found.begin = entry[0].start;
+        found.end = entry[1].start;
     }
     return found;
 }

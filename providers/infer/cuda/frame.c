@@ -45,12 +45,12 @@ static void upload_scene(frame_work *self, divider *parts)
         upload_part(owner, parts, scene->atoms, (size_t)frame->atom_count * sizeof(infer_atom));
     scene->centres = upload_part(owner, parts, scene->centres,
                                  (size_t)frame->centre_count * sizeof(infer_centre));
-    size_t cell_bytes = ((size_t)frame->cell_count + 1) * sizeof(int32_t);
+    size_t cell_bytes = ((size_t)scene->cell_count + 1) * sizeof(infer_cell);
     if (!scene->list_starts) {
-        scene->cell_starts = upload_part(owner, parts, scene->cell_starts, cell_bytes);
+        scene->cells = upload_part(owner, parts, scene->cells, cell_bytes);
         return;
     }
-    scene->cell_starts = next_part(parts, cell_bytes);
+    scene->cells = next_part(parts, cell_bytes);
     scene->list_starts =
         upload_part(owner, parts, scene->list_starts, ((size_t)frame->nloc + 1) * sizeof(int64_t));
     scene->list =

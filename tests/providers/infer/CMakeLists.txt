@@ -3,6 +3,10 @@ add_library(infer_suite STATIC
 target_link_libraries(infer_suite PUBLIC capability_suite)
 
 cubridge_add_test(infer_cpu SOURCES test_cpu.c LIBRARIES infer_suite DEPENDS provider_cpu)
+cubridge_add_test(infer_search_work
+  SOURCES test_search_work.c ${PROJECT_SOURCE_DIR}/providers/infer/common/frame.c
+          ${PROJECT_SOURCE_DIR}/providers/runtime/common/fail.c
+  LIBRARIES capability_suite)
 
 get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)
 foreach(root IN LISTS toolkits)

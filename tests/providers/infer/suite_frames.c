@@ -1,5 +1,7 @@
 /* One system, described in different ways. */
+#include "tests/providers/infer/reference.h"
 #include "tests/providers/infer/suite.h"
+#include "tests/support/scatter.h"
 
 static generated *made;
 static cubridge_potential potential;
@@ -165,6 +167,20 @@ TEST(frames_with_nothing_in_them)
     }
 }
 
+TEST(no_neighbour_is_missed_in_mostly_empty_space)
+{
+    frame atoms = {.nloc = 100, .nall = 100};
+    for (int32_t atom = 0; atom < atoms.nall; atom++)
+        atoms.types[atom] = atom % TYPES;
+    for (const scatter *how = scatters; how->name; how++) {
+        atoms.periodic = scatter_atoms(how, atoms.nall, 2.6, atoms.x, atoms.cell);
+        outputs results = infer(&potential, &atoms);
+        for (int32_t atom = 0; atom < atoms.nall; atom++)
+            assert_near(results.atom_energy[atom], reference_energy(&made->model, &atoms, atom),
+                        1e-8);
+    }
+}
+
 int run_frame_tests(void)
 {
     const struct CMUnitTest frames[] = {
@@ -173,6 +189,7 @@ int run_frame_tests(void)
         cmocka_unit_test(ghosts_and_the_callers_list_give_the_periodic_result),
         cmocka_unit_test(a_frame_has_the_same_bits_alone_in_a_batch_and_after_others),
         cmocka_unit_test(frames_with_nothing_in_them),
+        cmocka_unit_test(no_neighbour_is_missed_in_mostly_empty_space),
     };
     return cmocka_run_group_tests(frames, start, stop);
 }
