@@ -7,8 +7,9 @@
 #ifndef PROVIDERS_MD_COMMON_BACKEND_H
 #define PROVIDERS_MD_COMMON_BACKEND_H
 
-#include "providers/md/common/cells.h"
 #include "providers/md/common/model.h"
+#include "providers/md/common/pair_list.h"
+#include "providers/runtime/common/object.h"
 
 /* Host arrays of atom_count entries, all finite and in range. */
 typedef struct md_frame {
@@ -87,6 +88,19 @@ static inline int32_t first_row_capacity(const md_model *model)
     double radius = model->nonbonded->cutoff + LIST_BUFFER + 0.3;
     double entries = model->neighbour_capacity ? model->neighbour_capacity : 250 * pow(radius, 3);
     return grown_row_capacity(fmin(entries, model->atom_count));
+}
+
+/* Returns the next size of a table of columns that was too full. Sets an error if the list could
+ * not then number its slots. */
+static inline int32_t grown_column_count(provider_object *owner, int32_t atoms, int32_t columns)
+{
+    int32_t most = (1 << SLOT_BITS) / CLUSTER_ATOMS - atoms / CLUSTER_ATOMS;
+    if (columns == most)
+        owner->status = cbr_raise(
+            owner->errors, CUBRIDGE_UNSUPPORTED, "use fewer atoms, or remove the stray ones",
+            "the atoms are scattered over more than %d columns of the neighbour search",
+            most / 4 * 3);
+    return smaller(columns + columns / 2, most);
 }
 
 /* Each provider defines this. The engine's table, in engine/, serves them all. */

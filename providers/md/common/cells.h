@@ -4,7 +4,10 @@
  * The box is cut into upright columns, and those into thin cells. Atoms are sorted by column, cell
  * and index, and an atom's place in that order is its slot. Each column begins at a multiple of
  * eight slots, so eight in a row are a cluster: a compact group, perhaps with padding at its
- * end. */
+ * end.
+ *
+ * This file has the full grid, whose columns are as tall as the box and all have storage. Where the
+ * box is mostly empty, the grid of sparse_grid.h takes its place. */
 #ifndef PROVIDERS_MD_COMMON_CELLS_H
 #define PROVIDERS_MD_COMMON_CELLS_H
 
@@ -16,29 +19,46 @@
 
 enum { CLUSTER_ATOMS = 8, NO_ATOM = -1 };
 
-/* These upper bounds hold in any box. */
-CBR_INLINE int32_t column_capacity(int32_t atoms)
+/* A full grid has at most this many columns and cells, in any box. */
+CBR_INLINE int32_t most_full_columns(int32_t atoms)
 {
     return atoms / 64 + 256;
 }
 
-CBR_INLINE int32_t cell_capacity(int32_t atoms)
+CBR_INLINE int32_t most_full_cells(int32_t atoms)
 {
-    return 2 * (atoms + column_capacity(atoms));
+    return 2 * (atoms + most_full_columns(atoms));
 }
 
-CBR_INLINE int32_t cluster_capacity(int32_t atoms)
+/* Each column may end in a cluster that is not full. */
+CBR_INLINE int32_t cluster_capacity(int32_t atoms, int32_t columns)
 {
-    return atoms / CLUSTER_ATOMS + smaller(column_capacity(atoms), atoms);
+    return atoms / CLUSTER_ATOMS + smaller(columns, atoms);
 }
+
+/* A column's place in the grid. In a full grid, z is 0. */
+typedef struct __attribute__((aligned(16))) md_column {
+    int32_t x, y, z;
+} md_column;
+
+/* How far a box vector leans along an axis. The whole cells are kept apart from the rest, since a
+ * float would lose too many digits of their sum in a large box. */
+typedef struct md_lean {
+    int32_t cells;
+    float rest;
+} md_lean;
 
 typedef struct md_cells {
     md_box box;  /* all zero unless it is periodic */
     vec3 origin; /* of the search box */
-    int32_t periodic;
-    int32_t counts[3];
+    vec3 extent; /* likewise */
+    int32_t periodic, sparse;
+    int32_t counts[3]; /* of cells, across the search box */
+    int32_t height;    /* the cells in a column */
+    vec3 spacing;      /* of the cells; the widths are the same, rounded */
     float widths[3];
     float per_width[3];
+    md_lean b_along_x, c_along_x, c_along_y;
     float buffer;
     float reach; /* the list's radius: the cutoff, the buffer, and room for rounding */
     double search_trigger_square; /* an atom this far from its anchor calls for a search */
@@ -53,26 +73,51 @@ CBR_INLINE int32_t cells_along(double extent, double width, int32_t most)
     return (int32_t)fmax(1.0, fmin(rint(extent / width), (double)most));
 }
 
+CBR_INLINE md_lean lean_of(double offset, double spacing)
+{
+    double cells = rint(offset / spacing);
+    md_lean lean = {(int32_t)cells, (float)(offset - cells * spacing)};
+    return lean;
+}
+
+/* Sets what follows from the box, the extent and the counts. */
+CBR_INLINE void measure_cells(md_cells *cells)
+{
+    const double extents[3] = {cells->extent.x, cells->extent.y, cells->extent.z};
+    double spacing[3];
+    for (int axis = 0; axis < 3; axis++) {
+        spacing[axis] = extents[axis] / cells->counts[axis];
+        cells->widths[axis] = (float)spacing[axis];
+        cells->per_width[axis] = (float)(cells->counts[axis] / extents[axis]);
+    }
+    cells->spacing = vec3_of(spacing[0], spacing[1], spacing[2]);
+    cells->b_along_x = lean_of(cells->box.b.x, spacing[0]);
+    cells->c_along_x = lean_of(cells->box.c.x, spacing[0]);
+    cells->c_along_y = lean_of(cells->box.c.y, spacing[1]);
+}
+
+/* `span` is the largest coordinate that the search holds in a float. */
+CBR_INLINE double list_radius(vec3 extent, double cutoff, double buffer, double span)
+{
+    return fmin(cutoff, sqrt(vec3_dot(extent, extent))) + buffer + 0x1p-20 * span;
+}
+
 CBR_INLINE md_cells cells_over(vec3 extent, int32_t atoms, double cutoff, double buffer)
 {
-    /* Columns stay narrow in a box that is mostly empty, in case its atoms are all in one place. */
-    int32_t columns = column_capacity(atoms);
+    /* Columns stay narrow in a box that is partly empty, in case its atoms are all in one place. */
+    int32_t columns = most_full_columns(atoms);
     double width = fmin(cbrt(CLUSTER_ATOMS * extent.x * extent.y * extent.z / atoms), 0.6);
     double across = fmax(width, sqrt(extent.x * extent.y / columns));
     md_cells cells = {{{0}}};
+    cells.extent = extent;
     cells.counts[0] = cells_along(extent.x, across, columns);
     cells.counts[1] = cells_along(extent.y, across, columns / cells.counts[0]);
     cells.counts[2] = cells_along(extent.z, width / CLUSTER_ATOMS,
-                                  cell_capacity(atoms) / (cells.counts[0] * cells.counts[1]) - 1);
-    const double extents[3] = {extent.x, extent.y, extent.z};
-    for (int axis = 0; axis < 3; axis++) {
-        cells.widths[axis] = (float)(extents[axis] / cells.counts[axis]);
-        cells.per_width[axis] = (float)(cells.counts[axis] / extents[axis]);
-    }
+                                  most_full_cells(atoms) / (cells.counts[0] * cells.counts[1]) - 1);
+    cells.height = cells.counts[2];
 
-    double diagonal = sqrt(vec3_dot(extent, extent));
     buffer = isinf(cutoff) ? 2 : fmin(buffer, cutoff / 4);
-    double reach = fmin(cutoff, diagonal) + buffer + 0x1p-20 * diagonal;
+    double reach = list_radius(extent, cutoff, buffer, sqrt(vec3_dot(extent, extent)));
     cells.buffer = (float)buffer;
     cells.reach = (float)reach;
     cells.search_trigger_square = buffer * buffer / 4;
@@ -87,6 +132,7 @@ CBR_INLINE md_cells cells_in_box(const md_box *box, int32_t atoms, double cutoff
     md_cells cells = cells_over(vec3_of(box->a.x, box->b.y, box->c.z), atoms, cutoff, buffer);
     cells.box = *box;
     cells.periodic = true;
+    measure_cells(&cells);
     return cells;
 }
 
@@ -95,6 +141,7 @@ CBR_INLINE md_cells cells_around(vec3 low, vec3 high, int32_t atoms, double cuto
     md_cells cells =
         cells_over(vec3_add(vec3_sub(high, low), vec3_of(0.1, 0.1, 0.1)), atoms, cutoff, buffer);
     cells.origin = low;
+    measure_cells(&cells);
     return cells;
 }
 
@@ -116,16 +163,27 @@ CBR_INLINE int32_t cell_within(const md_cells *cells, int axis, float coordinate
 }
 
 /* Arrays over cells have one more entry at the top of each column, for where the column ends. */
-CBR_INLINE int32_t first_cell_of(const md_cells *cells, int32_t x, int32_t y)
+CBR_INLINE int32_t first_cell_of(const md_cells *cells, int32_t column_index)
 {
-    return (x * cells->counts[1] + y) * (cells->counts[2] + 1);
+    return column_index * (cells->height + 1);
 }
 
-CBR_INLINE int32_t cell_of(const md_cells *cells, vec3 position)
+CBR_INLINE int32_t full_column_index(const md_cells *cells, int32_t x, int32_t y)
 {
-    return first_cell_of(cells, cell_within(cells, 0, (float)position.x),
-                         cell_within(cells, 1, (float)position.y)) +
-           cell_within(cells, 2, (float)position.z);
+    return x * cells->counts[1] + y;
+}
+
+CBR_INLINE md_column full_column_at(const md_cells *cells, int32_t index)
+{
+    md_column column = {index / cells->counts[1], index % cells->counts[1], 0};
+    return column;
+}
+
+CBR_INLINE int32_t full_cell_of(const md_cells *cells, vec3 position)
+{
+    int32_t column = full_column_index(cells, cell_within(cells, 0, (float)position.x),
+                                       cell_within(cells, 1, (float)position.y));
+    return first_cell_of(cells, column) + cell_within(cells, 2, (float)position.z);
 }
 
 CBR_INLINE bool needs_search(const md_cells *cells, vec3 position, vec3 anchor)

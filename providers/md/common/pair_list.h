@@ -7,7 +7,7 @@
 #ifndef PROVIDERS_MD_COMMON_PAIR_LIST_H
 #define PROVIDERS_MD_COMMON_PAIR_LIST_H
 
-#include "providers/md/common/cells.h"
+#include "providers/md/common/sparse_grid.h"
 
 /* An entry is a slot, and above it the code of an image: 0 to 3 times a, -2 to 2 times b, and -1
  * to 1 times c. A reduced box of at least twice the cutoff needs no others. */
@@ -24,11 +24,12 @@ CBR_INLINE vec3 image_shift(const md_box *box, int code)
     return vec3_add_scaled(vec3_add_scaled(vec3_scale(box->a, a), box->b, b), box->c, c);
 }
 
-/* This is the bounding box of a cluster's anchors, within the search box. */
+/* This is the bounding box of a cluster's anchors, from the corner of its corner_cell(). */
 typedef struct md_cluster {
     float low[3], high[3];
-    int32_t column[2];
+    int32_t corner[3];
     int32_t first_slot;
+    md_column column;
 } md_cluster;
 
 /* The columns round a cluster, in the images that are shifted by one multiple of c. */
@@ -36,13 +37,15 @@ typedef struct md_layer {
     int32_t c;
     int32_t first_y;
     int32_t rows;
-    int32_t strips; /* 0 if the layer is out of reach */
+    int32_t first_z, end_z; /* of columns; they are equal if the layer is out of reach */
+    int32_t strips;         /* at each z */
 } md_layer;
 
 /* The slots of one column's image that may be within reach. */
 typedef struct md_strip {
     int32_t begin, end;
     uint32_t code;
+    md_column column;
 } md_strip;
 
 /* `index` must be at least -2 * count. */
@@ -51,81 +54,131 @@ CBR_INLINE int32_t image_of_column(int32_t index, int32_t count)
     return (int32_t)((uint32_t)(index + 2 * count) / (uint32_t)count) - 2;
 }
 
-/* How far along x the image of row `y` lies, in a layer. */
-CBR_INLINE float row_offset(const md_cells *cells, int32_t y, int c)
+CBR_INLINE md_lean lean_times(md_lean lean, int32_t times)
 {
-    return (float)image_of_column(y, cells->counts[1]) * (float)cells->box.b.x +
-           (float)c * (float)cells->box.c.x;
+    md_lean product = {times * lean.cells, (float)times * lean.rest};
+    return product;
+}
+
+/* How far along x the image of row `y` lies, in a layer. */
+CBR_INLINE md_lean row_lean(const md_cells *cells, int32_t y, int c)
+{
+    md_lean by_b = lean_times(cells->b_along_x, image_of_column(y, cells->counts[1]));
+    md_lean by_c = lean_times(cells->c_along_x, c);
+    md_lean sum = {by_b.cells + by_c.cells, by_b.rest + by_c.rest};
+    return sum;
+}
+
+CBR_INLINE md_lean layer_height(const md_cells *cells, int c)
+{
+    md_lean height = {c * cells->counts[2], 0};
+    return height;
+}
+
+/* The first and the last cell within `distance` of a cluster, in an image that lies `lean` along
+ * the axis. They may be outside the search box. */
+CBR_INLINE int32_t lowest_cell(const md_cells *cells, const md_cluster *cluster, int axis,
+                               float distance, md_lean lean)
+{
+    return cluster->corner[axis] - lean.cells +
+           cell_index(cells, axis, cluster->low[axis] - distance - lean.rest);
+}
+
+CBR_INLINE int32_t highest_cell(const md_cells *cells, const md_cluster *cluster, int axis,
+                                float distance, md_lean lean)
+{
+    return cluster->corner[axis] - lean.cells +
+           cell_index(cells, axis, cluster->high[axis] + distance - lean.rest);
 }
 
 CBR_INLINE md_layer layer_around(const md_cells *cells, const md_cluster *cluster, int c)
 {
-    md_layer layer = {c, 0, 0, 0};
+    md_layer layer = {c, 0, 0, 0, 0, 0};
     float reach = cells->reach;
-    float height = (float)cells->box.c.z;
-    bool near = c < 0 ? cluster->low[2] < reach : cluster->high[2] + reach > height;
-    if (c != 0 && !(cells->periodic && near))
+    int32_t bottom = larger(lowest_cell(cells, cluster, 2, reach, layer_height(cells, c)), 0);
+    int32_t top = smaller(highest_cell(cells, cluster, 2, reach, layer_height(cells, c)),
+                          cells->counts[2] - 1);
+    if (bottom > top || (c != 0 && !cells->periodic))
         return layer;
-    float offset = (float)c * (float)cells->box.c.y;
-    int32_t last_y = cell_index(cells, 1, cluster->high[1] + reach - offset);
+    layer.first_z = cells->sparse ? bottom / SPARSE_HEIGHT : 0;
+    layer.end_z = cells->sparse ? top / SPARSE_HEIGHT + 1 : 1;
+
+    md_lean lean = lean_times(cells->c_along_y, c);
+    int32_t last_y = highest_cell(cells, cluster, 1, reach, lean);
     int32_t across = cell_index(cells, 0, cluster->high[0] - cluster->low[0] + 2 * reach) + 2;
-    layer.first_y = cell_index(cells, 1, cluster->low[1] - reach - offset);
+    layer.first_y = lowest_cell(cells, cluster, 1, reach, lean);
     if (!cells->periodic) {
         layer.first_y = larger(layer.first_y, 0);
         last_y = smaller(last_y, cells->counts[1] - 1);
-        across = smaller(across, cells->counts[0] - cluster->column[0]);
+        across = smaller(across, cells->counts[0] - cluster->column.x);
     }
 
     /* Columns before the cluster's own are never searched, so unless the box leans, half remain. */
-    float lean = fminf(row_offset(cells, layer.first_y, c), row_offset(cells, last_y, c));
-    int32_t last_x = cell_index(cells, 0, cluster->high[0] + reach - lean);
+    int32_t last_x =
+        larger(highest_cell(cells, cluster, 0, reach, row_lean(cells, layer.first_y, c)),
+               highest_cell(cells, cluster, 0, reach, row_lean(cells, last_y, c)));
     layer.rows = last_y - layer.first_y + 1;
-    layer.strips = layer.rows * smaller(across, larger(last_x - cluster->column[0] + 1, 0));
+    layer.strips = layer.rows * smaller(across, larger(last_x - cluster->column.x + 1, 0));
     return layer;
 }
 
 CBR_INLINE float gap_to_column(const md_cells *cells, const md_cluster *cluster, int axis,
-                               int32_t index, float offset)
+                               int32_t index, md_lean lean)
 {
-    float start = (float)index * cells->widths[axis] + offset;
+    float start =
+        (float)(index + lean.cells - cluster->corner[axis]) * cells->widths[axis] + lean.rest;
     float below = cluster->low[axis] - start - cells->widths[axis];
     float above = start - cluster->high[axis];
     float gap = below > above ? below : above;
     return gap > 0 ? gap : 0;
 }
 
-/* `index` is below layer->strips, and `starts` has each cell's first slot. */
-CBR_INLINE md_strip strip_of(const md_cells *cells, const md_cluster *cluster,
-                             const md_layer *layer, int32_t index, const int32_t *starts)
+/* Whether the pairs with a column of layer `c` are listed under that column's atoms instead. Its x
+ * is never less than that of the cluster's `own`. */
+CBR_INLINE bool comes_before(md_column column, int c, md_column own)
 {
-    const md_strip none = {0, 0, 0};
-    float c = (float)layer->c;
-    int32_t y = layer->first_y + index % layer->rows;
-    int32_t b = image_of_column(y, cells->counts[1]);
-    float offset = row_offset(cells, y, layer->c);
-    int32_t first_x = cell_index(cells, 0, cluster->low[0] - cells->reach - offset);
-    int32_t x = larger(first_x, cluster->column[0]) + index / layer->rows;
-    bool own_column = x == cluster->column[0] && y == cluster->column[1];
-    if ((x == cluster->column[0] && y < cluster->column[1]) || (own_column && layer->c < 0))
+    if (column.x != own.x || column.y != own.y)
+        return column.x == own.x && column.y < own.y;
+    return c < 0 || (c == 0 && column.z < own.z);
+}
+
+/* `z` is from layer->first_z up to its end_z, `index` is below layer->strips, and `starts` has each
+ * cell's first slot. */
+CBR_INLINE md_strip strip_of(const md_cells *cells, const md_cluster *cluster,
+                             const md_layer *layer, int32_t z, int32_t index,
+                             const md_column_table *table, const int32_t *starts)
+{
+    const md_strip none = {0, 0, 0, {0, 0, 0}};
+    const md_column own = cluster->column;
+    int32_t c = layer->c, y = layer->first_y + index % layer->rows;
+    md_lean lean = row_lean(cells, y, c);
+    int32_t x =
+        larger(lowest_cell(cells, cluster, 0, cells->reach, lean), own.x) + index / layer->rows;
+    md_column column = {x, y, z};
+    if (comes_before(column, c, own))
         return none;
 
-    float gap_x = gap_to_column(cells, cluster, 0, x, offset);
-    float gap_y = gap_to_column(cells, cluster, 1, y, c * (float)cells->box.c.y);
+    float gap_x = gap_to_column(cells, cluster, 0, x, lean);
+    float gap_y = gap_to_column(cells, cluster, 1, y, lean_times(cells->c_along_y, c));
     float left = cells->reach * cells->reach - gap_x * gap_x - gap_y * gap_y;
     if (left < 0)
         return none;
     float rise = sqrtf(left);
-    float floor_level = c * (float)cells->box.c.z;
-    int32_t bottom = larger(cell_index(cells, 2, cluster->low[2] - rise - floor_level), 0);
-    int32_t top =
-        smaller(cell_index(cells, 2, cluster->high[2] + rise - floor_level) + 1, cells->counts[2]);
+    md_lean base = {layer_height(cells, c).cells + z * cells->height, 0};
+    int32_t bottom = larger(lowest_cell(cells, cluster, 2, rise, base), 0);
+    int32_t top = smaller(highest_cell(cells, cluster, 2, rise, base) + 1, cells->height);
     if (bottom >= top)
         return none;
 
-    int32_t a = image_of_column(x, cells->counts[0]);
-    starts += first_cell_of(cells, x - a * cells->counts[0], y - b * cells->counts[1]);
-    md_strip strip = {starts[bottom], starts[top], image_code(a, b, layer->c)};
-    if (own_column && layer->c == 0)
+    int32_t a = image_of_column(x, cells->counts[0]), b = image_of_column(y, cells->counts[1]);
+    column.x -= a * cells->counts[0];
+    column.y -= b * cells->counts[1];
+    int32_t found = find_column(cells, table, column);
+    if (found == NO_COLUMN)
+        return none;
+    starts += first_cell_of(cells, found);
+    md_strip strip = {starts[bottom], starts[top], image_code(a, b, c), column};
+    if (c == 0 && x == own.x && y == own.y && z == own.z)
         strip.begin = cluster->first_slot + 1;
     return strip;
 }

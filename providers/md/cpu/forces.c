@@ -16,19 +16,17 @@ void cbr_md_prepare_forces(cpu_simulation *self)
 {
     const md_model *model = self->model;
     size_t atoms = (size_t)model->atom_count;
-    size_t clusters = (size_t)cluster_capacity(model->atom_count);
     size_t batches = 0;
     for (int32_t i = 0; i < model->term_list_count; i++)
         batches += batches_in(&model->term_lists[i]);
     self->forces = zeroed_array(self, atoms, sizeof(vec3));
-    self->pair_sums = zeroed_array(self, clusters * CLUSTER_ATOMS, sizeof(force_sum));
     self->term_sums = zeroed_array(self, atoms, sizeof(force_sum));
-    self->row_energies = zeroed_array(self, clusters, sizeof(pair_energies));
     self->batch_energies = zeroed_array(self, batches, sizeof(double));
     self->caches = zeroed_array(self, (size_t)self->workers, sizeof(sum_cache));
 
-    size_t lines =
-        (size_t)smaller((int)(clusters * CLUSTER_ATOMS / LINE_SUMS) + 1, MAX_CACHE_LINES);
+    /* At worst, each atom is alone in its cluster. */
+    int32_t slots = cluster_capacity(model->atom_count, model->atom_count) * CLUSTER_ATOMS;
+    size_t lines = (size_t)smaller(slots / LINE_SUMS + 1, MAX_CACHE_LINES);
     for (int i = 0; self->caches && i < self->workers; i++)
         self->caches[i].sums = zeroed_array(self, lines * LINE_SUMS, sizeof(force_sum));
 }

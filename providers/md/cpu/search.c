@@ -2,12 +2,14 @@
  * clusters. Workers then list the clusters' rows, and do so again if one needs more room. */
 #include "providers/md/cpu/simulation.h"
 
+#include <stdlib.h>
+
 enum { SLOTS_TO_SPARE = 16 }; /* vector loads run past the last cluster */
 
-static void make_rows(cpu_simulation *self, int32_t capacity)
+static void make_rows(cpu_simulation *self, int32_t columns, int32_t capacity)
 {
     pair_list *list = &self->list;
-    size_t entries = (size_t)cluster_capacity(self->model->atom_count) * (size_t)capacity;
+    size_t entries = (size_t)cluster_capacity(self->model->atom_count, columns) * (size_t)capacity;
     uint32_t *block = zeroed_array(self, entries, sizeof(uint32_t) + 1);
     if (!block)
         return;
@@ -17,25 +19,49 @@ static void make_rows(cpu_simulation *self, int32_t capacity)
     list->row_capacity = capacity;
 }
 
+/* Returns a zeroed array in place of the old one, or the old one after an error. */
+static void *replaced(cpu_simulation *self, void *old, size_t count, size_t size)
+{
+    void *block = zeroed_array(self, count, size);
+    if (block)
+        cbr_release(&self->base, old);
+    return block ? block : old;
+}
+
+#define REPLACE(array, count) ((array) = replaced(self, array, (size_t)(count), sizeof *(array)))
+
+/* Makes every array whose size follows from the number of columns. */
+static void make_columns(cpu_simulation *self, int32_t columns, int32_t row_capacity)
+{
+    pair_list *list = &self->list;
+    int32_t atoms = self->model->atom_count;
+    int32_t clusters = cluster_capacity(atoms, columns);
+    int32_t slots = clusters * CLUSTER_ATOMS + SLOTS_TO_SPARE;
+    REPLACE(list->table.keys, columns);
+    REPLACE(list->occupied, columns);
+    REPLACE(list->cell_starts, cell_capacity(atoms, columns));
+    REPLACE(list->atoms, slots);
+    for (int axis = 0; axis < 3; axis++)
+        REPLACE(list->anchors[axis], slots);
+    REPLACE(list->posq, slots);
+    REPLACE(list->lj, slots);
+    REPLACE(list->columns, clusters);
+    REPLACE(list->lengths, clusters);
+    REPLACE(self->pair_sums, slots);
+    REPLACE(self->row_energies, clusters);
+    make_rows(self, columns, row_capacity);
+    if (is_ok(&self->base))
+        list->table.size = columns;
+}
+
 void cbr_md_prepare_list(cpu_simulation *self)
 {
     const md_model *model = self->model;
-    pair_list *list = &self->list;
-    int32_t atoms = model->atom_count;
-    size_t clusters = (size_t)cluster_capacity(atoms);
-    size_t slots = clusters * CLUSTER_ATOMS + SLOTS_TO_SPARE;
-    list->cell_starts = zeroed_array(self, (size_t)cell_capacity(atoms), sizeof(int32_t));
-    list->placements = zeroed_array(self, (size_t)atoms, sizeof(md_placement));
-    list->atoms = zeroed_array(self, slots, sizeof(int32_t));
-    for (int axis = 0; axis < 3; axis++)
-        list->anchors[axis] = zeroed_array(self, slots, sizeof(float));
-    list->posq = zeroed_array(self, slots, sizeof(md_posq));
-    list->lj = zeroed_array(self, slots, sizeof(md_lj_params));
-    list->lengths = zeroed_array(self, clusters, sizeof(int32_t));
-    make_rows(self, first_row_capacity(model));
+    self->list.placements = zeroed_array(self, (size_t)model->atom_count, sizeof(md_placement));
+    make_columns(self, most_full_columns(model->atom_count), first_row_capacity(model));
 }
 
-static md_cells choose_cells(const cpu_simulation *self)
+static md_cells full_cells(const cpu_simulation *self)
 {
     const md_model *model = self->model;
     double cutoff = model->nonbonded->cutoff;
@@ -50,34 +76,108 @@ static md_cells choose_cells(const cpu_simulation *self)
     return cells_around(low, high, model->atom_count, cutoff, LIST_BUFFER);
 }
 
-/* Turns each cell's count into where it ends. */
-static int32_t count_slots(const md_cells *cells, int32_t *ends)
+static void clear_cells(pair_list *list)
 {
-    int32_t slots = 0;
-    for (int32_t column = 0; column < cells->counts[0] * cells->counts[1]; column++) {
-        for (int32_t z = 0; z <= cells->counts[2]; z++, ends++)
-            slots = *ends += slots;
-        slots = (slots + CLUSTER_ATOMS - 1) / CLUSTER_ATOMS * CLUSTER_ATOMS;
-    }
-    return slots;
+    const md_cells *cells = &list->cells;
+    int32_t columns = cells->sparse ? list->table.size : cells->counts[0] * cells->counts[1];
+    memset(list->cell_starts, 0, (size_t)first_cell_of(cells, columns) * sizeof(int32_t));
 }
 
-/* A placement's slot holds the atom's cell at first. */
-static void sort_atoms(cpu_simulation *self)
+static void choose_cells(cpu_simulation *self)
+{
+    pair_list *list = &self->list;
+    int32_t atoms = self->model->atom_count, pairs = 0;
+    double cutoff = self->model->nonbonded->cutoff;
+    list->cells = full_cells(self);
+    if (!is_coarse(&list->cells, cutoff))
+        return;
+    clear_cells(list);
+    for (int32_t draw = 0; draw < crowding_draws(atoms); draw++)
+        pairs += list->cell_starts[drawn_cell(&list->cells, self->anchors, atoms, draw)]++;
+    if (is_crowded(pairs))
+        list->cells = sparse_cells(&list->cells, cutoff);
+}
+
+/* Enters the position's column in the table, if it is new. */
+static int32_t claim_sparse_cell(pair_list *list, vec3 position)
+{
+    int32_t z = 0;
+    cbr_word key = key_of(sparse_column_of(&list->cells, position, &z));
+    int32_t entry = find_entry(&list->table, key);
+    if (!list->table.keys[entry])
+        list->table.keys[entry] = list->occupied[list->occupied_count++] = key;
+    return first_cell_of(&list->cells, entry) + z;
+}
+
+/* Counts each cell's atoms, and leaves an atom's cell as its placement's slot. Returns false if the
+ * table is too full. */
+static bool bin_atoms(cpu_simulation *self)
 {
     pair_list *list = &self->list;
     const md_cells *cells = &list->cells;
-    int32_t atoms = self->model->atom_count;
-    memset(list->cell_starts, 0,
-           (size_t)first_cell_of(cells, cells->counts[0], 0) * sizeof(int32_t));
-    for (int32_t atom = 0; atom < atoms; atom++) {
-        int32_t cell = cell_of(cells, in_search_box(cells, self->anchors[atom]));
+    clear_cells(list);
+    memset(list->table.keys, 0, (size_t)list->table.size * sizeof(cbr_word));
+    list->occupied_count = 0;
+    for (int32_t atom = 0; atom < self->model->atom_count; atom++) {
+        vec3 position = in_search_box(cells, self->anchors[atom]);
+        int32_t cell =
+            cells->sparse ? claim_sparse_cell(list, position) : full_cell_of(cells, position);
+        if (list->occupied_count > most_occupied(&list->table))
+            return false;
         list->placements[atom].slot = cell;
         list->cell_starts[cell]++;
     }
-    int32_t slots = count_slots(cells, list->cell_starts);
-    list->cluster_count = slots / CLUSTER_ATOMS;
-    for (int32_t slot = 0; slot < slots; slot++)
+    return true;
+}
+
+/* Gives a column the next clusters, and turns each of its cells' counts into where it ends. */
+static void lay_out_column(pair_list *list, md_column column)
+{
+    const md_cells *cells = &list->cells;
+    int32_t *ends =
+        list->cell_starts + first_cell_of(cells, find_column(cells, &list->table, column));
+    int32_t slots = list->cluster_count * CLUSTER_ATOMS;
+    for (int32_t z = 0; z <= cells->height; z++)
+        slots = ends[z] += slots;
+    while (list->cluster_count * CLUSTER_ATOMS < slots)
+        list->columns[list->cluster_count++] = column;
+}
+
+static int compare_keys(const void *first, const void *second)
+{
+    cbr_word a = *(const cbr_word *)first, b = *(const cbr_word *)second;
+    return (a > b) - (a < b);
+}
+
+/* Energies are summed in the clusters' order, so that must not follow the table's. The keys' order
+ * also gives each worker a compact share. */
+static void lay_out_columns(pair_list *list)
+{
+    const md_cells *cells = &list->cells;
+    list->cluster_count = 0;
+    if (cells->sparse) {
+        qsort(list->occupied, (size_t)list->occupied_count, sizeof(cbr_word), compare_keys);
+        for (int32_t i = 0; i < list->occupied_count; i++)
+            lay_out_column(list, column_of_key(list->occupied[i]));
+    } else {
+        for (int32_t i = 0; i < cells->counts[0] * cells->counts[1]; i++)
+            lay_out_column(list, full_column_at(cells, i));
+    }
+}
+
+static void sort_atoms(cpu_simulation *self)
+{
+    pair_list *list = &self->list;
+    int32_t atoms = self->model->atom_count;
+    while (!bin_atoms(self)) {
+        make_columns(self, grown_column_count(&self->base, atoms, list->table.size),
+                     list->row_capacity);
+        self->list_growths++;
+        if (!is_ok(&self->base))
+            return;
+    }
+    lay_out_columns(list);
+    for (int32_t slot = 0; slot < list->cluster_count * CLUSTER_ATOMS; slot++)
         list->atoms[slot] = NO_ATOM;
     for (int32_t atom = atoms; atom-- > 0;) {
         int32_t slot = --list->cell_starts[list->placements[atom].slot];
@@ -102,9 +202,11 @@ static void fill_slots(void *context, worker_id worker)
             list->posq[slot].charge = nonbonded->charges[atom];
             list->lj[slot] = nonbonded->lj[atom];
         }
-        list->anchors[0][slot] = (float)wrapped.x;
-        list->anchors[1][slot] = (float)wrapped.y;
-        list->anchors[2][slot] = (float)wrapped.z;
+        vec3 anchor =
+            vec3_sub(wrapped, corner_of(&list->cells, list->columns[slot / CLUSTER_ATOMS]));
+        list->anchors[0][slot] = (float)anchor.x;
+        list->anchors[1][slot] = (float)anchor.y;
+        list->anchors[2][slot] = (float)anchor.z;
     }
 }
 
@@ -130,10 +232,12 @@ void cbr_md_search(cpu_simulation *self)
     memcpy(self->anchors, self->positions, (size_t)self->model->atom_count * sizeof(vec3));
     if (!self->model->nonbonded)
         return;
-    list->cells = choose_cells(self);
+    choose_cells(self);
     for (int code = 0; code < IMAGE_CODES; code++)
         list->shifts[code] = fixed3_of(&list->cells, image_shift(&list->cells.box, code));
     sort_atoms(self);
+    if (!is_ok(&self->base))
+        return;
     run_workers(self, fill_slots);
     run_workers(self, list_rows);
     self->searches++;
@@ -142,7 +246,7 @@ void cbr_md_search(cpu_simulation *self)
     int32_t longest = longest_row(list);
     if (longest < list->row_capacity)
         return;
-    make_rows(self, grown_row_capacity(longest));
+    make_rows(self, list->table.size, grown_row_capacity(longest));
     self->list_growths++;
     if (is_ok(&self->base))
         run_workers(self, list_rows);

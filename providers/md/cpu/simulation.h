@@ -18,16 +18,21 @@ typedef struct pair_list {
     md_fixed3 shifts[IMAGE_CODES];
     int32_t cluster_count;
     int32_t row_capacity;
+    md_column_table table;
+    cbr_word *occupied; /* the table's keys */
+    int32_t occupied_count;
     int32_t *cell_starts;
     md_placement *placements;
 
-    /* These are indexed by slot. Anchors are in the search box, and NaN for padding. */
+    /* These are indexed by slot. Anchors are from their column's corner_of(), and NaN for padding.
+     */
     int32_t *atoms;
     float *anchors[3];
     md_posq *posq;
     md_lj_params *lj;
 
     /* These are indexed by cluster. A length beyond the capacity is what the row would need. */
+    md_column *columns;
     int32_t *lengths;
     uint32_t *entries;
     uint8_t *masks;

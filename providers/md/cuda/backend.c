@@ -56,14 +56,26 @@ static void copy_vectors(cuda_simulation *self, vec3 *to, const vec3 *from)
     cbr_md_copy(self, to, from, (size_t)self->model->atom_count * sizeof *to);
 }
 
+/* The cells of a periodic box that the atoms fill follow from the box, which saves a kernel. */
+static void set_cells(cuda_simulation *self, md_space *space)
+{
+    const md_nonbonded *nonbonded = self->model->nonbonded;
+    if (nonbonded->periodic)
+        space->cells = space->full_cells =
+            cells_in_box(&space->box, self->model->atom_count, nonbonded->cutoff, LIST_BUFFER);
+    bool gpu_chooses = !nonbonded->periodic || is_coarse(&space->cells, nonbonded->cutoff);
+    self->generation += gpu_chooses != self->gpu_chooses_cells;
+    self->gpu_chooses_cells = gpu_chooses;
+}
+
 static void set_box(cuda_simulation *self, const md_box *box)
 {
     const md_nonbonded *nonbonded = self->model->nonbonded;
     md_space space = {*box};
     if (has_mesh(self->model))
         space.lattice = lattice_of(box, nonbonded->alpha);
-    if (nonbonded && nonbonded->periodic)
-        space.cells = cells_in_box(box, self->model->atom_count, nonbonded->cutoff, LIST_BUFFER);
+    if (nonbonded)
+        set_cells(self, &space);
     for (int code = 0; code < IMAGE_CODES; code++) {
         vec3 shift = image_shift(&space.cells.box, code);
         space.images[code] = (md_image){.shift = fixed3_of(&space.cells, shift),
@@ -111,17 +123,28 @@ static void call_for_search(cuda_simulation *self, bool wanted)
            self->streams[MAIN_BRANCH]);
 }
 
-/* Waits for the queued work. If a row did not fit, it makes room for the work that did not get
+static void grow_list(cuda_simulation *self, const md_alarms *alarms)
+{
+    const md_list_arrays *list = &self->launch.list;
+    if (alarms->table_is_full)
+        cbr_md_make_columns(
+            self, grown_column_count(&self->base, self->model->atom_count, list->table.size),
+            list->row_capacity);
+    else
+        cbr_md_make_rows(self, grown_row_capacity(alarms->needed_row));
+    self->list_growths++;
+}
+
+/* Waits for the queued work. If the list did not fit, it makes room for the work that did not get
  * done, and returns true. */
 static bool must_resume(cuda_simulation *self)
 {
     const md_alarms *alarms = &self->progress.alarms;
     cbr_md_copy(self, &self->progress, self->launch.progress, sizeof self->progress);
     cbr_md_wait(self);
-    if (!is_ok(&self->base) || !alarms->needed_row)
+    if (!is_ok(&self->base) || !list_must_grow(alarms))
         return false;
-    cbr_md_make_rows(self, grown_row_capacity(alarms->needed_row));
-    self->list_growths++;
+    grow_list(self, alarms);
     clear_alarms(self);
     clear_sums(self);
     call_for_search(self, true);

@@ -32,7 +32,7 @@ enum {
     X(md_pairs_with_energy, PAIR_THREADS)        \
     X(md_pairs_with_energy_tabled, PAIR_THREADS) \
     X(md_update_progress, DEFAULT_THREADS)       \
-    X(md_find_bounds, REDUCE_THREADS)            \
+    X(md_choose_cells, REDUCE_THREADS)           \
     X(md_bin_atoms, DEFAULT_THREADS)             \
     X(md_lay_out_columns, DEFAULT_THREADS)       \
     X(md_fill_cells, DEFAULT_THREADS)            \
@@ -63,7 +63,8 @@ typedef struct __attribute__((aligned(16))) md_image {
 typedef struct md_space {
     md_box box;
     md_lattice lattice;
-    md_cells cells;
+    md_cells full_cells; /* of a periodic box */
+    md_cells cells;      /* of the last search */
     md_image images[IMAGE_CODES];
 } md_space;
 
@@ -73,7 +74,13 @@ typedef struct md_alarms {
     uint32_t motion_fault; /* likewise, from a kernel that sets positions */
     uint32_t halted;       /* by a motion fault of an earlier step */
     int32_t needed_row;    /* the length of a row that did not fit */
+    int32_t table_is_full; /* the sparse grid has more columns than fit */
 } md_alarms;
+
+CBR_INLINE bool list_must_grow(const md_alarms *alarms)
+{
+    return alarms->needed_row | alarms->table_is_full;
+}
 
 /* No kernel writes a word that its other threads read, so some come in pairs. */
 typedef struct md_progress {
@@ -84,11 +91,13 @@ typedef struct md_progress {
     int32_t must_search;
     uint32_t max_displacement_square; /* a float's bits: an upper bound, from any anchor */
     int32_t slot_count;
+    int32_t occupied_count; /* of the table of columns */
     int64_t searches;
 } md_progress;
 
+/* A position in the search box. In a sparse grid it wraps round, as the fixed-point ones do. */
 typedef struct __attribute__((aligned(16))) md_anchor {
-    float x, y, z; /* in the search box; NaN for padding */
+    float x, y, z; /* NaN for padding */
     int32_t atom;
 } md_anchor;
 
@@ -154,6 +163,7 @@ typedef struct md_list_arrays {
     double cutoff;
     md_csr exclusions;
     const md_exclusion_bits *exclusion_bits;
+    md_column_table table;
     int32_t *cell_counts, *cell_starts;
     md_bin_entry *bin_entries;
     md_placement *placements;
@@ -166,14 +176,15 @@ typedef struct md_list_arrays {
 
     /* These are by cluster. A row has empty masks up to whole warps, and may be read one warp
      * on. */
+    md_column *columns;
     int32_t *shell_ends; /* [ROW_SHELLS] */
     uint32_t *entries;
     uint8_t *masks;
 } md_list_arrays;
 
-CBR_INLINE int32_t pair_sum_words(const md_list_arrays *list)
+CBR_INLINE int32_t pair_sum_words(int32_t slots)
 {
-    return 3 * SUM_GROUP * (list->slot_capacity / SUM_GROUP + 1);
+    return 3 * SUM_GROUP * (slots / SUM_GROUP + 1);
 }
 
 typedef struct md_mesh_arrays {

@@ -36,6 +36,7 @@ typedef struct cuda_simulation {
     md_launch launch;
     int64_t generation; /* of `launch`: a graph of another is stale */
     step_graph graphs[GRAPH_SIZES];
+    bool gpu_chooses_cells; /* since they depend on the anchors; a change is a new generation */
 
     int32_t group_batch_count;
     int32_t batch_count, moving_batch_count;
@@ -87,6 +88,7 @@ void cbr_md_wait(cuda_simulation *self);
 /* upload.c: the model's arrays, and those that the kernels work in. */
 void cbr_md_upload_model(cuda_simulation *self);
 void cbr_md_make_rows(cuda_simulation *self, int32_t capacity);
+void cbr_md_make_columns(cuda_simulation *self, int32_t columns, int32_t row_capacity);
 
 /* step.c: these queue work, and wait for none. `launch` is the simulation's, with options set. */
 void cbr_md_queue(cuda_simulation *self, kernel_id kernel, branch_id branch, size_t threads,

@@ -43,6 +43,11 @@ static void queue_items(cuda_simulation *self, kernel_id kernel, branch_id branc
     cbr_md_queue(self, kernel, branch, count * threads_each, &launch);
 }
 
+static size_t warp_for_each_cluster(const md_list_arrays *list)
+{
+    return (size_t)(list->slot_capacity / CLUSTER_ATOMS) * WARP_SIZE;
+}
+
 static void queue_search_kernel(cuda_simulation *self, kernel_id kernel, size_t threads)
 {
     size_t most = (size_t)self->base.session->multiprocessors * SEARCH_BLOCKS * DEFAULT_THREADS;
@@ -52,13 +57,14 @@ static void queue_search_kernel(cuda_simulation *self, kernel_id kernel, size_t 
 void cbr_md_queue_search(cuda_simulation *self)
 {
     int32_t atoms = self->model->atom_count;
-    if (!self->model->nonbonded->periodic)
-        queue_search_kernel(self, ID_md_find_bounds, 1);
+    const md_list_arrays *list = &self->launch.list;
+    if (self->gpu_chooses_cells)
+        queue_search_kernel(self, ID_md_choose_cells, 1);
     queue_search_kernel(self, ID_md_bin_atoms, (size_t)atoms);
-    queue_search_kernel(self, ID_md_lay_out_columns, (size_t)column_capacity(atoms) * WARP_SIZE);
+    queue_search_kernel(self, ID_md_lay_out_columns, (size_t)list->table.size * WARP_SIZE);
     queue_search_kernel(self, ID_md_fill_cells, (size_t)atoms);
     queue_search_kernel(self, ID_md_assign_slots, (size_t)atoms);
-    queue_search_kernel(self, ID_md_build_pair_list, (size_t)cluster_capacity(atoms) * WARP_SIZE);
+    queue_search_kernel(self, ID_md_build_pair_list, warp_for_each_cluster(list));
 }
 
 static void queue_pairs(cuda_simulation *self, const md_launch *launch)
@@ -70,8 +76,7 @@ static void queue_pairs(cuda_simulation *self, const md_launch *launch)
     int variant = pair_variant(&launch->law, launch->with_energy);
     kernel_id kernel =
         launch->type_pairs ? pair_kernels[variant].type_table : pair_kernels[variant].mixed;
-    cbr_md_queue(self, kernel, MAIN_BRANCH,
-                 (size_t)cluster_capacity(launch->atom_count) * WARP_SIZE, launch);
+    cbr_md_queue(self, kernel, MAIN_BRANCH, warp_for_each_cluster(&launch->list), launch);
 }
 
 void cbr_md_sort_into_tiles(cuda_simulation *self)

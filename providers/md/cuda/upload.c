@@ -24,6 +24,44 @@ void cbr_md_make_rows(cuda_simulation *self, int32_t capacity)
     self->generation++;
 }
 
+/* Returns a zeroed array in place of the old one, or the old one if no other can be had. */
+static void *replaced(cuda_simulation *self, void *old, size_t count, size_t size)
+{
+    void *address = cbr_md_device_array(self, NULL, count, size);
+    if (!address)
+        return old;
+    cbr_release(&self->base, old);
+    return address;
+}
+
+#define REPLACE(array, count) ((array) = replaced(self, array, (size_t)(count), sizeof *(array)))
+
+/* Makes every array whose size follows from the number of columns. After an error, each is at least
+ * as large as it was, and the capacities stay. */
+void cbr_md_make_columns(cuda_simulation *self, int32_t columns, int32_t row_capacity)
+{
+    md_list_arrays *list = &self->launch.list;
+    int32_t atoms = self->launch.atom_count;
+    int32_t clusters = cluster_capacity(atoms, columns), slots = clusters * CLUSTER_ATOMS;
+    REPLACE(list->table.keys, columns);
+    REPLACE(list->cell_counts, cell_capacity(atoms, columns));
+    REPLACE(list->cell_starts, cell_capacity(atoms, columns));
+    REPLACE(list->unordered_atoms, slots);
+    REPLACE(list->atoms, slots);
+    REPLACE(list->anchors, slots);
+    REPLACE(list->posq, slots);
+    REPLACE(list->lj, slots);
+    REPLACE(list->columns, clusters);
+    REPLACE(list->shell_ends, clusters * ROW_SHELLS);
+    REPLACE(self->launch.pair_sums, pair_sum_words(slots));
+    self->generation++;
+    if (!is_ok(&self->base))
+        return;
+    list->table.size = columns;
+    list->slot_capacity = slots;
+    cbr_md_make_rows(self, row_capacity);
+}
+
 static const md_exclusion_bits *upload_exclusion_bits(cuda_simulation *self,
                                                       const md_csr *exclusions)
 {
@@ -47,7 +85,6 @@ static void upload_nonbonded(cuda_simulation *self, const md_nonbonded *nonbonde
     md_launch *launch = &self->launch;
     md_list_arrays *list = &launch->list;
     int32_t atoms = launch->atom_count;
-    int32_t slots = list->slot_capacity = cluster_capacity(atoms) * CLUSTER_ATOMS;
     launch->law = nonbonded->law;
     launch->geometric = nonbonded->mixing == CUBRIDGE_MD_GEOMETRIC;
     launch->type_count = nonbonded->type_count;
@@ -58,18 +95,9 @@ static void upload_nonbonded(cuda_simulation *self, const md_nonbonded *nonbonde
     list->cutoff = nonbonded->cutoff;
     list->exclusions = upload_csr(self, &nonbonded->exclusions);
     list->exclusion_bits = upload_exclusion_bits(self, &nonbonded->exclusions);
-    ZEROS(list->cell_counts, cell_capacity(atoms));
-    ZEROS(list->cell_starts, cell_capacity(atoms));
     ZEROS(list->bin_entries, atoms);
     ZEROS(list->placements, atoms);
-    ZEROS(list->unordered_atoms, slots);
-    ZEROS(list->atoms, slots);
-    ZEROS(list->anchors, slots);
-    ZEROS(list->posq, slots);
-    ZEROS(list->lj, slots);
-    ZEROS(list->shell_ends, slots / CLUSTER_ATOMS * ROW_SHELLS);
-    ZEROS(launch->pair_sums, pair_sum_words(list));
-    cbr_md_make_rows(self, first_row_capacity(self->model));
+    cbr_md_make_columns(self, most_full_columns(atoms), first_row_capacity(self->model));
 }
 
 /* A point has room for 16 of the largest charge, and more if the grid is coarse. An atom gives

@@ -1,9 +1,11 @@
 add_library(md_suite STATIC
   reference.c sample.c suite.c suite_dynamics.c suite_ensembles.c suite_errors.c suite_mesh.c
-  suite_pair_list.c suite_pairs.c suite_repeats.c suite_terms.c suite_whole.c)
+  suite_pair_list.c suite_pairs.c suite_repeats.c suite_sparse.c suite_terms.c suite_whole.c)
 target_link_libraries(md_suite PUBLIC capability_suite Threads::Threads m)
 
 cubridge_add_test(md_philox SOURCES test_philox.c LIBRARIES capability_suite)
+cubridge_add_test(md_search_work SOURCES test_search_work.c LIBRARIES capability_suite
+                  DEPENDS provider_cpu)
 cubridge_add_test(md_cpu SOURCES test_cpu.c LIBRARIES md_suite DEPENDS provider_cpu)
 if(CUBRIDGE_SANITIZE)
   target_compile_definitions(test_md_cpu PRIVATE SANITIZED=1)

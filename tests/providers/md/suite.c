@@ -1,11 +1,14 @@
 #include "tests/providers/md/suite.h"
 
+#include "tests/providers/md/reference.h"
+
 #include <stdlib.h>
 
 int run_quick_tests(void)
 {
-    return run_pair_tests() + run_pair_list_tests() + run_mesh_tests() + run_term_tests() +
-           run_dynamics_tests() + run_repeat_tests() + run_error_tests() + run_whole_tests();
+    return run_pair_tests() + run_pair_list_tests() + run_sparse_tests() + run_mesh_tests() +
+           run_term_tests() + run_dynamics_tests() + run_repeat_tests() + run_error_tests() +
+           run_whole_tests();
 }
 
 cubridge_md start(const sample *subject)
@@ -80,6 +83,34 @@ double relative_error(const vec3 *actual, const vec3 *expected, int32_t count)
         size += vec3_dot(expected[i], expected[i]);
     }
     return sqrt(error / size);
+}
+
+sample *begin_unscreened(cubridge_md_method method, uint64_t seed)
+{
+    sample *subject = sample_begin(method, 1, seed);
+    subject->nonbonded.solvent_dielectric = 1;
+    return subject;
+}
+
+void check_against_reference(const cubridge_md *md, const sample *subject, double tolerance)
+{
+    vec3 forces[MAX_ATOMS];
+    cubridge_md_energies energies = evaluate(md, subject->positions, forces);
+    reference *expected = reference_for(subject, facts_of(md).ewald_alpha);
+    assert_near(relative_error(forces, expected->forces, subject->system.atom_count), 0, tolerance);
+    assert_near(energies.lennard_jones, expected->lennard_jones, 1e-7 * expected->magnitude);
+    assert_near(energies.coulomb, expected->coulomb, 1e-7 * expected->magnitude);
+    assert_near(energies.reciprocal, expected->reciprocal, 1e-5 * fabs(expected->reciprocal));
+    assert_near(energies.dispersion, expected->dispersion, 1e-7 * fabs(expected->dispersion));
+    free(expected);
+}
+
+void check_and_free(sample *subject, double tolerance)
+{
+    cubridge_md md = start(subject);
+    check_against_reference(&md, subject, tolerance);
+    cubridge_md_destroy(&md);
+    free(subject);
 }
 
 cubridge_md_dynamics usual_dynamics(void)

@@ -4,6 +4,7 @@
 
 #include "tests/providers/md/sample.h"
 #include "tests/support/capability.h"
+#include "tests/support/scatter.h"
 
 /* The length of the runs that must repeat: a multiple of 10, and at least 30. */
 extern int repeat_steps;
@@ -11,6 +12,7 @@ extern int repeat_steps;
 /* Each returns how many failed. The last takes many thousands of steps. */
 int run_pair_tests(void);
 int run_pair_list_tests(void);
+int run_sparse_tests(void);
 int run_mesh_tests(void);
 int run_term_tests(void);
 int run_dynamics_tests(void);
@@ -45,6 +47,14 @@ void minimise(const cubridge_md *md, int32_t iterations);
 
 /* The norm of the difference over the norm of `expected`. */
 double relative_error(const vec3 *actual, const vec3 *expected, int32_t count);
+
+/* With no dielectric, a pair at the cutoff still has all its force, so one missed pair shows. */
+sample *begin_unscreened(cubridge_md_method method, uint64_t seed);
+sample *sample_of_scatter(const scatter *how, int32_t count);
+
+/* Compares the forces and energies at the sample's positions with sums over all pairs. */
+void check_against_reference(const cubridge_md *md, const sample *subject, double tolerance);
+void check_and_free(sample *subject, double tolerance);
 
 /* Langevin at 300 K, with no barostat. */
 cubridge_md_dynamics usual_dynamics(void);

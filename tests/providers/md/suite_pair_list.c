@@ -7,14 +7,6 @@
 /* More than a warp's worth. A walk takes whole warps, so a sparse row hides where it was cut. */
 enum { CLUMP = 40 };
 
-/* The cutoff is 0.6 nm, and a pair keeps all its force up to there. */
-static sample *begin_unscreened(void)
-{
-    sample *subject = sample_begin(CUBRIDGE_MD_CUTOFF, 1, 1);
-    subject->nonbonded.solvent_dielectric = 1;
-    return subject;
-}
-
 static void exclude_last_clump(sample *subject)
 {
     int32_t end = subject->system.atom_count;
@@ -45,7 +37,7 @@ static void assert_clumps_meet(cubridge_md *md, int64_t searches, const vec3 *po
 
 static void close_in_by_steps(double first_way, double second_way)
 {
-    sample *subject = begin_unscreened();
+    sample *subject = begin_unscreened(CUBRIDGE_MD_CUTOFF, 1);
     add_clump(subject, 0);
     add_clump(subject, 0.59 + first_way + second_way);
     cubridge_md_dynamics dynamics = {sizeof dynamics, CUBRIDGE_MD_VERLET, .time_step = 0.001};
@@ -69,7 +61,7 @@ TEST(no_pair_is_missed_whichever_side_closes_in)
 
 TEST(no_pair_is_missed_as_sites_outrun_their_parents)
 {
-    sample *subject = begin_unscreened();
+    sample *subject = begin_unscreened(CUBRIDGE_MD_CUTOFF, 1);
     add_clump(subject, 0);
     int32_t pivot = add_atom(subject, vec3_of(0.66, 2, 0), 10, 0, 0, 0);
     int32_t lever = add_atom(subject, vec3_of(0.66, 1.8, 0), 10, 0, 0, 0);
@@ -90,7 +82,7 @@ TEST(no_pair_is_missed_as_sites_outrun_their_parents)
 TEST(no_pair_is_missed_as_a_crowded_shell_closes_in)
 {
     enum { SHELL = 700 };
-    sample *subject = begin_unscreened();
+    sample *subject = begin_unscreened(CUBRIDGE_MD_CUTOFF, 1);
     add_atom(subject, vec3_of(0, 0, 0), 10, 5, 0, 0);
     for (int i = 0; i < SHELL; i++) {
         double x = 0.3 + 0.7 * (i + 0.5) / SHELL, across = sqrt(1 - x * x), turn = 2.39996 * i;
@@ -116,7 +108,7 @@ TEST(exclusions_hold_at_any_distance_in_index)
 {
     enum { COUNT = 70 };
     for (int32_t gap = 62; gap <= 66; gap++) {
-        sample *subject = begin_unscreened();
+        sample *subject = begin_unscreened(CUBRIDGE_MD_CUTOFF, 1);
         for (int i = 0; i < COUNT; i++)
             add_atom(subject, random_vector(subject, 0.15), 10, 0.1, 0, 0);
         exclude(subject, 0, 1);

@@ -35,27 +35,6 @@ static void fill_box(sample *subject, vec3 size, vec3 shears)
     fill_block(subject, vec3_of(0, 0, 0), size);
 }
 
-static void check_against_reference(const cubridge_md *md, const sample *subject, double tolerance)
-{
-    vec3 forces[MAX_ATOMS];
-    cubridge_md_energies energies = evaluate(md, subject->positions, forces);
-    reference *expected = reference_for(subject, facts_of(md).ewald_alpha);
-    assert_near(relative_error(forces, expected->forces, subject->system.atom_count), 0, tolerance);
-    assert_near(energies.lennard_jones, expected->lennard_jones, 1e-7 * expected->magnitude);
-    assert_near(energies.coulomb, expected->coulomb, 1e-7 * expected->magnitude);
-    assert_near(energies.reciprocal, expected->reciprocal, 1e-5 * fabs(expected->reciprocal));
-    assert_near(energies.dispersion, expected->dispersion, 1e-7 * fabs(expected->dispersion));
-    free(expected);
-}
-
-static void check_and_free(sample *subject, double tolerance)
-{
-    cubridge_md md = start(subject);
-    check_against_reference(&md, subject, tolerance);
-    cubridge_md_destroy(&md);
-    free(subject);
-}
-
 TEST(every_method_with_every_mixing_rule)
 {
     static const cubridge_md_method methods[] = {CUBRIDGE_MD_NO_CUTOFF, CUBRIDGE_MD_CUTOFF,
@@ -112,14 +91,6 @@ TEST(the_screening_may_be_at_either_limit)
         assert_near(pair_force_error(0.1001, 0.0999 * i), 0, 2e-6);
         assert_near(pair_force_error(5.499, 0.0999 * i), 0, 2e-5);
     }
-}
-
-/* With no dielectric, a pair at the cutoff still has all its force, so one missed pair shows. */
-static sample *begin_unscreened(cubridge_md_method method, uint64_t seed)
-{
-    sample *subject = sample_begin(method, 1, seed);
-    subject->nonbonded.solvent_dielectric = 1;
-    return subject;
 }
 
 TEST(no_pair_is_missed_in_boxes_of_any_shape)

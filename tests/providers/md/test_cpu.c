@@ -58,20 +58,18 @@ static void release(void *user, void *block, cubridge_memory memory)
     free(block);
 }
 
-TEST(each_allocation_may_fail_without_a_leak)
+static void fail_each_allocation(const cubridge_md_system *system, const cubridge_md_state *state)
 {
     allocation_counts counts = {0};
     cubridge_allocator allocator = {sizeof allocator, allocate, release, &counts};
     cubridge_context *context = open_cpu(1, "", &allocator);
-    cubridge_md_system system = warm_sample()->system;
-    system.neighbour_capacity = 1;
     int allowed = 0;
     for (cubridge_status status = CUBRIDGE_OUT_OF_MEMORY; status != CUBRIDGE_OK; allowed++) {
         cubridge_md md;
         counts.allowed = allowed;
-        status = cubridge_md_create(context, &system, &md, report);
+        status = cubridge_md_create(context, system, &md, report);
         if (status == CUBRIDGE_OK)
-            status = cubridge_md_set_state(&md, &warm_state()->state, report);
+            status = cubridge_md_set_state(&md, state, report);
         if (status != CUBRIDGE_OK)
             assert_fails(status, CUBRIDGE_OUT_OF_MEMORY, "could not allocate");
         cubridge_md_destroy(&md);
@@ -79,6 +77,19 @@ TEST(each_allocation_may_fail_without_a_leak)
     }
     assert_true(allowed > 20);
     cubridge_close(context);
+}
+
+TEST(each_allocation_may_fail_without_a_leak)
+{
+    cubridge_md_system system = warm_sample()->system;
+    system.neighbour_capacity = 1;
+    fail_each_allocation(&system, &warm_state()->state);
+
+    sample *vapour = sample_of_scatter(&droplet_in_vapour, 500);
+    snapshot *first = finish(start(vapour), 0);
+    fail_each_allocation(&vapour->system, &first->state);
+    free(first);
+    free(vapour);
 }
 
 TEST(device_pointers_are_refused)

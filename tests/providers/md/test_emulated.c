@@ -147,6 +147,32 @@ TEST(a_list_that_could_not_grow_is_not_read)
     free(subject);
 }
 
+TEST(a_table_that_could_not_grow_grows_for_a_new_state)
+{
+    sample *subject = sample_of_scatter(&droplet_in_vapour, 400);
+    cubridge_md md = start(subject);
+    assert_int_equal(facts_of(&md).list_growths, 1);
+    double expected = evaluate(&md, NULL, NULL).potential;
+    snapshot *first = finish(md, 0);
+
+    emulator.keeps_failing = false;
+    for (int64_t call = 1, failed_arrays = 0; failed_arrays < 3; call++) {
+        assert_ok(cubridge_md_create(provider, &subject->system, &md, report));
+        emulator.failing_call = emulator.counts.calls + call;
+        if (cubridge_md_set_state(&md, &first->state, report) == CUBRIDGE_OK)
+            assert_true(is_teardown(emulator.failed_function));
+        cubridge_report_clear(report);
+        if (strstr(emulator.failed_function, "Alloc")) {
+            failed_arrays++;
+            assert_ok(cubridge_md_set_state(&md, &first->state, report));
+            assert_near(evaluate(&md, NULL, NULL).potential, expected, 0);
+        }
+        cubridge_md_destroy(&md);
+    }
+    free(first);
+    free(subject);
+}
+
 static int run_all(void)
 {
     const struct CMUnitTest emulated[] = {
@@ -154,6 +180,7 @@ static int run_all(void)
         cmocka_unit_test(each_driver_call_may_fail),
         cmocka_unit_test(a_new_state_mends_a_simulation_after_any_call_has_failed),
         cmocka_unit_test(a_list_that_could_not_grow_is_not_read),
+        cmocka_unit_test(a_table_that_could_not_grow_grows_for_a_new_state),
     };
     repeat_steps = 30;
     int failed = run_quick_tests();

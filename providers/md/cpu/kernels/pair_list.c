@@ -26,9 +26,9 @@ static void measure_cluster(row_search *row)
             cluster->low[axis] = fminf(cluster->low[axis], anchors[i]);
             cluster->high[axis] = fmaxf(cluster->high[axis], anchors[i]);
         }
-        if (axis < 2)
-            cluster->column[axis] = cell_within(&list->cells, axis, anchors[0]);
     }
+    cluster->column = list->columns[cluster->first_slot / CLUSTER_ATOMS];
+    corner_cell(&list->cells, cluster->column, cluster->corner);
     for (int i = 0; i < CLUSTER_ATOMS; i++)
         row->spans[i] = span_of_exclusions(row->exclusions, list->atoms[cluster->first_slot + i]);
 }
@@ -58,13 +58,24 @@ CBR_INLINE void test_slots(const row_search *row, int32_t first, const float shi
     }
 }
 
+/* What takes a strip's anchors to where they lie from the cluster's corner. */
+static vec3 shift_of(const row_search *row, md_strip strip)
+{
+    const md_cells *cells = &row->list->cells;
+    vec3 image = image_shift(&cells->box, (int)strip.code);
+    if (!cells->sparse)
+        return image;
+    return vec3_add(
+        image, vec3_sub(corner_of(cells, strip.column), corner_of(cells, row->cluster.column)));
+}
+
 static void search_strip(row_search *row, md_strip strip)
 {
     const pair_list *list = row->list;
     int32_t first_slot = row->cluster.first_slot;
     int32_t last = list->row_capacity - 1;
     int32_t length = row->length;
-    vec3 image = image_shift(&list->cells.box, (int)strip.code);
+    vec3 image = shift_of(row, strip);
     const float shift[3] = {(float)image.x, (float)image.y, (float)image.z};
     for (int32_t first = strip.begin; first < strip.end; first += LANES) {
         uint32_t near[LANES] = {0};
@@ -85,6 +96,20 @@ static void search_strip(row_search *row, md_strip strip)
     row->length = length;
 }
 
+static void search_layer(row_search *row, int c)
+{
+    const pair_list *list = row->list;
+    md_layer layer = layer_around(&list->cells, &row->cluster, c);
+    for (int32_t z = layer.first_z; z < layer.end_z; z++) {
+        for (int32_t i = 0; i < layer.strips; i++) {
+            md_strip strip = strip_of(&list->cells, &row->cluster, &layer, z, i, &list->table,
+                                      list->cell_starts);
+            if (strip.begin < strip.end)
+                search_strip(row, strip);
+        }
+    }
+}
+
 void KERNEL_NAME(list_row)(cpu_simulation *self, int32_t cluster)
 {
     const pair_list *list = &self->list;
@@ -95,13 +120,7 @@ void KERNEL_NAME(list_row)(cpu_simulation *self, int32_t cluster)
                       .entries = list->entries + start,
                       .masks = list->masks + start};
     measure_cluster(&row);
-    for (int c = -1; c <= 1; c++) {
-        md_layer layer = layer_around(&list->cells, &row.cluster, c);
-        for (int32_t i = 0; i < layer.strips; i++) {
-            md_strip strip = strip_of(&list->cells, &row.cluster, &layer, i, list->cell_starts);
-            if (strip.begin < strip.end)
-                search_strip(&row, strip);
-        }
-    }
+    for (int c = -1; c <= 1; c++)
+        search_layer(&row, c);
     list->lengths[cluster] = row.length;
 }

@@ -11,6 +11,19 @@ CBR_INLINE bool search_is_due(const md_launch &launch)
     return launch.progress->must_search && !launch.progress->alarms.motion_fault;
 }
 
+/* The kernels after the binning ask this instead. */
+CBR_INLINE bool atoms_were_binned(const md_launch &launch)
+{
+    return search_is_due(launch) && !launch.progress->alarms.table_is_full;
+}
+
+CBR_INLINE rvec fixed3_difference(md_fixed3 from, md_fixed3 to, float nm_per_fixed)
+{
+    return rvec_scale(rvec_of(float(int32_t(to.x - from.x)), float(int32_t(to.y - from.y)),
+                              float(int32_t(to.z - from.z))),
+                      nm_per_fixed);
+}
+
 /* Lanes take a cluster's slots in turn, so four have each. */
 CBR_INLINE int atom_in_cluster()
 {

@@ -17,6 +17,7 @@ struct row_scratch {
     md_anchor anchors[CLUSTER_ATOMS]; /* by i-atom, as are the next two */
     md_exclusion_bits exclusion_bits[CLUSTER_ATOMS];
     uint32_t ranks[CLUSTER_ATOMS];
+    md_fixed3 corner; /* of the cluster's column, in a sparse grid */
     deferred_entry deferred[MAX_DEFERRED];
 };
 
@@ -28,13 +29,40 @@ struct row_search {
     uint32_t span_starts[CLUSTER_ATOMS];
     uint32_t longest_span;
     uint32_t i_mask; /* the i-atoms that are not padding */
-    bool is_wide;
+    bool is_wide, is_sparse;
     float reach, buffer;
     size_t start;
     int32_t length, deferred;
 };
 
-CBR_INLINE md_cluster bounds_of(const md_cells &cells, md_anchor own, int32_t first_slot)
+/* A sparse grid's floats are from the corner of the cluster's column. The fixed-point positions are
+ * still the anchors, and give those floats exactly, however large the box. */
+CBR_INLINE md_anchor anchor_from(const md_launch &launch, md_fixed3 corner, uint32_t entry)
+{
+    uint32_t slot = entry & SLOT_MASK;
+    md_fixed3 fixed =
+        fixed3_add(launch.list.posq[slot].position, launch.space->images[entry >> SLOT_BITS].shift);
+    rvec position = fixed3_difference(corner, fixed, 1 / float(launch.space->cells.fixed_per_nm));
+    return {position.x, position.y, position.z, launch.list.atoms[slot]};
+}
+
+CBR_INLINE md_anchor own_anchor(const md_launch &launch, md_column column, int32_t slot,
+                                row_scratch &scratch)
+{
+    const md_cells &cells = launch.space->cells;
+    md_anchor own = launch.list.anchors[slot];
+    if (!cells.sparse)
+        return own;
+    md_fixed3 corner = fixed3_of(&cells, corner_of(&cells, column));
+    __syncwarp();
+    if (lane_index() == 0)
+        scratch.corner = corner;
+    uint32_t entry = image_code(0, 0, 0) << SLOT_BITS | uint32_t(slot);
+    return own.atom == NO_ATOM ? own : anchor_from(launch, corner, entry);
+}
+
+CBR_INLINE md_cluster bounds_of(const md_cells &cells, md_anchor own, md_column column,
+                                int32_t first_slot)
 {
     md_cluster cluster;
     const float position[3] = {own.x, own.y, own.z};
@@ -43,8 +71,8 @@ CBR_INLINE md_cluster bounds_of(const md_cells &cells, md_anchor own, int32_t fi
         cluster.low[axis] = -warp_max<CLUSTER_ATOMS>(-position[axis]);
         cluster.high[axis] = warp_max<CLUSTER_ATOMS>(position[axis]);
     }
-    cluster.column[0] = cell_within(&cells, 0, cluster.low[0]);
-    cluster.column[1] = cell_within(&cells, 1, cluster.low[1]);
+    cluster.column = column;
+    corner_cell(&cells, column, cluster.corner);
     cluster.first_slot = first_slot;
     return cluster;
 }
@@ -54,7 +82,8 @@ CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, row_sc
     const md_list_arrays &list = launch.list;
     const md_cells &cells = launch.space->cells;
     int32_t first_slot = cluster * CLUSTER_ATOMS;
-    md_anchor own = list.anchors[first_slot + atom_in_cluster()];
+    md_column column = list.columns[cluster];
+    md_anchor own = own_anchor(launch, column, first_slot + atom_in_cluster(), scratch);
     md_exclusion_bits excluded =
         own.atom == NO_ATOM ? md_exclusion_bits{} : list.exclusion_bits[own.atom];
     int i_index = order_i_atoms(launch, list.lj[first_slot + atom_in_cluster()]).i_index;
@@ -66,7 +95,7 @@ CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, row_sc
     }
     __syncwarp();
 
-    row_search row = {&scratch, bounds_of(cells, own, first_slot)};
+    row_search row = {&scratch, bounds_of(cells, own, column, first_slot)};
     UNROLLED
     for (int i = 0; i < CLUSTER_ATOMS; i++) {
         row.positions[i] =
@@ -80,6 +109,7 @@ CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, row_sc
     for (int axis = 0; axis < 3; axis++)
         row.is_wide |= row.cluster.high[axis] - row.cluster.low[axis] > cells.reach;
     row.is_wide = __any_sync(ALL_LANES, row.is_wide);
+    row.is_sparse = cells.sparse;
     row.reach = cells.reach;
     row.buffer = cells.buffer;
     row.start = size_t(cluster) * size_t(list.row_capacity);
@@ -195,8 +225,13 @@ CBR_INLINE uint32_t entry_at(const strip_scan &scan, int32_t index)
     return index < scan.total ? entry : 0;
 }
 
-CBR_INLINE candidate candidate_of(const md_launch &launch, uint32_t entry, bool exists)
+CBR_INLINE candidate candidate_of(const md_launch &launch, const row_search &row, uint32_t entry,
+                                  bool exists)
 {
+    if (row.is_sparse) {
+        md_anchor anchor = anchor_from(launch, row.scratch->corner, entry);
+        return {entry, anchor.atom, {exists ? anchor.x : NAN, anchor.y, anchor.z}};
+    }
     const md_image &image = launch.space->images[entry >> SLOT_BITS];
     md_anchor anchor = launch.list.anchors[entry & SLOT_MASK];
     return {entry,
@@ -215,9 +250,25 @@ CBR_INLINE void search_strips(const md_launch &launch, row_search &row, md_strip
     /* The next entry is found while this one's anchor is on its way. */
     uint32_t entry = entry_at(scan, lane_index());
     for (int32_t done = 0; done < scan.total; done += WARP_SIZE) {
-        candidate other = candidate_of(launch, entry, done + lane_index() < scan.total);
+        candidate other = candidate_of(launch, row, entry, done + lane_index() < scan.total);
         entry = entry_at(scan, done + WARP_SIZE + lane_index());
         consider(launch.list, row, other);
+    }
+}
+
+CBR_INLINE void search_layer(const md_launch &launch, row_search &row, int c)
+{
+    const md_cells &cells = launch.space->cells;
+    const md_layer layer = layer_around(&cells, &row.cluster, c);
+    int32_t strips = uniform(layer.strips), end_z = uniform(layer.end_z);
+    for (int32_t z = uniform(layer.first_z); z < end_z; z++) {
+        for (int32_t done = 0; done < strips; done += WARP_SIZE) {
+            int32_t index = done + lane_index();
+            search_strips(launch, row,
+                          index < strips ? strip_of(&cells, &row.cluster, &layer, z, index,
+                                                    &launch.list.table, launch.list.cell_starts)
+                                         : md_strip{});
+        }
     }
 }
 
@@ -273,24 +324,14 @@ CBR_INLINE void finish_row(const md_launch &launch, row_search &row, int32_t clu
 MD_KERNEL(md_build_pair_list, DEFAULT_THREADS, SEARCH_BLOCKS)
 {
     __shared__ row_scratch scratch[DEFAULT_THREADS / WARP_SIZE];
-    if (!search_is_due(launch))
+    if (!atoms_were_binned(launch))
         return;
-    const md_cells &cells = launch.space->cells;
     int32_t clusters = launch.progress->slot_count / CLUSTER_ATOMS;
     for (int cluster = uniform(warp_index()); cluster < clusters;
          cluster += thread_count() / WARP_SIZE) {
         row_search row = begin_row(launch, cluster, scratch[warp_in_block()]);
-        for (int c = -1; c <= 1; c++) {
-            md_layer layer = layer_around(&cells, &row.cluster, c);
-            layer.strips = uniform(layer.strips);
-            for (int32_t done = 0; done < layer.strips; done += WARP_SIZE) {
-                int32_t index = done + lane_index();
-                search_strips(launch, row,
-                              index < layer.strips ? strip_of(&cells, &row.cluster, &layer, index,
-                                                              launch.list.cell_starts)
-                                                   : md_strip{});
-            }
-        }
+        for (int c = -1; c <= 1; c++)
+            search_layer(launch, row, c);
         finish_row(launch, row, cluster);
     }
 }

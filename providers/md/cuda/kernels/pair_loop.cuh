@@ -39,13 +39,6 @@ CBR_INLINE j_atom fetch(const md_launch &launch, uint32_t entry, uint32_t mask)
     return {slot, mask, point, launch.list.lj[slot]};
 }
 
-CBR_INLINE rvec fixed3_difference(md_fixed3 from, md_fixed3 to, float nm_per_fixed)
-{
-    return rvec_scale(rvec_of(float(int32_t(to.x - from.x)), float(int32_t(to.y - from.y)),
-                              float(int32_t(to.z - from.z))),
-                      nm_per_fixed);
-}
-
 template <bool TYPE_TABLE>
 CBR_INLINE md_lj_pair lj_of(const md_launch &launch, md_lj_params own, md_lj_params other,
                             float inv_r2)

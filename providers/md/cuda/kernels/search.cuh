@@ -2,15 +2,14 @@
  * clusters. It bins the atoms, scans each column's counts, fills the cells, and orders each cell by
  * index. Its kernels are in every step, and return at once unless a search is due.
  *
- * Columns take their slots in the order in which they ask, which varies. No result does: a
- * cluster's atoms and the order of its row follow from the anchors alone. */
+ * Columns take their slots, and their entries of a sparse grid's table, in the order in which they
+ * ask, which varies. No result does: a cluster's atoms and the order of its row follow from the
+ * anchors alone. */
 #include "providers/md/cuda/kernels/cluster.cuh"
 
 /* A system that is not periodic is searched within its bounding box. */
-MD_KERNEL(md_find_bounds, REDUCE_THREADS)
+CBR_INLINE void cover_bounding_box(const md_launch &launch)
 {
-    if (!search_is_due(launch))
-        return;
     vec3 low = launch.positions[0];
     vec3 high = low;
     for (int atom = thread_index(); atom < launch.atom_count; atom += REDUCE_THREADS) {
@@ -27,12 +26,83 @@ MD_KERNEL(md_find_bounds, REDUCE_THREADS)
             cells_around(low, high, launch.atom_count, launch.list.cutoff, LIST_BUFFER);
 }
 
+/* Counts the sample's pairs in the cells' counters, and leaves those zeroed. */
+CBR_INLINE bool cells_are_crowded(const md_launch &launch)
+{
+    auto counter_of = [&](int32_t draw) {
+        return launch.list.cell_counts +
+               drawn_cell(&launch.space->cells, launch.positions, launch.atom_count, draw);
+    };
+    int32_t draws = crowding_draws(launch.atom_count), own_pairs = 0;
+    for (int draw = thread_index(); draw < draws; draw += REDUCE_THREADS)
+        own_pairs += atomicAdd(counter_of(draw), 1);
+    double pairs = block_reduce(own_pairs, [](double a, double b) { return a + b; });
+    for (int draw = thread_index(); draw < draws; draw += REDUCE_THREADS)
+        *counter_of(draw) = 0;
+    __syncthreads();
+    return is_crowded(int32_t(pairs));
+}
+
+MD_KERNEL(md_choose_cells, REDUCE_THREADS)
+{
+    if (!search_is_due(launch))
+        return;
+    md_space *space = launch.space;
+    if (!space->full_cells.periodic)
+        cover_bounding_box(launch);
+    else if (thread_index() == 0)
+        space->cells = space->full_cells;
+    __syncthreads();
+    if (!is_coarse(&space->cells, launch.list.cutoff) || !cells_are_crowded(launch))
+        return;
+    for (int entry = thread_index(); entry < launch.list.table.size; entry += REDUCE_THREADS)
+        launch.list.table.keys[entry] = 0;
+    if (thread_index() == 0) {
+        space->cells = sparse_cells(&space->cells, launch.list.cutoff);
+        launch.progress->occupied_count = 0;
+    }
+}
+
+/* Enters the position's column in the table, if it is new. If that leaves the table too full, the
+ * cell means nothing. The table can be quite full before any thread finds that out. */
+CBR_INLINE int32_t claim_sparse_cell(const md_launch &launch, const md_cells &cells, vec3 position)
+{
+    const md_column_table &table = launch.list.table;
+    int32_t z = 0;
+    cbr_word key = key_of(sparse_column_of(&cells, position, &z));
+    int32_t entry = hash_below(key, table.size);
+    for (int32_t probes = 0; probes < table.size; probes++) {
+        cbr_word holder = atomicCAS(&table.keys[entry], 0, key);
+        if (!holder && atomicAdd(&launch.progress->occupied_count, 1) >= most_occupied(&table))
+            launch.progress->alarms.table_is_full = true;
+        if (!holder || holder == key)
+            break;
+        entry = next_probe(entry, table.size);
+    }
+    return first_cell_of(&cells, entry) + z;
+}
+
 /* The search's first kernel does this whether or not it is due, which saves a launch. */
 CBR_INLINE void clear_pair_sums(const md_launch &launch)
 {
     ulonglong2 *sums = reinterpret_cast<ulonglong2 *>(launch.pair_sums);
-    for (int i = thread_index(); i < pair_sum_words(&launch.list) / 2; i += thread_count())
+    for (int i = thread_index(); i < pair_sum_words(launch.list.slot_capacity) / 2;
+         i += thread_count())
         sums[i] = make_ulonglong2(0, 0);
+}
+
+/* A loop for each grid holds fewer of the cells' numbers in registers than one loop for both. */
+template <bool SPARSE> CBR_INLINE void bin_atoms(const md_launch &launch)
+{
+    const md_cells cells = launch.space->cells;
+    for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
+        vec3 position = launch.positions[atom];
+        vec3 wrapped = in_search_box(&cells, position);
+        int32_t cell =
+            SPARSE ? claim_sparse_cell(launch, cells, wrapped) : full_cell_of(&cells, wrapped);
+        launch.anchors[atom] = position;
+        launch.list.bin_entries[atom] = {cell, atomicAdd(&launch.list.cell_counts[cell], 1)};
+    }
 }
 
 MD_KERNEL(md_bin_atoms, DEFAULT_THREADS)
@@ -45,18 +115,17 @@ MD_KERNEL(md_bin_atoms, DEFAULT_THREADS)
         launch.progress->max_displacement_square = 0;
         launch.progress->searches++;
     }
-    const md_cells cells = launch.space->cells;
-    for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
-        vec3 position = launch.positions[atom];
-        int32_t cell = cell_of(&cells, in_search_box(&cells, position));
-        launch.anchors[atom] = position;
-        launch.list.bin_entries[atom] = {cell, atomicAdd(&launch.list.cell_counts[cell], 1)};
-    }
+    if (launch.space->cells.sparse)
+        bin_atoms<true>(launch);
+    else
+        bin_atoms<false>(launch);
 }
 
-CBR_INLINE void lay_out_column(const md_launch &launch, int32_t first_cell, int32_t height)
+CBR_INLINE void lay_out_column(const md_launch &launch, int32_t index, md_column column)
 {
     const md_list_arrays &list = launch.list;
+    int32_t first_cell = first_cell_of(&launch.space->cells, index);
+    int32_t height = launch.space->cells.height;
     int32_t atoms = 0;
     for (int z = lane_index(); z < height; z += WARP_SIZE)
         atoms += list.cell_counts[first_cell + z];
@@ -65,6 +134,8 @@ CBR_INLINE void lay_out_column(const md_launch &launch, int32_t first_cell, int3
     int32_t start = lane_index() == 0 ? atomicAdd(&launch.progress->slot_count, slots) : 0;
     start = uniform(start);
 
+    for (int i = lane_index(); i < slots / CLUSTER_ATOMS; i += WARP_SIZE)
+        list.columns[start / CLUSTER_ATOMS + i] = column;
     if (atoms + lane_index() < slots) {
         int32_t slot = start + atoms + lane_index();
         list.atoms[slot] = NO_ATOM;
@@ -86,17 +157,20 @@ CBR_INLINE void lay_out_column(const md_launch &launch, int32_t first_cell, int3
 
 MD_KERNEL(md_lay_out_columns, DEFAULT_THREADS)
 {
-    if (!search_is_due(launch))
+    if (!atoms_were_binned(launch))
         return;
     const md_cells *cells = &launch.space->cells;
-    int32_t columns = cells->counts[0] * cells->counts[1];
-    for (int column = warp_index(); column < columns; column += thread_count() / WARP_SIZE)
-        lay_out_column(launch, first_cell_of(cells, 0, column), cells->counts[2]);
+    const md_column_table &table = launch.list.table;
+    int32_t columns = cells->sparse ? table.size : cells->counts[0] * cells->counts[1];
+    for (int i = warp_index(); i < columns; i += thread_count() / WARP_SIZE)
+        if (!cells->sparse || table.keys[i])
+            lay_out_column(launch, i,
+                           cells->sparse ? column_of_key(table.keys[i]) : full_column_at(cells, i));
 }
 
 MD_KERNEL(md_fill_cells, DEFAULT_THREADS)
 {
-    if (!search_is_due(launch))
+    if (!atoms_were_binned(launch))
         return;
     const md_list_arrays &list = launch.list;
     for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
@@ -107,7 +181,7 @@ MD_KERNEL(md_fill_cells, DEFAULT_THREADS)
 
 MD_KERNEL(md_assign_slots, DEFAULT_THREADS)
 {
-    if (!search_is_due(launch))
+    if (!atoms_were_binned(launch))
         return;
     const md_list_arrays &list = launch.list;
     const md_cells cells = launch.space->cells;
@@ -120,11 +194,13 @@ MD_KERNEL(md_assign_slots, DEFAULT_THREADS)
 
         vec3 wrapped = in_search_box(&cells, position);
         md_fixed3 wrap_shift = fixed3_of(&cells, vec3_sub(wrapped, position));
-        list.posq[slot] = {fixed3_add(fixed3_of(&cells, position), wrap_shift),
-                           launch.charges[atom]};
+        md_fixed3 fixed = fixed3_add(fixed3_of(&cells, position), wrap_shift);
+        rvec anchor = cells.sparse ? fixed3_difference({}, fixed, 1 / float(cells.fixed_per_nm))
+                                   : to_rvec(wrapped);
+        list.posq[slot] = {fixed, launch.charges[atom]};
         list.lj[slot] = launch.lj[atom];
         list.placements[atom] = {wrap_shift, slot};
         list.atoms[slot] = atom;
-        list.anchors[slot] = {float(wrapped.x), float(wrapped.y), float(wrapped.z), atom};
+        list.anchors[slot] = {anchor.x, anchor.y, anchor.z, atom};
     }
 }
