@@ -30,7 +30,20 @@ typedef struct md_cluster {
     int32_t corner[3];
     int32_t first_slot;
     md_column column;
+    bool sparse; /* the grid's; here a kernel can make it a constant */
 } md_cluster;
+
+/* The bounds are left to be set. If `sparse` is a constant false, so is all that follows from z. */
+CBR_INLINE md_cluster cluster_in(md_column column, int32_t first_slot, bool sparse)
+{
+    md_cluster cluster = {{0}};
+    corner_cell(sparse, column, cluster.corner);
+    cluster.first_slot = first_slot;
+    cluster.column = column;
+    cluster.column.z = sparse ? column.z : 0;
+    cluster.sparse = sparse;
+    return cluster;
+}
 
 /* The columns round a cluster, in the images that are shifted by one multiple of c. */
 typedef struct md_layer {
@@ -100,8 +113,8 @@ CBR_INLINE md_layer layer_around(const md_cells *cells, const md_cluster *cluste
                           cells->counts[2] - 1);
     if (bottom > top || (c != 0 && !cells->periodic))
         return layer;
-    layer.first_z = cells->sparse ? bottom / SPARSE_HEIGHT : 0;
-    layer.end_z = cells->sparse ? top / SPARSE_HEIGHT + 1 : 1;
+    layer.first_z = cluster->sparse ? bottom / SPARSE_HEIGHT : 0;
+    layer.end_z = cluster->sparse ? top / SPARSE_HEIGHT + 1 : 1;
 
     md_lean lean = lean_times(cells->c_along_y, c);
     int32_t last_y = highest_cell(cells, cluster, 1, reach, lean);
@@ -173,7 +186,8 @@ CBR_INLINE md_strip strip_of(const md_cells *cells, const md_cluster *cluster,
     int32_t a = image_of_column(x, cells->counts[0]), b = image_of_column(y, cells->counts[1]);
     column.x -= a * cells->counts[0];
     column.y -= b * cells->counts[1];
-    int32_t found = find_column(cells, table, column);
+    int32_t found =
+        cluster->sparse ? find_column(table, column) : full_column_index(cells, column.x, column.y);
     if (found == NO_COLUMN)
         return none;
     starts += first_cell_of(cells, found);

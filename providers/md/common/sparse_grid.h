@@ -94,17 +94,17 @@ CBR_INLINE md_column sparse_column_of(const md_cells *cells, vec3 position, int3
 }
 
 /* The cell from whose corner a column's floats are measured. In a full grid that is the first. */
-CBR_INLINE void corner_cell(const md_cells *cells, md_column column, int32_t corner[3])
+CBR_INLINE void corner_cell(bool sparse, md_column column, int32_t corner[3])
 {
-    corner[0] = cells->sparse ? column.x : 0;
-    corner[1] = cells->sparse ? column.y : 0;
-    corner[2] = column.z * cells->height;
+    corner[0] = sparse ? column.x : 0;
+    corner[1] = sparse ? column.y : 0;
+    corner[2] = sparse ? column.z * SPARSE_HEIGHT : 0;
 }
 
 CBR_INLINE vec3 corner_of(const md_cells *cells, md_column column)
 {
     int32_t corner[3];
-    corner_cell(cells, column, corner);
+    corner_cell(cells->sparse, column, corner);
     return vec3_of(corner[0] * cells->spacing.x, corner[1] * cells->spacing.y,
                    corner[2] * cells->spacing.z);
 }
@@ -152,12 +152,9 @@ CBR_INLINE int32_t find_entry(const md_column_table *table, cbr_word key)
 
 enum { NO_COLUMN = -1 };
 
-/* Returns a column's index in either grid, or NO_COLUMN if it has no storage. */
-CBR_INLINE int32_t find_column(const md_cells *cells, const md_column_table *table,
-                               md_column column)
+/* Returns a column's index in a sparse grid, or NO_COLUMN if it has no atoms. */
+CBR_INLINE int32_t find_column(const md_column_table *table, md_column column)
 {
-    if (!cells->sparse)
-        return full_column_index(cells, column.x, column.y);
     int32_t entry = find_entry(table, key_of(column));
     return table->keys[entry] ? entry : NO_COLUMN;
 }

@@ -131,11 +131,10 @@ static bool bin_atoms(cpu_simulation *self)
 }
 
 /* Gives a column the next clusters, and turns each of its cells' counts into where it ends. */
-static void lay_out_column(pair_list *list, md_column column)
+static void lay_out_column(pair_list *list, int32_t index, md_column column)
 {
     const md_cells *cells = &list->cells;
-    int32_t *ends =
-        list->cell_starts + first_cell_of(cells, find_column(cells, &list->table, column));
+    int32_t *ends = list->cell_starts + first_cell_of(cells, index);
     int32_t slots = list->cluster_count * CLUSTER_ATOMS;
     for (int32_t z = 0; z <= cells->height; z++)
         slots = ends[z] += slots;
@@ -158,10 +157,11 @@ static void lay_out_columns(pair_list *list)
     if (cells->sparse) {
         qsort(list->occupied, (size_t)list->occupied_count, sizeof(cbr_word), compare_keys);
         for (int32_t i = 0; i < list->occupied_count; i++)
-            lay_out_column(list, column_of_key(list->occupied[i]));
+            lay_out_column(list, find_entry(&list->table, list->occupied[i]),
+                           column_of_key(list->occupied[i]));
     } else {
         for (int32_t i = 0; i < cells->counts[0] * cells->counts[1]; i++)
-            lay_out_column(list, full_column_at(cells, i));
+            lay_out_column(list, i, full_column_at(cells, i));
     }
 }
 

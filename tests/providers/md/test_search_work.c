@@ -15,8 +15,8 @@ typedef struct search_work {
 
 static md_cluster cluster_at(const pair_list *list, int32_t index)
 {
-    md_cluster cluster = {.first_slot = index * CLUSTER_ATOMS, .column = list->columns[index]};
-    corner_cell(&list->cells, cluster.column, cluster.corner);
+    md_cluster cluster =
+        cluster_in(list->columns[index], index * CLUSTER_ATOMS, list->cells.sparse);
     for (int axis = 0; axis < 3; axis++) {
         cluster.low[axis] = cluster.high[axis] = NAN;
         for (int32_t slot = cluster.first_slot; slot < cluster.first_slot + CLUSTER_ATOMS; slot++) {
@@ -41,8 +41,10 @@ static void count_row(const pair_list *list, int32_t index, double share, search
         }
     }
     work->entries += share * list->lengths[index];
-    const int32_t *starts =
-        list->cell_starts + first_cell_of(cells, find_column(cells, &list->table, cluster.column));
+    md_column own = cluster.column;
+    int32_t column =
+        cells->sparse ? find_column(&list->table, own) : full_column_index(cells, own.x, own.y);
+    const int32_t *starts = list->cell_starts + first_cell_of(cells, column);
     for (int32_t z = 0; z < cells->height; z++)
         work->fullest_cell = larger(work->fullest_cell, starts[z + 1] - starts[z]);
 }

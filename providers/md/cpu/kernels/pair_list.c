@@ -27,8 +27,6 @@ static void measure_cluster(row_search *row)
             cluster->high[axis] = fmaxf(cluster->high[axis], anchors[i]);
         }
     }
-    cluster->column = list->columns[cluster->first_slot / CLUSTER_ATOMS];
-    corner_cell(&list->cells, cluster->column, cluster->corner);
     for (int i = 0; i < CLUSTER_ATOMS; i++)
         row->spans[i] = span_of_exclusions(row->exclusions, list->atoms[cluster->first_slot + i]);
 }
@@ -114,11 +112,12 @@ void KERNEL_NAME(list_row)(cpu_simulation *self, int32_t cluster)
 {
     const pair_list *list = &self->list;
     size_t start = (size_t)cluster * (size_t)list->row_capacity;
-    row_search row = {.list = list,
-                      .exclusions = &self->model->nonbonded->exclusions,
-                      .cluster.first_slot = cluster * CLUSTER_ATOMS,
-                      .entries = list->entries + start,
-                      .masks = list->masks + start};
+    row_search row = {
+        .list = list,
+        .exclusions = &self->model->nonbonded->exclusions,
+        .cluster = cluster_in(list->columns[cluster], cluster * CLUSTER_ATOMS, list->cells.sparse),
+        .entries = list->entries + start,
+        .masks = list->masks + start};
     measure_cluster(&row);
     for (int c = -1; c <= 1; c++)
         search_layer(&row, c);

@@ -29,7 +29,7 @@ struct row_search {
     uint32_t span_starts[CLUSTER_ATOMS];
     uint32_t longest_span;
     uint32_t i_mask; /* the i-atoms that are not padding */
-    bool is_wide, is_sparse;
+    bool is_wide;
     float reach, buffer;
     size_t start;
     int32_t length, deferred;
@@ -46,44 +46,42 @@ CBR_INLINE md_anchor anchor_from(const md_launch &launch, md_fixed3 corner, uint
     return {position.x, position.y, position.z, launch.list.atoms[slot]};
 }
 
-CBR_INLINE md_anchor own_anchor(const md_launch &launch, md_column column, int32_t slot,
+/* Returns the anchor in this lane's slot. In a sparse grid, it also notes the corner. */
+CBR_INLINE md_anchor own_anchor(const md_launch &launch, const md_cluster &cluster,
                                 row_scratch &scratch)
 {
     const md_cells &cells = launch.space->cells;
+    uint32_t slot = uint32_t(cluster.first_slot + atom_in_cluster());
     md_anchor own = launch.list.anchors[slot];
-    if (!cells.sparse)
+    if (!cluster.sparse)
         return own;
-    md_fixed3 corner = fixed3_of(&cells, corner_of(&cells, column));
+    md_fixed3 corner = fixed3_of(&cells, corner_of(&cells, cluster.column));
     __syncwarp();
     if (lane_index() == 0)
         scratch.corner = corner;
-    uint32_t entry = image_code(0, 0, 0) << SLOT_BITS | uint32_t(slot);
+    uint32_t entry = image_code(0, 0, 0) << SLOT_BITS | slot;
     return own.atom == NO_ATOM ? own : anchor_from(launch, corner, entry);
 }
 
-CBR_INLINE md_cluster bounds_of(const md_cells &cells, md_anchor own, md_column column,
-                                int32_t first_slot)
+CBR_INLINE md_cluster with_bounds(md_cluster cluster, md_anchor own)
 {
-    md_cluster cluster;
     const float position[3] = {own.x, own.y, own.z};
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
         cluster.low[axis] = -warp_max<CLUSTER_ATOMS>(-position[axis]);
         cluster.high[axis] = warp_max<CLUSTER_ATOMS>(position[axis]);
     }
-    cluster.column = column;
-    corner_cell(&cells, column, cluster.corner);
-    cluster.first_slot = first_slot;
     return cluster;
 }
 
-CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, row_scratch &scratch)
+CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, bool sparse,
+                                row_scratch &scratch)
 {
     const md_list_arrays &list = launch.list;
     const md_cells &cells = launch.space->cells;
     int32_t first_slot = cluster * CLUSTER_ATOMS;
-    md_column column = list.columns[cluster];
-    md_anchor own = own_anchor(launch, column, first_slot + atom_in_cluster(), scratch);
+    md_cluster placed = cluster_in(list.columns[cluster], first_slot, sparse);
+    md_anchor own = own_anchor(launch, placed, scratch);
     md_exclusion_bits excluded =
         own.atom == NO_ATOM ? md_exclusion_bits{} : list.exclusion_bits[own.atom];
     int i_index = order_i_atoms(launch, list.lj[first_slot + atom_in_cluster()]).i_index;
@@ -95,7 +93,7 @@ CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, row_sc
     }
     __syncwarp();
 
-    row_search row = {&scratch, bounds_of(cells, own, column, first_slot)};
+    row_search row = {&scratch, with_bounds(placed, own)};
     UNROLLED
     for (int i = 0; i < CLUSTER_ATOMS; i++) {
         row.positions[i] =
@@ -109,7 +107,6 @@ CBR_INLINE row_search begin_row(const md_launch &launch, int32_t cluster, row_sc
     for (int axis = 0; axis < 3; axis++)
         row.is_wide |= row.cluster.high[axis] - row.cluster.low[axis] > cells.reach;
     row.is_wide = __any_sync(ALL_LANES, row.is_wide);
-    row.is_sparse = cells.sparse;
     row.reach = cells.reach;
     row.buffer = cells.buffer;
     row.start = size_t(cluster) * size_t(list.row_capacity);
@@ -228,7 +225,7 @@ CBR_INLINE uint32_t entry_at(const strip_scan &scan, int32_t index)
 CBR_INLINE candidate candidate_of(const md_launch &launch, const row_search &row, uint32_t entry,
                                   bool exists)
 {
-    if (row.is_sparse) {
+    if (row.cluster.sparse) {
         md_anchor anchor = anchor_from(launch, row.scratch->corner, entry);
         return {entry, anchor.atom, {exists ? anchor.x : NAN, anchor.y, anchor.z}};
     }
@@ -260,8 +257,10 @@ CBR_INLINE void search_layer(const md_launch &launch, row_search &row, int c)
 {
     const md_cells &cells = launch.space->cells;
     const md_layer layer = layer_around(&cells, &row.cluster, c);
-    int32_t strips = uniform(layer.strips), end_z = uniform(layer.end_z);
-    for (int32_t z = uniform(layer.first_z); z < end_z; z++) {
+    int32_t strips = uniform(layer.strips);
+    int32_t first_z = row.cluster.sparse ? uniform(layer.first_z) : 0;
+    int32_t end_z = row.cluster.sparse ? uniform(layer.end_z) : 1;
+    for (int32_t z = first_z; z < end_z; z++) {
         for (int32_t done = 0; done < strips; done += WARP_SIZE) {
             int32_t index = done + lane_index();
             search_strips(launch, row,
@@ -321,17 +320,26 @@ CBR_INLINE void finish_row(const md_launch &launch, row_search &row, int32_t clu
     append(list, row, lane_index() < (-row.length & (WARP_SIZE - 1)), 0, 0);
 }
 
+/* Each grid has its own copy, since a branch among the candidates' loads would slow both. */
+template <bool SPARSE> CBR_INLINE void build_rows(const md_launch &launch, row_scratch &scratch)
+{
+    int32_t clusters = launch.progress->slot_count / CLUSTER_ATOMS;
+    for (int cluster = uniform(warp_index()); cluster < clusters;
+         cluster += thread_count() / WARP_SIZE) {
+        row_search row = begin_row(launch, cluster, SPARSE, scratch);
+        for (int c = -1; c <= 1; c++)
+            search_layer(launch, row, c);
+        finish_row(launch, row, cluster);
+    }
+}
+
 MD_KERNEL(md_build_pair_list, DEFAULT_THREADS, SEARCH_BLOCKS)
 {
     __shared__ row_scratch scratch[DEFAULT_THREADS / WARP_SIZE];
     if (!atoms_were_binned(launch))
         return;
-    int32_t clusters = launch.progress->slot_count / CLUSTER_ATOMS;
-    for (int cluster = uniform(warp_index()); cluster < clusters;
-         cluster += thread_count() / WARP_SIZE) {
-        row_search row = begin_row(launch, cluster, scratch[warp_in_block()]);
-        for (int c = -1; c <= 1; c++)
-            search_layer(launch, row, c);
-        finish_row(launch, row, cluster);
-    }
+    if (uniform(launch.space->cells.sparse))
+        build_rows<true>(launch, scratch[warp_in_block()]);
+    else
+        build_rows<false>(launch, scratch[warp_in_block()]);
 }

@@ -91,20 +91,6 @@ CBR_INLINE void clear_pair_sums(const md_launch &launch)
         sums[i] = make_ulonglong2(0, 0);
 }
 
-/* A loop for each grid holds fewer of the cells' numbers in registers than one loop for both. */
-template <bool SPARSE> CBR_INLINE void bin_atoms(const md_launch &launch)
-{
-    const md_cells cells = launch.space->cells;
-    for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
-        vec3 position = launch.positions[atom];
-        vec3 wrapped = in_search_box(&cells, position);
-        int32_t cell =
-            SPARSE ? claim_sparse_cell(launch, cells, wrapped) : full_cell_of(&cells, wrapped);
-        launch.anchors[atom] = position;
-        launch.list.bin_entries[atom] = {cell, atomicAdd(&launch.list.cell_counts[cell], 1)};
-    }
-}
-
 MD_KERNEL(md_bin_atoms, DEFAULT_THREADS)
 {
     clear_pair_sums(launch);
@@ -115,10 +101,16 @@ MD_KERNEL(md_bin_atoms, DEFAULT_THREADS)
         launch.progress->max_displacement_square = 0;
         launch.progress->searches++;
     }
-    if (launch.space->cells.sparse)
-        bin_atoms<true>(launch);
-    else
-        bin_atoms<false>(launch);
+    /* A copy of the cells would take registers from PME's blocks, which run beside these. */
+    const md_cells &cells = launch.space->cells;
+    for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
+        vec3 position = launch.positions[atom];
+        vec3 wrapped = in_search_box(&cells, position);
+        int32_t cell = cells.sparse ? claim_sparse_cell(launch, cells, wrapped)
+                                    : full_cell_of(&cells, wrapped);
+        launch.anchors[atom] = position;
+        launch.list.bin_entries[atom] = {cell, atomicAdd(&launch.list.cell_counts[cell], 1)};
+    }
 }
 
 CBR_INLINE void lay_out_column(const md_launch &launch, int32_t index, md_column column)
