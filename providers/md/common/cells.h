@@ -51,14 +51,10 @@ typedef struct md_lean {
 typedef struct md_cells {
     md_box box;  /* all zero unless it is periodic */
     vec3 origin; /* of the search box */
-    vec3 extent; /* likewise */
-    int32_t periodic, sparse;
+    int32_t periodic;
     int32_t counts[3]; /* of cells, across the search box */
-    int32_t height;    /* the cells in a column */
-    vec3 spacing;      /* of the cells; the widths are the same, rounded */
     float widths[3];
     float per_width[3];
-    md_lean b_along_x, c_along_x, c_along_y;
     float buffer;
     float reach; /* the list's radius: the cutoff, the buffer, and room for rounding */
     double search_trigger_square; /* an atom this far from its anchor calls for a search */
@@ -66,6 +62,12 @@ typedef struct md_cells {
     /* The pair loop's coordinates are 32-bit fixed point. They wrap round, but the difference of
      * two that are near each other is exact, however far out they are. */
     double fixed_per_nm;
+
+    int32_t sparse;
+    int32_t height; /* the cells in a column */
+    md_lean b_along_x, c_along_x, c_along_y;
+    vec3 extent;  /* of the search box */
+    vec3 spacing; /* the widths, before they were rounded */
 } md_cells;
 
 CBR_INLINE int32_t cells_along(double extent, double width, int32_t most)

@@ -60,6 +60,8 @@ static void copy_vectors(cuda_simulation *self, vec3 *to, const vec3 *from)
 static void set_cells(cuda_simulation *self, md_space *space)
 {
     const md_nonbonded *nonbonded = self->model->nonbonded;
+    space->cutoff = nonbonded->cutoff;
+    space->table = self->table;
     if (nonbonded->periodic)
         space->cells = space->full_cells =
             cells_in_box(&space->box, self->model->atom_count, nonbonded->cutoff, LIST_BUFFER);
@@ -123,16 +125,11 @@ static void call_for_search(cuda_simulation *self, bool wanted)
            self->streams[MAIN_BRANCH]);
 }
 
-static void grow_list(cuda_simulation *self, const md_alarms *alarms)
+static void grow_table(cuda_simulation *self)
 {
-    const md_list_arrays *list = &self->launch.list;
-    if (alarms->table_is_full)
-        cbr_md_make_columns(
-            self, grown_column_count(&self->base, self->model->atom_count, list->table.size),
-            list->row_capacity);
-    else
-        cbr_md_make_rows(self, grown_row_capacity(alarms->needed_row));
-    self->list_growths++;
+    int32_t columns = grown_column_count(&self->base, self->model->atom_count, self->table.size);
+    cbr_md_make_columns(self, columns, self->launch.list.row_capacity);
+    cbr_md_copy(self, &self->launch.space->table, &self->table, sizeof self->table);
 }
 
 /* Waits for the queued work. If the list did not fit, it makes room for the work that did not get
@@ -142,9 +139,13 @@ static bool must_resume(cuda_simulation *self)
     const md_alarms *alarms = &self->progress.alarms;
     cbr_md_copy(self, &self->progress, self->launch.progress, sizeof self->progress);
     cbr_md_wait(self);
-    if (!is_ok(&self->base) || !list_must_grow(alarms))
+    if (!is_ok(&self->base) || !alarms->needed_row)
         return false;
-    grow_list(self, alarms);
+    if (alarms->needed_row == TABLE_IS_FULL)
+        grow_table(self);
+    else
+        cbr_md_make_rows(self, grown_row_capacity(alarms->needed_row));
+    self->list_growths++;
     clear_alarms(self);
     clear_sums(self);
     call_for_search(self, true);

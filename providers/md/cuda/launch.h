@@ -59,13 +59,17 @@ typedef struct __attribute__((aligned(16))) md_image {
     float x __attribute__((aligned(16))), y, z;
 } md_image;
 
-/* The box, and what follows from it. */
+/* The box, and the grids that divide it. */
 typedef struct md_space {
     md_box box;
     md_lattice lattice;
-    md_cells full_cells; /* of a periodic box */
-    md_cells cells;      /* of the last search */
+    md_cells cells; /* of the last search */
     md_image images[IMAGE_CODES];
+
+    /* Only a search needs these. In md_launch, their bytes would slow every kernel's launch. */
+    md_cells full_cells; /* of a periodic box */
+    double cutoff;
+    md_column_table table;
 } md_space;
 
 /* Any of these keeps the state from advancing, until the host clears it. */
@@ -73,14 +77,11 @@ typedef struct md_alarms {
     uint32_t force_fault;  /* a fault_word() */
     uint32_t motion_fault; /* likewise, from a kernel that sets positions */
     uint32_t halted;       /* by a motion fault of an earlier step */
-    int32_t needed_row;    /* the length of a row that did not fit */
-    int32_t table_is_full; /* the sparse grid has more columns than fit */
+    int32_t needed_row;    /* the length of a row that did not fit, or TABLE_IS_FULL */
 } md_alarms;
 
-CBR_INLINE bool list_must_grow(const md_alarms *alarms)
-{
-    return alarms->needed_row | alarms->table_is_full;
-}
+/* The sparse grid has more columns than fit, so no row was made. */
+enum { TABLE_IS_FULL = -1 };
 
 /* No kernel writes a word that its other threads read, so some come in pairs. */
 typedef struct md_progress {
@@ -160,10 +161,8 @@ enum { LENNARD_JONES_SEGMENT, COULOMB_SEGMENT, MESH_SEGMENT, FIRST_TERM_SEGMENT 
 typedef struct md_list_arrays {
     int32_t slot_capacity; /* 0 if there are no nonbonded forces */
     int32_t row_capacity;
-    double cutoff;
     md_csr exclusions;
     const md_exclusion_bits *exclusion_bits;
-    md_column_table table;
     int32_t *cell_counts, *cell_starts;
     md_bin_entry *bin_entries;
     md_placement *placements;

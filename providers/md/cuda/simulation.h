@@ -36,6 +36,7 @@ typedef struct cuda_simulation {
     md_launch launch;
     int64_t generation; /* of `launch`: a graph of another is stale */
     step_graph graphs[GRAPH_SIZES];
+    md_column_table table;  /* the space has a copy */
     bool gpu_chooses_cells; /* since they depend on the anchors; a change is a new generation */
 
     int32_t group_batch_count;

@@ -61,7 +61,7 @@ void cbr_md_queue_search(cuda_simulation *self)
     if (self->gpu_chooses_cells)
         queue_search_kernel(self, ID_md_choose_cells, 1);
     queue_search_kernel(self, ID_md_bin_atoms, (size_t)atoms);
-    queue_search_kernel(self, ID_md_lay_out_columns, (size_t)list->table.size * WARP_SIZE);
+    queue_search_kernel(self, ID_md_lay_out_columns, (size_t)self->table.size * WARP_SIZE);
     queue_search_kernel(self, ID_md_fill_cells, (size_t)atoms);
     queue_search_kernel(self, ID_md_assign_slots, (size_t)atoms);
     queue_search_kernel(self, ID_md_build_pair_list, warp_for_each_cluster(list));

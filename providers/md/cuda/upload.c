@@ -43,7 +43,7 @@ void cbr_md_make_columns(cuda_simulation *self, int32_t columns, int32_t row_cap
     md_list_arrays *list = &self->launch.list;
     int32_t atoms = self->launch.atom_count;
     int32_t clusters = cluster_capacity(atoms, columns), slots = clusters * CLUSTER_ATOMS;
-    REPLACE(list->table.keys, columns);
+    REPLACE(self->table.keys, columns);
     REPLACE(list->cell_counts, cell_capacity(atoms, columns));
     REPLACE(list->cell_starts, cell_capacity(atoms, columns));
     REPLACE(list->unordered_atoms, slots);
@@ -57,7 +57,7 @@ void cbr_md_make_columns(cuda_simulation *self, int32_t columns, int32_t row_cap
     self->generation++;
     if (!is_ok(&self->base))
         return;
-    list->table.size = columns;
+    self->table.size = columns;
     list->slot_capacity = slots;
     cbr_md_make_rows(self, row_capacity);
 }
@@ -92,7 +92,6 @@ static void upload_nonbonded(cuda_simulation *self, const md_nonbonded *nonbonde
     launch->lj = COPY_OF(nonbonded->lj, atoms);
     launch->type_pairs =
         COPY_OF(nonbonded->type_pairs, nonbonded->type_count * nonbonded->type_count);
-    list->cutoff = nonbonded->cutoff;
     list->exclusions = upload_csr(self, &nonbonded->exclusions);
     list->exclusion_bits = upload_exclusion_bits(self, &nonbonded->exclusions);
     ZEROS(list->bin_entries, atoms);

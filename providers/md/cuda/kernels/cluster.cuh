@@ -14,7 +14,7 @@ CBR_INLINE bool search_is_due(const md_launch &launch)
 /* The kernels after the binning ask this instead. */
 CBR_INLINE bool atoms_were_binned(const md_launch &launch)
 {
-    return search_is_due(launch) && !launch.progress->alarms.table_is_full;
+    return search_is_due(launch) && launch.progress->alarms.needed_row != TABLE_IS_FULL;
 }
 
 CBR_INLINE rvec fixed3_difference(md_fixed3 from, md_fixed3 to, float nm_per_fixed)

@@ -174,7 +174,7 @@ MD_KERNEL(md_integrate, MOVE_THREADS, MOVE_BLOCKS)
     const md_group_batch batch = launch.group_batches[blockIdx.x];
     const md_thread_atom own = launch.thread_atoms[thread_index()];
     int64_t step = progress->step;
-    if (progress->alarms.force_fault | progress->alarms.halted | list_must_grow(&progress->alarms))
+    if (progress->alarms.force_fault | progress->alarms.halted | progress->alarms.needed_row)
         return;
     state.thread_atoms[threadIdx.x] = own;
     if (threadIdx.x == 0)

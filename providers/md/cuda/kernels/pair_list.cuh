@@ -265,7 +265,7 @@ CBR_INLINE void search_layer(const md_launch &launch, row_search &row, int c)
             int32_t index = done + lane_index();
             search_strips(launch, row,
                           index < strips ? strip_of(&cells, &row.cluster, &layer, z, index,
-                                                    &launch.list.table, launch.list.cell_starts)
+                                                    &launch.space->table, launch.list.cell_starts)
                                          : md_strip{});
         }
     }

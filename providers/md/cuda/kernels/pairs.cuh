@@ -152,7 +152,7 @@ template <int VARIANT, bool TYPE_TABLE> CBR_INLINE void add_pairs(const md_launc
 {
     __shared__ i_atom i_atoms[PAIR_THREADS / WARP_SIZE][CLUSTER_ATOMS];
     md_progress *progress = launch.progress;
-    bool list_is_whole = !(list_must_grow(&progress->alarms) | progress->alarms.motion_fault);
+    bool list_is_whole = !(progress->alarms.needed_row | progress->alarms.motion_fault);
     int32_t clusters = uniform(list_is_whole ? progress->slot_count / CLUSTER_ATOMS : 0);
     int32_t cluster = uniform(warp_index());
     if (thread_index() == thread_count() - 1)

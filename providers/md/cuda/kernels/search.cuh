@@ -23,7 +23,7 @@ CBR_INLINE void cover_bounding_box(const md_launch &launch)
     high = vec3{-least(-high.x), -least(-high.y), -least(-high.z)};
     if (thread_index() == 0)
         launch.space->cells =
-            cells_around(low, high, launch.atom_count, launch.list.cutoff, LIST_BUFFER);
+            cells_around(low, high, launch.atom_count, launch.space->cutoff, LIST_BUFFER);
 }
 
 /* Counts the sample's pairs in the cells' counters, and leaves those zeroed. */
@@ -53,12 +53,12 @@ MD_KERNEL(md_choose_cells, REDUCE_THREADS)
     else if (thread_index() == 0)
         space->cells = space->full_cells;
     __syncthreads();
-    if (!is_coarse(&space->cells, launch.list.cutoff) || !cells_are_crowded(launch))
+    if (!is_coarse(&space->cells, space->cutoff) || !cells_are_crowded(launch))
         return;
-    for (int entry = thread_index(); entry < launch.list.table.size; entry += REDUCE_THREADS)
-        launch.list.table.keys[entry] = 0;
+    for (int entry = thread_index(); entry < space->table.size; entry += REDUCE_THREADS)
+        space->table.keys[entry] = 0;
     if (thread_index() == 0) {
-        space->cells = sparse_cells(&space->cells, launch.list.cutoff);
+        space->cells = sparse_cells(&space->cells, space->cutoff);
         launch.progress->occupied_count = 0;
     }
 }
@@ -67,14 +67,14 @@ MD_KERNEL(md_choose_cells, REDUCE_THREADS)
  * cell means nothing. The table can be quite full before any thread finds that out. */
 CBR_INLINE int32_t claim_sparse_cell(const md_launch &launch, const md_cells &cells, vec3 position)
 {
-    const md_column_table &table = launch.list.table;
+    const md_column_table table = launch.space->table;
     int32_t z = 0;
     cbr_word key = key_of(sparse_column_of(&cells, position, &z));
     int32_t entry = hash_below(key, table.size);
     for (int32_t probes = 0; probes < table.size; probes++) {
         cbr_word holder = atomicCAS(&table.keys[entry], 0, key);
         if (!holder && atomicAdd(&launch.progress->occupied_count, 1) >= most_occupied(&table))
-            launch.progress->alarms.table_is_full = true;
+            launch.progress->alarms.needed_row = TABLE_IS_FULL;
         if (!holder || holder == key)
             break;
         entry = next_probe(entry, table.size);
@@ -91,6 +91,16 @@ CBR_INLINE void clear_pair_sums(const md_launch &launch)
         sums[i] = make_ulonglong2(0, 0);
 }
 
+template <typename CellOf> CBR_INLINE void bin_atoms(const md_launch &launch, CellOf cell_of)
+{
+    for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
+        vec3 position = launch.positions[atom];
+        int32_t cell = cell_of(position);
+        launch.anchors[atom] = position;
+        launch.list.bin_entries[atom] = {cell, atomicAdd(&launch.list.cell_counts[cell], 1)};
+    }
+}
+
 MD_KERNEL(md_bin_atoms, DEFAULT_THREADS)
 {
     clear_pair_sums(launch);
@@ -101,16 +111,16 @@ MD_KERNEL(md_bin_atoms, DEFAULT_THREADS)
         launch.progress->max_displacement_square = 0;
         launch.progress->searches++;
     }
-    /* A copy of the cells would take registers from PME's blocks, which run beside these. */
+    /* A full grid is copied to registers. A sparse one would take too many of them. */
     const md_cells &cells = launch.space->cells;
-    for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
-        vec3 position = launch.positions[atom];
-        vec3 wrapped = in_search_box(&cells, position);
-        int32_t cell = cells.sparse ? claim_sparse_cell(launch, cells, wrapped)
-                                    : full_cell_of(&cells, wrapped);
-        launch.anchors[atom] = position;
-        launch.list.bin_entries[atom] = {cell, atomicAdd(&launch.list.cell_counts[cell], 1)};
-    }
+    if (cells.sparse)
+        bin_atoms(launch, [&](vec3 position) {
+            return claim_sparse_cell(launch, cells, in_search_box(&cells, position));
+        });
+    else
+        bin_atoms(launch, [cells](vec3 position) {
+            return full_cell_of(&cells, in_search_box(&cells, position));
+        });
 }
 
 CBR_INLINE void lay_out_column(const md_launch &launch, int32_t index, md_column column)
@@ -152,7 +162,7 @@ MD_KERNEL(md_lay_out_columns, DEFAULT_THREADS)
     if (!atoms_were_binned(launch))
         return;
     const md_cells *cells = &launch.space->cells;
-    const md_column_table &table = launch.list.table;
+    const md_column_table table = launch.space->table;
     int32_t columns = cells->sparse ? table.size : cells->counts[0] * cells->counts[1];
     for (int i = warp_index(); i < columns; i += thread_count() / WARP_SIZE)
         if (!cells->sparse || table.keys[i])
