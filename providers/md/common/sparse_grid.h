@@ -17,7 +17,7 @@
 /* In a liquid, a column of this many cells has about 16 clusters. */
 enum { SPARSE_HEIGHT = 127 };
 
-/* A column's key has these many bits of x, of y and of z. */
+/* A column's key has this many bits for each of x and y, and for z. */
 enum { KEY_BITS_ACROSS = 22, KEY_BITS_UP = 20 };
 
 /* The width of a column whose clusters are about as tall as they are wide, in a liquid. Models with

@@ -162,11 +162,9 @@ TEST(a_table_that_could_not_grow_grows_for_a_new_state)
         if (cubridge_md_set_state(&md, &first->state, report) == CUBRIDGE_OK)
             assert_true(is_teardown(emulator.failed_function));
         cubridge_report_clear(report);
-        if (strstr(emulator.failed_function, "Alloc")) {
-            failed_arrays++;
-            assert_ok(cubridge_md_set_state(&md, &first->state, report));
-            assert_near(evaluate(&md, NULL, NULL).potential, expected, 0);
-        }
+        failed_arrays += strstr(emulator.failed_function, "Alloc") != NULL;
+        assert_ok(cubridge_md_set_state(&md, &first->state, report));
+        assert_near(evaluate(&md, NULL, NULL).potential, expected, 0);
         cubridge_md_destroy(&md);
     }
     free(first);
