@@ -67,12 +67,15 @@ static vec3 shift_of(const row_search *row, md_strip strip)
         image, vec3_sub(corner_of(cells, strip.column), corner_of(cells, row->cluster.column)));
 }
 
-static void search_strip(row_search *row, md_strip strip)
+/* This loop is the search's hottest. By itself, it need not share registers with the geometry. */
+__attribute__((noinline)) static void search_strip(row_search *row, md_strip strip)
 {
     const pair_list *list = row->list;
     int32_t first_slot = row->cluster.first_slot;
     int32_t last = list->row_capacity - 1;
     int32_t length = row->length;
+    uint32_t *entries = row->entries;
+    uint8_t *masks = row->masks;
     vec3 image = shift_of(row, strip);
     const float shift[3] = {(float)image.x, (float)image.y, (float)image.z};
     for (int32_t first = strip.begin; first < strip.end; first += LANES) {
@@ -86,8 +89,8 @@ static void search_strip(row_search *row, md_strip strip)
                 mask ^= excluded_among(row->exclusions, list->atoms + first_slot,
                                        mask & suspects[lane], list->atoms[first + lane]);
             /* Storing every candidate spares a branch that cannot be predicted. */
-            row->entries[smaller(length, last)] = entry;
-            row->masks[smaller(length, last)] = (uint8_t)mask;
+            entries[smaller(length, last)] = entry;
+            masks[smaller(length, last)] = (uint8_t)mask;
             length += mask != 0;
         }
     }
