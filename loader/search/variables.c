@@ -43,11 +43,9 @@ void cbr_warn_of_variables(cbr_arena *arena, const cbr_machine *machine, cubridg
     for (char **entry = environ; entry && *entry; entry++)
         if (cbr_starts_with_in_any_case(*entry, prefix))
             warn_of_slip(arena, cbr_copy_part(arena, *entry, strcspn(*entry, "=")), report);
-    /* A root below which the kernel module has been seen needs no further look. */
-    bool is_sound =
-        machine->root[0] == '/' && (machine->kernel_module.count || cbr_is_folder(machine->root));
-    if (*machine->root && !is_sound)
+    /* A root that does not exist is the usual way to stand in for a machine without CUDA. */
+    if (*machine->root && machine->root[0] != '/')
         cbr_warn_of_idle_pin((cbr_pin){machine->root, "CUBRIDGE_SYSROOT"},
-                             "it is not the absolute path of a folder, and only hides the system",
+                             "it is not an absolute path, and only hides the system",
                              "write the folder's whole path, or unset it", report);
 }

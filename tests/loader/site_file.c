@@ -172,10 +172,10 @@ MACHINE_TEST(a_variable_without_effect_is_named)
     assert_ok(save(NULL, "cufft", "/saved"));
     set_path("CUBRIDGE_SELECTION", "/saved");
     set_path("CUBRIDGE_CUDA_PATH", "/sw/default");
-    set_path("CUBRIDGE_SYSROOT", "/gone");
+    setenv("CUBRIDGE_SYSROOT", "gone", 1);
     assert_ok(find(NULL, "cufft"));
     assert_warns("CUBRIDGE_CUDA_PATH", "gives way to CUBRIDGE_SELECTION");
-    assert_warns("CUBRIDGE_SYSROOT", "not the absolute path of a folder");
+    assert_warns("CUBRIDGE_SYSROOT", "not an absolute path");
 }
 
 int main(void)

@@ -88,7 +88,7 @@ MACHINE_TEST(nothing_is_left_behind_unless_a_child_lives_on)
     assert_exits(0, "cd $ROOT; mkfifo go late; TMPDIR=$ROOT/t " TRACE
                     "--json -- sh -c '(read -r line <go; ls / >/dev/null 2>late) &'; "
                     "echo >go; cat late");
-    assert_string_equal(output, "");
+    assert_string_equal(output, text("cuprobe: note: replacing the earlier %s\n", at("/report")));
     assert_report("\"verdict\": \"cannot-tell\"");
 }
 
