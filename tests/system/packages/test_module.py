@@ -156,6 +156,7 @@ def test_check_takes_names_and_paths_and_imports_nothing(machine: Machine) -> No
         for subject in ("subject", "subject.inner", folder, str(folder / "inner/libsubject.so")):
             report = cubridge.check(subject, gpu=False)
             assert not report and report.error.code == "wrong-major", report
+            assert report.verdict == "will-not-load"
         assert "subject" not in sys.modules
         for name in ("absent", "subject.absent", ""):
             refusal(ModuleNotFoundError, cubridge.check, name)
@@ -192,7 +193,7 @@ def test_preload_is_not_misled_by_a_late_library_path(machine: Machine) -> None:
 
 def test_preload_leaves_a_healthy_process_alone(machine: Machine) -> None:
     script = """
-        assert cubridge.check("subject").ok
+        assert cubridge.check("subject").ok and cubridge.check("subject").verdict == "loads"
         assert cubridge.preload("subject").loaded == () and not mapped("libcublas")
         import subject
     """
