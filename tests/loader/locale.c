@@ -3,10 +3,10 @@
 
 #include "loader/base/text.h"
 
+#include <ctype.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 static char locales[] = "/tmp/cubridge-locale-XXXXXX";
 
@@ -14,8 +14,8 @@ static void speak_turkish(void)
 {
     setenv("LOCPATH", locales, 1);
     assert_non_null(setlocale(LC_ALL, "tr_TR.ISO-8859-9"));
-    const char *volatile capital = "I";
-    assert_int_not_equal(strcasecmp(capital, "i"), 0);
+    volatile int capital = 'I';
+    assert_int_not_equal(tolower(capital), 'i');
 }
 
 MACHINE_TEST(a_library_is_named_in_any_case)

@@ -111,6 +111,7 @@ static void put_tls(const char *path, const char *name, int bytes, int alignment
 
 static void put_engine(int bytes, int alignment, const char *model)
 {
+    setenv("ASAN_OPTIONS", "verify_asan_link_order=0", 1); /* for cuprobe under LD_PRELOAD */
     put_system();
     put_python("");
     put_tls(ALLOCATOR, "cache", bytes, alignment, model);
@@ -128,9 +129,7 @@ static void assert_fix_works(void)
     const char *line = strstr(output, "\\nexport ");
     assert_non_null(line);
     line += strlen("\\n");
-    assert_exits(0,
-                 "%.*s; $ROOT/venv/bin/python3 && ASAN_OPTIONS=verify_asan_link_order=0 "
-                 "$BIN/cuprobe check --json %s",
+    assert_exits(0, "%.*s; $ROOT/venv/bin/python3 && $BIN/cuprobe check --json %s",
                  (int)strcspn(line, "\\\""), line, at(MODULE));
     assert_prints("\"verdict\": \"loads\"");
 }
