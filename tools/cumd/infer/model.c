@@ -35,9 +35,13 @@ static void *load_reader(cbr_arena *arena)
         cause = cause ? cause : cbr_copy(arena, dlerror());
     }
     cli_error("cannot load the reader of models: %s", cause);
-    cli_say("fix: install HDF5, libyaml and Jansson (on Debian, apt-get install libhdf5-dev "
-            "libyaml-dev libjansson-dev); if " SONAME " itself is missing, then build cubridge "
-            "from source");
+    if (cause && (strstr(cause, "failed to map") || strstr(cause, "allocate")))
+        cli_say("fix: free some memory, or raise ulimit -v; or else see that it is not on a noexec "
+                "mount");
+    else
+        cli_say("fix: install HDF5, libyaml and Jansson (on Debian, apt-get install libhdf5-dev "
+                "libyaml-dev libjansson-dev); if " SONAME " itself is missing, then build cubridge "
+                "from source");
     return NULL;
 }
 

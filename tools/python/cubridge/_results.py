@@ -80,7 +80,12 @@ class Report:
         return self.ok
 
     def __str__(self) -> str:
-        return "\n".join(str(item) for item in self.diagnostics if item.severity != "note")
+        return "\n".join(
+            str(item)
+            for severity in ("error", "warning")
+            for item in self.diagnostics
+            if item.severity == severity
+        )
 
 
 class Error(RuntimeError):
