@@ -26,7 +26,8 @@ static void add_resolved(cbr_arena *arena, cbr_list *folders, cbr_pin line, cubr
             cbr_list_add(arena, folders, typed->item.value);
         CBR_FOR_EACH (const char, path, typed->paths) {
             cbr_list_add(arena, folders, path);
-            cbr_list_add(arena, folders, cbr_real_path(arena, path));
+            if (cbr_is_folder(path))
+                cbr_list_add(arena, folders, cbr_real_path(arena, path));
         }
     }
 }
@@ -43,8 +44,12 @@ void cbr_exclusions_add(cbr_arena *arena, cbr_exclusions *exclusions, cbr_pin li
         return;
     }
     cbr_list_add(arena, &exclusions->folders, line.value);
-    CBR_FOR_EACH (const char, item, items)
-        cbr_list_add(arena, &exclusions->folders, item);
+    CBR_FOR_EACH (const char, item, items) {
+        if (folder_around(remote_mounts, item))
+            cbr_list_add(arena, &exclusions->folders, item);
+        else
+            add_resolved(arena, &exclusions->folders, (cbr_pin){item, line.origin}, report);
+    }
     waiting_line *waiting = cbr_list_new(arena, &exclusions->waiting, sizeof *waiting);
     if (waiting)
         *waiting = (waiting_line){line, mount};

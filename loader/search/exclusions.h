@@ -1,6 +1,6 @@
 /* The folders that the site file excludes.
  *
- * A site may exclude a folder because its server hangs. So a line that names a remote filesystem is
+ * A site may exclude a folder because its server hangs. So a path on a remote filesystem is
  * taken by its text alone, until a library has been read from there. Only then are its links
  * followed, its patterns expanded and its mistakes found. */
 #ifndef LOADER_SEARCH_EXCLUSIONS_H

@@ -180,7 +180,12 @@ static void warn_if_pinned(const reader *in, cbr_pin line, const char *excluded)
     CBR_FOR_EACH (const cbr_typed_path, pinned, in->settings->pinned_folders)
         CBR_FOR_EACH (const char, folder, pinned->paths)
             if (cbr_path_within(excluded, folder))
-                warn_if_overruled(in, (cbr_pin){excluded, line.origin}, pinned->item);
+                cbr_warn_of_idle_pin(
+                    (cbr_pin){excluded, line.origin},
+                    cbr_format(in->arena,
+                               "it gives way to %s, except for users who replace that pin",
+                               pinned->item.origin),
+                    "pin a folder that leaves it out", in->report);
 }
 
 static void take_exclusions(const reader *in, const cbr_machine *machine, const cbr_list *lines)

@@ -18,10 +18,12 @@ static const char *after_item(const char *end, cbr_reading reading)
         return next;
     if (next == end)
         return NULL;
-    /* Taken for a path, a comment's two slashes would be the root. */
+    /* Taken for a path, the slashes of a comment or of "this / that" would be the root. */
     bool is_comment = *next == '#' || cbr_starts_with(next, "// ") || cbr_equal(next, "//");
     if (is_comment && (next[-1] == ' ' || next[-1] == '\t'))
         return strchr(next, '\0');
+    if (*end != ':' && *next == '/' && strchr(separators, next[strspn(next, "/")]))
+        return NULL;
     return strchr("/~$\"'", *next) || (reading == CBR_ANY_PATHS && *end == ':') ? next : NULL;
 }
 
@@ -48,7 +50,9 @@ static bool names_something(const char *start, size_t length, cbr_reading readin
     return found;
 }
 
-/* The length of the longest reading that names something, or else of the shortest. */
+/* The length of the longest reading that names something, or else of the shortest. If that has
+ * several words it may be prose, so the paths that follow it are not obeyed, except after a colon.
+ */
 static size_t unquoted_length(const char *start, cbr_reading reading)
 {
     size_t shortest = 1;
@@ -58,7 +62,9 @@ static size_t unquoted_length(const char *start, cbr_reading reading)
     for (; length > shortest; length--)
         if (after_item(start + length, reading) && names_something(start, length, reading))
             return length;
-    return shortest;
+    bool is_prose = memchr(start, ' ', shortest) && start[shortest] != ':' &&
+                    (reading == CBR_BY_TEXT_ALONE || !names_something(start, shortest, reading));
+    return is_prose ? strlen(start) : shortest;
 }
 
 cbr_list cbr_split_typed(cbr_arena *arena, const char *value, cbr_reading reading)

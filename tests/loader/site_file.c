@@ -121,6 +121,29 @@ MACHINE_TEST(a_line_without_effect_is_named_with_its_cause)
     }
 }
 
+MACHINE_TEST(a_path_in_a_remark_is_not_excluded)
+{
+    static const char *const lines[] = {"exclude @/sw/empty / @/sw/other",
+                                        "exclude @/sw/empty -- broken, see /",
+                                        "exclude @/sw/empty ; broken, use @/usr/local/cuda-12.4",
+                                        "exclude @/sw/empty# use @/usr/local/cuda-12.4"};
+    put_two_toolkits();
+    for (size_t i = 0; i < CBR_COUNT(lines); i++) {
+        assert_ok(find_with(lines[i]));
+        assert_selected("cufft", "cuda-12.4");
+        assert_warns("cubridge.conf, line 1", "it does not exist");
+    }
+    assert_ok(find_with("pin @/gone for now:@/usr/local/cuda-12.1"));
+    assert_selected("cufft", "cuda-12.1");
+}
+
+MACHINE_TEST(a_remote_path_does_not_hold_back_the_rest_of_its_line)
+{
+    put_two_toolkits();
+    put_text("/proc/self/mounts", rooted("server:/x @/far nfs4 rw 0 0\n"));
+    assert_quiet_choice("exclude @/usr/local/cuda-*.4:@/far/cuda", "cuda-12.1");
+}
+
 MACHINE_TEST(a_line_that_suits_no_machine_is_refused)
 {
     static const char *const cases[][2] = {{"search ~/cuda", "a ~ is not expanded"},
@@ -185,6 +208,8 @@ int main(void)
         cmocka_unit_test(a_sign_that_is_in_a_folders_name_is_taken_as_it_is),
         cmocka_unit_test(a_comment_may_follow_any_value),
         cmocka_unit_test(a_line_without_effect_is_named_with_its_cause),
+        cmocka_unit_test(a_path_in_a_remark_is_not_excluded),
+        cmocka_unit_test(a_remote_path_does_not_hold_back_the_rest_of_its_line),
         cmocka_unit_test(a_line_that_suits_no_machine_is_refused),
         cmocka_unit_test(a_server_is_not_asked_until_it_has_answered),
         cmocka_unit_test(a_variable_without_effect_is_named),
