@@ -8,7 +8,7 @@
 static double net_energy(const generated *made, const cubridge_potential *potential,
                          const frame *atoms)
 {
-    double energies[MAX_ATOMS], sum = 0;
+    double energies[MAX_ATOMS] = {0}, sum = 0;
     cubridge_infer_args args = args_for(atoms, &(outputs){0});
     args.force = args.virial = args.atom_virial = NULL;
     args.atom_energy = energies;

@@ -72,7 +72,7 @@ TEST(each_kind_has_its_energy_and_its_gradient)
             subject->lists[kind].periodic = true;
             subject->positions[0].y += 3 * subject->system.box[1][1];
         }
-        double by_list[KINDS];
+        double by_list[KINDS] = {0};
         cubridge_md_energies energies = {sizeof energies, .terms = by_list};
         cubridge_md md = start(subject);
         assert_ok(cubridge_md_measure(&md, &energies, NULL, report));
