@@ -3,9 +3,9 @@
  * an allocation fails, and then blames the text or overruns its buffer. */
 #include "tools/formats/deepmd/model/reader.h"
 
+#include "loader/base/c_locale.h"
 #include "loader/base/text.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,8 +23,7 @@ typedef struct level {
 
 typedef struct builder {
     model_reader *reader;
-    locale_t c_locale; /* the application's may have a decimal comma */
-    json_t *anchors;   /* from a name to [value, height] */
+    json_t *anchors; /* from a name to [value, height] */
     bool is_json;
     yaml_mark_t place;
     int depth;
@@ -39,7 +38,7 @@ static bool fail_here(builder *b, const char *problem)
     return model_damaged(b->reader, "line %zu of its YAML: %s", b->place.line + 1, problem);
 }
 
-static json_t *scalar_value(const builder *b, const yaml_event_t *event)
+static json_t *scalar_value(const yaml_event_t *event)
 {
     const char *text = (const char *)event->data.scalar.value;
     if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
@@ -49,7 +48,7 @@ static json_t *scalar_value(const builder *b, const yaml_event_t *event)
     if (cbr_equal_in_any_case(text, "true") || cbr_equal_in_any_case(text, "false"))
         return json_boolean(cbr_equal_in_any_case(text, "true"));
     char *end = NULL;
-    double number = strtod_l(text, &end, b->c_locale);
+    double number = strtod_l(text, &end, cbr_c_locale());
     return !*end && isfinite(number) ? json_real(number) : json_string_nocheck(text);
 }
 
@@ -93,7 +92,7 @@ static bool add(builder *b, json_t *value, int height, const char *anchor)
 
 static bool add_scalar(builder *b, const yaml_event_t *event)
 {
-    json_t *value = scalar_value(b, event);
+    json_t *value = scalar_value(event);
     bool added = add(b, value, 0, (const char *)event->data.scalar.anchor);
     json_decref(value);
     return added;
@@ -187,16 +186,11 @@ static bool parse(model_reader *reader, const char *bytes, size_t size, bool is_
     if (!yaml_parser_initialize(&parser))
         return model_no_memory(reader);
     yaml_parser_set_input_string(&parser, (const unsigned char *)bytes, size);
-    builder b = {.reader = reader,
-                 .is_json = is_json,
-                 .c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0),
-                 .anchors = json_object()};
-    bool done = b.c_locale && b.anchors ? take_events(&b, &parser) : model_no_memory(reader);
+    builder b = {.reader = reader, .is_json = is_json, .anchors = json_object()};
+    bool done = b.anchors ? take_events(&b, &parser) : model_no_memory(reader);
     while (b.depth)
         free_level(&b.levels[--b.depth]);
     json_decref(b.anchors);
-    if (b.c_locale)
-        freelocale(b.c_locale);
     yaml_parser_delete(&parser);
     return done;
 }
