@@ -22,7 +22,7 @@ output output_of_text(const char *name, const char *text)
     return (output){.name = name, .values = text, .write = write_text};
 }
 
-static bool same_file(const struct stat *a, const struct stat *b)
+bool same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }

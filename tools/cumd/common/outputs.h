@@ -5,6 +5,8 @@
 
 #include "tools/formats/npy/npy.h"
 
+#include <sys/stat.h>
+
 /* An output is a NumPy array, unless it has a function that writes it. */
 typedef struct output {
     const char *name;
@@ -36,6 +38,8 @@ bool outputs_write_quietly(cbr_arena *arena, const char *folder, const output *o
 
 /* Tells whether `folder` has a file of that name, with just the bytes that it would be given. */
 bool output_is_written(const char *folder, const output *file);
+
+bool same_file(const struct stat *a, const struct stat *b);
 
 /* Tells whether `path` still leads to what the descriptor has open. */
 bool names_open_file(const char *path, int descriptor);

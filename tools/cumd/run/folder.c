@@ -38,7 +38,7 @@ static bool leaves_input(cbr_arena *arena, const run_folder *self, const char *i
         return true;
     for (size_t i = 0; i < CBR_COUNT(files); i++)
         if (stat(cbr_path(arena, self->path, files[i].name), &result) == 0 &&
-            result.st_dev == given.st_dev && result.st_ino == given.st_ino)
+            same_file(&result, &given))
             return cli_fail("the results would overwrite the input %s; %s", input,
                             self->use == FOLDER_RESUME ? "give the files that the run began with"
                                                        : "give --out another folder");
