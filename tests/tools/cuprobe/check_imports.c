@@ -66,9 +66,9 @@ MACHINE_TEST_IF(asking_python_runs_nothing_from_the_working_folder,
 {
     put_system();
     assert_exits(0, "/usr/bin/python3 -m venv --without-pip $ROOT/real");
-    put_text("/work/importlib.py", "open('ran', 'w')\n");
-    assert_exits(2, "cd $ROOT/work && PATH=$ROOT/real/bin:$PATH $BIN/cuprobe check absent");
-    assert_exits(1, "test -e $ROOT/work/ran");
+    put_text("/project/importlib.py", "open('ran', 'w')\n");
+    assert_exits(2, "cd $ROOT/project && PATH=$ROOT/real/bin:$PATH $BIN/cuprobe check absent");
+    assert_exits(1, "test -e $ROOT/project/ran");
 }
 
 MACHINE_TEST(only_the_interpreter_knows_where_a_shim_leads)

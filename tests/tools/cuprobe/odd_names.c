@@ -24,18 +24,18 @@ MACHINE_TEST(the_export_works_whatever_the_folders_name)
     static const char *const names[] = {"a:b",       "a;b", "$ORIGIN", "${ORIGIN}", "$LIB",
                                         "$PLATFORM", "a b", "it's",    "a\nb",      "a:\x1b[2J"};
     put_gpu_system("550.54.14", "api=12040");
-    put_program("/work/bin/app", "12.4", "cublas", "", "");
+    put_program("/project/bin/app", "12.4", "cublas", "", "");
     put_text("/home/me/.profile", "");
     set_path("HOME", "/home/me");
     for (size_t i = 0; i < CBR_COUNT(names); i++) {
         put_toolkit_in(names[i]);
-        if (follow_fix("/work/bin/app", "on the library path") != 0)
+        if (follow_fix("/project/bin/app", "on the library path") != 0)
             fail_msg("the fix for %s does not work:\n%s", names[i], output);
-        assert_errors("/work/bin/app", "not-on-path");
-        assert_repaired("/work/bin/app");
+        assert_errors("/project/bin/app", "not-on-path");
+        assert_repaired("/project/bin/app");
     }
     set_path("HOME", "/home/a:b");
-    assert_int_equal(follow_fix("/work/bin/app", "on the library path"), 0);
+    assert_int_equal(follow_fix("/project/bin/app", "on the library path"), 0);
 }
 
 MACHINE_TEST(a_library_is_preloaded_from_a_folder_with_a_space)
@@ -53,11 +53,11 @@ MACHINE_TEST(a_library_is_preloaded_from_a_folder_with_a_space)
 
 MACHINE_TEST(a_name_cannot_write_lines_of_its_own)
 {
-    static const char *const commands[] = {"check $ROOT/work/bin/app", "check $ROOT/work", "doctor",
-                                           "trace --list -- $ROOT/work/bin/app"};
+    static const char *const commands[] = {"check $ROOT/project/bin/app", "check $ROOT/project",
+                                           "doctor", "trace --list -- $ROOT/project/bin/app"};
     put_gpu_system("550.54.14", "api=12040");
     put_library("/gone/libx.so", NULL, "", "", "-Wl,-soname,\"$(printf 'libx\\nSTRAY\\033.so')\"");
-    put_program("/work/bin/app", "12.4", "cublas", "", "-Wl,--no-as-needed gone/libx.so");
+    put_program("/project/bin/app", "12.4", "cublas", "", "-Wl,--no-as-needed gone/libx.so");
     put_toolkit_in("a\nnote   FORGED\r\x1b[2J\xe2\x80\xae");
     for (size_t i = 0; i < CBR_COUNT(commands); i++) {
         shell("$BIN/cuprobe %s 2>&1 | grep -v 'error while loading\\|cannot open shared'",
