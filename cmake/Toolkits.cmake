@@ -8,7 +8,7 @@ include_guard(GLOBAL)
 set(CUBRIDGE_TOOLKITS auto CACHE STRING
     "Roots of CUDA toolkits, one for each major; 'auto' for the installed one; empty for none")
 set(CUBRIDGE_ARCHITECTURES "" CACHE STRING
-    "GPU architectures, such as 80;90. Empty for every GPU that a toolkit supports")
+    "GPU architectures, such as 80;90, or 75-virtual for PTX alone. Empty for every GPU")
 set(CUBRIDGE_NVCC_FLAGS "" CACHE STRING "More options for nvcc, such as -ccbin=g++-11")
 
 function(_cubridge_ask_nvcc root option result)
@@ -45,12 +45,17 @@ function(_cubridge_architectures root result)
   _cubridge_ask_nvcc(${root} --list-gpu-code listing)
   string(REGEX MATCHALL "[0-9]+" supported "${listing}")
   list(SORT supported COMPARE NATURAL)
+  if(NOT CUBRIDGE_ARCHITECTURES MATCHES "^([0-9]+(-virtual)?(;|$))*$")
+    message(FATAL_ERROR "CUBRIDGE_ARCHITECTURES is '${CUBRIDGE_ARCHITECTURES}'. Write a list of "
+                        "numbers such as 80;90, with -virtual after one that is to be PTX alone.")
+  endif()
+  string(REPLACE "-virtual" "" wanted "${CUBRIDGE_ARCHITECTURES}")
   set(chosen)
   set(last_family 0)
   foreach(architecture IN LISTS supported)
     math(EXPR family "${architecture} / 10")
-    if(CUBRIDGE_ARCHITECTURES)
-      if(architecture IN_LIST CUBRIDGE_ARCHITECTURES)
+    if(wanted)
+      if(architecture IN_LIST wanted)
         list(APPEND chosen ${architecture})
       endif()
     elseif(family GREATER_EQUAL 5
@@ -66,20 +71,33 @@ function(_cubridge_architectures root result)
   set(${result} ${chosen} PARENT_SCOPE)
 endfunction()
 
+# nvcc's options for machine code of each architecture, and for PTX of the newest, which serves GPUs
+# to come. An architecture that is asked for as -virtual gets PTX in place of machine code.
+function(_cubridge_gencode_options root result)
+  _cubridge_architectures(${root} architectures)
+  list(GET architectures -1 newest)
+  set(options)
+  foreach(sm IN LISTS architectures)
+    if(sm IN_LIST CUBRIDGE_ARCHITECTURES OR NOT CUBRIDGE_ARCHITECTURES)
+      list(APPEND options -gencode=arch=compute_${sm},code=sm_${sm})
+    endif()
+    if(sm EQUAL newest OR "${sm}-virtual" IN_LIST CUBRIDGE_ARCHITECTURES)
+      list(APPEND options -gencode=arch=compute_${sm},code=compute_${sm})
+    endif()
+  endforeach()
+  set(${result} ${options} PARENT_SCOPE)
+endfunction()
+
 # cubridge_add_fatbin(OUTPUT TOOLKIT root SOURCE file [OPTIONS ...])
-# The result holds machine code for each architecture, and PTX of the newest for GPUs to come.
 function(cubridge_add_fatbin output)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "TOOLKIT;SOURCE" "OPTIONS")
-  _cubridge_architectures(${arg_TOOLKIT} architectures)
-  list(GET architectures -1 newest)
-  list(TRANSFORM architectures REPLACE "(.+)" "-gencode=arch=compute_\\1,code=sm_\\1")
+  _cubridge_gencode_options(${arg_TOOLKIT} gencode)
   separate_arguments(user_flags UNIX_COMMAND "${CUBRIDGE_NVCC_FLAGS}")
   cmake_path(ABSOLUTE_PATH arg_SOURCE)
   cmake_path(GET output PARENT_PATH folder)
   file(MAKE_DIRECTORY ${folder})
   add_custom_command(OUTPUT ${output}
-    COMMAND ${arg_TOOLKIT}/bin/nvcc -fatbin -std=c++17 -Xfatbin=-compress-all
-            ${architectures} -gencode=arch=compute_${newest},code=compute_${newest}
+    COMMAND ${arg_TOOLKIT}/bin/nvcc -fatbin -std=c++17 -Xfatbin=-compress-all ${gencode}
             -Wno-deprecated-gpu-targets $<$<BOOL:${CUBRIDGE_WERROR}>:-Werror=all-warnings>
             ${arg_OPTIONS} ${user_flags} -MD -MF ${output}.d -o ${output} ${arg_SOURCE}
     DEPENDS ${arg_SOURCE} DEPFILE ${output}.d COMMAND_EXPAND_LISTS VERBATIM)

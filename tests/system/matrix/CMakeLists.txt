@@ -14,6 +14,7 @@ set_target_properties(matrix_driver PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CUBRIDGE_TEST_DIR}/fixtures/matrix)
 if(CUBRIDGE_ARCHITECTURES)
   list(GET CUBRIDGE_ARCHITECTURES -1 stand_in)
+  string(REPLACE "-virtual" "" stand_in ${stand_in})
   target_compile_definitions(matrix_driver PRIVATE STAND_IN_SM=${stand_in})
 endif()
 
@@ -32,6 +33,10 @@ foreach(root IN LISTS toolkits)
     LIBRARIES fake_machine probes DEPENDS matrix_driver provider_cuda${major})
   target_compile_definitions(test_floors_cuda${major} PRIVATE
     MAJOR=${major} ARCHITECTURES=${architectures})
+  # The oldest driver of a major cannot compile the PTX of a later release.
+  if(CUBRIDGE_ARCHITECTURES MATCHES "-virtual")
+    set_tests_properties(floors_cuda${major} PROPERTIES DISABLED TRUE)
+  endif()
 endforeach()
 
 add_executable(matrix_application application.c)
