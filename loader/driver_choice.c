@@ -73,14 +73,14 @@ static cbr_candidate *best_so_far(cbr_lookup *lookup, bool will_try)
     cbr_candidate *best = cbr_select_driver(&lookup->question, &lookup->machine, will_try);
     if (!is_worth_a_listing(lookup, best))
         return best;
-    cbr_inventory_add_drivers(&lookup->inventory, true);
+    cbr_inventory_add_of_driver(&lookup->inventory, CBR_DRIVER, true);
     return cbr_select_driver(&lookup->question, &lookup->machine, will_try);
 }
 
 cbr_candidate *cbr_choose_driver(cbr_lookup *lookup, bool will_load)
 {
     bool will_try = lookup->starter || will_load;
-    cbr_inventory_add_drivers(&lookup->inventory, false);
+    cbr_inventory_add_of_driver(&lookup->inventory, CBR_DRIVER, false);
     cbr_candidate *best = best_so_far(lookup, will_try);
     while (will_try && best && !best->tried && !lookup->arena.failed &&
            (lookup->starter || is_worth_a_rehearsal(lookup, best))) {
@@ -93,7 +93,7 @@ cbr_candidate *cbr_choose_driver(cbr_lookup *lookup, bool will_load)
 cbr_candidate *cbr_choose_newer_driver(cbr_lookup *lookup, int driver_version)
 {
     cbr_candidate *newest = NULL;
-    cbr_inventory_add_drivers(&lookup->inventory, true);
+    cbr_inventory_add_of_driver(&lookup->inventory, CBR_DRIVER, true);
     CBR_FOR_EACH (cbr_candidate, driver, lookup->inventory.candidates[CBR_DRIVER]) {
         if (!driver->tried && cbr_driver_may_be_newer(driver, driver_version))
             try_driver(lookup, driver);

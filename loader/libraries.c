@@ -6,7 +6,7 @@
 static cubridge_status save(cbr_lookup *lookup, const char *file)
 {
     cbr_saved_selection saved = {cbr_major_is_certain(lookup) ? lookup->choice.cuda_major : 0};
-    for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
+    for (cbr_library_id id = 0; id < CBR_LIBRARY_COUNT; id++) {
         const cbr_candidate *chosen = lookup->choice.chosen[id];
         if (chosen) {
             saved.paths[id] = chosen->path;
@@ -64,7 +64,7 @@ cubridge_status cubridge_load(const cubridge_options *options, const cubridge_re
 
 static cubridge_status survey(cbr_lookup *lookup)
 {
-    cbr_inventory_add_drivers(&lookup->inventory, true);
+    cbr_inventory_add_of_driver(&lookup->inventory, CBR_DRIVER, true);
     cubridge_status status = cbr_lookup_driver(lookup, false);
     if (status != CUBRIDGE_OK)
         return status;

@@ -146,7 +146,7 @@ cubridge_status cbr_lookup_driver(cbr_lookup *lookup, bool load)
     return required ? status : CUBRIDGE_OK;
 }
 
-cubridge_status cbr_lookup_select(cbr_lookup *lookup)
+static cubridge_status select_set(cbr_lookup *lookup)
 {
     cbr_question *question = &lookup->question;
     question->loaded_majors = cbr_inventory_loaded_majors(&lookup->inventory);
@@ -168,14 +168,42 @@ cubridge_status cbr_lookup_select(cbr_lookup *lookup)
     return cbr_explain_no_set(lookup);
 }
 
+cbr_candidate *cbr_lookup_of_driver(cbr_lookup *lookup, cbr_library_id library)
+{
+    cbr_candidate **chosen = &lookup->choice.chosen[library];
+    for (int thorough = 0; thorough <= 1 && !*chosen; thorough++) {
+        cbr_inventory_add_of_driver(&lookup->inventory, library, thorough);
+        *chosen = cbr_select_of_driver(&lookup->question, &lookup->machine, library);
+    }
+    return *chosen;
+}
+
+static cubridge_status select_of_driver(cbr_lookup *lookup)
+{
+    for (cbr_library_id id = CBR_DRIVER + 1; id < CBR_LIBRARY_COUNT; id++)
+        if (lookup->wants.libraries & CBR_BIT(id) && !cbr_lookup_of_driver(lookup, id))
+            return cbr_explain_none_of_driver(lookup, id);
+    return lookup->arena.failed ? cbr_fail_memory(lookup->report) : CUBRIDGE_OK;
+}
+
+cubridge_status cbr_lookup_select(cbr_lookup *lookup)
+{
+    cubridge_status status = select_set(lookup);
+    return status == CUBRIDGE_OK ? select_of_driver(lookup) : status;
+}
+
 cubridge_status cbr_lookup_run(cbr_lookup *lookup, const cubridge_request *requests, size_t count,
                                bool load)
 {
     cubridge_status status =
         cbr_wants_add(&lookup->arena, &lookup->wants, requests, count, lookup->report);
-    if (status == CUBRIDGE_OK)
+    cbr_set wanted = lookup->wants.libraries;
+    /* NVML works without libcuda, and a container for monitoring is given none. */
+    if (status == CUBRIDGE_OK &&
+        (!wanted || wanted & (CBR_TOOLKIT_LIBRARIES | CBR_BIT(CBR_DRIVER))))
         status = cbr_lookup_driver(lookup, load);
-    if (status == CUBRIDGE_OK && lookup->wants.libraries & CBR_TOOLKIT_LIBRARIES)
-        status = cbr_lookup_select(lookup);
+    if (status == CUBRIDGE_OK)
+        status =
+            wanted & CBR_TOOLKIT_LIBRARIES ? cbr_lookup_select(lookup) : select_of_driver(lookup);
     return status == CUBRIDGE_OK && load ? cbr_load_choice(lookup) : status;
 }

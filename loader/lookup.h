@@ -22,6 +22,9 @@ cubridge_status cbr_lookup_driver(cbr_lookup *lookup, bool load);
 /* Chooses the set. May be repeated after the wants or the question have changed. */
 cubridge_status cbr_lookup_select(cbr_lookup *lookup);
 
+/* Adds a library that comes with the driver to the choice, and returns it; or NULL. */
+cbr_candidate *cbr_lookup_of_driver(cbr_lookup *lookup, cbr_library_id library);
+
 /* The requests, the driver and the set, in one step; with `load`, they are loaded too. */
 cubridge_status cbr_lookup_run(cbr_lookup *lookup, const cubridge_request *requests, size_t count,
                                bool load);

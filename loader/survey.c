@@ -63,7 +63,7 @@ const cbr_list *cbr_survey_drivers(const cbr_survey *survey)
 {
     cbr_inventory *inventory = &survey->lookup->inventory;
     size_t mark = cbr_report_mark(inventory->report);
-    cbr_inventory_add_drivers(inventory, true);
+    cbr_inventory_add_of_driver(inventory, CBR_DRIVER, true);
     cbr_report_make_notes(inventory->report, mark);
     return &inventory->candidates[CBR_DRIVER];
 }

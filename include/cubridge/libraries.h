@@ -30,7 +30,7 @@ typedef struct cubridge_request {
     size_t size;
 
     /* "cuda" (the driver), "cudart", "cublas", "cublasLt", "cufft", "curand", "cusparse",
-     * "cusolver", "nvrtc", "nvJitLink", "cudnn" or "nccl", in any letter case. */
+     * "cusolver", "nvrtc", "nvJitLink", "cudnn", "nccl" or "nvml", in any letter case. */
     const char *library;
 
     /* Inclusive bounds on the library's own version, or NULL. A bound has one to three numbers and

@@ -4,19 +4,13 @@
 
 #include <string.h>
 
-static cbr_library_id library_with_name(const char *name, size_t length,
-                                        int (*compare)(const char *, const char *, size_t))
-{
-    for (cbr_library_id id = 0; id < CBR_LIBRARY_COUNT; id++)
-        if (strlen(cbr_libraries[id].name) == length &&
-            compare(cbr_libraries[id].name, name, length) == 0)
-            return id;
-    return CBR_NO_LIBRARY;
-}
-
 cbr_library_id cbr_library_named(const char *name)
 {
-    return library_with_name(name, strlen(name), cbr_compare_in_any_case);
+    for (cbr_library_id id = 0; id < CBR_LIBRARY_COUNT; id++)
+        if (cbr_equal_in_any_case(cbr_libraries[id].name, name) ||
+            (cbr_libraries[id].alias && cbr_equal_in_any_case(cbr_libraries[id].alias, name)))
+            return id;
+    return CBR_NO_LIBRARY;
 }
 
 const cbr_major *cbr_major_numbered(int number)
@@ -82,28 +76,53 @@ const char *cbr_edition_soname(cbr_arena *arena, const cbr_edition *edition)
     return cbr_format(arena, "lib%s.so.%s", cbr_libraries[edition->library].name, edition->suffix);
 }
 
-cbr_library_name cbr_parse_library_name(const char *file_name)
+const char *cbr_driver_soname(cbr_arena *arena, cbr_library_id library)
+{
+    return cbr_format(arena, "lib%s.so.1", cbr_libraries[library].name);
+}
+
+static cbr_library_id library_with_stem(const char *stem, size_t length, cbr_set among)
+{
+    for (cbr_library_id id = 0; id < CBR_LIBRARY_COUNT; id++)
+        if (among & CBR_BIT(id) && strncmp(cbr_libraries[id].name, stem, length) == 0 &&
+            !cbr_libraries[id].name[length])
+            return id;
+    return CBR_NO_LIBRARY;
+}
+
+static cbr_library_name parse_name(const char *file_name, cbr_set among)
 {
     enum { HASH_LENGTH = 8 };
     cbr_library_name none = {CBR_NO_LIBRARY, "", false};
     if (!cbr_starts_with(file_name, "lib"))
         return none;
-    const char *name = file_name + strlen("lib");
-    size_t length = strcspn(name, "-.");
-    const char *rest = name + length;
-    bool renamed = false;
-    for (; *rest == '-' && strspn(rest + 1, "0123456789abcdef") == HASH_LENGTH; renamed = true)
-        rest += 1 + HASH_LENGTH;
+    const char *stem = file_name + strlen("lib");
+    const char *dot = stem + strcspn(stem, ".");
+    const char *stem_end = dot;
+    while (stem_end - stem > HASH_LENGTH && stem_end[-HASH_LENGTH - 1] == '-' &&
+           strspn(stem_end - HASH_LENGTH, "0123456789abcdef") == HASH_LENGTH)
+        stem_end -= 1 + HASH_LENGTH;
 
-    if (!cbr_starts_with(rest, ".so"))
+    if (!cbr_starts_with(dot, ".so"))
         return none;
-    const char *suffix = rest + strlen(".so");
+    const char *suffix = dot + strlen(".so");
     const char *end = suffix;
     if (*suffix == '.' && cbr_version_parse(++suffix, &end).count == 0)
         return none;
     if (*end)
         return none;
-    return (cbr_library_name){library_with_name(name, length, strncmp), suffix, renamed};
+    return (cbr_library_name){library_with_stem(stem, (size_t)(stem_end - stem), among), suffix,
+                              stem_end != dot};
+}
+
+cbr_library_name cbr_parse_library_name(const char *file_name)
+{
+    return parse_name(file_name, CBR_CORE_LIBRARIES);
+}
+
+cbr_library_name cbr_parse_any_library_name(const char *file_name)
+{
+    return parse_name(file_name, ~(cbr_set)0);
 }
 
 cbr_set cbr_majors_of_name(cbr_library_name name)

@@ -4,7 +4,8 @@
 
 #include "loader/base/version.h"
 
-/* A library comes before those that it needs: selection walks down this list, loading walks up. */
+/* A library comes before those that it needs: selection walks down this list, loading walks up.
+ * The driver, and what comes with it, belong to no CUDA major and are chosen apart. */
 typedef enum cbr_library_id {
     CBR_CUSOLVER,
     CBR_CUSPARSE,
@@ -18,6 +19,7 @@ typedef enum cbr_library_id {
     CBR_NCCL,
     CBR_CUDART,
     CBR_DRIVER,
+    CBR_NVML,
     CBR_LIBRARY_COUNT,
     CBR_NO_LIBRARY = CBR_LIBRARY_COUNT
 } cbr_library_id;
@@ -27,10 +29,14 @@ typedef unsigned cbr_set;
 #define CBR_BIT(member) (1u << (member))
 #define CBR_TOOLKIT_LIBRARIES (CBR_BIT(CBR_DRIVER) - 1)
 
+/* The driver, and the libraries that most CUDA programs cannot do without. The rest are add-ons. */
+#define CBR_CORE_LIBRARIES (CBR_BIT(CBR_DRIVER + 1) - CBR_BIT(CBR_CUSOLVER))
+
 typedef enum cbr_version_call {
     CBR_CALL_PROPERTY,   /* f(which part, int *) */
     CBR_CALL_CUDA,       /* f(int *), as 1000 * major + 10 * minor */
     CBR_CALL_TWO_PARTS,  /* f(int *major, int *minor) */
+    CBR_CALL_TEXT,       /* f(char *, unsigned size), as the CUDA major, a dot and the version */
     CBR_CALL_NCCL_PACKED /* f(int *) */
 } cbr_version_call;
 
@@ -41,6 +47,7 @@ typedef struct cbr_library {
     const char *version_function;
     cbr_version_call version_call;
     const char *cuda_function; /* returns the CUDA that it was built for; may be NULL */
+    const char *alias;         /* another name that people know it by; may be NULL */
 
     bool follows_toolkit; /* its version is the toolkit's */
     cbr_set same_release; /* dependencies that work only if they are of its own release */
@@ -80,7 +87,7 @@ extern const cbr_library cbr_libraries[CBR_LIBRARY_COUNT];
 extern const cbr_edition cbr_editions[]; /* ends with a NULL suffix */
 extern const cbr_major cbr_majors[];     /* newest first; ends with number 0 */
 
-/* Finds a library by its name in any letter case. Returns CBR_NO_LIBRARY if there is none. */
+/* Finds a library by its name or its alias, in any letter case; or gives CBR_NO_LIBRARY. */
 cbr_library_id cbr_library_named(const char *name);
 
 const cbr_major *cbr_major_numbered(int number);
@@ -99,6 +106,9 @@ const cbr_part *cbr_parts_of(cbr_library_id library, int major);
 
 const char *cbr_edition_soname(cbr_arena *arena, const cbr_edition *edition);
 
+/* The soname of the driver, or of a library that comes with it. */
+const char *cbr_driver_soname(cbr_arena *arena, cbr_library_id library);
+
 /* A file name or soname, taken apart. */
 typedef struct cbr_library_name {
     cbr_library_id library; /* CBR_NO_LIBRARY if it is not one of the catalog's */
@@ -106,7 +116,10 @@ typedef struct cbr_library_name {
     bool renamed;           /* a wheel's private copy, as in libcudart-d0da41ae.so.11.0 */
 } cbr_library_name;
 
+/* The first knows only the core libraries. It serves whoever weighs another program's names, where
+ * an add-on's says little: frameworks name a dozen that they can do without. */
 cbr_library_name cbr_parse_library_name(const char *file_name);
+cbr_library_name cbr_parse_any_library_name(const char *file_name);
 
 /* The CUDA majors that ship a library under this soname. */
 cbr_set cbr_majors_of_name(cbr_library_name name);

@@ -57,6 +57,7 @@ enum { CBR_CUDA_CONSTANTS(CBR_DECLARE_CONSTANT) };
 typedef int cbr_property_call(int part, int *value);
 typedef int cbr_two_parts_call(int *major, int *minor);
 typedef int cbr_packed_call(int *version);
+typedef int cbr_text_call(char *text, unsigned size);
 typedef size_t cbr_built_for_call(void);
 
 #endif

@@ -156,8 +156,8 @@ static bool is_compiler(cbr_library_id library)
 
 static int first_release_of_library(cbr_library_id library, int sm)
 {
-    /* These two hold no GPU code. */
-    if (library == CBR_CUDART || library == CBR_DRIVER)
+    /* These hold no GPU code. */
+    if (library >= CBR_CUDART)
         return 0;
     /* Before 11.8, cuFFT's plans fail on sm_89, though it has code for sm_86. */
     return first_release_for(sm, is_compiler(library) || (library == CBR_CUFFT && sm == 89));

@@ -6,6 +6,8 @@
 /* clang-format off */
 const cbr_library cbr_libraries[CBR_LIBRARY_COUNT] = {
     [CBR_DRIVER]    = {"cuda",      "the driver", "",             "cuDriverGetVersion",    CBR_CALL_CUDA},
+    [CBR_NVML]      = {"nvidia-ml", "NVML",       "",             "nvmlSystemGetNVMLVersion", CBR_CALL_TEXT,
+                       .alias = "nvml"},
     [CBR_CUDART]    = {"cudart",    "cudart",     "cuda_runtime", "cudaRuntimeGetVersion", CBR_CALL_CUDA,
                        .follows_toolkit = true},
     [CBR_CUBLASLT]  = {"cublasLt",  "cuBLASLt",   "cublas",       "cublasLtGetProperty",   CBR_CALL_PROPERTY,

@@ -45,13 +45,19 @@ static const char *install_fix(cbr_lookup *lookup, cbr_set libraries, int cuda_m
 
 static const char *driver_fix(cbr_lookup *lookup, const cbr_candidate *driver, cubridge_status code)
 {
+    if (code == CUBRIDGE_DRIVER_MISMATCH && driver->library != CBR_DRIVER && !lookup->machine.wsl)
+        return cbr_format(&lookup->arena,
+                          "if the driver was just upgraded, reboot to load its kernel module\n"
+                          "otherwise %s",
+                          cbr_fix_driver_part(&lookup->arena, &lookup->machine, driver->soname));
     if (code == CUBRIDGE_DRIVER_MISMATCH)
         return cbr_fix_driver_mismatch(&lookup->arena, &lookup->machine);
     if (code == CUBRIDGE_DRIVER_TOO_OLD)
         return CBR_FIX_OLD_DRIVER;
     if (code == CUBRIDGE_MIXED_INSTALLS)
         return "load the driver through cubridge before anything else loads it, or remove the pin";
-    return cbr_fix_library_file(&lookup->arena, &lookup->machine, CBR_DRIVER, code, driver->path);
+    return cbr_fix_library_file(&lookup->arena, &lookup->machine, driver->library, code,
+                                driver->path);
 }
 
 /* The newest major that is allowed, runs here, and ships everything that is wanted; or 0. */
@@ -73,7 +79,7 @@ static const char *candidate_fix(cbr_lookup *lookup, const cbr_candidate *candid
                                  cbr_verdict verdict)
 {
     cbr_arena *arena = &lookup->arena;
-    if (candidate->library == CBR_DRIVER)
+    if (candidate->library >= CBR_DRIVER)
         return driver_fix(lookup, candidate, verdict.code);
     if (verdict.code == CUBRIDGE_PTX_TOO_NEW || verdict.code == CUBRIDGE_GPU_UNSUPPORTED)
         return cbr_fix_drawback(arena, &lookup->question, &lookup->machine, candidate,
@@ -185,6 +191,29 @@ cubridge_diagnostic cbr_diagnose_no_driver(cbr_lookup *lookup, cubridge_severity
             cbr_format(&lookup->arena, "give %s the path of libcuda.so.1, or unset it", pin.origin);
     }
     return missing;
+}
+
+cubridge_status cbr_explain_none_of_driver(cbr_lookup *lookup, cbr_library_id library)
+{
+    cbr_arena *arena = &lookup->arena;
+    const cbr_machine *machine = &lookup->machine;
+    CBR_FOR_EACH (const cbr_candidate, copy, lookup->inventory.candidates[library]) {
+        cbr_verdict verdict = cbr_judge_of_driver(&lookup->question, machine, copy);
+        if (verdict.code != CUBRIDGE_EXCLUDED && !is_bystander(copy, verdict.code))
+            return cbr_explain_candidate(lookup, copy, verdict, CUBRIDGE_ERROR);
+    }
+    const char *soname = cbr_driver_soname(arena, library);
+    cbr_inventory_add_of_driver(&lookup->inventory, CBR_DRIVER, false);
+    bool has_driver = lookup->driver || cbr_select_driver(&lookup->question, machine, false);
+    return CBR_REPORT(
+        lookup->report, .code = has_driver ? CUBRIDGE_LIBRARY_MISSING : CUBRIDGE_DRIVER_MISSING,
+        .severity = CUBRIDGE_ERROR, .library = cbr_libraries[library].name,
+        .message = has_driver
+                       ? cbr_format(arena, "the driver lacks %s, %s", soname,
+                                    cbr_driver_part_purpose(soname))
+                       : cbr_format(arena, "there is no NVIDIA driver: %s was not found", soname),
+        .fix = has_driver ? cbr_fix_driver_part(arena, machine, soname)
+                          : cbr_fix_no_driver(arena, machine));
 }
 
 /* Those that are worth advising: they have started, or their files leave no doubt. */

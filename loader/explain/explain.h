@@ -14,6 +14,7 @@ cbr_verdict cbr_failure_as_verdict(cbr_arena *arena, const cbr_candidate *driver
 
 /* Each adds the root cause of a failure to the report, and returns its code. */
 cubridge_status cbr_explain_no_set(cbr_lookup *lookup);
+cubridge_status cbr_explain_none_of_driver(cbr_lookup *lookup, cbr_library_id library);
 cubridge_status cbr_explain_candidate(cbr_lookup *lookup, const cbr_candidate *candidate,
                                       cbr_verdict verdict, cubridge_severity severity);
 

@@ -52,7 +52,8 @@ const char *cbr_fix_library_file(cbr_arena *arena, const cbr_machine *machine,
                                  cbr_library_id library, cubridge_status flaw, const char *path)
 {
     const char *fix = cbr_fix_file(arena, flaw, path);
-    if (library != CBR_DRIVER || machine->kernel_module.count || machine->wsl)
+    if (library < CBR_DRIVER || library == CBR_NO_LIBRARY || machine->kernel_module.count ||
+        machine->wsl)
         return fix;
     if (flaw == CUBRIDGE_DAMAGED_FILE)
         fix = "an image built with GPU access keeps the driver's mount points as empty files: "

@@ -30,6 +30,8 @@ static cbr_verdict judge_in_context(cbr_lookup *lookup, const cbr_candidate *can
     int own = candidate->cuda_major;
     if (candidate->library == CBR_DRIVER)
         return judge_driver(lookup, candidate);
+    if (candidate->library > CBR_DRIVER)
+        return cbr_judge_of_driver(question, &lookup->machine, candidate);
     if (candidate->flaw.code)
         return candidate->flaw;
     cbr_verdict machine = own ? cbr_judge_major(question, own) : (cbr_verdict){CUBRIDGE_OK};
@@ -40,8 +42,9 @@ static cbr_verdict judge_in_context(cbr_lookup *lookup, const cbr_candidate *can
     int major =
         lookup->choice.cuda_major ? lookup->choice.cuda_major : cbr_only_member(question->majors);
     if (!major)
-        major = own ? own
-                    : __builtin_ctz(cbr_majors_of_name(cbr_parse_library_name(candidate->soname)));
+        major =
+            own ? own
+                : __builtin_ctz(cbr_majors_of_name(cbr_parse_any_library_name(candidate->soname)));
     cbr_verdict verdict = cbr_judge(question, candidate, major);
     for (cbr_library_id id = 0; id < CBR_DRIVER && !verdict.code; id++) {
         const cbr_candidate *user = lookup->choice.chosen[id];
@@ -86,26 +89,32 @@ static void record_doubt(cbr_lookup *lookup, const cbr_candidate *driver)
         cbr_explain_candidate(lookup, driver, doubt, CUBRIDGE_WARNING);
 }
 
+/* A driver's release is spelt with its zeros, as in 580.65.06. */
+static const char *version_text(cbr_arena *arena, const cbr_candidate *candidate)
+{
+    if (candidate->library > CBR_DRIVER && candidate->release.count &&
+        cbr_version_compare(candidate->release, candidate->version) == 0)
+        return cbr_driver_release(candidate);
+    return candidate->version.count >= 2 ? cbr_version_text(arena, candidate->version) : "";
+}
+
 static void record(cbr_lookup *lookup, const cbr_candidate *candidate, bool succeeded)
 {
     bool selected = candidate == winner_for(lookup, candidate->library) &&
                     (succeeded || candidate->library == CBR_DRIVER);
     cbr_verdict verdict =
         selected ? (cbr_verdict){CUBRIDGE_OK, ""} : why_it_lost(lookup, candidate, succeeded);
-    bool version_known = candidate->version.count >= 2;
     cbr_report_add_candidate(
-        lookup->report,
-        (cubridge_candidate){
-            .name = cbr_libraries[candidate->library].name,
-            .soname = candidate->soname,
-            .path = candidate->path,
-            .version = version_known ? cbr_version_text(&lookup->arena, candidate->version) : "",
-            .found_by = candidate->folder->found_by,
-            .reason = verdict.reason,
-            .code = verdict.code,
-            .cuda_major = candidate->cuda_major,
-            .selected = selected,
-            .verified = candidate->verified});
+        lookup->report, (cubridge_candidate){.name = cbr_libraries[candidate->library].name,
+                                             .soname = candidate->soname,
+                                             .path = candidate->path,
+                                             .version = version_text(&lookup->arena, candidate),
+                                             .found_by = candidate->folder->found_by,
+                                             .reason = verdict.reason,
+                                             .code = verdict.code,
+                                             .cuda_major = candidate->cuda_major,
+                                             .selected = selected,
+                                             .verified = candidate->verified});
     cbr_log(lookup->settings.log, "%s %s %s", selected ? "select" : "reject", candidate->path,
             verdict.reason);
 

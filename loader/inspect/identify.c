@@ -8,7 +8,7 @@
 
 static cbr_library_name real_name(const cbr_candidate *candidate)
 {
-    return cbr_parse_library_name(cbr_base_name(candidate->real_path));
+    return cbr_parse_any_library_name(cbr_base_name(candidate->real_path));
 }
 
 /* WSL2 and Jetson call the file libcuda.so.1.1, and so hide the release. */
@@ -19,7 +19,9 @@ static void identify_driver(cbr_candidate *driver)
     const char *stated = strstr(driver->notes, key);
     if (release.count >= 2 && release.part[0] > 1) {
         driver->release = release;
-        driver->version = cbr_version_from_cuda(cbr_cuda_of_driver_branch(release.part[0]));
+        driver->version = driver->library == CBR_DRIVER
+                              ? cbr_version_from_cuda(cbr_cuda_of_driver_branch(release.part[0]))
+                              : release;
     }
     if (stated)
         driver->version = cbr_version_parse(stated + strlen(key), NULL);
@@ -33,7 +35,8 @@ const char *cbr_driver_release(const cbr_candidate *driver)
 /* A soname gives the major alone: libcudart.so.11.0 is every 11.x. */
 static void read_version_from_names(cbr_candidate *candidate)
 {
-    cbr_version soname = cbr_version_parse(cbr_parse_library_name(candidate->soname).suffix, NULL);
+    cbr_version soname =
+        cbr_version_parse(cbr_parse_any_library_name(candidate->soname).suffix, NULL);
     cbr_version file = cbr_version_parse(real_name(candidate).suffix, NULL);
     candidate->version = (cbr_version){soname.count > 0, {soname.part[0]}};
     if (file.count == 3 && cbr_version_compare(file, candidate->version) == 0) {
@@ -83,7 +86,7 @@ static int major_of_names(const cbr_list *names)
 {
     cbr_set majors = 0;
     CBR_FOR_EACH (const char, name, *names) {
-        int major = cbr_only_member(cbr_majors_of_name(cbr_parse_library_name(name)));
+        int major = cbr_only_member(cbr_majors_of_name(cbr_parse_any_library_name(name)));
         majors |= major ? CBR_BIT(major) : 0;
     }
     return cbr_only_member(majors);
@@ -100,12 +103,12 @@ static int major_of_sdk_folder(const char *folder)
 
 void cbr_identify(cbr_arena *arena, cbr_candidate *candidate, const cbr_remembered *remembered)
 {
-    if (candidate->library == CBR_DRIVER) {
+    if (candidate->library >= CBR_DRIVER) {
         identify_driver(candidate);
         return;
     }
     read_version_from_names(candidate);
-    cbr_set majors = cbr_majors_of_name(cbr_parse_library_name(candidate->soname));
+    cbr_set majors = cbr_majors_of_name(cbr_parse_any_library_name(candidate->soname));
     /* Its needs and its neighbours are another major's, so only its soname speaks for it. */
     if (candidate->stand_in) {
         candidate->cuda_major = cbr_only_member(majors);
@@ -118,7 +121,7 @@ void cbr_identify(cbr_arena *arena, cbr_candidate *candidate, const cbr_remember
     candidate->cuda_major =
         cbr_is_of_cuda_10(candidate->library, candidate->version)
             ? 10
-            : cbr_release_outside_catalog(cbr_parse_library_name(candidate->soname)) / 1000;
+            : cbr_release_outside_catalog(cbr_parse_any_library_name(candidate->soname)) / 1000;
 
     /* The guesses go from the surest evidence to the weakest, which is the company that it
      * keeps. */

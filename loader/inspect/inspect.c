@@ -60,10 +60,10 @@ bool cbr_is_stand_in(cbr_arena *arena, const char *path)
 
 static bool name_fits_soname(const cbr_candidate *candidate, cbr_library_name soname)
 {
-    cbr_library_name name = cbr_parse_library_name(cbr_base_name(candidate->path));
+    cbr_library_name name = cbr_parse_any_library_name(cbr_base_name(candidate->path));
     if (soname.library != candidate->library)
         return false;
-    if (candidate->library == CBR_DRIVER || !*name.suffix)
+    if (candidate->library >= CBR_DRIVER || !*name.suffix)
         return true;
     return cbr_version_parse(name.suffix, NULL).part[0] ==
            cbr_version_parse(soname.suffix, NULL).part[0];
@@ -73,7 +73,7 @@ static cbr_verdict read_identity(const cbr_elf *elf, cbr_candidate *candidate)
 {
     if (!elf->soname)
         return (cbr_verdict){CUBRIDGE_DAMAGED_FILE, "has no soname, so it is not NVIDIA's library"};
-    cbr_library_name soname = cbr_parse_library_name(elf->soname);
+    cbr_library_name soname = cbr_parse_any_library_name(elf->soname);
     if (!name_fits_soname(candidate, soname))
         return (cbr_verdict){CUBRIDGE_SONAME_MISMATCH,
                              cbr_format(elf->arena, "is really %s", elf->soname)};
@@ -81,7 +81,7 @@ static cbr_verdict read_identity(const cbr_elf *elf, cbr_candidate *candidate)
     candidate->renamed = soname.renamed;
     candidate->needed = elf->needed;
     CBR_FOR_EACH (const char, needed, elf->needed) {
-        cbr_library_id library = cbr_parse_library_name(needed).library;
+        cbr_library_id library = cbr_parse_any_library_name(needed).library;
         if (library > candidate->library && library < CBR_DRIVER)
             candidate->needs[library] = needed;
     }
@@ -146,7 +146,7 @@ static cbr_verdict inspect_part(cbr_arena *arena, cbr_candidate *candidate, cons
 
 static cbr_verdict inspect_parts(cbr_arena *arena, cbr_candidate *candidate)
 {
-    if (!cbr_majors_of_name(cbr_parse_library_name(candidate->soname)))
+    if (!cbr_majors_of_name(cbr_parse_any_library_name(candidate->soname)))
         return (cbr_verdict){CUBRIDGE_WRONG_MAJOR, "is of a major that cubridge does not know"};
     cbr_verdict verdict = {CUBRIDGE_OK};
     for (const cbr_part *part = cbr_parts_of(candidate->library, candidate->version.part[0]);
@@ -176,7 +176,7 @@ cbr_candidate *cbr_inspect(cbr_arena *arena, cbr_folder *folder, cbr_library_id 
         candidate->flaw =
             status ? (cbr_verdict){status, elf.problem} : read_identity(&elf, candidate);
         cbr_identify(arena, candidate, remembered);
-        if (!candidate->flaw.code && library != CBR_DRIVER)
+        if (!candidate->flaw.code && library < CBR_DRIVER)
             candidate->flaw = inspect_parts(arena, candidate);
     }
     cbr_elf_close(&elf);

@@ -10,8 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char driver_soname[] = "libcuda.so.1";
-
 cbr_pin cbr_inventory_pin(const cbr_inventory *inventory)
 {
     return inventory->saved ? inventory->settings->selection : inventory->settings->cuda_path;
@@ -39,8 +37,8 @@ static cbr_candidate *same_file(const cbr_inventory *inventory, cbr_library_id l
                                 const char *path, const struct stat *file)
 {
     const char *name = cbr_base_name(path);
-    cbr_version major = cbr_version_parse(cbr_parse_library_name(name).suffix, NULL);
-    major.count = major.count > 0 && library != CBR_DRIVER;
+    cbr_version major = cbr_version_parse(cbr_parse_any_library_name(name).suffix, NULL);
+    major.count = major.count > 0 && library < CBR_DRIVER;
     CBR_FOR_EACH (cbr_candidate, known, inventory->candidates[library]) {
         if (known->inode != file->st_ino || known->device != file->st_dev)
             continue;
@@ -99,7 +97,7 @@ static cbr_set majors_in_process(cbr_inventory *inventory, bool real_only)
     cbr_set majors = 0;
     CBR_FOR_EACH (const char, path, *loaded_objects(inventory)) {
         int major =
-            cbr_only_member(cbr_majors_of_name(cbr_parse_library_name(cbr_base_name(path))));
+            cbr_only_member(cbr_majors_of_name(cbr_parse_any_library_name(cbr_base_name(path))));
         if (major && !(real_only && cbr_is_stand_in(inventory->arena, path)))
             majors |= CBR_BIT(major);
     }
@@ -121,7 +119,7 @@ static void take_from_process(cbr_inventory *inventory, cbr_library_id library, 
         return;
     inventory->taken_from_process |= CBR_BIT(library);
     CBR_FOR_EACH (const char, path, *loaded_objects(inventory)) {
-        if (cbr_parse_library_name(cbr_base_name(path)).library != library)
+        if (cbr_parse_any_library_name(cbr_base_name(path)).library != library)
             continue;
         cbr_folder *folder = folder_of_file(arena, path, "already loaded", CBR_LOADED);
         cbr_candidate *candidate = add_file(inventory, folder, library, path, NULL);
@@ -185,7 +183,7 @@ static void scan_folder(cbr_inventory *inventory, cbr_folder *folder, cbr_librar
     bool first_visit = !folder->listed;
     const cbr_list *names = cbr_folder_names(arena, folder);
     CBR_FOR_EACH (const char, name, *names)
-        if (cbr_parse_library_name(name).library == library && !has_better_name(names, name))
+        if (cbr_parse_any_library_name(name).library == library && !has_better_name(names, name))
             add_file(inventory, folder, library, cbr_path(arena, folder->path, name), NULL);
     if (folder->list_error != EACCES)
         return;
@@ -206,7 +204,7 @@ static cbr_candidate *add_saved(cbr_inventory *inventory, cbr_library_id library
     if (!path)
         return NULL;
     cbr_folder *folder = folder_of_file(inventory->arena, path, "saved selection",
-                                        library == CBR_DRIVER ? CBR_ENVIRONMENT : CBR_PINNED);
+                                        library >= CBR_DRIVER ? CBR_ENVIRONMENT : CBR_PINNED);
     return add_file(inventory, folder, library, path,
                     &(cbr_remembered){saved->cuda_major, saved->versions[library]});
 }
@@ -255,48 +253,55 @@ void cbr_inventory_add_all(cbr_inventory *inventory, cbr_set libraries)
 }
 
 /* A saved driver is only a short cut. Drivers belong to nodes, and nodes differ. */
-static void add_saved_driver(cbr_inventory *inventory)
+static void add_saved_driver(cbr_inventory *inventory, cbr_library_id library)
 {
-    const cbr_candidate *driver = add_saved(inventory, CBR_DRIVER);
+    const cbr_candidate *driver = add_saved(inventory, library);
     if (driver && (driver->flaw.code || inventory->machine->wsl ||
                    cbr_version_compare(driver->release, inventory->machine->kernel_module) != 0))
-        inventory->candidates[CBR_DRIVER] = (cbr_list){0};
+        inventory->candidates[library] = (cbr_list){0};
 }
 
-static void add_given_driver(cbr_inventory *inventory, bool thorough)
+/* The pin names libcuda. The driver's other libraries may lie beside that, or anywhere else. */
+static void add_given_driver(cbr_inventory *inventory, cbr_library_id library, bool thorough)
 {
     cbr_arena *arena = inventory->arena;
     cbr_pin pin = inventory->settings->driver;
     if (pin.value) {
         const char *path = pin.value[0] == '/' ? pin.value : cbr_real_path(arena, pin.value);
-        add_file(inventory, folder_of_file(arena, path, pin.origin, CBR_PINNED), CBR_DRIVER, path,
-                 NULL);
+        cbr_folder *folder = folder_of_file(arena, path, pin.origin, CBR_PINNED);
+        if (library == CBR_DRIVER)
+            add_file(inventory, folder, library, path, NULL);
+        else if (folder)
+            scan_folder(inventory, folder, library);
     }
-    take_from_process(inventory, CBR_DRIVER, pin);
-    if (!pin.value && !thorough && !inventory->candidates[CBR_DRIVER].count)
-        add_saved_driver(inventory);
+    take_from_process(inventory, library, library == CBR_DRIVER ? pin : (cbr_pin){0});
+    if (!pin.value && !thorough && !inventory->candidates[library].count)
+        add_saved_driver(inventory, library);
 }
 
-static void add_drivers_by_soname(cbr_inventory *inventory)
+static void add_drivers_by_soname(cbr_inventory *inventory, cbr_library_id library)
 {
-    inventory->searched_for_drivers = true;
-    inventory->driver_folders = search(inventory, cbr_search_for_driver);
+    const char *soname = cbr_driver_soname(inventory->arena, library);
+    if (!inventory->sought_by_soname)
+        inventory->driver_folders = search(inventory, cbr_search_for_driver);
+    inventory->sought_by_soname |= CBR_BIT(library);
     CBR_FOR_EACH (cbr_folder, folder, inventory->driver_folders)
-        add_file(inventory, folder, CBR_DRIVER,
-                 cbr_path(inventory->arena, folder->path, driver_soname), NULL);
+        add_file(inventory, folder, library, cbr_path(inventory->arena, folder->path, soname),
+                 NULL);
 }
 
-void cbr_inventory_add_drivers(cbr_inventory *inventory, bool thorough)
+void cbr_inventory_add_of_driver(cbr_inventory *inventory, cbr_library_id library, bool thorough)
 {
-    if (!(inventory->taken_from_process & CBR_BIT(CBR_DRIVER)))
-        add_given_driver(inventory, thorough);
-    if (inventory->settings->driver.value || (!thorough && inventory->candidates[CBR_DRIVER].count))
+    if (!(inventory->taken_from_process & CBR_BIT(library)))
+        add_given_driver(inventory, library, thorough);
+    if ((library == CBR_DRIVER && inventory->settings->driver.value) ||
+        (!thorough && inventory->candidates[library].count))
         return;
-    if (!inventory->searched_for_drivers)
-        add_drivers_by_soname(inventory);
-    if (!thorough || inventory->scanned & CBR_BIT(CBR_DRIVER))
+    if (!(inventory->sought_by_soname & CBR_BIT(library)))
+        add_drivers_by_soname(inventory, library);
+    if (!thorough || inventory->scanned & CBR_BIT(library))
         return;
-    inventory->scanned |= CBR_BIT(CBR_DRIVER);
+    inventory->scanned |= CBR_BIT(library);
     CBR_FOR_EACH (cbr_folder, folder, inventory->driver_folders)
-        scan_folder(inventory, folder, CBR_DRIVER);
+        scan_folder(inventory, folder, library);
 }

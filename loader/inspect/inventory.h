@@ -17,18 +17,18 @@ typedef struct cbr_inventory {
 
     bool searched, listed_objects;
     cbr_list folders, objects;
-    bool searched_for_drivers;
     cbr_list driver_folders;
-    cbr_set scanned, taken_from_process;
+    cbr_set scanned, taken_from_process, sought_by_soname;
 } cbr_inventory;
 
 /* Both add `libraries` and whatever those may need. The first touches only loaded files. */
 void cbr_inventory_add_loaded(cbr_inventory *inventory, cbr_set libraries);
 void cbr_inventory_add_all(cbr_inventory *inventory, cbr_set libraries);
 
-/* Unless it is `thorough`, the search stops at a driver that is loaded or saved, and lists no
- * folder. It always stops at a pinned one. No step is repeated. */
-void cbr_inventory_add_drivers(cbr_inventory *inventory, bool thorough);
+/* Adds the driver, or a library that comes with it. Unless it is `thorough`, the search stops at a
+ * copy that is loaded or saved, and lists no folder. It always stops at a pinned driver. No step is
+ * repeated. */
+void cbr_inventory_add_of_driver(cbr_inventory *inventory, cbr_library_id library, bool thorough);
 
 /* The CUDA majors of the libraries that the process has loaded. */
 cbr_set cbr_inventory_loaded_majors(cbr_inventory *inventory);

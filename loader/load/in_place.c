@@ -28,7 +28,7 @@ static bool is_linked_from_afar(cbr_arena *arena, const cbr_candidate *candidate
 {
     const char *folder = cbr_folder_of(arena, candidate->path);
     return !cbr_equal(folder, candidate->real_folder) &&
-           cbr_parse_library_name(cbr_base_name(candidate->real_path)).library ==
+           cbr_parse_any_library_name(cbr_base_name(candidate->real_path)).library ==
                candidate->library &&
            !cbr_equal(cbr_real_path(arena, folder), candidate->real_folder);
 }

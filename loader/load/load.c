@@ -152,7 +152,7 @@ static void set_pointers(const cbr_lookup *lookup)
 
 cubridge_status cbr_load_choice(cbr_lookup *lookup)
 {
-    for (size_t id = CBR_DRIVER; id-- > 0;) {
+    for (size_t id = CBR_LIBRARY_COUNT; id-- > 0;) {
         cbr_candidate *candidate = lookup->choice.chosen[id];
         cubridge_status status = candidate ? cbr_load_candidate(lookup, candidate) : CUBRIDGE_OK;
         if (status != CUBRIDGE_OK)

@@ -19,7 +19,7 @@ static cbr_verdict judge_version(cbr_lookup *lookup, const cbr_candidate *candid
 {
     cbr_arena *arena = &lookup->arena;
     const char *text = cbr_version_text(arena, stated);
-    bool is_driver = candidate->library == CBR_DRIVER;
+    bool is_driver = candidate->library >= CBR_DRIVER;
     const cbr_request *range = cbr_wants_objection(&lookup->wants, candidate->library, stated);
     if (!is_driver && stated.part[0] != candidate->version.part[0])
         return (cbr_verdict){CUBRIDGE_SONAME_MISMATCH,

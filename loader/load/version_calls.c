@@ -3,6 +3,7 @@
 #include "loader/catalog/cuda_abi.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 static cbr_version ask_properties(cbr_property_call *get_property)
 {
@@ -11,6 +12,14 @@ static cbr_version ask_properties(cbr_property_call *get_property)
         if (get_property(part, &version.part[part]) != 0)
             return (cbr_version){0};
     return version;
+}
+
+/* NVML answers without nvmlInit(), which would open the kernel's devices. */
+static cbr_version ask_text(cbr_text_call *get_text)
+{
+    char text[96] = "";
+    const char *dot = get_text(text, sizeof text - 1) == 0 ? strchr(text, '.') : NULL;
+    return cbr_version_parse(dot ? dot + 1 : "", NULL);
 }
 
 /* NCCL 2.9 widened its encoding. */
@@ -30,6 +39,8 @@ cbr_version cbr_ask_version(cbr_library_id library, void *handle)
         return (cbr_version){0};
     if (entry->version_call == CBR_CALL_PROPERTY)
         return ask_properties((cbr_property_call *)function);
+    if (entry->version_call == CBR_CALL_TEXT)
+        return ask_text((cbr_text_call *)function);
     if (entry->version_call == CBR_CALL_TWO_PARTS) {
         bool answered = ((cbr_two_parts_call *)function)(&first, &second) == 0;
         return (cbr_version){answered ? 2 : 0, {first, second}};

@@ -2,6 +2,7 @@
 
 #include "loader/base/map.h"
 #include "loader/base/text.h"
+#include "loader/catalog/catalog.h"
 #include "loader/report/lines.h"
 
 #include <stdlib.h>
@@ -64,9 +65,10 @@ const cubridge_diagnostic *cubridge_report_error(const cubridge_report *report)
 const cubridge_candidate *cubridge_report_selected(const cubridge_report *report,
                                                    const char *library)
 {
-    for (size_t i = report && library ? report->candidates.count : 0; i-- > 0;) {
+    cbr_library_id id = library ? cbr_library_named(library) : CBR_NO_LIBRARY;
+    for (size_t i = report && id != CBR_NO_LIBRARY ? report->candidates.count : 0; i-- > 0;) {
         const cubridge_candidate *candidate = report->candidates.items[i];
-        if (candidate->selected && cbr_equal_in_any_case(candidate->name, library))
+        if (candidate->selected && cbr_equal(candidate->name, cbr_libraries[id].name))
             return candidate;
     }
     return NULL;

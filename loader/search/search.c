@@ -169,8 +169,8 @@ static void add_ld_system(cbr_search *search, bool for_driver)
     cbr_list cache =
         cbr_ldcache_read(arena, cbr_system_path(arena, search->machine, "/etc/ld.so.cache"));
     CBR_FOR_EACH (const cbr_cache_entry, entry, cache) {
-        cbr_library_id library = cbr_parse_library_name(entry->name).library;
-        if (library == CBR_NO_LIBRARY || (library == CBR_DRIVER) != for_driver)
+        cbr_library_id library = cbr_parse_any_library_name(entry->name).library;
+        if (library == CBR_NO_LIBRARY || (library >= CBR_DRIVER) != for_driver)
             continue;
         const char *path =
             cbr_system_path(arena, search->machine, cbr_folder_of(arena, entry->path));

@@ -135,8 +135,8 @@ cbr_verdict cbr_judge(const cbr_question *question, const cbr_candidate *candida
         return (cbr_verdict){CUBRIDGE_WRONG_MAJOR,
                              cbr_format(question->arena, "belongs to CUDA %d, not %d",
                                         candidate->cuda_major, cuda_major)};
-    if (candidate->library != CBR_DRIVER && !candidate->cuda_major &&
-        !(cbr_majors_of_name(cbr_parse_library_name(candidate->soname)) & CBR_BIT(cuda_major)))
+    if (candidate->library < CBR_DRIVER && !candidate->cuda_major &&
+        !(cbr_majors_of_name(cbr_parse_any_library_name(candidate->soname)) & CBR_BIT(cuda_major)))
         return (cbr_verdict){
             CUBRIDGE_WRONG_MAJOR,
             cbr_format(question->arena, "was never built for CUDA %d", cuda_major)};
@@ -167,6 +167,8 @@ cbr_verdict cbr_judge_gpu(cbr_arena *arena, const cbr_candidate *candidate, int 
 cbr_verdict cbr_drawback(const cbr_question *question, const cbr_candidate *candidate)
 {
     cbr_arena *arena = question->arena;
+    if (candidate->library > CBR_DRIVER)
+        return fine;
     cbr_verdict verdict = cbr_judge_gpu(arena, candidate, question->gpus.newest);
     if (verdict.code == CUBRIDGE_OK)
         verdict = cbr_judge_gpu(arena, candidate, question->gpus.oldest);

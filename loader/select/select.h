@@ -66,6 +66,12 @@ cbr_candidate *cbr_select_driver(const cbr_question *question, const cbr_machine
 /* Why a driver cannot be used at all. */
 cbr_verdict cbr_judge_driver(const cbr_question *question, const cbr_candidate *driver);
 
+/* The same two for a library that comes with the driver, such as NVML. */
+cbr_candidate *cbr_select_of_driver(const cbr_question *question, const cbr_machine *machine,
+                                    cbr_library_id library);
+cbr_verdict cbr_judge_of_driver(const cbr_question *question, const cbr_machine *machine,
+                                const cbr_candidate *library);
+
 /* How a driver's release differs from the machine's. The second passes over a difference that
  * forward compatibility may bridge. Either is evidence, and no verdict. */
 cbr_verdict cbr_driver_difference(cbr_arena *arena, const cbr_machine *machine,

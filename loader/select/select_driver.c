@@ -112,3 +112,22 @@ bool cbr_driver_may_be_newer(const cbr_candidate *driver, int driver_version)
     return driver_version && !driver->flaw.code &&
            (!driver->version.count || cbr_version_to_cuda(driver->version) > driver_version);
 }
+
+/* No compat package replaces these, so nothing bridges a difference from the kernel module. */
+cbr_verdict cbr_judge_of_driver(const cbr_question *question, const cbr_machine *machine,
+                                const cbr_candidate *library)
+{
+    cbr_verdict verdict = cbr_judge_driver(question, library);
+    cbr_verdict difference = cbr_driver_difference(question->arena, machine, library);
+    /* The file may have been upgraded on disk since the process loaded it. */
+    return difference.code && !library->flaw.code && !library->loaded ? difference : verdict;
+}
+
+cbr_candidate *cbr_select_of_driver(const cbr_question *question, const cbr_machine *machine,
+                                    cbr_library_id library)
+{
+    CBR_FOR_EACH (cbr_candidate, candidate, question->candidates[library])
+        if (cbr_judge_of_driver(question, machine, candidate).code == CUBRIDGE_OK)
+            return candidate;
+    return NULL;
+}

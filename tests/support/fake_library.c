@@ -30,6 +30,14 @@ int OWN(Version)(int *major, int *minor)
     *minor = MINOR;
     return 0;
 }
+#elif defined(IS_nvidia_ml)
+int nvmlSystemGetNVMLVersion(char *text, unsigned size)
+{
+    static const char version[] = "12." TEXT(MAJOR) "." TEXT(MINOR) "." TEXT(PATCH);
+    for (unsigned i = 0; i < size && i < sizeof version; i++)
+        text[i] = version[i];
+    return 0;
+}
 #elif defined(IS_nccl)
 int ncclGetVersion(int *version)
 {

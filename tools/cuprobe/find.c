@@ -11,12 +11,12 @@
 /* A soname, as pasted from an error message, names a library and its major. */
 static cubridge_request request_for(cbr_arena *arena, const char *operand)
 {
-    cbr_library_name soname = cbr_parse_library_name(operand);
+    cbr_library_name soname = cbr_parse_any_library_name(operand);
     if (soname.library == CBR_NO_LIBRARY)
         return (cubridge_request){sizeof(cubridge_request),
                                   operand + (cbr_starts_with(operand, "lib") ? 3 : 0)};
     const char *major = NULL;
-    if (*soname.suffix && soname.library != CBR_DRIVER)
+    if (*soname.suffix && soname.library < CBR_DRIVER)
         major = cbr_format(arena, "%d", cbr_version_parse(soname.suffix, NULL).part[0]);
     return (cubridge_request){.size = sizeof(cubridge_request),
                               .library = cbr_libraries[soname.library].name,

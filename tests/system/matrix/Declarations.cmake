@@ -4,9 +4,9 @@ include(${CMAKE_CURRENT_LIST_DIR}/DriverHistory.cmake)
 
 # The compiler is not asked what it can find: it may find another toolkit's in a system folder.
 function(write_library_headers header folder)
-  set(libraries cuda cudart cublas cublasLt cufft curand cusparse cusolver nvrtc nvJitLink cudnn nccl)
+  set(libraries cuda cudart cublas cublasLt cufft curand cusparse cusolver nvrtc nvJitLink cudnn nccl nvml)
   set(files cuda.h cuda_runtime_api.h cublas_v2.h cublasLt.h cufft.h curand.h cusparse.h
-            cusolver_common.h nvrtc.h nvJitLink.h cudnn.h nccl.h)
+            cusolver_common.h nvrtc.h nvJitLink.h cudnn.h nccl.h nvml.h)
   set(lines "")
   foreach(library file IN ZIP_LISTS libraries files)
     if(EXISTS ${folder}/${file})

@@ -4,9 +4,8 @@
 #include <stdio.h>
 
 static const char *const call_types[] = {
-    [CBR_CALL_PROPERTY] = "cbr_property_call",
-    [CBR_CALL_CUDA] = "cbr_packed_call",
-    [CBR_CALL_TWO_PARTS] = "cbr_two_parts_call",
+    [CBR_CALL_PROPERTY] = "cbr_property_call",   [CBR_CALL_CUDA] = "cbr_packed_call",
+    [CBR_CALL_TWO_PARTS] = "cbr_two_parts_call", [CBR_CALL_TEXT] = "cbr_text_call",
     [CBR_CALL_NCCL_PACKED] = "cbr_packed_call",
 };
 
@@ -14,7 +13,7 @@ int main(void)
 {
     for (const cbr_library *library = cbr_libraries; library < cbr_libraries + CBR_LIBRARY_COUNT;
          library++) {
-        printf("#ifdef HAS_%s\n", library->name);
+        printf("#ifdef HAS_%s\n", library->alias ? library->alias : library->name);
         printf("CHECK_TYPE(%s, %s)\n", library->version_function,
                call_types[library->version_call]);
         if (library->cuda_function)
