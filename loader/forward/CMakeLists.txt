@@ -16,7 +16,7 @@ if(NOT PROJECT_IS_TOP_LEVEL AND NOT CUBRIDGE_INSTALL_DEVELOPMENT)
   set(only_if_linked EXCLUDE_FROM_ALL)
 endif()
 
-add_library(cubridge_link STATIC ${only_if_linked} first_call.c link.c)
+add_library(cubridge_link STATIC ${only_if_linked} first_call.c link.c link_search.c)
 target_link_libraries(cubridge_link PUBLIC cubridge_headers PRIVATE cubridge_static ${CMAKE_DL_LIBS})
 set_target_properties(cubridge_link PROPERTIES EXPORT_NAME link)
 set(link_targets cubridge_link)

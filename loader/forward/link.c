@@ -2,13 +2,12 @@
 #include "loader/forward/link.h"
 
 #include "loader/base/c_locale.h"
+#include "loader/forward/link_search.h"
 
-#include <cubridge/libraries.h>
 #include <cubridge/link.h>
 
 #include <dlfcn.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 /* The driver has no status for its own absence. Programs already handle "no device". */
@@ -17,37 +16,12 @@ forward_library cbr_link_cublas = {"cublas", .unavailable = 1, .not_supported = 
 forward_library cbr_link_cublasLt = {"cublasLt", .unavailable = 1, .not_supported = 15};
 forward_library cbr_link_cufft = {"cufft", .unavailable = 7, .not_supported = 16};
 
-typedef struct link_outcome {
-    void *handle; /* or NULL */
-    char error[];
-} link_outcome;
-
-static link_outcome *search(const forward_library *library, cubridge_report *report)
-{
-    cubridge_request request = {sizeof request, library->name};
-    void *handle = NULL;
-    if (cubridge_load(NULL, &request, 1, report) == CUBRIDGE_OK) {
-        const cubridge_candidate *chosen = cubridge_report_selected(report, library->name);
-        handle = chosen ? dlopen(chosen->soname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    }
-    const char *error = handle ? "" : cubridge_report_text(report, CUBRIDGE_ERROR);
-    size_t size = strlen(error) + 1;
-    link_outcome *outcome = handle || *error ? malloc(sizeof *outcome + size) : NULL;
-    if (outcome) {
-        outcome->handle = handle;
-        memcpy(outcome->error, error, size);
-    }
-    return outcome;
-}
-
 /* Returns NULL if memory is short. Threads that race here are given the same library by the
  * loader. */
 static const link_outcome *outcome_for(forward_library *library)
 {
     link_outcome *known = __atomic_load_n(&library->outcome, __ATOMIC_ACQUIRE);
-    cubridge_report *report = known ? NULL : cubridge_report_create();
-    link_outcome *found = report ? search(library, report) : NULL;
-    cubridge_report_destroy(report);
+    link_outcome *found = known ? NULL : cbr_link_search(library);
     if (found && __atomic_compare_exchange_n(&library->outcome, &known, found, false,
                                              __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
         return found;

@@ -10,4 +10,7 @@
 /* This is for a function that link_LIBRARY.c defines itself, and calls under another name. */
 #define WRAPPED(name, result) TRAMPOLINE(HIDDEN, cbr_real_##name, LIBRARY, #name, #name, result)
 
+/* A provider module learns from this section which libraries it calls. */
+__attribute__((used, section("cbr_linked"))) static forward_library *const linked = &LIBRARY;
+
 #include LIST

@@ -1,0 +1,16 @@
+/* Where a link library's real library comes from. A program asks the loader, in link_search.c. A
+ * provider module has no loader, and links loader/module/libraries.c in that file's place. */
+#ifndef LOADER_FORWARD_LINK_SEARCH_H
+#define LOADER_FORWARD_LINK_SEARCH_H
+
+#include "loader/forward/forward.h"
+
+typedef struct link_outcome {
+    void *handle; /* or NULL */
+    char error[];
+} link_outcome;
+
+/* The result is from malloc(), and is NULL if memory is short. */
+link_outcome *cbr_link_search(const forward_library *library);
+
+#endif
