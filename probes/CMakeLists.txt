@@ -1,5 +1,6 @@
 add_library(probes STATIC
   base/memory.c
+  base/temporary.c
   binary/binary.c
   binary/definers.c
   binary/gpu_code.c
@@ -11,6 +12,7 @@ add_library(probes STATIC
   binary/names.c
   binary/privileges.c
   binary/sections.c
+  binary/sketch.c
   binary/static_runtime.c
   binary/static_tls.c
   machine/child.c

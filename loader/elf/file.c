@@ -10,14 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#if defined(__x86_64__)
-enum { THIS_MACHINE = EM_X86_64 };
-#elif defined(__aarch64__)
-enum { THIS_MACHINE = EM_AARCH64 };
-#else
-#error "cubridge supports x86-64 and aarch64"
-#endif
-
 /* Far above any real file; they bound the work that a damaged one can cause. */
 enum {
     MAX_SEGMENTS = 1024,
@@ -137,10 +129,10 @@ static cubridge_status read_header(cbr_elf *elf)
         return truncated(elf, sizeof header);
     if (header.e_ident[EI_CLASS] != ELFCLASS64)
         return refuse(elf, CUBRIDGE_WRONG_ARCHITECTURE, "is a 32-bit file");
-    if (header.e_ident[EI_DATA] != ELFDATA2LSB || header.e_machine != THIS_MACHINE)
+    if (header.e_ident[EI_DATA] != ELFDATA2LSB || header.e_machine != CBR_ELF_MACHINE)
         return refuse(elf, CUBRIDGE_WRONG_ARCHITECTURE,
                       cbr_format(elf->arena, "is built for %s, not %s",
-                                 machine_name(header.e_machine), machine_name(THIS_MACHINE)));
+                                 machine_name(header.e_machine), machine_name(CBR_ELF_MACHINE)));
     if (header.e_type != ET_DYN && header.e_type != ET_EXEC)
         return damaged(elf, "is neither a program nor a shared library");
     if (header.e_phentsize != sizeof(Elf64_Phdr) || header.e_phnum > MAX_SEGMENTS)

@@ -13,6 +13,14 @@
 #include <elf.h>
 #include <stdint.h>
 
+#if defined(__x86_64__)
+enum { CBR_ELF_MACHINE = EM_X86_64 };
+#elif defined(__aarch64__)
+enum { CBR_ELF_MACHINE = EM_AARCH64 };
+#else
+#error "cubridge supports x86-64 and aarch64"
+#endif
+
 typedef struct cbr_elf {
     cbr_arena *arena;
     int file; /* -1 once closed */

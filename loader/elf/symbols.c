@@ -190,6 +190,15 @@ bool cbr_symbols_import(const cbr_symbols *symbols, size_t index, cbr_import *im
     return true;
 }
 
+bool cbr_symbols_export(const cbr_symbols *symbols, size_t index, cbr_export *export)
+{
+    const Elf64_Sym *symbol = &symbols->table[index];
+    const cbr_symbol_version *version = version_of(symbols, index);
+    *export = (cbr_export){.name = string_at(symbols, symbol->st_name),
+                           .version = version ? version->name : NULL};
+    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL;
+}
+
 static bool matches(const cbr_symbols *symbols, size_t index, const char *name, const char *version)
 {
     const Elf64_Sym *symbol = &symbols->table[index];
@@ -221,14 +230,19 @@ static bool in_gnu_table(const cbr_symbols *symbols, const char *name, const cha
     return false;
 }
 
-static bool in_sysv_table(const cbr_symbols *symbols, const char *name, const char *version)
+uint32_t cbr_sysv_hash(const char *name)
 {
     uint32_t hash = 0;
     for (const char *c = name; *c; c++) {
         hash = (hash << 4) + (unsigned char)*c;
         hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
     }
-    size_t index = symbols->buckets[hash % symbols->bucket_count];
+    return hash;
+}
+
+static bool in_sysv_table(const cbr_symbols *symbols, const char *name, const char *version)
+{
+    size_t index = symbols->buckets[cbr_sysv_hash(name) % symbols->bucket_count];
     for (size_t step = 0; index && index < symbols->count && step < symbols->count; step++) {
         if (matches(symbols, index, name, version))
             return true;

@@ -30,15 +30,25 @@ typedef struct cbr_import {
     const char *version, *file; /* both NULL if it is unversioned */
 } cbr_import;
 
+typedef struct cbr_export {
+    const char *name;
+    const char *version; /* NULL if it has none */
+} cbr_export;
+
 /* Returns false if the tables are damaged; `symbols` is then empty. `elf` must still be open. */
 bool cbr_symbols_read(const cbr_elf *elf, cbr_symbols *symbols);
 
 /* True if symbol `index` is undefined and not weak. */
 bool cbr_symbols_import(const cbr_symbols *symbols, size_t index, cbr_import *import);
 
+/* True if symbol `index` is defined, and other files can see it. */
+bool cbr_symbols_export(const cbr_symbols *symbols, size_t index, cbr_export *export);
+
 /* True if ld.so would bind a reference to this file. `version` may be NULL. */
 bool cbr_symbols_define(const cbr_symbols *symbols, const char *name, const char *version);
 
 bool cbr_symbols_define_version(const cbr_symbols *symbols, const char *version);
+
+uint32_t cbr_sysv_hash(const char *name);
 
 #endif

@@ -224,3 +224,19 @@ void cbr_report_make_notes(cubridge_report *report, size_t mark)
             item->severity = CUBRIDGE_NOTE;
     }
 }
+
+void cbr_report_rename(cubridge_report *report, const char *path, const char *name)
+{
+    if (!report)
+        return;
+    cbr_arena *arena = &report->arena;
+    const char *in_text = cbr_printable(arena, name, false);
+    const char *in_fix = !*name || cbr_equal(cbr_shell_word(arena, name), name) ? name : "...";
+    CBR_FOR_EACH (cubridge_diagnostic, item, report->diagnostics) {
+        item->path = cbr_replace(arena, item->path, path, name);
+        item->message = cbr_replace(arena, item->message, path, in_text);
+        item->fix = cbr_replace(arena, item->fix, path, in_fix);
+    }
+    CBR_FOR_EACH (cubridge_candidate, item, report->candidates)
+        item->path = cbr_replace(arena, item->path, path, name);
+}

@@ -33,6 +33,10 @@ void cbr_report_demote(cubridge_report *report, size_t mark, cubridge_severity s
 /* Turns the warnings from `mark` on into notes. */
 void cbr_report_make_notes(cubridge_report *report, size_t mark);
 
+/* Puts `name` for `path` wherever that stands. In a fix, which a shell may get, a name that would
+ * need quoting is left out. */
+void cbr_report_rename(cubridge_report *report, const char *path, const char *name);
+
 const char *cbr_severity_name(cubridge_severity severity);
 
 #endif

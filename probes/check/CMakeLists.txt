@@ -9,6 +9,7 @@ add_library(probes_check STATIC
   repair/repair.c
   repair/shim_cudnn.c
   repair/shim_plan.c
+  scratch.c
   subjects/command_line.c
   subjects/file_kinds.c
   subjects/kin.c

@@ -1,5 +1,7 @@
 #include "probes/check/check.h"
 
+#include "probes/check/scratch.h"
+
 bool exam_begin(exam *state, const probe *asker, inquiry how)
 {
     *state = (exam){
@@ -14,6 +16,7 @@ bool exam_begin(exam *state, const probe *asker, inquiry how)
 
 void exam_end(exam *state)
 {
+    scratch_remove(state);
     cbr_survey_end(&state->survey);
 }
 
@@ -110,6 +113,7 @@ cbr_list exam_diagnose(exam *state)
     if (!cubridge_report_error(state->report))
         report_doubts(state, &all);
     report_lack_of_cuda(state);
+    scratch_reword_report(state);
     return verdicts;
 }
 

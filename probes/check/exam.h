@@ -121,6 +121,7 @@ typedef struct exam {
     string_map symbols;                                  /* demangled */
     string_map stubs, spare_files, definers, neighbours; /* likewise */
     bool has_spares;
+    struct scratch *scratch;   /* scratch.c keeps this */
     cbr_list opens;            /* names that the subjects are known to open */
     const char *run_arguments; /* for cuprobe run, if the whole command is known; or NULL */
 } exam;

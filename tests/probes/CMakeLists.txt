@@ -1,5 +1,6 @@
 cubridge_add_test(probes_ldso SOURCES ldso.c LIBRARIES fake_machine probes LABELS native)
 cubridge_add_test(probes_requirements SOURCES requirements.c LIBRARIES fake_machine probes)
+cubridge_add_test(probes_sketch SOURCES sketch.c LIBRARIES fake_machine probes ${CMAKE_DL_LIBS})
 cubridge_add_test(probes_gpu_code SOURCES gpu_code.c LIBRARIES fake_machine probes LABELS native)
 
 get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)

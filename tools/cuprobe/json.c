@@ -2,6 +2,7 @@
 
 #include "loader/base/text.h"
 #include "probes/check/check.h"
+#include "probes/check/scratch.h"
 
 const char *json_array_member(cbr_arena *arena, const char *key, const cbr_list *values)
 {
@@ -69,6 +70,12 @@ static const char *json_strings(cbr_arena *arena, const cbr_list *texts)
     return cbr_join(arena, &quoted, ", ");
 }
 
+static const char *json_path(const shim_verdict *verdict, const char *path)
+{
+    const exam *state = verdict->item->exam;
+    return cbr_json_string(state->arena, as_shown(state, path));
+}
+
 static const char *json_stand_ins(cbr_arena *arena, const shim_verdict *verdict)
 {
     cbr_list objects = {0};
@@ -77,8 +84,8 @@ static const char *json_stand_ins(cbr_arena *arena, const shim_verdict *verdict)
         cbr_list_add(arena, &objects,
                      cbr_format(arena, "{\"soname\": %s, \"path\": %s, \"forwards_to\": %s}",
                                 cbr_json_string(arena, stand_in->file->elf.soname),
-                                cbr_json_string(arena, shown_path(stand_in)),
-                                behind ? cbr_json_string(arena, shown_path(behind)) : "null"));
+                                json_path(verdict, shown_path(stand_in)),
+                                behind ? json_path(verdict, shown_path(behind)) : "null"));
     }
     return cbr_join(arena, &objects, ", ");
 }
@@ -94,7 +101,7 @@ const char *shim_json_member(cbr_arena *arena, const cbr_list *verdicts)
                 "{\"path\": %s, \"works\": %s, \"refused\": [%s], \"undefined\": [%s], "
                 "\"missing_libraries\": [%s], \"opened_by_name\": [%s], \"obstacles\": [%s], "
                 "\"stand_ins\": [%s]}",
-                cbr_json_string(arena, verdict->item->path), verdict->works ? "true" : "false",
+                json_path(verdict, verdict->item->path), verdict->works ? "true" : "false",
                 json_strings(arena, &verdict->refused), json_strings(arena, &verdict->undefined),
                 json_strings(arena, &verdict->absent),
                 json_strings(arena, &verdict->opened_by_name),

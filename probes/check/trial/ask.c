@@ -1,6 +1,7 @@
 /* Has the libraries that the subjects would load say which versions they are. */
 #include "probes/check/trial/trial.h"
 
+#include "probes/check/scratch.h"
 #include "probes/machine/libraries.h"
 
 static void add_once(cbr_arena *arena, cbr_list *files, binary *file)
@@ -42,7 +43,9 @@ static void add_askable(const exam *state, const trial *tried, cbr_list *files)
         CBR_FOR_EACH (const loaded, object, tried->process.objects) {
             const cbr_candidate *candidate =
                 binary_library(object->file) == id ? binary_candidate(object->file) : NULL;
-            if (!candidate || candidate->stand_in || candidate->flaw.code == CUBRIDGE_STUB_LIBRARY)
+            if (!candidate || candidate->stand_in ||
+                candidate->flaw.code == CUBRIDGE_STUB_LIBRARY ||
+                is_in_scratch(state, object->file->real_path))
                 continue;
             if (id == CBR_CUDNN ? add_first_part(state->arena, tried, candidate, files)
                                 : state->inquiry == ASK_EVERYTHING)

@@ -1,6 +1,8 @@
 /* The driver that the subject would get, and whether it starts. */
 #include "probes/check/trial/trial.h"
 
+#include "probes/check/scratch.h"
+
 static const char driver_soname[] = "libcuda.so.1";
 
 /* Which spares to take, and whether an NVRTC or a newer driver is called for, depend on the GPUs.
@@ -8,6 +10,8 @@ static const char driver_soname[] = "libcuda.so.1";
 static bool is_worth_starting(const exam *state, const trial *tried)
 {
     binary *driver = tried->driver->file;
+    if (is_in_scratch(state, driver->real_path))
+        return false;
     return state->inquiry == ASK_EVERYTHING || driver_is_in_doubt(state, driver) ||
            has_error(tried) || depends_on_gpus(tried) ||
            may_have_newer_driver(state, driver, tried->driver_version);

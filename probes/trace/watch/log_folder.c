@@ -1,8 +1,8 @@
 #include "probes/trace/watch/log_folder.h"
 
 #include "loader/base/files.h"
-#include "loader/base/mounts.h"
 #include "probes/base/memory.h"
+#include "probes/base/temporary.h"
 #include "probes/trace/module/record.h"
 
 #include <fcntl.h>
@@ -17,12 +17,6 @@ extern const char audit_module_start[], audit_module_end[];
 
 /* ld.so passes over a module whose path has 255 bytes or more, without a word. */
 enum { MAX_PARENT_LENGTH = 200 };
-
-static bool suits_ld_so(const char *parent)
-{
-    return parent && parent[0] == '/' && strlen(parent) <= MAX_PARENT_LENGTH &&
-           cbr_suits_ld_so(parent, ":") && !cbr_is_noexec(parent);
-}
 
 /* The mode is set apart, so that it does not depend on the umask. */
 static bool write_new(const char *path, const char *bytes, size_t size)
@@ -62,10 +56,9 @@ static bool make_below(cbr_arena *arena, const char *parent, log_folder *out)
 
 bool log_folder_make(cbr_arena *arena, log_folder *out)
 {
-    const char *const parents[] = {cbr_getenv("TMPDIR"), "/tmp",     cbr_getenv("XDG_RUNTIME_DIR"),
-                                   "/dev/shm",           "/var/tmp", cbr_getenv("HOME")};
-    for (size_t i = 0; i < CBR_COUNT(parents); i++)
-        if (suits_ld_so(parents[i]) && make_below(arena, parents[i], out))
+    cbr_list parents = temporary_places(arena);
+    CBR_FOR_EACH (const char, parent, parents)
+        if (strlen(parent) <= MAX_PARENT_LENGTH && make_below(arena, parent, out))
             return true;
     return false;
 }
