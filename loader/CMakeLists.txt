@@ -2,19 +2,20 @@ add_subdirectory(base)
 
 # Each folder uses only those above it.
 set(sources
-  elf/file.c elf/ldcache.c elf/symbols.c
+  elf/file.c elf/ldcache.c elf/sections.c elf/symbols.c
   catalog/catalog.c catalog/releases.c catalog/tables.c
   report/lines.c report/log.c report/report.c report/status.c
   search/compat.c search/folders.c search/machine.c search/process.c search/python.c
   search/search.c search/modulefiles.c search/settings.c search/exclusions.c search/pin.c
   search/site_file.c search/typed_paths.c search/variables.c
   inspect/compilers.c inspect/identify.c inspect/inspect.c inspect/inventory.c
-  inspect/selection_file.c
+  inspect/selection_file.c inspect/static_runtime.c
   select/judge.c select/requests.c select/select.c select/select_driver.c
   explain/causes.c explain/driver_errors.c explain/explain.c
   explain/path_lists.c explain/places.c explain/record.c
   explain/installers.c explain/pins.c explain/repository.c
   explain/fixes.c explain/fix_access.c explain/fix_install.c explain/fix_modules.c
+  explain/linked_runtime.c
   load/devices.c load/in_place.c load/load.c load/rehearsal.c load/room.c
   load/verify.c load/version_calls.c
   driver_choice.c lookup.c libraries.c survey.c

@@ -2,6 +2,7 @@
 
 #include "loader/driver_choice.h"
 #include "loader/explain/explain.h"
+#include "loader/explain/linked_runtime.h"
 #include "loader/load/devices.h"
 #include "loader/load/load.h"
 #include "loader/report/log.h"
@@ -139,8 +140,10 @@ cubridge_status cbr_lookup_driver(cbr_lookup *lookup, bool load)
             cbr_diagnose_no_driver(lookup, required ? CUBRIDGE_ERROR : CUBRIDGE_WARNING));
     else if (load || lookup->driver->loaded)
         status = load_driver(lookup);
-    if (lookup->driver)
+    if (lookup->driver) {
         lookup->question.driver_version = cbr_version_to_cuda(lookup->driver->version);
+        cbr_warn_of_linked_runtime(&lookup->question, lookup->report);
+    }
     if (!required)
         cbr_report_demote(lookup->report, mark, CUBRIDGE_WARNING, NULL);
     return required ? status : CUBRIDGE_OK;

@@ -11,7 +11,6 @@ add_library(probes STATIC
   binary/mangling.c
   binary/names.c
   binary/privileges.c
-  binary/sections.c
   binary/sketch.c
   binary/static_runtime.c
   binary/static_tls.c

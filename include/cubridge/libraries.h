@@ -8,7 +8,8 @@
  * threads load.
  *
  * Errors: the status names the root cause and the report gives its fix. A machine without a
- * usable driver is only a warning, unless "cuda" is among the requests. */
+ * usable driver is only a warning, unless "cuda" is among the requests. So is a static runtime
+ * in the program that is too new for the driver: that warning has "cudart" as its library. */
 #ifndef CUBRIDGE_LIBRARIES_H
 #define CUBRIDGE_LIBRARIES_H
 

@@ -12,7 +12,11 @@ extern "C" {
 #endif
 
 /* Loads "cuda", "cublas", "cublasLt" or "cufft", unless a call has done so already. Returns NULL if
- * it is there, and otherwise the diagnosis and its fix, as lines that are safe to print. */
+ * it is there, and otherwise the diagnosis and its fix, as lines that are safe to print.
+ *
+ * If the program's static runtime is too new for the driver or the GPU, that is the diagnosis for
+ * every library but the driver, although their calls still go through. The name "cudart" asks only
+ * whether that runtime has a driver that it can use. */
 const char *cubridge_link_error(const char *library);
 
 /* The latest function that was called and that the loaded library lacks, or NULL. Such a call

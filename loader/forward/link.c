@@ -11,10 +11,14 @@
 #include <strings.h>
 
 /* The driver has no status for its own absence. Programs already handle "no device". */
-forward_library cbr_link_cuda = {"cuda", .unavailable = 100, .not_supported = 801};
+forward_library cbr_link_cuda = {"cuda", .unavailable = 100, .not_supported = 801,
+                                 .needs_no_runtime = true};
 forward_library cbr_link_cublas = {"cublas", .unavailable = 1, .not_supported = 15};
 forward_library cbr_link_cublasLt = {"cublasLt", .unavailable = 1, .not_supported = 15};
 forward_library cbr_link_cufft = {"cufft", .unavailable = 7, .not_supported = 16};
+
+/* A program has its own runtime, which needs only the driver. */
+static forward_library runtime = {"cuda"};
 
 /* Returns NULL if memory is short. Threads that race here are given the same library by the
  * loader. */
@@ -33,7 +37,7 @@ static const char *error_of(const link_outcome *outcome)
 {
     if (!outcome)
         return "error[out-of-memory]: there was no memory to look for the library\n";
-    return outcome->handle ? NULL : outcome->error;
+    return *outcome->error ? outcome->error : NULL;
 }
 
 forward_binding cbr_forward_find(forward_slot *slot)
@@ -56,7 +60,7 @@ static forward_library *library_named(const char *name)
     for (size_t i = 0; name && i < sizeof all / sizeof all[0]; i++)
         if (strcasecmp_l(name, all[i]->name, cbr_c_locale()) == 0)
             return all[i];
-    return NULL;
+    return name && strcasecmp_l(name, "cudart", cbr_c_locale()) == 0 ? &runtime : NULL;
 }
 
 const char *cubridge_link_error(const char *library)

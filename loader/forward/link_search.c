@@ -6,6 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The loader warns if the program's static runtime is too new for the driver or the GPU. */
+static bool blames_runtime(const cubridge_report *report)
+{
+    const cubridge_diagnostic *each = NULL;
+    for (size_t i = 0; (each = cubridge_report_diagnostic(report, i)); i++)
+        if (each->severity == CUBRIDGE_WARNING && strcmp(each->library, "cudart") == 0)
+            return true;
+    return false;
+}
+
 static link_outcome *search(const forward_library *library, cubridge_report *report)
 {
     cubridge_request request = {sizeof request, library->name};
@@ -14,7 +24,8 @@ static link_outcome *search(const forward_library *library, cubridge_report *rep
         const cubridge_candidate *chosen = cubridge_report_selected(report, library->name);
         handle = chosen ? dlopen(chosen->soname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     }
-    const char *error = handle ? "" : cubridge_report_text(report, CUBRIDGE_ERROR);
+    bool warns = !library->needs_no_runtime && blames_runtime(report);
+    const char *error = cubridge_report_text(report, warns ? CUBRIDGE_WARNING : CUBRIDGE_ERROR);
     size_t size = strlen(error) + 1;
     link_outcome *outcome = handle || *error ? malloc(sizeof *outcome + size) : NULL;
     if (outcome) {

@@ -7,7 +7,7 @@
 
 typedef struct link_outcome {
     void *handle; /* or NULL */
-    char error[];
+    char error[]; /* empty if all is well */
 } link_outcome;
 
 /* The result is from malloc(), and is NULL if memory is short. */

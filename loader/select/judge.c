@@ -42,6 +42,14 @@ cbr_verdict cbr_judge_major(const cbr_question *question, int cuda_major)
     return cbr_judge_release(question, 1000 * cuda_major);
 }
 
+int cbr_newest_usable_major(const cbr_question *question)
+{
+    const cbr_major *major = cbr_majors;
+    while (major->number && cbr_judge_major(question, major->number).code)
+        major++;
+    return major->number;
+}
+
 static cbr_verdict judge_requests(const cbr_question *question, const cbr_candidate *candidate)
 {
     cbr_arena *arena = question->arena;

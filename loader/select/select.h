@@ -44,6 +44,9 @@ cbr_verdict cbr_judge_major(const cbr_question *question, int cuda_major);
 /* The same for a release, such as 10020, of any major. */
 cbr_verdict cbr_judge_release(const cbr_question *question, int cuda);
 
+/* The newest major that the driver and the GPUs can run, or 0. */
+int cbr_newest_usable_major(const cbr_question *question);
+
 /* Why a library's version does not suit one GPU. */
 cbr_verdict cbr_judge_gpu(cbr_arena *arena, const cbr_candidate *candidate, int sm);
 

@@ -3,7 +3,6 @@
 #include "loader/base/files.h"
 #include "loader/base/text.h"
 #include "probes/binary/gpu_code.h"
-#include "probes/binary/sections.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -205,7 +204,7 @@ bool binary_refuses(binary *file, const char *function)
 {
     cbr_elf elf;
     if (reopen(file, &file->has_refused, &elf)) {
-        cbr_list names = strings_in_section(&elf, ".cubridge.refused");
+        cbr_list names = cbr_elf_section_strings(&elf, ".cubridge.refused");
         CBR_FOR_EACH (const char, name, names)
             map_put(elf.arena, &file->refused, name, name);
         cbr_elf_close(&elf);

@@ -4,7 +4,6 @@
 
 #include "loader/base/text.h"
 #include "probes/base/map.h"
-#include "probes/binary/sections.h"
 
 #include <string.h>
 
@@ -40,11 +39,11 @@ typedef struct image_header {
     uint64_t unused, uncompressed_size;
 } image_header;
 
-static bool step_over(file_range *range, uint64_t header_size, uint64_t size)
+static bool step_over(cbr_file_range *range, uint64_t header_size, uint64_t size)
 {
     if (header_size == 0 || header_size > range->size || size > range->size - header_size)
         return false;
-    *range = (file_range){range->offset + header_size + size, range->size - header_size - size};
+    *range = (cbr_file_range){range->offset + header_size + size, range->size - header_size - size};
     return true;
 }
 
@@ -83,7 +82,7 @@ static void add_image(cbr_arena *arena, const image_header *header, gpu_module *
     cbr_list_add(arena, &module->images, image);
 }
 
-static gpu_module read_module(const cbr_elf *elf, file_range rest, size_t *headers)
+static gpu_module read_module(const cbr_elf *elf, cbr_file_range rest, size_t *headers)
 {
     gpu_module module = {0};
     bool empty = true;
@@ -115,7 +114,7 @@ static void add_module(cbr_arena *arena, cbr_list *modules, gpu_module module)
 }
 
 /* Returns why it stopped before the end, or NULL. */
-static const char *read_modules(const cbr_elf *elf, file_range rest, cbr_list *modules)
+static const char *read_modules(const cbr_elf *elf, cbr_file_range rest, cbr_list *modules)
 {
     module_header header;
     for (size_t headers = 0; rest.size >= sizeof header;) {
@@ -123,7 +122,7 @@ static const char *read_modules(const cbr_elf *elf, file_range rest, cbr_list *m
             return too_many;
         if (!cbr_elf_read_at(elf, rest.offset, &header, sizeof header))
             return damaged;
-        file_range images = {rest.offset + header.header_size, header.size};
+        cbr_file_range images = {rest.offset + header.header_size, header.size};
         if (header.magic == 0 && step_over(&rest, ALIGNMENT, 0))
             continue;
         if (header.magic == module_magic && header.version != KNOWN_VERSION)
@@ -138,7 +137,7 @@ static const char *read_modules(const cbr_elf *elf, file_range rest, cbr_list *m
 cbr_list gpu_code_in(const cbr_elf *elf)
 {
     cbr_list modules = {0};
-    const char *unread = read_modules(elf, find_section(elf, ".nv_fatbin"), &modules);
+    const char *unread = read_modules(elf, cbr_elf_section(elf, ".nv_fatbin"), &modules);
     add_module(elf->arena, &modules, (gpu_module){.unread = unread});
     return modules;
 }

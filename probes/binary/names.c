@@ -2,7 +2,6 @@
 
 #include "loader/base/c_locale.h"
 #include "loader/base/text.h"
-#include "probes/binary/sections.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -18,7 +17,7 @@ typedef struct window {
 
 typedef void window_reader(const window *piece, held_names *found);
 
-static bool scan_range(const cbr_elf *elf, file_range range, char *bytes, window_reader *read,
+static bool scan_range(const cbr_elf *elf, cbr_file_range range, char *bytes, window_reader *read,
                        held_names *found)
 {
     for (uint64_t done = 0; done < range.size; done += WINDOW) {
@@ -40,11 +39,11 @@ static bool scan_range(const cbr_elf *elf, file_range range, char *bytes, window
 static void scan(const cbr_elf *elf, const char *pattern, window_reader *read, held_names *found)
 {
     cbr_arena scratch = {0};
-    cbr_list ranges = find_sections(elf, pattern);
+    cbr_list ranges = cbr_elf_sections(elf, pattern);
     char *bytes = cbr_alloc(&scratch, WINDOW + 2 * MARGIN, 1);
     uint64_t allowed = MAX_SCANNED;
-    CBR_FOR_EACH (const file_range, range, ranges) {
-        file_range part = {range->offset, range->size < allowed ? range->size : allowed};
+    CBR_FOR_EACH (const cbr_file_range, range, ranges) {
+        cbr_file_range part = {range->offset, range->size < allowed ? range->size : allowed};
         allowed -= part.size;
         if (!bytes || !scan_range(elf, part, bytes, read, found) || part.size < range->size)
             found->incomplete = true;
@@ -135,7 +134,7 @@ static void read_bare(const window *piece, held_names *found)
 
 held_names names_in_strings(const cbr_elf *elf)
 {
-    held_names found = {.incomplete = find_section(elf, ".dynstr").size == 0};
+    held_names found = {.incomplete = cbr_elf_section(elf, ".dynstr").size == 0};
     scan(elf, "*rodata*", read_strings, &found);
     scan(elf, ".data", read_strings, &found);
     if (found.has_pattern)

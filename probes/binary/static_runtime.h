@@ -1,5 +1,4 @@
-/* nvcc links cudart statically unless it is told not to, and then no soname says which CUDA a file
- * was built for. Its constant strings do, even when it is stripped. */
+/* What a file's constant strings show: above all, the CUDA runtime that nvcc has linked into it. */
 #ifndef PROBES_BINARY_STATIC_RUNTIME_H
 #define PROBES_BINARY_STATIC_RUNTIME_H
 

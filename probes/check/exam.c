@@ -46,11 +46,8 @@ bool is_outside_catalog(const char *soname)
 
 const char *older_build_fix(const cbr_question *question, const char *name)
 {
-    for (const cbr_major *major = cbr_majors; major->number; major++)
-        if (cbr_judge_major(question, major->number).code == CUBRIDGE_OK)
-            return cbr_format(question->arena, "install a CUDA %d build of %s", major->number,
-                              name);
-    return NULL;
+    int major = cbr_newest_usable_major(question);
+    return major ? cbr_format(question->arena, "install a CUDA %d build of %s", major, name) : NULL;
 }
 
 const char *cudnn_8_soname(cbr_arena *arena)

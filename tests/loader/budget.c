@@ -65,8 +65,9 @@ MACHINE_TEST(a_replay_lists_no_folder)
     path_calls = listings = 0;
     assert_ok(load(NULL, "cublas cufft"));
     assert_int_equal(listings, 0);
-    /* A stat and an open for each of six libraries, the driver's compilers, and a few settings. */
-    assert_in_range(path_calls, 12, 25);
+    /* A stat and an open for each of six libraries, the driver's compilers, a few settings, and
+     * the program itself. */
+    assert_in_range(path_calls, 12, 26);
 }
 
 MACHINE_TEST(asking_again_lists_no_folder)

@@ -4,7 +4,6 @@
 #include "loader/elf/symbols.h"
 #include "probes/binary/gpu_code.h"
 #include "probes/binary/names.h"
-#include "probes/binary/sections.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,7 +26,7 @@ static void read_elf(cbr_elf *elf)
     (void)cbr_elf_notes(elf);
     (void)names_in_strings(elf);
     (void)names_begun_in_code(elf);
-    (void)strings_in_section(elf, ".rodata");
+    (void)cbr_elf_section_strings(elf, ".rodata");
     cbr_list code = gpu_code_in(elf);
     (void)gpu_code_text(elf->arena, &code);
     if (gpu_code_fit(&code, 90, 12040) > gpu_code_best_fit(&code, 90, 12040))

@@ -28,29 +28,31 @@ static const char *release_fix(subject *item, const trial *tried, cubridge_statu
     return older ? cbr_format(question.arena, "%s\nor %s", newer, older) : newer;
 }
 
-static void add_release_problem(subject *item, trial *tried, cbr_verdict verdict, int cuda,
-                                const char *name)
+static void add_release_problem(subject *item, trial *tried, cbr_verdict verdict, const char *fix)
 {
     /* The functions that a driver lacks are a consequence of its age. */
     CBR_FOR_EACH (problem, found, tried->problems)
         if (verdict.code == CUBRIDGE_DRIVER_TOO_OLD && found->library == CBR_DRIVER &&
             found->code == CUBRIDGE_SYMBOL_MISSING)
             found->severity = CUBRIDGE_NOTE;
-    add_driver_problem(item, tried, verdict.code, verdict.reason,
-                       release_fix(item, tried, verdict.code, cuda, name));
+    add_driver_problem(item, tried, verdict.code, verdict.reason, fix);
 }
 
 static bool judge_static_runtime(subject *item, trial *tried, const loaded *object)
 {
     cbr_question question = machine_of(item, tried);
     int cuda = is_incidental(tried, object) ? 0 : static_runtime_of(object);
-    cbr_verdict verdict = cuda ? cbr_judge_release(&question, cuda) : (cbr_verdict){CUBRIDGE_OK};
+    cbr_verdict verdict = cuda ? cbr_judge_linked_runtime(&question, cuda, shown_path(object))
+                               : (cbr_verdict){CUBRIDGE_OK};
     if (!verdict.code)
         return true;
-    verdict.reason = cbr_format(question.arena, "%s\nfound  the runtime of CUDA %d, inside %s",
-                                verdict.reason, cuda / 1000, shown_path(object));
-    add_release_problem(item, tried, verdict, cuda,
-                        cbr_base_name(is_nvidia_object(object) ? object->path : item->group));
+    bool is_nvidias = is_nvidia_object(object);
+    const char *name = cbr_base_name(is_nvidias ? object->path : item->group);
+    const char *fix = release_fix(item, tried, verdict.code, cuda, name);
+    const char *rebuild =
+        is_nvidias ? NULL : cbr_fix_rebuild(&question, cbr_base_name(object->path));
+    add_release_problem(item, tried, verdict,
+                        rebuild ? cbr_format(question.arena, "%s\nor %s", fix, rebuild) : fix);
     return false;
 }
 
@@ -78,6 +80,8 @@ bool judge_major(subject *item, trial *tried)
             if (!judge_static_runtime(item, tried, object))
                 return false;
     if (verdict.code)
-        add_release_problem(item, tried, verdict, cuda, cbr_base_name(item->group));
+        add_release_problem(
+            item, tried, verdict,
+            release_fix(item, tried, verdict.code, cuda, cbr_base_name(item->group)));
     return verdict.code == CUBRIDGE_OK;
 }

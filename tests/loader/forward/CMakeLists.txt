@@ -21,6 +21,17 @@ cubridge_add_test(loader_forward_link SOURCES link.c
   LIBRARIES cubridge::cuda cubridge::cublas cubridge::cufft fake_machine Threads::Threads ${CMAKE_DL_LIBS} DEPENDS ${newer})
 set_target_properties(test_loader_forward_link PROPERTIES ENABLE_EXPORTS ON)
 
+# These are stripped, and have a runtime's strings in the program or in the plugin that it loads.
+foreach(major 12 13)
+  add_library(runtime_plugin${major} MODULE runtime_plugin.c)
+  target_compile_definitions(runtime_plugin${major} PRIVATE MARKS=RUNTIME_${major})
+  target_link_libraries(runtime_plugin${major} PRIVATE cubridge::cublas -s)
+endforeach()
+cubridge_add_test(loader_forward_runtime SOURCES runtime.c
+  LIBRARIES cubridge::cuda cubridge::cublas fake_machine ${CMAKE_DL_LIBS} -s)
+cubridge_add_test(loader_forward_runtime_plugins SOURCES runtime_plugins.c
+  LIBRARIES fake_machine ${CMAKE_DL_LIBS} DEPENDS runtime_plugin12 runtime_plugin13)
+
 # The rest need the real headers and libraries of two majors.
 get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)
 set(majors)

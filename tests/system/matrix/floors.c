@@ -2,8 +2,6 @@
 #include "fatbin.h"
 #include "tests/support/machine.h"
 
-#include "probes/binary/sections.h"
-
 /* From NVIDIA's guide to minor version compatibility. */
 static const struct driver {
     const char *release;
@@ -63,7 +61,7 @@ static void on_each_fatbin(void (*check)(const unsigned char *fatbin))
     cbr_elf elf;
     assert_int_equal(
         cbr_elf_open(&arena, built(text("lib/cubridge/cubridge-cuda%d.so", MAJOR)), &elf), 0);
-    file_range section = find_section(&elf, ".nv_fatbin");
+    cbr_file_range section = cbr_elf_section(&elf, ".nv_fatbin");
     unsigned char *bytes = cbr_alloc(&arena, section.size, 1);
     assert_true(section.size && cbr_elf_read_at(&elf, section.offset, bytes, section.size));
     for (uint64_t at = 0, size = 0; at < section.size;

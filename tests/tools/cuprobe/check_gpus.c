@@ -1,16 +1,11 @@
 /* cuprobe check, on CUDA releases and GPU code: the subject's own, and that of NVIDIA's libraries.
  */
 #include "subjects.h"
+#include "tests/support/runtime_marks.h"
 
 #include <stdlib.h>
 
 #define APP "/app"
-
-/* The strings by which each major's runtime is known. */
-#define RUNTIME_10 "/cudart.shm.%x"
-#define RUNTIME_11 RUNTIME_10 " cuCtxResetPersistingL2Cache cudaCtxResetPersistingL2Cache"
-#define RUNTIME_12 RUNTIME_11 " cuLibraryLoadData different versions of CUDA Dynamic Parallelism"
-#define RUNTIME_13 RUNTIME_12 " cuCtxSynchronize_v2 Duplicate entry kernels named"
 
 #define assert_loads(path)                                     \
     do {                                                       \
@@ -61,11 +56,14 @@ MACHINE_TEST(a_static_runtime_needs_its_major_of_the_driver)
     put_program(APP, NULL, "", "", text("-s %s", holding(RUNTIME_13)));
     assert_errors(APP, "driver-too-old");
     assert_prints(text("the runtime of CUDA 13, inside %s", at(APP)));
+    assert_prints("the CUDA runtime that is linked into app is too new for the driver");
     assert_prints("install a CUDA 12 build");
+    assert_prints("build app with an older toolkit, such as CUDA 12");
     put_gpus("90");
     assert_loads(APP);
     put_gpus("70");
     assert_errors(APP, "gpu-unsupported");
+    assert_prints("is too new for the GPU");
 }
 
 MACHINE_TEST(what_only_looks_like_a_newer_runtime)
