@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from clang.cindex import Cursor, CursorKind, Diagnostic, Index, TranslationUnit
+from clang.cindex import Cursor, CursorKind, Diagnostic, Index, LinkageKind, TranslationUnit
 
 PER_THREAD = "#define CUDA_API_PER_THREAD_DEFAULT_STREAM\n"
 # Not every toolkit has the profiler's header. Where one does, these two must agree with it.
@@ -25,15 +25,31 @@ COMPILER_CALL = re.compile(
     r'^extern (?:"C" )?([^;{#]*CUDARTAPI __cuda\w+\([^;{#]*\);)', re.MULTILINE
 )
 
-# Each text is compiled by itself, since some declare other functions under the same names.
+
+def including(*headers: str) -> str:
+    return "".join(f"#include <{header}>\n" for header in headers)
+
+
+# Each text is compiled by itself, since some declare other functions under the same names. The
+# driver's stub lists every version of each function, and its names are all that matter.
 SOURCES = {
     "cudart": [RUNTIME, PER_THREAD + RUNTIME],
-    "cublas": ["#include <cublas_v2.h>\n#include <cublasXt.h>\n", "#include <cublas.h>\n"],
-    "cublasLt": ["#include <cublasLt.h>\n"],
-    "cufft": ["#include <cufftXt.h>\n"],
-    "nvrtc": ["#include <nvrtc.h>\n"],
-    "cudnn": ["#include <cudnn.h>\n"],
+    "cublas": [including("cublas_v2.h", "cublasXt.h"), including("cublas.h")],
+    "cublasLt": [including("cublasLt.h")],
+    "cufft": [including("cufftXt.h")],
+    "curand": [including("curand.h")],
+    "cusolver": [including("cusolverDn.h", "cusolverRf.h", "cusolverSp_LOWLEVEL_PREVIEW.h")],
+    "cusparse": [including("cusparse.h")],
+    "nvrtc": [including("nvrtc.h")],
+    "nvml": [including("nvml.h"), "#define NVML_NO_UNVERSIONED_FUNC_DEFS\n" + including("nvml.h")],
+    "nccl": [including("nccl.h") + "#if NCCL_MINOR >= 28\n#include <nccl_device.h>\n#endif\n"],
+    "cudnn": [including("cudnn.h")],
 }
+
+# Most libraries have a header, a file and a prefix of their own name. These are the others.
+MAIN_HEADERS = {"cudart": "cuda_runtime_api.h", "cusolver": "cusolverDn.h"}
+FILE_NAMES = {"nvml": "nvidia-ml"}
+PREFIXES = {"cuda": "cu", "cudart": "cuda", "cublas": "cublas(?!Lt)", "nccl": "p?nccl"}
 
 # All that CUDA's header takes from OpenGL's.
 OPENGL = ("/opengl/GL/gl.h", "typedef unsigned GLuint;\ntypedef unsigned GLenum;\n")
@@ -41,16 +57,29 @@ OPENGL = ("/opengl/GL/gl.h", "typedef unsigned GLuint;\ntypedef unsigned GLenum;
 
 @dataclass(frozen=True)
 class Release:
-    """`includes` are searched in order. `libraries` holds the shared objects."""
+    """`includes` and `libraries` are its own folders, in the order of search. Its headers may
+    include those in `borrowed`, which are another release's."""
 
     name: str
     includes: tuple[Path, ...]
-    libraries: Path
+    libraries: tuple[Path, ...]
+    borrowed: tuple[Path, ...] = ()
+
+    @property
+    def major(self) -> int:
+        return int(self.name.partition(".")[0])
+
+    def has(self, library: str) -> bool:
+        header = MAIN_HEADERS.get(library, f"{library}.h")
+        return any((folder / header).exists() for folder in self.includes)
 
 
 @dataclass
 class Interface:
+    """`functions` are those that are both declared and exported, which alone can be called."""
+
     exports: set[str] = field(default_factory=set)
+    declared: dict[str, Cursor] = field(default_factory=dict)
     functions: dict[str, Cursor] = field(default_factory=dict)
     structs: dict[str, Cursor] = field(default_factory=dict)
     enums: dict[str, Cursor] = field(default_factory=dict)
@@ -60,11 +89,24 @@ def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
+def is_named_for(library: str, function: str) -> bool:
+    return bool(re.match(f"_*{PREFIXES.get(library, library)}", function))
+
+
 def exports_of(release: Release, library: str) -> set[str]:
-    pattern = "stubs/libcuda.so" if library == "cuda" else f"lib{library}.so.*"
-    files = sorted(release.libraries.glob(pattern))
+    """From the library, or else from its stub. NVML's wheels have neither."""
+    name = FILE_NAMES.get(library, library)
+    patterns = (f"lib{name}.so.*", f"stubs/lib{name}.so")
+    files = [
+        file
+        for folder in release.libraries
+        for pattern in patterns
+        for file in sorted(folder.glob(pattern))
+    ]
+    if not files and library == "nvml":
+        return set()
     if not files:
-        raise FileNotFoundError(f"{release.libraries} has no lib{library}")
+        raise FileNotFoundError(f"{release.name} has no lib{name}")
     rows = [row.split() for row in output_of("nm", "-D", "--defined-only", files[0]).splitlines()]
     return {name.partition("@")[0] for _, kind, name in rows if kind in "TW"}
 
@@ -72,8 +114,8 @@ def exports_of(release: Release, library: str) -> set[str]:
 def parse(release: Release, text: str) -> TranslationUnit:
     # libclang's wheel comes without stddef.h and its kin.
     builtins = output_of("gcc", "-print-file-name=include").strip()
-    flags = ["-xc++", "-std=c++14", "-w", "-isystem", builtins, "-I/opengl"]
-    flags += [f"-I{folder}" for folder in release.includes]
+    flags = ["-xc++", "-std=c++17", "-w", "-isystem", builtins, "-I/opengl"]
+    flags += [f"-I{folder}" for folder in release.includes + release.borrowed]
     unit = Index.create().parse(
         "/source.cpp",
         flags,
@@ -90,8 +132,8 @@ def collect(parent: Cursor, found: Interface) -> None:
     for child in parent.get_children():
         if child.kind in (CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL):
             collect(child, found)
-        elif child.kind == CursorKind.FUNCTION_DECL and child.mangled_name in found.exports:
-            found.functions.setdefault(child.mangled_name, child)
+        elif child.kind == CursorKind.FUNCTION_DECL and child.linkage == LinkageKind.EXTERNAL:
+            found.declared.setdefault(child.mangled_name, child)
         elif child.kind == CursorKind.STRUCT_DECL and child.is_definition():
             found.structs[child.spelling] = child
         elif child.kind == CursorKind.ENUM_DECL and child.is_definition():
@@ -99,15 +141,18 @@ def collect(parent: Cursor, found: Interface) -> None:
 
 
 def compiler_calls(release: Release) -> str:
-    texts = ((release.includes[0] / header).read_text() for header in COMPILER_HEADERS)
+    texts = ((release.includes[-1] / header).read_text() for header in COMPILER_HEADERS)
     return "".join(f'extern "C" {call}\n' for text in texts for call in COMPILER_CALL.findall(text))
 
 
 @cache
 def interface_of(release: Release, library: str) -> Interface:
     found = Interface(exports_of(release, library))
-    # The driver keeps every version of a function for good, so its names are all that matter.
     for text in SOURCES.get(library, []):
         extra = compiler_calls(release) if library == "cudart" else ""
         collect(parse(release, text + extra).cursor, found)
+    found.functions = {name: each for name, each in found.declared.items() if name in found.exports}
+    found.declared = {
+        name: each for name, each in found.declared.items() if is_named_for(library, name)
+    }
     return found
