@@ -32,7 +32,7 @@ function(_cubridge_add_stand_in set library old_end new_end cuda version)
 
   # NVIDIA's symbol version is the soname.
   set(script ${CMAKE_CURRENT_BINARY_DIR}/${set}/${library}.map)
-  file(CONFIGURE OUTPUT ${script} CONTENT "${old_soname} { global: cu*; nvrtc*; __cu*; __nv*; local: *; };\n")
+  file(CONFIGURE OUTPUT ${script} CONTENT "${old_soname} { global: cu*; nvrtc*; pegasus*; __cu*; __nv*; local: *; };\n")
   _cubridge_add_placeholder(${new_soname})
   add_dependencies(${target} placeholder_${new_soname})
   target_link_libraries(${target} PRIVATE stand_in_core ${CMAKE_DL_LIBS})
@@ -44,11 +44,13 @@ function(_cubridge_add_stand_in set library old_end new_end cuda version)
   add_dependencies(stand_ins ${target})
 endfunction()
 
-foreach(library cublas cublasLt cudart cufft nvrtc)
+foreach(library cublas cublasLt cudart cufft cusolver cusparse nvrtc)
   string(TOUPPER ${library} id)
   foreach(old IN LISTS CUBRIDGE_MAJORS)
     foreach(new IN LISTS CUBRIDGE_MAJORS)
-      if(new GREATER old AND CUBRIDGE_STAND_IN_${id}_${old})
+      # Where the soname was kept, the newer library itself serves.
+      if(new GREATER old AND CUBRIDGE_STAND_IN_${id}_${old} AND
+         NOT CUBRIDGE_SONAME_${id}_${old} STREQUAL CUBRIDGE_SONAME_${id}_${new})
         _cubridge_add_stand_in(${old}-on-${new} ${library}
           ${CUBRIDGE_SONAME_${id}_${old}} ${CUBRIDGE_SONAME_${id}_${new}}
           ${CUBRIDGE_STAND_IN_CUDART_${old}} ${CUBRIDGE_STAND_IN_${id}_${old}})

@@ -19,7 +19,7 @@ typedef struct forward_library {
     /* Only a link library has these. */
     bool needs_no_runtime; /* its users are not told of a static runtime that cannot start */
     struct link_outcome *outcome;
-    const char *last_missing;
+    struct forward_slot *last_missing;
 } forward_library;
 
 typedef struct forward_slot {
@@ -29,6 +29,10 @@ typedef struct forward_slot {
     const char *target; /* NULL if it is refused */
     forward_result result;
     bool has_complained;
+
+    /* Only a link library has these. */
+    const struct link_limits *limits; /* NULL if every release has the same function */
+    char *diagnosis;                  /* of why it cannot be called, once that has been asked */
 } forward_slot;
 
 /* A function returns this struct in two registers. */
@@ -74,9 +78,12 @@ static inline forward_binding forward_failure(const forward_slot *slot, int stat
                                                            ", . - " name "\n.popsection");
 
 /* Defines the function `symbol`, which goes to `target` in `library`. Messages call it `name`. */
-#define TRAMPOLINE(scope, symbol, library, name, target, result)                    \
-    __attribute__((used)) static forward_slot slot_##symbol = {                     \
-        cbr_forward_first_call, &(library), name, target, RETURNS_##result, false}; \
+#define TRAMPOLINE(scope, symbol, library, name, target, result) \
+    LIMITED_TRAMPOLINE(scope, symbol, library, name, target, result, 0)
+
+#define LIMITED_TRAMPOLINE(scope, symbol, library, name, target, result, limits)            \
+    __attribute__((used)) static forward_slot slot_##symbol = {                             \
+        cbr_forward_first_call, &(library), name, target, RETURNS_##result, false, limits}; \
     ASSEMBLE_FUNCTION(scope, #symbol, JUMP_THROUGH("slot_" #symbol))
 
 #endif

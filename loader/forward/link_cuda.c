@@ -1,5 +1,7 @@
 /* Programs print these strings without looking at the status, so with no driver there must be
  * one. */
+#include "loader/forward/link.h"
+
 #include <cubridge/link.h>
 
 #include <stddef.h>
@@ -20,6 +22,8 @@ int cuGetErrorName(int result, const char **name)
 int cuGetErrorString(int result, const char **text)
 {
     const char *error = cubridge_link_error("cuda");
+    if (!error)
+        error = cbr_link_explain(&cbr_link_cuda, result);
     if (!text || !error)
         return cbr_real_cuGetErrorString(result, text);
     *text = result ? error : "no error";

@@ -1,6 +1,8 @@
 /* A link library's functions. The build names its LIST, and its LIBRARY in link.h. */
 #include "loader/forward/link.h"
 
+#include <stddef.h>
+
 #define LINK 1
 #define ON(old, new) 0
 
@@ -9,6 +11,28 @@
 
 /* This is for a function that link_LIBRARY.c defines itself, and calls under another name. */
 #define WRAPPED(name, result) TRAMPOLINE(HIDDEN, cbr_real_##name, LIBRARY, #name, #name, result)
+
+/* Only `releases` have this function. The other arguments are its detours. */
+#define PARTIAL(name, result, releases, ...) LIMITED(name, #name, result, releases, __VA_ARGS__)
+
+/* Two `releases` declare this function differently, and the caller may have had either header. */
+#define AMBIGUOUS(name, result, releases) LIMITED(name, NULL, result, releases, {0})
+
+#define LIMITED(name, target, result, releases, ...)                           \
+    static const link_detour detours_of_##name[] = {__VA_ARGS__};              \
+    static const link_limits limits_of_##name = {releases, detours_of_##name}; \
+    LIMITED_TRAMPOLINE(HIDDEN, name, LIBRARY, #name, target, result, &limits_of_##name)
+
+/* This function puts a status into words, which is where programs will show a diagnosis. */
+#define DESCRIBES(name, result)                                     \
+    WRAPPED(name, result)                                           \
+    const char *cbr_real_##name(int status);                        \
+    const char *name(int status);                                   \
+    const char *name(int status)                                    \
+    {                                                               \
+        const char *diagnosis = cbr_link_explain(&LIBRARY, status); \
+        return diagnosis ? diagnosis : cbr_real_##name(status);     \
+    }
 
 /* A provider module learns from this section which libraries it calls. */
 __attribute__((used, section("cbr_linked"))) static forward_library *const linked = &LIBRARY;

@@ -19,17 +19,17 @@ static bool blames_runtime(const cubridge_report *report)
 static link_outcome *search(const forward_library *library, cubridge_report *report)
 {
     cubridge_request request = {sizeof request, library->name};
-    void *handle = NULL;
-    if (cubridge_load(NULL, &request, 1, report) == CUBRIDGE_OK) {
-        const cubridge_candidate *chosen = cubridge_report_selected(report, library->name);
-        handle = chosen ? dlopen(chosen->soname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    }
+    bool loaded = cubridge_load(NULL, &request, 1, report) == CUBRIDGE_OK;
+    const cubridge_candidate *chosen =
+        loaded ? cubridge_report_selected(report, library->name) : NULL;
+    void *handle = chosen ? dlopen(chosen->soname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     bool warns = !library->needs_no_runtime && blames_runtime(report);
     const char *error = cubridge_report_text(report, warns ? CUBRIDGE_WARNING : CUBRIDGE_ERROR);
     size_t size = strlen(error) + 1;
     link_outcome *outcome = handle || *error ? malloc(sizeof *outcome + size) : NULL;
     if (outcome) {
         outcome->handle = handle;
+        outcome->cuda_major = chosen ? chosen->cuda_major : 0;
         memcpy(outcome->error, error, size);
     }
     return outcome;

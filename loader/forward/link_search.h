@@ -6,8 +6,9 @@
 #include "loader/forward/forward.h"
 
 typedef struct link_outcome {
-    void *handle; /* or NULL */
-    char error[]; /* empty if all is well */
+    void *handle;   /* or NULL */
+    int cuda_major; /* or 0, if it is not known */
+    char error[];   /* empty if all is well */
 } link_outcome;
 
 /* The result is from malloc(), and is NULL if memory is short. */

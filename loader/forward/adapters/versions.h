@@ -6,7 +6,7 @@
 
 #include "loader/forward/stand_in.h"
 
-/* cuBLAS packs its version in the first way, and cuFFT and cuDNN in the second. */
+/* cuBLAS packs its version in the first way, and the others in the second. */
 enum { OLD_CUBLAS = 10000 * OLD_MAJOR + 100 * OLD_MINOR + OLD_PATCH };
 enum { OLD_PACKED = 1000 * OLD_MAJOR + 100 * OLD_MINOR + OLD_PATCH };
 

@@ -1,13 +1,17 @@
 /* tools/dev/forward/lists writes this from NVIDIA's headers. See docs/shim.md. */
 #if LINK
-IDENTICAL(cublasLtEmulationDescCreate, status)
-IDENTICAL(cublasLtEmulationDescDestroy, status)
-IDENTICAL(cublasLtEmulationDescGetAttribute, status)
-IDENTICAL(cublasLtEmulationDescInit_internal, status)
-IDENTICAL(cublasLtEmulationDescSetAttribute, status)
+PARTIAL(cublasLtDisableCpuInstructionsSetMask, zero, "no release of CUDA", {0})
+PARTIAL(cublasLtEmulationDescCreate, status, "CUDA 13.0 and later", {0})
+PARTIAL(cublasLtEmulationDescDestroy, status, "CUDA 13.0 and later", {0})
+PARTIAL(cublasLtEmulationDescGetAttribute, status, "CUDA 13.0 and later", {0})
+PARTIAL(cublasLtEmulationDescInit_internal, status, "CUDA 13.0 and later", {0})
+PARTIAL(cublasLtEmulationDescSetAttribute, status, "CUDA 13.0 and later", {0})
 IDENTICAL(cublasLtGetCudartVersion, zero)
 IDENTICAL(cublasLtGetProperty, status)
+DESCRIBES(cublasLtGetStatusString, text)
 IDENTICAL(cublasLtGetVersion, zero)
+PARTIAL(cublasLtGroupedMatrixLayoutCreate, status, "CUDA 13.1 and later", {0})
+PARTIAL(cublasLtGroupedMatrixLayoutInit_internal, status, "CUDA 13.1 and later", {0})
 WRAPPED(cublasLtMatmulPreferenceSetAttribute, status)
 #endif
 #if ON(11, 12) || ON(11, 13)
@@ -110,6 +114,7 @@ REFUSED(cublasLtDDDMatmulAlgoGetIds, status) /* undeclared */
 REFUSED(cublasLtDDDMatmulAlgoInit, status) /* undeclared */
 ADAPTED(cublasLtGetCudartVersion, zero) /* meaning */
 ADAPTED(cublasLtGetProperty, status) /* meaning */
+IDENTICAL(cublasLtGetStatusString, text)
 ADAPTED(cublasLtGetVersion, zero) /* meaning */
 REFUSED(cublasLtHHHMatmul, status) /* undeclared */
 REFUSED(cublasLtHHHMatmulAlgoCapGetAttribute, status) /* undeclared */
@@ -212,7 +217,6 @@ REFUSED(cublasLt_for_cublas_ZZZ, status) /* undeclared */
 IDENTICAL(cublasLtCreate, status)
 IDENTICAL(cublasLtDestroy, status)
 IDENTICAL(cublasLtGetStatusName, text)
-IDENTICAL(cublasLtGetStatusString, text)
 IDENTICAL(cublasLtHeuristicsCacheGetCapacity, status)
 IDENTICAL(cublasLtHeuristicsCacheSetCapacity, status)
 IDENTICAL(cublasLtLoggerForceDisable, status)

@@ -1,9 +1,14 @@
 /* tools/dev/forward/lists writes this from NVIDIA's headers. See docs/shim.md. */
 #if LINK
-IDENTICAL(__cufftXtSetJITCallback_12_7, status)
+PARTIAL(__cufftXtSetJITCallback_12_7, status, "CUDA 12.6 to 12.9", {13, "cufftXtSetJITCallback"}, {0})
+PARTIAL(cufftGetPlanPropertyInt64, status, "CUDA 12.4 and later", {0})
 IDENTICAL(cufftGetProperty, status)
 IDENTICAL(cufftGetVersion, status)
-IDENTICAL(cufftXtSetDistribution, status)
+PARTIAL(cufftResetPlanProperty, status, "CUDA 12.4 and later", {0})
+PARTIAL(cufftSetPlanPropertyInt64, status, "CUDA 12.4 and later", {0})
+AMBIGUOUS(cufftXtSetDistribution, status, "CUDA 11.8 and 12.1")
+PARTIAL(cufftXtSetJITCallback, status, "CUDA 13.0 and later", {12, "__cufftXtSetJITCallback_12_7"}, {0})
+PARTIAL(cufftXtSetSubformatDefault, status, "no release of CUDA", {0})
 #endif
 #if ON(11, 12) || ON(11, 13)
 REFUSED(cufftEnterCS, status) /* undeclared */
@@ -70,11 +75,9 @@ IDENTICAL(cufftXtSetWorkArea, status)
 IDENTICAL(cufftXtSetWorkAreaPolicy, status)
 #endif
 #if ON(12, 13)
-REFUSED(__cufftXtSetJITCallback_12_7, status) /* removed */
-REFUSED(cufftXtSetJITCallback, status) /* undeclared */
-#endif
-#if ON(12, 13) || LINK
+RENAMED(__cufftXtSetJITCallback_12_7, cufftXtSetJITCallback, status)
 IDENTICAL(cufftGetPlanPropertyInt64, status)
 IDENTICAL(cufftResetPlanProperty, status)
 IDENTICAL(cufftSetPlanPropertyInt64, status)
+REFUSED(cufftXtSetJITCallback, status) /* undeclared */
 #endif

@@ -15,10 +15,19 @@ foreach(soname libcublas.so.13 libcublasLt.so.13 libcudnn.so.9)
   list(APPEND newer newer_${soname})
 endforeach()
 
+foreach(soname libcusparse.so.11 libcusparse.so.12 libcufft.so.10 libcufft.so.11 libcufft.so.12
+               libcusolver.so.12)
+  string(REGEX MATCH "[0-9]+$" major ${soname})
+  add_newer_library(newer_${soname} newer ${soname} changed_library.c)
+  target_compile_definitions(newer_${soname} PRIVATE MAJOR=${major})
+  list(APPEND newer newer_${soname})
+endforeach()
+
 cubridge_add_test(loader_forward_stand_ins SOURCES stand_ins.c
   LIBRARIES fake_machine Threads::Threads ${CMAKE_DL_LIBS} DEPENDS stand_ins ${newer})
 cubridge_add_test(loader_forward_link SOURCES link.c
-  LIBRARIES cubridge::cuda cubridge::cublas cubridge::cufft fake_machine Threads::Threads ${CMAKE_DL_LIBS} DEPENDS ${newer})
+  LIBRARIES cubridge::cufft cubridge::curand cubridge::cusolver cubridge::nvrtc cubridge::nvml
+            cubridge::nccl fake_machine Threads::Threads ${CMAKE_DL_LIBS} DEPENDS ${newer})
 set_target_properties(test_loader_forward_link PROPERTIES ENABLE_EXPORTS ON)
 
 # These are stripped, and have a runtime's strings in the program or in the plugin that it loads.

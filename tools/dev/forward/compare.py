@@ -15,10 +15,12 @@ from pathlib import Path
 from differences import changed_values, values_of
 from interfaces import Release, interface_of
 from layouts import macros_for
-from verdicts import Adapters, link_verdict, result_kind, row_of, verdict
+from links import link_verdict, linked_names
+from releases import cuda_releases, cudnn_at
+from verdicts import Adapters, result_kind, row_of, verdict
 
 FORWARD = Path(__file__).resolve().parents[3] / "loader/forward"
-TOOLKIT_LIBRARIES = ("cublas", "cublasLt", "cudart", "cufft", "nvrtc")
+WITH_STAND_INS = ("cublas", "cublasLt", "cudart", "cufft", "cusolver", "cusparse", "nvrtc")
 NOTICE = "/* tools/dev/forward/lists writes this from NVIDIA's headers. See docs/shim.md. */"
 
 # The releases of one library, or of the toolkit, from the oldest to the newest.
@@ -41,7 +43,7 @@ def with_twins(kind: str) -> frozenset[str]:
 
 
 def condition(old: Release, new: Release) -> str:
-    return f"ON({old.name}, {new.name})"
+    return f"ON({old.major}, {new.major})"
 
 
 def changed_enums(library: str, releases: Releases) -> Iterator[str]:
@@ -50,37 +52,40 @@ def changed_enums(library: str, releases: Releases) -> Iterator[str]:
         after = interface_of(new, library).enums
         for name, enum in sorted(interface_of(old, library).enums.items()):
             if name.startswith(library[:4]) and name in after and changed_values(enum, after[name]):
-                yield f"/* From {old.name} to {new.name}, values of {name} change their meaning. */"
+                yield f"/* From {old.major} to {new.major}, values of {name} change their meaning. */"
 
 
-def function_rows(library: str, releases: Releases) -> Iterator[str]:
+def stand_in_pairs(library: str, releases: Releases) -> Iterator[tuple[Release, Release]]:
+    """Where the soname was kept, the newer library itself serves."""
+    for old, new in combinations(releases, 2):
+        if interface_of(old, library).soname != interface_of(new, library).soname:
+            yield old, new
+
+
+def function_rows(library: str, stood_in: Releases, linked: Releases) -> Iterator[str]:
     """Each row stands once, under the condition that names the libraries which have it."""
     adapters = Adapters(with_twins("ADAPTER"), with_twins("OVERRIDE"))
-    is_linked = library in found_in("link.c", r"^forward_library cbr_link_(\w+)")
     wrapped = found_in("link_*.c", r"\bcbr_real_(\w+)")
-    found = {release: interface_of(release, library) for release in releases}
-    declared = {name: each for one in found.values() for name, each in one.functions.items()}
+    pairs = list(stand_in_pairs(library, stood_in))
+    found = {each: interface_of(each, library) for each in stood_in + linked if each.has(library)}
+    history = {each: found[each] for each in linked if each in found}
+    links = linked_names(library, history)
+    declared = {name: each for one in found.values() for name, each in one.declared.items()}
     sections = defaultdict(list)
-    for name in sorted(set(declared).union(*(found[old].exports for old in releases[:-1]))):
+    for name in sorted(links.union(*(found[old].exports for old, _ in pairs))):
         verdicts = {
             condition(old, new): each
-            for old, new in combinations(releases, 2)
+            for old, new in pairs
             if (each := verdict(name, found[old], found[new], adapters))
         }
-        if is_linked and (linked := link_verdict(name, list(verdicts.values()), wrapped)):
-            verdicts["LINK"] = linked
+        if name in links:
+            verdicts["LINK"] = link_verdict(library, name, history, wrapped)
         for one in dict.fromkeys(verdicts.values()):
             users = " || ".join(user for user, each in verdicts.items() if each == one)
             sections[users].append(row_of(name, result_kind(declared.get(name)), one))
-    yield from changed_enums(library, releases)
+    yield from changed_enums(library, stood_in)
     for users, rows in sorted(sections.items()):
         yield from (f"#if {users}", *rows, "#endif")
-
-
-def driver_rows(releases: Releases) -> Iterator[str]:
-    wrapped = found_in("link_cuda.c", r"\bcbr_real_(\w+)")
-    for name in sorted(set().union(*(interface_of(each, "cuda").exports for each in releases))):
-        yield f"{'WRAPPED' if name in wrapped else 'IDENTICAL'}({name}, status)"
 
 
 def layout_rows(releases: Releases) -> Iterator[str]:
@@ -102,32 +107,30 @@ def cudnn_faults(releases: Releases) -> Iterator[str]:
             yield f"adapters/cudnn.c: {name} is {value} in cuDNN 8 and {new.get(name)} in cuDNN 9"
 
 
-def toolkit_at(root: Path) -> Release:
-    target = next(root.glob("targets/*-linux"), root)
-    libraries = target / "lib" if (target / "lib").is_dir() else target / "lib64"
-    (version,) = re.findall(r"#define CUDA_VERSION (\d+)", (target / "include/cuda.h").read_text())
-    return Release(str(int(version) // 1000), (target / "include",), libraries)
-
-
-def cudnn_at(root: Path, major: str, toolkit: Release) -> Release:
-    wheel = root / "nvidia/cudnn"
-    return Release(major, (wheel / "include", *toolkit.includes), wheel / "lib")
+def folders(cmake_list: str) -> list[Path]:
+    return [Path(each) for each in cmake_list.split(";")]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=["check", "update"])
-    parser.add_argument("cudnn", nargs=2, type=Path, help="the wheels of cuDNN 8 and 9")
-    parser.add_argument("toolkits", nargs="+", type=Path, help="one for each major, oldest first")
+    parser.add_argument("cudnn", type=folders, help="the wheels of cuDNN 8 and 9")
+    parser.add_argument("toolkits", type=folders, help="one for each major, oldest first")
+    parser.add_argument("headers", type=folders, help="each headers-RELEASE, oldest first")
     options = parser.parse_args()
-    toolkits = [toolkit_at(root) for root in options.toolkits]
-    cuda_12 = next(each for each in toolkits if each.name == "12")
+    toolkits, every = cuda_releases(options.toolkits, options.headers)
+    cuda_12 = next(each for each in toolkits if each.major == 12)
     cudnn = [
         cudnn_at(root, major, cuda_12) for root, major in zip(options.cudnn, "89", strict=True)
     ]
-    lists = {library: function_rows(library, toolkits) for library in TOOLKIT_LIBRARIES}
-    lists["cudnn"] = function_rows("cudnn", cudnn)
-    lists |= {"cuda": driver_rows(toolkits), "layouts": layout_rows(toolkits)}
+    linked = found_in("link.c", r"^forward_library cbr_link_(\w+)")
+    lists = {
+        library: function_rows(
+            library, toolkits if library in WITH_STAND_INS else [], every if library in linked else []
+        )
+        for library in sorted(linked.union(WITH_STAND_INS))
+    }
+    lists |= {"cudnn": function_rows("cudnn", cudnn, []), "layouts": layout_rows(toolkits)}
 
     faults = list(cudnn_faults(cudnn))
     for name, rows in lists.items():

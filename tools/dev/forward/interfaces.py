@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from clang.cindex import Cursor, CursorKind, Diagnostic, Index, LinkageKind, TranslationUnit
+from clang.cindex import Cursor, CursorKind, Diagnostic, Index, LinkageKind, TranslationUnit, conf
 
 PER_THREAD = "#define CUDA_API_PER_THREAD_DEFAULT_STREAM\n"
 # Not every toolkit has the profiler's header. Where one does, these two must agree with it.
@@ -78,6 +78,7 @@ class Release:
 class Interface:
     """`functions` are those that are both declared and exported, which alone can be called."""
 
+    soname: str = ""
     exports: set[str] = field(default_factory=set)
     declared: dict[str, Cursor] = field(default_factory=dict)
     functions: dict[str, Cursor] = field(default_factory=dict)
@@ -93,8 +94,8 @@ def is_named_for(library: str, function: str) -> bool:
     return bool(re.match(f"_*{PREFIXES.get(library, library)}", function))
 
 
-def exports_of(release: Release, library: str) -> set[str]:
-    """From the library, or else from its stub. NVML's wheels have neither."""
+def file_of(release: Release, library: str) -> Path | None:
+    """The library, or else its stub, which has the same exports. NVML's wheels have neither."""
     name = FILE_NAMES.get(library, library)
     patterns = (f"lib{name}.so.*", f"stubs/lib{name}.so")
     files = [
@@ -103,12 +104,15 @@ def exports_of(release: Release, library: str) -> set[str]:
         for pattern in patterns
         for file in sorted(folder.glob(pattern))
     ]
-    if not files and library == "nvml":
-        return set()
-    if not files:
+    if not files and library != "nvml":
         raise FileNotFoundError(f"{release.name} has no lib{name}")
-    rows = [row.split() for row in output_of("nm", "-D", "--defined-only", files[0]).splitlines()]
-    return {name.partition("@")[0] for _, kind, name in rows if kind in "TW"}
+    return files[0] if files else None
+
+
+def exported_by(file: Path) -> Interface:
+    (soname,) = re.findall(r"\(SONAME\).*\[(.*)\]", output_of("readelf", "--dynamic", file))
+    rows = [row.split() for row in output_of("nm", "-D", "--defined-only", file).splitlines()]
+    return Interface(soname, {name.partition("@")[0] for _, kind, name in rows if kind in "TW"})
 
 
 def parse(release: Release, text: str) -> TranslationUnit:
@@ -128,10 +132,19 @@ def parse(release: Release, text: str) -> TranslationUnit:
     return unit
 
 
+def is_inline(function: Cursor) -> bool:
+    """The Python bindings lack this call."""
+    call = conf.lib.clang_Cursor_isFunctionInlined
+    call.argtypes = [Cursor]
+    return bool(call(function))
+
+
 def collect(parent: Cursor, found: Interface) -> None:
     for child in parent.get_children():
         if child.kind in (CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL):
             collect(child, found)
+        elif child.kind == CursorKind.FUNCTION_DECL and is_inline(child):
+            found.declared.pop(child.mangled_name, None)
         elif child.kind == CursorKind.FUNCTION_DECL and child.linkage == LinkageKind.EXTERNAL:
             found.declared.setdefault(child.mangled_name, child)
         elif child.kind == CursorKind.STRUCT_DECL and child.is_definition():
@@ -147,7 +160,8 @@ def compiler_calls(release: Release) -> str:
 
 @cache
 def interface_of(release: Release, library: str) -> Interface:
-    found = Interface(exports_of(release, library))
+    file = file_of(release, library)
+    found = exported_by(file) if file else Interface()
     for text in SOURCES.get(library, []):
         extra = compiler_calls(release) if library == "cudart" else ""
         collect(parse(release, text + extra).cursor, found)

@@ -17,7 +17,19 @@ SUCCESSORS = {
     "cudaThreadSynchronize": "cudaDeviceSynchronize",
 }
 
-STATUS_TYPE = re.compile(r"^(cudaError|.*Status_t|cufftResult_t|nvrtcResult)$")
+# Patterns of names, and what another major calls the same function.
+SYNONYMS = (
+    # CUDA 13's cudart gave the plain names to the latest versions, and dropped their suffixes.
+    (r"(cuda\w+)_v\d(_pt\w+)?", r"\1\2"),
+    # CUDA 12 added these for descriptors of constant arrays.
+    (r"(cusparse(?:Create)?)Const([A-Z]\w+)", r"\1\2"),
+    # CUDA 12's header hides the second behind an inline function with the first name.
+    ("cufftXtSetJITCallback", "__cufftXtSetJITCallback_12_7"),
+    ("__cufftXtSetJITCallback_12_7", "cufftXtSetJITCallback"),
+    *SUCCESSORS.items(),
+)
+
+STATUS_TYPE = re.compile(r"^(cudaError|.*Status(_t)?|.*Result(_t)?|nvmlReturn_enum)$")
 FLOATING_TYPES = {TypeKind.DOUBLE: "double", TypeKind.FLOAT: "float"}
 
 
@@ -31,8 +43,9 @@ class Adapters:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`kind` is the macro of stand_in.h that serves a function. `detail` is the new name if it is
-    RENAMED, the arguments' types if it is TRANSLATED, and otherwise the reasons."""
+    """`kind` is the macro of stand_in.h or link_functions.c that serves a function. `detail` is
+    the reasons if it is ADAPTED or REFUSED, the arguments' types if it is TRANSLATED, and
+    otherwise the macro's further arguments."""
 
     kind: str
     detail: tuple[str, ...] = ()
@@ -49,10 +62,16 @@ def result_kind(function: Cursor | None) -> str:
 
 
 def successor_of(name: str, new: Interface) -> str:
-    """CUDA 13's cudart gave the plain names to the latest versions, and dropped their suffixes."""
     if name in new.functions:
         return name
-    return SUCCESSORS.get(name, re.sub(r"^(cuda\w+)_v\d", r"\1", name))
+    others = (match.expand(to) for pattern, to in SYNONYMS if (match := re.fullmatch(pattern, name)))
+    return next(others, name)
+
+
+def synonym_in(other: Interface, name: str, function: Cursor) -> str | None:
+    target = successor_of(name, other)
+    serves = target in other.functions and not causes(function.type, other.functions[target].type)
+    return target if serves else None
 
 
 def status_signature(old: Cursor, new: Cursor) -> tuple[str, ...] | None:
@@ -88,19 +107,6 @@ def verdict(name: str, old: Interface, new: Interface, adapters: Adapters) -> Ve
     return Verdict("ADAPTED" if name in adapters.if_changed else "REFUSED", tuple(changes))
 
 
-def link_verdict(name: str, verdicts: list[Verdict], wrapped: frozenset[str]) -> Verdict | None:
-    """A link library cannot know which major's header its caller had, so all must agree."""
-    if name in wrapped:
-        return Verdict("WRAPPED")
-    harmless = {("IDENTICAL", ()), ("ADAPTED", ("meaning",)), ("REFUSED", ("removed",))}
-    differences = [each for each in verdicts if (each.kind, each.detail) not in harmless]
-    if any("undeclared" in each.detail for each in differences):
-        return None
-    if differences:
-        raise ValueError(f"{name} differs between majors, so a link library must wrap it")
-    return Verdict("IDENTICAL")
-
-
 def row_of(name: str, result: str, found: Verdict) -> str:
     """The verdict as a line of C."""
     if found.kind == "TRANSLATED":
@@ -109,5 +115,7 @@ def row_of(name: str, result: str, found: Verdict) -> str:
         return f"TRANSLATED({name}, ({parameters or 'void'}), ({arguments}))"
     if found.kind == "RENAMED":
         return f"RENAMED({name}, {found.detail[0]}, {result})"
+    if found.kind in ("PARTIAL", "AMBIGUOUS"):
+        return f"{found.kind}({name}, {result}, {', '.join(found.detail)})"
     reasons = f" /* {', '.join(found.detail)} */" if found.detail else ""
     return f"{found.kind}({name}, {result}){reasons}"
