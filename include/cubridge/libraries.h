@@ -8,8 +8,8 @@
  * threads load.
  *
  * Errors: the status names the root cause and the report gives its fix. A machine without a
- * usable driver is only a warning, unless "cuda" is among the requests. So is a static runtime
- * in the program that is too new for the driver: that warning has "cudart" as its library. */
+ * usable driver is only a warning, unless "cuda" is among the requests. So is a runtime that
+ * the program has linked and that is too new for the driver: its library is "cudart". */
 #ifndef CUBRIDGE_LIBRARIES_H
 #define CUBRIDGE_LIBRARIES_H
 

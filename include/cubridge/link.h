@@ -15,7 +15,7 @@ extern "C" {
  * "nccl", unless a call has done so already. Returns NULL if it is there, and otherwise the
  * diagnosis and its fix, as lines that are safe to print.
  *
- * If the program's static runtime is too new for the driver or the GPU, that is the diagnosis for
+ * If the program's own runtime is too new for the driver or the GPU, that is the diagnosis for
  * every library but the driver, NVML and NVRTC, although their calls still go through. The name
  * "cudart" asks only whether that runtime has a driver that it can use. */
 const char *cubridge_link_error(const char *library);

@@ -7,16 +7,20 @@
 #include "loader/report/report.h"
 #include "loader/search/process.h"
 
-cbr_verdict cbr_judge_linked_runtime(const cbr_question *question, int cuda, const char *path)
+cbr_verdict cbr_judge_linked_runtime(const cbr_question *question, int cuda, const char *path,
+                                     const char *soname)
 {
+    cbr_arena *arena = question->arena;
     cbr_verdict verdict = cbr_judge_release(question, cuda);
-    if (verdict.code)
-        verdict.reason = cbr_format(
-            question->arena,
-            "the CUDA runtime that is linked into %s is too new for the %s\n"
-            "cause  %s\nfound  the runtime of CUDA %d, inside %s",
-            cbr_base_name(path), verdict.code == CUBRIDGE_DRIVER_TOO_OLD ? "driver" : "GPU",
-            verdict.reason, cuda / 1000, path);
+    if (!verdict.code)
+        return verdict;
+    const char *evidence =
+        soname ? cbr_format(arena, "needs  %s", soname)
+               : cbr_format(arena, "found  the runtime of CUDA %d, inside %s", cuda / 1000, path);
+    verdict.reason = cbr_format(
+        arena, "the CUDA runtime that is linked into %s is too new for the %s\ncause  %s\n%s",
+        cbr_base_name(path), verdict.code == CUBRIDGE_DRIVER_TOO_OLD ? "driver" : "GPU",
+        verdict.reason, evidence);
     return verdict;
 }
 
@@ -44,11 +48,14 @@ static void warn_of_file(const cbr_question *question, const char *file, const c
 {
     cbr_elf elf;
     bool readable = cbr_elf_open(question->arena, file, &elf) == CUBRIDGE_OK;
+    const char *soname = readable ? cbr_shared_runtime(&elf) : NULL;
     int cuda = readable ? cbr_static_runtime(&elf) : 0;
+    if (soname)
+        cuda = 1000 * cbr_only_member(cbr_majors_of_name(cbr_parse_library_name(soname)));
     cbr_elf_close(&elf);
     if (!cbr_major_numbered(cuda / 1000))
         return;
-    cbr_verdict verdict = cbr_judge_linked_runtime(question, cuda, path);
+    cbr_verdict verdict = cbr_judge_linked_runtime(question, cuda, path, soname);
     if (verdict.code)
         CBR_REPORT(report, .code = verdict.code, .severity = CUBRIDGE_WARNING,
                    .library = cbr_libraries[CBR_CUDART].name, .path = path,

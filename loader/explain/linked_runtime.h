@@ -1,12 +1,13 @@
-/* A static CUDA runtime is the one part of CUDA that no choice of libraries can replace. */
+/* The runtime that a program has linked is the part of CUDA that no look-up can replace. */
 #ifndef LOADER_EXPLAIN_LINKED_RUNTIME_H
 #define LOADER_EXPLAIN_LINKED_RUNTIME_H
 
 #include "loader/select/select.h"
 
-/* Why the driver or a GPU cannot run the runtime of release `cuda` that the file at `path` holds.
- * The reason is a whole message. */
-cbr_verdict cbr_judge_linked_runtime(const cbr_question *question, int cuda, const char *path);
+/* Why the driver or a GPU cannot run the runtime of release `cuda`, which the file at `path` needs
+ * as `soname`, or holds if that is NULL. The reason is a whole message. */
+cbr_verdict cbr_judge_linked_runtime(const cbr_question *question, int cuda, const char *path,
+                                     const char *soname);
 
 /* Advises the owner of `name` on the toolkit to build it with; NULL if none runs here. */
 const char *cbr_fix_rebuild(const cbr_question *question, const char *name);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The loader warns if the program's static runtime is too new for the driver or the GPU. */
+/* The loader warns if the program's own runtime is too new for the driver or the GPU. */
 static bool blames_runtime(const cubridge_report *report)
 {
     const cubridge_diagnostic *each = NULL;

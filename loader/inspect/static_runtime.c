@@ -21,11 +21,18 @@ APART_FROM_CONSTANTS static const struct generation {
     {11000, "cuCtxResetPersistingL2Cache", "cudaCtxResetPersistingL2Cache"},
 };
 
-int cbr_static_runtime(const cbr_elf *elf)
+const char *cbr_shared_runtime(const cbr_elf *elf)
 {
     CBR_FOR_EACH (const char, name, elf->needed)
         if (cbr_parse_library_name(name).library == CBR_CUDART)
-            return 0;
+            return name;
+    return NULL;
+}
+
+int cbr_static_runtime(const cbr_elf *elf)
+{
+    if (cbr_shared_runtime(elf))
+        return 0;
     cbr_file_range constants = cbr_elf_section(elf, ".rodata");
     if (!cbr_elf_range_holds(elf, constants, of_any_runtime))
         return 0;

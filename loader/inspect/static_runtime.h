@@ -8,6 +8,9 @@
 /* This stands for all the runtimes before the catalog's first major. */
 enum { CBR_OLDER_RUNTIME = 9000 };
 
+/* The soname by which a file needs a shared runtime, or NULL. */
+const char *cbr_shared_runtime(const cbr_elf *elf);
+
 /* The major of the runtime that an open file holds, times 1000, or 0 if it holds none. A runtime
  * after the catalog's newest major is taken for that one. */
 int cbr_static_runtime(const cbr_elf *elf);

@@ -42,7 +42,7 @@ static bool judge_static_runtime(subject *item, trial *tried, const loaded *obje
 {
     cbr_question question = machine_of(item, tried);
     int cuda = is_incidental(tried, object) ? 0 : static_runtime_of(object);
-    cbr_verdict verdict = cuda ? cbr_judge_linked_runtime(&question, cuda, shown_path(object))
+    cbr_verdict verdict = cuda ? cbr_judge_linked_runtime(&question, cuda, shown_path(object), NULL)
                                : (cbr_verdict){CUBRIDGE_OK};
     if (!verdict.code)
         return true;

@@ -36,10 +36,16 @@ foreach(major 12 13)
   target_compile_definitions(runtime_plugin${major} PRIVATE MARKS=RUNTIME_${major})
   target_link_libraries(runtime_plugin${major} PRIVATE cubridge::cublas -s)
 endforeach()
+add_newer_library(shared_runtime shared_runtime libcudart.so.13 newer_library.c)
+add_library(runtime_plugin_shared MODULE runtime_plugin.c)
+target_compile_definitions(runtime_plugin_shared PRIVATE MARKS="")
+target_link_libraries(runtime_plugin_shared PRIVATE cubridge::cublas shared_runtime)
+target_link_options(runtime_plugin_shared PRIVATE LINKER:--no-as-needed)
 cubridge_add_test(loader_forward_runtime SOURCES runtime.c
   LIBRARIES cubridge::cuda cubridge::cublas fake_machine ${CMAKE_DL_LIBS} -s)
 cubridge_add_test(loader_forward_runtime_plugins SOURCES runtime_plugins.c
-  LIBRARIES fake_machine ${CMAKE_DL_LIBS} DEPENDS runtime_plugin12 runtime_plugin13)
+  LIBRARIES fake_machine ${CMAKE_DL_LIBS}
+  DEPENDS runtime_plugin12 runtime_plugin13 runtime_plugin_shared)
 
 # The rest need the real headers and libraries of two majors.
 get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)

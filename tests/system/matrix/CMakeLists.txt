@@ -47,3 +47,4 @@ install(TARGETS matrix_application matrix_driver
         DESTINATION matrix COMPONENT matrix EXCLUDE_FROM_ALL)
 
 include(Forwarding.cmake)
+include(StaticRuntime.cmake)
