@@ -64,6 +64,11 @@ const int JOIN(OWN(Since), CUDA) = CUDA;
 const int OWN(Since12010) = CUDA;
 #endif
 
+/* cuSOLVER kept its soname in CUDA 12, and its symbols with it. */
+#if defined(IS_cusolver) && MAJOR == 11 && CUDA != 11080
+const int OWN(Since11080) = CUDA;
+#endif
+
 /* Newer majors have dropped these two. A stand-in keeps the first, and refuses it. */
 #if CUDA < 12000
 int OWN(Retired)(void)

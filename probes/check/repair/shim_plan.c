@@ -115,12 +115,25 @@ static void try_forwarding(exam *state, supply *best, cbr_library_id library, in
     widen(best, wider);
 }
 
-static supply choose_supply(subject *item, const repair *plan, int older, cbr_set lacking)
+/* A later major's cuSOLVER may have the soname that the subject asks for, and then ld.so takes it.
+ */
+static int major_of_cusolver(const subject *item)
 {
-    supply best = {open_question(item, older)};
+    CBR_FOR_EACH (const use, wanted, item->now.uses) {
+        const cbr_candidate *found = wanted->object ? binary_candidate(wanted->object->file) : NULL;
+        if (found && found->library == CBR_CUSOLVER && !found->stand_in)
+            return found->cuda_major;
+    }
+    return 0;
+}
+
+static supply choose_supply(subject *item, const repair *plan, cbr_question question, int older,
+                            cbr_set lacking)
+{
+    supply best = {question};
     /* All of a process's stand-ins lead to one major, since its libraries pass handles around. */
-    best.question.majors &=
-        plan->newer_major > older ? CBR_BIT(plan->newer_major) : ~(CBR_BIT(older + 1) - 1);
+    int newer = plan->newer_major > older ? plan->newer_major : major_of_cusolver(item);
+    best.question.majors &= newer > older ? CBR_BIT(newer) : ~(CBR_BIT(older + 1) - 1);
     cbr_set to_forward = lacking & blas_pair ? lacking | blas_pair : lacking;
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
         if (to_forward & CBR_BIT(id))
@@ -136,9 +149,28 @@ static supply choose_supply(subject *item, const repair *plan, int older, cbr_se
     return best;
 }
 
-static cbr_set link_toolkit(subject *item, repair *plan, int older, cbr_set lacking)
+/* For a subject whose sonames fit several majors. The latest one's stand-in has the most. */
+static int latest_with_stand_in(const cbr_question *question, cbr_set lacking)
 {
-    supply best = choose_supply(item, plan, older, lacking);
+    cbr_wants wants = wants_among(question, lacking);
+    for (const cbr_major *major = cbr_majors; major->number; major++) {
+        CBR_FOR_EACH (const cbr_request, request, wants.requests) {
+            const cbr_edition *edition = cbr_edition_of(request->library, major->number);
+            if (edition && edition->stand_in &&
+                cbr_version_parse(edition->stand_in, NULL).part[0] == request->min.part[0])
+                return major->number;
+        }
+    }
+    return 0;
+}
+
+static cbr_set link_toolkit(subject *item, repair *plan, int cuda_major, cbr_set lacking)
+{
+    cbr_question question = open_question(item, cuda_major);
+    int older = cuda_major ? cuda_major : latest_with_stand_in(&question, lacking);
+    if (!older)
+        return 0;
+    supply best = choose_supply(item, plan, question, older, lacking);
     if (!best.forwarded && !best.shared)
         return 0;
     plan->newer_major = best.choice.cuda_major;
@@ -182,7 +214,7 @@ cbr_set link_stand_ins(subject *item, repair *plan, int cuda_major, cbr_set trou
 {
     const cbr_set cudnn = CBR_BIT(CBR_CUDNN);
     cbr_set lacking = troubled & ~with_spares & ~cudnn;
-    cbr_set settled = cuda_major && lacking ? link_toolkit(item, plan, cuda_major, lacking) : 0;
+    cbr_set settled = lacking ? link_toolkit(item, plan, cuda_major, lacking) : 0;
     if (troubled & cudnn && link_cudnn(item, plan, cuda_major, with_spares & cudnn))
         settled |= cudnn;
     return settled;

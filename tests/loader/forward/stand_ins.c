@@ -1,6 +1,7 @@
 /* The real stand-ins, in front of a make-believe newer library. */
 #include "loader/base/arena.h"
 #include "loader/base/files.h"
+#include "tests/loader/forward/changed_library.h"
 #include "tests/loader/forward/racing.h"
 #include "tests/support/machine.h"
 
@@ -110,6 +111,34 @@ MACHINE_TEST(only_the_dropped_preferences_that_change_no_result_are_accepted)
             attribute == 1 || attribute == 10 || attribute == 11 || attribute == 13 ? 0 : 7);
 }
 
+MACHINE_TEST(cusparse_11_keeps_its_version_and_its_second_transposition)
+{
+    int number = 0;
+    void *library = open_stand_in("libcusparse.so.12", "11-on-13/libcusparse.so.11");
+    int (*get_version)(void *, int *) = dlvsym(library, "cusparseGetVersion", "libcusparse.so.11");
+    assert_true(get_version(NULL, &number) == 0 && number == 11705);
+    assert_int_equal(TRANSPOSE(OWN(library, cusparseCsr2cscEx2), 2), 1);
+    assert_int_equal(TRANSPOSE(OWN(library, cusparseCsr2cscEx2_bufferSize), 2), 1);
+    assert_int_equal(OWN(library, cusparseCreateCsr)(), REACHED_PLAIN_NAME);
+    assert_int_equal(((int (*)(void))dlsym(library, "cusparseScsrsv2_solve"))(), 10);
+}
+
+MACHINE_TEST(cusolver_has_one_soname_for_two_releases)
+{
+    int minor = 0;
+    void *older = open_stand_in("libcusolver.so.12", "11-on-13/libcusolver.so.11");
+    void *newer = open_stand_in("libcusolver.so.12", "12-on-13/libcusolver.so.11");
+    assert_true(OWN(older, cusolverGetProperty)(1, &minor) == 0 && minor == 4);
+    assert_true(OWN(newer, cusolverGetProperty)(1, &minor) == 0 && minor == 7);
+    assert_int_equal(((int (*)(void))dlsym(newer, "cusolverDnPotrf"))(), 9);
+}
+
+MACHINE_TEST(cufft_12s_callbacks_go_to_their_newer_name)
+{
+    void *library = open_stand_in("libcufft.so.12", "12-on-13/libcufft.so.11");
+    assert_int_equal(OWN(library, __cufftXtSetJITCallback_12_7)(), REACHED_PLAIN_NAME);
+}
+
 MACHINE_TEST(cudnn_gives_its_old_statuses)
 {
     static const int pairs[][2] = {{0, 0},    {1001, 1}, {2002, 3}, {2001, 5}, {3010, 9},
@@ -141,6 +170,9 @@ int main(void)
         cmocka_unit_test(what_cannot_be_served_says_so_once),
         cmocka_unit_test(version_calls_give_the_old_release),
         cmocka_unit_test(only_the_dropped_preferences_that_change_no_result_are_accepted),
+        cmocka_unit_test(cusparse_11_keeps_its_version_and_its_second_transposition),
+        cmocka_unit_test(cusolver_has_one_soname_for_two_releases),
+        cmocka_unit_test(cufft_12s_callbacks_go_to_their_newer_name),
         cmocka_unit_test(cudnn_gives_its_old_statuses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,8 +12,8 @@ from commands import BARE, CHECKOUT, files_below, run
 
 PROVIDERS = {f"cubridge-{name}.so" for name in ("cpu", "cuda11", "cuda12", "cuda13")}
 GLIBC_SONAME = r"lib(c|m|dl|pthread|rt)\.so\.\d|ld-linux-[\w-]+\.so\.\d"
-STAND_IN = r"lib(cublas|cublasLt|cudart|cufft|nvrtc|cudnn)\.so[.\d]+"
-STAND_IN_SETS = {"11-on-12": 5, "11-on-13": 5, "12-on-13": 5, "cudnn-8-on-9": 1}
+STAND_IN = r"lib(cublas|cublasLt|cudart|cufft|cusolver|cusparse|nvrtc|cudnn)\.so[.\d]+"
+STAND_IN_SETS = {"11-on-12": 6, "11-on-13": 7, "12-on-13": 6, "cudnn-8-on-9": 1}
 OWN_BINARY = r"cuprobe|cumd|libcubridge\.so[.\d]*|cubridge-\w+\.so"
 
 

@@ -184,6 +184,61 @@ MACHINE_TEST(libraries_that_kept_their_soname)
     assert_omits("warning");
 }
 
+MACHINE_TEST(cusolver_and_cusparse_are_forwarded_only_where_their_sonames_changed)
+{
+    put_cuda_13_machine();
+    put_program(APP, "11.8", "cusolver cusparse cublas", "", "");
+    check_app();
+    assert_prints(OFFER);
+    assert_shimmed();
+    assert_prints("/11-on-13/libcusolver.so.11");
+    assert_prints("/11-on-13/libcusparse.so.11");
+    assert_prints("/lib/libcublasLt.so.13");
+    assert_prints("/lib/libnvJitLink.so.13");
+
+    put_toolkit("12.4");
+    put_driver("550.54.14", "api=12040");
+    check_app();
+    assert_prints(OFFER);
+    assert_shimmed();
+    assert_prints("/11-on-12/libcusparse.so.11");
+    assert_prints("/cuda-12.4/targets/x86_64-linux/lib/libcusolver.so.11");
+}
+
+MACHINE_TEST(a_cuda_12_program_takes_cuda_13s_own_cusparse)
+{
+    put_cuda_13_machine();
+    put_program(APP, "12.4", "cusolver", "libcusparse.so.12", "");
+    check_app();
+    assert_prints(OFFER);
+    assert_shimmed();
+    assert_prints("/12-on-13/libcusolver.so.11");
+    assert_prints("/cuda-13.0/targets/x86_64-linux/lib/libcusparse.so.12");
+}
+
+MACHINE_TEST(cusolver_alone_does_not_say_which_major_it_was_built_for)
+{
+    put_cuda_13_machine();
+    put_program(APP, "12.4", "cusolver", "", "");
+    check_app();
+    assert_prints(OFFER);
+    assert_shimmed();
+    assert_prints("/12-on-13/libcusolver.so.11");
+}
+
+MACHINE_TEST(stand_ins_follow_a_newer_cusolver_that_ldso_finds)
+{
+    put_cuda_13_machine();
+    put_toolkit("12.4");
+    put_program(APP, "11.8", "cusolver cusparse cublas", "", "");
+    set_path("LD_LIBRARY_PATH", "/usr/local/cuda-12.4/lib64");
+    check_app();
+    assert_prints(OFFER);
+    assert_shimmed();
+    assert_prints("/11-on-12/libcusparse.so.11");
+    assert_omits("cuda-13");
+}
+
 MACHINE_TEST(old_sonames_that_are_opened_by_name)
 {
     put_cuda_13_machine();
@@ -212,6 +267,7 @@ MACHINE_TEST(it_is_not_offered_where_it_cannot_work)
 {
     put_cuda_13_machine();
     put_program(APP, "11.8", "cufft cusparse", "", "");
+    assert_exits(0, "rm $ROOT/usr/local/cuda-13.0/lib64/libcusparse*");
     check_app();
     assert_prints("\"missing_libraries\": [\"libcusparse.so.11\"]");
     assert_omits(OFFER);
@@ -291,6 +347,10 @@ int main(void)
         cmocka_unit_test(the_driver_and_the_gpu_choose_the_major),
         cmocka_unit_test(cudnn_8_on_a_cudnn_9_that_runs_here),
         cmocka_unit_test(libraries_that_kept_their_soname),
+        cmocka_unit_test(cusolver_and_cusparse_are_forwarded_only_where_their_sonames_changed),
+        cmocka_unit_test(a_cuda_12_program_takes_cuda_13s_own_cusparse),
+        cmocka_unit_test(cusolver_alone_does_not_say_which_major_it_was_built_for),
+        cmocka_unit_test(stand_ins_follow_a_newer_cusolver_that_ldso_finds),
         cmocka_unit_test(old_sonames_that_are_opened_by_name),
         cmocka_unit_test(refused_functions_are_named),
         cmocka_unit_test(it_is_not_offered_where_it_cannot_work),

@@ -5,20 +5,14 @@
 //     program time    reads the names of workloads, and answers each with its seconds per unit
 //
 // Timing on request lets another program take turns among several builds.
-#include "program.hpp"
+#include "checks.hpp"
 
 #include <chrono>
 #include <cstdio>
 #include <iostream>
 #include <map>
 
-struct Check {
-    const char *name;
-    void (*run)();
-    bool needs_gpu = true;
-};
-
-static const Check checks[] = {
+static const std::vector<Check> checks = {
     {"versions", check_versions, false},
     {"device attributes", check_device_attributes},
     {"function attributes", check_function_attributes},
@@ -31,32 +25,6 @@ static const Check checks[] = {
     {"texture", check_texture},
     {"prefetch and advise", check_managed_memory},
 };
-
-static bool passes(const Check &check)
-{
-    try {
-        check.run();
-        std::printf("ok %s\n", check.name);
-        return true;
-    } catch (const std::runtime_error &fault) {
-        std::printf("FAILED %s: %s\n", check.name, fault.what());
-        cudaGetLastError(); // or the next check would be blamed for it
-        return false;
-    }
-}
-
-static int run_checks(bool has_gpu)
-{
-    int tried = 0, passed = 0;
-    for (const Check &check : checks) {
-        if (has_gpu || !check.needs_gpu) {
-            tried++;
-            passed += passes(check);
-        }
-    }
-    std::printf("result: %d of %d checks\n", passed, tried);
-    return passed != tried;
-}
 
 // By the host's clock, since the host is where forwarding costs.
 static double seconds_per_unit(const Workload &work, cudaStream_t stream)
@@ -88,7 +56,7 @@ int main(int argc, char **argv)
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
     std::string mode = argc == 2 ? argv[1] : "";
     if (mode == "gpu" || mode == "cpu")
-        return run_checks(mode == "gpu");
+        return run_checks(checks, mode == "gpu");
     if (mode == "time")
         return serve_timings();
     std::fputs("usage: program gpu|cpu|time\n", stderr);
