@@ -30,6 +30,7 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/cubridge)
 
 if(CUBRIDGE_TOOLS OR CUBRIDGE_TESTS)
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cubridge_tools)
+  include(Externals)
   add_subdirectory(probes)
   add_subdirectory(tools)
   add_subdirectory(examples)

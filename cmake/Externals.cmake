@@ -1,4 +1,4 @@
-# Other people's libraries, which only cumd and the readers of files use.
+# Other people's libraries, which only the tools and the readers of files use.
 #
 # cubridge_find_external(NAME HEADER FUNCTION [PREFER_ARCHIVE]) makes the target
 # cubridge_external_NAME, or else adds libNAME to the caller's list `missing`. The cache entries

@@ -31,6 +31,14 @@ cubridge_status cbr_find(const cubridge_options *options, const cbr_starter *sta
 cubridge_status cbr_list_copies(const cubridge_options *options, const cbr_starter *starter,
                                 cubridge_report *report);
 
+/* Another machine's driver, which a survey gives in place of this one's. */
+typedef struct cbr_supposed_driver {
+    const char *kernel_release; /* may be empty */
+    bool wsl;
+    cbr_list drivers;            /* one cbr_candidate, or none */
+    cubridge_diagnostic absence; /* the error if there is none */
+} cbr_supposed_driver;
+
 /* What the loader would find on behalf of another program. It loads nothing, reports no candidate,
  * and ignores what this process has loaded. It holds the loader's lock until it is ended, and all
  * that it gives lasts until then. */
@@ -39,12 +47,15 @@ typedef struct cbr_survey {
     cbr_set majors;      /* those that the settings allow */
     cbr_gpu_range gpus;  /* as the settings state them */
     const char *pin_fix; /* NULL unless a setting limits the libraries to certain files */
+    const cbr_supposed_driver *supposed; /* or NULL */
     struct cbr_lookup *lookup;
 } cbr_survey;
 
 /* Fails if a setting is bad. End the survey either way. */
 cubridge_status cbr_survey_begin(cbr_survey *survey, cubridge_report *report);
 void cbr_survey_end(cbr_survey *survey);
+
+void cbr_survey_suppose(cbr_survey *survey, const cbr_supposed_driver *supposed);
 
 typedef struct cbr_stock {
     cbr_list candidates[CBR_LIBRARY_COUNT]; /* copies, which the caller may change */

@@ -40,6 +40,15 @@ void cbr_survey_end(cbr_survey *survey)
     free(survey->lookup);
 }
 
+void cbr_survey_suppose(cbr_survey *survey, const cbr_supposed_driver *supposed)
+{
+    cbr_machine *machine = &survey->lookup->machine;
+    survey->supposed = supposed;
+    machine->kernel_release = supposed->kernel_release;
+    machine->kernel_module = cbr_version_parse(supposed->kernel_release, NULL);
+    machine->wsl = supposed->wsl;
+}
+
 cbr_stock cbr_survey_libraries(const cbr_survey *survey, cbr_list first, cbr_list last)
 {
     cbr_lookup *lookup = survey->lookup;
@@ -61,6 +70,8 @@ cbr_stock cbr_survey_libraries(const cbr_survey *survey, cbr_list first, cbr_lis
 
 const cbr_list *cbr_survey_drivers(const cbr_survey *survey)
 {
+    if (survey->supposed)
+        return &survey->supposed->drivers;
     cbr_inventory *inventory = &survey->lookup->inventory;
     size_t mark = cbr_report_mark(inventory->report);
     cbr_inventory_add_of_driver(inventory, CBR_DRIVER, true);
@@ -70,7 +81,9 @@ const cbr_list *cbr_survey_drivers(const cbr_survey *survey)
 
 const cbr_candidate *cbr_survey_driver(const cbr_survey *survey, const cbr_starter *starter)
 {
-    cbr_survey_drivers(survey);
+    const cbr_list *drivers = cbr_survey_drivers(survey);
+    if (survey->supposed)
+        return drivers->count ? drivers->items[0] : NULL;
     survey->lookup->starter = starter;
     return cbr_choose_driver(survey->lookup, false);
 }
@@ -79,11 +92,12 @@ const cbr_candidate *cbr_survey_newer_driver(const cbr_survey *survey, const cbr
                                              int driver_version)
 {
     survey->lookup->starter = starter;
-    return cbr_choose_newer_driver(survey->lookup, driver_version);
+    return survey->supposed ? NULL : cbr_choose_newer_driver(survey->lookup, driver_version);
 }
 
 cubridge_diagnostic cbr_survey_no_driver(const cbr_survey *survey)
 {
     cbr_survey_drivers(survey);
-    return cbr_diagnose_no_driver(survey->lookup, CUBRIDGE_ERROR);
+    return survey->supposed ? survey->supposed->absence
+                            : cbr_diagnose_no_driver(survey->lookup, CUBRIDGE_ERROR);
 }

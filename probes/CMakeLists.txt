@@ -3,6 +3,7 @@ add_library(probes STATIC
   base/temporary.c
   binary/binary.c
   binary/definers.c
+  binary/elsewhere.c
   binary/gpu_code.c
   binary/interpreter.c
   binary/ldso.c
@@ -28,4 +29,5 @@ cubridge_may_include(probes
 target_link_libraries(probes PUBLIC cubridge_static)
 
 add_subdirectory(check)
+add_subdirectory(profile)
 add_subdirectory(trace)

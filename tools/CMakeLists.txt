@@ -1,5 +1,3 @@
-include(Externals)
-
 add_subdirectory(cli)
 add_subdirectory(workloads)
 add_subdirectory(formats)

@@ -27,15 +27,14 @@ static void add_line(cbr_arena *arena, cbr_list *lines, int number, const char *
 
 int cbr_keyed_file_read(cbr_arena *arena, const char *path, cbr_list *lines)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     size_t size = 0;
     const char *text = cbr_read_file(arena, path, MAX_FILE_BYTES, &size);
     if (!text)
         return errno;
     if (strlen(text) != size)
         return EILSEQ;
-    if (cbr_starts_with(text, byte_order_mark))
-        text += strlen(byte_order_mark);
+    if (cbr_starts_with(text, CBR_BYTE_ORDER_MARK))
+        text += strlen(CBR_BYTE_ORDER_MARK);
     for (int number = 1; *text; number++) {
         size_t length = strcspn(text, "\r\n");
         add_line(arena, lines, number, text, length);

@@ -200,6 +200,14 @@ static const char *octal_shell_word(cbr_arena *arena, const char *text)
     return cbr_format(arena, "\"$(printf '%s')\"%s", cbr_join(arena, &pieces, ""), ending);
 }
 
+const char *cbr_json_strings(cbr_arena *arena, const cbr_list *texts)
+{
+    cbr_list quoted = {0};
+    CBR_FOR_EACH (const char, text, *texts)
+        cbr_list_add(arena, &quoted, cbr_json_string(arena, text));
+    return cbr_format(arena, "[%s]", cbr_join(arena, &quoted, ", "));
+}
+
 const char *cbr_shell_word(cbr_arena *arena, const char *text)
 {
     if (*text && !text[strspn(text, plain_in_shell)])

@@ -4,6 +4,9 @@
 
 #include "loader/base/arena.h"
 
+/* Some editors begin a file of UTF-8 with this. */
+#define CBR_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 bool cbr_equal(const char *a, const char *b);
 bool cbr_starts_with(const char *text, const char *prefix);
 bool cbr_ends_with(const char *text, const char *suffix);
@@ -33,6 +36,9 @@ const char *cbr_printable(cbr_arena *arena, const char *text, bool keep_newlines
 /* A JSON string, in quotes. Bytes that are not UTF-8, which a path may have, become U+FFFD. A JSON
  * library would refuse them, and cuprobe could not be copied onto a machine that lacks it. */
 const char *cbr_json_string(cbr_arena *arena, const char *text);
+
+/* An array of those. */
+const char *cbr_json_strings(cbr_arena *arena, const cbr_list *texts);
 
 /* One word of POSIX sh, with quotes only where they are needed. */
 const char *cbr_shell_word(cbr_arena *arena, const char *text);

@@ -76,6 +76,45 @@ int cbr_cuda_of_driver_branch(int branch)
     return cuda;
 }
 
+static const cbr_release *release_after(int cuda)
+{
+    for (size_t i = 0; i < CBR_COUNT(old_releases); i++)
+        if (old_releases[i].cuda > cuda)
+            return &old_releases[i];
+    const cbr_release *release = cbr_releases;
+    while (release->cuda && release->cuda <= cuda)
+        release++;
+    return release;
+}
+
+int cbr_next_release(int cuda)
+{
+    return release_after(cuda)->cuda;
+}
+
+int cbr_next_architecture(int sm)
+{
+    for (size_t i = 0; i < CBR_COUNT(architectures); i++)
+        if (architectures[i].sm > sm)
+            return architectures[i].sm;
+    return 0;
+}
+
+int cbr_first_release_for(int sm)
+{
+    for (size_t i = 0; i < CBR_COUNT(architectures); i++)
+        if (architectures[i].sm == sm)
+            return architectures[i].since;
+    return 0;
+}
+
+const char *cbr_oldest_driver_for(cbr_arena *arena, int cuda)
+{
+    const cbr_major *major = cuda % 1000 ? NULL : cbr_major_numbered(cuda / 1000);
+    return major ? major->driver_floor
+                 : cbr_format(arena, "%d", release_after(cuda - 1)->driver_branch);
+}
+
 /* PTX 7.x came with CUDA 11.x, 8.x with 12.x and 9.x with 13.x, and later ones are taken to go on
  * so. CUDA 12.6 brought no new one. */
 int cbr_cuda_of_ptx(int major, int minor)

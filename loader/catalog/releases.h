@@ -16,6 +16,16 @@ extern const cbr_release cbr_releases[]; /* of the catalog's majors, oldest firs
  * newer than the table, which has to be asked. */
 int cbr_cuda_of_driver_branch(int branch);
 
+/* The next release, or architecture, that is known after this one; 0 after the last. */
+int cbr_next_release(int cuda);
+int cbr_next_architecture(int sm);
+
+/* The release that brought an architecture, or 0. */
+int cbr_first_release_for(int sm);
+
+/* The oldest driver that supports one of those releases, as "550" or "525.60.13". */
+const char *cbr_oldest_driver_for(cbr_arena *arena, int cuda);
+
 /* The oldest CUDA whose driver can compile a version of PTX. */
 int cbr_cuda_of_ptx(int major, int minor);
 

@@ -63,17 +63,22 @@ static cubridge_status set_major(const reader *in, cbr_pin pin)
 }
 
 /* Takes "90", "sm_90" and "9.0", which are how nvcc, CMake and PyTorch spell it. */
+int cbr_parse_architecture(const char *name)
+{
+    const char *end = NULL;
+    cbr_version sm = cbr_version_parse(name + (cbr_starts_with(name, "sm_") ? 3 : 0), &end);
+    int number = sm.count == 2 ? 10 * sm.part[0] + sm.part[1] : sm.part[0];
+    end += *end == 'a' || *end == 'f';
+    return *end || sm.count > 2 || sm.part[1] > 9 || number < 20 || number > 999 ? 0 : number;
+}
+
 static cubridge_status set_gpus(const reader *in, cbr_pin pin)
 {
-    cbr_list names = cbr_split(in->arena, pin.value, ",; ");
+    cbr_list names = cbr_split(in->arena, pin.value, CBR_ARCHITECTURE_SEPARATORS);
     CBR_FOR_EACH (const char, name, names) {
-        const char *end = NULL;
-        cbr_version sm = cbr_version_parse(name + (cbr_starts_with(name, "sm_") ? 3 : 0), &end);
-        int number = sm.count == 2 ? 10 * sm.part[0] + sm.part[1] : sm.part[0];
-        end += *end == 'a' || *end == 'f';
-        if (*end || sm.count > 2 || sm.part[1] > 9 || number < 20 || number > 999)
+        if (!cbr_parse_architecture(name))
             return refuse(in, pin, "GPU architectures such as 70,90");
-        cbr_gpu_range_add(&in->settings->gpus, number);
+        cbr_gpu_range_add(&in->settings->gpus, cbr_parse_architecture(name));
     }
     return CUBRIDGE_OK;
 }

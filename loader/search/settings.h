@@ -16,6 +16,10 @@ typedef struct cbr_gpu_range {
 
 void cbr_gpu_range_add(cbr_gpu_range *range, int sm);
 
+/* Reads one of a list's names, such as 90, sm_90a or 9.0. Returns 0 for anything else. */
+#define CBR_ARCHITECTURE_SEPARATORS ",; "
+int cbr_parse_architecture(const char *name);
+
 typedef struct cbr_settings {
     int cuda_major;
     const char *cuda_major_origin;

@@ -13,6 +13,9 @@ typedef struct binary {
     const char *path, *real_path;
     const char *interpreter; /* NULL for a library or a static program */
 
+    /* For a sketch whose symbols are not known, a pattern of those that it is taken to define. */
+    const char *presumed;
+
     /* Use the functions below. */
     bool has_symbols, has_names, has_read_code, has_gpu_code, has_refused;
     cbr_symbols symbols;

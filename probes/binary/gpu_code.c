@@ -229,6 +229,28 @@ static const char *image_text(cbr_arena *arena, const gpu_image *image)
                       : cbr_format(arena, "sm_%d%s", image->sm, suffix);
 }
 
+const char *gpu_image_word(cbr_arena *arena, const gpu_image *image)
+{
+    const char suffix[] = {(char)image->scope, '\0'};
+    return image->ptx ? cbr_format(arena, "compute_%d%s@%s", image->sm, suffix,
+                                   cbr_cuda_text(arena, image->cuda))
+                      : cbr_format(arena, "sm_%d%s", image->sm, suffix);
+}
+
+bool gpu_image_from_word(const char *word, gpu_image *image)
+{
+    *image = (gpu_image){.ptx = cbr_starts_with(word, "compute_")};
+    if (!image->ptx && !cbr_starts_with(word, "sm_"))
+        return false;
+    cbr_version sm = cbr_version_parse(strchr(word, '_') + 1, &word);
+    image->sm = sm.part[0];
+    if (*word == GPU_ONE_FAMILY || *word == GPU_ONE_ARCHITECTURE)
+        image->scope = (gpu_scope)*word++;
+    if (image->ptx && *word == '@')
+        image->cuda = cbr_version_to_cuda(cbr_version_parse(word + 1, &word));
+    return sm.count == 1 && !*word;
+}
+
 const char *gpu_code_text(cbr_arena *arena, const cbr_list *modules)
 {
     cbr_list images = {0};

@@ -38,6 +38,11 @@ gpu_fit gpu_code_fit(const cbr_list *modules, int sm, int driver_version);
  * are for others. */
 gpu_fit gpu_code_best_fit(const cbr_list *modules, int sm, int driver_version);
 
+/* An image as one word, in nvcc's terms: "sm_90a", or for PTX "compute_80@12.4". The second is
+ * false if the word is not of that form. */
+const char *gpu_image_word(cbr_arena *arena, const gpu_image *image);
+bool gpu_image_from_word(const char *word, gpu_image *image);
+
 /* A list of GPU code in words, such as "sm_70, sm_80, PTX for sm_80 (CUDA 12.4)". */
 const char *gpu_code_text(cbr_arena *arena, const cbr_list *modules);
 

@@ -8,8 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* This machine's copy of a system's library stands for the other's, which suits its own system. */
+static bool is_of_borrowed_copy(const elsewhere *there, const ldso_fault *fault)
+{
+    const loaded *user = fault->user;
+    return there && there->others && !cbr_path_within(user->path, there->root) &&
+           (cbr_equal(user->found_by, "ld.so.cache") ||
+            cbr_equal(user->found_by, "default folder")) &&
+           !(fault->kind == LDSO_NOT_FOUND && there->has_own(fault->name));
+}
+
 void ldso_add_fault(ldso_process *process, ldso_fault fault)
 {
+    if (is_of_borrowed_copy(process->machine->there, &fault))
+        return;
     ldso_fault *kept = NEW(process->machine->arena, ldso_fault);
     *kept = fault;
     cbr_list_add(process->machine->arena, &process->faults, kept);

@@ -3,12 +3,13 @@
 #ifndef PROBES_BINARY_LDSO_H
 #define PROBES_BINARY_LDSO_H
 
-#include "probes/binary/interpreter.h"
+#include "probes/binary/elsewhere.h"
 
 typedef struct ldso_machine {
     cbr_arena *arena;
     binaries files;
     const cbr_machine *machine;
+    const elsewhere *there;          /* the machine that is meant, if it is not this one */
     string_map interpreters, caches; /* by path */
     string_map noexec;               /* of each file that has been found, whether its mount is */
 } ldso_machine;
@@ -121,6 +122,7 @@ cbr_list ldso_run_path(const ldso_process *process, const loaded *object);
 /* The ld.so that links a process, and the cache that it reads. */
 typedef struct ldso_rules {
     const interpreter *ldso;
+    bool is_systems;
     const char *cache_path;
     const string_map *cache;
     string_map *subfolders; /* of each folder that has been searched, those that exist */

@@ -1,7 +1,10 @@
 /* ld.so's binding of symbol versions and symbols. */
 #include "probes/binary/ldso.h"
 
+#include "loader/base/c_locale.h"
 #include "loader/base/text.h"
+
+#include <fnmatch.h>
 
 /* A library with no versions at all only draws a warning. */
 static bool lacks_version(const cbr_symbols *provider, const char *version)
@@ -36,7 +39,10 @@ typedef struct binding {
 
 static bool defines(binary *file, const cbr_import *import)
 {
-    return cbr_symbols_define(binary_symbols(file), import->name, import->version);
+    if (cbr_symbols_define(binary_symbols(file), import->name, import->version))
+        return true;
+    return file->presumed && (!import->file || cbr_equal(import->file, file->elf.soname)) &&
+           CBR_IN_C_LOCALE(fnmatch(file->presumed, import->name, 0)) == 0;
 }
 
 /* Any definer will do. Among many objects the user's own libraries are tried first, and the search

@@ -49,7 +49,12 @@ static const ldso_rules *rules_at(ldso_machine *machine, const char *path)
     if (rules)
         return rules;
     map_put(machine->arena, &machine->interpreters, path, rules = NEW(machine->arena, ldso_rules));
-    rules->ldso = interpreter_read(&machine->files, machine->machine, path);
+    interpreter *ldso = interpreter_read(&machine->files, machine->machine, path);
+    rules->ldso = ldso;
+    rules->is_systems = cbr_equal(cbr_real_path(machine->arena, path),
+                                  cbr_real_path(machine->arena, SYSTEM_INTERPRETER));
+    if (rules->is_systems && machine->there && machine->there->ldso)
+        elsewhere_replace_interpreter(machine->there, ldso);
     rules->cache_path = rules->ldso->cache_path;
     rules->subfolders = NEW(machine->arena, string_map);
     return rules;
@@ -187,6 +192,9 @@ static bool names_cuda(const char *path)
 /* Returns false if ld.so would skip the rest of this list of folders. */
 static bool try_file(search *state, const char *path, const char *found_by)
 {
+    path = elsewhere_locate(state->process->machine->there, path);
+    if (!path)
+        return true;
     const string_map *links = state->process->environment.planned_links;
     const char *target = links && cbr_starts_with(path, LDSO_PLANNED_FOLDER "/")
                              ? map_get(links, cbr_base_name(path))
@@ -240,6 +248,8 @@ static const cbr_list *existing_subfolders(const ldso_process *process, const ch
         if (cbr_exists(path))
             cbr_list_add(machine->arena, found, path);
     }
+    if (!found->count && machine->there && cbr_exists(elsewhere_path(machine->there, folder)))
+        cbr_list_add(machine->arena, found, folder);
     map_put(machine->arena, process->rules->subfolders, folder, found);
     return found;
 }
@@ -314,6 +324,31 @@ static void try_cache(search *state, const loaded *user)
         try_file(state, cached, "ld.so.cache");
 }
 
+static void try_system(search *state, const loaded *user)
+{
+    const interpreter *ldso = state->process->rules->ldso;
+    if (!ldso->cache_is_per_program)
+        try_cache(state, user);
+    if (!shuns_default_folders(user))
+        try_folders(state, &ldso->default_folders, "default folder");
+}
+
+/* A program with an ld.so of its own has its own C library too, on every machine. */
+static void try_other_system(search *state, const loaded *user, const elsewhere *there)
+{
+    const listing *found = map_get(&there->listings, state->name);
+    bool is_profiled = there->others && state->process->rules->is_systems;
+    bool has_other = is_profiled && map_get(there->others, state->name);
+    if (found && (is_profiled || !there->others))
+        try_file(state, found->path, found->found_by);
+    else if (has_other || !(there->others ? is_profiled : there->has_own(state->name)))
+        try_system(state, user);
+    if (has_other && !state->over)
+        try_file(state,
+                 elsewhere_sketch_unseen(there, &state->process->machine->files, state->name),
+                 ELSEWHERE_UNSEEN);
+}
+
 binary *ldso_search(ldso_process *process, loaded *user, const char *name, ldso_fault *where)
 {
     const interpreter *ldso = ldso_rules_of(process)->ldso;
@@ -331,9 +366,9 @@ binary *ldso_search(ldso_process *process, loaded *user, const char *name, ldso_
         try_cache(&state, user);
     if (user && user->file->elf.runpath)
         try_run_path(&state, user, "RUNPATH");
-    if (!ldso->cache_is_per_program)
-        try_cache(&state, user);
-    if (!shuns_default_folders(user))
-        try_folders(&state, &ldso->default_folders, "default folder");
+    if (!process->machine->there)
+        try_system(&state, user);
+    else if (!state.over)
+        try_other_system(&state, user, process->machine->there);
     return state.found;
 }

@@ -33,6 +33,7 @@ add_library(probes_check STATIC
   trial/given_names.c
   trial/judge_driver.c
   trial/judge_driver_parts.c
+  trial/judge_elsewhere.c
   trial/judge_exec.c
   trial/judge_gpu.c
   trial/judge_intruders.c

@@ -34,6 +34,15 @@ static cubridge_status ask(const probe *child, const void *path, cbr_list *answe
     return status;
 }
 
+void driver_facts_add(cbr_arena *arena, driver_facts *facts, cbr_device device)
+{
+    cbr_device *kept = NEW(arena, cbr_device);
+    *kept = device;
+    kept->ordinal = (int)facts->devices.count;
+    cbr_list_add(arena, &facts->devices, kept);
+    cbr_gpu_range_add(&facts->gpus, device.sm);
+}
+
 static cubridge_status probe_driver(const probe *parent, const char *path, driver_facts *facts)
 {
     cbr_list answers = {0};
@@ -41,17 +50,13 @@ static cubridge_status probe_driver(const probe *parent, const char *path, drive
     cubridge_status status =
         probe_in_child(parent, ask, path, doing, CUBRIDGE_DRIVER_NOT_READY, &answers);
     *facts = (driver_facts){answers.count ? (int)strtol(answers.items[0], NULL, 10) : 0};
-    for (size_t i = 1; i + FIELDS_PER_DEVICE <= answers.count; i += FIELDS_PER_DEVICE) {
-        cbr_device *device = NEW(parent->arena, cbr_device);
-        cbr_list_add(parent->arena, &facts->devices, device);
-        *device = (cbr_device){.ordinal = (int)(i / FIELDS_PER_DEVICE),
-                               .sm = (int)strtol(answers.items[i], NULL, 10),
-                               .name = answers.items[i + 1],
-                               .uuid = answers.items[i + 2],
-                               .parent_uuid = answers.items[i + 3],
-                               .compute_mode = (int)strtol(answers.items[i + 4], NULL, 10)};
-        cbr_gpu_range_add(&facts->gpus, device->sm);
-    }
+    for (size_t i = 1; i + FIELDS_PER_DEVICE <= answers.count; i += FIELDS_PER_DEVICE)
+        driver_facts_add(parent->arena, facts,
+                         (cbr_device){.sm = (int)strtol(answers.items[i], NULL, 10),
+                                      .name = answers.items[i + 1],
+                                      .uuid = answers.items[i + 2],
+                                      .parent_uuid = answers.items[i + 3],
+                                      .compute_mode = (int)strtol(answers.items[i + 4], NULL, 10)});
     return status;
 }
 
@@ -62,9 +67,22 @@ static const char *key_of(cbr_arena *arena, const char *real_path)
     return visible ? cbr_format(arena, "%s\n%s", real_path, visible) : cbr_copy(arena, real_path);
 }
 
+void suppose_answer(driver_probe *asker, const char *real_path, const driver_answer *answer)
+{
+    asker->supposes = true;
+    map_put(asker->arena, &asker->answers, key_of(asker->arena, real_path), answer);
+}
+
 const driver_answer *known_answer(const driver_probe *asker, const char *real_path)
 {
-    return map_get(&asker->answers, key_of(asker->arena, real_path));
+    static const driver_answer misfit = {
+        .failure = {.code = CUBRIDGE_DRIVER_MISMATCH,
+                    .severity = CUBRIDGE_ERROR,
+                    .message = "it brings a libcuda of its own, which works only with the kernel "
+                               "module of the same release",
+                    .fix = "leave libcuda out of it, so that each machine's own is loaded"}};
+    const driver_answer *known = map_get(&asker->answers, key_of(asker->arena, real_path));
+    return known || !asker->supposes ? known : &misfit;
 }
 
 const driver_answer *ask_driver(driver_probe *asker, const char *real_path)

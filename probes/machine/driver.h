@@ -12,6 +12,8 @@ typedef struct driver_facts {
     cbr_gpu_range gpus;
 } driver_facts;
 
+void driver_facts_add(cbr_arena *arena, driver_facts *facts, cbr_device device);
+
 /* What a driver said when it was started. */
 typedef struct driver_answer {
     driver_facts facts;          /* whatever was learned, before a failure too */
@@ -24,10 +26,14 @@ typedef struct driver_probe {
     int seconds;
     string_map answers;  /* by real path and CUDA_VISIBLE_DEVICES */
     cbr_starter starter; /* with which the loader asks through this */
+    bool supposes;       /* it answers for another machine, and starts nothing */
 } driver_probe;
 
 driver_probe *new_driver_probe(cbr_arena *arena, int seconds);
 const driver_answer *ask_driver(driver_probe *asker, const char *real_path);
+
+/* From now on the driver at this path has this answer, and any other does not fit the machine. */
+void suppose_answer(driver_probe *asker, const char *real_path, const driver_answer *answer);
 
 /* NULL if that driver has not been asked. */
 const driver_answer *known_answer(const driver_probe *asker, const char *real_path);

@@ -211,7 +211,7 @@ static void read_module(importer *state, const module *user)
     if (text && !state->found.opens_cuda &&
         cbr_path_within(user->source, state->found.packages.items[0]) && opens_cuda(text))
         state->found.opens_cuda = user->source;
-    if (text && cbr_starts_with(text, "\xef\xbb\xbf"))
+    if (text && cbr_starts_with(text, CBR_BYTE_ORDER_MARK))
         text += 3;
     for (; text && *text; text = next_line(text))
         if (cbr_starts_with(text, "import ") || cbr_starts_with(text, "from "))

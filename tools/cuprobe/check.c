@@ -1,14 +1,14 @@
-/* cuprobe check: will this program, library or folder load here? */
+/* cuprobe check: will this program, library or folder load here, or on another machine? */
 #include "tools/cuprobe/json.h"
-#include "tools/cuprobe/session.h"
+#include "tools/cuprobe/machines.h"
 #include "tools/cuprobe/terminal.h"
 
-static void print_libraries(session *run)
+static void print_libraries(session *run, const cubridge_report *report)
 {
     cbr_list libraries = {0};
     const cubridge_candidate *item = NULL;
-    for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++) {
-        const char *title = cbr_equal(item->name, "cuda")
+    for (size_t i = 0; (item = cubridge_report_candidate(report, i)); i++) {
+        const char *title = cbr_equal(item->name, "cuda") && *item->version
                                 ? "driver for CUDA"
                                 : cbr_libraries[cbr_library_named(item->name)].title;
         const char *text =
@@ -20,61 +20,63 @@ static void print_libraries(session *run)
     print_items(run->arena, "", &libraries);
 }
 
-static void print_text(session *run, exam *state)
+static const char *place_in_words(session *run, const profile *stated)
 {
-    outcome verdict = outcome_of(run->report);
-    if (print_diagnostics(run->arena, stdout, run->report, CUBRIDGE_NOTE) &&
-        verdict != WILL_NOT_LOAD)
+    cbr_arena *arena = run->arena;
+    if (!stated)
+        return cli_given(run->call, "no-gpu") ? "here, given a driver" : "here";
+    const char *gpus = gpus_in_words(arena, stated);
+    return cbr_format(arena, "with %s, %s%s", driver_in_words(arena, stated),
+                      *gpus ? "on " : "if it suits the GPU, which --arch would tell", gpus);
+}
+
+static void print_text(session *run, const answer *given, const profile *stated)
+{
+    cbr_arena *arena = run->arena;
+    outcome verdict = outcome_of(given->report);
+    if (print_diagnostics(arena, stdout, given->report, CUBRIDGE_NOTE) && verdict != WILL_NOT_LOAD)
         putchar('\n');
     if (verdict == LOADS) {
-        print_row(run->arena, "ok",
-                  state->inquiry == ASK_NO_DRIVER ? "it will load here, given a driver"
-                                                  : "it will load here");
-        print_libraries(run);
+        print_row(arena, "ok", cbr_format(arena, "it will load %s", place_in_words(run, stated)));
+        print_libraries(run, given->report);
     } else if (verdict == CANNOT_TELL) {
-        printf("cannot tell whether it will load here. This would settle it:\n  %s\n",
-               cbr_printable(run->arena, settling_command(state), false));
+        printf("cannot tell whether it will load %s. This would settle it:\n  %s\n",
+               stated ? "there" : "here", cbr_printable(arena, given->settle_with, false));
     }
 }
 
-static void print_json(session *run, exam *state, const cbr_list *shim)
+static void print_json(session *run, const answer *given, const profile *stated)
 {
     cbr_arena *arena = run->arena;
-    outcome verdict = outcome_of(run->report);
-    cbr_list members = {0};
-    cbr_list_add(arena, &members, cbr_format(arena, "\"verdict\": \"%s\"", outcome_name(verdict)));
-    cbr_list_add(arena, &members,
-                 cbr_format(arena, "\"settle_with\": %s",
-                            verdict == CANNOT_TELL ? cbr_json_string(arena, settling_command(state))
-                                                   : "null"));
-    cbr_list_add(arena, &members, shim_json_member(arena, shim));
-    json_print_report(arena, run->report, &members);
-}
-
-static bool fails_if_strict(const session *run, exam *state)
-{
-    if (outcome_of(run->report) != LOADS)
-        return true;
-    const char *operand = operand_without_cuda(state);
-    if (operand)
-        cli_error("%s has no CUDA support, which --strict requires", operand);
-    return operand != NULL;
+    cbr_list members = answer_members(arena, given);
+    if (stated)
+        cbr_list_add(
+            arena, &members,
+            cbr_format(arena, "\"machine\": {%s}", profile_summary_as_json(arena, stated)));
+    json_print_report(arena, given->report, &members);
 }
 
 static int check(session *run)
 {
-    exam state;
-    bool usable = exam_begin(&state, &run->probe,
-                             cli_given(run->call, "no-gpu") ? ASK_NO_DRIVER : ASK_EVERYTHING);
-    bool named = add_operands(&state, &run->call->operands);
-    cbr_list shim = usable && named ? exam_diagnose(&state) : (cbr_list){0};
-    if (named && run->json)
-        print_json(run, &state, &shim);
-    else if (named)
-        print_text(run, &state);
-    bool refused = named && cli_given(run->call, "strict") && fails_if_strict(run, &state);
-    exam_end(&state);
-    return !named ? CLI_BAD_USAGE : refused ? CLI_FAILED : exit_status(run);
+    const cli_call *call = run->call;
+    bool is_stated = cli_given(call, "driver") || cli_given(call, "arch");
+    if (cli_given(call, "no-gpu") && (is_stated || cli_given(call, "on")))
+        return cli_bad_usage(call, "--no-gpu leaves out the driver that --driver, --arch and --on "
+                                   "describe; they need no GPU here");
+    if (cli_given(call, "on"))
+        return check_on_profiles(run);
+    profile machine = stated_machine(run->arena);
+    const profile *stated = is_stated ? &machine : NULL;
+    if (!restate(run, run->arena, &machine))
+        return CLI_BAD_USAGE;
+    answer given;
+    int status = CLI_BAD_USAGE;
+    if (check_one(run, stated, &given)) {
+        (run->json ? print_json : print_text)(run, &given, stated);
+        status = is_refused(run, &given) ? CLI_FAILED : CLI_OK;
+    }
+    cubridge_report_destroy(given.report);
+    return status;
 }
 
 static int run_check(cli_call *call)
@@ -84,6 +86,10 @@ static int run_check(cli_call *call)
 
 static const cli_option options[] = {
     {"strict", NULL, "fail also if it cannot tell, or if there is no CUDA support"},
+    {"driver", "RELEASE",
+     "judge for a machine with this driver, such as 535, and not for this one"},
+    {"arch", "LIST", "judge for a machine with these GPUs, such as 70,80"},
+    {"on", "FILE...", "judge for each machine that cuprobe profile has described"},
     NO_GPU_OPTION,
     TIMEOUT_OPTION,
     JSON_OPTION,

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 static const cli_command *const commands[] = {
-    &doctor_command, &check_command, &tracing_command,  &run_command,
-    &env_command,    &find_command,  &selftest_command, NULL};
+    &doctor_command, &check_command, &needs_command, &profile_command,  &tracing_command,
+    &run_command,    &env_command,   &find_command,  &selftest_command, NULL};
 
 static const cli_program program = {
     .name = "cuprobe",

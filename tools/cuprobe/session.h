@@ -7,8 +7,8 @@
 
 #include <cubridge/cubridge.h>
 
-extern const cli_command doctor_command, check_command, tracing_command, run_command, env_command,
-    find_command, selftest_command;
+extern const cli_command doctor_command, check_command, needs_command, profile_command,
+    tracing_command, run_command, env_command, find_command, selftest_command;
 
 /* Rows for the commands' tables of options. */
 /* clang-format off */

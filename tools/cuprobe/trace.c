@@ -35,11 +35,6 @@ static const char *occasion_of(const request *asked)
     return is_dlopen(asked) ? "dlopen" : asked->root->asker ? "dependency" : "start";
 }
 
-static const char *json_or_null(cbr_arena *arena, const char *text)
-{
-    return text ? cbr_json_string(arena, text) : "null";
-}
-
 static const char *request_object(cbr_arena *arena, const request *asked)
 {
     return cbr_format(arena,

@@ -66,6 +66,7 @@ packages_for() {
         has_header yaml.h || echo "libyaml-dev:libyaml-devel"
         has_header jansson.h || echo "libjansson-dev:jansson-devel"
         ;;
+    profiles) has_header json-c/json.h || echo "libjson-c-dev:json-c-devel" ;;
     sanitizers) has_sanitizers || echo "gcc:libasan libubsan libtsan" ;;
     clang-format | clang-tidy) has "$1" || echo "$1:clang-tools-extra" ;;
     fuzzer) has_fuzzer || echo "clang libclang-rt-dev:clang compiler-rt" ;;
@@ -198,6 +199,7 @@ require_build_tools() {
         set -- "$@" c++ # nvcc needs it
     fi
     require compiler make cmake "$@"
+    want profiles
     want reader # of OpenMM's files; without its zlib there is no cumd
     want model  # the reader of DeePMD-kit's
 }
@@ -212,7 +214,7 @@ build() {
 # Into build/matrix. The first use downloads the toolkits.
 build_for_every_major() {
     local toolkits
-    require_build_tools c++ cmocka reader model
+    require_build_tools c++ cmocka profiles reader model
     toolkits=$(tools/matrix/toolkits)
     build matrix -DCUBRIDGE_TOOLKITS="$toolkits"
 }

@@ -20,7 +20,8 @@ bool is_stub(exam *state, binary *file)
 
 bool is_good_copy(exam *state, const char *path, const char *name)
 {
-    binary *file = path ? binary_at(&state->ldso.files, path) : NULL;
+    bool is_there = path && elsewhere_locate(state->ldso.there, path) == path;
+    binary *file = is_there ? binary_at(&state->ldso.files, path) : NULL;
     return file && file->status == CUBRIDGE_OK && file->elf.soname &&
            cbr_starts_with(file->elf.soname, name) && !binary_is_stand_in(file) &&
            !is_stub(state, file) && !ldso_judge_mount(&state->ldso, path).code;

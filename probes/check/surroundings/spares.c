@@ -75,15 +75,29 @@ static void add_mistaken_folders(exam *state, cbr_distinct *folders)
     }
 }
 
+static cbr_list those_also_there(exam *state, const cbr_list *candidates)
+{
+    cbr_list kept = {0};
+    CBR_FOR_EACH (const cbr_candidate, candidate, *candidates)
+        if (elsewhere_locate(state->ldso.there, candidate->path) == candidate->path)
+            cbr_list_add(state->arena, &kept, candidate);
+    return kept;
+}
+
 static void search_for_spares(exam *state)
 {
     cbr_distinct nearby = {0};
     cbr_distinct mistaken = {0};
     CBR_FOR_EACH (const subject, item, state->subjects)
         add_nearby_folders(state, &nearby, item);
+    if (state->ldso.there)
+        CBR_FOR_EACH (const char, folder, state->ldso.there->folders)
+            add_folder(state, &mistaken, folder);
     add_mistaken_folders(state, &mistaken);
     state->spares = cbr_survey_libraries(&state->survey, nearby.list, mistaken.list);
     state->has_spares = true;
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        state->spares.candidates[id] = those_also_there(state, &state->spares.candidates[id]);
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
         CBR_FOR_EACH (cbr_candidate, candidate, state->spares.candidates[id])
             if (candidate->renamed && !candidate->flaw.code)

@@ -98,6 +98,8 @@ void trial_judge(subject *item, trial *tried)
         judge_driver(item, tried);
     if (!tried->uses_cuda)
         doubt_errors(tried, before);
+    if (item->exam->ldso.there)
+        judge_elsewhere(item, tried);
     tried->uses_cuda = tried->uses_cuda || lacks_nvidia_file(item, tried);
     if (item->site)
         judge_requirements(item, tried);

@@ -40,6 +40,7 @@ void judge_libraries(subject *item, trial *tried);
 void judge_identity(subject *item, trial *tried, const loaded *object);
 void judge_parts(subject *item, trial *tried);
 void judge_stubs(subject *item, trial *tried);
+void judge_elsewhere(subject *item, trial *tried);
 void judge_stack(subject *item, trial *tried);
 void judge_mapping(subject *item, trial *tried);
 void judge_tls(subject *item, trial *tried);

@@ -1,7 +1,5 @@
 # Compiles declarations.cpp and provider_symbols.c with each toolkit, after writing their headers.
 
-include(${CMAKE_CURRENT_LIST_DIR}/DriverHistory.cmake)
-
 # The compiler is not asked what it can find: it may find another toolkit's in a system folder.
 function(write_library_headers header folder)
   set(libraries cuda cudart cublas cublasLt cufft curand cusparse cusolver nvrtc nvJitLink cudnn nccl nvml)
@@ -39,7 +37,6 @@ function(check_declarations root)
     return()
   endif()
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/cuda${major})
-  write_driver_history(${folder}/driver_history.h ${headers}/cudaTypedefs.h)
   write_library_headers(${folder}/library_headers.h ${headers})
   separate_arguments(user_flags UNIX_COMMAND "${CUBRIDGE_NVCC_FLAGS}")
   set(object ${folder}/declarations.o)
@@ -52,7 +49,6 @@ function(check_declarations root)
   add_dependencies(declarations_cuda${major} catalog_calls)
 
   add_library(symbols_cuda${major} OBJECT provider_symbols.c)
-  target_include_directories(symbols_cuda${major} PRIVATE ${folder})
   target_include_directories(symbols_cuda${major} SYSTEM PRIVATE ${headers})
   target_link_libraries(symbols_cuda${major} PRIVATE cubridge_headers)
 endfunction()

@@ -30,6 +30,13 @@ foreach(subject mapping nvidia_files)
                     LIBRARIES fake_machine DEPENDS cuprobe LABELS native)
 endforeach()
 
+cubridge_add_test(cuprobe_needs SOURCES needs.c subjects.c
+                  LIBRARIES fake_machine DEPENDS cuprobe LABELS native)
+cubridge_add_test(cuprobe_check_elsewhere SOURCES check_elsewhere.c subjects.c
+                  LIBRARIES fake_machine DEPENDS cuprobe LABELS native)
+target_compile_definitions(test_cuprobe_check_elsewhere PRIVATE
+                           READS_PROFILES=$<TARGET_EXISTS:cubridge_external_json-c>)
+
 cubridge_add_test(cuprobe_odd_names SOURCES odd_names.c subjects.c
                   LIBRARIES fake_machine DEPENDS cuprobe provider_cpu LABELS native)
 cubridge_add_test(cuprobe_check_scale SOURCES check_scale.c subjects.c

@@ -43,7 +43,7 @@ def compile_library(output: Path, soname: str, source: str, *more: Path) -> None
     output.with_name(soname).symlink_to(output.name)
 
 
-def write_driver(folder: Path, driver: Driver) -> None:
+def write_driver(folder: Path, driver: Driver, gpus: str) -> None:
     listing = (REPOSITORY / "loader/forward/lists/cuda.inc").read_text()
     names = re.findall(r"^\w+\((cu(?!GetProcAddress)\w+)", listing, re.MULTILINE)
     rest = "".join(f"__attribute__((weak)) int {name}(void) {{ return 801; }}" for name in names)
@@ -51,7 +51,7 @@ def write_driver(folder: Path, driver: Driver) -> None:
     compile_library(
         cuda, "libcuda.so.1", LOOK_UP + rest, REPOSITORY / "tests/support/fake_driver.c"
     )
-    Path(f"{cuda}.fake").write_text(f"api={driver.cuda}\ngpus=80\n")
+    Path(f"{cuda}.fake").write_text(f"api={driver.cuda}\ngpus={gpus}\n")
     (folder / "libcuda.so").symlink_to("libcuda.so.1")
     for name, source in (("libnvidia-ml.so", NVML), ("libnvidia-ptxjitcompiler.so", "")):
         compile_library(folder / f"{name}.{driver.release}", f"{name}.1", source)
@@ -90,13 +90,16 @@ class Sandbox:
         }
         self.install_driver(driver)
 
-    def install_driver(self, driver: Driver) -> None:
+    def remove_driver(self) -> None:
+        for name in ("driver", "proc"):
+            shutil.rmtree(self.folder / name, ignore_errors=True)
+            (self.folder / name).mkdir()
+
+    def install_driver(self, driver: Driver, gpus: str = "80") -> None:
         self.driver = driver
-        libraries = self.folder / "driver"
-        shutil.rmtree(libraries, ignore_errors=True)
-        libraries.mkdir()
-        write_driver(libraries, driver)
-        (self.folder / "proc/nvidia").mkdir(parents=True, exist_ok=True)
+        self.remove_driver()
+        write_driver(self.folder / "driver", driver, gpus)
+        (self.folder / "proc/nvidia").mkdir()
         (self.folder / "proc/nvidia/version").write_text(
             f"NVRM version: NVIDIA UNIX x86_64 Kernel Module  {driver.release}\n"
         )

@@ -9,6 +9,8 @@ class Driver:
     cuda: int  # the newest that it supports
 
 
+R470 = Driver(release="470.82.01", cuda=11040)
+R535 = Driver(release="535.104.05", cuda=12020)
 R550 = Driver(release="550.54.14", cuda=12040)
 R575 = Driver(release="575.57.08", cuda=12090)
 R580 = Driver(release="580.65.06", cuda=13000)

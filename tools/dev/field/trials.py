@@ -12,9 +12,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import elsewhere
 from sandbox import Lent, Sandbox
 from setups import DRIVERS, SETUPS, Setup
 
@@ -120,12 +122,20 @@ def try_setup(box: Sandbox, setup: Setup) -> str:
     return f"{verdict}; {teller} says {error['code']}, and the first fix works"
 
 
+def try_elsewhere(box: Sandbox, setup: Setup) -> str:
+    install(box, setup)
+    agree, lines = elsewhere.compare(box, setup.module)
+    if not agree:
+        raise TrialError(lines)
+    return lines
+
+
 def glibc_of(box: Sandbox) -> tuple[int, ...]:
     version = box.run("getconf", "GNU_LIBC_VERSION").stdout.split()[1]
     return tuple(int(part) for part in version.split("."))
 
 
-def outcome(lent: Lent, setup: Setup) -> tuple[str, str]:
+def outcome(lent: Lent, setup: Setup, trial: Callable[[Sandbox, Setup], str]) -> tuple[str, str]:
     # A fix may edit a file in place, and through a hard link that would spoil uv's cache. The large
     # set-ups are too slow to copy, and their fixes only install packages.
     link_mode = "hardlink" if setup.large else "copy"
@@ -134,7 +144,7 @@ def outcome(lent: Lent, setup: Setup) -> tuple[str, str]:
         if glibc_of(box) < setup.glibc:
             return "skipped", "it needs glibc {}.{}; see --glibc".format(*setup.glibc)
         try:
-            return "passed", try_setup(box, setup)
+            return "passed", trial(box, setup)
         except (TrialError, subprocess.TimeoutExpired) as error:
             return "FAILED", str(error)
 
@@ -145,6 +155,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("prefix", type=Path, help="where cubridge is installed")
     parser.add_argument("names", nargs="*", metavar="set-up", help=", ".join(names))
     parser.add_argument("--large", action="store_true", help="also PyTorch and the like: 20 GB")
+    parser.add_argument("--elsewhere", action="store_true", help="try --driver and --on instead")
     parser.add_argument("--glibc", type=Path, help="a folder with a newer glibc's libraries")
     parser.add_argument("--work", type=Path, required=True, help="where downloads are kept")
     options = parser.parse_intermixed_args()
@@ -169,7 +180,7 @@ def main() -> int:
         if setup.name in options.names or (
             not options.names and (options.large or not setup.large)
         ):
-            status, text = outcome(lent, setup)
+            status, text = outcome(lent, setup, try_elsewhere if options.elsewhere else try_setup)
             counts[status] += 1
             print(f"{status:8}{setup.name}: {text}".replace("\n", "\n" + " " * 10), flush=True)
     print(", ".join(f"{count} {status.lower()}" for status, count in counts.items()))

@@ -10,7 +10,6 @@
 #include <string.h>
 
 #define BLANKS " \t\r\f\v\n"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct cursor {
     const char *word;
@@ -25,7 +24,7 @@ static bool begin(system_reader *self, const char *path, cursor *at)
         return reader_fail(self, "cannot read %s: %s", path, cbr_error_text(self->arena, errno));
     if (strlen(text) != size)
         return reader_fail(self, "%s is not plain text; if it is UTF-16, save it as UTF-8", path);
-    size_t mark = cbr_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    size_t mark = cbr_starts_with(text, CBR_BYTE_ORDER_MARK) ? strlen(CBR_BYTE_ORDER_MARK) : 0;
     *at = (cursor){text + mark, 0, 1};
     return true;
 }

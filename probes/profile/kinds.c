@@ -1,0 +1,13 @@
+#include "probes/profile/profile.h"
+
+/* The name may be a file's, such as libcuda.so.535.104.05. */
+bool comes_with_driver(const char *name)
+{
+    return cbr_starts_with(name, "libcuda.so") || cbr_starts_with(name, "libnvidia-") ||
+           owner_of(name) == CBR_DRIVER;
+}
+
+bool is_profiled(const char *name)
+{
+    return is_nvidia_library(name) || is_system_runtime(name);
+}
