@@ -19,6 +19,7 @@ include(FeatureSummary)
 include(Catalog)
 include(Compile)
 include(Layers)
+include(PackageProvider)
 if(NOT PROJECT_IS_TOP_LEVEL)
   add_compile_options(-fno-fast-math) # a parent's -ffast-math would change results and hide NaNs
 endif()

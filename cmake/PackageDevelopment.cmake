@@ -11,6 +11,9 @@ install(TARGETS cubridge LIBRARY NAMELINK_ONLY)
 set_target_properties(cubridge_static PROPERTIES EXPORT_NAME static)
 set_target_properties(cubridge_headers PROPERTIES EXPORT_NAME headers)
 get_property(link_libraries GLOBAL PROPERTY CUBRIDGE_LINK_TARGETS)
+if(TARGET cubridge_module)
+  list(APPEND link_libraries cubridge_module)
+endif()
 install(TARGETS cubridge_static cubridge_headers ${link_libraries} EXPORT cubridge)
 install(EXPORT cubridge NAMESPACE cubridge:: FILE cubridgeTargets.cmake DESTINATION ${package_dir})
 
@@ -21,7 +24,8 @@ configure_package_config_file(cmake/cubridgeConfig.cmake.in ${generated}/cubridg
 write_basic_package_version_file(${generated}/cubridgeConfigVersion.cmake
   COMPATIBILITY SameMajorVersion)
 install(FILES ${generated}/cubridgeConfig.cmake ${generated}/cubridgeConfigVersion.cmake
-              cmake/PackageBundle.cmake
+              cmake/PackageBundle.cmake cmake/PackageCopyProviders.cmake cmake/PackageProvider.cmake
+              cmake/PackageCheckModule.cmake cmake/Toolkits.cmake cmake/provider_exports.map
         DESTINATION ${package_dir})
 
 file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})

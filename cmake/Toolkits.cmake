@@ -1,9 +1,11 @@
-# The CUDA toolkits to build with, and how each turns a kernel into a fat binary. CMake's own CUDA
+# The CUDA toolkits to build with, and how each compiles a kernel. CMake's own CUDA
 # language is not used, because it allows one toolkit in a build.
 #
 # Sets the global property CUBRIDGE_CUDA_TOOLKITS to the roots in use.
 
 include_guard(GLOBAL)
+cmake_policy(VERSION 3.21)
+include(FeatureSummary)
 
 set(CUBRIDGE_TOOLKITS auto CACHE STRING
     "Roots of CUDA toolkits, one for each major; 'auto' for the installed one; empty for none")
@@ -88,24 +90,81 @@ function(_cubridge_gencode_options root result)
   set(${result} ${options} PARENT_SCOPE)
 endfunction()
 
+# nvcc refuses a host compiler that is newer than itself, so where it refuses its default, the first
+# that it accepts is taken. Sets `result` to the option for that, if one is needed.
+function(_cubridge_choose_host_compiler root result)
+  set(compilers default ${CMAKE_CXX_COMPILER})
+  foreach(version RANGE 15 7 -1)
+    list(APPEND compilers g++-${version})
+  endforeach()
+  set(refusal "")
+  foreach(compiler IN LISTS CMAKE_CUDA_HOST_COMPILER compilers)
+    set(option -ccbin=${compiler})
+    list(REMOVE_ITEM option -ccbin=default)
+    execute_process(COMMAND ${root}/bin/nvcc ${option} ${ARGN} -E -x cu /dev/null
+                    RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE said)
+    if(NOT failed)
+      if(refusal)
+        message(STATUS "${root}/bin/nvcc refuses the first choice of C++ compiler; using ${compiler}")
+      endif()
+      set(${result} ${option} PARENT_SCOPE)
+      return()
+    elseif(NOT refusal)
+      set(refusal "${said}")
+    endif()
+  endforeach()
+  message(FATAL_ERROR "${root}/bin/nvcc works with no C++ compiler here. Install one that it accepts, "
+                      "such as g++-11 for CUDA 11, or name one in CMAKE_CUDA_HOST_COMPILER. It said:\n"
+                      "${refusal}")
+endfunction()
+
+# Sets `result` to the toolkit's nvcc, with the options that every use of it has.
+function(_cubridge_nvcc root result)
+  string(MD5 key "${root} ${CUBRIDGE_NVCC_FLAGS}")
+  get_property(command GLOBAL PROPERTY CUBRIDGE_NVCC_${key})
+  if(NOT command)
+    separate_arguments(user_flags UNIX_COMMAND "${CUBRIDGE_NVCC_FLAGS}")
+    set(host "")
+    if(NOT CUBRIDGE_NVCC_FLAGS MATCHES "-ccbin|--compiler-bindir")
+      _cubridge_choose_host_compiler(${root} host ${user_flags})
+    endif()
+    set(command ${root}/bin/nvcc ${host} -Wno-deprecated-gpu-targets ${user_flags})
+    set_property(GLOBAL PROPERTY CUBRIDGE_NVCC_${key} ${command})
+  endif()
+  set(${result} ${command} PARENT_SCOPE)
+endfunction()
+
+# _cubridge_add_nvcc_command(OUTPUT TOOLKIT root SOURCE file [OPTIONS ...] [DEPENDS ...])
+# It runs in the output's folder.
+function(_cubridge_add_nvcc_command output)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "TOOLKIT;SOURCE" "OPTIONS;DEPENDS")
+  _cubridge_nvcc(${arg_TOOLKIT} nvcc)
+  _cubridge_gencode_options(${arg_TOOLKIT} gencode)
+  list(INSERT nvcc 1 ${arg_OPTIONS}) # before the user's flags, which then have the last word
+  cmake_path(ABSOLUTE_PATH arg_SOURCE)
+  cmake_path(GET output PARENT_PATH folder)
+  string(REPLACE " " "\\ " as_make_reads_it "${output}") # nvcc escapes only the other files' names
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${nvcc} ${gencode} -Xfatbin=-compress-all
+            $<$<BOOL:${CUBRIDGE_WERROR}>:-Werror=all-warnings>
+            -MD -MF ${output}.d -MT ${as_make_reads_it} -o ${output} ${arg_SOURCE}
+    DEPENDS ${arg_SOURCE} ${arg_DEPENDS} DEPFILE ${output}.d WORKING_DIRECTORY ${folder}
+    COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
+
 # cubridge_add_fatbin(OUTPUT TOOLKIT root SOURCE file [OPTIONS ...])
 function(cubridge_add_fatbin output)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "TOOLKIT;SOURCE" "OPTIONS")
-  _cubridge_gencode_options(${arg_TOOLKIT} gencode)
-  separate_arguments(user_flags UNIX_COMMAND "${CUBRIDGE_NVCC_FLAGS}")
-  cmake_path(ABSOLUTE_PATH arg_SOURCE)
   cmake_path(GET output PARENT_PATH folder)
   file(MAKE_DIRECTORY ${folder})
-  add_custom_command(OUTPUT ${output}
-    COMMAND ${arg_TOOLKIT}/bin/nvcc -fatbin -std=c++17 -Xfatbin=-compress-all ${gencode}
-            -Wno-deprecated-gpu-targets $<$<BOOL:${CUBRIDGE_WERROR}>:-Werror=all-warnings>
-            ${arg_OPTIONS} ${user_flags} -MD -MF ${output}.d -o ${output} ${arg_SOURCE}
-    DEPENDS ${arg_SOURCE} DEPFILE ${output}.d COMMAND_EXPAND_LISTS VERBATIM)
+  _cubridge_add_nvcc_command(${output} TOOLKIT ${arg_TOOLKIT} SOURCE ${arg_SOURCE}
+    OPTIONS -fatbin -std=c++17 ${arg_OPTIONS})
 endfunction()
 
 function(_cubridge_installed_toolkit result)
-  find_program(nvcc nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda /opt/cuda
-               PATH_SUFFIXES bin NO_CACHE)
+  set(nvcc nvcc-NOTFOUND) # or a variable of the caller's would be taken for the answer
+  find_program(nvcc nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
+               PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES bin NO_CACHE)
   set(root "")
   if(nvcc)
     file(REAL_PATH ${nvcc} nvcc)

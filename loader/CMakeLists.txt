@@ -19,7 +19,7 @@ set(sources
   load/devices.c load/in_place.c load/load.c load/rehearsal.c load/room.c
   load/verify.c load/version_calls.c
   driver_choice.c lookup.c libraries.c survey.c
-  host/context.c host/handle.c host/modules.c host/open.c)
+  host/context.c host/handle.c host/modules.c host/open.c host/own_modules.c)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(SOURCE host/modules.c PROPERTY COMPILE_DEFINITIONS
@@ -45,6 +45,9 @@ add_library(cubridge::static ALIAS cubridge_static)
 set_target_properties(cubridge_static PROPERTIES OUTPUT_NAME cubridge)
 
 add_subdirectory(forward)
+if(TARGET cubridge_link)
+  add_subdirectory(module)
+endif()
 
 # The rest of what a developer needs is in cmake/PackageDevelopment.cmake.
 install(TARGETS cubridge EXPORT cubridge LIBRARY NAMELINK_SKIP)

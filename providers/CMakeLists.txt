@@ -2,7 +2,7 @@
 include(Toolkits)
 
 function(_cubridge_add_provider_module name source)
-  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/modules/exports.map)
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/provider_exports.map)
   add_library(provider_${name} MODULE ${source} modules/entry.c)
   cubridge_may_include(provider_${name} providers)
   target_link_libraries(provider_${name} PRIVATE m)

@@ -1,10 +1,11 @@
 /* The whole application interface. Each header below documents its own ownership, thread safety
- * and errors. Provider modules include <cubridge/provider.h> as well. */
+ * and errors. Provider modules include <cubridge/module.h> or <cubridge/provider.h>. */
 #ifndef CUBRIDGE_CUBRIDGE_H
 #define CUBRIDGE_CUBRIDGE_H
 
 #include <cubridge/assemble.h>
 #include <cubridge/context.h>
+#include <cubridge/function.h>
 #include <cubridge/handle.h>
 #include <cubridge/infer.h>
 #include <cubridge/libraries.h>

@@ -1,6 +1,7 @@
 /* The interface between libcubridge (the host) and a provider module. docs/providers.md walks
  * through writing one. A module includes this header, exports cubridge_provider_entry(), and
- * links neither libcubridge nor any shared CUDA library.
+ * links neither libcubridge nor any shared CUDA library. With <cubridge/module.h>, all of that is
+ * done for you.
  *
  * Ownership: everything that the entry point returns is static. The host struct and all that it
  * points to stay valid from open() until close() returns.
@@ -46,6 +47,16 @@ struct cubridge_host {
 
     /* Adds the error for a failed driver call, and returns the status that `result` maps to. */
     cubridge_status (*driver_failed)(const cubridge_host *host, const char *call, int result,
+                                     cubridge_report *report);
+
+    /* The rest is newer than ABI 1. */
+
+    /* Loads one library as load() does, and gives its handle, for dlsym(). Do not close it. */
+    cubridge_status (*library)(const cubridge_host *host, const char *name, void **handle,
+                               cubridge_report *report);
+
+    /* cubridge_refuse_handle(), which the capabilities' inline functions call. */
+    cubridge_status (*refuse_handle)(const char *function, const void *handle,
                                      cubridge_report *report);
 };
 

@@ -64,7 +64,9 @@ typedef enum cubridge_status {
 
     CUBRIDGE_CANNOT_TELL = 39, /* something that decides whether a program loads was not seen */
 
-    CUBRIDGE_SPLIT_MOLECULE = 40 /* a bond goes across the box, and is not taken as periodic */
+    CUBRIDGE_SPLIT_MOLECULE = 40, /* a bond goes across the box, and is not taken as periodic */
+
+    CUBRIDGE_PROVIDER_FAILED = 41 /* an exception, or another failure of a provider's own code */
 } cubridge_status;
 
 /* The code as reports spell it, such as "wrong-major"; "unknown" for any other number. */

@@ -27,6 +27,7 @@ typedef struct cbr_layout {
     X(cubridge_needs, library_count)                 \
     X(cubridge_provider, close)                      \
     X(cubridge_capability, library_count)            \
+    X(cubridge_functions_table, call)                \
     X(cubridge_assemble_table, wait)                 \
     X(cubridge_assembler_config, max_frames)         \
     X(cubridge_assemble_args, atom_virial)           \

@@ -4,12 +4,16 @@
 #include "loader/explain/driver_errors.h"
 #include "loader/report/report.h"
 
+#include <cubridge/function.h>
+#include <cubridge/handle.h>
+
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static cubridge_status host_load(const cubridge_host *host, const cubridge_request *requests,
-                                 size_t count, cubridge_report *report)
+/* If `first` is not NULL, it gets the handle of the first request's library. */
+static cubridge_status load_for(const cubridge_host *host, const cubridge_request *requests,
+                                size_t count, void **first, cubridge_report *report)
 {
     const cubridge_context *context = (const cubridge_context *)host;
     cbr_lookup lookup;
@@ -17,7 +21,22 @@ static cubridge_status host_load(const cubridge_host *host, const cubridge_reque
         cbr_lookup_begin_with(&lookup, &context->machine, &context->settings, report);
     if (status == CUBRIDGE_OK)
         status = cbr_lookup_run(&lookup, requests, count, true);
+    if (status == CUBRIDGE_OK && first)
+        *first = lookup.handles[cbr_library_named(requests->library)];
     return cbr_lookup_end(&lookup, status);
+}
+
+static cubridge_status host_load(const cubridge_host *host, const cubridge_request *requests,
+                                 size_t count, cubridge_report *report)
+{
+    return load_for(host, requests, count, NULL, report);
+}
+
+static cubridge_status host_library(const cubridge_host *host, const char *name, void **handle,
+                                    cubridge_report *report)
+{
+    const cubridge_request request = {sizeof request, name};
+    return load_for(host, &request, 1, handle, report);
 }
 
 static cubridge_status host_diagnose(cubridge_report *report, cubridge_severity severity,
@@ -87,7 +106,9 @@ cubridge_status cbr_context_start(cubridge_context *context, const cbr_lookup *l
         .allocator = context->settings.allocator.size ? &context->settings.allocator : NULL,
         .load = host_load,
         .diagnose = host_diagnose,
-        .driver_failed = host_driver_failed};
+        .driver_failed = host_driver_failed,
+        .library = host_library,
+        .refuse_handle = cubridge_refuse_handle};
     if (device) {
         context->settings.cuda_major = module->cuda_major;
         context->settings.cuda_major_origin =
@@ -119,6 +140,13 @@ const cubridge_info *cubridge_context_info(const cubridge_context *context)
     return context ? &context->info : NULL;
 }
 
+static cubridge_status refuse_no_context(const char *wanted, cubridge_report *report)
+{
+    return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT, "check the status of cubridge_open()",
+                    "the context for \"%s\" is NULL: it was never opened, or its opening failed",
+                    wanted);
+}
+
 cubridge_status cubridge_bind(cubridge_context *context, const char *capability, uint32_t version,
                               cubridge_binding *binding, cubridge_report *report)
 {
@@ -129,10 +157,7 @@ cubridge_status cubridge_bind(cubridge_context *context, const char *capability,
                         "cubridge_bind was given NULL for the %s",
                         capability ? "binding" : "capability");
     if (!context)
-        return cbr_fail(
-            report, CUBRIDGE_INVALID_ARGUMENT, "check the status of cubridge_open()",
-            "the context for \"%s\" is NULL: it was never opened, or its opening failed",
-            capability);
+        return refuse_no_context(capability, report);
     const cubridge_capability *found = NULL;
     cubridge_status status =
         cbr_capability_find(context->provider, capability, version, &found, report);
@@ -141,4 +166,25 @@ cubridge_status cubridge_bind(cubridge_context *context, const char *capability,
     if (status == CUBRIDGE_OK)
         *binding = (cubridge_binding){found->table, context->session, found->version};
     return status;
+}
+
+/* Such a module has loaded its libraries on opening, so a call costs no look-up. */
+cubridge_status cubridge_call_function(cubridge_context *context,
+                                       const cubridge_signature *signature, const void *args,
+                                       cubridge_report *report)
+{
+    if (!signature || !signature->name || !signature->members || !args)
+        return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT,
+                        "call the function that CUBRIDGE_FUNCTION defines",
+                        "cubridge_call_function was given no %s", args ? "signature" : "arguments");
+    if (!context)
+        return refuse_no_context(signature->name, report);
+    const cubridge_capability *found = NULL;
+    if (cbr_capability_find(context->provider, CUBRIDGE_FUNCTIONS, CUBRIDGE_FUNCTIONS_VERSION,
+                            &found, NULL) != CUBRIDGE_OK)
+        return cbr_fail(report, CUBRIDGE_CAPABILITY_MISSING,
+                        "pass the context from CUBRIDGE_OPEN, for the provider that has it",
+                        "%s has no function %s", context->info.module, signature->name);
+    const cubridge_functions_table *table = found->table;
+    return table->call(context->session, signature, args, report);
 }

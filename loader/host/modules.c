@@ -36,7 +36,7 @@ const cbr_module *cbr_module_named(const cbr_modules *modules, const char *name)
     return NULL;
 }
 
-static void add_folder(cbr_arena *arena, cbr_modules *modules, const char *folder)
+void cbr_modules_add_folder(cbr_arena *arena, cbr_modules *modules, const char *folder)
 {
     cbr_list_add(arena, &modules->folders, folder);
     cbr_list files =
@@ -74,7 +74,7 @@ cbr_modules cbr_modules_find(cbr_arena *arena, cbr_pin path, cubridge_report *re
         if (typed->paths.count == 0)
             cbr_list_add(arena, &modules.folders, typed->item.value);
         CBR_FOR_EACH (const char, folder, typed->paths)
-            add_folder(arena, &modules, cbr_real_path(arena, folder));
+            cbr_modules_add_folder(arena, &modules, cbr_real_path(arena, folder));
     }
     if (named.count)
         return modules;
@@ -84,7 +84,7 @@ cbr_modules cbr_modules_find(cbr_arena *arena, cbr_pin path, cubridge_report *re
     for (size_t place = 0; modules.all.count == 0 && (folder = cbr_own_folder(arena, place));
          place++)
         if (folder[0] == '/' && !cbr_list_has(&modules.folders, folder))
-            add_folder(arena, &modules, folder);
+            cbr_modules_add_folder(arena, &modules, folder);
     return modules;
 }
 
@@ -140,6 +140,8 @@ static bool is_whole_table(const cubridge_capability *capability)
         return CBR_READ_SIZED(&(cubridge_infer_table){0}, table);
     if (cbr_equal(capability->name, CUBRIDGE_MD))
         return CBR_READ_SIZED(&(cubridge_md_table){0}, table);
+    if (cbr_equal(capability->name, CUBRIDGE_FUNCTIONS))
+        return CBR_READ_SIZED(&(cubridge_functions_table){0}, table);
     return table != NULL;
 }
 

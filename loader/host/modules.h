@@ -23,6 +23,9 @@ const char *cbr_own_folder(cbr_arena *arena, size_t place);
 /* Lists the files in the folders of `path`, or in cubridge's own if that is not set. Opens none. */
 cbr_modules cbr_modules_find(cbr_arena *arena, cbr_pin path, cubridge_report *report);
 
+/* Adds the files of one more folder, but for names that are there already. */
+void cbr_modules_add_folder(cbr_arena *arena, cbr_modules *modules, const char *folder);
+
 const cbr_module *cbr_module_named(const cbr_modules *modules, const char *name);
 
 /* N for "cudaN", where that is a known major; else 0. */

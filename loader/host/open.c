@@ -1,9 +1,11 @@
 /* Choosing a provider: the best CUDA major that has one and works, and failing that the CPU. */
 #include "loader/host/context.h"
 
+#include "loader/base/files.h"
 #include "loader/base/sized.h"
 #include "loader/base/text.h"
 #include "loader/explain/fixes.h"
+#include "loader/host/own_modules.h"
 #include "loader/load/load.h"
 #include "loader/report/log.h"
 #include "loader/report/report.h"
@@ -14,6 +16,8 @@ typedef struct opening {
     cubridge_context *context;
     cbr_lookup lookup;
     cubridge_needs needs;
+    const char *own_folder; /* these two are for an application's own modules */
+    const void *landmark;
     cbr_modules modules;
     const cbr_device *device;
     bool knows_libraries; /* those that the capability names have joined the wants */
@@ -175,6 +179,13 @@ static cubridge_status open_best(opening *state)
     cbr_lookup *lookup = &state->lookup;
     const char *name = lookup->settings.provider.value ? lookup->settings.provider.value : "auto";
     int named_major = cbr_major_of_provider(name);
+    if (state->own_folder && state->modules.all.count == 0)
+        return cbr_fail(lookup->report, CUBRIDGE_PROVIDER_MISSING,
+                        "install the application's modules with it, or set CUBRIDGE_PROVIDER_PATH "
+                        "to their folder",
+                        "the modules of %s were not found\nfound  none, in %s",
+                        cbr_base_name(state->own_folder),
+                        cbr_join(&lookup->arena, &state->modules.folders, ", "));
     if (named_major || cbr_equal(name, "cuda"))
         return open_cuda(state, named_major);
     if (!cbr_equal(name, "auto"))
@@ -195,6 +206,17 @@ static cubridge_status open_best(opening *state)
     return CUBRIDGE_OK;
 }
 
+static cbr_modules find_modules(opening *state)
+{
+    cbr_lookup *lookup = &state->lookup;
+    cbr_pin path = lookup->settings.provider_path;
+    bool is_applications = path.value && cbr_starts_with(path.origin, "options.");
+    return state->own_folder && !is_applications
+               ? cbr_own_modules_find(&lookup->arena, state->own_folder, state->landmark, path,
+                                      lookup->report)
+               : cbr_modules_find(&lookup->arena, path, lookup->report);
+}
+
 static cubridge_status open_with_settings(opening *state, cubridge_report *report)
 {
     cbr_lookup *lookup = &state->lookup;
@@ -204,16 +226,17 @@ static cubridge_status open_with_settings(opening *state, cubridge_report *repor
         status = cbr_wants_add(&lookup->arena, &lookup->wants, state->needs.libraries,
                                state->needs.library_count, report);
     if (status == CUBRIDGE_OK) {
-        state->modules = cbr_modules_find(&lookup->arena, lookup->settings.provider_path, report);
+        state->modules = find_modules(state);
         status = lookup->arena.failed ? cbr_fail_memory(report) : open_best(state);
     }
     return cbr_lookup_end(lookup, status);
 }
 
-cubridge_status cubridge_open(const cubridge_options *options, const cubridge_needs *needs,
-                              cubridge_context **context, cubridge_report *report)
+static cubridge_status open_among(const char *own_folder, const void *landmark,
+                                  const cubridge_options *options, const cubridge_needs *needs,
+                                  cubridge_context **context, cubridge_report *report)
 {
-    opening state = {0};
+    opening state = {.own_folder = own_folder, .landmark = landmark};
     if (!context)
         return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT, "pass a place for the context",
                         "cubridge_open was given NULL for the context");
@@ -240,4 +263,23 @@ cubridge_status cubridge_open(const cubridge_options *options, const cubridge_ne
     else
         cubridge_close(opened);
     return status;
+}
+
+cubridge_status cubridge_open(const cubridge_options *options, const cubridge_needs *needs,
+                              cubridge_context **context, cubridge_report *report)
+{
+    return open_among(NULL, NULL, options, needs, context, report);
+}
+
+cubridge_status cubridge_open_own(const char *folder, const void *landmark,
+                                  const cubridge_options *options, const cubridge_needs *needs,
+                                  cubridge_context **context, cubridge_report *report)
+{
+    if (folder && *cbr_base_name(folder))
+        return open_among(folder, landmark, options, needs, context, report);
+    if (context)
+        *context = NULL;
+    return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT,
+                    "use CUBRIDGE_OPEN, or pass a path that ends in the folder's name",
+                    "cubridge_open_own was given no folder");
 }

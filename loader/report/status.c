@@ -45,6 +45,7 @@ static const char *const names[] = {
     [CUBRIDGE_BLOWN_UP] = "blown-up",
     [CUBRIDGE_CANNOT_TELL] = "cannot-tell",
     [CUBRIDGE_SPLIT_MOLECULE] = "split-molecule",
+    [CUBRIDGE_PROVIDER_FAILED] = "provider-failed",
 };
 
 const char *cubridge_status_name(cubridge_status status)

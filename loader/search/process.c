@@ -35,13 +35,43 @@ const char *cbr_program_path(cbr_arena *arena)
     return readlink("/proc/self/exe", path, sizeof path - 1) > 0 ? cbr_copy(arena, path) : "";
 }
 
+static struct link_map *object_at(const void *address)
+{
+    Dl_info info;
+    struct link_map *object = NULL;
+    return dladdr1(address, &info, (void **)&object, RTLD_DL_LINKMAP) ? object : NULL;
+}
+
+/* dladdr() names the main program by argv[0], which says nothing; its link map has no name. */
+const char *cbr_path_of_object_at(cbr_arena *arena, const void *address)
+{
+    const struct link_map *object = object_at(address);
+    return object && *object->l_name ? cbr_real_path(arena, cbr_copy(arena, object->l_name))
+                                     : cbr_program_path(arena);
+}
+
+/* In glibc, an object's link map is its handle. */
+cbr_list cbr_run_path_of_object_at(cbr_arena *arena, const void *address)
+{
+    struct link_map *object = object_at(address);
+    cbr_list folders = {0};
+    Dl_serinfo sizes;
+    if (!object || dlinfo(object, RTLD_DI_SERINFOSIZE, &sizes) != 0)
+        return folders;
+    Dl_serinfo *search = cbr_alloc(arena, 1, sizeof sizes + sizes.dls_size);
+    if (!search)
+        return folders;
+    *search = sizes;
+    if (dlinfo(object, RTLD_DI_SERINFO, search) != 0)
+        return folders;
+    const Dl_serpath *entries = search->dls_serpath;
+    for (unsigned i = 0; i < search->dls_cnt && entries[i].dls_name; i++)
+        cbr_list_add(arena, &folders, entries[i].dls_name);
+    return folders;
+}
+
 const char *cbr_own_path(cbr_arena *arena)
 {
     static const char landmark = 0;
-    Dl_info info;
-    struct link_map *object = NULL;
-    /* dladdr() names the main program by argv[0], which says nothing; its link map has no name. */
-    if (dladdr1(&landmark, &info, (void **)&object, RTLD_DL_LINKMAP) && object && *object->l_name)
-        return cbr_real_path(arena, cbr_copy(arena, object->l_name));
-    return cbr_program_path(arena);
+    return cbr_path_of_object_at(arena, &landmark);
 }

@@ -10,6 +10,11 @@ cbr_list cbr_loaded_objects(cbr_arena *arena);
 /* The running program's file, or an empty string. */
 const char *cbr_program_path(cbr_arena *arena);
 
+/* The program or shared object that holds `address`, and the folders in which ld.so looks for the
+ * libraries that it needs. */
+const char *cbr_path_of_object_at(cbr_arena *arena, const void *address);
+cbr_list cbr_run_path_of_object_at(cbr_arena *arena, const void *address);
+
 /* The program or shared object that holds this copy of libcubridge. */
 const char *cbr_own_path(cbr_arena *arena);
 

@@ -54,6 +54,7 @@ packages_for() {
     compiler) has_header stdio.h || echo "gcc libc6-dev:gcc glibc-devel" ;;
     c++) has "${CXX:-g++}" || echo "g++:gcc-c++" ;;
     cmake) has_recent_cmake || echo "cmake:cmake" ;;
+    ninja) has ninja || echo "ninja-build:ninja-build" ;;
     cmocka) has_header cmocka_pbc.h || echo "libcmocka-dev:libcmocka-devel" ;;
     reader)
         has_header expat.h || echo "libexpat1-dev:expat-devel"

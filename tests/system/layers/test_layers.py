@@ -19,6 +19,7 @@ ARROWS = [
     ("loader/base", "loader/base/text.h", "loader/catalog/catalog.h"),
     ("loader/select", "loader/inspect/inspect.h", "probes/base/map.h"),
     ("loader/forward", "loader/forward/forward.h", "loader/lookup.h"),
+    ("loader/module", "loader/forward/link_search.h", "loader/lookup.h"),
     ("probes/binary", "loader/internal.h", "loader/elf/file.h"),
     ("probes/binary", "probes/base/map.h", "probes/check/exam.h"),
     ("probes/check", "loader/internal.h", "loader/state.h"),
@@ -144,4 +145,5 @@ def test_a_name_means_one_thing(symbols: dict[str, tuple[set[str], set[str]]]) -
         return set().union(*rows)
 
     assert "cbr_fail" in defined_in("loader/")
-    assert defined_in("providers/") & defined_in("loader/", "probes/") == set()
+    shared = defined_in("providers/") & defined_in("loader/", "probes/")
+    assert shared == {"cubridge_provider_entry"}  # an application's modules take loader/module's

@@ -3,6 +3,7 @@
  */
 #include "driver_history.h"
 #include "loader/catalog/cuda_abi.h"
+#include "loader/module/driver.h"
 #include "providers/infer/cuda/cublaslt_abi.h"
 #include "providers/md/cuda/cufft_abi.h"
 #include "same_abi.hpp"
@@ -30,6 +31,7 @@ enum { OLDEST_DRIVER = 11000 };
     static_assert((value) == (in_cuda), #in_cuda " has another value in this toolkit");
 
 CBR_DRIVER_FUNCTIONS(CHECK_REQUIRED)
+CBR_MODULE_DRIVER_FUNCTIONS(CHECK_REQUIRED)
 CBR_OPTIONAL_DRIVER_FUNCTIONS(CHECK_OPTIONAL)
 CBR_CUDA_CONSTANTS(CHECK_CONSTANT)
 

@@ -3,16 +3,21 @@
 #include "fatbin.h"
 #include "tests/support/fake_driver.h"
 
+#include <stddef.h>
+
 enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, OLDEST_BUILT_SM = 50 };
 
 int cuDevicePrimaryCtxRetain(void **context, int device);
 int cuDevicePrimaryCtxRelease_v2(int device);
 int cuCtxPushCurrent_v2(void *context);
 int cuCtxPopCurrent_v2(void **context);
+int cuCtxSynchronize(void);
+int cuCtxGetCurrent(void **context);
 int cuModuleLoadData(void **module, const void *image);
 int cuModuleUnload(void *module);
 
 static int current_device;
+static _Thread_local int pushed;
 
 int cuDevicePrimaryCtxRetain(void **context, int device)
 {
@@ -28,13 +33,26 @@ int cuDevicePrimaryCtxRelease_v2(int device)
 
 int cuCtxPushCurrent_v2(void *context)
 {
+    pushed++;
     return context != &current_device;
 }
 
 int cuCtxPopCurrent_v2(void **context)
 {
+    pushed--;
     *context = &current_device;
     return 0;
+}
+
+int cuCtxGetCurrent(void **context)
+{
+    *context = pushed ? &current_device : NULL;
+    return 0;
+}
+
+int cuCtxSynchronize(void)
+{
+    return !pushed;
 }
 
 int cuModuleLoadData(void **module, const void *image)

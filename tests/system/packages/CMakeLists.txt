@@ -17,6 +17,9 @@ cubridge_add_test(abi1 SOURCES abi1/application.c abi1/harness.c abi1/infer.c ab
 add_executable(consumer consumer/consumer.c)
 target_link_libraries(consumer PRIVATE cubridge::cubridge)
 
+add_library(every_macro OBJECT own/every_macro.c)
+target_link_libraries(every_macro PRIVATE cubridge::headers)
+
 if(TARGET cubridge::cublas)
   add_executable(linked_consumer consumer/linked.c)
   target_link_libraries(linked_consumer PRIVATE cubridge::cublas)
