@@ -5,6 +5,7 @@
 #include "loader/base/text.h"
 #include "probes/base/map.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_HEADERS = 1 << 18, MAX_LISTED = 24, ALIGNMENT = 8, KNOWN_VERSION = 1, MAX_SM = 9999 };
@@ -212,11 +213,22 @@ gpu_fit gpu_code_best_fit(const cbr_list *modules, int sm, int driver_version)
     return predates_machine_code(modules, sm) ? gpu_code_fit(modules, sm, driver_version) : best;
 }
 
+/* Machine code comes first, and older GPUs before newer. */
+static int compare_images(const void *first, const void *second)
+{
+    const gpu_image *a = *(const gpu_image *const *)first;
+    const gpu_image *b = *(const gpu_image *const *)second;
+    if (a->ptx != b->ptx)
+        return a->ptx - b->ptx;
+    if (a->sm != b->sm)
+        return a->sm < b->sm ? -1 : 1;
+    return a->scope != b->scope ? (int)a->scope - (int)b->scope : a->cuda - b->cuda;
+}
+
 static bool is_listed(const cbr_list *images, const gpu_image *image)
 {
     CBR_FOR_EACH (const gpu_image, other, *images)
-        if (other->ptx == image->ptx && other->sm == image->sm && other->scope == image->scope &&
-            other->cuda == image->cuda)
+        if (compare_images(&other, &image) == 0)
             return true;
     return false;
 }
@@ -258,10 +270,10 @@ const char *gpu_code_text(cbr_arena *arena, const cbr_list *modules)
         CBR_FOR_EACH (const gpu_image, image, module->images)
             if (images.count < MAX_LISTED && !is_listed(&images, image))
                 cbr_list_add(arena, &images, image);
+    if (images.count)
+        qsort(images.items, images.count, sizeof *images.items, compare_images);
     cbr_list names = {0};
-    for (int ptx = 0; ptx <= 1; ptx++)
-        CBR_FOR_EACH (const gpu_image, image, images)
-            if (image->ptx == ptx)
-                cbr_list_add(arena, &names, image_text(arena, image));
+    CBR_FOR_EACH (const gpu_image, image, images)
+        cbr_list_add(arena, &names, image_text(arena, image));
     return cbr_join(arena, &names, ", ");
 }

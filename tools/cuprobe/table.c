@@ -8,20 +8,15 @@
 
 enum { MACHINE, DRIVER, GPUS, GLIBC, VERDICT, COLUMN_COUNT };
 
-/* A cluster's nodes are mostly alike, and those that are share one check. */
-typedef struct kind {
-    answer given;
-    cbr_list files;
-} kind;
-
 typedef struct row {
     const char *cells[COLUMN_COUNT];
     const char *json; /* the members that describe the machine */
-    const kind *answered;
+    const answer *given;
 } row;
 
+/* A cluster's nodes are mostly alike, and those that are share one answer. */
 typedef struct table {
-    cbr_list rows, kinds;
+    cbr_list rows, answers;
     string_map by_content;
 } table;
 
@@ -64,17 +59,17 @@ static const char *verdict_in_words(cbr_arena *arena, const cubridge_report *rep
     return outcome_of(report) == LOADS ? "loads" : "cannot tell";
 }
 
-static kind *kind_of(session *run, table *all, cbr_arena *scratch, profile machine)
+static const answer *answer_for(session *run, table *all, cbr_arena *scratch, profile machine)
 {
     machine.name = "";
     const char *content = profile_as_json(scratch, &machine);
-    kind *known = map_get(&all->by_content, content);
+    answer *known = map_get(&all->by_content, content);
     if (known)
         return known;
-    known = NEW(run->arena, kind);
+    known = NEW(run->arena, answer);
     map_put(run->arena, &all->by_content, cbr_copy(run->arena, content), known);
-    cbr_list_add(run->arena, &all->kinds, known);
-    return check_one(run, &machine, &known->given) ? known : NULL;
+    cbr_list_add(run->arena, &all->answers, known);
+    return check_one(run, &machine, known) ? known : NULL;
 }
 
 /* WSL's driver hides its release. */
@@ -86,7 +81,7 @@ static const char *driver_cell(cbr_arena *arena, const profile *machine)
     return cuda ? cbr_format(arena, "CUDA %s", cbr_cuda_text(arena, cuda)) : "none";
 }
 
-static void add_row(cbr_arena *arena, table *all, const profile *machine, kind *answered)
+static void add_row(cbr_arena *arena, table *all, const profile *machine, const answer *given)
 {
     const char *gpus = gpus_in_words(arena, machine);
     row *added = NEW(arena, row);
@@ -94,13 +89,12 @@ static void add_row(cbr_arena *arena, table *all, const profile *machine, kind *
                              [DRIVER] = driver_cell(arena, machine),
                              [GPUS] = *gpus ? gpus : "none",
                              [GLIBC] = cbr_version_text(arena, machine->glibc),
-                             [VERDICT] = verdict_in_words(arena, answered->given.report)},
+                             [VERDICT] = verdict_in_words(arena, given->report)},
                    .json = profile_summary_as_json(arena, machine),
-                   .answered = answered};
+                   .given = given};
     for (size_t i = 0; i < COLUMN_COUNT; i++)
         added->cells[i] = cbr_copy(arena, cbr_printable(arena, added->cells[i], false));
     cbr_list_add(arena, &all->rows, added);
-    cbr_list_add(arena, &answered->files, machine->file);
 }
 
 static bool add_machine(session *run, table *all, const char *file)
@@ -109,12 +103,12 @@ static bool add_machine(session *run, table *all, const char *file)
     profile machine;
     bool usable =
         read_profile(&scratch, file, &machine, run->report) && restate(run, &scratch, &machine);
-    kind *answered = usable ? kind_of(run, all, &scratch, machine) : NULL;
-    if (answered)
-        add_row(run->arena, all, &machine, answered);
+    const answer *given = usable ? answer_for(run, all, &scratch, machine) : NULL;
+    if (given)
+        add_row(run->arena, all, &machine, given);
     run->arena->failed |= scratch.failed;
     cbr_arena_free(&scratch);
-    return answered != NULL;
+    return given != NULL;
 }
 
 static void print_cells(const char *const *cells, const size_t *widths)
@@ -122,6 +116,51 @@ static void print_cells(const char *const *cells, const size_t *widths)
     for (size_t i = 0; i < VERDICT; i++)
         printf("%-*s  ", (int)widths[i], cells[i]);
     puts(cells[VERDICT]);
+}
+
+/* One diagnostic, with all the machines that have it. */
+typedef struct finding {
+    const cubridge_diagnostic *said;
+    cbr_list files;
+} finding;
+
+static cbr_list findings_of(cbr_arena *arena, const table *all)
+{
+    cbr_list findings = {0};
+    string_map by_text = {0};
+    CBR_FOR_EACH (const row, line, all->rows) {
+        const cubridge_diagnostic *said = NULL;
+        for (size_t i = 0; (said = cubridge_report_diagnostic(line->given->report, i)); i++) {
+            const char *key =
+                cbr_format(arena, "%d %s\n%s", said->severity, said->message, said->fix);
+            finding *known = map_get(&by_text, key);
+            if (!known) {
+                map_put(arena, &by_text, key, known = NEW(arena, finding));
+                known->said = said;
+                cbr_list_add(arena, &findings, known);
+            }
+            cbr_list_add(arena, &known->files, line->cells[MACHINE]);
+        }
+    }
+    return findings;
+}
+
+static void print_findings(cbr_arena *arena, const table *all)
+{
+    cbr_list findings = findings_of(arena, all);
+    const char *last = "";
+    for (int severity = CUBRIDGE_ERROR; severity >= CUBRIDGE_NOTE; severity--) {
+        CBR_FOR_EACH (const finding, found, findings) {
+            if ((int)found->said->severity != severity)
+                continue;
+            const char *files = cbr_join(arena, &found->files, "\n");
+            putchar('\n');
+            if (!cbr_equal(files, last))
+                print_items(arena, "on", &found->files);
+            print_diagnostic(arena, stdout, found->said);
+            last = files;
+        }
+    }
 }
 
 static void print_text(cbr_arena *arena, const table *all)
@@ -136,13 +175,7 @@ static void print_text(cbr_arena *arena, const table *all)
     print_cells(headings, widths);
     CBR_FOR_EACH (const row, line, all->rows)
         print_cells(line->cells, widths);
-    CBR_FOR_EACH (const kind, alike, all->kinds) {
-        if (!cubridge_report_diagnostic(alike->given.report, 0))
-            continue;
-        putchar('\n');
-        print_items(arena, "on", &alike->files);
-        print_diagnostics(arena, stdout, alike->given.report, CUBRIDGE_NOTE);
-    }
+    print_findings(arena, all);
 }
 
 /* The usual keys are those of the first machine that fares worst. */
@@ -150,7 +183,7 @@ static void print_json(cbr_arena *arena, const table *all, const answer *worst)
 {
     cbr_list machines = {0};
     CBR_FOR_EACH (const row, line, all->rows) {
-        const answer *given = &line->answered->given;
+        const answer *given = line->given;
         cbr_list own = answer_members(arena, given);
         cbr_list_add(arena, &machines,
                      cbr_format(arena, "{%s, %s,\n %s,\n %s}", line->json,
@@ -165,15 +198,15 @@ static void print_json(cbr_arena *arena, const table *all, const answer *worst)
 
 static int print_table(session *run, const table *all)
 {
-    const kind *worst = all->kinds.items[0];
-    CBR_FOR_EACH (const kind, alike, all->kinds)
-        if (outcome_of(alike->given.report) > outcome_of(worst->given.report))
-            worst = alike;
+    const answer *worst = all->answers.items[0];
+    CBR_FOR_EACH (const answer, given, all->answers)
+        if (outcome_of(given->report) > outcome_of(worst->report))
+            worst = given;
     if (run->json)
-        print_json(run->arena, all, &worst->given);
+        print_json(run->arena, all, worst);
     else
         print_text(run->arena, all);
-    return is_refused(run, &worst->given) ? CLI_FAILED : CLI_OK;
+    return is_refused(run, worst) ? CLI_FAILED : CLI_OK;
 }
 
 int check_on_profiles(session *run)
@@ -184,8 +217,8 @@ int check_on_profiles(session *run)
     for (size_t i = 0; usable && i < files.list.count; i++)
         usable = add_machine(run, &all, files.list.items[i]);
     print_diagnostics(run->arena, stderr, run->report, CUBRIDGE_ERROR);
-    int status = usable && all.kinds.count ? print_table(run, &all) : CLI_BAD_USAGE;
-    CBR_FOR_EACH (const kind, alike, all.kinds)
-        cubridge_report_destroy(alike->given.report);
+    int status = usable && all.answers.count ? print_table(run, &all) : CLI_BAD_USAGE;
+    CBR_FOR_EACH (const answer, given, all.answers)
+        cubridge_report_destroy(given->report);
     return status;
 }

@@ -119,7 +119,7 @@ static void print_fix(cbr_arena *arena, FILE *stream, const char *fix)
     }
 }
 
-static void print_diagnostic(cbr_arena *arena, FILE *stream, const cubridge_diagnostic *item)
+void print_diagnostic(cbr_arena *arena, FILE *stream, const cubridge_diagnostic *item)
 {
     static const char *const styles[] = {
         [CUBRIDGE_NOTE] = "1;36", [CUBRIDGE_WARNING] = "1;33", [CUBRIDGE_ERROR] = "1;31"};

@@ -15,6 +15,8 @@ void print_row(cbr_arena *arena, const char *label, const char *text);
 /* A row of items joined by commas, which wraps only between items. */
 void print_items(cbr_arena *arena, const char *label, const cbr_list *items);
 
+void print_diagnostic(cbr_arena *arena, FILE *stream, const cubridge_diagnostic *item);
+
 /* The diagnostics of at least this severity, the gravest first. Returns how many. */
 size_t print_diagnostics(cbr_arena *arena, FILE *stream, const cubridge_report *report,
                          cubridge_severity at_least);
