@@ -1,6 +1,6 @@
 /* tools/dev/forward/lists writes this from NVIDIA's headers. See docs/shim.md. */
 #if LINK
-PARTIAL(cublasLtDisableCpuInstructionsSetMask, zero, "no release of CUDA", {0})
+IDENTICAL(cublasLtDisableCpuInstructionsSetMask, zero)
 PARTIAL(cublasLtEmulationDescCreate, status, "CUDA 13.0 and later", {0})
 PARTIAL(cublasLtEmulationDescDestroy, status, "CUDA 13.0 and later", {0})
 PARTIAL(cublasLtEmulationDescGetAttribute, status, "CUDA 13.0 and later", {0})

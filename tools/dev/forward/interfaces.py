@@ -30,13 +30,22 @@ def including(*headers: str) -> str:
     return "".join(f"#include <{header}>\n" for header in headers)
 
 
-# Each text is compiled by itself, since some declare other functions under the same names. The
-# driver's stub lists every version of each function, and its names are all that matter.
+DRIVER = including("cuda.h", "cudaGL.h", "cudaEGL.h", "vdpau/vdpau.h", "cudaVDPAU.h")
+CUFFT = """
+#include <cufftXt.h>
+#if CUFFT_VERSION >= 12200
+#define CUFFT_ENABLE_EXPERIMENTAL_API
+#include <cufft_device.h>
+#endif
+"""
+
+# Each text is compiled by itself, since some declare other functions under the same names.
 SOURCES = {
+    "cuda": [DRIVER, PER_THREAD + DRIVER],
     "cudart": [RUNTIME, PER_THREAD + RUNTIME],
     "cublas": [including("cublas_v2.h", "cublasXt.h"), including("cublas.h")],
     "cublasLt": [including("cublasLt.h")],
-    "cufft": [including("cufftXt.h")],
+    "cufft": [CUFFT],
     "curand": [including("curand.h")],
     "cusolver": [including("cusolverDn.h", "cusolverRf.h", "cusolverSp_LOWLEVEL_PREVIEW.h")],
     "cusparse": [including("cusparse.h")],
@@ -51,8 +60,14 @@ MAIN_HEADERS = {"cudart": "cuda_runtime_api.h", "cusolver": "cusolverDn.h"}
 FILE_NAMES = {"nvml": "nvidia-ml"}
 PREFIXES = {"cuda": "cu", "cudart": "cuda", "cublas": "cublas(?!Lt)", "nccl": "p?nccl"}
 
-# All that CUDA's header takes from OpenGL's.
-OPENGL = ("/opengl/GL/gl.h", "typedef unsigned GLuint;\ntypedef unsigned GLenum;\n")
+# All that CUDA's headers take from other projects'.
+FOREIGN = {
+    "GL/gl.h": "typedef unsigned GLuint, GLenum;",
+    "EGL/egl.h": "typedef int EGLint;",
+    "EGL/eglext.h": "typedef void *EGLImageKHR, *EGLStreamKHR, *EGLSyncKHR;",
+    "vdpau/vdpau.h": "typedef unsigned VdpDevice, VdpVideoSurface, VdpOutputSurface;"
+    "typedef int VdpGetProcAddress();",
+}
 
 
 @dataclass(frozen=True)
@@ -118,12 +133,12 @@ def exported_by(file: Path) -> Interface:
 def parse(release: Release, text: str) -> TranslationUnit:
     # libclang's wheel comes without stddef.h and its kin.
     builtins = output_of("gcc", "-print-file-name=include").strip()
-    flags = ["-xc++", "-std=c++17", "-w", "-isystem", builtins, "-I/opengl"]
+    flags = ["-xc++", "-std=c++17", "-w", "-isystem", builtins, "-I/foreign"]
     flags += [f"-I{folder}" for folder in release.includes + release.borrowed]
     unit = Index.create().parse(
         "/source.cpp",
         flags,
-        [("/source.cpp", text), OPENGL],
+        [("/source.cpp", text), *((f"/foreign/{name}", each) for name, each in FOREIGN.items())],
         TranslationUnit.PARSE_SKIP_FUNCTION_BODIES,
     )
     for problem in unit.diagnostics:

@@ -24,8 +24,6 @@ def linked_names(library: str, history: History) -> set[str]:
 
 
 def span_of(having: list[Release], history: History) -> str:
-    if not having:
-        return "no release of CUDA"
     first, last = having[0].name, having[-1].name
     if having[-1] == list(history)[-1]:
         return f"CUDA {first} and later"
@@ -62,9 +60,9 @@ def link_verdict(library: str, name: str, history: History, wrapped: frozenset[s
     for old, new in pairwise(having):
         if causes(history[old].functions[name].type, history[new].functions[name].type):
             return Verdict("AMBIGUOUS", (f'"CUDA {old.name} and {new.name}"',))
-    if len(having) == len(history):
+    if len(having) == len(history) or not any(name in each.exports for each in history.values()):
         return plain
-    if name in wrapped:
-        raise ValueError(f"{name} is wrapped, but not every release has it")
+    if name in wrapped or not having:
+        raise ValueError(f"not every release has {name}, and no row can say which do")
     ways = [*detours(name, declarations[-1], history), "{0}"]
     return Verdict("PARTIAL", (f'"{span_of(having, history)}"', *ways))

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from clang.cindex import Cursor, TypeKind
-from differences import causes, name_of
+from differences import causes, values_of
 from interfaces import Interface
 
 # cudart's documentation calls each of these identical to its successor.
@@ -29,7 +29,6 @@ SYNONYMS = (
     *SUCCESSORS.items(),
 )
 
-STATUS_TYPE = re.compile(r"^(cudaError|.*Status(_t)?|.*Result(_t)?|nvmlReturn_enum)$")
 FLOATING_TYPES = {TypeKind.DOUBLE: "double", TypeKind.FLOAT: "float"}
 
 
@@ -56,7 +55,8 @@ def result_kind(function: Cursor | None) -> str:
     if function is None:
         return "status"
     result = function.result_type.get_canonical()
-    if result.kind == TypeKind.ENUM and STATUS_TYPE.match(name_of(result)):
+    values = values_of(result.get_declaration()) if result.kind == TypeKind.ENUM else {}
+    if any(name.lower().endswith("success") for name in values):
         return "status"
     return "text" if result.spelling == "const char *" else "zero"
 
