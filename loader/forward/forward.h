@@ -17,6 +17,7 @@ typedef struct forward_library {
     int not_supported;
 
     /* Only a link library has these. */
+    bool is_of_driver;     /* and so of no CUDA major */
     bool needs_no_runtime; /* its users are not told of a static runtime that cannot start */
     struct link_outcome *outcome;
     struct forward_slot *last_missing;

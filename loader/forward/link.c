@@ -13,14 +13,14 @@
 
 /* The driver has no status for its own absence. Programs already handle "no device". */
 forward_library cbr_link_cuda = {"cuda", .unavailable = 100, .not_supported = 801,
-                                 .needs_no_runtime = true};
+                                 .is_of_driver = true, .needs_no_runtime = true};
 forward_library cbr_link_cublas = {"cublas", .unavailable = 1, .not_supported = 15};
 forward_library cbr_link_cublasLt = {"cublasLt", .unavailable = 1, .not_supported = 15};
 forward_library cbr_link_cufft = {"cufft", .unavailable = 7, .not_supported = 16};
 forward_library cbr_link_cusolver = {"cusolver", .unavailable = 1, .not_supported = 9};
 forward_library cbr_link_cusparse = {"cusparse", .unavailable = 1, .not_supported = 10};
 forward_library cbr_link_nvml = {"nvidia-ml", .unavailable = 12, .not_supported = 13,
-                                 .needs_no_runtime = true};
+                                 .is_of_driver = true, .needs_no_runtime = true};
 
 /* These have no status for "not supported". The nearest are "version mismatch", "internal error"
  * and "invalid usage". */

@@ -34,7 +34,7 @@
         return diagnosis ? diagnosis : cbr_real_##name(status);     \
     }
 
-/* A provider module learns from this section which libraries it calls. */
+/* From this section, a program or a provider module learns which libraries it calls. */
 __attribute__((used, section("cbr_linked"))) static forward_library *const linked = &LIBRARY;
 
 #include LIST

@@ -1,5 +1,7 @@
 #include "loader/forward/link_search.h"
 
+#include "loader/base/arena.h"
+
 #include <cubridge/libraries.h>
 
 #include <dlfcn.h>
@@ -16,10 +18,33 @@ static bool blames_runtime(const cubridge_report *report)
     return false;
 }
 
+/* The first library to be loaded fixes the major of all. So it should be a major that has every
+ * library that the program calls. Returns 0 if none has, and the loader then chooses as usual. */
+static int major_with_all(cubridge_report *report)
+{
+    cubridge_request requests[16];
+    size_t count = 0;
+    for (forward_library *const *linked = __start_cbr_linked;
+         linked != __stop_cbr_linked && count < CBR_COUNT(requests); linked++)
+        if (!(*linked)->is_of_driver)
+            requests[count++] = (cubridge_request){sizeof *requests, (*linked)->name};
+    int major = 0;
+    if (count > 1 && cubridge_find(NULL, requests, count, report) == CUBRIDGE_OK) {
+        for (size_t i = 0; i < count && !major; i++) {
+            const cubridge_candidate *chosen =
+                cubridge_report_selected(report, requests[i].library);
+            major = chosen ? chosen->cuda_major : 0;
+        }
+    }
+    cubridge_report_clear(report);
+    return major;
+}
+
 static link_outcome *search(const forward_library *library, cubridge_report *report)
 {
     cubridge_request request = {sizeof request, library->name};
-    bool loaded = cubridge_load(NULL, &request, 1, report) == CUBRIDGE_OK;
+    cubridge_options options = {sizeof options, library->is_of_driver ? 0 : major_with_all(report)};
+    bool loaded = cubridge_load(&options, &request, 1, report) == CUBRIDGE_OK;
     const cubridge_candidate *chosen =
         loaded ? cubridge_report_selected(report, library->name) : NULL;
     void *handle = chosen ? dlopen(chosen->soname, RTLD_LAZY | RTLD_NOLOAD) : NULL;

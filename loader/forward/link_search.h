@@ -11,6 +11,12 @@ typedef struct link_outcome {
     char error[];   /* empty if all is well */
 } link_outcome;
 
+/* The linker takes only those link libraries that are called, and each adds an entry. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*)
+extern forward_library *const __start_cbr_linked[] __attribute__((weak, visibility("hidden")));
+extern forward_library *const __stop_cbr_linked[] __attribute__((weak, visibility("hidden")));
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl*)
+
 /* The result is from malloc(), and is NULL if memory is short. */
 link_outcome *cbr_link_search(const forward_library *library);
 

@@ -179,6 +179,17 @@ MACHINE_TEST(later_libraries_follow_the_first)
     assert_int_equal(major, 11);
 }
 
+MACHINE_TEST(the_first_library_is_from_a_major_that_has_the_others)
+{
+    int major = 0;
+    put_toolkit("12.4");
+    put_package("/usr/local/cuda-13.0/lib64", "13.0", "cublas cublasLt");
+    assert_int_equal(cublasGetProperty(0, &major), 0);
+    assert_int_equal(major, 12);
+    assert_false(is_loaded("libcusolver.so.11"));
+    assert_null(cubridge_link_error("cusolver"));
+}
+
 MACHINE_TEST(threads_may_race_to_the_first_call)
 {
     put_fixture("/opt/lib/libcublas.so.13", "newer/libcublas.so.13");
@@ -212,6 +223,7 @@ int main(void)
         cmocka_unit_test(it_runs_on_cuda_11),
         cmocka_unit_test(it_runs_on_cuda_13),
         cmocka_unit_test(later_libraries_follow_the_first),
+        cmocka_unit_test(the_first_library_is_from_a_major_that_has_the_others),
         cmocka_unit_test(threads_may_race_to_the_first_call),
         cmocka_unit_test(no_other_library_can_see_its_functions),
     };
