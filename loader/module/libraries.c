@@ -10,10 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The linker takes only those link libraries that the module calls, and each adds an entry. */
-extern forward_library *const __start_cbr_linked[] CBR_IF_LINKED;
-extern forward_library *const __stop_cbr_linked[] CBR_IF_LINKED;
-
 /* The loader's sets of libraries have no more bits than this. */
 static cubridge_request requests[64];
 static size_t request_count;

@@ -16,11 +16,12 @@ from installs import already_installed
 from machines import Machine, container, this_machine
 from own_kernels import OWN_KERNEL_CELLS
 from runtimes import RUNTIME_CELLS
+from solvers import SOLVER_CELLS
 
 MachineMaker = Callable[[Cell, Host, Path, Path], Machine]
 
 # These choose their own hosts.
-SINGLE_CELLS = FORWARDING_CELLS | RUNTIME_CELLS | OWN_KERNEL_CELLS | FOLLOWING_CELLS
+SINGLE_CELLS = FORWARDING_CELLS | RUNTIME_CELLS | SOLVER_CELLS | OWN_KERNEL_CELLS | FOLLOWING_CELLS
 NAMES = [*CELLS, *SINGLE_CELLS]
 
 SHORT_DIAGNOSES = {

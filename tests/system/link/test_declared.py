@@ -75,7 +75,9 @@ def search_path(name: str) -> list[Path]:
 
 def headers_in(name: str, library: str) -> list[str]:
     files = [file for folder in includes_of(ROOTS[name]) for file in folder.glob("*.h")]
-    return sorted({each.name for each in files if re.fullmatch(LIBRARIES[library].headers, each.stem)})
+    return sorted(
+        {each.name for each in files if re.fullmatch(LIBRARIES[library].headers, each.stem)}
+    )
 
 
 def sources_for(headers: list[str]) -> list[str]:

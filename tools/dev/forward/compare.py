@@ -52,7 +52,8 @@ def changed_enums(library: str, releases: Releases) -> Iterator[str]:
         after = interface_of(new, library).enums
         for name, enum in sorted(interface_of(old, library).enums.items()):
             if name.startswith(library[:4]) and name in after and changed_values(enum, after[name]):
-                yield f"/* From {old.major} to {new.major}, values of {name} change their meaning. */"
+                majors = f"{old.major} to {new.major}"
+                yield f"/* From {majors}, values of {name} change their meaning. */"
 
 
 def stand_in_pairs(library: str, releases: Releases) -> Iterator[tuple[Release, Release]]:
@@ -126,7 +127,9 @@ def main() -> int:
     linked = found_in("link.c", r"^forward_library cbr_link_(\w+)")
     lists = {
         library: function_rows(
-            library, toolkits if library in WITH_STAND_INS else [], every if library in linked else []
+            library,
+            toolkits if library in WITH_STAND_INS else [],
+            every if library in linked else [],
         )
         for library in sorted(linked.union(WITH_STAND_INS))
     }

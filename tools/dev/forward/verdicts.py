@@ -64,7 +64,9 @@ def result_kind(function: Cursor | None) -> str:
 def successor_of(name: str, new: Interface) -> str:
     if name in new.functions:
         return name
-    others = (match.expand(to) for pattern, to in SYNONYMS if (match := re.fullmatch(pattern, name)))
+    others = (
+        match.expand(to) for pattern, to in SYNONYMS if (match := re.fullmatch(pattern, name))
+    )
     return next(others, name)
 
 

@@ -32,6 +32,7 @@ add_library(with_headers OBJECT consumer.c)
 target_link_libraries(with_headers PRIVATE cubridge::headers)
 
 add_executable(with_link_library linked.c)
-target_link_libraries(with_link_library PRIVATE cubridge::cublas)
+target_link_libraries(with_link_library PRIVATE cubridge::cusolver cubridge::cufft cubridge::curand
+  cubridge::nvrtc cubridge::nvml cubridge::nccl)
 
 install(TARGETS with_shared with_static)
