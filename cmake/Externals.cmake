@@ -1,7 +1,8 @@
 # Other people's libraries, which only the tools and the readers of files use.
 #
-# cubridge_find_external(NAME HEADER FUNCTION [PREFER_ARCHIVE]) makes the target
-# cubridge_external_NAME, or else adds libNAME to the caller's list `missing`. The cache entries
+# cubridge_find_external(NAME HEADER FUNCTION [PREFER_ARCHIVE] [NEEDS OTHER]) makes the target
+# cubridge_external_NAME, or else adds libNAME to the caller's list `missing`. OTHER is a library
+# that it calls, and that has been found before. The cache entries
 # CUBRIDGE_<NAME>_INCLUDE_DIR and CUBRIDGE_<NAME>_LIBRARY overrule the search. A program that links
 # only archives can be copied onto a bare machine.
 #
@@ -11,15 +12,19 @@
 include(CheckSymbolExists)
 
 function(cubridge_find_external name header function)
+  cmake_parse_arguments(PARSE_ARGV 3 given PREFER_ARCHIVE NEEDS "")
   string(TOUPPER CUBRIDGE_${name} prefix)
   set(names ${name} ${name}_serial NAMES_PER_DIR) # Debian calls its HDF5 "serial"
-  if(PREFER_ARCHIVE IN_LIST ARGN)
+  if(given_PREFER_ARCHIVE)
     set(names lib${name}.a ${name})
   endif()
-  find_path(${prefix}_INCLUDE_DIR ${header} PATH_SUFFIXES ${name}/serial)
+  find_path(${prefix}_INCLUDE_DIR ${header} PATH_SUFFIXES ${name}/serial ${name})
   find_library(${prefix}_LIBRARY NAMES ${names})
   mark_as_advanced(${prefix}_INCLUDE_DIR ${prefix}_LIBRARY)
   set(libraries ${${prefix}_LIBRARY} m ${CMAKE_DL_LIBS} Threads::Threads)
+  if(given_NEEDS)
+    list(INSERT libraries 1 cubridge_external_${given_NEEDS})
+  endif()
   if(NOT ${prefix}_LINKS AND ${prefix}_INCLUDE_DIR AND ${prefix}_LIBRARY)
     unset(${prefix}_LINKS CACHE) # look again, in case it has been installed since
     set(CMAKE_REQUIRED_QUIET ON)

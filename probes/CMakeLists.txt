@@ -20,6 +20,7 @@ add_library(probes STATIC
   machine/libraries.c
   packages/imports.c
   packages/markers.c
+  packages/nvidia_wheels.c
   packages/packages.c
   packages/requirements.c
   packages/versions.c
@@ -28,6 +29,7 @@ cubridge_may_include(probes
   probes/base probes/binary probes/machine probes/packages loader/base loader/internal.h)
 target_link_libraries(probes PUBLIC cubridge_static)
 
+add_subdirectory(wheel)
 add_subdirectory(check)
 add_subdirectory(profile)
 add_subdirectory(trace)

@@ -18,6 +18,12 @@ add_library(probes_check STATIC
   subjects/owners.c
   subjects/subjects.c
   subjects/walk.c
+  subjects/wheels/absent.c
+  subjects/wheels/contents.c
+  subjects/wheels/install.c
+  subjects/wheels/operands.c
+  subjects/wheels/resolve.c
+  subjects/wheels/sketches.c
   surroundings/earlier.c
   surroundings/host_symbols.c
   surroundings/installed.c
@@ -49,6 +55,7 @@ add_library(probes_check STATIC
   trial/judge_stubs.c
   trial/judge_symbols.c
   trial/judge_tls.c
+  trial/judge_wheel.c
   trial/not_elf.c
   trial/opened.c
   trial/parts.c
@@ -60,6 +67,7 @@ add_library(probes_check STATIC
   verdict/fix_old_cuda.c
   verdict/fix_packages.c
   verdict/fix_spack.c
+  verdict/fix_wheel.c
   verdict/ldso_wording.c
   verdict/metadata.c
   verdict/outcome.c
@@ -67,7 +75,8 @@ add_library(probes_check STATIC
   verdict/triage.c
   verdict/unmet.c
   verdict/verdict.c
+  verdict/wheel_notes.c
   verdict/wording.c
 )
 cubridge_may_include(probes_check probes loader/base loader/internal.h)
-target_link_libraries(probes_check PUBLIC probes)
+target_link_libraries(probes_check PUBLIC probes_wheel)

@@ -110,6 +110,7 @@ cbr_list exam_diagnose(exam *state)
     report_packages(state);
     report_verdict(state);
     report_unmet_requirements(state);
+    report_wheels(state);
     if (!cubridge_report_error(state->report))
         report_doubts(state, &all);
     report_lack_of_cuda(state);
@@ -165,6 +166,12 @@ static void refuse_ambiguity(exam *state, const subject *loser)
 
 bool exam_plan_repair(exam *state, repair *plan)
 {
+    if (state->wheels.count) {
+        cbr_fail(state->report, CUBRIDGE_INVALID_ARGUMENT,
+                 "install the wheel, and name its package",
+                 "a wheel cannot be repaired before it is installed");
+        return false;
+    }
     examine(state);
     /* A launcher's own troubles are not ours to report. */
     CBR_FOR_EACH (subject, item, state->subjects)

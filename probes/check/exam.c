@@ -5,6 +5,9 @@ const char *site_around(exam *state, const char *path)
     return site_packages_around(state->arena, &state->listed_for_sites, path);
 }
 
+const char *const gpu_frameworks[] = {"torch",       "tensorflow", "jax",    "cupy", "numba",
+                                      "onnxruntime", "paddle",     "triton", NULL};
+
 bool is_nvidia_library(const char *name)
 {
     static const char *const starts[] = {

@@ -110,7 +110,8 @@ typedef struct exam {
     cbr_stock spares;  /* what it finds; empty until `has_spares` */
     ldso_machine ldso;
     cbr_list operands, subjects;
-    string_map subject_files; /* by their real paths */
+    cbr_list wheels, wheel_homes; /* subjects/wheels keeps these */
+    string_map subject_files;     /* by their real paths */
     kinship kin;
     driver_probe *driver_probe;
     string_map driver_companions;
@@ -128,6 +129,9 @@ typedef struct exam {
 
 /* The site-packages folder that a path lies in or is, or NULL. */
 const char *site_around(exam *state, const char *path);
+
+/* The Python packages that others build their GPU code on, by their names. It ends with NULL. */
+extern const char *const gpu_frameworks[];
 
 bool is_nvidia_library(const char *name);
 bool is_nvidia_object(const loaded *object);

@@ -47,6 +47,19 @@ static int major_of_static_runtime(const trial *tried)
     return 0;
 }
 
+/* People copy cuDNN into any toolkit, so it speaks last, and only from its own wheel. */
+static int major_of_cudnn_wheel(const trial *tried)
+{
+    CBR_FOR_EACH (const use, wanted, tried->uses) {
+        const cbr_candidate *cudnn = wanted->library == CBR_CUDNN && wanted->object
+                                         ? binary_candidate(wanted->object->file)
+                                         : NULL;
+        if (cudnn && cudnn->folder->packages)
+            return cudnn->cuda_major;
+    }
+    return 0;
+}
+
 int major_of_uses(const trial *tried)
 {
     cbr_set majors = ~0u;
@@ -62,7 +75,9 @@ int major_of_uses(const trial *tried)
             majors = CBR_BIT(candidate->cuda_major);
     }
     int of_runtime = cbr_only_member(majors) ? 0 : major_of_static_runtime(tried);
-    return of_runtime && majors & CBR_BIT(of_runtime) ? of_runtime : one_major_of(majors);
+    if (of_runtime && majors & CBR_BIT(of_runtime))
+        return of_runtime;
+    return one_major_of(majors) ? one_major_of(majors) : major_of_cudnn_wheel(tried);
 }
 
 int major_for(const subject *item, const char *soname)

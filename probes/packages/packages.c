@@ -6,6 +6,7 @@
 #include "probes/base/map.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -122,21 +123,39 @@ cbr_list site_packages_of(cbr_arena *arena, const char *python)
     return sites;
 }
 
+package *pip_package(cbr_arena *arena, const char *site_packages, const char *dist_info)
+{
+    size_t length = strcspn(dist_info, "-");
+    package *found = NEW(arena, package);
+    *found = (package){.name = canonical_name(arena, cbr_copy_part(arena, dist_info, length)),
+                       .version = cbr_replace(arena, dist_info + length + 1, ".dist-info", ""),
+                       .record = cbr_format(arena, "%s/%s/RECORD", site_packages, dist_info),
+                       .base = site_packages};
+    return found;
+}
+
 cbr_list pip_packages(cbr_arena *arena, const char *site_packages)
 {
     cbr_list packages = {0};
     cbr_list names =
         site_packages ? cbr_list_folder(arena, site_packages, "*-*.dist-info", NULL) : packages;
-    CBR_FOR_EACH (const char, folder, names) {
-        size_t length = strcspn(folder, "-");
-        package *found = NEW(arena, package);
-        *found = (package){.name = canonical_name(arena, cbr_copy_part(arena, folder, length)),
-                           .version = cbr_replace(arena, folder + length + 1, ".dist-info", ""),
-                           .record = cbr_format(arena, "%s/%s/RECORD", site_packages, folder),
-                           .base = site_packages};
-        cbr_list_add(arena, &packages, found);
-    }
+    CBR_FOR_EACH (const char, folder, names)
+        cbr_list_add(arena, &packages, pip_package(arena, site_packages, folder));
     return packages;
+}
+
+int write_package_record(cbr_arena *arena, const char *site_packages, const char *dist_info,
+                         const cbr_list *files)
+{
+    const char *folder = cbr_path(arena, site_packages, dist_info);
+    cbr_list lines = {0};
+    CBR_FOR_EACH (const char, path, *files)
+        cbr_list_add(arena, &lines,
+                     strchr(path, ',') ? cbr_format(arena, "\"%s\",,\n", path)
+                                       : cbr_format(arena, "%s,,\n", path));
+    if (cbr_make_folders(arena, folder, 0700))
+        return errno;
+    return cbr_replace_file(arena, cbr_path(arena, folder, "RECORD"), cbr_join(arena, &lines, ""));
 }
 
 /* The records are named NAME-VERSION-BUILD.json, and NAME may have dashes. */
@@ -216,13 +235,21 @@ static const char *path_in_line(cbr_arena *arena, const char *line)
     return cbr_copy_part(arena, line + quoted, strcspn(line + quoted, quoted ? "\"\n" : ",\n"));
 }
 
+cbr_list package_files(cbr_arena *arena, package *installed)
+{
+    cbr_list files = {0};
+    const char *line = installed->conda ? "" : record_text(arena, installed);
+    for (; *line; line += strcspn(line, "\n"), line += *line != '\0')
+        cbr_list_add(arena, &files, path_in_line(arena, line));
+    return files;
+}
+
 /* It has each file's path, and each top folder's name with a slash. */
 static const string_map *entries_of(cbr_arena *arena, package *installed)
 {
     string_map *entries = &installed->entries;
-    const char *line = entries->count || installed->conda ? "" : record_text(arena, installed);
-    for (; *line; line += strcspn(line, "\n"), line += *line != '\0') {
-        const char *path = path_in_line(arena, line);
+    cbr_list files = entries->count ? (cbr_list){0} : package_files(arena, installed);
+    CBR_FOR_EACH (const char, path, files) {
         map_put(arena, entries, path, path);
         if (strchr(path, '/'))
             map_put(arena, entries, cbr_copy_part(arena, path, strcspn(path, "/") + 1), path);

@@ -41,6 +41,13 @@ cbr_list site_packages_of(cbr_arena *arena, const char *python);
 cbr_list pip_packages(cbr_arena *arena, const char *site_packages);
 cbr_list conda_packages(cbr_arena *arena, const char *environment);
 
+/* The package of one folder, whose name is NAME-VERSION.dist-info. */
+package *pip_package(cbr_arena *arena, const char *site_packages, const char *dist_info);
+
+/* Makes such a folder's RECORD, of paths below site-packages. Returns 0 or errno. */
+int write_package_record(cbr_arena *arena, const char *site_packages, const char *dist_info,
+                         const cbr_list *files);
+
 typedef struct recorded_file {
     const char *path; /* relative to the package's base */
     int64_t size;     /* -1 if the record does not say */
@@ -48,6 +55,9 @@ typedef struct recorded_file {
 
 /* The shared objects that a package lists, as recorded_file. */
 cbr_list package_libraries(cbr_arena *arena, package *installed);
+
+/* The paths that a pip package lists, relative to its base. */
+cbr_list package_files(cbr_arena *arena, package *installed);
 
 /* conda leaves metadata for pip to see, but meets its requirements under other names. */
 bool installed_by_conda(cbr_arena *arena, const package *installed);

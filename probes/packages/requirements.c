@@ -1,11 +1,9 @@
 #include "probes/packages/requirements.h"
 
-#include "loader/base/c_locale.h"
 #include "loader/base/files.h"
 #include "loader/base/text.h"
 #include "probes/base/memory.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* A marker is evaluated once for each extra that it names, so its length is bounded. */
@@ -44,9 +42,6 @@ static void add_line(cbr_arena *arena, package *installed, const char *line)
     const char *marker = strchr(line, ';');
     requirement wanted = parse(arena, line);
     cbr_list extras = {0};
-    /* A fix passes the name to pip, which would take anything else for an option or a path. */
-    if (!isalnum_l((unsigned char)*wanted.name, cbr_c_locale()) || strpbrk(wanted.name, "/:"))
-        return;
     if (!marker || marker_holds(arena, marker + 1, python, "", &extras)) {
         keep(arena, installed, wanted, NULL);
         return;
@@ -56,23 +51,62 @@ static void add_line(cbr_arena *arena, package *installed, const char *line)
             keep(arena, installed, wanted, extra);
 }
 
+/* A field goes on in the lines after it that begin with a blank. */
+static const char *end_of_field(const char *line)
+{
+    do {
+        line += strcspn(line, "\r\n");
+        line += *line == '\r';
+        line += *line == '\n';
+    } while (*line == ' ' || *line == '\t');
+    return line;
+}
+
+/* The fields end at the first empty line, and the description follows. */
+cbr_list metadata_values(cbr_arena *arena, const char *text, const char *name)
+{
+    cbr_list values = {0};
+    for (const char *line = text; line && strcspn(line, "\r\n") > 0; line = end_of_field(line)) {
+        if (!cbr_starts_with_in_any_case(line, name) || line[strlen(name)] != ':')
+            continue;
+        const char *start = line + strlen(name) + 1;
+        cbr_list words = cbr_split(
+            arena, cbr_copy_part(arena, start, (size_t)(end_of_field(line) - start)), " \t\r\n");
+        cbr_list_add(arena, &values, cbr_join(arena, &words, " "));
+    }
+    return values;
+}
+
+/* A fix passes the name to pip, which would take anything else for an option or a path. */
+static bool is_readable(cbr_arena *arena, const char *line)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789-";
+    const char *name = strlen(line) < MAX_LINE_BYTES ? parse(arena, line).name : "";
+    return *name && *name != '-' && !name[strspn(name, letters)];
+}
+
+const char *metadata_flaw(cbr_arena *arena, const char *text)
+{
+    if (!metadata_values(arena, text, "Name").count)
+        return "has no field Name before its first empty line";
+    cbr_list lines = metadata_values(arena, text, "Requires-Dist");
+    CBR_FOR_EACH (const char, line, lines)
+        if (!is_readable(arena, line))
+            return cbr_format(arena, "has a requirement that cannot be read: %.80s", line);
+    return NULL;
+}
+
 const cbr_list *package_requirements(cbr_arena *arena, package *installed)
 {
-    static const char field[] = "Requires-Dist:";
     if (installed->has_requirements || installed->conda)
         return &installed->requirements;
     installed->has_requirements = true;
     const char *path = cbr_path(arena, cbr_folder_of(arena, installed->record), "METADATA");
-    /* The fields end at the first empty line, and the description follows. */
-    for (const char *line = cbr_read_file(arena, path, MAX_METADATA_BYTES, NULL);
-         line && strcspn(line, "\r\n") > 0;) {
-        size_t length = strcspn(line, "\r\n");
-        if (cbr_starts_with_in_any_case(line, field) && length < MAX_LINE_BYTES)
-            add_line(arena, installed,
-                     cbr_copy_part(arena, line + strlen(field), length - strlen(field)));
-        line += length + (line[length] == '\r');
-        line += *line == '\n';
-    }
+    cbr_list lines = metadata_values(arena, cbr_read_file(arena, path, MAX_METADATA_BYTES, NULL),
+                                     "Requires-Dist");
+    CBR_FOR_EACH (const char, line, lines)
+        if (is_readable(arena, line))
+            add_line(arena, installed, line);
     return &installed->requirements;
 }
 

@@ -15,6 +15,12 @@ typedef struct requirement {
 /* Those of a package's requirements that apply to this system, in any of its extras. */
 const cbr_list *package_requirements(cbr_arena *arena, package *installed);
 
+/* The values of one field in the text of a METADATA or WHEEL file, which may be NULL. */
+cbr_list metadata_values(cbr_arena *arena, const char *text, const char *name);
+
+/* Why the text of a METADATA file cannot be relied on, in words that follow its name; or NULL. */
+const char *metadata_flaw(cbr_arena *arena, const char *text);
+
 /* A requirement as pip takes it, such as "torch==2.6.0". */
 const char *requirement_text(cbr_arena *arena, const requirement *wanted);
 

@@ -2,6 +2,7 @@
 
 #include "probes/binary/gpu_code.h"
 #include "probes/check/scratch.h"
+#include "probes/check/subjects/wheels/wheels.h"
 
 #include <string.h>
 
@@ -207,7 +208,7 @@ static void examine_quietly(exam *state)
     const cubridge_diagnostic *said = NULL;
     for (size_t i = 0; (said = cubridge_report_diagnostic(state->report, i)); i++)
         if (said->code == CUBRIDGE_CANNOT_TELL || said->code == CUBRIDGE_CPU_ONLY_BUILD ||
-            is_unread(state, said->path))
+            said->code == CUBRIDGE_OK || is_unread(state, said->path))
             cbr_report_add(asked, *said);
     cubridge_report_destroy(state->report);
     state->report = asked;
@@ -221,6 +222,9 @@ needs exam_needs(exam *state)
     CBR_FOR_EACH (subject, item, state->subjects)
         if (item->now.root && !item->set_aside)
             add_subject(&sum, item);
+    /* pip holds a wheel to its tag, whatever its files import. */
+    CBR_FOR_EACH (const given_wheel, wheel, state->wheels)
+        raise_to(&sum.found.glibc, cbr_version_text(state->arena, wheel_glibc(&wheel->file)), "");
     if (!sum.found.cuda_majors)
         add_major(&sum, gpu_code_release(&sum.found.gpu_code) / 1000);
     if (sum.found.uses_cuda)

@@ -3,6 +3,7 @@
 
 #include "loader/base/text.h"
 #include "probes/packages/imports.h"
+#include "probes/packages/nvidia_wheels.h"
 #include "tests/support/machine.h"
 
 static cbr_arena arena;
@@ -73,9 +74,43 @@ MACHINE_TEST(every_spelling_of_metadata_reads_alike)
         "License: one\n        \n  two\nRequires-Dist: b.c[x,y] >= 1, < 2\nRequires-Dist: w; "
         "os_name == 'nt'\n"
         "Requires-Dist: d @ file:///d.whl ; extra == 'e' or extra == 'f'\n\nRequires-Dist: "
-        "prose\n"};
+        "prose\n",
+        "Requires-Dist: b-c[x,y]\r\n\t>=1,<2\r\nRequires-Dist: d;\n extra == 'e'\n or extra == "
+        "'f'\n"};
     for (size_t i = 0; i < CBR_COUNT(spellings); i++)
         assert_string_equal(requirements_in(spellings[i]), "b-c[x,y]>=1,<2/ d/e d/f");
+}
+
+TEST(the_version_that_pip_takes_is_told_as_far_as_it_is_known)
+{
+    static const struct {
+        cbr_library_id library;
+        const char *versions, *taken;
+    } rows[] = {{CBR_CUBLAS, "", "12"},
+                {CBR_CUBLAS, ">=12.1.3.1", "12"},
+                {CBR_CUBLAS, "~=12.1", "12"},
+                {CBR_CUBLAS, "==12.*", "12"},
+                {CBR_CUBLAS, "==12.4.5.8", "12.4.5.8"},
+                {CBR_CUBLAS, ">=12.1,==12.4.*", "12.4"},
+                {CBR_CUBLAS, "~=12.4.5", "12.4"},
+                {CBR_CUBLAS, ">=12.4.5.8,<12.5", "12.4"},
+                {CBR_CUBLAS, "<=12.6.4.1", "12.6.4.1"},
+                {CBR_CUBLAS, "==11.*", "none"},
+                {CBR_CUBLAS, "==12.4.5.8,==12.1.3.1", "none"},
+                {CBR_NVRTC, ">=12.1.55", "12.9"},
+                {CBR_NVRTC, "<12.8", "12.6"},
+                {CBR_NVRTC, "!=12.9.*", "12.8"},
+                {CBR_NVRTC, "==12.1.105", "12.1.105"},
+                {CBR_CUDNN, ">=9.1,<10.0", "9.11"},
+                {CBR_CUDNN, ">=9.20", "9.20"},
+                {CBR_CUDNN, "<9.11", "9.10"},
+                {CBR_CUDNN, "<9", "none"}};
+    for (size_t i = 0; i < CBR_COUNT(rows); i++) {
+        const char *taken =
+            version_pip_takes(&arena, cbr_edition_of(rows[i].library, 12), rows[i].versions);
+        if (!cbr_equal(taken ? taken : "none", rows[i].taken))
+            fail_msg("%s gives %s", rows[i].versions, taken);
+    }
 }
 
 MACHINE_TEST(every_spelling_of_an_import_is_followed)
@@ -106,6 +141,7 @@ int main(void)
         cmocka_unit_test(versions_are_compared_as_pip_does),
         cmocka_unit_test(markers_are_evaluated_for_linux),
         cmocka_unit_test(every_spelling_of_metadata_reads_alike),
+        cmocka_unit_test(the_version_that_pip_takes_is_told_as_far_as_it_is_known),
         cmocka_unit_test(every_spelling_of_an_import_is_followed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -34,6 +34,7 @@ bool add_operands(exam *state, const cbr_list *operands)
             return cli_fail(
                 "\"%s\" is neither a file, a folder, a command on PATH, nor a module of python3",
                 operand);
+    exam_install_wheels(state);
     return true;
 }
 

@@ -68,6 +68,10 @@ packages_for() {
         has_header jansson.h || echo "libjansson-dev:jansson-devel"
         ;;
     profiles) has_header json-c/json.h || echo "libjson-c-dev:json-c-devel" ;;
+    wheels)
+        has_header minizip/unzip.h || echo "libminizip-dev:minizip-compat-devel"
+        has_header zlib.h || echo "zlib1g-dev:zlib-devel"
+        ;;
     sanitizers) has_sanitizers || echo "gcc:libasan libubsan libtsan" ;;
     clang-format | clang-tidy) has "$1" || echo "$1:clang-tools-extra" ;;
     fuzzer) has_fuzzer || echo "clang libclang-rt-dev:clang compiler-rt" ;;
@@ -203,6 +207,7 @@ require_build_tools() {
     want profiles
     want reader # of OpenMM's files; without its zlib there is no cumd
     want model  # the reader of DeePMD-kit's
+    want wheels # cuprobe's
 }
 
 # build PRESET [CMAKE_OPTION...]: into build/PRESET.
@@ -215,7 +220,7 @@ build() {
 # Into build/matrix. The first use downloads the toolkits.
 build_for_every_major() {
     local toolkits
-    require_build_tools c++ cmocka profiles reader model
+    require_build_tools c++ cmocka profiles reader model wheels
     toolkits=$(tools/matrix/toolkits)
     build matrix -DCUBRIDGE_TOOLKITS="$toolkits"
 }

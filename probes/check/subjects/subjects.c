@@ -1,10 +1,12 @@
 #include "probes/check/subjects/subjects.h"
 
+#include "probes/check/subjects/wheels/wheels.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
-static void add_subject(exam *state, const char *path, const char *operand, const char *site)
+void add_subject_at(exam *state, const char *path, const char *operand, const char *site)
 {
     binary *file = binary_at(&state->ldso.files, path);
     if (map_get(&state->subject_files, file->real_path))
@@ -63,7 +65,7 @@ static void add_folder(exam *state, const char *folder, const char *operand)
             bool loadable = file->status == CUBRIDGE_OK && file->elf.dynamic_count;
             if (!linked_to && (loadable || is_notably_broken(path, file)) &&
                 is_supplier(path, folder) == suppliers && !strstr(path, "/stubs/"))
-                add_subject(state, path, operand, site);
+                add_subject_at(state, path, operand, site);
         }
     }
 }
@@ -98,7 +100,7 @@ static void add_file(exam *state, const char *path)
     if (sites.count)
         return;
     cbr_list_add(arena, &state->operands, path);
-    add_subject(state, path, path, site_around(state, cbr_folder_of(arena, path)));
+    add_subject_at(state, path, path, site_around(state, cbr_folder_of(arena, path)));
 }
 
 /* Some Python packages keep their CUDA code in a package beside them. */
@@ -131,10 +133,10 @@ static void add_bundled_libraries(exam *state, const char *folder)
             add_folder(state, cbr_path(arena, site, name), folder);
 }
 
-static void add_top_level(exam *state, const char *path, const char *operand)
+void add_top_level(exam *state, const char *path, const char *operand)
 {
     if (looks_like_library(cbr_base_name(path)))
-        add_subject(state, path, operand, site_around(state, path));
+        add_subject_at(state, path, operand, site_around(state, path));
     else if (!cbr_ends_with(path, ".py") && !cbr_path_within(operand, path))
         add_folder(state, path, operand);
 }
@@ -197,7 +199,7 @@ static void add_named_folder(exam *state, const char *path)
 }
 
 /* A module's source, unlike a script, stands only for what it imports. */
-static void add_module(exam *state, const char *path)
+void add_module(exam *state, const char *path)
 {
     if (cbr_is_folder(path)) {
         add_named_folder(state, path);
@@ -209,9 +211,24 @@ static void add_module(exam *state, const char *path)
     }
 }
 
+/* Wheels that lie among binaries or packages are leftovers, and are not what is asked about. */
+static bool add_folder_of_wheels(exam *state, const char *path)
+{
+    cbr_arena *arena = state->arena;
+    if (!cbr_list_folder(arena, path, "*.whl", NULL).count)
+        return false;
+    cbr_list files = index_folder(state, cbr_real_path(arena, path), true);
+    CBR_FOR_EACH (const char, file, files)
+        if (binary_at(&state->ldso.files, file)->status == CUBRIDGE_OK)
+            return false;
+    return !cbr_exists(cbr_path(arena, path, "__init__.py")) && add_wheels_in(state, path);
+}
+
 bool exam_add_operand(exam *state, const char *operand)
 {
     cbr_arena *arena = state->arena;
+    if (add_wheel(state, operand) || add_folder_of_wheels(state, operand))
+        return true;
     struct stat status;
     bool exists = lstat(operand, &status) == 0 || errno == EACCES;
     const char *command = strchr(operand, '/') ? NULL : find_command_path(arena, operand);

@@ -6,8 +6,17 @@
 #include "probes/packages/imports.h"
 
 /* Adds the subjects of a file, a folder, a command or a Python module. False if it is none of
- * these. */
+ * these. Of a wheel it only takes note: see exam_install_wheels(). */
 bool exam_add_operand(exam *state, const char *operand);
+
+/* Its parts add a package or module as an operand, one as part of another operand, and one file. */
+void add_module(exam *state, const char *path);
+void add_top_level(exam *state, const char *path, const char *operand);
+void add_subject_at(exam *state, const char *path, const char *operand, const char *site);
+
+/* wheels/install.c installs the wheels among the operands, and adds their subjects. Wheels depend
+ * on each other, so call it after the last exam_add_operand(). */
+void exam_install_wheels(exam *state);
 
 /* command_line.c adds the programs that a command starts. */
 void exam_add_command(exam *state, const cbr_list *words);

@@ -1,4 +1,5 @@
 /* The commands that make an environment meet its packages' requirements. */
+#include "probes/check/subjects/wheels/wheels.h"
 #include "probes/check/surroundings/surroundings.h"
 
 #include <string.h>
@@ -19,12 +20,23 @@ static const char *pinned(cbr_arena *arena, const char *name, const char *versio
     return cbr_shell_word(arena, cbr_format(arena, "%s%s%s", name, *version ? "==" : "", version));
 }
 
+/* The wheel that the user gave for a package; NULL if the package is really installed. */
+static const given_wheel *wheel_of(const exam *state, const package *installed)
+{
+    const wheel_home *home = home_around(state, installed->base);
+    const placed_wheel *wheel = home ? wheel_named(home, installed->name) : NULL;
+    return wheel ? wheel->given : NULL;
+}
+
 const char *requirement_line(exam *state, const requirement *wanted)
 {
     cbr_arena *arena = state->arena;
     if (!wanted || !*wanted->versions)
         return "";
     const package *installed = package_named(state, wanted->by->base, wanted->name);
+    const wheel_home *home = home_around(state, wanted->by->base);
+    if (home && assumed_named(home, wanted->name))
+        installed = NULL;
     return cbr_format(arena, "\nnote   %s %s requires %s%s", wanted->by->name, wanted->by->version,
                       requirement_text(arena, wanted),
                       installed ? cbr_format(arena, ", and %s is installed", installed->version)
@@ -40,6 +52,8 @@ const char *requirement_fix(exam *state, const requirement *wanted)
 const char *reinstall_fix(exam *state, const package *installed)
 {
     cbr_arena *arena = state->arena;
+    if (wheel_of(state, installed))
+        return "build the wheel again in a clean folder, with the Python that its name is for";
     return install(state, installed,
                    cbr_format(arena, "--force-reinstall --no-deps %s",
                               pinned(arena, installed->name, public_version(arena, installed))));
@@ -49,7 +63,8 @@ const char *missing_requirements_fix(exam *state, package *installed)
 {
     cbr_arena *arena = state->arena;
     cbr_list words = {0};
-    if (installed_by_conda(arena, installed))
+    /* pip would install them along with a wheel. */
+    if (installed_by_conda(arena, installed) || wheel_of(state, installed))
         return NULL;
     CBR_FOR_EACH (const requirement, wanted, *package_requirements(arena, installed))
         if (!wanted->extra && !cbr_starts_with(wanted->name, "nvidia-") &&
@@ -84,11 +99,17 @@ const char *extra_fix(const subject *item, const trial *tried, const requirement
 {
     cbr_arena *arena = item->exam->arena;
     cbr_list words = {0};
-    cbr_list_add(arena, &words,
-                 pinned(arena, cbr_format(arena, "%s[%s]", wanted->by->name, wanted->extra),
-                        wanted->by->version));
+    const given_wheel *wheel = wheel_of(item->exam, wanted->by);
+    const char *word =
+        wheel ? wheel_word(arena, wheel, wanted->extra)
+              : pinned(arena, cbr_format(arena, "%s[%s]", wanted->by->name, wanted->extra),
+                       wanted->by->version);
+    cbr_list_add(arena, &words, word);
     add_caps(item, tried, parse_wheel_name(arena, wanted->name).cuda_major, &words);
-    return install(item->exam, wanted->by, cbr_join(arena, &words, " "));
+    const char *fix = install(item->exam, wanted->by, cbr_join(arena, &words, " "));
+    return wheel ? cbr_format(arena, "%s\nand to judge it with that extra:\ncuprobe check %s", fix,
+                              word)
+                 : fix;
 }
 
 /* PyTorch's own extensions are released in step with it. For others the resolver finds the match,
@@ -133,6 +154,11 @@ const char *matching_build_fix(exam *state, const package *extension, const pack
 {
     cbr_arena *arena = state->arena;
     const char *in_step = version_in_step(arena, extension, framework);
+    if (wheel_of(state, extension))
+        return cbr_format(arena,
+                          "check it with the %s that it was built for, and have it require that; "
+                          "or build it again for %s %s",
+                          framework->name, framework->name, framework->version);
     const char *own = pinned(arena, extension->name, public_version(arena, extension));
     if (fits_framework(arena, extension, framework, wanted) && *in_step)
         return install(state, extension,

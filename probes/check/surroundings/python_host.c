@@ -14,6 +14,7 @@ typedef struct habits {
     bool imports_torch;    /* which loads its own libraries first */
     bool has_global_deps;
     package *owner;
+    bool has_looked_for_means, has_means; /* has_means_to_load() keeps these */
 } habits;
 
 static cbr_set folders_named_in(cbr_arena *arena, const char *text)
@@ -79,7 +80,7 @@ static bool always_requires(exam *state, package *installed, const char *name_st
 }
 
 /* One distribution can have several top-level packages, as cupy has cupy_backends. */
-static const habits *habits_of(const subject *item)
+static habits *habits_of(const subject *item)
 {
     exam *state = item->exam;
     cbr_arena *arena = state->arena;
@@ -111,6 +112,11 @@ bool preloading_is_opt_in(const subject *item)
 bool package_searches(const subject *item)
 {
     return item->site && habits_of(item)->searches;
+}
+
+bool package_preloads_wheels(const subject *item)
+{
+    return package_searches(item) || (item->site && habits_of(item)->preloads_wheels);
 }
 
 /* A Python that is no environment, as Nix's and EESSI's are, has
@@ -145,6 +151,92 @@ static const char *found_by_global_deps(const subject *item, const char *name)
     return NULL;
 }
 
+enum { CALLS_DLOPEN = 1, NAMES_CUDA = 2, MAY_LOAD_CUDA = CALLS_DLOPEN | NAMES_CUDA };
+
+/* ctypes alone is how many a package loads its own library. RAPIDS has a load_library() for all
+ * that a package needs. */
+static unsigned signs_in_source(const char *path)
+{
+    static const struct {
+        const char *text;
+        unsigned means;
+    } signs[] = {{"ctypes", CALLS_DLOPEN},
+                 {"dlopen", CALLS_DLOPEN},
+                 {"LD_LIBRARY_PATH", CALLS_DLOPEN},
+                 {"nvidia", NAMES_CUDA},
+                 {"libcu", NAMES_CUDA},
+                 {"libnv", NAMES_CUDA},
+                 {"load_library()", MAY_LOAD_CUDA},
+                 {"preload", MAY_LOAD_CUDA}};
+    cbr_arena scratch = {0};
+    const char *text = cbr_read_file(&scratch, path, MAX_SOURCE_BYTES, NULL);
+    unsigned found = 0;
+    for (size_t i = 0; text && i < CBR_COUNT(signs); i++)
+        found |= strstr(text, signs[i].text) ? signs[i].means : 0;
+    cbr_arena_free(&scratch);
+    return found;
+}
+
+/* Another package that it imports may load the wheels, as TensorFlow does. */
+static bool imports_a_cuda_package(const subject *item, const package *owner)
+{
+    const imports *reached = imports_of(item->exam, item->group);
+    for (size_t i = 0; reached && i < reached->packages.count; i++) {
+        package *other = package_of(item->exam, reached->packages.items[i]);
+        if (other && other != owner)
+            CBR_FOR_EACH (const requirement, wanted, *all_requirements(item->exam, other))
+                if (cbr_starts_with(wanted->name, "nvidia-"))
+                    return true;
+    }
+    return false;
+}
+
+/* Without any of these, a file has only its run path to reach a wheel by. */
+static bool has_means_to_load(const subject *item)
+{
+    cbr_arena *arena = item->exam->arena;
+    habits *found = habits_of(item);
+    if (found->has_looked_for_means)
+        return found->has_means;
+    found->has_looked_for_means = true;
+    cbr_list files = package_files(arena, found->owner);
+    unsigned signs = 0;
+    for (size_t i = 0; signs != MAY_LOAD_CUDA && i < files.count; i++)
+        if (cbr_ends_with(files.items[i], ".py"))
+            signs |= signs_in_source(cbr_path(arena, item->site, files.items[i]));
+    found->has_means = signs == MAY_LOAD_CUDA || imports_a_cuda_package(item, found->owner);
+    return found->has_means;
+}
+
+static bool leads_to(const subject *item, const char *path, const char *run_path,
+                     const char *folder)
+{
+    cbr_arena *arena = item->exam->arena;
+    const char *origin = cbr_folder_of(arena, path);
+    cbr_list entries =
+        cbr_split(arena, run_path && strstr(run_path, "nvidia") ? run_path : "", ":");
+    CBR_FOR_EACH (const char, entry, entries) {
+        const char *plain = cbr_replace(arena, entry, "${ORIGIN}", "$ORIGIN");
+        if (cbr_equal(cbr_real_path(arena, cbr_replace(arena, plain, "$ORIGIN", origin)), folder))
+            return true;
+    }
+    return false;
+}
+
+/* A sister library with a run path to it may have been loaded first. */
+static bool sister_reaches(const subject *item, const char *name, const char *path)
+{
+    exam *state = item->exam;
+    const char *folder = cbr_real_path(state->arena, cbr_folder_of(state->arena, path));
+    CBR_FOR_EACH (const char, sister, *libraries_below(state, item->group)) {
+        const cbr_elf *elf = &binary_at(&state->ldso.files, sister)->elf;
+        if (!cbr_equal(sister, item->path) && cbr_list_has(&elf->needed, name) &&
+            leads_to(item, sister, elf->runpath ? elf->runpath : elf->rpath, folder))
+            return true;
+    }
+    return false;
+}
+
 static bool takes_from_wheel(const subject *item, const char *name, const char *path)
 {
     cbr_arena *arena = item->exam->arena;
@@ -154,12 +246,13 @@ static bool takes_from_wheel(const subject *item, const char *name, const char *
     if (found->searches ||
         (found->preloads_wheels && (!shared || found->knows_folders & CBR_BIT(shared))))
         return true;
-    /* A package that always brings the wheel along has some way to reach it. */
+    /* A package that always brings the wheel along is taken to use any means that it has. */
     const char *wheel = cbr_format(
         arena, "nvidia-%s",
         library < CBR_DRIVER ? cbr_replace(arena, cbr_libraries[library].wheel, "_", "-") : "");
     return !found->preloads_wheels && !found->opt_in &&
-           always_requires(item->exam, found->owner, wheel);
+           always_requires(item->exam, found->owner, wheel) &&
+           (has_means_to_load(item) || sister_reaches(item, name, path));
 }
 
 static const char *preloaded_by_package(const subject *item, const char *name, const char *path)

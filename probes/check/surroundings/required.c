@@ -16,23 +16,6 @@ static void add_inner(exam *state, const requirement *outer, requirement inner, 
     cbr_list_add(state->arena, all, copy);
 }
 
-/* NVIDIA's cuda-toolkit has an extra named for each library, so those are known without it. */
-static void add_toolkit_extras(exam *state, const requirement *outer, cbr_list *all)
-{
-    bool pinned = false;
-    const char *oldest = oldest_allowed(state->arena, outer->versions, &pinned);
-    int major = oldest ? cbr_version_parse(oldest, NULL).part[0] : 0;
-    CBR_FOR_EACH (const char, extra, outer->extras) {
-        const cbr_edition *edition = cbr_edition_of(cbr_library_named(extra), major);
-        size_t length = edition ? strcspn(edition->pip, "=") : 0;
-        if (edition)
-            add_inner(state, outer,
-                      (requirement){.name = cbr_copy_part(state->arena, edition->pip, length),
-                                    .versions = edition->pip + length},
-                      all);
-    }
-}
-
 /* A requirement such as jax-cuda12-plugin[with-cuda] stands also for what that extra requires. */
 static void add_through_extras(exam *state, const requirement *outer, cbr_list *all)
 {
@@ -43,7 +26,9 @@ static void add_through_extras(exam *state, const requirement *outer, cbr_list *
             if (wanted->extra && cbr_list_has(&outer->extras, wanted->extra))
                 add_inner(state, outer, *wanted, all);
     } else if (cbr_equal(outer->name, "cuda-toolkit")) {
-        add_toolkit_extras(state, outer, all);
+        cbr_list parts = toolkit_requirements(state->arena, outer);
+        CBR_FOR_EACH (const requirement, part, parts)
+            add_inner(state, outer, *part, all);
     }
 }
 
@@ -72,20 +57,6 @@ const cbr_list *all_requirements(exam *state, package *installed)
     return all;
 }
 
-nvidia_wheel parse_wheel_name(cbr_arena *arena, const char *name)
-{
-    if (!cbr_starts_with(name, "nvidia-"))
-        return (nvidia_wheel){0};
-    nvidia_wheel wheel = {.component = cbr_replace(arena, name + strlen("nvidia-"), "-", "_")};
-    const char *last = strrchr(wheel.component, '_');
-    if (last && cbr_starts_with(last, "_cu") &&
-        cbr_parse_count(last + strlen("_cu"), 31, &wheel.cuda_major))
-        wheel.component = cbr_copy_part(arena, wheel.component, (size_t)(last - wheel.component));
-    else if (cbr_majors[0].shares_wheel_folder)
-        wheel.cuda_major = cbr_majors[0].number;
-    return wheel;
-}
-
 static bool is_catalog_wheel(const char *component)
 {
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
@@ -94,18 +65,12 @@ static bool is_catalog_wheel(const char *component)
     return false;
 }
 
-/* Outside the catalog a wheel is named for its library, as nvidia-cuda-cupti is for libcupti. */
 static bool holds(cbr_arena *arena, nvidia_wheel wheel, const char *soname)
 {
     cbr_library_id library = owner_of(soname);
     if (library != CBR_NO_LIBRARY)
         return cbr_equal(wheel.component, cbr_libraries[library].wheel);
-    const char *stem = cbr_equal(wheel.component, "nvtx")
-                           ? "nvtoolsext"
-                           : cbr_replace(arena, wheel.component, "cuda_", "");
-    return !is_catalog_wheel(wheel.component) &&
-           cbr_starts_with(canonical_name(arena, soname),
-                           canonical_name(arena, cbr_format(arena, "lib%s", stem)));
+    return !is_catalog_wheel(wheel.component) && is_named_for_library(arena, wheel, soname);
 }
 
 static const requirement *stated_by(const subject *item, package *installed, const char *soname,

@@ -4,6 +4,7 @@
 #define PROBES_CHECK_SURROUNDINGS_SURROUNDINGS_H
 
 #include "probes/check/subjects/subjects.h"
+#include "probes/packages/nvidia_wheels.h"
 
 /* spares.c gives the loader's choice for some of a subject's libraries. One subject may use two
  * majors; a major of 0 leaves it to the loader. */
@@ -44,13 +45,6 @@ const char *package_command(const exam *state, const package *installed, const c
 
 /* required.c lists a package's requirements, with those that others' extras stand for. */
 const cbr_list *all_requirements(exam *state, package *installed);
-
-typedef struct nvidia_wheel {
-    const char *component; /* such as "cuda_runtime"; NULL if the wheel is not NVIDIA's */
-    int cuda_major;
-} nvidia_wheel;
-
-nvidia_wheel parse_wheel_name(cbr_arena *arena, const char *name);
 
 /* What a package always requires of another, or else in an extra; or NULL. */
 const requirement *requirement_on(exam *state, package *user, const char *name);
@@ -118,6 +112,9 @@ bool package_mentions(const subject *item, const char *name);
 
 /* True if its Python code looks for the libraries, through cuda-pathfinder or cubridge. */
 bool package_searches(const subject *item);
+
+/* True if its Python code loads libraries from NVIDIA's wheels, by a search or by their folders. */
+bool package_preloads_wheels(const subject *item);
 
 /* Fills the exam's `spares`, the first time that they are needed. */
 void take_stock(exam *state);

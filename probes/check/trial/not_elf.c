@@ -57,11 +57,6 @@ static problem problem_of(const subject *item)
                 arena,
                 "cuprobe trace -- %s\nor name the program or the Python environment that it starts",
                 word));
-    if (kind && !kind->is_foreign && cbr_ends_with(item->path, ".whl"))
-        return unseen(
-            item, "a wheel, which was not looked into",
-            cbr_format(arena, "install it, and check its package:\n%s %s\ncuprobe check PACKAGE",
-                       cbr_pip_command(arena, cbr_active_environment(), "install"), word));
     if (kind && !kind->is_foreign)
         return unseen(item, cbr_format(arena, "%s, which was not looked into", kind->what),
                       "install or unpack it, and check what it holds:\ncuprobe check FOLDER");

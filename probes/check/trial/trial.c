@@ -89,6 +89,7 @@ void trial_judge(subject *item, trial *tried)
         judge_undefined(item, tried);
     judge_stack(item, tried);
     judge_tls(item, tried);
+    judge_absent_packages(item, tried);
     if (item->site)
         judge_module(item, tried);
     if (item->site && judge_framework(item, tried))

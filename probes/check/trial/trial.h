@@ -33,6 +33,12 @@ void judge_requirements(subject *item, trial *tried);
 void judge_module(subject *item, trial *tried);
 void judge_not_elf(subject *item, trial *tried);
 
+/* judge_wheel.c turns the libraries that a wheel lacks into a doubt, if a package that it needs
+ * and that was not given may have them. */
+struct absent_package;
+void judge_absent_packages(subject *item, trial *tried);
+problem doubt_of_package(exam *state, const struct absent_package *other);
+
 /* These are the steps of a trial, from parts.c and judge_*.c. */
 void open_given_names(subject *item, trial *tried);
 void open_parts(subject *item, trial *tried);

@@ -1,6 +1,8 @@
 /* What the fixes of a cause share. */
 #include "probes/check/verdict/cause.h"
 
+#include "probes/check/scratch.h"
+
 #include <string.h>
 
 const char *run_line(const cause *shared, const char *options)
@@ -12,6 +14,9 @@ const char *run_line(const cause *shared, const char *options)
     if (binary_is_program(item->file))
         return cbr_format(arena, "cuprobe run%s -- %s", options, cbr_shell_word(arena, item->path));
     const char *target = item->site ? item->group : item->operand;
+    /* Where a wheel will be installed is not known, so its package goes by its name. */
+    if (item->site && is_in_scratch(item->exam, target))
+        target = cbr_copy_part(arena, cbr_base_name(target), strcspn(cbr_base_name(target), "."));
     return cbr_format(arena, "cuprobe run%s --for %s -- %s ...", options,
                       cbr_shell_word(arena, target), item->site ? "python" : "PROGRAM");
 }
@@ -53,7 +58,7 @@ cbr_verdict obstacle_to(const cause *shared)
 }
 
 /* The run path's folder does not exist yet, so only what leads up to it can be resolved. */
-bool reaches_wheel(const subject *item, const char *soname, const char *folder)
+bool run_path_reaches(const subject *item, const char *folder)
 {
     cbr_arena *arena = item->exam->arena;
     if (!item->site)
@@ -67,8 +72,14 @@ bool reaches_wheel(const subject *item, const char *soname, const char *folder)
             cbr_equal(cbr_real_path(arena, cbr_copy_part(arena, path, (size_t)(at - path))), site))
             return true;
     }
-    return (own_requirement_for(item, soname) || package_searches(item)) &&
-           !preloading_is_opt_in(item);
+    return false;
+}
+
+bool reaches_wheel(const subject *item, const char *soname, const char *folder)
+{
+    return run_path_reaches(item, folder) ||
+           ((own_requirement_for(item, soname) || package_searches(item)) &&
+            !preloading_is_opt_in(item));
 }
 
 bool find_own_python(const subject *item, const char **environment)

@@ -46,6 +46,9 @@ const char *modules_fix(const cause *shared);
  * `folder` is where the wheel has it, such as "nvidia/cublas/lib". */
 bool reaches_wheel(const subject *item, const char *soname, const char *folder);
 
+/* The same, by a run path alone. */
+bool run_path_reaches(const subject *item, const char *folder);
+
 /* Where pip can install so that the wheels land in the subject's site-packages. Returns false if
  * that is not known. `environment` is as cbr_pip_command() takes it. */
 bool find_own_python(const subject *item, const char **environment);
@@ -61,6 +64,10 @@ const char *remark_on_spack(const cause *shared);
 
 /* False for a folder that a line of ld.so.conf cannot name. */
 bool suits_ld_so_conf(const char *folder);
+
+/* fix_wheel.c suits a message and a fix to a wheel that is not installed. */
+const char *remark_on_wheels(const cause *shared);
+const char *fit_fix_to_wheel(const cause *shared, const char *fix);
 
 /* ldso_wording.c suits those two to a privileged program, and to an ld.so of the subject's own. */
 const char *remark_on_ldso(const cause *shared);

@@ -1,6 +1,8 @@
 /* What could not be seen. Silence is not health, so each of these is a warning. */
 #include "probes/check/verdict/verdict.h"
 
+#include "probes/check/scratch.h"
+
 #include <string.h>
 
 /* A module is best tried by importing it, unless it lies deeper than its package's import goes. */
@@ -115,19 +117,17 @@ static void doubt_built_names(exam *state, const cbr_list *subjects)
 /* Any other absent name may be the standard library's, and shows only through a requirement. */
 static void doubt_imports(exam *state, const char *operand)
 {
-    static const char *const frameworks[] = {"torch", "tensorflow",  "jax",    "cupy",
-                                             "numba", "onnxruntime", "paddle", "triton"};
     cbr_arena *arena = state->arena;
     const imports *reached = imports_of(state, operand);
     const char *name = cbr_base_name(operand);
     if (reached && reached->incomplete)
         report_doubt(state, operand,
                      cbr_format(arena, "not all that %s imports could be read", name));
-    for (size_t i = 0; reached && i < CBR_COUNT(frameworks); i++)
-        if (map_get(&reached->absent, frameworks[i]) && outcome_of(state->report) == LOADS)
+    for (size_t i = 0; reached && gpu_frameworks[i]; i++)
+        if (map_get(&reached->absent, gpu_frameworks[i]) && outcome_of(state->report) == LOADS)
             report_doubt(
                 state, operand,
-                cbr_format(arena, "%s imports %s, which was not found", name, frameworks[i]));
+                cbr_format(arena, "%s imports %s, which was not found", name, gpu_frameworks[i]));
 }
 
 static void doubt_python_code(exam *state, const char *operand)
@@ -217,5 +217,5 @@ const char *settling_command(exam *state)
             if (cbr_starts_with(line, "cuprobe "))
                 return line;
     }
-    return trace_command(state, path_in_doubt(state));
+    return as_shown(state, trace_command(state, path_in_doubt(state)));
 }

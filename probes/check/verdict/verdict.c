@@ -1,6 +1,8 @@
 /* From the subjects' problems to diagnostics: each cause once, the root cause first. */
 #include "probes/check/verdict/cause.h"
 
+#include "probes/check/subjects/wheels/wheels.h"
+
 #include <string.h>
 
 static const char *spare_path(subject *item, const problem *found)
@@ -214,6 +216,10 @@ static void add_to_causes(cause_table *causes, subject *item, problem found)
 
     cause *shared = cause_for(state, causes, item, &found, key_of(item, &found));
     cbr_distinct_add(arena, &shared->subjects, cbr_base_name(item->path));
+    const placed_wheel *wheel = state->wheels.count > 1 ? wheel_holding(state, item->path) : NULL;
+    if (wheel && found.library != CBR_DRIVER && found.severity > CUBRIDGE_NOTE)
+        cbr_distinct_add(arena, &shared->details,
+                         cbr_format(arena, "for    %s", wheel->given->file.zip.path));
     if (found.absent && !shared->stated_fix)
         shared->stated_fix = stated_fix;
     if (lacks_old_release(item, &found))
@@ -270,6 +276,9 @@ static void report_libraries(const subject *item)
                                   ? cbr_version_from_cuda(answer->facts.version)
                               : candidate ? candidate->version
                                           : (cbr_version){0};
+        const assumed_wheel *assumed = candidate ? assumed_holding(item->exam, object->path) : NULL;
+        if (assumed && !is_pinned(assumed))
+            version.count = 0;
         if (candidate)
             cbr_report_add_candidate(
                 item->exam->report,
@@ -303,14 +312,15 @@ static const char *with_its_names_whole(const cause *shared, const char *text)
 static void report_cause(const cause *shared)
 {
     exam *state = shared->first->exam;
-    const char *message =
-        cbr_format(state->arena, "%s%s", message_of(shared), remark_on_ldso(shared));
+    const char *message = cbr_format(state->arena, "%s%s%s", message_of(shared),
+                                     remark_on_wheels(shared), remark_on_ldso(shared));
     CBR_REPORT(state->report, .code = shared->is.code, .severity = shared->is.severity,
                .library = shared->is.library == CBR_NO_LIBRARY
                               ? ""
                               : cbr_libraries[shared->is.library].name,
                .path = shared->is.path, .message = with_its_names_whole(shared, message),
-               .fix = fit_fix_to_ldso(shared, with_its_names_whole(shared, fix_of(shared))));
+               .fix = fit_fix_to_ldso(
+                   shared, with_its_names_whole(shared, fit_fix_to_wheel(shared, fix_of(shared)))));
 }
 
 void report_verdict(exam *state)

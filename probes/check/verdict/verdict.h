@@ -19,6 +19,9 @@ const char *operand_without_cuda(exam *state);
 /* unmet.c reports the requirements that are not met, of packages that seem to load. */
 void report_unmet_requirements(exam *state);
 
+/* wheel_notes.c reports what was assumed of the wheels among the operands, and what is in doubt. */
+void report_wheels(exam *state);
+
 /* doubts.c reports the names that could not be seen. `subjects` includes those that show no CUDA.
  */
 void report_doubts(exam *state, const cbr_list *subjects);

@@ -117,6 +117,7 @@ def test_cumd_reads_openmm_on_old_glibc(prefix: Path) -> None:
     output = on_old_glibc(prefix, "/opt/elsewhere/bin/cumd", "forces", *files, "--out", "/out/md")
     assert "potential energy" in output
     assert "Permission is" in (prefix / "share/doc/cubridge/LICENSE.expat").read_text()
+    assert "Gilles Vollant" in (prefix / "share/doc/cubridge/LICENSE.minizip").read_text()
     assert "in binary form must" in (prefix / "share/doc/cubridge/LICENSE.libmd").read_text()
 
 

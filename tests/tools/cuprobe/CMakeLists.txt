@@ -44,3 +44,17 @@ cubridge_add_test(cuprobe_check_scale SOURCES check_scale.c subjects.c
 foreach(call cbr_equal binary_symbols readdir vasprintf)
   target_link_options(test_cuprobe_check_scale PRIVATE LINKER:--wrap=${call})
 endforeach()
+
+get_property(has_reader GLOBAL PROPERTY CUBRIDGE_HAS_WHEEL_READER)
+if(has_reader)
+  foreach(subject archives wheels)
+    cubridge_add_test(cuprobe_check_${subject}
+                      SOURCES check_${subject}.c subjects.c python_subjects.c zips.c
+                      LIBRARIES fake_machine cubridge_external_z DEPENDS cuprobe LABELS native)
+  endforeach()
+else()
+  set(wheel ${CMAKE_CURRENT_BINARY_DIR}/app-1.0-py3-none-any.whl)
+  file(TOUCH ${wheel})
+  add_test(NAME cuprobe_wheels_absent COMMAND cuprobe check ${wheel})
+  set_tests_properties(cuprobe_wheels_absent PROPERTIES PASS_REGULAR_EXPRESSION "without MiniZip")
+endif()

@@ -79,6 +79,8 @@ MACHINE_TEST(wheels_that_a_package_preloads)
     put_text(SITE "/pkg/__init__.py", "");
     put_text(SITE "/pkg-1.0.dist-info/RECORD", "pkg/__init__.py,,\n");
     put_text(SITE "/pkg-1.0.dist-info/METADATA", "Requires-Dist: nvidia-cusparse-cu12\n");
+    assert_errors(SITE "/pkg", "not-on-path");
+    put_text(SITE "/pkg/__init__.py", "helper.load_library()\n");
     assert_errors(SITE "/pkg", "");
 }
 

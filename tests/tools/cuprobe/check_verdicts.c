@@ -97,9 +97,9 @@ MACHINE_TEST(a_limit_that_was_hit_is_a_doubt)
 MACHINE_TEST(a_file_that_is_not_elf_is_called_what_it_is)
 {
     put_venv();
-    put_text("/a-1.0-py3-none-any.whl", "PK\3\4 and so on");
-    assert_verdict("/a-1.0-py3-none-any.whl", "cannot-tell");
-    assert_prints("is a wheel");
+    put_text("/a.zip", "PK\3\4 and so on");
+    assert_verdict("/a.zip", "cannot-tell");
+    assert_prints("is a zip archive");
     put_text("/a.tar.gz", "\x1f\x8b\x08");
     assert_verdict("/a.tar.gz", "cannot-tell");
     put_text("/start", "#!/bin/sh\n");
