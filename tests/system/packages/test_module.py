@@ -2,6 +2,7 @@
 
 import shutil
 import textwrap
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -89,6 +90,17 @@ class Machine:
         run(*compiler, self.site / "subject/inner/libsubject.so", root / "user.c", old)
         old.unlink()
 
+    def put_wheel(self, root: Path) -> Path:
+        """Packs the subject, with an extra that requires cuBLAS, and the code that loads that."""
+        wheel = root / "subject-1.0-py3-none-any.whl"
+        metadata = "Name: subject\nRequires-Dist: nvidia-cublas-cu11==11.11.3.6; extra == 'cuda'\n"
+        with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.write(self.site / "subject/inner/libsubject.so", "subject/inner/libsubject.so")
+            archive.writestr("subject/__init__.py", "import cubridge\ncubridge.preload(__name__)\n")
+            archive.writestr("subject-1.0.dist-info/METADATA", metadata)
+            archive.writestr("subject-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+        return wheel
+
     def execute(self, script: str, *library_path: Path) -> None:
         folders = ":".join(map(str, [self.driver.parent, *library_path]))
         names = f"wheels, elsewhere = {str(self.wheels)!r}, {str(self.elsewhere)!r}\n"
@@ -162,6 +174,65 @@ def test_check_takes_names_and_paths_and_imports_nothing(machine: Machine) -> No
             refusal(ModuleNotFoundError, cubridge.check, name)
         refusal(FileNotFoundError, cubridge.check, "./absent")
         refusal(ValueError, cubridge.check, "sys")
+    """)
+
+
+def test_a_wheel_is_checked_for_a_stated_machine(machine: Machine, tmp_path: Path) -> None:
+    machine.put_wheel(tmp_path)
+    machine.execute("""
+        os.chdir(os.environ["HOME"])
+        name = "subject-1.0-py3-none-any.whl"
+        assert cubridge.check(name, driver=535, arch=80).verdict == "will-not-load"
+        wheel = name + "[cuda]"
+        for arch in (80, "70,80", [70, "sm_80"]):
+            report = cubridge.check(wheel, driver=535, arch=arch, strict=True)
+            assert report.ok and report.selected("cublas").version == "11.11.3", report
+        assert cubridge.check(wheel, driver="418.74").error.code == "driver-too-old"
+        assert "--arch" in str(refusal(ValueError, cubridge.check, wheel, arch="volta?"))
+        refusal(ValueError, cubridge.check, wheel, driver=535, gpu=False)
+        refusal(FileNotFoundError, cubridge.check, "absent.whl[cuda]")
+        assert refusal(cubridge.Error, cubridge.preload, wheel).code == "invalid-argument"
+
+        needs = cubridge.needs(wheel)
+        assert (needs.cuda_major, needs.driver) == (11, "450.80.02"), needs
+        assert 80 in needs.architectures and needs.gpus[0].sm == needs.architectures[0]
+        assert cubridge.LibraryNeed("libcublas.so.11", True, True, True) in needs.libraries
+        os.truncate(name, 100)
+        assert refusal(cubridge.Error, cubridge.needs, name).code == "damaged-file"
+    """)
+
+
+def test_strict_accepts_neither_a_doubt_nor_a_subject_without_cuda(machine: Machine) -> None:
+    machine.execute("""
+        script = os.environ["HOME"] + "/start.sh"
+        with open(script, "w") as file:
+            file.write("#!/bin/sh")
+        cases = [(script, "cannot-tell", "cannot tell"), ("json", "loads", "no CUDA")]
+        for subject, verdict, why in cases:
+            assert cubridge.check(subject).ok
+            report = cubridge.check(subject, strict=True)
+            assert not report and report.verdict == verdict and why in str(report), report
+    """)
+
+
+def test_profiles_are_taken_and_checked_on(machine: Machine, tmp_path: Path) -> None:
+    machine.put_wheel(tmp_path)
+    machine.execute("""
+        os.chdir(os.environ["HOME"])
+        wheel = "subject-1.0-py3-none-any.whl[cuda]"
+        here = cubridge.profile("here.json")
+        assert [gpu["sm"] for gpu in here["gpus"]] == [90], here["gpus"]
+        assert cubridge.check(wheel, on="here.json").ok
+
+        old = {**here, "name": "old", "gpus": [{**here["gpus"][0], "sm": 30}]}
+        report = cubridge.check(wheel, on=["here.json", old])
+        first, second = report.machines
+        assert (first.verdict, first.gpus, first.profile.name) == ("loads", (90,), "here.json")
+        assert (second.name, second.profile) == ("old", None)
+        assert second.report.error.code == report.error.code == "gpu-unsupported"
+        assert "old: will-not-load" in str(report)
+        refusal(ValueError, cubridge.check, wheel, on={"schema": 1})
+        refusal(ValueError, cubridge.check, wheel, on=[])
     """)
 
 

@@ -9,11 +9,27 @@ Every decision is made in C, by libcubridge and cuprobe, and obeys the CUBRIDGE_
 starts the CUDA driver in this process.
 """
 
-from ._cuprobe import check
+from ._check import check, profile
 from ._find import find, find_set
 from ._libcubridge import version as _version
+from ._needs import GpuNeed, LibraryNeed, Needs, needs
 from ._preload import preload
-from ._results import Diagnostic, Error, Library, Report
+from ._results import Diagnostic, Error, Library, Machine, Report
 
-__all__ = ["Diagnostic", "Error", "Library", "Report", "check", "find", "find_set", "preload"]
+__all__ = [
+    "Diagnostic",
+    "Error",
+    "GpuNeed",
+    "Library",
+    "LibraryNeed",
+    "Machine",
+    "Needs",
+    "Report",
+    "check",
+    "find",
+    "find_set",
+    "needs",
+    "preload",
+    "profile",
+]
 __version__ = _version()

@@ -14,43 +14,50 @@ from ._libcubridge import NATIVE_FOLDER
 from ._results import Diagnostic, Library, Report
 from ._subjects import Subject, locate
 
+BAD_USAGE = 2
 
-def check(subject: Subject, *more: Subject, gpu: bool = True) -> Report:
-    """Says whether packages, programs or libraries would load here, as `cuprobe check` does.
 
-    A string without a slash names a package, which is not imported. With `gpu=False`, the driver
-    and the GPUs are not judged. A diagnosis is returned, not raised: see Report.ok.
-    """
-    return report_of(ask("check", [subject, *more], gpu))
+def run(*arguments: str) -> subprocess.CompletedProcess[bytes]:
+    """A diagnosis is an answer. What cuprobe refuses as an argument raises ValueError."""
+    done = subprocess.run(
+        [str(NATIVE_FOLDER / "cuprobe"), *arguments],
+        env=_environment(),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=False,
+    )
+    if done.returncode == BAD_USAGE:
+        raise ValueError(os.fsdecode(done.stderr).strip())
+    if done.returncode not in (0, 1) or not done.stdout:
+        raise RuntimeError(f"cuprobe ended with {done.returncode}: {os.fsdecode(done.stderr)}")
+    return done
+
+
+def operands(subjects: Iterable[Subject]) -> list[str]:
+    return [str(path) for subject in subjects for path in locate(subject)]
 
 
 def ask(command: str, subjects: Iterable[Subject], gpu: bool, shim: bool = False) -> dict[str, Any]:
     options = ["--json"] if gpu else ["--json", "--no-gpu"]
     if shim:
         options.append("--shim")
-    paths = [str(path) for subject in subjects for path in locate(subject)]
-    done = subprocess.run(
-        [str(NATIVE_FOLDER / "cuprobe"), command, *options, *paths],
-        env=_environment(),
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        check=False,
-    )
-    if done.returncode not in (0, 1) or not done.stdout:
-        raise RuntimeError(f"cuprobe ended with {done.returncode}: {os.fsdecode(done.stderr)}")
-    answer: dict[str, Any] = json.loads(done.stdout)
+    answer: dict[str, Any] = json.loads(run(command, *options, *operands(subjects)).stdout)
     return answer
+
+
+def diagnostics_of(answer: dict[str, Any]) -> tuple[Diagnostic, ...]:
+    return tuple(Diagnostic(*values(Diagnostic, item)) for item in answer["diagnostics"])
 
 
 def report_of(answer: dict[str, Any]) -> Report:
     libraries = [{**item, "path": Path(item["path"])} for item in answer["libraries"]]
     return Report(
-        tuple(Diagnostic(*_values(Diagnostic, item)) for item in answer["diagnostics"]),
-        tuple(Library(*_values(Library, item)) for item in libraries),
+        diagnostics_of(answer), tuple(Library(*values(Library, item)) for item in libraries)
     )
 
 
-def _values(result: type[Diagnostic | Library], item: dict[str, Any]) -> list[Any]:
+def values(result: type[Any], item: dict[str, Any]) -> list[Any]:
+    """Those of a JSON object's values that a dataclass has fields for, in its order."""
     return [item[field.name] for field in fields(result)]
 
 

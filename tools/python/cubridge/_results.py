@@ -45,12 +45,38 @@ class Library:
 
 
 @dataclass(frozen=True)
+class Machine:
+    """A profiled machine, and the answer for it. `profile` is its file, if it has one."""
+
+    name: str
+    profile: Path | None
+    driver: str | None
+    gpus: tuple[int, ...]
+    glibc: str | None
+    report: Report
+
+    @property
+    def verdict(self) -> str:
+        return self.report.verdict
+
+    def __str__(self) -> str:
+        heading = " ".join(_printable_lines(f"{self.profile or self.name}: {self.verdict}"))
+        return f"{heading}\n{self.report}".rstrip()
+
+
+@dataclass(frozen=True)
 class Report:
-    """The diagnostics, every library considered, and the files that preload() loaded."""
+    """The diagnostics, every library considered, and the files that preload() loaded.
+
+    After check(), `machines` has the answer for each profile, and `refusal` says why `strict` does
+    not accept a report that has no error.
+    """
 
     diagnostics: tuple[Diagnostic, ...] = ()
     libraries: tuple[Library, ...] = ()
     loaded: tuple[Path, ...] = ()
+    machines: tuple[Machine, ...] = ()
+    refusal: str = ""
 
     @property
     def error(self) -> Diagnostic | None:
@@ -59,12 +85,12 @@ class Report:
 
     @property
     def ok(self) -> bool:
-        return self.error is None
+        return self.error is None and not self.refusal
 
     @property
     def verdict(self) -> str:
-        """One of "loads", "will-not-load" and "cannot-tell". Only the second is not `ok`."""
-        if not self.ok:
+        """One of "loads", "will-not-load" and "cannot-tell". The second means an error."""
+        if self.error is not None:
             return "will-not-load"
         doubted = any(item.severity == "warning" for item in self.diagnostics)
         return "cannot-tell" if doubted else "loads"
@@ -80,12 +106,13 @@ class Report:
         return self.ok
 
     def __str__(self) -> str:
-        return "\n".join(
-            str(item)
+        findings = self.machines or [
+            item
             for severity in ("error", "warning")
             for item in self.diagnostics
             if item.severity == severity
-        )
+        ]
+        return "\n".join([*map(str, findings), *_printable_lines(self.refusal)])
 
 
 class Error(RuntimeError):

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import os
+import re
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Union
 
 Subject = Union[str, "os.PathLike[str]"]
+WHEEL = re.compile(r"(.*\.whl)(\[[^/]*\])?", re.DOTALL)
 
 
 def locate(subject: Subject) -> list[Path]:
-    """A string without a slash is a name to import. Anything else is a path."""
+    """A string without a slash is a name to import, unless it is a wheel's. The rest are paths."""
+    wheel = WHEEL.fullmatch(os.fspath(subject))
+    if wheel:
+        Path(wheel[1]).stat()
+        return [Path(subject).absolute()]
     if not isinstance(subject, str) or "/" in subject:
         Path(subject).stat()
         return [Path(subject).absolute()]
