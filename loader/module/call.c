@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-static cubridge_status enter(module_call *call)
+cubridge_status cbr_module_enter(module_call *call)
 {
     const module_session *session = call->session;
     if (!cbr_module_major)
@@ -17,7 +17,7 @@ static cubridge_status enter(module_call *call)
 }
 
 /* cudaSetDevice() replaces only the top of the stack, so even that leaves the caller's alone. */
-static void leave(const module_call *call)
+void cbr_module_leave(const module_call *call)
 {
     void *left = NULL;
     if (cbr_module_major)
@@ -31,7 +31,7 @@ cubridge_status cbr_module_run(const module_session *session, const cubridge_def
                         .session = session,
                         .function = definition->signature ? definition->signature->name
                                                           : "opening the module"};
-    if (enter(&call) == CUBRIDGE_OK) {
+    if (cbr_module_enter(&call) == CUBRIDGE_OK) {
         cubridge_status returned = definition->run(&call.shown, args);
         /* Every failure has an error in the report, even one that the function did not describe. */
         if (returned != CUBRIDGE_OK && call.shown.status == CUBRIDGE_OK)
@@ -39,7 +39,7 @@ cubridge_status cbr_module_run(const module_session *session, const cubridge_def
                           cbr_module_name);
         cbr_module_runtime_status(&call);
         cbr_module_return_arrays(&call);
-        leave(&call);
+        cbr_module_leave(&call);
     }
     if (state)
         *state = call.shown.state;

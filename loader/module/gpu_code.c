@@ -8,12 +8,15 @@ typedef struct fatbin_wrapper {
     const void *data;
 } fatbin_wrapper;
 
+/* The other version is for separately compiled files, whose PTX only the runtime can link. */
+enum { WHOLE_PROGRAM = 1 };
+
 void **__real___cudaRegisterFatBinary(fatbin_wrapper *wrapper);
 void **__wrap___cudaRegisterFatBinary(fatbin_wrapper *wrapper);
 
 void **__wrap___cudaRegisterFatBinary(fatbin_wrapper *wrapper)
 {
-    if (!cbr_module_gpu_code)
+    if (!cbr_module_gpu_code && wrapper->version == WHOLE_PROGRAM)
         cbr_module_gpu_code = wrapper->data;
     return __real___cudaRegisterFatBinary(wrapper);
 }

@@ -54,8 +54,11 @@ cubridge_status cbr_module_runtime_status(module_call *call);
 /* arrays.c: waits for the GPU, copies the results back unless the call has failed, and frees. */
 void cbr_module_return_arrays(module_call *call);
 
-/* call.c: runs a definition in the session's context. If `state` is not NULL, it gets the call's.
- */
+/* call.c: makes the session's context current, and then the caller's again. */
+cubridge_status cbr_module_enter(module_call *call);
+void cbr_module_leave(const module_call *call);
+
+/* Runs a definition between those two. If `state` is not NULL, it gets the call's. */
 cubridge_status cbr_module_run(const module_session *session, const cubridge_definition *definition,
                                const void *args, void **state, cubridge_report *report);
 

@@ -9,6 +9,19 @@ extern const cubridge_definition cubridge_on_close CBR_IF_LINKED;
 
 const void *cbr_module_gpu_code;
 
+/* The runtime would find out only at the first launch that the GPU has no code here, when it is too
+ * late for the host to take another module. All of a module's files have the same architectures. */
+static cubridge_status try_gpu_code(module_call *call)
+{
+    void *loaded = NULL;
+    if (cbr_module_enter(call) != CUBRIDGE_OK)
+        return call->shown.status;
+    if (CBR_CALL_DRIVER(call, cuModuleLoadData, &loaded, cbr_module_gpu_code) == CUBRIDGE_OK)
+        CBR_CALL_DRIVER(call, cuModuleUnload, loaded);
+    cbr_module_leave(call);
+    return call->shown.status;
+}
+
 static cubridge_status open_device(module_session *session, cubridge_report *report)
 {
     const cubridge_host *host = session->host;
@@ -23,18 +36,10 @@ static cubridge_status open_device(module_session *session, cubridge_report *rep
     if (status == CUBRIDGE_OK)
         status =
             CBR_CALL_DRIVER(&call, cuDevicePrimaryCtxRetain, &session->context, session->device);
+    if (status == CUBRIDGE_OK && cbr_module_gpu_code)
+        status = try_gpu_code(&call);
+    cbr_arena_free(&call.arena);
     return status;
-}
-
-/* The runtime would find out only at the first launch that the GPU has no code here, when it is too
- * late for the host to take another module. All of a module's files have the same architectures. */
-static cubridge_status try_gpu_code(cubridge_call *shown, const void *image)
-{
-    module_call *call = (module_call *)shown;
-    void *loaded = NULL;
-    if (CBR_CALL_DRIVER(call, cuModuleLoadData, &loaded, image) == CUBRIDGE_OK)
-        CBR_CALL_DRIVER(call, cuModuleUnload, loaded);
-    return shown->status;
 }
 
 static void free_session(module_session *session)
@@ -46,7 +51,6 @@ static void free_session(module_session *session)
 
 cubridge_status cbr_module_open(const cubridge_host *host, void **opened, cubridge_report *report)
 {
-    static const cubridge_definition trial = {NULL, try_gpu_code};
     module_session *session = calloc(1, sizeof *session);
     if (!session)
         return host->diagnose(report, CUBRIDGE_ERROR, CUBRIDGE_OUT_OF_MEMORY, "out of memory",
@@ -55,8 +59,6 @@ cubridge_status cbr_module_open(const cubridge_host *host, void **opened, cubrid
     cubridge_status status = cbr_module_attach(host, report);
     if (status == CUBRIDGE_OK && cbr_module_major)
         status = open_device(session, report);
-    if (status == CUBRIDGE_OK && cbr_module_gpu_code)
-        status = cbr_module_run(session, &trial, cbr_module_gpu_code, NULL, report);
     if (status == CUBRIDGE_OK && &cubridge_on_open)
         status = cbr_module_run(session, &cubridge_on_open, NULL, &session->state, report);
     if (status == CUBRIDGE_OK)

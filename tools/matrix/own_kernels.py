@@ -11,7 +11,8 @@ from forwarding import machine_with
 from hosts import HOSTS, NO_DRIVER, RECENT, Host
 from machines import Machine
 
-# The test driver lacks what CUDA's runtime starts with. Only a CUDA module can meet that.
+# The test driver has no memory, nor what CUDA's runtime starts with. Only a CUDA module meets that.
+NO_MEMORY = ["error[cuda-error]"]
 NO_RUNTIME = ["error[driver-too-old]"]
 
 
@@ -23,7 +24,8 @@ def run_example(machine: Machine, name: str) -> tuple[int, list[str], list[str]]
 
 
 def check_example(outcome: Outcome, machine: Machine, cell: Cell, host: Host) -> None:
-    if chosen := best_set(cell, host) if host.driver else None:
+    has_gpu = bool(host.majors) and host.has_code
+    if chosen := best_set(cell, host) if has_gpu else None:
         opened = f"cuda{chosen.main.major}, with cuBLAS {chosen.version('cublas')}"
         layer = (1, [opened], NO_RUNTIME)
     else:
@@ -31,7 +33,7 @@ def check_example(outcome: Outcome, machine: Machine, cell: Cell, host: Host) ->
         layer = (0, ["cpu, with plain loops", "14 2 6 0"], [warning])
     outcome.expect(f"layer, on {host.title}", run_example(machine, "layer"), layer)
 
-    saxpy = (1, [], NO_RUNTIME) if host.driver else (0, ["cpu: 12 24 36"], layer[2])
+    saxpy = (1, [], NO_MEMORY) if has_gpu else (0, ["cpu: 12 24 36"], layer[2])
     outcome.expect(f"saxpy, on {host.title}", run_example(machine, "saxpy"), saxpy)
 
 
@@ -50,7 +52,5 @@ OWN_KERNEL_CELLS = {
         f"own-{name}": example_in(name, [RECENT, NO_DRIVER])
         for name in ("11.8", "12.0", "12.9", "13", "no-cuda")
     },
-    "own-together": example_in(
-        "together", [host for host in HOSTS if host.majors and host.has_code and host.sm < 100]
-    ),
+    "own-together": example_in("together", [host for host in HOSTS if host.sm < 100]),
 }

@@ -11,8 +11,11 @@ set_target_properties(outside_driver PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CUBRIDGE_TEST_DIR}/fixtures/outside)
 
 cubridge_add_test(outside SOURCES outside.c
-  LIBRARIES outside_host outside_written outside_kernels fake_machine ${CMAKE_DL_LIBS}
+  LIBRARIES outside_host outside_written fake_machine ${CMAKE_DL_LIBS}
   DEPENDS outside_driver provider_cpu)
+if(NOT TARGET outside_kernels)
+  return()
+endif()
 cubridge_add_test(outside_gpu SOURCES outside_gpu.c LIBRARIES outside_kernels cubridge LABELS gpu)
 if(TARGET layer)
   add_dependencies(test_outside_gpu saxpy layer)

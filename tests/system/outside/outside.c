@@ -20,9 +20,9 @@ static bool has_module(int cuda_major)
     return cbr_exists(built(text("cubridge/cubridge-outside_host/cubridge-cuda%d.so", cuda_major)));
 }
 
-static void put_test_driver(const char *settings)
+static void put_test_driver(void)
 {
-    put_driver("580.65.06", settings);
+    put_driver("580.65.06", "");
     put_fixture("/usr/lib64/libcuda.so.580.65.06", "outside/libcuda.so.1");
 }
 
@@ -54,7 +54,7 @@ static void for_each_module(int first, void (*body)(void))
 static void open_host(void)
 {
     if (major) {
-        put_test_driver("");
+        put_test_driver();
         put_toolkit(releases[major]);
     }
     assert_ok(CUBRIDGE_OPEN(outside_host, &options, &context, report));
@@ -152,7 +152,7 @@ CUDA_MODULE_TEST(plain_calls_reach_the_hosts_set_in_the_gpus_context)
 {
     int other = major == 12 ? 11 : 12, seen = 0;
     void *during = NULL, *after = &after;
-    put_test_driver("");
+    put_test_driver();
     put_toolkit(releases[other]);
     put_package("/opt/own", releases[major], NULL);
     setenv("CUBRIDGE_CUDA", text("%d", other), 1);
@@ -196,7 +196,7 @@ CUDA_MODULE_TEST(failed_calls_are_diagnosed)
 
 CUDA_MODULE_TEST(without_its_libraries_a_module_is_passed_over)
 {
-    put_test_driver("");
+    put_test_driver();
     assert_ok(CUBRIDGE_OPEN(outside_host, NULL, &context, report));
     assert_string_equal(cubridge_context_info(context)->provider, "cpu");
     assert_says("warning[library-missing]: this machine has no cuBLAS");
@@ -208,7 +208,7 @@ CUDA_MODULE_TEST(without_its_libraries_a_module_is_passed_over)
 
 CUDA_MODULE_TEST(a_module_that_will_not_open_is_passed_over)
 {
-    put_test_driver("");
+    put_test_driver();
     put_toolkit(releases[major]);
     setenv("OUTSIDE_REFUSES", text("%d", major), 1);
     assert_ok(CUBRIDGE_OPEN(outside_host, NULL, &context, report));
@@ -217,22 +217,11 @@ CUDA_MODULE_TEST(a_module_that_will_not_open_is_passed_over)
     cubridge_close(context);
 }
 
-/* No build has code for sm_37, which CUDA 11 itself supports. */
-MACHINE_TEST(a_module_with_no_code_for_the_gpu_is_passed_over)
-{
-    put_test_driver("gpus=37");
-    assert_ok(CUBRIDGE_OPEN(outside_kernels, NULL, &context, report));
-    assert_string_equal(cubridge_context_info(context)->provider, "cpu");
-    if (has_module(11))
-        assert_says("warning[gpu-unsupported]: there is no code for this GPU");
-    cubridge_close(context);
-}
-
 EVERY_MODULE_TEST(a_descriptor_may_be_written_by_hand)
 {
     const cubridge_needs needs = {sizeof needs, WRITTEN, 1};
     cubridge_binding binding;
-    put_test_driver("");
+    put_test_driver();
     if (major)
         put_toolkit(releases[major]);
     assert_ok(CUBRIDGE_OPEN_FOR(outside_written, NULL, &needs, &context, report));
@@ -308,7 +297,6 @@ int main(void)
         cmocka_unit_test(failed_calls_are_diagnosed),
         cmocka_unit_test(without_its_libraries_a_module_is_passed_over),
         cmocka_unit_test(a_module_that_will_not_open_is_passed_over),
-        cmocka_unit_test(a_module_with_no_code_for_the_gpu_is_passed_over),
         cmocka_unit_test(a_descriptor_may_be_written_by_hand),
         cmocka_unit_test(a_call_that_does_not_fit_the_module_is_refused),
         cmocka_unit_test(the_users_path_redirects_only_the_providers_that_it_has),

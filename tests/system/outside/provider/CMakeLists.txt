@@ -7,11 +7,13 @@ endif()
 cubridge_add_provider(outside_host SOURCES host.c host_cuda.c CPU_SOURCES host.c NO_INSTALL)
 cubridge_add_provider(outside_written SOURCES written.c CPU_SOURCES written.c NO_INSTALL)
 
-cubridge_add_provider(outside_kernels SOURCES kernels.cu device_function.cu SEPARABLE
-  CPU_SOURCES host.c COMPILE_DEFINITIONS "WEIGHTS=1, 2" NO_INSTALL)
+get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)
+if(toolkits)
+  cubridge_add_provider(outside_kernels SOURCES kernels.cu device_function.cu SEPARABLE
+    COMPILE_DEFINITIONS "WEIGHTS=1, 2" NO_INSTALL)
+endif()
 
 # The example also calls cuBLAS, whose header a toolkit may lack.
-get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)
 foreach(root IN LISTS toolkits)
   cubridge_toolkit_headers(${root} headers)
   if(NOT EXISTS ${headers}/cublas_v2.h)
