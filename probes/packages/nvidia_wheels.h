@@ -36,9 +36,9 @@ const char *version_pip_takes(cbr_arena *arena, const cbr_edition *edition, cons
 /* What one of NVIDIA's wheels requires of the others. */
 typedef struct wheel_need {
     cbr_library_id user, needed;
-    int cuda_major;    /* or 0 for every major that has both */
-    const char *since; /* the first version of `user` that is known to, or NULL */
+    int cuda_major; /* or 0 for every major that has both */
     bool is_linked;
+    const char *since; /* the first version of `user` that is known to, or NULL */
 } wheel_need;
 
 /* Lists the wheel_need of an edition, in a version that version_pip_takes() has given. */

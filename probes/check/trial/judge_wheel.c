@@ -51,7 +51,7 @@ problem doubt_of_package(exam *state, const absent_package *other)
     cbr_list words = {0};
     CBR_FOR_EACH (const placed_wheel, wheel, other->by->home->wheels)
         cbr_list_add(arena, &words, wheel_word(arena, wheel->given, NULL));
-    const char *python = other->by->home->python == python_of_shell(arena)
+    const char *python = other->by->home->python == python_of_shell(state)
                              ? ""
                              : cbr_format(arena, " --python-version 3.%d", other->by->home->python);
     return (problem){

@@ -50,7 +50,7 @@ static void note_assumptions(exam *state, const placed_wheel *wheel)
                             title_of(state, wheel), other->name, other->borrowed->version,
                             other->borrowed->base),
                  "");
-    int shell = python_of_shell(arena);
+    int shell = python_of_shell(state);
     const wheel_file *file = &wheel->given->file;
     if (shell && !wheel->required_by &&
         (shell < file->oldest_python || (file->newest_python && shell > file->newest_python)))

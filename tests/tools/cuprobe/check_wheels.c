@@ -189,6 +189,13 @@ MACHINE_TEST(a_framework_comes_from_another_wheel_or_from_the_shell)
     assert_exits(0, "cd $ROOT" SITE " && mv torch-2.5.0.dist-info torch-2.6.0.dist-info");
     assert_wheel(WHEEL, "loads");
     assert_prints("the torch 2.6.0 of python3's environment");
+
+    put_text("/shims/python3", text("#!/bin/sh\nprintf %s\n", at("/venv/lib/python3.11")));
+    put_text("/venv/lib/python3.11/json/__init__.py", "");
+    assert_exits(0, "chmod +x $ROOT/shims/python3");
+    unsetenv("VIRTUAL_ENV");
+    setenv("PATH", text("%s:/usr/bin:/bin", at("/shims")), 1);
+    assert_wheel(WHEEL, "loads");
 }
 
 MACHINE_TEST(the_build_machines_wheels_do_not_make_up_for_a_requirement)

@@ -6,18 +6,18 @@
 
 #include <stdint.h>
 
-/* Zero gives a sound member, deflated. The fields after `size` are what its headers then claim. */
+/* Zero gives a sound member, deflated. The fields after `size` make it otherwise. */
 typedef struct zip_member {
     const char *name; /* NULL ends a list */
     const void *bytes;
-    size_t size; /* 0 for the length of a string */
+    size_t size;  /* 0 for the length of a string */
+    uint64_t gap; /* a hole in the file, before it */
+    uint64_t claimed_size, claimed_packed_size;
+    const char *local_name;
+    unsigned mode, flags, method;
+    uint32_t crc_error;
     bool is_stored;
     bool is_zip64; /* its sizes and its place are given in a Zip64 field */
-    uint64_t gap;  /* a hole in the file, before it */
-    unsigned mode, flags, method;
-    uint64_t claimed_size, claimed_packed_size;
-    uint32_t crc_error;
-    const char *local_name;
 } zip_member;
 
 void put_zip(const char *path, const zip_member *members);
@@ -27,8 +27,8 @@ void put_zip(const char *path, const zip_member *members);
 #define put_app_with(...) put_app_members((const zip_member[]){__VA_ARGS__, {0}})
 void put_app_members(const zip_member *members);
 
-/* Packs the machine's folder /build into a wheel, and removes the folder. `name` is the wheel's
- * path. `requirements` are joined by newlines. */
+/* Packs the machine's folder /build into a wheel, and removes the folder. `requirements`
+ * are joined by newlines. */
 void pack_wheel(const char *path, const char *requirements);
 
 #endif

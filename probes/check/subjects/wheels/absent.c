@@ -4,19 +4,35 @@
 
 #include <string.h>
 
-static cbr_list sites_of_shell(cbr_arena *arena)
+static int python_of_sites(cbr_arena *arena, const cbr_list *sites)
 {
-    const char *python = find_command_path(arena, "python3");
-    return site_packages_of(arena, python ? python : "/usr/bin/python3");
-}
-
-int python_of_shell(cbr_arena *arena)
-{
-    cbr_list sites = sites_of_shell(arena);
-    CBR_FOR_EACH (const char, site, sites)
+    CBR_FOR_EACH (const char, site, *sites)
         if (python_version_of(arena, site))
             return cbr_version_parse(python_version_of(arena, site), NULL).part[1];
     return 0;
+}
+
+/* Behind a pyenv shim, only the interpreter knows where it lies. Its standard library shows that.
+ */
+static const cbr_list *sites_of_shell(exam *state)
+{
+    cbr_arena *arena = state->arena;
+    cbr_list *sites = map_get(&state->sites, "python3");
+    if (sites)
+        return sites;
+    map_put(arena, &state->sites, "python3", sites = NEW(arena, cbr_list));
+    const char *python = find_command_path(arena, "python3");
+    *sites = site_packages_of(arena, python ? python : "/usr/bin/python3");
+    const char *module =
+        python_of_sites(arena, sites) ? NULL : find_importable(state, "json", true);
+    if (module)
+        cbr_list_add(arena, sites, cbr_path(arena, cbr_folder_of(arena, module), "site-packages"));
+    return sites;
+}
+
+int python_of_shell(exam *state)
+{
+    return python_of_sites(state->arena, sites_of_shell(state));
 }
 
 /* "cupy" of cupy-cuda12x, and "rmm" of both librmm-cu12 and librmm.so. */
@@ -125,7 +141,8 @@ static const package *find_in(exam *state, const cbr_list *sites, const absent_p
 static void borrow_from_shell(exam *state, const wheel_home *home)
 {
     cbr_arena *arena = state->arena;
-    cbr_list sites = python_of_shell(arena) == home->python ? sites_of_shell(arena) : (cbr_list){0};
+    cbr_list sites =
+        python_of_shell(state) == home->python ? *sites_of_shell(state) : (cbr_list){0};
     bool any = false;
     CBR_FOR_EACH (absent_package, other, home->absent) {
         if (other->is_linked || is_for_cuda_by_name(other))

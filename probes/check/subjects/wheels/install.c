@@ -49,9 +49,9 @@ static company company_of(exam *state, given_wheel *first)
     return group;
 }
 
-static int python_for(cbr_arena *arena, const company *group)
+static int python_for(exam *state, const company *group)
 {
-    int python = python_of_shell(arena) ? python_of_shell(arena) : USUAL_PYTHON;
+    int python = python_of_shell(state) ? python_of_shell(state) : USUAL_PYTHON;
     if (group->newest_python && python > group->newest_python)
         return group->newest_python;
     return python < group->oldest_python ? group->oldest_python : python;
@@ -143,7 +143,7 @@ static void name_environment(exam *state, const wheel_home *home)
 /* With one of them damaged, whatever else was said of a company might follow from that. */
 static void install(exam *state, const company *group)
 {
-    wheel_home *home = make_home(state, python_for(state->arena, group));
+    wheel_home *home = make_home(state, python_for(state, group));
     if (!home)
         return;
     name_environment(state, home);

@@ -83,7 +83,9 @@ bool install_assumed_wheels(exam *state, const wheel_home *home);
 
 /* absent.c finds out which absent packages matter, and lets the shell's python3 supply them. */
 void weigh_absent_packages(exam *state, wheel_home *home);
-int python_of_shell(cbr_arena *arena);
+
+/* The minor version of that Python, or 0. */
+int python_of_shell(exam *state);
 
 /* True if its name suggests that the package has this library, or that it brings CUDA along. */
 bool may_hold(cbr_arena *arena, const absent_package *other, const char *soname);
