@@ -159,7 +159,7 @@ static bool add_member(reading *in)
     if (!check_kind(zip, raw, &info) || !check_growth(in, raw, &info))
         return false;
     if (cbr_ends_with(raw, "/") || !*name)
-        return true;
+        return add_extent(in, raw, &info);
     if (map_get(&in->names, name))
         return DAMAGED(zip, "it holds %s twice", name);
     member *file = NEW(zip->arena, member);

@@ -218,10 +218,16 @@ static bool add_folder_of_wheels(exam *state, const char *path)
     if (!cbr_list_folder(arena, path, "*.whl", NULL).count)
         return false;
     cbr_list files = index_folder(state, cbr_real_path(arena, path), true);
+    bool has_more = cbr_exists(cbr_path(arena, path, "__init__.py"));
     CBR_FOR_EACH (const char, file, files)
-        if (binary_at(&state->ldso.files, file)->status == CUBRIDGE_OK)
-            return false;
-    return !cbr_exists(cbr_path(arena, path, "__init__.py")) && add_wheels_in(state, path);
+        has_more = has_more || binary_at(&state->ldso.files, file)->status == CUBRIDGE_OK;
+    if (has_more)
+        CBR_REPORT(state->report, .code = CUBRIDGE_EXCLUDED, .severity = CUBRIDGE_NOTE,
+                   .path = path,
+                   .message = cbr_format(
+                       arena, "the wheels in %s were passed over, for what else it holds", path),
+                   .fix = "name them, to check them too");
+    return !has_more && add_wheels_in(state, path);
 }
 
 bool exam_add_operand(exam *state, const char *operand)

@@ -137,6 +137,7 @@ MACHINE_TEST(extras_are_named_as_pip_takes_them)
     assert_prints(text("pip install '%s[with-cuda]'", at(WHEEL)));
     assert_wheel(WHEEL "[with_cuda]", "loads");
     assert_wheel(WHEEL "[all]", "loads");
+    assert_exits(0, "$BIN/cuprobe check $ROOT/dist $ROOT'" WHEEL "[all]'");
     assert_errors(WHEEL "[cuda]", "invalid-argument");
     assert_prints("name one of these: with-cuda, all");
 }
@@ -231,6 +232,9 @@ MACHINE_TEST(a_folder_holds_builds_for_several_pythons_and_systems)
     pack_wheel("/other/app-1.0-cp311-cp311-manylinux_2_28_ppc64le.whl", "");
     pack_wheel("/other/app-1.0-cp311-cp311-musllinux_1_2_" CBR_PROCESSOR ".whl", "");
     assert_errors("/other", "wrong-architecture wrong-architecture");
+    put_program("/other/tool", NULL, "", "", "");
+    assert_wheel("/other", "loads");
+    assert_prints("were passed over");
 }
 
 MACHINE_TEST(files_go_where_an_installer_puts_them)

@@ -86,6 +86,29 @@ static given_wheel *open_wheel(exam *state, const char *path)
     return NULL;
 }
 
+static bool are_copies(const archive *a, const archive *b)
+{
+    bool alike = cbr_equal(cbr_base_name(a->path), cbr_base_name(b->path)) &&
+                 a->members.count == b->members.count;
+    for (size_t i = 0; alike && i < a->members.count; i++)
+        alike = ((const member *)a->members.items[i])->crc ==
+                ((const member *)b->members.items[i])->crc;
+    return alike;
+}
+
+/* pip download leaves a copy of a wheel beside all that it requires. */
+static void keep(exam *state, given_wheel *wheel)
+{
+    CBR_FOR_EACH (given_wheel, known, state->wheels) {
+        if (!are_copies(&known->file.zip, &wheel->file.zip))
+            continue;
+        CBR_FOR_EACH (const char, extra, wheel->extras)
+            cbr_list_add_once(state->arena, &known->extras, extra);
+        return;
+    }
+    cbr_list_add(state->arena, &state->wheels, wheel);
+}
+
 static bool is_wheel(const char *path)
 {
     return cbr_ends_with(path, ".whl") && cbr_exists(path) && !cbr_is_folder(path);
@@ -106,7 +129,7 @@ bool add_wheel(exam *state, const char *operand)
     if (wheel_foreign_to(&wheel->file))
         report_foreign(state, wheel, CUBRIDGE_ERROR);
     else if (has_its_extras(state, wheel))
-        cbr_list_add(arena, &state->wheels, wheel);
+        keep(state, wheel);
     return true;
 }
 
@@ -116,18 +139,19 @@ bool add_wheels_in(exam *state, const char *folder)
     cbr_arena *arena = state->arena;
     cbr_list names = cbr_list_folder(arena, folder, "*.whl", NULL);
     cbr_list foreign = {0};
-    size_t before = state->wheels.count;
     bool found = false;
     CBR_FOR_EACH (const char, name, names) {
         const char *path =
             cbr_format(arena, "%s%s%s", folder, cbr_ends_with(folder, "/") ? "" : "/", name);
         given_wheel *wheel = is_wheel(path) ? open_wheel(state, path) : NULL;
         found |= is_wheel(path);
-        if (wheel)
-            cbr_list_add(arena, wheel_foreign_to(&wheel->file) ? &foreign : &state->wheels, wheel);
+        if (wheel && wheel_foreign_to(&wheel->file))
+            cbr_list_add(arena, &foreign, wheel);
+        else if (wheel)
+            keep(state, wheel);
     }
     CBR_FOR_EACH (const given_wheel, wheel, foreign)
-        report_foreign(state, wheel, state->wheels.count > before ? CUBRIDGE_NOTE : CUBRIDGE_ERROR);
+        report_foreign(state, wheel, foreign.count < names.count ? CUBRIDGE_NOTE : CUBRIDGE_ERROR);
     return found;
 }
 
