@@ -62,8 +62,12 @@ typedef struct cbr_stock {
     cbr_list folders;                       /* of const cbr_folder, in the order of the search */
 } cbr_stock;
 
-/* Searches the paths in `first`, the usual places, and the paths in `last`. Call it once. */
+/* Searches the paths in `first`, the usual places, and the paths in `last`. Call it once. The
+ * candidates are the core's, and the folders include the add-ons'. */
 cbr_stock cbr_survey_libraries(const cbr_survey *survey, cbr_list first, cbr_list last);
+
+/* After that, this lists every copy of an add-on as a const cbr_candidate. */
+const cbr_list *cbr_survey_add_on(const cbr_survey *survey, cbr_library_id library);
 
 /* Lists every driver as a const cbr_candidate, usable or not, in order of preference. */
 const cbr_list *cbr_survey_drivers(const cbr_survey *survey);

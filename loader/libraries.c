@@ -71,6 +71,10 @@ static cubridge_status survey(cbr_lookup *lookup)
     cbr_inventory_add_all(&lookup->inventory, CBR_TOOLKIT_LIBRARIES);
     lookup->question.loaded_majors = cbr_inventory_loaded_majors(&lookup->inventory);
     lookup->choice = cbr_select_most(&lookup->question);
+    for (cbr_library_id id = CBR_DRIVER + 1; id < CBR_LIBRARY_COUNT; id++) {
+        cbr_inventory_add_of_driver(&lookup->inventory, id, true);
+        cbr_lookup_of_driver(lookup, id);
+    }
     return lookup->arena.failed ? cbr_fail_memory(lookup->report) : CUBRIDGE_OK;
 }
 

@@ -55,7 +55,8 @@ cbr_stock cbr_survey_libraries(const cbr_survey *survey, cbr_list first, cbr_lis
     lookup->settings.first_folders = first;
     lookup->settings.last_folders = last;
     size_t mark = cbr_report_mark(lookup->inventory.report);
-    cbr_inventory_add_all(&lookup->inventory, CBR_TOOLKIT_LIBRARIES);
+    lookup->inventory.sought = CBR_TOOLKIT_LIBRARIES;
+    cbr_inventory_add_all(&lookup->inventory, CBR_CORE_LIBRARIES);
     cbr_report_make_notes(lookup->inventory.report, mark);
     cbr_stock stock = {.folders = lookup->inventory.folders};
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
@@ -66,6 +67,15 @@ cbr_stock cbr_survey_libraries(const cbr_survey *survey, cbr_list first, cbr_lis
         }
     }
     return stock;
+}
+
+const cbr_list *cbr_survey_add_on(const cbr_survey *survey, cbr_library_id library)
+{
+    cbr_inventory *inventory = &survey->lookup->inventory;
+    size_t mark = cbr_report_mark(inventory->report);
+    cbr_inventory_add_all(inventory, CBR_BIT(library));
+    cbr_report_make_notes(inventory->report, mark);
+    return &inventory->candidates[library];
 }
 
 const cbr_list *cbr_survey_drivers(const cbr_survey *survey)

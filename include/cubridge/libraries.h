@@ -8,8 +8,8 @@
  * threads load.
  *
  * Errors: the status names the root cause and the report gives its fix. A machine without a
- * usable driver is only a warning, unless "cuda" is among the requests. So is a runtime that
- * the program has linked and that is too new for the driver: its library is "cudart". */
+ * usable driver is only a warning, unless "cuda" or "nvml" is among the requests. So is a runtime
+ * that the program has linked and that is too new for the driver: its library is "cudart". */
 #ifndef CUBRIDGE_LIBRARIES_H
 #define CUBRIDGE_LIBRARIES_H
 
@@ -30,13 +30,21 @@ typedef struct cubridge_symbol {
 typedef struct cubridge_request {
     size_t size;
 
-    /* "cuda" (the driver), "cudart", "cublas", "cublasLt", "cufft", "curand", "cusparse",
-     * "cusolver", "nvrtc", "nvJitLink", "cudnn", "nccl" or "nvml", in any letter case. */
+    /* One of these, in any letter case. A report has the name before the "or".
+     *
+     *   "cuda" (the driver), and "nvidia-ml" or "nvml", which comes with it;
+     *   "cudart", "cublas", "cublasLt", "cufft", "curand", "cusparse", "cusolver", "nvrtc",
+     *   "nvJitLink", "cudnn", "nccl";
+     *   "cupti", "nvvm", "cufile", "nvjpeg", "cusparseLt", "cutensor", "cudss";
+     *   "nvshmem_host" or "nvshmem";
+     *   "nppc" or "npp", and each of NPP's others, such as "nppig" and "npps";
+     *   "nvinfer" or "tensorrt", "nvinfer_plugin", "nvonnxparser", "nvinfer_lean". */
     const char *library;
 
     /* Inclusive bounds on the library's own version, or NULL. A bound has one to three numbers and
      * compares only those, so "12.1" to "12" takes 12.1.0 up to any 12.x. The driver's version
-     * is the newest CUDA that it supports. */
+     * is the newest CUDA that it supports, NVML's is the driver's release, such as 550.54.14, and
+     * CUPTI's and NVVM's are their toolkit's. */
     const char *min_version;
     const char *max_version;
 

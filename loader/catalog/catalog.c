@@ -41,9 +41,42 @@ int cbr_major_of_wheel_folder(const char *path)
     return 0;
 }
 
-static cbr_version own_major(const cbr_edition *edition)
+cbr_version cbr_version_of_name(cbr_library_name name)
 {
-    return (cbr_version){1, {cbr_version_parse(edition->suffix, NULL).part[0]}};
+    cbr_version version = cbr_version_parse(name.suffix, NULL);
+    cbr_numbering numbering =
+        name.library < CBR_DRIVER ? cbr_libraries[name.library].numbering : CBR_NUMBERED_BY_ABI;
+    if (numbering == CBR_NUMBERED_BY_MAJOR)
+        return (cbr_version){version.count > 0, {version.part[0]}};
+    return numbering == CBR_NUMBERED_BY_RELEASE && version.count < 3 ? version : (cbr_version){0};
+}
+
+cbr_version cbr_edition_version(const cbr_edition *edition)
+{
+    cbr_version version =
+        cbr_version_of_name((cbr_library_name){edition->library, edition->suffix});
+    return !version.count && cbr_libraries[edition->library].follows_toolkit
+               ? (cbr_version){1, {edition->cuda_major}}
+               : version;
+}
+
+bool cbr_is_in_shared_folder(const cbr_edition *edition)
+{
+    return cbr_major_numbered(edition->cuda_major)->shares_wheel_folder &&
+           !cbr_libraries[edition->library].apart;
+}
+
+const char *cbr_wheel_folder(cbr_arena *arena, const cbr_edition *edition, const char *version)
+{
+    if (version && edition->earlier.below &&
+        cbr_version_compare(cbr_version_parse(version, NULL),
+                            cbr_version_parse(edition->earlier.below, NULL)) < 0)
+        return edition->earlier.folder;
+    if (edition->folder)
+        return edition->folder;
+    return cbr_is_in_shared_folder(edition)
+               ? cbr_format(arena, "nvidia/cu%d/lib", edition->cuda_major)
+               : cbr_format(arena, "nvidia/%s/lib", cbr_libraries[edition->library].wheel);
 }
 
 const cbr_edition *cbr_edition_within(cbr_library_id library, int cuda_major, cbr_version min,
@@ -51,8 +84,8 @@ const cbr_edition *cbr_edition_within(cbr_library_id library, int cuda_major, cb
 {
     for (const cbr_edition *edition = cbr_editions; edition->suffix; edition++) {
         if (edition->library == library && edition->cuda_major == cuda_major &&
-            cbr_version_compare(own_major(edition), min) >= 0 &&
-            cbr_version_compare(own_major(edition), max) <= 0)
+            cbr_version_compare(cbr_edition_version(edition), min) >= 0 &&
+            cbr_version_compare(cbr_edition_version(edition), max) <= 0)
             return edition;
     }
     return NULL;
@@ -66,7 +99,7 @@ const cbr_edition *cbr_edition_of(cbr_library_id library, int cuda_major)
 const cbr_part *cbr_parts_of(cbr_library_id library, int major)
 {
     for (const cbr_edition *edition = cbr_editions; edition->suffix; edition++)
-        if (edition->library == library && own_major(edition).part[0] == major)
+        if (edition->library == library && cbr_edition_version(edition).part[0] == major)
             return edition->parts;
     return NULL;
 }
@@ -84,8 +117,8 @@ const char *cbr_driver_soname(cbr_arena *arena, cbr_library_id library)
 static cbr_library_id library_with_stem(const char *stem, size_t length, cbr_set among)
 {
     for (cbr_library_id id = 0; id < CBR_LIBRARY_COUNT; id++)
-        if (among & CBR_BIT(id) && strncmp(cbr_libraries[id].name, stem, length) == 0 &&
-            !cbr_libraries[id].name[length])
+        if (among & CBR_BIT(id) && cbr_libraries[id].name[0] == stem[0] &&
+            strncmp(cbr_libraries[id].name, stem, length) == 0 && !cbr_libraries[id].name[length])
             return id;
     return CBR_NO_LIBRARY;
 }
@@ -128,14 +161,29 @@ cbr_library_name cbr_parse_any_library_name(const char *file_name)
 cbr_set cbr_majors_of_name(cbr_library_name name)
 {
     cbr_set majors = 0;
-    int own = cbr_version_parse(name.suffix, NULL).part[0];
-    for (const cbr_edition *edition = cbr_editions; own && edition->suffix; edition++)
-        if (edition->library == name.library && own_major(edition).part[0] == own)
+    cbr_version number = cbr_version_parse(name.suffix, NULL);
+    if (!number.count)
+        return 0;
+    if (CBR_ADD_ONS & CBR_BIT(name.library) && cbr_libraries[name.library].apart)
+        return cbr_all_majors();
+    for (const cbr_edition *edition = cbr_editions; edition->suffix; edition++)
+        if (edition->library == name.library &&
+            cbr_version_parse(edition->suffix, NULL).part[0] == number.part[0])
             majors |= CBR_BIT(edition->cuda_major);
     return majors;
 }
 
 int cbr_only_member(cbr_set set)
 {
-    return __builtin_popcount(set) == 1 ? __builtin_ctz(set) : 0;
+    return cbr_count_members(set) == 1 ? cbr_first_member(set) : 0;
+}
+
+int cbr_count_members(cbr_set set)
+{
+    return __builtin_popcountll(set);
+}
+
+int cbr_first_member(cbr_set set)
+{
+    return __builtin_ctzll(set);
 }

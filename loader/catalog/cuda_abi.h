@@ -56,8 +56,18 @@ enum { CBR_CUDA_CONSTANTS(CBR_DECLARE_CONSTANT) };
 /* The shapes of the version calls. The catalog says which one each library has. */
 typedef int cbr_property_call(int part, int *value);
 typedef int cbr_two_parts_call(int *major, int *minor);
+typedef void cbr_three_parts_call(int *major, int *minor, int *patch);
 typedef int cbr_packed_call(int *version);
+typedef struct cbr_status_pair {
+    int own, of_driver;
+} cbr_status_pair;
+typedef cbr_status_pair cbr_pair_call(int *version);
+typedef int cbr_int_call(void);
+typedef struct cbr_three_parts {
+    int part[3];
+} cbr_three_parts;
+typedef const cbr_three_parts *cbr_parts_call(void);
 typedef int cbr_text_call(char *text, unsigned size);
-typedef size_t cbr_built_for_call(void);
+typedef size_t cbr_size_call(void);
 
 #endif

@@ -132,8 +132,8 @@ int cbr_release_outside_catalog(cbr_library_name name)
     cbr_library_id id = name.library;
     cbr_version own = cbr_version_parse(name.suffix, NULL);
     int major = own.part[0];
-    if (id >= CBR_DRIVER || id == CBR_CUDNN || id == CBR_NCCL || cbr_major_numbered(major) ||
-        major >= (int)(CHAR_BIT * sizeof(cbr_set)) || own.part[1] > 99)
+    if (id >= CBR_DRIVER || cbr_libraries[id].apart || !cbr_version_of_name(name).count ||
+        cbr_major_numbered(major) || major >= (int)(CHAR_BIT * sizeof(cbr_set)) || own.part[1] > 99)
         return 0;
     /* Until 10.0, every soname held the toolkit's release. */
     bool of_toolkit = cbr_libraries[id].follows_toolkit || id == CBR_CUBLAS || id == CBR_CUBLASLT ||
@@ -190,13 +190,12 @@ bool cbr_release_knows_gpu(int cuda, int sm)
 
 static bool is_compiler(cbr_library_id library)
 {
-    return library == CBR_NVRTC || library == CBR_NVJITLINK;
+    return cbr_libraries[library].writes_ptx || library == CBR_NVJITLINK;
 }
 
 static int first_release_of_library(cbr_library_id library, int sm)
 {
-    /* These hold no GPU code. */
-    if (library >= CBR_CUDART)
+    if (cbr_libraries[library].no_gpu_code)
         return 0;
     /* Before 11.8, cuFFT's plans fail on sm_89, though it has code for sm_86. */
     return first_release_for(sm, is_compiler(library) || (library == CBR_CUFFT && sm == 89));
@@ -220,7 +219,7 @@ cbr_window cbr_releases_that_suit(cbr_library_id library, int cuda_major, int dr
     if (from % 1000 && (from / 1000 == cuda_major || (!cuda_major && from > cbr_releases->cuda)))
         window.from = cbr_version_from_cuda(from);
     /* PTX is the one thing that minor-version compatibility does not cover. */
-    if (library == CBR_NVRTC && (!cuda_major || driver_version / 1000 == cuda_major))
+    if (cbr_libraries[library].writes_ptx && (!cuda_major || driver_version / 1000 == cuda_major))
         window.below = cbr_version_from_cuda(driver_version ? driver_version + 10 : 0);
 
     bool too_old = cuda_major && from / 1000 > cuda_major;

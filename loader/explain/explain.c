@@ -22,14 +22,28 @@ const char *cbr_fix_pin(cbr_lookup *lookup)
                       pin.origin);
 }
 
+static bool has_usable(const cbr_lookup *lookup, cbr_library_id library, int cuda_major)
+{
+    CBR_FOR_EACH (const cbr_candidate, candidate, lookup->inventory.candidates[library])
+        if (cbr_judge(&lookup->question, candidate, cuda_major).code == CUBRIDGE_OK)
+            return true;
+    return false;
+}
+
 static const char *install_fix(cbr_lookup *lookup, cbr_set libraries, int cuda_major)
 {
     cbr_arena *arena = &lookup->arena;
     cbr_list editions = {0};
+    cbr_set linked = 0;
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
         const cbr_edition *edition = cbr_wants_edition(&lookup->wants, id, cuda_major);
-        if (libraries & CBR_BIT(id) && edition)
-            cbr_list_add(arena, &editions, edition);
+        if (!edition || !(libraries & CBR_BIT(id) ||
+                          (linked & CBR_BIT(id) && !has_usable(lookup, id, cuda_major))))
+            continue;
+        cbr_list_add(arena, &editions, edition);
+        /* The core's wheels bring what they link to, and not all of the add-ons' do. */
+        if (CBR_ADD_ONS & CBR_BIT(id))
+            linked |= cbr_libraries[id].links;
     }
     const char *unpin = cbr_fix_pin(lookup);
     if (unpin)
@@ -255,9 +269,8 @@ static cbr_set unavailable_in(const cbr_lookup *lookup, int cuda_major)
 {
     cbr_set unavailable = lookup->wants.libraries & CBR_TOOLKIT_LIBRARIES;
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
-        CBR_FOR_EACH (const cbr_candidate, candidate, lookup->inventory.candidates[id])
-            if (cbr_judge(&lookup->question, candidate, cuda_major).code == CUBRIDGE_OK)
-                unavailable &= ~CBR_BIT(id);
+        if (has_usable(lookup, id, cuda_major))
+            unavailable &= ~CBR_BIT(id);
     return unavailable;
 }
 
@@ -277,8 +290,21 @@ static const cbr_candidate *near_miss(const cbr_lookup *lookup, cbr_set librarie
     return NULL;
 }
 
-/* The major that lacks the fewest libraries. Among equals it is one that has a near miss, and then
- * the newest. */
+/* How many of the libraries that the wanted add-ons link to are there. */
+static int count_links_at_hand(const cbr_lookup *lookup, int cuda_major)
+{
+    cbr_set linked = 0;
+    int count = 0;
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
+        if (lookup->wants.libraries & CBR_ADD_ONS & CBR_BIT(id))
+            linked |= cbr_libraries[id].links;
+        count += linked & CBR_BIT(id) && has_usable(lookup, id, cuda_major);
+    }
+    return count;
+}
+
+/* The major that lacks the fewest libraries. Among equals it is one that has a near miss, then one
+ * that has what they link to, and then the newest. */
 static int nearest_major(const cbr_lookup *lookup)
 {
     int nearest = 0;
@@ -287,8 +313,9 @@ static int nearest_major(const cbr_lookup *lookup)
         if (!major_to_install(lookup, lookup->question.majors & CBR_BIT(major->number)))
             continue;
         cbr_set unavailable = unavailable_in(lookup, major->number);
-        cbr_rank rank = {
-            {__builtin_popcount(unavailable), !near_miss(lookup, unavailable, major->number)}};
+        cbr_rank rank = {{cbr_count_members(unavailable),
+                          !near_miss(lookup, unavailable, major->number),
+                          -count_links_at_hand(lookup, major->number)}};
         if (!nearest || cbr_rank_compare(rank, best) < 0) {
             nearest = major->number;
             best = rank;
@@ -341,7 +368,7 @@ static cubridge_status explain_absence(cbr_lookup *lookup, cbr_set absent, int c
     const char *message = cbr_cause_of_absence(arena, headline, &sonames, &found);
     return CBR_REPORT(
         lookup->report, .code = found.count ? CUBRIDGE_WRONG_MAJOR : CUBRIDGE_LIBRARY_MISSING,
-        .severity = CUBRIDGE_ERROR, .library = cbr_libraries[__builtin_ctz(absent)].name,
+        .severity = CUBRIDGE_ERROR, .library = cbr_libraries[cbr_first_member(absent)].name,
         .message = message, .fix = install_fix(lookup, absent, cuda_major));
 }
 

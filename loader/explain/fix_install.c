@@ -6,19 +6,15 @@
 
 #include <string.h>
 
-static bool is_one_per_install(cbr_library_id library)
-{
-    return library == CBR_CUDNN || library == CBR_NCCL;
-}
-
 /* Wheels of two majors share their folders, and some of their files, unless one major has a folder
  * to itself. A wheel brings others of its major along. */
 static bool wheel_clashes(const cbr_edition *edition, const cbr_candidate *other)
 {
-    if (!strstr(other->path, "/nvidia/"))
+    bool in_nvidia = strstr(other->path, "/nvidia/");
+    if (other->library == edition->library && cbr_libraries[edition->library].apart)
+        return in_nvidia || other->folder->packages;
+    if (!in_nvidia)
         return false;
-    if (other->library == edition->library && is_one_per_install(edition->library))
-        return true;
     if (!other->cuda_major || other->cuda_major == edition->cuda_major)
         return other->library == edition->library;
     return !cbr_major_of_wheel_folder(other->path) &&
@@ -35,7 +31,7 @@ static bool conda_clashes(const cbr_edition *edition, const cbr_candidate *other
 
 static bool system_clashes(const cbr_edition *edition, const cbr_candidate *other)
 {
-    return other->library == edition->library && is_one_per_install(edition->library) &&
+    return other->library == edition->library && cbr_libraries[edition->library].apart &&
            !strstr(other->path, "-packages/");
 }
 
@@ -85,7 +81,7 @@ static const char *folder_apart(cbr_arena *arena, const cbr_order *order)
     cbr_list names = {0};
     CBR_FOR_EACH (const cbr_edition, edition, order->editions) {
         const char *name = cbr_replace(arena, cbr_libraries[edition->library].wheel, "cuda_", "");
-        if (edition->library == CBR_CUDNN)
+        if (cbr_libraries[edition->library].apart && strchr(edition->pip, '='))
             name = cbr_format(arena, "%s%s", name, edition->suffix);
         if (names.count == 0)
             cbr_list_add(arena, &names, cbr_format(arena, "cu%d", edition->cuda_major));
@@ -95,8 +91,7 @@ static const char *folder_apart(cbr_arena *arena, const cbr_order *order)
     const char *home = cbr_getenv("HOME");
     const char *free_name = name;
     for (int copy = 2;
-         home && cbr_exists(cbr_format(arena, "%s/" CBR_OWN_WHEELS "/%s/nvidia", home, free_name));
-         copy++)
+         home && cbr_exists(cbr_format(arena, "%s/" CBR_OWN_WHEELS "/%s", home, free_name)); copy++)
         free_name = cbr_format(arena, "%s.%d", name, copy);
     return free_name;
 }
@@ -114,18 +109,36 @@ static const char *conda_install(cbr_arena *arena, const cbr_order *order, const
     return command_with(arena, command, &packages);
 }
 
+static bool all_on_conda(const cbr_order *order)
+{
+    CBR_FOR_EACH (const cbr_edition, edition, order->editions)
+        if (!edition->conda)
+            return false;
+    return true;
+}
+
+static const cbr_edition *first_without_wheel(const cbr_order *order)
+{
+    CBR_FOR_EACH (const cbr_edition, edition, order->editions)
+        if (!edition->pip)
+            return edition;
+    return NULL;
+}
+
 /* Returns NULL if only a folder apart will do. A distribution's own packages carry one major at
  * most, so apt and dnf are only suggested where NVIDIA's repository is set up. */
 static const char *install_in_place(cbr_arena *arena, const cbr_order *order)
 {
     const char *environment = order->environment ? order->environment : cbr_active_environment();
     bool wheels = order->destination == CBR_AS_WHEELS;
-    if (environment && !wheels && cbr_is_conda_environment(arena, environment))
+    if (environment && !wheels && cbr_is_conda_environment(arena, environment) &&
+        all_on_conda(order))
         return would_displace(arena, order, environment, conda_clashes)
                    ? NULL
                    : conda_install(arena, order, environment);
     if (environment || wheels)
-        return would_displace(arena, order, environment ? environment : "/", wheel_clashes)
+        return first_without_wheel(order) ||
+                       would_displace(arena, order, environment ? environment : "/", wheel_clashes)
                    ? NULL
                    : with_wheels(arena, order, cbr_pip_command(arena, environment, "install"));
     cbr_list packages = cbr_repository_packages(arena, order);
@@ -139,7 +152,11 @@ static const char *install_in_place(cbr_arena *arena, const cbr_order *order)
 const char *cbr_install_command(cbr_arena *arena, const cbr_order *order, bool *apart)
 {
     const char *command = order->destination == CBR_APART ? NULL : install_in_place(arena, order);
+    const cbr_edition *wheelless = first_without_wheel(order);
     *apart = !command;
+    if (!command && wheelless)
+        return cbr_format(arena, "install NVIDIA's own package of %s for CUDA %d; it has no wheel",
+                          cbr_libraries[wheelless->library].title, wheelless->cuda_major);
     return command ? command
                    : with_wheels(arena, order,
                                  cbr_pip_apart_command(arena, folder_apart(arena, order)));

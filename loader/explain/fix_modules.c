@@ -12,8 +12,11 @@ static void add_words(cbr_arena *arena, cbr_list *words, const char *soname)
 {
     const char *stem = soname + (cbr_starts_with(soname, "lib") ? strlen("lib") : 0);
     stem = cbr_copy_part(arena, stem, strcspn(stem, "._-"));
+    cbr_library_id library = cbr_parse_any_library_name(soname).library;
     if (strlen(stem) >= strlen("mpi"))
         cbr_list_add_once(arena, words, stem);
+    if (library < CBR_DRIVER && cbr_libraries[library].apart)
+        cbr_list_add_once(arena, words, cbr_libraries[library].wheel);
     if (cbr_starts_with(stem, "cu") || stem[0] == 'n') {
         cbr_list_add_once(arena, words, "cuda");
         cbr_list_add_once(arena, words, "nvhpc");
@@ -39,15 +42,17 @@ static int major_of(cbr_arena *arena, const cbr_modulefile *module, const char *
 static bool suits(cbr_arena *arena, const cbr_order *order, const cbr_modulefile *module,
                   const char *path)
 {
-    cbr_library_name name = cbr_parse_library_name(cbr_base_name(path));
+    cbr_library_name name = cbr_parse_any_library_name(cbr_base_name(path));
     const char *real = cbr_base_name(cbr_real_path(arena, path));
-    cbr_version version = cbr_version_parse(cbr_parse_library_name(real).suffix, NULL);
+    cbr_version version = cbr_version_parse(cbr_parse_any_library_name(real).suffix, NULL);
     CBR_FOR_EACH (const cbr_edition, edition, order->editions) {
         if (edition->library != name.library)
             continue;
         int major = cbr_only_member(cbr_majors_of_name(name))
                         ? 0
                         : major_of(arena, module, cbr_folder_of(arena, path));
+        if (cbr_libraries[name.library].numbering != CBR_NUMBERED_BY_MAJOR)
+            version = cbr_version_of_name(name);
         return (!major || major == edition->cuda_major) &&
                cbr_window_holds(cbr_order_versions(order, edition), version);
     }
@@ -94,6 +99,14 @@ static const cbr_modulefile *take_best(cbr_arena *arena, const cbr_order *order,
     return best;
 }
 
+static bool is_of_library_apart(const cbr_modulefile *module)
+{
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        if (cbr_libraries[id].apart && cbr_find_in_any_case(module->name, cbr_libraries[id].wheel))
+            return true;
+    return false;
+}
+
 const char *cbr_fix_modules(cbr_arena *arena, const cbr_order *order, const cbr_list *sonames,
                             bool *on_path)
 {
@@ -113,8 +126,7 @@ const char *cbr_fix_modules(cbr_arena *arena, const cbr_order *order, const cbr_
         const char *name = cbr_shell_word(arena, module->name);
         const char *rival = cbr_loaded_rival(arena, module->name);
         /* The module of a library that comes apart from the toolkit may insist on the toolkit's. */
-        bool apart = cbr_find_in_any_case(module->name, "cudnn") ||
-                     cbr_find_in_any_case(module->name, "nccl");
+        bool apart = is_of_library_apart(module);
         cbr_list_add(
             arena, apart ? &later : &lines,
             rival ? cbr_format(arena, "module swap %s %s", cbr_shell_word(arena, rival), name)

@@ -11,7 +11,7 @@ static cbr_window versions_that_suit(const cbr_order *order, const cbr_edition *
         cbr_versions_that_suit(edition->library, edition->cuda_major, order->driver_version,
                                order->gpus.oldest, order->gpus.newest);
     /* cuDNN has two majors of its own in one of CUDA's, and a bound may lie in the other. */
-    cbr_version own = {1, {cbr_version_parse(edition->suffix, NULL).part[0]}};
+    cbr_version own = cbr_edition_version(edition);
     window.empty |= !cbr_window_holds(window, own);
     if (cbr_version_compare(window.from, own) < 0)
         window.from.count = 0;

@@ -42,9 +42,9 @@ static cbr_verdict judge_in_context(cbr_lookup *lookup, const cbr_candidate *can
     int major =
         lookup->choice.cuda_major ? lookup->choice.cuda_major : cbr_only_member(question->majors);
     if (!major)
-        major =
-            own ? own
-                : __builtin_ctz(cbr_majors_of_name(cbr_parse_any_library_name(candidate->soname)));
+        major = own ? own
+                    : cbr_first_member(
+                          cbr_majors_of_name(cbr_parse_any_library_name(candidate->soname)));
     cbr_verdict verdict = cbr_judge(question, candidate, major);
     for (cbr_library_id id = 0; id < CBR_DRIVER && !verdict.code; id++) {
         const cbr_candidate *user = lookup->choice.chosen[id];
@@ -70,12 +70,18 @@ static cbr_verdict why_it_lost(cbr_lookup *lookup, const cbr_candidate *candidat
                          succeeded ? "is not needed" : "is usable, but the set is not"};
 }
 
+/* An add-on that a survey has merely come across is no reason for a warning. */
+static bool matters(const cbr_lookup *lookup, cbr_library_id library)
+{
+    return (CBR_CORE_LIBRARIES | lookup->wants.libraries) & CBR_BIT(library);
+}
+
 /* A set that is older than the GPU is one fact, not one for each library. */
 static bool repeats_drawback(const cbr_lookup *lookup, const cbr_candidate *candidate,
                              cbr_verdict drawback)
 {
     for (cbr_library_id id = 0; id < candidate->library; id++)
-        if (lookup->choice.chosen[id] &&
+        if (lookup->choice.chosen[id] && matters(lookup, id) &&
             cbr_drawback(&lookup->question, lookup->choice.chosen[id]).code == drawback.code)
             return true;
     return false;
@@ -119,11 +125,13 @@ static void record(cbr_lookup *lookup, const cbr_candidate *candidate, bool succ
             verdict.reason);
 
     cbr_verdict drawback = cbr_drawback(&lookup->question, candidate);
-    if (selected && drawback.code && !repeats_drawback(lookup, candidate, drawback))
+    if (selected && drawback.code && matters(lookup, candidate->library) &&
+        !repeats_drawback(lookup, candidate, drawback))
         cbr_explain_candidate(lookup, candidate, drawback, CUBRIDGE_WARNING);
     /* A broken file that was passed over is harmless here, but may trip up other programs. */
     bool broken = candidate->flaw.code && !candidate->stand_in && !cbr_driver_is_dormant(candidate);
-    if (!selected && succeeded && broken && winner_for(lookup, candidate->library))
+    if (!selected && succeeded && broken && matters(lookup, candidate->library) &&
+        winner_for(lookup, candidate->library))
         cbr_explain_candidate(lookup, candidate, candidate->flaw, CUBRIDGE_NOTE);
 }
 
@@ -146,7 +154,7 @@ static void record_remarks_on_set(cbr_lookup *lookup)
                    .message = cbr_format(
                        &lookup->arena,
                        "these libraries are of CUDA %d, in a process that has loaded CUDA %d",
-                       choice->cuda_major, __builtin_ctz(in_use)),
+                       choice->cuda_major, cbr_first_member(in_use)),
                    .fix = "do not pass handles from one to the other");
 }
 

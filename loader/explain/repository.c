@@ -90,7 +90,8 @@ static bool is_listed(const repository *source, const char *package)
     return false;
 }
 
-/* cuDNN and NCCL have no release in their names, and were built for a while after their day. */
+/* Those that come apart have no release in their names, and were built for a while after their day.
+ */
 static bool is_in_span(const repository *source, const cbr_edition *edition, int release)
 {
     enum { FIRST_RELEASE_WITHOUT_CUDNN_8 = 12030 };
@@ -108,6 +109,8 @@ static const char *package_in(const repository *source, const cbr_edition *editi
     cbr_arena *arena = source->arena;
     const char *package = source->apt ? edition->apt : edition->dnf;
     cbr_version below = cbr_order_versions(source->order, edition).below;
+    if (!package)
+        return NULL;
     if (strchr(package, '@')) {
         if (!cbr_window_holds(cbr_order_releases(source->order, edition),
                               cbr_version_from_cuda(release)))
@@ -131,10 +134,7 @@ static cbr_list with_dependencies(cbr_arena *arena, const cbr_list *editions, in
     cbr_set linked = 0;
     CBR_FOR_EACH (const cbr_edition, edition, *editions) {
         cbr_list_add(arena, &all, edition);
-        if (edition->library == CBR_CUSOLVER)
-            linked |= CBR_BIT(CBR_CUBLAS) | CBR_BIT(CBR_CUSPARSE);
-        if (edition->library == CBR_CUSOLVER || edition->library == CBR_CUSPARSE)
-            linked |= CBR_BIT(CBR_NVJITLINK);
+        linked |= cbr_libraries[edition->library].links;
     }
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
         if (linked & CBR_BIT(id) && cbr_edition_of(id, cuda_major))

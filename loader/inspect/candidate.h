@@ -50,8 +50,9 @@ typedef struct cbr_remembered {
 
 /* identify.c has these two. */
 
-/* Fills in the version and the CUDA major from names, dependencies and package metadata. */
-void cbr_identify(cbr_arena *arena, cbr_candidate *candidate, const cbr_remembered *remembered);
+/* Fills in the version and the CUDA major from names, dependencies and package metadata.
+ * `elf` is the candidate's file, still open unless that has a flaw. */
+void cbr_identify(const cbr_elf *elf, cbr_candidate *candidate, const cbr_remembered *remembered);
 
 /* A driver's release as NVIDIA spells it, such as "580.65.06"; empty if unknown. */
 const char *cbr_driver_release(const cbr_candidate *driver);

@@ -61,12 +61,8 @@ bool cbr_is_stand_in(cbr_arena *arena, const char *path)
 static bool name_fits_soname(const cbr_candidate *candidate, cbr_library_name soname)
 {
     cbr_library_name name = cbr_parse_any_library_name(cbr_base_name(candidate->path));
-    if (soname.library != candidate->library)
-        return false;
-    if (candidate->library >= CBR_DRIVER || !*name.suffix)
-        return true;
-    return cbr_version_parse(name.suffix, NULL).part[0] ==
-           cbr_version_parse(soname.suffix, NULL).part[0];
+    return soname.library == candidate->library &&
+           cbr_version_compare(cbr_version_of_name(name), cbr_version_of_name(soname)) == 0;
 }
 
 static cbr_verdict read_identity(const cbr_elf *elf, cbr_candidate *candidate)
@@ -175,7 +171,7 @@ cbr_candidate *cbr_inspect(cbr_arena *arena, cbr_folder *folder, cbr_library_id 
                                      .notes = ""};
         candidate->flaw =
             status ? (cbr_verdict){status, elf.problem} : read_identity(&elf, candidate);
-        cbr_identify(arena, candidate, remembered);
+        cbr_identify(&elf, candidate, remembered);
         if (!candidate->flaw.code && library < CBR_DRIVER)
             candidate->flaw = inspect_parts(arena, candidate);
     }

@@ -37,8 +37,7 @@ static cbr_candidate *same_file(const cbr_inventory *inventory, cbr_library_id l
                                 const char *path, const struct stat *file)
 {
     const char *name = cbr_base_name(path);
-    cbr_version major = cbr_version_parse(cbr_parse_any_library_name(name).suffix, NULL);
-    major.count = major.count > 0 && library < CBR_DRIVER;
+    cbr_version major = cbr_version_of_name(cbr_parse_any_library_name(name));
     CBR_FOR_EACH (cbr_candidate, known, inventory->candidates[library]) {
         if (known->inode != file->st_ino || known->device != file->st_dev)
             continue;
@@ -97,7 +96,7 @@ static cbr_set majors_in_process(cbr_inventory *inventory, bool real_only)
     cbr_set majors = 0;
     CBR_FOR_EACH (const char, path, *loaded_objects(inventory)) {
         int major =
-            cbr_only_member(cbr_majors_of_name(cbr_parse_any_library_name(cbr_base_name(path))));
+            cbr_only_member(cbr_majors_of_name(cbr_parse_library_name(cbr_base_name(path))));
         if (major && !(real_only && cbr_is_stand_in(inventory->arena, path)))
             majors |= CBR_BIT(major);
     }
@@ -108,7 +107,7 @@ static cbr_set majors_in_process(cbr_inventory *inventory, bool real_only)
 cbr_set cbr_inventory_loaded_majors(cbr_inventory *inventory)
 {
     cbr_set named = majors_in_process(inventory, false);
-    return __builtin_popcount(named) > 1 ? majors_in_process(inventory, true) : named;
+    return cbr_count_members(named) > 1 ? majors_in_process(inventory, true) : named;
 }
 
 /* Under a pin this runs second, so a loaded file that is new here lies outside the pin. */
@@ -148,7 +147,7 @@ static void skip_folder(cbr_inventory *inventory, const cbr_folder *folder, cubr
 static cbr_list search(cbr_inventory *inventory, void (*fill)(cbr_search *))
 {
     cbr_search search = {inventory->arena, inventory->machine, inventory->settings,
-                         inventory->report};
+                         inventory->report, inventory->sought};
     cbr_list folders = {0};
     fill(&search);
     CBR_FOR_EACH (cbr_folder, folder, search.folders) {
@@ -162,12 +161,24 @@ static cbr_list search(cbr_inventory *inventory, void (*fill)(cbr_search *))
     return folders;
 }
 
-/* Of libfoo.so, libfoo.so.12 and libfoo.so.12.4.5, the soname stands for all three. */
-static bool has_better_name(const cbr_list *names, const char *name)
+static bool is_soname_of(const char *name, cbr_library_id library)
 {
+    cbr_library_name parsed = cbr_parse_any_library_name(name);
+    return parsed.library == library && cbr_version_parse(parsed.suffix, NULL).count < 3 &&
+           cbr_majors_of_name(parsed);
+}
+
+/* Of libfoo.so, libfoo.so.12 and libfoo.so.12.4.5, the soname stands for all three. */
+static bool has_better_name(const cbr_list *names, const char *name, cbr_library_id library)
+{
+    bool unlike_soname =
+        cbr_libraries[library].numbering != CBR_NUMBERED_BY_MAJOR &&
+        cbr_version_parse(cbr_parse_any_library_name(name).suffix, NULL).count == 3;
     bool development = cbr_ends_with(name, ".so");
     CBR_FOR_EACH (const char, other, *names) {
         bool versioned = !cbr_ends_with(other, ".so");
+        if (unlike_soname && is_soname_of(other, library))
+            return true;
         if (other != name && versioned && development && cbr_starts_with(other, name))
             return true;
         if (other != name && versioned && cbr_starts_with(name, other) &&
@@ -183,7 +194,8 @@ static void scan_folder(cbr_inventory *inventory, cbr_folder *folder, cbr_librar
     bool first_visit = !folder->listed;
     const cbr_list *names = cbr_folder_names(arena, folder);
     CBR_FOR_EACH (const char, name, *names)
-        if (cbr_parse_any_library_name(name).library == library && !has_better_name(names, name))
+        if (cbr_parse_any_library_name(name).library == library &&
+            !has_better_name(names, name, library))
             add_file(inventory, folder, library, cbr_path(arena, folder->path, name), NULL);
     if (folder->list_error != EACCES)
         return;
@@ -218,9 +230,11 @@ static void scan(cbr_inventory *inventory, cbr_library_id library)
         add_saved(inventory, library);
         return;
     }
-    if (!inventory->searched)
+    /* An add-on that another one links to comes in the same package, and so needs no search. */
+    if (inventory->searched_for != inventory->sought) {
         inventory->folders = search(inventory, cbr_search_for_libraries);
-    inventory->searched = true;
+        inventory->searched_for = inventory->sought;
+    }
     CBR_FOR_EACH (cbr_folder, folder, inventory->folders)
         scan_folder(inventory, folder, library);
 }
@@ -228,6 +242,7 @@ static void scan(cbr_inventory *inventory, cbr_library_id library)
 static void add_libraries(cbr_inventory *inventory, cbr_set libraries, bool on_disk)
 {
     cbr_pin pin = cbr_inventory_pin(inventory);
+    inventory->sought |= CBR_CORE_LIBRARIES | libraries;
     for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
         if (!(libraries & CBR_BIT(id)))
             continue;
@@ -237,6 +252,9 @@ static void add_libraries(cbr_inventory *inventory, cbr_set libraries, bool on_d
         if (on_disk)
             scan(inventory, id);
         libraries |= cbr_libraries[id].companions;
+        /* Advice on an add-on that is absent must know what else it would lack. */
+        if (on_disk && CBR_ADD_ONS & CBR_BIT(id) && !inventory->candidates[id].count)
+            libraries |= cbr_libraries[id].links;
         CBR_FOR_EACH (const cbr_candidate, candidate, inventory->candidates[id])
             libraries |= cbr_needs_of(candidate);
     }

@@ -15,7 +15,9 @@ typedef struct cbr_inventory {
     cbr_list candidates[CBR_LIBRARY_COUNT]; /* each in order of preference */
     cbr_list skipped;                       /* cubridge_diagnostic: folders that were not read */
 
-    bool searched, listed_objects;
+    cbr_set sought,
+        searched_for; /* the libraries whose places the folders are to include, and do */
+    bool listed_objects;
     cbr_list folders, objects;
     cbr_list driver_folders;
     cbr_set scanned, taken_from_process, sought_by_soname;

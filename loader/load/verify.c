@@ -5,11 +5,24 @@
 #include "loader/load/version_calls.h"
 #include "loader/report/log.h"
 
-/* cudart's version call starts the driver, after which fork() is no longer safe. */
+#include <dlfcn.h>
+
+/* CUPTI 13.2's call overflows the stack unless a driver gives it its private functions. */
+static bool lacks_whole_driver(void *driver, const cbr_candidate *candidate)
+{
+    const char *since = cbr_libraries[candidate->library].calls_driver_since;
+    return since && cbr_version_compare(candidate->version, cbr_version_parse(since, NULL)) >= 0 &&
+           !(driver && dlsym(driver, "cuGetExportTable"));
+}
+
+/* Some version calls start the driver, after which fork() is no longer safe. */
 static bool may_ask(const cbr_lookup *lookup, const cbr_candidate *candidate)
 {
     void *driver = lookup->handles[CBR_DRIVER];
-    if (candidate->library != CBR_CUDART)
+    int since = cbr_libraries[candidate->library].starts_driver_since;
+    if (lacks_whole_driver(driver, candidate))
+        return false;
+    if (!since || candidate->version.part[0] < since)
         return true;
     return driver ? cbr_driver_is_started(driver) : !lookup->inventory.candidates[CBR_DRIVER].count;
 }
@@ -21,7 +34,7 @@ static cbr_verdict judge_version(cbr_lookup *lookup, const cbr_candidate *candid
     const char *text = cbr_version_text(arena, stated);
     bool is_driver = candidate->library >= CBR_DRIVER;
     const cbr_request *range = cbr_wants_objection(&lookup->wants, candidate->library, stated);
-    if (!is_driver && stated.part[0] != candidate->version.part[0])
+    if (!is_driver && candidate->version.count && stated.part[0] != candidate->version.part[0])
         return (cbr_verdict){CUBRIDGE_SONAME_MISMATCH,
                              cbr_format(arena, "says that it is version %s", text)};
     /* The file may have been upgraded on disk since the process loaded it. */
@@ -61,7 +74,10 @@ cubridge_status cbr_verify(cbr_lookup *lookup, cbr_candidate *candidate)
 {
     cbr_version stated = {0};
     if (may_ask(lookup, candidate))
-        stated = cbr_ask_version(candidate->library, lookup->handles[candidate->library]);
+        stated = cbr_version_meant(
+            candidate->library,
+            cbr_ask_version(candidate->library, lookup->handles[candidate->library]),
+            candidate->version);
     cbr_verdict verdict = {CUBRIDGE_OK};
     if (stated.count) {
         cbr_log(lookup->settings.log, "verify %s: %s", candidate->path,

@@ -29,6 +29,25 @@ cbr_folder *cbr_search_add(cbr_search *search, cbr_rule rule, const char *instal
     return folder;
 }
 
+cbr_list cbr_search_patterns(const cbr_search *search, cbr_root root)
+{
+    cbr_list patterns = {0};
+    for (const cbr_place *place = cbr_places; place->pattern; place++)
+        if (place->root == root && place->libraries & search->libraries)
+            cbr_list_add(search->arena, &patterns, place->pattern);
+    return patterns;
+}
+
+void cbr_search_places(cbr_search *search, cbr_rule rule, cbr_root root, const char *path)
+{
+    cbr_list patterns = cbr_search_patterns(search, root);
+    CBR_FOR_EACH (const char, pattern, patterns) {
+        cbr_list folders = cbr_expand(search->arena, path, pattern);
+        CBR_FOR_EACH (const char, folder, folders)
+            cbr_search_add(search, rule, path, folder);
+    }
+}
+
 /* A system's folder has thousands of names, which are dear to copy and sort. The first two letters
  * of the catalog's libraries rule out most. */
 static const char *pattern_of_catalog(cbr_arena *arena)

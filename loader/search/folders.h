@@ -3,6 +3,7 @@
 #define LOADER_SEARCH_FOLDERS_H
 
 #include "loader/base/map.h"
+#include "loader/catalog/catalog.h"
 #include "loader/search/settings.h"
 
 typedef enum cbr_tier { CBR_PINNED, CBR_LOADED, CBR_ENVIRONMENT, CBR_SYSTEM } cbr_tier;
@@ -16,7 +17,7 @@ typedef struct cbr_folder {
     const char *install; /* folders of one toolkit, SDK or Python environment share this */
     bool on_ld_path;     /* ld.so looks here too */
 
-    const cbr_list *packages; /* names of the *.dist-info or conda-meta entries, or NULL */
+    const cbr_list *packages; /* names of the *.dist-info entries, or NULL */
     bool listed;
     int list_error;
     cbr_list names; /* those that could be NVIDIA's libraries */
@@ -27,6 +28,7 @@ typedef struct cbr_search {
     const cbr_machine *machine;
     const cbr_settings *settings;
     cubridge_report *report; /* for the settings that lead nowhere */
+    cbr_set libraries;       /* those whose own places are searched too */
     cbr_list folders;
     cbr_map by_path;
     cbr_distinct python_folders; /* site-packages folders already seen */
@@ -42,6 +44,13 @@ typedef struct cbr_rule {
 /* Returns NULL if the folder is relative, or has been added before. */
 cbr_folder *cbr_search_add(cbr_search *search, cbr_rule rule, const char *install,
                            const char *path);
+
+/* The patterns of the catalog's places below one kind of root, for the libraries that are sought.
+ */
+cbr_list cbr_search_patterns(const cbr_search *search, cbr_root root);
+
+/* Adds those places below `path`. */
+void cbr_search_places(cbr_search *search, cbr_rule rule, cbr_root root, const char *path);
 
 /* The prefix, such as /usr for /usr/bin/nvcc, of the first `command` on PATH; or NULL. */
 const char *cbr_prefix_of_command(cbr_arena *arena, const char *command);

@@ -35,7 +35,7 @@ void cbr_search_site_packages(cbr_search *search, cbr_rule rule, const char *pat
     if (cbr_list_has(&names, "nvidia"))
         cbr_list_add(arena, &holders, "nvidia");
     CBR_FOR_EACH (const char, name, names) {
-        if (metadata && cbr_starts_with(name, "nvidia_") && cbr_ends_with(name, ".dist-info"))
+        if (metadata && cbr_ends_with(name, ".dist-info"))
             cbr_list_add(arena, metadata, name);
         if (cbr_equal(name, "torch") || cbr_ends_with(name, ".libs"))
             cbr_list_add(arena, &holders, name);
@@ -47,6 +47,14 @@ void cbr_search_site_packages(cbr_search *search, cbr_rule rule, const char *pat
             if (folder && cbr_equal(holder, "nvidia"))
                 folder->packages = metadata;
         }
+    }
+    cbr_list places = cbr_search_patterns(search, CBR_IN_SITE_PACKAGES);
+    CBR_FOR_EACH (const char, place, places) {
+        cbr_folder *folder = cbr_list_has(&names, cbr_copy_part(arena, place, strcspn(place, "/")))
+                                 ? cbr_search_add(search, rule, path, cbr_path(arena, path, place))
+                                 : NULL;
+        if (folder)
+            folder->packages = metadata;
     }
 }
 
@@ -70,6 +78,7 @@ static void add_conda(cbr_search *search, cbr_rule rule, const char *prefix)
     cbr_list targets = cbr_expand(search->arena, prefix, "targets/*/lib");
     CBR_FOR_EACH (const char, path, targets)
         cbr_search_add(search, rule, prefix, path);
+    cbr_search_places(search, rule, CBR_IN_TOOLKIT, prefix);
     cbr_search_python_prefix(search, rule, prefix);
 }
 

@@ -16,9 +16,8 @@
 static const char *const toolkit_folders[] = {"targets/*/lib", "lib64", "lib"};
 
 /* These lie below one release of the HPC SDK. */
-static const char *const hpc_sdk_folders[] = {"cuda/1*/lib64",         "math_libs/1*/lib64",
-                                              "comm_libs/1*/nccl/lib", "cuda/lib64",
-                                              "math_libs/lib64",       "comm_libs/nccl/lib"};
+static const char *const hpc_sdk_folders[] = {"cuda/1*/lib64", "math_libs/1*/lib64", "cuda/lib64",
+                                              "math_libs/lib64"};
 
 static const char *const toolkit_variables[] = {"CUDA_HOME",  "CUDA_PATH",       "CUDA_ROOT",
                                                 "EBROOTCUDA", "NVHPC_CUDA_HOME", "CUDNN_PATH",
@@ -65,11 +64,13 @@ static void add_below(cbr_search *search, cbr_rule rule, const char *root,
 static void add_toolkit(cbr_search *search, cbr_rule rule, const char *root)
 {
     add_below(search, rule, root, toolkit_folders, CBR_COUNT(toolkit_folders));
+    cbr_search_places(search, rule, CBR_IN_TOOLKIT, root);
 }
 
 static void add_hpc_sdk(cbr_search *search, cbr_rule rule, const char *release)
 {
     add_below(search, rule, release, hpc_sdk_folders, CBR_COUNT(hpc_sdk_folders));
+    cbr_search_places(search, rule, CBR_IN_SDK, release);
 }
 
 static const char *absolute(cbr_arena *arena, const char *path)
@@ -170,7 +171,8 @@ static void add_ld_system(cbr_search *search, bool for_driver)
         cbr_ldcache_read(arena, cbr_system_path(arena, search->machine, "/etc/ld.so.cache"));
     CBR_FOR_EACH (const cbr_cache_entry, entry, cache) {
         cbr_library_id library = cbr_parse_any_library_name(entry->name).library;
-        if (library == CBR_NO_LIBRARY || (library >= CBR_DRIVER) != for_driver)
+        if (library == CBR_NO_LIBRARY || (library >= CBR_DRIVER) != for_driver ||
+            !(for_driver || search->libraries & CBR_BIT(library)))
             continue;
         const char *path =
             cbr_system_path(arena, search->machine, cbr_folder_of(arena, entry->path));
@@ -179,18 +181,39 @@ static void add_ld_system(cbr_search *search, bool for_driver)
     for (size_t i = 0; i < CBR_COUNT(default_folders); i++) {
         const char *path = cbr_system_path(arena, search->machine, default_folders[i]);
         cbr_search_add(search, (cbr_rule){"default folder", CBR_SYSTEM, true}, path, path);
+        if (!for_driver)
+            cbr_search_places(search, (cbr_rule){"system package", CBR_SYSTEM},
+                              CBR_IN_SYSTEM_FOLDER, path);
     }
+}
+
+static void add_variable(cbr_search *search, const char *variable)
+{
+    const char *root = cbr_getenv(variable);
+    if (root)
+        add_toolkit(search, (cbr_rule){variable, CBR_ENVIRONMENT}, root);
+}
+
+/* A module or a shell's profile often names a toolkit's lib64, and nothing else of it. */
+static void add_toolkits_on_ld_path(cbr_search *search)
+{
+    cbr_list folders = search->folders;
+    CBR_FOR_EACH (const cbr_folder, folder, folders)
+        if (folder->on_ld_path && cbr_ends_with(folder->path, "/lib64"))
+            cbr_search_places(search, (cbr_rule){"toolkit on the library path", CBR_ENVIRONMENT},
+                              CBR_IN_TOOLKIT, cbr_folder_of(search->arena, folder->path));
 }
 
 static void add_environment(cbr_search *search)
 {
     add_ld_environment(search);
+    add_toolkits_on_ld_path(search);
     cbr_search_active_python(search);
-    for (size_t i = 0; i < CBR_COUNT(toolkit_variables); i++) {
-        const char *root = cbr_getenv(toolkit_variables[i]);
-        if (root)
-            add_toolkit(search, (cbr_rule){toolkit_variables[i], CBR_ENVIRONMENT}, root);
-    }
+    cbr_list own_variables = cbr_search_patterns(search, CBR_IN_VARIABLE);
+    CBR_FOR_EACH (const char, variable, own_variables)
+        add_variable(search, variable);
+    for (size_t i = 0; i < CBR_COUNT(toolkit_variables); i++)
+        add_variable(search, toolkit_variables[i]);
     const char *sdk = cbr_getenv("NVHPC_ROOT");
     if (sdk)
         add_hpc_sdk(search, (cbr_rule){"NVHPC_ROOT", CBR_ENVIRONMENT}, sdk);

@@ -180,10 +180,10 @@ cbr_verdict cbr_drawback(const cbr_question *question, const cbr_candidate *cand
     cbr_verdict verdict = cbr_judge_gpu(arena, candidate, question->gpus.newest);
     if (verdict.code == CUBRIDGE_OK)
         verdict = cbr_judge_gpu(arena, candidate, question->gpus.oldest);
-    if (verdict.code || candidate->library != CBR_NVRTC)
+    if (verdict.code || !cbr_libraries[candidate->library].writes_ptx)
         return verdict;
-    cbr_window window =
-        cbr_versions_that_suit(CBR_NVRTC, candidate->cuda_major, question->driver_version, 0, 0);
+    cbr_window window = cbr_versions_that_suit(candidate->library, candidate->cuda_major,
+                                               question->driver_version, 0, 0);
     if (cbr_window_holds(window, candidate->version))
         return fine;
     return (cbr_verdict){CUBRIDGE_PTX_TOO_NEW,

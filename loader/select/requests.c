@@ -8,7 +8,8 @@ static cubridge_status refuse_name(cbr_arena *arena, const char *name, cubridge_
 {
     cbr_list names = {0};
     for (size_t id = CBR_LIBRARY_COUNT; id-- > 0;)
-        cbr_list_add(arena, &names, cbr_libraries[id].name);
+        cbr_list_add(arena, &names,
+                     cbr_libraries[id].alias ? cbr_libraries[id].alias : cbr_libraries[id].name);
     return cbr_fail(report, CUBRIDGE_INVALID_ARGUMENT,
                     cbr_format(arena, "name one of: %s", cbr_join(arena, &names, ", ")),
                     "\"%s\" is not a library that cubridge knows", name ? name : "");
@@ -79,9 +80,8 @@ const cbr_request *cbr_wants_objection(const cbr_wants *wants, cbr_library_id li
 const cbr_edition *cbr_wants_edition(const cbr_wants *wants, cbr_library_id library, int cuda_major)
 {
     for (const cbr_edition *edition = cbr_editions; edition->suffix; edition++) {
-        cbr_version own = {1, {cbr_version_parse(edition->suffix, NULL).part[0]}};
         if (edition->library == library && edition->cuda_major == cuda_major &&
-            !cbr_wants_objection(wants, library, own))
+            !cbr_wants_objection(wants, library, cbr_edition_version(edition)))
             return edition;
     }
     return NULL;

@@ -75,7 +75,7 @@ static bool complete(solver *state, cbr_set open)
 {
     if (!open)
         return true;
-    cbr_library_id library = (cbr_library_id)__builtin_ctz(open);
+    cbr_library_id library = (cbr_library_id)cbr_first_member(open);
     const cbr_list *usable = &state->usable[library];
     ranked *order = cbr_alloc(state->question->arena, usable->count, sizeof *order);
     if (!order)
@@ -183,7 +183,26 @@ cbr_choice cbr_select(const cbr_question *question)
     return best;
 }
 
-cbr_choice cbr_select_most(const cbr_question *question)
+/* Adds what it can of `more` to `libraries`, and returns them all. */
+static cbr_set add_greedily(solver *state, cbr_set libraries, cbr_set more)
+{
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        if (more & CBR_BIT(id) && state->usable[id].count &&
+            try_set(state, libraries | CBR_BIT(id)))
+            libraries |= CBR_BIT(id);
+    return libraries;
+}
+
+/* Libraries that would suit any major are no reason to choose this one. */
+static bool speaks_for_major(const cbr_choice *choice, cbr_set libraries)
+{
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        if (libraries & CBR_BIT(id) && choice->chosen[id] && choice->chosen[id]->cuda_major)
+            return true;
+    return false;
+}
+
+static cbr_choice select_most_of(const cbr_question *question, cbr_set among)
 {
     cbr_choice best = {0};
     cbr_rank best_rank = {0};
@@ -191,23 +210,27 @@ cbr_choice cbr_select_most(const cbr_question *question)
         if (!can_run(question, major->number))
             continue;
         solver state = solver_for(question, major->number);
-        cbr_set libraries = 0;
-        bool of_this_major = false;
-        for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
-            const cbr_candidate *added =
-                try_set(&state, libraries | CBR_BIT(id)) ? state.choice.chosen[id] : NULL;
-            if (added) {
-                libraries |= CBR_BIT(id);
-                of_this_major |= added->cuda_major != 0;
-            }
+        cbr_set libraries = add_greedily(&state, 0, among);
+        cbr_rank rank = speaks_for_major(&state.choice, libraries)
+                            ? rank_of_set(question, &state.choice, libraries)
+                            : (cbr_rank){{INT_MAX}};
+        if (!libraries || (best.cuda_major && cbr_rank_compare(rank, best_rank) >= 0))
+            continue;
+        /* Add-ons take the core as it is: their own folders must not draw it elsewhere. */
+        for (cbr_library_id id = CBR_FIRST_CORE; id < CBR_DRIVER; id++) {
+            state.usable[id] = (cbr_list){0};
+            if (state.choice.chosen[id])
+                cbr_list_add(question->arena, &state.usable[id], state.choice.chosen[id]);
         }
-        /* Libraries that would suit any major are no reason to choose this one. */
-        cbr_rank rank =
-            of_this_major ? rank_of_set(question, &state.choice, libraries) : (cbr_rank){{INT_MAX}};
-        if (libraries && (!best.cuda_major || cbr_rank_compare(rank, best_rank) < 0)) {
-            best = state.choice;
-            best_rank = rank;
-        }
+        add_greedily(&state, libraries, CBR_ADD_ONS & ~among);
+        best = state.choice;
+        best_rank = rank;
     }
     return best;
+}
+
+cbr_choice cbr_select_most(const cbr_question *question)
+{
+    cbr_choice choice = select_most_of(question, CBR_CORE_LIBRARIES);
+    return choice.cuda_major ? choice : select_most_of(question, CBR_ADD_ONS);
 }

@@ -35,7 +35,7 @@ cbr_choice cbr_select(const cbr_question *question);
 /* The best set of one major for these libraries, whether or not the machine can run it. */
 cbr_choice cbr_select_within(const cbr_question *question, int cuda_major, cbr_set libraries);
 
-/* As many libraries as the best major can supply together. */
+/* As many libraries as the best major can supply together. The core decides which that is. */
 cbr_choice cbr_select_most(const cbr_question *question);
 
 /* Why the driver or a GPU cannot run this major. The reason is a whole sentence. */

@@ -177,11 +177,9 @@ static const cbr_list *wheel_metadata(cbr_arena *arena, const char *path)
     return names;
 }
 
-cbr_candidate *binary_candidate(binary *file)
+static cbr_candidate *inspect_as(const binary *file, cbr_library_id library)
 {
     cbr_arena *arena = file->elf.arena;
-    if (file->candidate || binary_library(file) == CBR_NO_LIBRARY)
-        return file->candidate;
     const char *parent = cbr_folder_of(arena, file->real_path);
     cbr_folder *folder = NEW(arena, cbr_folder);
     *folder = (cbr_folder){.path = parent,
@@ -190,8 +188,23 @@ cbr_candidate *binary_candidate(binary *file)
                            .install = parent,
                            .on_ld_path = true,
                            .packages = wheel_metadata(arena, file->real_path)};
-    return file->candidate =
-               cbr_inspect(arena, folder, binary_library(file), file->real_path, NULL);
+    return cbr_inspect(arena, folder, library, file->real_path, NULL);
+}
+
+cbr_candidate *binary_candidate(binary *file)
+{
+    if (!file->candidate && binary_library(file) != CBR_NO_LIBRARY)
+        file->candidate = inspect_as(file, binary_library(file));
+    return file->candidate;
+}
+
+cbr_candidate *binary_any_candidate(binary *file)
+{
+    cbr_library_id library =
+        file->elf.soname ? cbr_parse_any_library_name(file->elf.soname).library : CBR_NO_LIBRARY;
+    if (!file->add_on && CBR_ADD_ONS & CBR_BIT(library))
+        file->add_on = inspect_as(file, library);
+    return file->add_on ? file->add_on : binary_candidate(file);
 }
 
 bool binary_is_stand_in(binary *file)

@@ -23,7 +23,7 @@ typedef struct binary {
     cbr_set begun_in_code;
     cbr_list gpu_code;
     string_map refused;
-    cbr_candidate *candidate;
+    cbr_candidate *candidate, *add_on;
 
     /* static_runtime.h has the functions for these. */
     bool has_runtime;
@@ -46,7 +46,7 @@ binary *binary_at(binaries *known, const char *path);
 bool binary_is_program(const binary *file);
 bool binary_asks_for_execstack(const binary *file);
 
-/* The catalog's library that its soname names, or CBR_NO_LIBRARY. */
+/* The core library that its soname names, or CBR_NO_LIBRARY. */
 cbr_library_id binary_library(const binary *file);
 
 const cbr_symbols *binary_symbols(binary *file);
@@ -66,6 +66,9 @@ const cbr_list *binary_gpu_code(binary *file);
 
 /* The loader's view of one of the catalog's libraries; NULL for any other file. */
 cbr_candidate *binary_candidate(binary *file);
+
+/* The same for the add-ons too. It serves to name their versions, and no verdict rests on it. */
+cbr_candidate *binary_any_candidate(binary *file);
 
 /* True for cubridge's own libraries that forward an old soname to a newer major. */
 bool binary_is_stand_in(binary *file);

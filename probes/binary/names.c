@@ -114,7 +114,7 @@ static void read_bare_names(const window *piece, const char *lead, held_names *f
     for (const char *at = piece->from; (at = find(piece, at, lead)); at++) {
         if ((at > piece->start && at[-1]) || !ends_soon(piece, at))
             continue;
-        for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        for (cbr_library_id id = CBR_FIRST_CORE; id < CBR_DRIVER; id++)
             found->bare |= cbr_equal(at, cbr_libraries[id].name) ? CBR_BIT(id) : 0;
     }
 }
@@ -148,7 +148,7 @@ static void read_code(const window *piece, held_names *found)
     for (const char *at = piece->from; (at = memchr(at, 'l', (size_t)(piece->to - at))); at++) {
         if (piece->end - at < 8 || at[1] != 'i' || at[2] != 'b')
             continue;
-        for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        for (cbr_library_id id = CBR_FIRST_CORE; id < CBR_DRIVER; id++)
             if (strncmp(at + strlen("lib"), cbr_libraries[id].name, AFTER_LIB) == 0)
                 found->begun |= CBR_BIT(id);
     }

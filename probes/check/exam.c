@@ -1,5 +1,7 @@
 #include "probes/check/exam.h"
 
+#include <string.h>
+
 const char *site_around(exam *state, const char *path)
 {
     return site_packages_around(state->arena, &state->listed_for_sites, path);
@@ -11,11 +13,12 @@ const char *const gpu_frameworks[] = {"torch",       "tensorflow", "jax",    "cu
 bool is_nvidia_library(const char *name)
 {
     static const char *const starts[] = {
-        "libcublas",  "libcuda.",    "libcudart",   "libcudnn",      "libcufft",     "libcufile",
-        "libcupti",   "libcurand",   "libcusolver", "libcusparse",   "libcutensor",  "libnccl",
-        "libnpp",     "libnvblas",   "libnvidia-",  "libnvinfer",    "libnvjpeg",    "libnvJitLink",
-        "libnvonnx",  "libnvrtc",    "libnvshmem",  "libnvToolsExt", "libnvvm",      "libnvcuvid",
-        "libnvoptix", "libnvfatbin", "libcudss",    "libnvcomp",     "libcustatevec"};
+        "libcuda.",   "libnpp",     "libnvblas",   "libnvidia-", "libnvshmem",   "libnvToolsExt",
+        "libnvcuvid", "libnvoptix", "libnvfatbin", "libnvcomp",  "libcustatevec"};
+    /* A library's parts and its kin have names that begin as its own does. */
+    for (cbr_library_id id = 0; id < CBR_DRIVER && cbr_starts_with(name, "lib"); id++)
+        if (cbr_starts_with(name + strlen("lib"), cbr_libraries[id].name))
+            return true;
     for (size_t i = 0; i < CBR_COUNT(starts); i++)
         if (cbr_starts_with(name, starts[i]))
             return true;

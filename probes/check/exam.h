@@ -139,7 +139,7 @@ bool is_nvidia_object(const loaded *object);
 /* The catalog's library that a file is, or is a part of. */
 cbr_library_id owner_of(const char *name);
 
-/* True for a soname that the catalog does not have, such as cuTENSOR's or CUDA 10's. */
+/* True for a soname that the catalog's core does not have, such as cuTENSOR's or CUDA 10's. */
 bool is_outside_catalog(const char *soname);
 
 /* majors.c has these three. The first is the CUDA major of a linked trial; 0 if nothing tells. */

@@ -62,7 +62,7 @@ static int major_of_cudnn_wheel(const trial *tried)
 
 int major_of_uses(const trial *tried)
 {
-    cbr_set majors = ~0u;
+    cbr_set majors = ~(cbr_set)0;
     CBR_FOR_EACH (const use, wanted, tried->uses) {
         cbr_set possible = majors_shipping(wanted->name);
         majors = majors & possible ? majors & possible : majors;

@@ -23,15 +23,6 @@ const char *wheel_name_of(cbr_arena *arena, const cbr_edition *edition)
     return edition->pip ? cbr_copy_part(arena, edition->pip, strcspn(edition->pip, "=<>~")) : "";
 }
 
-const char *wheel_folder_of(cbr_arena *arena, const cbr_edition *edition)
-{
-    const char *major = cbr_format(arena, "cu%d", edition->cuda_major);
-    bool shared = cbr_major_numbered(edition->cuda_major)->shares_wheel_folder &&
-                  !strstr(wheel_name_of(arena, edition), major);
-    return cbr_format(arena, "nvidia/%s/lib",
-                      shared ? major : cbr_libraries[edition->library].wheel);
-}
-
 /* Outside the catalog a wheel is named for its library, as nvidia-nvfatbin is for libnvfatbin. */
 bool is_named_for_library(cbr_arena *arena, nvidia_wheel wheel, const char *soname)
 {
@@ -113,7 +104,7 @@ static cbr_version first_without_old_gpus(const cbr_edition *edition, int own_ma
 
 const char *version_pip_takes(cbr_arena *arena, const cbr_edition *edition, const char *versions)
 {
-    cbr_version any = {1, {cbr_version_parse(edition->suffix, NULL).part[0]}};
+    cbr_version any = cbr_edition_version(edition);
     int major = any.part[0];
     bool pinned = false;
     const char *oldest = oldest_allowed(arena, versions, &pinned);
@@ -184,7 +175,7 @@ cbr_list toolkit_requirements(cbr_arena *arena, const requirement *outer)
         const cbr_edition *edition = wanted & CBR_BIT(id) ? cbr_edition_of(id, major) : NULL;
         const char *name = edition ? wheel_name_of(arena, edition) : "";
         bool in_step = release && cbr_libraries[id].follows_toolkit && id != CBR_NVJITLINK;
-        if (*name && id != CBR_CUDNN && id != CBR_NCCL)
+        if (*name && !cbr_libraries[id].apart)
             add_requirement(arena, &all, name, in_step ? release : edition->pip + strlen(name));
     }
     const cbr_major *row = cbr_major_numbered(major);
@@ -206,6 +197,8 @@ cbr_list needs_of_wheel(cbr_arena *arena, const cbr_edition *edition, const char
         {CBR_CUSOLVER, CBR_NVJITLINK, .is_linked = true},
         {CBR_CUSPARSE, CBR_NVJITLINK, .is_linked = true},
         {CBR_CUFFT, CBR_NVJITLINK, .since = "11.3"},
+        {CBR_CUDSS, CBR_CUBLAS, .is_linked = true},
+        {CBR_CUDSS, CBR_NVRTC, .since = "1", .is_linked = true},
         {CBR_CUDNN, CBR_CUBLAS},
         {CBR_CUDNN, CBR_NVRTC, 11, .since = "8.9.6"},
         {CBR_CUBLAS, CBR_NVRTC, 12, .since = "12.9.2"},

@@ -19,9 +19,6 @@ bool is_named_for_library(cbr_arena *arena, nvidia_wheel wheel, const char *sona
 /* The name of an edition's wheel; empty if it has none. */
 const char *wheel_name_of(cbr_arena *arena, const cbr_edition *edition);
 
-/* The folder of site-packages that has its libraries. */
-const char *wheel_folder_of(cbr_arena *arena, const cbr_edition *edition);
-
 /* The catalog's editions that come in the wheel of this name. */
 cbr_list editions_in_wheel(cbr_arena *arena, const char *name);
 

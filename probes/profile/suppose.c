@@ -53,7 +53,7 @@ static bool draw(elsewhere *there, cbr_distinct *folders, const profile *machine
 
 static void tell_of_library(binary *file, const profiled_library *library)
 {
-    cbr_candidate *candidate = binary_candidate(file);
+    cbr_candidate *candidate = binary_any_candidate(file);
     file->presumed = library->presumed;
     file->has_gpu_code = file->has_names = file->has_runtime = true;
     file->gpu_code = library->gpu_code;

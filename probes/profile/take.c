@@ -172,7 +172,7 @@ static void ask_for_versions(exam *state, const profile *machine)
 static void describe(exam *state, profiled_library *library)
 {
     binary *file = file_of(state, library);
-    const cbr_candidate *candidate = binary_candidate(file);
+    const cbr_candidate *candidate = binary_any_candidate(file);
     if (candidate) {
         library->version = candidate->version;
         library->cuda_major = candidate->cuda_major;

@@ -1,4 +1,5 @@
-foreach(subject layouts choice releases faults settings site_file providers process budget readers stand_ins drivers nvml)
+foreach(subject layouts choice releases faults settings site_file providers process budget readers
+        stand_ins drivers nvml add_ons)
   cubridge_add_test(loader_${subject} SOURCES ${subject}.c LIBRARIES fake_machine ${CMAKE_DL_LIBS})
 endforeach()
 cubridge_add_test(loader_memory SOURCES memory.c LIBRARIES fake_machine scarce_memory LABELS native)

@@ -185,7 +185,7 @@ MACHINE_TEST(version_ranges)
     assert_fails(find(NULL, "cublasLt:13 cufft:10:10"), CUBRIDGE_WRONG_MAJOR);
     assert_fails(find(NULL, "cublasLt:13:12"), CUBRIDGE_INVALID_ARGUMENT);
     assert_fails(find(NULL, "cublasLt:twelve"), CUBRIDGE_INVALID_ARGUMENT);
-    assert_fails(find(NULL, "cutensor"), CUBRIDGE_INVALID_ARGUMENT);
+    assert_fails(find(NULL, "cuquantum"), CUBRIDGE_INVALID_ARGUMENT);
 }
 
 MACHINE_TEST(required_and_optional_symbols)

@@ -4,6 +4,8 @@
  *     MAJOR, MINOR, PATCH   its own version
  *     CUDA                  its toolkit's, such as 12040
  *     NEEDS                 the NAME of a library from which it imports a symbol of that toolkit
+ *     INTERFACE             for CUPTI, what its call answers
+ *     RELEASE               for NVVM, its toolkit's, such as 12.4
  *     STUB                  to make it a link-time stub
  *     STAND_IN              to make it one of cubridge's stand-ins, which refuses NAMERetired */
 #define PASTE(a, b) a##b
@@ -37,6 +39,52 @@ int nvmlSystemGetNVMLVersion(char *text, unsigned size)
     for (unsigned i = 0; i < size && i < sizeof version; i++)
         text[i] = version[i];
     return 0;
+}
+#elif defined(IS_cupti)
+int cuptiGetVersion(int *version)
+{
+    *version = INTERFACE;
+    return 0;
+}
+#elif defined(IS_nvvm)
+const char nvvm_stamp[] = "Cuda compilation tools, release " TEXT(RELEASE) ", V";
+
+int nvvmVersion(int *major, int *minor)
+{
+    *major = CUDA < 12000 ? 1 : 2;
+    *minor = 0;
+    return 0;
+}
+#elif defined(IS_cufile)
+struct statuses {
+    int own, of_driver;
+} cuFileGetVersion(int *version)
+{
+    *version = 1000 * MAJOR + 10 * MINOR;
+    return (struct statuses){0, 0};
+}
+#elif defined(IS_nppc)
+const int *nppGetLibVersion(void)
+{
+    static const int parts[] = {MAJOR, MINOR, PATCH};
+    return parts;
+}
+#elif defined(IS_cutensor)
+unsigned long cutensorGetVersion(void)
+{
+    return 10000 * MAJOR + 100 * MINOR + PATCH;
+}
+#elif defined(IS_nvshmem_host)
+void nvshmemx_vendor_get_version_info(int *major, int *minor, int *patch)
+{
+    *major = MAJOR;
+    *minor = MINOR;
+    *patch = PATCH;
+}
+#elif defined(IS_nvinfer)
+int getInferLibVersion(void)
+{
+    return (MAJOR < 10 ? 1000 : 10000) * MAJOR + 100 * MINOR + PATCH;
 }
 #elif defined(IS_nccl)
 int ncclGetVersion(int *version)

@@ -32,27 +32,45 @@ static cubridge_status load_set(const probe *child, const void *selected, cbr_li
     return cubridge_load(set->options, set->requests, set->count, child->report);
 }
 
+static cubridge_status load_each(const probe *child, const void *selected, cbr_list *answers)
+{
+    const selected_set *set = selected;
+    (void)answers;
+    for (size_t i = set->count; i-- > 0;)
+        cubridge_load(set->options, &set->requests[i], 1, child->report);
+    return CUBRIDGE_OK;
+}
+
 /* Only loading shows what a library says of itself, and whether it loads at all. */
 static void verify_selected(session *run)
 {
     cubridge_options options = run->options;
-    selected_set set = {&options};
+    selected_set core = {&options};
+    selected_set others = {&options};
     const cubridge_candidate *driver = cubridge_report_selected(run->report, "cuda");
     /* The driver has been chosen, and with --no-gpu none may be started. */
     if (driver && !cbr_getenv("CUBRIDGE_DRIVER"))
         options.driver = driver->path;
-    for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
+    for (cbr_library_id id = 0; id < CBR_LIBRARY_COUNT; id++) {
         const cubridge_candidate *selected =
             cubridge_report_selected(run->report, cbr_libraries[id].name);
-        if (selected)
-            set.requests[set.count++] =
+        selected_set *set = CBR_CORE_LIBRARIES & CBR_BIT(id) ? &core : &others;
+        if (selected && id != CBR_DRIVER)
+            set->requests[set->count++] =
                 (cubridge_request){sizeof(cubridge_request), selected->name};
         if (selected && selected->cuda_major)
             options.cuda_major = selected->cuda_major;
     }
-    if (set.count)
-        probe_in_child(&run->probe, load_set, &set, "loading the CUDA libraries",
+    if (core.count)
+        probe_in_child(&run->probe, load_set, &core, "loading the CUDA libraries",
                        CUBRIDGE_DAMAGED_FILE, NULL);
+    /* The machine is sound without the others, so what is wrong with them is only noted. */
+    size_t mark = cbr_report_mark(run->report);
+    if (others.count)
+        probe_in_child(&run->probe, load_each, &others, "loading NVIDIA's other libraries",
+                       CUBRIDGE_DAMAGED_FILE, NULL);
+    cbr_report_demote(run->report, mark, CUBRIDGE_NOTE, NULL);
+    cbr_report_make_notes(run->report, mark);
 }
 
 static cubridge_status open_provider(const probe *child, const void *options, cbr_list *answers)
@@ -259,6 +277,27 @@ static void print_driver(session *run, const findings *found)
     }
 }
 
+static bool is_of_driver(const cubridge_candidate *item)
+{
+    return cbr_library_named(item->name) >= CBR_DRIVER;
+}
+
+static void print_drivers_other_files(session *run)
+{
+    const cubridge_candidate *item = NULL;
+    for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++)
+        if (cbr_equal(item->name, "cuda") && !item->selected)
+            print_row(run->arena, "  also",
+                      cbr_format(run->arena, "%s %s", item->path, item->reason));
+    for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++) {
+        cbr_library_id library = cbr_library_named(item->name);
+        if (library > CBR_DRIVER)
+            print_row(run->arena, item->selected ? cbr_libraries[library].title : "  also",
+                      cbr_format(run->arena, "%s %s", item->path,
+                                 item->selected ? item->version : item->reason));
+    }
+}
+
 /* Wheels spread one install over a folder for each library. */
 static const char *install_of(cbr_arena *arena, const cubridge_candidate *candidate)
 {
@@ -272,7 +311,7 @@ static const char *install_of(cbr_arena *arena, const cubridge_candidate *candid
 
 static bool same_install(cbr_arena *arena, const cubridge_candidate *a, const cubridge_candidate *b)
 {
-    return a->cuda_major == b->cuda_major && !cbr_equal(b->name, "cuda") &&
+    return a->cuda_major == b->cuda_major && !is_of_driver(b) &&
            cbr_equal(install_of(arena, a), install_of(arena, b));
 }
 
@@ -330,7 +369,7 @@ static bool passes_over_a_library(const session *run)
 {
     const cubridge_candidate *item = NULL;
     for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++)
-        if (!item->selected && !cbr_equal(item->name, "cuda"))
+        if (!item->selected && !is_of_driver(item))
             return true;
     return false;
 }
@@ -340,13 +379,10 @@ static void print_text(session *run, const findings *found)
     print_driver(run, found);
     cbr_list printed = {0};
     const cubridge_candidate *item = NULL;
-    for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++)
-        if (cbr_equal(item->name, "cuda") && !item->selected)
-            print_row(run->arena, "  also",
-                      cbr_format(run->arena, "%s %s", item->path, item->reason));
+    print_drivers_other_files(run);
     print_stand_ins(run, &printed);
     for (size_t i = 0; (item = cubridge_report_candidate(run->report, i)); i++)
-        if (!cbr_equal(item->name, "cuda") && !cbr_list_has(&printed, item->path))
+        if (!is_of_driver(item) && !cbr_list_has(&printed, item->path))
             print_install(run, item, &printed);
     if (printed.count == 0)
         print_row(run->arena, "CUDA", "no libraries found");

@@ -15,9 +15,8 @@ static cubridge_request request_for(cbr_arena *arena, const char *operand)
     if (soname.library == CBR_NO_LIBRARY)
         return (cubridge_request){sizeof(cubridge_request),
                                   operand + (cbr_starts_with(operand, "lib") ? 3 : 0)};
-    const char *major = NULL;
-    if (*soname.suffix && soname.library < CBR_DRIVER)
-        major = cbr_format(arena, "%d", cbr_version_parse(soname.suffix, NULL).part[0]);
+    cbr_version version = cbr_version_of_name(soname);
+    const char *major = version.count ? cbr_version_text(arena, version) : NULL;
     return (cubridge_request){.size = sizeof(cubridge_request),
                               .library = cbr_libraries[soname.library].name,
                               .min_version = major,

@@ -159,6 +159,16 @@ install_conda() {
     micromamba create --quiet --yes --prefix "$root" --override-channels -c conda-forge "$@"
 }
 
+# install_wheels FOLDER PACKAGE...: the folder becomes a site-packages.
+install_wheels() {
+    local root=$1
+    shift
+    require pip
+    PIP_ROOT_USER_ACTION=ignore \
+        python3 -m pip install --quiet --disable-pip-version-check --no-cache-dir --no-compile \
+        --no-deps --only-binary :all: --target "$root" "$@"
+}
+
 # use_venv NAME PIP_ARGUMENT...: installs into a cached Python environment, and sets `venv` to it.
 use_venv() {
     venv=$(cache_folder)/$1

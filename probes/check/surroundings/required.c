@@ -59,7 +59,7 @@ const cbr_list *all_requirements(exam *state, package *installed)
 
 static bool is_catalog_wheel(const char *component)
 {
-    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+    for (cbr_library_id id = CBR_FIRST_CORE; id < CBR_DRIVER; id++)
         if (cbr_equal(cbr_libraries[id].wheel, component))
             return true;
     return false;
@@ -144,7 +144,7 @@ cbr_list declared_editions(const subject *item, int cuda_major)
     CBR_FOR_EACH (const requirement, wanted, *all_requirements(item->exam, declarer)) {
         nvidia_wheel wheel = parse_wheel_name(arena, wanted->name);
         bool pinned = false;
-        for (cbr_library_id id = 0;
+        for (cbr_library_id id = CBR_FIRST_CORE;
              wheel.component && wheel.cuda_major == cuda_major && id < CBR_DRIVER; id++) {
             if (seen & CBR_BIT(id) || !cbr_equal(wheel.component, cbr_libraries[id].wheel))
                 continue;

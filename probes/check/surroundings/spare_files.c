@@ -1,4 +1,4 @@
-/* Good copies of NVIDIA's files that the catalog does not have, found by their names. */
+/* Good copies of NVIDIA's files outside the catalog's core, found by their names. */
 #include "probes/check/surroundings/surroundings.h"
 
 #include <errno.h>
@@ -107,11 +107,8 @@ static const shelves *shelves_for(const subject *item)
         return all;
     map_put(arena, &state->spare_files, key, all = NEW(arena, shelves));
     take_stock(state);
-    CBR_FOR_EACH (const cbr_folder, folder, state->spares.folders) {
+    CBR_FOR_EACH (const cbr_folder, folder, state->spares.folders)
         add_shelf(arena, all, folder->path);
-        add_shelf(arena, all, cbr_path(arena, folder->install, "extras/CUPTI/lib64"));
-        add_shelf(arena, all, cbr_path(arena, folder->install, "nvvm/lib64"));
-    }
     add_other_wheels(item, all);
     return all;
 }
@@ -141,6 +138,21 @@ static bool can_serve(exam *state, const char *path, const char *name, const lds
            (!unbound || defines_needs(binary_at(&state->ldso.files, path), unbound));
 }
 
+/* Many add-ons have one soname for all of CUDA's majors, and only the loader tells those apart. */
+static const char *copy_of_own_major(const subject *item, const char *name,
+                                     const ldso_fault *unbound)
+{
+    exam *state = item->exam;
+    cbr_library_id library = cbr_parse_any_library_name(name).library;
+    if (!(CBR_ADD_ONS & CBR_BIT(library)) || !item->now.cuda_major)
+        return NULL;
+    CBR_FOR_EACH (const cbr_candidate, copy, *take_stock_of_add_on(state, library))
+        if (copy->cuda_major == item->now.cuda_major && !copy->flaw.code &&
+            can_serve(state, copy->path, name, unbound))
+            return copy->path;
+    return NULL;
+}
+
 static const char *find_copy(const subject *item, const char *name, const ldso_fault *unbound)
 {
     exam *state = item->exam;
@@ -152,6 +164,8 @@ static const char *find_copy(const subject *item, const char *name, const ldso_f
     if (can_serve(state, path, name, unbound))
         return path;
     const shelves *all = shelves_for(item);
+    if ((path = copy_of_own_major(item, name, unbound)))
+        return path;
     const cbr_list *const lists[] = {map_get(&all->by_name, name), &all->closed};
     for (size_t i = 0; i < CBR_COUNT(lists); i++)
         for (size_t j = 0; lists[i] && j < lists[i]->count; j++)

@@ -121,6 +121,15 @@ void take_stock(exam *state)
     }
 }
 
+const cbr_list *take_stock_of_add_on(exam *state, cbr_library_id library)
+{
+    take_stock(state);
+    if (!state->spares.candidates[library].count)
+        state->spares.candidates[library] =
+            those_also_there(state, cbr_survey_add_on(&state->survey, library));
+    return &state->spares.candidates[library];
+}
+
 static bool has_versions_of(const cbr_symbols *symbols, const char *soname)
 {
     for (size_t i = 0; i < symbols->version_count; i++)
@@ -195,8 +204,9 @@ static const char *key_of_question(const cbr_question *question, cbr_set librari
             hash = cbr_hash_bytes(hash, request->symbols[i].name,
                                   strlen(request->symbols[i].name) + 1);
     }
-    return cbr_format(question->arena, "%x %x %d %d %d %" PRIx64, question->majors, libraries,
-                      question->driver_version, question->gpus.oldest, question->gpus.newest, hash);
+    return cbr_format(question->arena, "%" PRIx64 " %" PRIx64 " %d %d %d %" PRIx64,
+                      question->majors, libraries, question->driver_version, question->gpus.oldest,
+                      question->gpus.newest, hash);
 }
 
 cbr_choice choose_spares(subject *item, int cuda_major, cbr_set libraries)

@@ -119,4 +119,7 @@ bool package_preloads_wheels(const subject *item);
 /* Fills the exam's `spares`, the first time that they are needed. */
 void take_stock(exam *state);
 
+/* Adds the copies of an add-on to that stock, and lists them. */
+const cbr_list *take_stock_of_add_on(exam *state, cbr_library_id library);
+
 #endif

@@ -39,7 +39,7 @@ static void add_askable(const exam *state, const trial *tried, cbr_list *files)
     /* The child would meet it too, and its crash would be blamed on a sound library. */
     if (meets_a_bad_file(tried))
         return;
-    for (size_t id = CBR_CUDART; id-- > 0;) {
+    for (size_t id = CBR_CUDART; id-- > CBR_FIRST_CORE;) {
         CBR_FOR_EACH (const loaded, object, tried->process.objects) {
             const cbr_candidate *candidate =
                 binary_library(object->file) == id ? binary_candidate(object->file) : NULL;

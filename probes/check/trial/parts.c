@@ -181,7 +181,8 @@ static void note_absent_companions(subject *item, trial *tried, loaded *user)
 {
     cbr_arena *arena = item->exam->arena;
     const cbr_library *library = &cbr_libraries[binary_library(user->file)];
-    for (cbr_library_id id = 0; id < CBR_DRIVER && binary_library(user->file) < CBR_DRIVER; id++) {
+    for (cbr_library_id id = CBR_FIRST_CORE;
+         id < CBR_DRIVER && binary_library(user->file) < CBR_DRIVER; id++) {
         const char *name = companion_of(item, user, id);
         ldso_fault fault;
         if (name && !map_get(&tried->process.by_name, name) &&

@@ -1,4 +1,4 @@
-/* Libraries outside the catalog: NVIDIA's others, which come as wheels, and the system's. */
+/* Libraries outside the core: the catalog's add-ons, NVIDIA's other wheels, and the system's. */
 #include "probes/check/verdict/cause.h"
 
 #include <string.h>
@@ -7,33 +7,16 @@ enum { MAX_LIST_BYTES = 256 << 20 };
 
 /* A wheel, without its "-cu12", and where it puts its libraries. */
 typedef struct wheel {
-    const char *start; /* of the sonames */
     const char *name, *folder;
-    bool in_toolkit;   /* since CUDA 13 these share a folder, and their names have no suffix */
-    bool same_major;   /* its version begins as the soname's does */
-    const char *bound; /* later versions lack the library */
+    const char *bound; /* later versions, and later majors, lack the library */
 } wheel;
-
-/* These are hints, for when neither a requirement nor the run path names the wheel. */
-static const wheel wheels[] = {
-    {"libcupti.", "nvidia-cuda-cupti", "nvidia/cuda_cupti/lib", .in_toolkit = true,
-     .same_major = true},
-    {"libcufile", "nvidia-cufile", "nvidia/cufile/lib", .in_toolkit = true},
-    {"libnvjpeg.", "nvidia-nvjpeg", "nvidia/nvjpeg/lib", .in_toolkit = true, .same_major = true},
-    {"libnpp", "nvidia-npp", "nvidia/npp/lib", .in_toolkit = true, .same_major = true},
-    {"libnvToolsExt.", "nvidia-nvtx", "nvidia/nvtx/lib", .bound = "<12.9"},
-    {"libcusparseLt.", "nvidia-cusparselt", "nvidia/cusparselt/lib", .same_major = true},
-    {"libnvshmem", "nvidia-nvshmem", "nvidia/nvshmem/lib", .same_major = true},
-    {"libcutensor", "cutensor", "cutensor/lib", .same_major = true},
-};
 
 /* A run path that has nvidia/NAME/lib expects the wheel nvidia-NAME, and libNAME in it. */
 static wheel wheel_for(const subject *item, const char *soname)
 {
     cbr_arena *arena = item->exam->arena;
-    for (size_t i = 0; i < CBR_COUNT(wheels); i++)
-        if (cbr_starts_with(soname, wheels[i].start))
-            return wheels[i];
+    if (cbr_starts_with(soname, "libnvToolsExt."))
+        return (wheel){"nvidia-nvtx", "nvidia/nvtx/lib", .bound = "<12.9"};
     cbr_list run_paths = run_paths_of(item);
     CBR_FOR_EACH (const char, path, run_paths) {
         const char *name = cbr_base_name(cbr_folder_of(arena, path));
@@ -47,25 +30,15 @@ static wheel wheel_for(const subject *item, const char *soname)
     return (wheel){0};
 }
 
-/* Sets the folder too, for this major. Returns NULL if the major is not known. */
-static const char *pin_of(const subject *item, const char *soname, wheel *known)
+/* Returns NULL if the major is not known. */
+static const char *pin_of(const subject *item, wheel known)
 {
-    cbr_arena *arena = item->exam->arena;
-    const char *suffix = strstr(soname, ".so.") ? strstr(soname, ".so.") + strlen(".so.") : "";
-    cbr_version version = cbr_version_parse(suffix, NULL);
-    const cbr_major *major = known->in_toolkit ? cbr_major_numbered(version.part[0]) : NULL;
-    major = major ? major : cbr_major_numbered(item->now.cuda_major);
-    if (!known->name || !major)
+    const cbr_major *major = cbr_major_numbered(item->now.cuda_major);
+    if (!known.name || !major)
         return NULL;
-    const char *bound = known->bound ? known->bound : "";
-    if (known->same_major && version.count)
-        bound = cbr_format(arena, "==%s.*", cbr_version_text(arena, version));
-    if (!major->shares_wheel_folder || !(known->in_toolkit || known->bound))
-        return cbr_format(arena, "%s-cu%d%s", known->name, major->number, bound);
-    if (known->bound)
-        return cbr_format(arena, "%s-cu%d%s", known->name, major->number - 1, bound);
-    known->folder = cbr_format(arena, "nvidia/cu%d/lib", major->number);
-    return cbr_format(arena, "%s%s", known->name, bound);
+    return cbr_format(item->exam->arena, "%s-cu%d%s", known.name,
+                      major->number - (known.bound && major->shares_wheel_folder),
+                      known.bound ? known.bound : "");
 }
 
 /* A wheel that is installed, under any major's name, and lacks the soname would be displaced. */
@@ -84,6 +57,7 @@ static bool is_taken(const subject *item, const char *pin)
 
 typedef struct plan {
     cbr_list own_pins; /* for the subject's own environment, where it finds them */
+    cause add_ons;     /* with only their names and editions */
     cbr_list lines;    /* whole commands */
     cbr_distinct system,
         unnamed; /* packages of the distribution, and sonames of none that is known */
@@ -94,7 +68,7 @@ static bool add_wheel(const subject *item, const char *soname, plan *steps)
 {
     cbr_arena *arena = item->exam->arena;
     wheel known = wheel_for(item, soname);
-    const char *derived = pin_of(item, soname, &known);
+    const char *derived = pin_of(item, known);
     const char *required = requirement_for(item, soname);
     const char *pin = required ? required : derived;
     const char *environment = NULL;
@@ -111,14 +85,7 @@ static bool add_wheel(const subject *item, const char *soname, plan *steps)
     cbr_list_add_once(
         arena, &steps->lines,
         cbr_format(arena, "%s %s", cbr_pip_apart_command(arena, name), cbr_shell_word(arena, pin)));
-    /* The loader searches only the folder nvidia there. */
-    if (cbr_starts_with(folder, "nvidia/"))
-        steps->needs_run = true;
-    else
-        cbr_list_add_once(
-            arena, &steps->lines,
-            cbr_fix_library_path(arena,
-                                 cbr_format(arena, "~/" CBR_OWN_WHEELS "/%s/%s", name, folder)));
+    steps->needs_run = true;
     return true;
 }
 
@@ -178,7 +145,50 @@ static const char *system_package(const exam *state, const char *soname)
                              : cbr_format(arena, "%s()(64bit)", soname);
 }
 
-static void add_name(const subject *item, const char *soname, plan *steps)
+/* A library's kin, such as libcutensorMg.so.2, come in its package and share its number. */
+static bool supplies(cbr_arena *arena, const cbr_edition *edition, const char *soname)
+{
+    const cbr_library *library = &cbr_libraries[edition->library];
+    cbr_library_name parsed = cbr_parse_any_library_name(soname);
+    if (!(CBR_ADD_ONS & CBR_BIT(edition->library)) || parsed.renamed)
+        return false;
+    if (parsed.library != CBR_NO_LIBRARY)
+        return parsed.library == edition->library &&
+               (!*parsed.suffix || cbr_equal(parsed.suffix, edition->suffix));
+    return cbr_starts_with(soname, cbr_format(arena, "lib%s", library->name)) &&
+           (library->numbering == CBR_NUMBERED_BY_ABI || cbr_equal(parsed.suffix, edition->suffix));
+}
+
+/* The subject's own major is best, and then the newest that runs here. */
+static cbr_rank rank_of_edition(const subject *item, const cbr_edition *edition)
+{
+    cbr_question question = {.arena = item->exam->arena,
+                             .driver_version = item->now.driver_version,
+                             .gpus = item->now.gpus};
+    return (cbr_rank){{edition->cuda_major != item->now.cuda_major,
+                       cbr_judge_major(&question, edition->cuda_major).code != CUBRIDGE_OK,
+                       -edition->cuda_major}};
+}
+
+static bool add_edition_of_add_on(subject *item, const char *soname, cause *add_ons)
+{
+    exam *state = item->exam;
+    const cbr_edition *best = NULL;
+    for (const cbr_edition *edition = cbr_editions; edition->suffix; edition++)
+        if (supplies(state->arena, edition, soname) &&
+            (!best ||
+             cbr_rank_compare(rank_of_edition(item, edition), rank_of_edition(item, best)) < 0))
+            best = edition;
+    if (!best)
+        return false;
+    /* The advice must not displace a copy for another major. */
+    take_stock_of_add_on(state, best->library);
+    cbr_distinct_add(state->arena, &add_ons->names, soname);
+    cbr_list_add(state->arena, &add_ons->editions, best);
+    return true;
+}
+
+static void add_name(subject *item, const char *soname, plan *steps)
 {
     cbr_arena *arena = item->exam->arena;
     const cbr_machine *machine = item->exam->survey.machine;
@@ -186,7 +196,7 @@ static void add_name(const subject *item, const char *soname, plan *steps)
         cbr_list_add_once(arena, &steps->lines, cbr_fix_driver_part(arena, machine, soname));
         return;
     }
-    if (add_wheel(item, soname, steps))
+    if (add_edition_of_add_on(item, soname, &steps->add_ons) || add_wheel(item, soname, steps))
         return;
     const char *name = system_package(item->exam, soname);
     if (name)
@@ -222,10 +232,10 @@ static void add_system_lines(const cause *shared, plan *steps)
 
 const char *foreign_fix(const cause *shared)
 {
-    const subject *item = shared->first;
+    subject *item = shared->first;
     cbr_arena *arena = item->exam->arena;
     const char *environment = NULL;
-    plan steps = {0};
+    plan steps = {.add_ons = {.first = item, .is = shared->is}};
     CBR_FOR_EACH (const char, soname, shared->names.list)
         add_name(item, soname, &steps);
     if (steps.own_pins.count && find_own_python(item, &environment))
@@ -239,6 +249,8 @@ const char *foreign_fix(const cause *shared)
     else if (steps.system.list.count && !steps.unnamed.list.count)
         fix =
             cbr_format(arena, "%s\nor, if you have them, put their folder on LD_LIBRARY_PATH", fix);
+    if (steps.add_ons.editions.count)
+        return cbr_format(arena, "%s%s%s", fix, *fix ? "\n" : "", editions_fix(&steps.add_ons));
     const char *modules = steps.own_pins.count ? NULL : modules_fix(shared);
     return modules ? cbr_format(arena, "%s\nor %s", modules, fix) : fix;
 }

@@ -1,21 +1,13 @@
 /* Installing the catalog's libraries where the subject will find them. */
 #include "probes/check/verdict/cause.h"
 
-static const char *wheel_folder(cbr_arena *arena, const cbr_edition *edition)
-{
-    bool shared = cbr_major_numbered(edition->cuda_major)->shares_wheel_folder &&
-                  edition->library != CBR_CUDNN && edition->library != CBR_NCCL;
-    return shared ? cbr_format(arena, "nvidia/cu%d/lib", edition->cuda_major)
-                  : cbr_format(arena, "nvidia/%s/lib", cbr_libraries[edition->library].wheel);
-}
-
 static size_t count_wheels_reached(const cause *shared)
 {
     cbr_arena *arena = shared->first->exam->arena;
     size_t count = 0;
     CBR_FOR_EACH (const cbr_edition, edition, shared->editions)
         count += reaches_wheel(shared->first, cbr_edition_soname(arena, edition),
-                               wheel_folder(arena, edition));
+                               cbr_wheel_folder(arena, edition, NULL));
     return count;
 }
 

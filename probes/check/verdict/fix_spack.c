@@ -89,7 +89,7 @@ static cbr_list installed_prefixes(cbr_arena *arena, spack_prefix stale)
 static const char *installed_copy(cbr_arena *arena, const char *soname, spack_prefix stale)
 {
     static const char *const folders[] = {"lib64", "lib"};
-    bool ambiguous = __builtin_popcount(cbr_majors_of_name(cbr_parse_library_name(soname))) > 1;
+    bool ambiguous = cbr_count_members(cbr_majors_of_name(cbr_parse_library_name(soname))) > 1;
     const char *found = NULL;
     cbr_list prefixes = installed_prefixes(arena, stale);
     CBR_FOR_EACH (const char, path, prefixes) {

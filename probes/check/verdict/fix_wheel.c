@@ -92,16 +92,15 @@ static const char *requirements_fix(const cause *shared, const wheel_home *home)
     cbr_list folders = {0};
     CBR_FOR_EACH (const char, name, shared->names.list) {
         cbr_library_name parsed = cbr_parse_any_library_name(name);
-        cbr_version own = cbr_version_parse(parsed.suffix, NULL);
-        own.count = own.count > 0;
+        cbr_version own = cbr_version_of_name(parsed);
         const cbr_edition *edition =
-            parsed.library < CBR_DRIVER && own.count && !parsed.renamed
+            parsed.library < CBR_DRIVER && *parsed.suffix && !parsed.renamed
                 ? cbr_edition_within(parsed.library, major_for(shared->first, name), own, own)
                 : NULL;
         if (!edition || !edition->pip)
             continue;
         cbr_list_add_once(arena, &pins, cbr_format(arena, "\"%s\"", edition->pip));
-        const char *folder = wheel_folder_of(arena, edition);
+        const char *folder = cbr_wheel_folder(arena, edition, NULL);
         if (!run_path_reaches(shared->first, folder) && !package_preloads_wheels(shared->first))
             cbr_list_add_once(arena, &folders, cbr_path(arena, home->site, folder));
     }

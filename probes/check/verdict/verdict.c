@@ -269,7 +269,7 @@ static void report_libraries(const subject *item)
 {
     cbr_arena *arena = item->exam->arena;
     CBR_FOR_EACH (const loaded, object, item->now.process.objects) {
-        const cbr_candidate *candidate = binary_candidate(object->file);
+        const cbr_candidate *candidate = binary_any_candidate(object->file);
         const driver_answer *answer =
             known_answer(item->exam->driver_probe, object->file->real_path);
         cbr_version version = answer && answer->facts.version

@@ -59,7 +59,7 @@ static const char *absent_under_any_name(exam *state, const char *path)
     cbr_set begun = user.file->status
                         ? 0
                         : binary_names(user.file)->begun | binary_names_begun_in_code(user.file);
-    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+    for (cbr_library_id id = CBR_FIRST_CORE; id < CBR_DRIVER; id++)
         if (begun & CBR_BIT(id) && id != CBR_NCCL && !resolves(&model, &user, id))
             cbr_list_add(state->arena, &titles, cbr_libraries[id].title);
     return cbr_join(state->arena, &titles, ", ");

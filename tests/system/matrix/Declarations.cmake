@@ -2,17 +2,19 @@
 
 # The compiler is not asked what it can find: it may find another toolkit's in a system folder.
 function(write_library_headers header folder)
-  set(libraries cuda cudart cublas cublasLt cufft curand cusparse cusolver nvrtc nvJitLink cudnn nccl nvml)
+  set(libraries cuda cudart cublas cublasLt cufft curand cusparse cusolver nvrtc nvJitLink cudnn nccl
+                nvml cupti nvvm cufile npp nvjpeg cusparseLt cutensor cudss)
   set(files cuda.h cuda_runtime_api.h cublas_v2.h cublasLt.h cufft.h curand.h cusparse.h
-            cusolver_common.h nvrtc.h nvJitLink.h cudnn.h nccl.h nvml.h)
+            cusolver_common.h nvrtc.h nvJitLink.h cudnn.h nccl.h nvml.h cupti_version.h nvvm.h
+            cufile.h nppcore.h nvjpeg.h cusparseLt.h cutensor.h cudss.h)
   set(lines "")
   foreach(library file IN ZIP_LISTS libraries files)
     if(EXISTS ${folder}/${file})
       string(APPEND lines "#include <${file}>\n#define HAS_${library}\n")
     endif()
   endforeach()
-  # nvJitLink had no version call at first.
-  string(APPEND lines "#if CUDA_VERSION < 12030\n#undef HAS_nvJitLink\n#endif\n")
+  # nvJitLink and cuFile had no version call at first.
+  string(APPEND lines "#if CUDA_VERSION < 12030\n#undef HAS_nvJitLink\n#undef HAS_cufile\n#endif\n")
   file(CONFIGURE OUTPUT ${header} CONTENT "${lines}")
 endfunction()
 

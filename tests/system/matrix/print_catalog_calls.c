@@ -4,9 +4,11 @@
 #include <stdio.h>
 
 static const char *const call_types[] = {
-    [CBR_CALL_PROPERTY] = "cbr_property_call",   [CBR_CALL_CUDA] = "cbr_packed_call",
-    [CBR_CALL_TWO_PARTS] = "cbr_two_parts_call", [CBR_CALL_TEXT] = "cbr_text_call",
-    [CBR_CALL_NCCL_PACKED] = "cbr_packed_call",
+    [CBR_CALL_PROPERTY] = "cbr_property_call",       [CBR_CALL_CUDA] = "cbr_packed_call",
+    [CBR_CALL_CUDA_PAIR] = "cbr_pair_call",          [CBR_CALL_TWO_PARTS] = "cbr_two_parts_call",
+    [CBR_CALL_THREE_PARTS] = "cbr_three_parts_call", [CBR_CALL_TEXT] = "cbr_text_call",
+    [CBR_CALL_PACKED] = "cbr_packed_call",           [CBR_CALL_RETURNS_INT] = "cbr_int_call",
+    [CBR_CALL_RETURNS_SIZE] = "cbr_size_call",       [CBR_CALL_RETURNS_PARTS] = "cbr_parts_call",
 };
 
 int main(void)
@@ -17,7 +19,7 @@ int main(void)
         printf("CHECK_TYPE(%s, %s)\n", library->version_function,
                call_types[library->version_call]);
         if (library->cuda_function)
-            printf("CHECK_TYPE(%s, cbr_built_for_call)\n", library->cuda_function);
+            printf("CHECK_TYPE(%s, cbr_size_call)\n", library->cuda_function);
         printf("#endif\n");
     }
     return fflush(stdout) != 0;

@@ -10,7 +10,11 @@ template <class Ours, class Theirs> constexpr bool same_value()
 {
     using our_target = std::remove_cv_t<std::remove_pointer_t<Ours>>;
     using their_target = std::remove_cv_t<std::remove_pointer_t<Theirs>>;
-    if constexpr (!std::is_scalar_v<Ours> || !std::is_scalar_v<Theirs>)
+    if constexpr (std::is_void_v<Ours> && std::is_void_v<Theirs>)
+        return true;
+    else if constexpr (std::is_class_v<Ours> && std::is_class_v<Theirs>)
+        return sizeof(Ours) == sizeof(Theirs) && alignof(Ours) == alignof(Theirs);
+    else if constexpr (!std::is_scalar_v<Ours> || !std::is_scalar_v<Theirs>)
         return false;
     else if constexpr (std::is_pointer_v<Ours> && std::is_void_v<our_target>)
         return sizeof(Ours) == sizeof(Theirs) && !std::is_floating_point_v<Theirs>;

@@ -132,6 +132,23 @@ def test_find_sees_the_interpreters_wheels(machine: Machine) -> None:
     """)
 
 
+def test_find_takes_the_names_that_people_know(machine: Machine) -> None:
+    machine.wheels.mkdir(parents=True, exist_ok=True)
+    for soname in (
+        "libnvidia-ml.so.1",
+        "libnppc.so.12",
+        "libnvshmem_host.so.3",
+        "libnvinfer.so.10",
+    ):
+        flags = ["-shared", "-x", "c", "/dev/null", f"-Wl,-soname,{soname}"]
+        run("cc", *flags, "-o", machine.wheels / soname)
+    machine.execute("""
+        ctypes.CDLL(wheels + "/libnvidia-ml.so.1")
+        names = [cubridge.find(name).name for name in ("NVML", "npp", "nvshmem", "TensorRT")]
+        assert names == ["nvidia-ml", "nppc", "nvshmem_host", "nvinfer"], names
+    """)
+
+
 def test_find_prefers_what_is_loaded(machine: Machine) -> None:
     put_cublas(machine.wheels, 12)
     machine.execute("""

@@ -61,6 +61,22 @@ MACHINE_TEST(the_nvidia_wheels_that_it_requires_serve_it)
     assert_prints("libcublas.so.12\", \"version\": null");
 }
 
+MACHINE_TEST(an_add_ons_wheel_lies_where_its_version_has_it)
+{
+    static const char requirements[] = "nvidia-cusparselt-cu12==%s\nnvidia-cufile-cu12==1.11.1.6\n"
+                                       "nvidia-cuda-cupti-cu12==12.4.127\nnvidia-npp-cu12";
+    static const char libraries[] = "cusparseLt cufile cupti nppig";
+    static const char flags[] = "-Wl,-rpath,'$ORIGIN/../cusparselt/lib' " RUN_PATH(
+        "cufile") " " RUN_PATH("cuda_cupti") " " RUN_PATH("npp");
+    put_packager("580.65.06", "");
+    put_app("add-ons-12", libraries, flags, text(requirements, "0.6.2"));
+    assert_wheel(WHEEL, "loads");
+    assert_prints("libcufile.so.0\", \"version\": \"1.11.1\"");
+    put_app("add-ons-12", libraries, flags, text(requirements, "0.7.1"));
+    assert_errors(WHEEL, "not-on-path");
+    assert_prints("$ORIGIN/../nvidia/cusparselt/lib");
+}
+
 MACHINE_TEST(a_run_path_that_does_not_reach_them)
 {
     put_packager("580.65.06", "");
@@ -296,6 +312,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_nvidia_wheels_that_it_requires_serve_it),
+        cmocka_unit_test(an_add_ons_wheel_lies_where_its_version_has_it),
         cmocka_unit_test(a_run_path_that_does_not_reach_them),
         cmocka_unit_test(a_requirement_that_is_missing_or_of_another_major),
         cmocka_unit_test(the_cudnn_that_pip_takes_must_suit_the_gpu),

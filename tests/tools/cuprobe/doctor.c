@@ -29,6 +29,23 @@ MACHINE_TEST(a_healthy_machine)
     assert_exits(1, "$BIN/cuprobe doctor --device 2");
 }
 
+MACHINE_TEST(add_ons_are_listed_and_are_no_fault_of_the_machine)
+{
+    use_fake_providers();
+    put_driver("550.54.14", "api=12020");
+    put_package("/usr/lib64", "nvml-550", NULL);
+    put_toolkit("12.1");
+    put_package("/usr/local/cuda-12.1/nvvm/lib64", "add-ons-12", "nvvm");
+    put_sonames("/usr/lib64", "add-ons-12", "nvinfer");
+    put_text("/usr/lib64/libcutensor.so.2", "");
+    assert_exits(0, "$BIN/cuprobe");
+    assert_prints("libnvidia-ml.so.1 550.54.14");
+    assert_prints("TensorRT 10.3.0"); /* which only its version call knows */
+    assert_prints("libcutensor.so.2 is empty");
+    assert_prints("note[ptx-too-new]");
+    assert_null(strstr(output, "warning["));
+}
+
 MACHINE_TEST(no_driver_is_said_once_with_its_fix)
 {
     put_toolkit("12.4");
@@ -126,6 +143,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_healthy_machine),
+        cmocka_unit_test(add_ons_are_listed_and_are_no_fault_of_the_machine),
         cmocka_unit_test(no_driver_is_said_once_with_its_fix),
         cmocka_unit_test(a_driver_that_crashes_or_hangs),
         cmocka_unit_test(find_prints_paths_alone),

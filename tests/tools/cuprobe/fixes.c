@@ -142,7 +142,38 @@ MACHINE_TEST(wheels_outside_the_catalog_are_named_by_the_run_path)
     assert_fix_is("pip install nvidia-nvnovel-cu12 'nvidia-nvtx-cu12<12.9'");
     put_program("/app", "12.4", "cudart", "", absent("libcupti.so.12"));
     assert_errors("/app", "library-missing");
-    assert_prints("/nvidia-cuda-cupti-cu12 'nvidia-cuda-cupti-cu12==12.*'\\nthen start");
+    assert_fix_begins("pip install nvidia-cuda-cupti-cu12\\nthen start");
+}
+
+MACHINE_TEST(an_add_on_comes_in_the_programs_major_and_by_its_installer)
+{
+    put_gpu_system("580.65.06", "");
+    put_package("/usr/lib64", "12.4", "cudart");
+    put_program("/app", "12.4", "cudart", "",
+                text("%s %s %s", absent("libcutensorMg.so.1"), absent("libnppig.so.12"),
+                     absent("libnvonnxparser.so.10")));
+    assert_errors("/app", "library-missing");
+    assert_prints("'cutensor-cu12==1.*' nvidia-npp-cu12 'tensorrt-cu12-libs==10.*'\\nthen start");
+
+    put_text("/conda/conda-meta/history", "");
+    set_path("CONDA_PREFIX", "/conda");
+    put_program("/app", "12.4", "cudart", "", absent("libcudss.so.0"));
+    assert_errors("/app", "library-missing");
+    assert_prints("cuda-version=12 'libcudss=0'");
+}
+
+MACHINE_TEST(a_spare_add_on_is_of_the_programs_major)
+{
+    put_gpu_system("580.65.06", "");
+    put_package("/usr/lib64", "12.4", "cudart");
+    put_package("/usr/lib64/nvshmem/13", "add-ons-13", "nvshmem_host");
+    put_package("/usr/lib64/nvshmem/12", "add-ons-12", "nvshmem_host");
+    put_program("/app", "12.4", "cudart", "", absent("libnvshmem_host.so.3"));
+    assert_errors("/app", "not-on-path");
+    assert_prints(text("found  %s", at("/usr/lib64/nvshmem/12/libnvshmem_host.so.3")));
+    set_path("LD_LIBRARY_PATH", "/usr/lib64/nvshmem/12");
+    assert_exits(0, "$BIN/cuprobe check $ROOT/app");
+    assert_prints("NVSHMEM 3.3.20");
 }
 
 MACHINE_TEST(other_libraries_come_from_the_distribution)
@@ -206,6 +237,8 @@ int main(void)
         cmocka_unit_test(libraries_that_could_not_run_are_not_the_root_cause),
         cmocka_unit_test(cuda_10_comes_from_conda_or_not_at_all),
         cmocka_unit_test(wheels_outside_the_catalog_are_named_by_the_run_path),
+        cmocka_unit_test(an_add_on_comes_in_the_programs_major_and_by_its_installer),
+        cmocka_unit_test(a_spare_add_on_is_of_the_programs_major),
         cmocka_unit_test(other_libraries_come_from_the_distribution),
         cmocka_unit_test(a_module_is_enough_only_if_it_sets_the_library_path),
         cmocka_unit_test(an_rpath_into_spack_may_be_stale),

@@ -5,6 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+# A report has each library under the name of its file.
+_ALIASES = {"nvml": "nvidia-ml", "npp": "nppc", "nvshmem": "nvshmem_host", "tensorrt": "nvinfer"}
+
 
 def _printable_lines(text: str) -> list[str]:
     """A path or a soname may hold characters that a terminal would act on."""
@@ -97,8 +100,9 @@ class Report:
 
     def selected(self, name: str) -> Library:
         """The file chosen for a library, such as "cublasLt". Raises KeyError if there is none."""
+        own_name = _ALIASES.get(name.lower(), name.lower())
         for library in self.libraries:
-            if library.selected and library.name.lower() == name.lower():
+            if library.selected and library.name.lower() == own_name:
                 return library
         raise KeyError(name)
 

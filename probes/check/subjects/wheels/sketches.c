@@ -98,14 +98,15 @@ static void draw_edition(drawing *work, const cbr_edition *edition)
     CBR_FOR_EACH (const wheel_need, need, needs) {
         const cbr_edition *needed = cbr_edition_of(need->needed, edition->cuda_major);
         library.runpath = cbr_format(arena, "%s:$ORIGIN/../../../%s", library.runpath,
-                                     wheel_folder_of(arena, needed));
+                                     cbr_wheel_folder(arena, needed, NULL));
         if (need->is_linked)
             link_to(arena, &library, needed);
     }
     CBR_FOR_EACH (const cbr_edition, other, work->wheel->editions)
-        if (cbr_libraries[edition->library].same_release & CBR_BIT(other->library))
+        if (other != edition &&
+            cbr_libraries[edition->library].same_release & CBR_BIT(other->library))
             link_to(arena, &library, other);
-    work->folder = wheel_folder_of(arena, edition);
+    work->folder = cbr_wheel_folder(arena, edition, work->wheel->version);
     draw(work, library);
 
     cbr_version version = cbr_version_parse(work->wheel->version, NULL);
