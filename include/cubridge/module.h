@@ -54,7 +54,8 @@ typedef struct cubridge_call {
 
 /* These two are optional, and begin definitions of the same kind, with no arguments. The first runs
  * when a context is opened, and may set `call->state`; if it fails, the host tries the next module.
- * The second runs when a context that did open is closed. */
+ * The second runs when a context that did open is closed, though for a GPU not in a child of
+ * fork(). */
 #define CUBRIDGE_ON_OPEN(call) CUBRIDGE_DEFINE_EVENT(cubridge_on_open, call)
 #define CUBRIDGE_ON_CLOSE(call) CUBRIDGE_DEFINE_EVENT(cubridge_on_close, call)
 

@@ -176,7 +176,6 @@ CUDA_MODULE_TEST(plain_calls_reach_the_hosts_set_in_the_gpus_context)
 static void call_after_fork(void)
 {
     assert_fails(add(context, (add_args){0}, report), CUBRIDGE_FORKED);
-    cubridge_close(context);
 }
 
 CUDA_MODULE_TEST(failed_calls_are_diagnosed)
