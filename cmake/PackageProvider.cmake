@@ -126,10 +126,12 @@ const int cbr_module_major = @major@;
   list(PREPEND archives cubridge::module)
   add_dependencies(${target} ${archives})
   list(TRANSFORM archives REPLACE "(.+)" "$<TARGET_FILE:\\1>")
-  target_link_libraries(${target} PRIVATE cubridge::headers ${libraries}
+  # Nothing refers to the entries of the sections that list functions and libraries, so a linker that
+  # collects garbage might drop them. Here, the option comes after the project's own.
+  target_link_libraries(${target} PRIVATE cubridge::headers ${libraries} -Wl,--no-gc-sections
     -Wl,--start-group ${archives} ${runtime} -Wl,--end-group m rt ${CMAKE_DL_LIBS} -pthread)
   target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}"
-    LINKER:--undefined=cubridge_provider_entry,--as-needed,--no-gc-sections)
+    LINKER:--undefined=cubridge_provider_entry,--as-needed)
   # Clang leaves a sanitizer's own functions for the program to define.
   get_target_property(inherited ${target} LINK_OPTIONS)
   if(NOT "${CMAKE_C_FLAGS} ${CMAKE_CXX_FLAGS} ${inherited} ${libraries}" MATCHES "-fsanitize")

@@ -10,6 +10,7 @@ add_library(cubridge_module STATIC ${only_if_linked}
   arrays.c call.c entry.c failures.c gpu_code.c libraries.c session.c ../base/arena.c)
 add_library(cubridge::module ALIAS cubridge_module)
 add_library(cubridge::link ALIAS cubridge_link)
+target_compile_options(cubridge_module PRIVATE -fno-lto)
 cubridge_may_include(cubridge_module loader/module loader/forward loader/base)
 target_link_libraries(cubridge_module PUBLIC cubridge_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -5,13 +5,22 @@
 
 #include <pthread.h>
 
-extern const cubridge_definition *const __start_cbr_definitions[] CBR_IF_LINKED;
-extern const cubridge_definition *const __stop_cbr_definitions[] CBR_IF_LINKED;
+/* With no definition there is no section, and the two are equal. */
+__attribute__((
+    weak, visibility("hidden"))) extern const cubridge_definition *const __start_cbr_definitions[],
+    *const __stop_cbr_definitions[];
 
 /* cubridge_add_provider() gives this name to an entry point that the sources define themselves. */
-__typeof__(cubridge_provider_entry) cubridge_written_entry CBR_IF_LINKED;
+__typeof__(cubridge_provider_entry) cubridge_written_entry;
 
 static cubridge_provider provider, written;
+
+CBR_DEFAULT const cubridge_provider *cubridge_written_entry(uint32_t oldest_abi,
+                                                            uint32_t newest_abi)
+{
+    (void)oldest_abi, (void)newest_abi;
+    return &provider;
+}
 
 static const cubridge_definition *definition_of(const char *name)
 {
@@ -61,9 +70,10 @@ static void describe(void)
     static cubridge_capability functions = {sizeof functions, CUBRIDGE_FUNCTIONS,
                                             CUBRIDGE_FUNCTIONS_VERSION, &table};
     static const cubridge_capability *const capabilities[] = {&functions};
-    if (cubridge_written_entry) {
+    const cubridge_provider *given = cubridge_written_entry(1, CUBRIDGE_PROVIDER_ABI);
+    if (given != &provider) {
         /* The host finds whatever is wrong with this one. */
-        (void)CBR_READ_SIZED(&written, cubridge_written_entry(1, CUBRIDGE_PROVIDER_ABI));
+        (void)CBR_READ_SIZED(&written, given);
         provider = written;
         provider.open = written.open ? open_written : NULL;
         return;

@@ -3,10 +3,25 @@
 
 #include <string.h>
 
-/* The module's static runtime has these, if it uses one. */
-int cudaGetLastError(void) CBR_IF_LINKED;
-const char *cudaGetErrorName(int error) CBR_IF_LINKED;
-const char *cudaGetErrorString(int error) CBR_IF_LINKED;
+/* The static runtime replaces these, if the module uses it. */
+int cudaGetLastError(void);
+const char *cudaGetErrorName(int error);
+const char *cudaGetErrorString(int error);
+
+CBR_DEFAULT int cudaGetLastError(void)
+{
+    return 0;
+}
+
+CBR_DEFAULT const char *cudaGetErrorName(int error)
+{
+    return error ? "an unknown error" : "no error";
+}
+
+CBR_DEFAULT const char *cudaGetErrorString(int error)
+{
+    return cudaGetErrorName(error);
+}
 
 static cubridge_status keep_first(cubridge_call *call, cubridge_status code)
 {
@@ -50,8 +65,7 @@ cubridge_status cbr_module_driver_status(module_call *call, const char *name, in
 static cubridge_status fail_runtime(module_call *call, const char *source, int error)
 {
     const cubridge_host *host = call->shown.host;
-    if (!cudaGetErrorString ||
-        host->driver_failed(host, source, error, NULL) != CUBRIDGE_CUDA_ERROR)
+    if (host->driver_failed(host, source, error, NULL) != CUBRIDGE_CUDA_ERROR)
         return cbr_module_driver_status(call, source, error);
     return cubridge_fail(&call->shown, CUBRIDGE_CUDA_ERROR,
                          "check the arguments, and a launch's sizes; compute-sanitizer finds "
@@ -63,7 +77,7 @@ static cubridge_status fail_runtime(module_call *call, const char *source, int e
 /* Asking also clears the error, which would otherwise be blamed on the next call. */
 cubridge_status cbr_module_runtime_status(module_call *call)
 {
-    int error = cudaGetLastError ? cudaGetLastError() : 0;
+    int error = cudaGetLastError();
     return error && call->shown.status == CUBRIDGE_OK
                ? fail_runtime(call, "cudaGetLastError", error)
                : call->shown.status;

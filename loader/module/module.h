@@ -9,8 +9,10 @@
 
 #include <sys/types.h>
 
-/* It is NULL unless the module itself has it. Another object's symbol of that name is not taken. */
-#define CBR_IF_LINKED __attribute__((weak, visibility("hidden")))
+/* A definition that gives way if the module has another. A weak reference would be shorter, but
+ * gold gives a hidden one an address, and ld.so would bind any other to a library of the
+ * application's. */
+#define CBR_DEFAULT __attribute__((weak))
 
 #define CBR_FIX_HOST_MEMORY "free some memory, or raise the limit that ulimit -v shows"
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-extern const cubridge_definition cubridge_on_open CBR_IF_LINKED;
-extern const cubridge_definition cubridge_on_close CBR_IF_LINKED;
+/* They are not const, or the compiler might take these values for the last word. */
+CBR_DEFAULT cubridge_definition cubridge_on_open, cubridge_on_close;
 
 const void *cbr_module_gpu_code;
 
@@ -59,7 +59,7 @@ cubridge_status cbr_module_open(const cubridge_host *host, void **opened, cubrid
     cubridge_status status = cbr_module_attach(host, report);
     if (status == CUBRIDGE_OK && cbr_module_major)
         status = open_device(session, report);
-    if (status == CUBRIDGE_OK && &cubridge_on_open)
+    if (status == CUBRIDGE_OK && cubridge_on_open.run)
         status = cbr_module_run(session, &cubridge_on_open, NULL, &session->state, report);
     if (status == CUBRIDGE_OK)
         *opened = session;
@@ -70,7 +70,7 @@ cubridge_status cbr_module_open(const cubridge_host *host, void **opened, cubrid
 
 void cbr_module_close(void *opened)
 {
-    if (&cubridge_on_close)
+    if (cubridge_on_close.run)
         (void)cbr_module_run(opened, &cubridge_on_close, NULL, NULL, NULL);
     free_session(opened);
 }

@@ -138,8 +138,16 @@ def test_add_subdirectory(tmp_path: Path, repository: Path) -> None:
     assert (text, module) == (greeting("one"), f"{folder}/cubridge/one-kernels/cubridge-cpu.so")
 
 
-def test_the_example_can_be_shipped_with_its_folder(tmp_path: Path, prefix: Path) -> None:
-    configure(EXAMPLE, tmp_path / "build", prefix)
+@pytest.mark.parametrize(("linker", "flag"), [("bfd", "-flto"), ("gold", "-flto"), ("lld", "-O2")])
+def test_the_example_can_be_shipped_with_its_folder(
+    tmp_path: Path, prefix: Path, linker: str, flag: str
+) -> None:
+    if not shutil.which(f"ld.{linker}"):
+        pytest.skip(f"there is no ld.{linker}")
+    flags = [f"-DCMAKE_C_FLAGS=-fuse-ld={linker} {flag} -ffunction-sections -fdata-sections"]
+    configure(
+        EXAMPLE, tmp_path / "build", prefix, *flags, "-DCMAKE_MODULE_LINKER_FLAGS=-Wl,--gc-sections"
+    )
     build(tmp_path / "build")
     (tmp_path / "dist").mkdir()
     for name in ("saxpy", "layer", "cubridge"):
