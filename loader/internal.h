@@ -35,7 +35,7 @@ cubridge_status cbr_list_copies(const cubridge_options *options, const cbr_start
 typedef struct cbr_supposed_driver {
     const char *kernel_release; /* may be empty */
     bool wsl;
-    cbr_list drivers;            /* one cbr_candidate, or none */
+    cbr_list drivers;            /* of cbr_candidate: its best, and any others that start */
     cubridge_diagnostic absence; /* the error if there is none */
 } cbr_supposed_driver;
 

@@ -102,7 +102,14 @@ const cbr_candidate *cbr_survey_newer_driver(const cbr_survey *survey, const cbr
                                              int driver_version)
 {
     survey->lookup->starter = starter;
-    return survey->supposed ? NULL : cbr_choose_newer_driver(survey->lookup, driver_version);
+    if (!survey->supposed)
+        return cbr_choose_newer_driver(survey->lookup, driver_version);
+    const cbr_candidate *newest = NULL;
+    CBR_FOR_EACH (const cbr_candidate, driver, survey->supposed->drivers)
+        if (cbr_driver_may_be_newer(driver,
+                                    newest ? cbr_version_to_cuda(newest->version) : driver_version))
+            newest = driver;
+    return newest;
 }
 
 cubridge_diagnostic cbr_survey_no_driver(const cbr_survey *survey)

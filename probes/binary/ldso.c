@@ -8,19 +8,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* This machine's copy of a system's library stands for the other's, which suits its own system. */
-static bool is_of_borrowed_copy(const elsewhere *there, const ldso_fault *fault)
+/* This machine's copy of a distribution's library stands for the other's, which suits the rest of
+ * its own distribution. CUDA is no part of that. */
+static bool is_of_borrowed_copy(ldso_process *process, const ldso_fault *fault)
 {
-    const loaded *user = fault->user;
-    return there && there->others && !cbr_path_within(user->path, there->root) &&
-           (cbr_equal(user->found_by, "ld.so.cache") ||
-            cbr_equal(user->found_by, "default folder")) &&
-           !(fault->kind == LDSO_NOT_FOUND && there->has_own(fault->name));
+    const elsewhere *there = process->machine->there;
+    if (!there || !there->ldso || !ldso_is_in_default_folder(process, fault->user->path) ||
+        !there->stays_here(there->context, fault->user->path))
+        return false;
+    if (fault->kind == LDSO_NOT_FOUND)
+        return !there->has_own(fault->name);
+    return !fault->provider || binary_library(fault->provider->file) == CBR_NO_LIBRARY;
 }
 
 void ldso_add_fault(ldso_process *process, ldso_fault fault)
 {
-    if (is_of_borrowed_copy(process->machine->there, &fault))
+    if (is_of_borrowed_copy(process, &fault))
         return;
     ldso_fault *kept = NEW(process->machine->arena, ldso_fault);
     *kept = fault;

@@ -130,6 +130,8 @@ typedef struct ldso_rules {
 
 const ldso_rules *ldso_rules_of(ldso_process *process);
 
+bool ldso_is_in_default_folder(ldso_process *process, const char *path);
+
 /* Whether a sound library at this path can be mapped. */
 cbr_verdict ldso_judge_mount(ldso_machine *machine, const char *path);
 

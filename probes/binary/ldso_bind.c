@@ -42,7 +42,7 @@ static bool defines(binary *file, const cbr_import *import)
     if (cbr_symbols_define(binary_symbols(file), import->name, import->version))
         return true;
     return file->presumed && (!import->file || cbr_equal(import->file, file->elf.soname)) &&
-           CBR_IN_C_LOCALE(fnmatch(file->presumed, import->name, 0)) == 0;
+           CBR_IN_C_LOCALE(fnmatch(file->presumed, import->name, FNM_EXTMATCH)) == 0;
 }
 
 /* Any definer will do. Among many objects the user's own libraries are tried first, and the search

@@ -154,6 +154,11 @@ static bool is_in_default_folder(const interpreter *ldso, const char *path)
     return false;
 }
 
+bool ldso_is_in_default_folder(ldso_process *process, const char *path)
+{
+    return is_in_default_folder(ldso_rules_of(process)->ldso, path);
+}
+
 /* In secure execution $ORIGIN must begin its element. A program's must also lead into a default
  * folder, since anyone can make a hard link to the program elsewhere. */
 static cbr_list trusted_run_path(const ldso_process *process, const loaded *object)
@@ -179,7 +184,8 @@ typedef struct search {
     const char *name;
     ldso_fault *where;
     binary *found;
-    bool over; /* something was found, or ld.so has given up */
+    bool borrows; /* this machine's own files are wanted, though another is meant */
+    bool over;    /* something was found, or ld.so has given up */
 } search;
 
 static bool names_cuda(const char *path)
@@ -192,7 +198,7 @@ static bool names_cuda(const char *path)
 /* Returns false if ld.so would skip the rest of this list of folders. */
 static bool try_file(search *state, const char *path, const char *found_by)
 {
-    path = elsewhere_locate(state->process->machine->there, path);
+    path = state->borrows ? path : elsewhere_locate(state->process->machine->there, path);
     if (!path)
         return true;
     const string_map *links = state->process->environment.planned_links;
@@ -248,7 +254,7 @@ static const cbr_list *existing_subfolders(const ldso_process *process, const ch
         if (cbr_exists(path))
             cbr_list_add(machine->arena, found, path);
     }
-    if (!found->count && machine->there && cbr_exists(elsewhere_path(machine->there, folder)))
+    if (!found->count && machine->there && machine->there->ldso)
         cbr_list_add(machine->arena, found, folder);
     map_put(machine->arena, process->rules->subfolders, folder, found);
     return found;
@@ -333,20 +339,33 @@ static void try_system(search *state, const loaded *user)
         try_folders(state, &ldso->default_folders, "default folder");
 }
 
-/* A program with an ld.so of its own has its own C library too, on every machine. */
+/* Where a library that the other machine lists cannot be read here, this one's namesake stands for
+ * it. */
+static void try_listing(search *state, const loaded *user, const listing *found)
+{
+    const elsewhere *there = state->process->machine->there;
+    const char *path = elsewhere_locate(there, found->path);
+    if (there->has_own(state->name) || (path == found->path && cbr_exists(path))) {
+        try_file(state, found->path, found->found_by);
+        return;
+    }
+    state->borrows = true;
+    try_system(state, user);
+    if (!state->over)
+        try_file(state, elsewhere_sketch_unseen(there, state->name), found->found_by);
+}
+
+/* A program with an ld.so of its own has its own C library too, on every machine. A driver that was
+ * only named is taken to be whole. */
 static void try_other_system(search *state, const loaded *user, const elsewhere *there)
 {
     const listing *found = map_get(&there->listings, state->name);
-    bool is_profiled = there->others && state->process->rules->is_systems;
-    bool has_other = is_profiled && map_get(there->others, state->name);
-    if (found && (is_profiled || !there->others))
-        try_file(state, found->path, found->found_by);
-    else if (has_other || !(there->others ? is_profiled : there->has_own(state->name)))
+    if (there->ldso ? !state->process->rules->is_systems : !there->has_own(state->name))
         try_system(state, user);
-    if (has_other && !state->over)
-        try_file(state,
-                 elsewhere_sketch_unseen(there, &state->process->machine->files, state->name),
-                 ELSEWHERE_UNSEEN);
+    else if (found)
+        try_listing(state, user, found);
+    else if (!there->ldso)
+        try_file(state, elsewhere_sketch_unseen(there, state->name), ELSEWHERE_STATED);
 }
 
 binary *ldso_search(ldso_process *process, loaded *user, const char *name, ldso_fault *where)

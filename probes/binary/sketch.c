@@ -121,6 +121,7 @@ static void fill_tables(tables *all, const sketch *library)
         add_symbol(all, import->name, SHN_UNDEF,
                    index_of_version(all, import->file, import->version));
     add_hash_table(all);
+    add_string(all, library->is_stub ? "a stub version of a library" : "");
     CBR_FOR_EACH (const char, name, library->needed)
         add_name(all, DT_NEEDED, name);
     add_name(all, DT_SONAME, library->soname);

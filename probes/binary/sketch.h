@@ -9,9 +9,10 @@
 typedef struct sketch {
     const char *soname;
     const char *rpath, *runpath; /* may be NULL */
-    cbr_list needed;             /* sonames */
-    cbr_list exports;            /* of cbr_export */
-    cbr_list imports;            /* of cbr_import, each with a version and a file */
+    bool is_stub;
+    cbr_list needed;  /* sonames */
+    cbr_list exports; /* of cbr_export */
+    cbr_list imports; /* of cbr_import, each with a version and a file */
 } sketch;
 
 /* The names in a real library. It keeps only the imports that have a version. */

@@ -69,7 +69,6 @@ static const char *key_of(cbr_arena *arena, const char *real_path)
 
 void suppose_answer(driver_probe *asker, const char *real_path, const driver_answer *answer)
 {
-    asker->supposes = true;
     map_put(asker->arena, &asker->answers, key_of(asker->arena, real_path), answer);
 }
 

@@ -32,7 +32,8 @@ typedef struct driver_probe {
 driver_probe *new_driver_probe(cbr_arena *arena, int seconds);
 const driver_answer *ask_driver(driver_probe *asker, const char *real_path);
 
-/* From now on the driver at this path has this answer, and any other does not fit the machine. */
+/* Gives a driver its answer. While `supposes` is set, one that has none does not fit the machine.
+ */
 void suppose_answer(driver_probe *asker, const char *real_path, const driver_answer *answer);
 
 /* NULL if that driver has not been asked. */

@@ -1,4 +1,4 @@
-add_library(probes_profile STATIC kinds.c needs.c stated.c suppose.c take.c wording.c write.c)
+add_library(probes_profile STATIC kinds.c needs.c stated.c suppose.c system_folders.c take.c wording.c write.c)
 cubridge_may_include(probes_profile probes loader/base loader/internal.h)
 target_link_libraries(probes_profile PUBLIC probes_check)
 

@@ -3,8 +3,9 @@
 /* The name may be a file's, such as libcuda.so.535.104.05. */
 bool comes_with_driver(const char *name)
 {
-    return cbr_starts_with(name, "libcuda.so") || cbr_starts_with(name, "libnvidia-") ||
-           owner_of(name) == CBR_DRIVER;
+    if (cbr_starts_with(name, "libnvidia-"))
+        return !cbr_starts_with(name, "libnvidia-container");
+    return cbr_starts_with(name, "libcuda.so") || owner_of(name) == CBR_DRIVER;
 }
 
 bool is_profiled(const char *name)

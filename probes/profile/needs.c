@@ -31,6 +31,29 @@ static bool is_brought(const exam *state, const trial *tried, const loaded *obje
            !there->stays_here(there->context, object->path);
 }
 
+/* Kernels may lie in a library of the application's that is installed apart from it. */
+static bool counts(const exam *state, const trial *tried, const loaded *object)
+{
+    if (is_brought(state, tried, object) || is_nvidia_object(object))
+        return is_brought(state, tried, object);
+    CBR_FOR_EACH (const char, name, object->file->elf.needed)
+        if (is_nvidia_library(name))
+            return true;
+    return binary_gpu_code(object->file)->count || static_runtime_of(object);
+}
+
+static void doubt_unread_libraries(exam *state, const trial *tried)
+{
+    CBR_FOR_EACH (const problem, found, tried->problems)
+        if (found->absent && found->severity == CUBRIDGE_ERROR && !is_profiled(found->absent))
+            CBR_REPORT(state->report, .code = CUBRIDGE_CANNOT_TELL, .severity = CUBRIDGE_WARNING,
+                       .path = found->absent,
+                       .message = cbr_format(state->arena,
+                                             "%s was not found, so its own needs are not known",
+                                             found->absent),
+                       .fix = "put its folder on LD_LIBRARY_PATH, and ask again");
+}
+
 static void add_library(tally *sum, const trial *tried, const char *soname, bool by_name)
 {
     cbr_arena *arena = sum->state->arena;
@@ -117,7 +140,7 @@ static void add_subject(tally *sum, subject *item)
     *own = (own_trial){.item = item, .tried = *whole};
     own->tried.process.objects = own->tried.uses = (cbr_list){0};
     CBR_FOR_EACH (const loaded, object, whole->process.objects) {
-        if (!is_brought(sum->state, whole, object))
+        if (!counts(sum->state, whole, object))
             continue;
         add_file(sum, whole, object);
         cbr_list_add(arena, &own->tried.process.objects, object);
@@ -131,6 +154,7 @@ static void add_subject(tally *sum, subject *item)
         cbr_list_add(arena, &own->tried.uses, kept);
         add_library(sum, whole, wanted->name, wanted->by_name);
     }
+    doubt_unread_libraries(sum->state, whole);
     if (!whole->uses_cuda || !whole->driver)
         return;
     sum->found.uses_cuda = true;

@@ -10,9 +10,8 @@
 #define PROFILE_KIND "cuprobe profile"
 enum { PROFILE_SCHEMA = 1, PROFILE_LAST_MAJOR = 31 };
 
-/* Where a stated driver's libraries lie, which no report shows, and how they are found. */
+/* Where a stated driver's libraries lie, which no report shows. */
 #define STATED_FOLDER "/stated"
-#define STATED_FOUND_BY "--driver"
 
 typedef struct profiled_library {
     const char *path; /* the real one */
@@ -25,6 +24,7 @@ typedef struct profiled_library {
     int cuda_major, runtime;
     bool verified;
     cbr_list gpu_code, architectures, opens;
+    const driver_answer *started; /* for a libcuda other than the profile's driver; no GPUs */
 } profiled_library;
 
 /* What its ld.so finds under a name, without a run path. */
@@ -33,6 +33,10 @@ typedef struct profiled_name {
     listing found;
 } profiled_name;
 
+typedef struct folder_link {
+    const char *path, *target;
+} folder_link;
+
 typedef struct profile {
     const char *name; /* the host's; empty if the machine was only stated */
     const char *file; /* that it was read from, or NULL */
@@ -40,14 +44,16 @@ typedef struct profile {
     bool wsl;
 
     const char *driver_release, *kernel_release; /* empty if unknown */
+    const char *driver_path;                     /* the real one, or empty */
     driver_answer driver;
 
     /* A machine that was only stated has just the driver's libraries, and no glibc. */
     cbr_version glibc;
     interpreter ldso;   /* its path and its abilities */
     cbr_list libraries; /* of profiled_library: NVIDIA's, and the C and C++ runtimes */
-    cbr_list names;     /* of profiled_name, for those */
-    cbr_list others;    /* the names of all else that its ld.so finds */
+    cbr_list names;     /* of profiled_name, for those and all others */
+    cbr_list others;    /* the paths of the other libraries in the system's folders */
+    cbr_list links;     /* of folder_link, in those folders */
 } profile;
 
 /* take.c profiles this machine, with an exam that has been begun and has no subjects. */
@@ -77,6 +83,11 @@ int driver_function_since(const char *name);
 /* suppose.c has an exam judge for that machine. Call it before any subject is added. It reports why
  * if it returns false. */
 bool exam_suppose(exam *state, const profile *machine);
+
+/* system_folders.c knows the folders of which each machine has its own. The second lists all their
+ * libraries, and adds to a list of folder_link. */
+bool is_in_system_folder(const exam *state, const char *path);
+cbr_list list_system_folders(const exam *state, cbr_list *links);
 
 /* kinds.c says which libraries a profile describes in full. */
 bool comes_with_driver(const char *name);

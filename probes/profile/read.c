@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A node with six toolkits has a profile of 6 MB, and the largest library has 10,000 modules. */
@@ -175,6 +176,32 @@ static cbr_list read_gpu_code(reader *in, json_object *counts, const char *unrea
     return modules;
 }
 
+/* A code from a later release still says that the driver does not start. */
+static cubridge_status status_named(const char *name)
+{
+    for (cubridge_status code = CUBRIDGE_OK + 1; !cbr_equal(cubridge_status_name(code), "unknown");
+         code++)
+        if (cbr_equal(cubridge_status_name(code), name))
+            return code;
+    return CUBRIDGE_DRIVER_NOT_READY;
+}
+
+static driver_answer *read_answer(reader *in, json_object *object)
+{
+    driver_answer *answer = NEW(in->arena, driver_answer);
+    cbr_version cuda = version(in, object, "cuda");
+    json_object *failure = nullable(in, object, "failure", json_type_object);
+    if (cuda.part[0] > PROFILE_LAST_MAJOR || cuda.part[1] > 99 || (!cuda.count && !failure))
+        complain(in, "cuda", "should be a version of CUDA, such as 12.4");
+    else
+        answer->facts.version = cbr_version_to_cuda(cuda);
+    if (failure)
+        answer->failure = (cubridge_diagnostic){.code = status_named(text(in, failure, "code")),
+                                                .message = text(in, failure, "message"),
+                                                .fix = text(in, failure, "fix")};
+    return answer;
+}
+
 static profiled_library *read_library(reader *in, json_object *object)
 {
     profiled_library *library = NEW(in->arena, profiled_library);
@@ -184,6 +211,10 @@ static profiled_library *read_library(reader *in, json_object *object)
     library->version = version(in, object, "version");
     library->cuda_major = number(in, object, "cuda_major", PROFILE_LAST_MAJOR);
     library->verified = truth(in, object, "verified");
+    names->is_stub = truth(in, object, "stub");
+    library->presumed = names->is_stub ? "*" : NULL;
+    json_object *started = nullable(in, object, "started", json_type_object);
+    library->started = started ? read_answer(in, started) : NULL;
     library->links = texts(in, object, "links");
     names->needed = texts(in, object, "needed");
     names->rpath = text_or_null(in, object, "rpath");
@@ -198,32 +229,12 @@ static profiled_library *read_library(reader *in, json_object *object)
     return library;
 }
 
-/* A code from a later release still says that the driver does not start. */
-static cubridge_status status_named(const char *name)
-{
-    for (cubridge_status code = CUBRIDGE_OK + 1; !cbr_equal(cubridge_status_name(code), "unknown");
-         code++)
-        if (cbr_equal(cubridge_status_name(code), name))
-            return code;
-    return CUBRIDGE_DRIVER_NOT_READY;
-}
-
 static void read_driver(reader *in, json_object *object, profile *machine)
 {
     machine->driver_release = text(in, object, "release");
-    cbr_version cuda = version(in, object, "cuda");
+    machine->driver = *read_answer(in, object);
     machine->kernel_release = text(in, object, "kernel_module");
     machine->wsl = truth(in, object, "wsl");
-    json_object *failure = nullable(in, object, "failure", json_type_object);
-    if (cuda.part[0] > PROFILE_LAST_MAJOR || cuda.part[1] > 99 || (!cuda.count && !failure))
-        complain(in, "cuda", "should be a version of CUDA, such as 12.4");
-    else
-        machine->driver.facts.version = cbr_version_to_cuda(cuda);
-    if (failure)
-        machine->driver.failure =
-            (cubridge_diagnostic){.code = status_named(text(in, failure, "code")),
-                                  .message = text(in, failure, "message"),
-                                  .fix = text(in, failure, "fix")};
 }
 
 static void read_gpus(reader *in, json_object *root, profile *machine)
@@ -253,6 +264,24 @@ static void read_system(reader *in, json_object *root, profile *machine)
     machine->ldso.can_start_with_execstack = truth(in, ldso, "can_start_with_execstack");
     machine->ldso.can_widen_static_tls = truth(in, ldso, "can_widen_static_tls");
     machine->ldso.heeds_segment_alignment = truth(in, ldso, "heeds_segment_alignment");
+}
+
+static void read_folder_links(reader *in, json_object *targets, profile *machine)
+{
+    cbr_list paths = keys_of(in, targets);
+    CBR_FOR_EACH (const char, key, paths) {
+        folder_link *link = NEW(in->arena, folder_link);
+        *link = (folder_link){.path = key, .target = path(in, targets, key)};
+        if (strstr(cbr_format(in->arena, "%s/", link->target), "/../"))
+            complain(in, key, "should be a real path");
+        cbr_list_add(in->arena, &machine->links, link);
+    }
+}
+
+static void read_files(reader *in, json_object *root, profile *machine)
+{
+    machine->driver_path = text(in, root, "driver_path");
+    read_folder_links(in, member(in, root, "folder_links", json_type_object), machine);
     cbr_list found = elements(in, root, "found", json_type_object);
     CBR_FOR_EACH (json_object, object, found) {
         profiled_name *listed = NEW(in->arena, profiled_name);
@@ -261,7 +290,7 @@ static void read_system(reader *in, json_object *root, profile *machine)
         listed->found.found_by = text(in, object, "found_by");
         cbr_list_add(in->arena, &machine->names, listed);
     }
-    machine->others = texts(in, root, "also_found");
+    machine->others = texts(in, root, "other_files");
 }
 
 static void read_root(reader *in, json_object *root, profile *machine)
@@ -278,6 +307,7 @@ static void read_root(reader *in, json_object *root, profile *machine)
     read_driver(in, member(in, root, "driver", json_type_object), machine);
     read_gpus(in, root, machine);
     read_system(in, root, machine);
+    read_files(in, root, machine);
     cbr_list libraries = elements(in, root, "libraries", json_type_object);
     for (size_t i = 0; i < libraries.count && !in->fault; i++)
         cbr_list_add(in->arena, &machine->libraries, read_library(in, libraries.items[i]));
@@ -311,12 +341,26 @@ static void parse(reader *in, const char *bytes, size_t size, profile *machine)
     json_tokener_free(parser);
 }
 
+/* A profile may come through a pipe, straight from ssh or srun. */
+static const char *read_all(cbr_arena *arena, const char *file, size_t *size)
+{
+    char *bytes = cbr_alloc(arena, MAX_PROFILE_BYTES + 2, 1);
+    FILE *stream = bytes ? fopen(cbr_equal(file, "-") ? "/dev/stdin" : file, "re") : NULL;
+    if (!stream)
+        return NULL;
+    *size = fread(bytes, 1, MAX_PROFILE_BYTES + 1, stream);
+    int error = ferror(stream) ? errno : *size > MAX_PROFILE_BYTES ? EFBIG : 0;
+    (void)fclose(stream);
+    errno = error;
+    return error ? NULL : bytes;
+}
+
 bool read_profile(cbr_arena *arena, const char *file, profile *machine, cubridge_report *report)
 {
     reader in = {.arena = arena};
     cbr_arena scratch = {0};
     size_t size = 0;
-    const char *bytes = cbr_read_file(&scratch, file, MAX_PROFILE_BYTES, &size);
+    const char *bytes = read_all(&scratch, file, &size);
     *machine = (profile){.file = file};
     if (bytes) {
         size_t mark = cbr_starts_with(bytes, CBR_BYTE_ORDER_MARK) ? strlen(CBR_BYTE_ORDER_MARK) : 0;
@@ -331,9 +375,7 @@ bool read_profile(cbr_arena *arena, const char *file, profile *machine, cubridge
         CBR_REPORT(report, .code = bytes ? CUBRIDGE_DAMAGED_FILE : CUBRIDGE_IO_ERROR,
                    .severity = CUBRIDGE_ERROR, .path = file,
                    .message = cbr_format(arena, "the profile %s %s", file, in.fault),
-                   .fix = cbr_format(arena,
-                                     "write it on that machine, with this release of "
-                                     "cuprobe:\ncuprobe profile --out %s",
-                                     cbr_shell_word(arena, file)));
+                   .fix = "take it on that machine, with this release of cuprobe:\ncuprobe profile "
+                          "--out FILE");
     return !in.fault;
 }

@@ -14,17 +14,6 @@ static const driver_function history[] = {
 #include "probes/profile/driver_history.inc"
 };
 
-/* No list dates these libraries' functions, so each is presumed to have all that it is asked for.
- */
-static const struct driver_part {
-    const char *stem, *suffix, *presumed;
-} parts[] = {
-    {"libnvidia-ml", "1", "nvml*"},      {"libnvidia-ptxjitcompiler", "1", NULL},
-    {"libnvidia-nvvm", "4", "nvvm*"},    {"libnvcuvid", "1", "cuvid*"},
-    {"libnvidia-encode", "1", "NvEnc*"}, {"libnvidia-opticalflow", "1", "NvOF*"},
-    {"libnvoptix", "1", "optix*"},
-};
-
 /* CUDA's versions and the drivers' branches lie far apart. */
 enum { FIRST_CUDA = 8, FIRST_BRANCH = 300, LAST_BRANCH = 999 };
 
@@ -46,24 +35,25 @@ static void add_name(cbr_arena *arena, profile *machine, profiled_library *libra
     profiled_name *added = NEW(arena, profiled_name);
     *added = (profiled_name){
         .name = name,
-        .found = {.path = cbr_path(arena, STATED_FOLDER, name), .found_by = STATED_FOUND_BY}};
+        .found = {.path = cbr_path(arena, STATED_FOLDER, name), .found_by = ELSEWHERE_STATED}};
     cbr_list_add(arena, &machine->names, added);
     if (!cbr_equal(added->found.path, library->path))
         cbr_list_add(arena, &library->links, added->found.path);
 }
 
-static profiled_library *add_part(cbr_arena *arena, profile *machine, struct driver_part part)
+static profiled_library *add_part(cbr_arena *arena, profile *machine, const char *stem,
+                                  const char *presumed)
 {
-    const char *release = *machine->driver_release ? machine->driver_release : part.suffix;
+    const char *release = *machine->driver_release ? machine->driver_release : "1";
     profiled_library *library = NEW(arena, profiled_library);
-    *library = (profiled_library){
-        .path = cbr_format(arena, STATED_FOLDER "/%s.so.%s", part.stem, release),
-        .names = {.soname = cbr_format(arena, "%s.so.%s", part.stem, part.suffix)},
-        .presumed = part.presumed};
+    *library =
+        (profiled_library){.path = cbr_format(arena, STATED_FOLDER "/%s.so.%s", stem, release),
+                           .names = {.soname = cbr_format(arena, "%s.so.1", stem)},
+                           .presumed = presumed};
     /* A driver that needs nothing would be taken for the toolkit's stub. */
     cbr_list_add(arena, &library->names.needed, "libc.so.6");
     add_name(arena, machine, library, library->names.soname);
-    add_name(arena, machine, library, cbr_format(arena, "%s.so", part.stem));
+    add_name(arena, machine, library, cbr_format(arena, "%s.so", stem));
     cbr_list_add(arena, &machine->libraries, library);
     return library;
 }
@@ -87,8 +77,8 @@ static void put_driver(cbr_arena *arena, profile *machine, const char *release, 
     machine->driver_release = machine->kernel_release = release;
     machine->driver.facts.version = cuda;
     machine->driver.failure = (cubridge_diagnostic){.code = CUBRIDGE_OK};
-    profiled_library *driver =
-        add_part(arena, machine, (struct driver_part){.stem = "libcuda", .suffix = "1"});
+    profiled_library *driver = add_part(arena, machine, "libcuda", NULL);
+    machine->driver_path = driver->path;
     int last_known = 0;
     for (size_t i = 0; i < CBR_COUNT(history); i++) {
         last_known = history[i].since > last_known ? history[i].since : last_known;
@@ -97,8 +87,8 @@ static void put_driver(cbr_arena *arena, profile *machine, const char *release, 
     }
     /* The list also lacks the debugger's functions, which every driver has. */
     driver->presumed = !cuda || cuda > last_known ? "cu[A-Z]*" : "cudbg*";
-    for (size_t i = 0; i < CBR_COUNT(parts); i++)
-        add_part(arena, machine, parts[i]);
+    add_part(arena, machine, "libnvidia-ml", "nvml*");
+    add_part(arena, machine, "libnvidia-ptxjitcompiler", NULL);
 }
 
 profile stated_machine(cbr_arena *arena)
@@ -125,13 +115,24 @@ bool state_driver(cbr_arena *arena, profile *machine, const char *text)
     return true;
 }
 
+/* Builders also spell an architecture as nvcc, CMake or PyTorch takes it. */
+static int parse_gpu(cbr_arena *arena, const char *name)
+{
+    static const char *const trimmings[] = {"compute_", "-real", "-virtual", "+PTX"};
+    enum { NO_ARCHITECTURE = 300 };
+    for (size_t i = 0; i < CBR_COUNT(trimmings); i++)
+        name = cbr_replace(arena, name, trimmings[i], "");
+    int sm = cbr_parse_architecture(name);
+    return sm < NO_ARCHITECTURE ? sm : 0;
+}
+
 bool state_gpus(cbr_arena *arena, profile *machine, const char *text)
 {
     driver_facts *facts = &machine->driver.facts;
     cbr_list names = cbr_split(arena, text, CBR_ARCHITECTURE_SEPARATORS);
     *facts = (driver_facts){.version = facts->version};
     CBR_FOR_EACH (const char, name, names) {
-        int sm = cbr_parse_architecture(name);
+        int sm = parse_gpu(arena, name);
         if (!sm)
             return false;
         driver_facts_add(arena, facts, (cbr_device){.sm = sm, .name = ""});

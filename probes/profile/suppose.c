@@ -2,11 +2,9 @@
  * what they and the driver would have answered. */
 #include "probes/profile/profile.h"
 
-#include "loader/base/c_locale.h"
 #include "probes/check/scratch.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -89,29 +87,16 @@ static bool draw_libraries(exam *state, elsewhere *there, const profile *machine
     return true;
 }
 
+/* A program may bring libraries along, through a run path such as $ORIGIN/../lib. */
 static bool is_subjects_own(exam *state, const char *path)
 {
+    cbr_arena *arena = state->arena;
+    const char *climb = strstr(path, "/../");
+    const char *origin = climb ? cbr_copy_part(arena, path, (size_t)(climb - path)) : "";
     if (is_in_scratch(state, path) || site_around(state, path))
         return true;
     CBR_FOR_EACH (const char, operand, state->operands)
-        if (cbr_path_within(path, operand))
-            return true;
-    return false;
-}
-
-static bool is_in_system_folder(exam *state, const char *path)
-{
-    static const char *const places[] = {"/lib*/*",
-                                         "/usr/lib*/*",
-                                         "/usr/local/lib*/*",
-                                         "/usr/local/cuda*/*",
-                                         "/usr/local/nvidia/*",
-                                         "/opt/cuda*/*",
-                                         "/opt/nvidia/*"};
-    const char *root = state->survey.machine->root;
-    const char *below_root = cbr_path_within(path, root) ? path + strlen(root) : path;
-    for (size_t i = 0; i < CBR_COUNT(places); i++)
-        if (CBR_IN_C_LOCALE(fnmatch(places[i], below_root, 0)) == 0)
+        if (cbr_path_within(path, operand) || cbr_equal(origin, cbr_folder_of(arena, operand)))
             return true;
     return false;
 }
@@ -121,50 +106,76 @@ static bool is_in_system_folder(exam *state, const char *path)
 static bool stays_here(void *the_exam, const char *path)
 {
     exam *state = the_exam;
-    if (is_subjects_own(state, path))
-        return false;
-    return is_in_system_folder(state, path) ||
-           (comes_with_driver(cbr_base_name(path)) &&
-            !is_stub(state, binary_at(&state->ldso.files, path)));
+    bool stays =
+        is_in_system_folder(state, path) || (comes_with_driver(cbr_base_name(path)) &&
+                                             !is_stub(state, binary_at(&state->ldso.files, path)));
+    return stays && !is_subjects_own(state, path);
 }
 
-static void suppose_driver(exam *state, const elsewhere *there, const profile *machine)
+/* Every driver of a machine sees its GPUs. */
+static void add_driver(exam *state, cbr_supposed_driver *supposed, const char *path,
+                       const driver_answer *answer, const profile *machine)
 {
-    const listing *found = map_get(&there->listings, "libcuda.so.1");
-    binary *file = found ? binary_at(&state->ldso.files, found->path) : NULL;
-    cbr_candidate *driver = file ? binary_candidate(file) : NULL;
+    binary *file = binary_at(&state->ldso.files, elsewhere_path(state->ldso.there, path));
+    cbr_candidate *driver = binary_candidate(file);
+    if (!driver)
+        return;
+    driver_answer *whole = NEW(state->arena, driver_answer);
+    *whole = (driver_answer){.facts = machine->driver.facts, .failure = answer->failure};
+    whole->facts.version = answer->facts.version;
+    suppose_answer(state->driver_probe, file->real_path, whole);
+    driver->version = cbr_version_from_cuda(answer->facts.version);
+    driver->failure = answer->failure;
+    if (answer == &machine->driver)
+        driver->release = cbr_version_parse(machine->driver_release, NULL);
+    if (answer == &machine->driver || !answer->failure.code)
+        cbr_list_add(state->arena, &supposed->drivers, driver);
+}
+
+/* A subject's code may suit such a machine, but there is none. */
+static void doubt_young_gpus(exam *state, const driver_facts *facts)
+{
+    cbr_arena *arena = state->arena;
+    int sm = facts->gpus.newest;
+    int cuda = cbr_first_release_for(sm);
+    if (facts->version && facts->version < cuda)
+        CBR_REPORT(state->report, .code = CUBRIDGE_DRIVER_TOO_OLD, .severity = CUBRIDGE_NOTE,
+                   .message = cbr_format(arena, "an sm_%d GPU itself needs driver %s or newer", sm,
+                                         cbr_oldest_driver_for(arena, cuda)));
+}
+
+static void suppose_driver(exam *state, const profile *machine)
+{
     cbr_supposed_driver *supposed = NEW(state->arena, cbr_supposed_driver);
     *supposed = (cbr_supposed_driver){.kernel_release = machine->kernel_release,
                                       .wsl = machine->wsl,
                                       .absence = machine->driver.failure};
-    supposed->absence.path = "";
     if (!supposed->absence.code)
         supposed->absence = (cubridge_diagnostic){.code = CUBRIDGE_DRIVER_MISSING,
-                                                  .path = "",
                                                   .message = "the profile lists no libcuda.so.1",
                                                   .fix = "take the profile again"};
-    if (driver) {
-        driver->version = cbr_version_from_cuda(machine->driver.facts.version);
-        driver->release = cbr_version_parse(machine->driver_release, NULL);
-        driver->flaw = (cbr_verdict){.code = CUBRIDGE_OK};
-        cbr_list_add(state->arena, &supposed->drivers, driver);
-    }
+    supposed->absence.path = "";
+    state->driver_probe->supposes = true;
+    if (*machine->driver_path)
+        add_driver(state, supposed, machine->driver_path, &machine->driver, machine);
+    CBR_FOR_EACH (const profiled_library, library, machine->libraries)
+        if (library->started)
+            add_driver(state, supposed, library->path, library->started, machine);
     cbr_survey_suppose(&state->survey, supposed);
     state->survey.gpus = machine->driver.facts.gpus;
-    suppose_answer(state->driver_probe, driver ? file->real_path : "", &machine->driver);
+    if (cbr_path_within(machine->driver_path, STATED_FOLDER))
+        doubt_young_gpus(state, &machine->driver.facts);
 }
 
 static void suppose_system(exam *state, elsewhere *there, const profile *machine)
 {
     cbr_arena *arena = state->arena;
-    string_map *others = NEW(arena, string_map);
-    CBR_FOR_EACH (const char, name, machine->others)
-        map_put(arena, others, name, name);
+    CBR_FOR_EACH (const char, path, machine->others)
+        map_put(arena, &there->others, path, path);
     interpreter *ldso = NEW(arena, interpreter);
     *ldso = machine->ldso;
     ldso->file = binary_at(&state->ldso.files, elsewhere_path(there, machine->ldso.path));
     there->has_own = is_profiled;
-    there->others = others;
     there->ldso = ldso;
 }
 
@@ -175,9 +186,9 @@ static bool is_of_this_processor(exam *state, const profile *machine)
     CBR_REPORT(state->report, .code = CUBRIDGE_WRONG_ARCHITECTURE, .severity = CUBRIDGE_ERROR,
                .path = machine->file,
                .message = cbr_format(state->arena,
-                                     "that machine is %s, and this cuprobe reads only "
+                                     "%s describes an %s machine, and this cuprobe reads only "
                                      "programs for " CBR_PROCESSOR,
-                                     machine->processor),
+                                     machine->file, machine->processor),
                .fix = "check a build for that processor, on a machine that has one");
     return false;
 }
@@ -190,25 +201,29 @@ bool exam_suppose(exam *state, const profile *machine)
         return false;
     elsewhere *there = NEW(arena, elsewhere);
     *there = (elsewhere){.arena = arena,
+                         .files = &state->ldso.files,
                          .root = root,
                          .has_own = comes_with_driver,
                          .stays_here = stays_here,
                          .context = state};
     scratch_show_as(state, root, "");
     scratch_show_as(state, cbr_format(arena, "%s" STATED_FOLDER "/", root), "");
+    CBR_FOR_EACH (const folder_link, link, machine->links)
+        map_put(arena, &there->links, link->path, link->target);
     if (!draw_libraries(state, there, machine))
         return false;
     CBR_FOR_EACH (const profiled_name, listed, machine->names) {
         listing *found = NEW(arena, listing);
         *found = listed->found;
-        found->path = elsewhere_path(there, found->path);
+        if (is_profiled(listed->name))
+            found->path = elsewhere_path(there, found->path);
         if (cbr_equal(found->found_by, "LD_LIBRARY_PATH"))
             found->found_by = ELSEWHERE_LIBRARY_PATH;
         map_put(arena, &there->listings, listed->name, found);
     }
     if (machine->glibc.count)
         suppose_system(state, there, machine);
-    suppose_driver(state, there, machine);
     state->ldso.there = there;
+    suppose_driver(state, machine);
     return true;
 }

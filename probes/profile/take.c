@@ -10,44 +10,10 @@
 typedef struct taker {
     exam *state;
     profile *machine;
-    ldso_process process; /* that has no run path */
+    ldso_process bare, with_path; /* neither has a run path; the second has LD_LIBRARY_PATH */
     string_map by_real_path;
     cbr_distinct paths, names;
 } taker;
-
-/* A user's own environment lies on the shared filesystem, where a check reads it as it is then. */
-static bool is_users(exam *state, const char *folder)
-{
-    return site_around(state, folder) || environment_around(state->arena, folder);
-}
-
-static void add_folders_like(exam *state, cbr_distinct *folders, const char *pattern)
-{
-    cbr_arena *arena = state->arena;
-    cbr_list found = cbr_expand(arena, cbr_system_path(arena, state->survey.machine, "/"), pattern);
-    CBR_FOR_EACH (const char, folder, found)
-        cbr_distinct_add(arena, folders, folder);
-}
-
-/* A run path may spell a toolkit's folder through any of its links, which the loader would try only
- * once. */
-static cbr_list folders_to_list(taker *take)
-{
-    static const char *const toolkits[] = {"usr/local/cuda*", "opt/cuda*"};
-    static const char *const below[] = {"lib*", "targets/*/lib", "extras/*/lib64", "nvvm/lib64"};
-    exam *state = take->state;
-    cbr_distinct folders = {0};
-    take_stock(state);
-    CBR_FOR_EACH (const cbr_folder, folder, state->spares.folders)
-        if (!is_users(state, folder->path))
-            cbr_distinct_add(state->arena, &folders, folder->path);
-    CBR_FOR_EACH (const char, folder, ldso_rules_of(&take->process)->ldso->default_folders)
-        cbr_distinct_add(state->arena, &folders, folder);
-    for (size_t i = 0; i < CBR_COUNT(toolkits); i++)
-        for (size_t j = 0; j < CBR_COUNT(below); j++)
-            add_folders_like(state, &folders, cbr_path(state->arena, toolkits[i], below[j]));
-    return folders.list;
-}
 
 static void add_path(taker *take, profiled_library *library, const char *path)
 {
@@ -55,100 +21,129 @@ static void add_path(taker *take, profiled_library *library, const char *path)
         cbr_list_add(take->state->arena, &library->links, path);
 }
 
-/* False for what could not serve a program. A toolkit's stub is among that. */
+/* A stub is kept for the harm that it can do, for which its name is enough. */
+static profiled_library *new_library(exam *state, binary *file)
+{
+    profiled_library *library = NEW(state->arena, profiled_library);
+    library->path = file->real_path;
+    library->names = is_nvidia_library(file->elf.soname) && is_stub(state, file)
+                         ? (sketch){.soname = file->elf.soname, .is_stub = true}
+                         : sketch_of(file);
+    return library;
+}
+
+/* False for a file that no program could load. */
 static bool add_library(taker *take, const char *path)
 {
     exam *state = take->state;
     cbr_arena *arena = state->arena;
     binary *file = binary_at(&state->ldso.files, path);
-    if (path[0] != '/' || !file->elf.soname || !is_good_copy(state, path, file->elf.soname))
+    if (path[0] != '/' || file->status || !file->elf.soname || binary_is_stand_in(file) ||
+        ldso_judge_mount(&state->ldso, path).code)
         return false;
     profiled_library *library = map_get(&take->by_real_path, file->real_path);
     if (!library) {
-        map_put(arena, &take->by_real_path, file->real_path,
-                library = NEW(arena, profiled_library));
-        *library = (profiled_library){.path = file->real_path, .names = sketch_of(file)};
+        map_put(arena, &take->by_real_path, file->real_path, library = new_library(state, file));
         cbr_list_add(arena, &take->machine->libraries, library);
     }
-    add_path(take, library, path);
     add_path(take, library, in_real_folder(arena, path));
+    if (!is_in_system_folder(state, path))
+        add_path(take, library, path);
     return true;
 }
 
+/* The library path that a profile happens to be taken with only serves where all else fails. */
 static void add_name(taker *take, const char *name)
 {
     cbr_arena *arena = take->state->arena;
     ldso_fault where;
-    if (!cbr_distinct_add(arena, &take->names, name) ||
-        !ldso_search(&take->process, NULL, name, &where))
+    if (!cbr_distinct_add(arena, &take->names, name))
         return;
-    if (!is_profiled(name)) {
-        if (!cbr_equal(where.found_by, "LD_LIBRARY_PATH"))
-            cbr_list_add(arena, &take->machine->others, name);
-    } else if (add_library(take, where.path)) {
-        profiled_name *listed = NEW(arena, profiled_name);
-        *listed = (profiled_name){.name = name,
-                                  .found = {.path = where.path, .found_by = where.found_by}};
-        cbr_list_add(arena, &take->machine->names, listed);
-    }
+    bool found = ldso_search(&take->bare, NULL, name, &where) ||
+                 (is_profiled(name) && ldso_search(&take->with_path, NULL, name, &where));
+    if (!found || (is_profiled(name) && !add_library(take, where.path)))
+        return;
+    profiled_name *listed = NEW(arena, profiled_name);
+    *listed =
+        (profiled_name){.name = name, .found = {.path = where.path, .found_by = where.found_by}};
+    cbr_list_add(arena, &take->machine->names, listed);
 }
 
-/* Only the driver that ld.so takes is started, so no other is described. */
-static void add_folder(taker *take, const char *folder, bool names_alone)
+/* A user's own environment lies on the shared filesystem, where a check reads it as it is then. */
+static void add_folder(taker *take, const char *folder)
 {
     cbr_arena *arena = take->state->arena;
+    bool is_users = site_around(take->state, folder) || environment_around(arena, folder);
     cbr_list names = cbr_list_folder(arena, folder, "*.so*", NULL);
     CBR_FOR_EACH (const char, name, names) {
-        const char *path = cbr_path(arena, folder, name);
         add_name(take, name);
-        if (!names_alone && is_profiled(name) &&
-            (!comes_with_driver(name) || map_get(&take->by_real_path, cbr_real_path(arena, path))))
-            add_library(take, path);
+        if (!is_users && is_profiled(name))
+            add_library(take, cbr_path(arena, folder, name));
     }
 }
 
 static void add_libraries(taker *take)
 {
-    cbr_arena *arena = take->state->arena;
-    cbr_list cached = cbr_ldcache_read(arena, ldso_rules_of(&take->process)->cache_path);
-    cbr_list on_path = cbr_split(arena, take->process.environment.library_path, ":;");
-    cbr_list folders = folders_to_list(take);
+    exam *state = take->state;
+    const ldso_rules *rules = ldso_rules_of(&take->bare);
+    cbr_list in_system = list_system_folders(state, &take->machine->links);
+    CBR_FOR_EACH (const char, path, in_system) {
+        if (is_profiled(cbr_base_name(path)))
+            add_library(take, path);
+        else
+            cbr_list_add(state->arena, &take->machine->others, path);
+    }
+    cbr_list cached = cbr_ldcache_read(state->arena, rules->cache_path);
     CBR_FOR_EACH (const cbr_cache_entry, entry, cached)
         add_name(take, entry->name);
+    CBR_FOR_EACH (const char, folder, rules->ldso->default_folders)
+        add_folder(take, folder);
+    cbr_list on_path = cbr_split(state->arena, take->with_path.environment.library_path, ":;");
     CBR_FOR_EACH (const char, folder, on_path)
-        add_folder(take, folder, true);
-    CBR_FOR_EACH (const char, folder, folders)
-        add_folder(take, folder, false);
+        add_folder(take, folder);
+    take_stock(state);
+    CBR_FOR_EACH (const cbr_folder, folder, state->spares.folders)
+        add_folder(take, folder->path);
+    CBR_FOR_EACH (const cbr_candidate, driver, *cbr_survey_drivers(&state->survey))
+        add_library(take, driver->path);
 }
 
 static void add_interpreter(taker *take)
 {
-    const interpreter *ldso = ldso_rules_of(&take->process)->ldso;
+    const interpreter *ldso = ldso_rules_of(&take->bare)->ldso;
     add_library(take, ldso->file->path);
     take->machine->ldso = *ldso;
-    take->machine->ldso.path = ldso->file->path;
+    take->machine->ldso.path = ldso->file->real_path;
     take->machine->glibc =
         ldso->release.count ? ldso->release : cbr_version_parse(gnu_get_libc_version(), NULL);
 }
 
+/* The profile's driver is the one that ld.so takes if that starts, and else the loader's choice. */
 static void add_driver(taker *take)
 {
     exam *state = take->state;
     profile *machine = take->machine;
     ldso_fault where;
-    binary *file = ldso_search(&take->process, NULL, "libcuda.so.1", &where);
+    binary *file = ldso_search(&take->bare, NULL, "libcuda.so.1", &where);
     const cbr_candidate *driver = file ? binary_candidate(file) : NULL;
-    if (driver && !driver->flaw.code) {
-        machine->driver = *ask_driver(state->driver_probe, file->real_path);
-        machine->driver_release = cbr_driver_release(driver);
-    } else if (where.path || choose_spare_driver(state)) {
-        machine->driver.failure = (cubridge_diagnostic){
-            .code = where.path ? CUBRIDGE_DRIVER_MISSING : CUBRIDGE_NOT_ON_PATH,
-            .message = "ld.so finds no usable libcuda.so.1",
-            .fix = "ask that machine why:\ncuprobe doctor"};
-    } else {
+    if (!driver || driver->flaw.code ||
+        ask_driver(state->driver_probe, driver->real_path)->failure.code)
+        driver = choose_spare_driver(state);
+    if (!driver) {
         machine->driver.failure = cbr_survey_no_driver(&state->survey);
+        return;
     }
+    machine->driver = *ask_driver(state->driver_probe, driver->real_path);
+    machine->driver_path = driver->real_path;
+    machine->driver_release = cbr_driver_release(driver);
+}
+
+static void start_other_drivers(exam *state, const profile *machine)
+{
+    CBR_FOR_EACH (profiled_library, library, machine->libraries)
+        if (cbr_equal(library->names.soname, "libcuda.so.1") && !library->names.is_stub &&
+            !cbr_equal(library->path, machine->driver_path))
+            library->started = ask_driver(state->driver_probe, library->path);
 }
 
 static binary *file_of(exam *state, const profiled_library *library)
@@ -160,7 +155,7 @@ static binary *file_of(exam *state, const profiled_library *library)
 static void ask_for_versions(exam *state, const profile *machine)
 {
     CBR_FOR_EACH (const profiled_library, library, machine->libraries) {
-        if (binary_library(file_of(state, library)) >= CBR_DRIVER)
+        if (binary_library(file_of(state, library)) >= CBR_DRIVER || library->names.is_stub)
             continue;
         subject *item = lone_subject(state, library->path);
         trial_link(item, NULL, &item->now);
@@ -194,15 +189,18 @@ profile take_profile(exam *state)
                        .processor = CBR_PROCESSOR,
                        .wsl = state->survey.machine->wsl,
                        .driver_release = "",
+                       .driver_path = "",
                        .kernel_release =
                            cbr_copy(state->arena, state->survey.machine->kernel_release)};
     taker take = {.state = state,
                   .machine = &machine,
-                  .process = {.machine = &state->ldso,
-                              .environment = {.library_path = cbr_getenv("LD_LIBRARY_PATH")}}};
+                  .bare = {.machine = &state->ldso},
+                  .with_path = {.machine = &state->ldso,
+                                .environment = {.library_path = cbr_getenv("LD_LIBRARY_PATH")}}};
     add_interpreter(&take);
     add_libraries(&take);
     add_driver(&take);
+    start_other_drivers(state, &machine);
     ask_for_versions(state, &machine);
     CBR_FOR_EACH (profiled_library, library, machine.libraries)
         if (is_nvidia_library(library->names.soname) && !comes_with_driver(library->names.soname))

@@ -106,6 +106,32 @@ static void add_gpu_code(members *object, const cbr_list *modules)
     add_text(object, "gpu_code_unread", gpu_code_unread(modules));
 }
 
+static const char *failure_object(cbr_arena *arena, const cubridge_diagnostic *failure)
+{
+    members object = {.arena = arena};
+    if (!failure->code)
+        return "null";
+    add_text(&object, "code", cubridge_status_name(failure->code));
+    add_text(&object, "message", failure->message);
+    add_text(&object, "fix", failure->fix);
+    return on_one_line(&object);
+}
+
+static void add_answer(members *object, const driver_answer *answer)
+{
+    add_text(object, "cuda", cbr_cuda_text(object->arena, answer->facts.version));
+    add(object, "failure", failure_object(object->arena, &answer->failure));
+}
+
+static const char *answer_object(cbr_arena *arena, const driver_answer *answer)
+{
+    members object = {.arena = arena};
+    if (!answer)
+        return "null";
+    add_answer(&object, answer);
+    return on_one_line(&object);
+}
+
 static const char *library_object(cbr_arena *arena, const profiled_library *library)
 {
     members object = {.arena = arena};
@@ -114,6 +140,8 @@ static const char *library_object(cbr_arena *arena, const profiled_library *libr
     add_text(&object, "version", cbr_version_text(arena, library->version));
     add_number(&object, "cuda_major", library->cuda_major);
     add_truth(&object, "verified", library->verified);
+    add_truth(&object, "stub", library->names.is_stub);
+    add(&object, "started", answer_object(arena, library->started));
     add_texts(&object, "links", &library->links);
     add_texts(&object, "needed", &library->names.needed);
     add_text(&object, "rpath", library->names.rpath);
@@ -126,26 +154,13 @@ static const char *library_object(cbr_arena *arena, const profiled_library *libr
     return on_one_line(&object);
 }
 
-static const char *failure_object(cbr_arena *arena, const cubridge_diagnostic *failure)
-{
-    members object = {.arena = arena};
-    if (!failure->code)
-        return "null";
-    add_text(&object, "code", cubridge_status_name(failure->code));
-    add_text(&object, "message", failure->message);
-    add_text(&object, "fix", failure->fix);
-    return on_one_line(&object);
-}
-
 static const char *driver_object(cbr_arena *arena, const profile *machine)
 {
     members object = {.arena = arena};
-    int cuda = machine->driver.facts.version;
     add_text(&object, "release", machine->driver_release);
-    add_text(&object, "cuda", cuda ? cbr_cuda_text(arena, cuda) : NULL);
+    add_answer(&object, &machine->driver);
     add_text(&object, "kernel_module", machine->kernel_release);
     add_truth(&object, "wsl", machine->wsl);
-    add(&object, "failure", failure_object(arena, &machine->driver.failure));
     return on_one_line(&object);
 }
 
@@ -168,13 +183,26 @@ static const char *ldso_object(cbr_arena *arena, const interpreter *ldso)
     return on_one_line(&object);
 }
 
-static const char *name_object(cbr_arena *arena, const profiled_name *listed)
+static void add_names(members *object, const cbr_list *names)
 {
-    members object = {.arena = arena};
-    add_text(&object, "name", listed->name);
-    add_text(&object, "path", listed->found.path);
-    add_text(&object, "found_by", listed->found.found_by);
-    return on_one_line(&object);
+    cbr_arena *arena = object->arena;
+    cbr_list all = {0};
+    CBR_FOR_EACH (const profiled_name, listed, *names) {
+        members one = {.arena = arena};
+        add_text(&one, "name", listed->name);
+        add_text(&one, "path", listed->found.path);
+        add_text(&one, "found_by", listed->found.found_by);
+        cbr_list_add(arena, &all, on_one_line(&one));
+    }
+    add_array(object, "found", &all, "\n  ");
+}
+
+static void add_folder_links(members *object, const cbr_list *links)
+{
+    members targets = {.arena = object->arena};
+    CBR_FOR_EACH (const folder_link, link, *links)
+        add_text(&targets, link->path, link->target);
+    add(object, "folder_links", on_one_line(&targets));
 }
 
 static members summary_of(cbr_arena *arena, const profile *machine)
@@ -200,16 +228,15 @@ const char *profile_summary_as_json(cbr_arena *arena, const profile *machine)
 const char *profile_as_json(cbr_arena *arena, const profile *machine)
 {
     members object = summary_of(arena, machine);
-    cbr_list names = {0};
     cbr_list libraries = {0};
-    CBR_FOR_EACH (const profiled_name, listed, machine->names)
-        cbr_list_add(arena, &names, name_object(arena, listed));
     CBR_FOR_EACH (const profiled_library, library, machine->libraries)
         cbr_list_add(arena, &libraries, library_object(arena, library));
     add_text(&object, "processor", machine->processor);
     add(&object, "ld_so", ldso_object(arena, &machine->ldso));
-    add_array(&object, "found", &names, "\n  ");
-    add_texts(&object, "also_found", &machine->others);
+    add_text(&object, "driver_path", machine->driver_path);
+    add_names(&object, &machine->names);
+    add_folder_links(&object, &machine->links);
+    add_texts(&object, "other_files", &machine->others);
     add_array(&object, "libraries", &libraries, "\n  ");
     return cbr_format(arena, "{\"schema\": %d,\n \"kind\": \"" PROFILE_KIND "\",\n %s}\n",
                       PROFILE_SCHEMA, cbr_join(arena, &object.all, ",\n "));

@@ -2,6 +2,7 @@
 
 #include "probes/check/scratch.h"
 #include "tools/cuprobe/json.h"
+#include "tools/cuprobe/terminal.h"
 
 /* Each machine has an arena of its own, since a cluster may have hundreds. */
 bool check_one(session *run, const profile *machine, answer *out)
@@ -13,8 +14,11 @@ bool check_one(session *run, const profile *machine, answer *out)
     exam state;
     probe asker = {.arena = &arena, .report = out->report, .seconds = run->probe.seconds};
     inquiry how = cli_given(run->call, "no-gpu") ? ASK_NO_DRIVER : ASK_EVERYTHING;
-    bool usable = exam_begin(&state, &asker, how) && (!machine || exam_suppose(&state, machine));
-    bool named = add_operands(&state, &run->call->operands);
+    bool usable = exam_begin(&state, &asker, how);
+    bool supposed = !usable || !machine || exam_suppose(&state, machine);
+    if (!supposed)
+        print_diagnostics(&arena, stderr, out->report, CUBRIDGE_ERROR);
+    bool named = supposed && add_operands(&state, &run->call->operands);
     cbr_list shim = usable && named ? exam_diagnose(&state) : (cbr_list){0};
     out->shim = cbr_copy(run->arena, shim_json_member(&arena, &shim));
     if (named && outcome_of(out->report) == CANNOT_TELL)
@@ -62,5 +66,8 @@ bool restate(session *run, cbr_arena *arena, profile *machine)
     if (given.count && !state_gpus(arena, machine, gpus))
         return !cli_bad_usage(
             run->call, "--arch takes GPU architectures such as 70,80 or sm_90, not '%s'", gpus);
+    if (driver && machine->file && !machine->driver.facts.devices.count)
+        return !cli_bad_usage(run->call, "%s shows no GPU, so --driver needs --arch too",
+                              machine->file);
     return true;
 }

@@ -14,7 +14,8 @@ typedef struct answer {
     const char *without_cuda; /* an operand that has no CUDA support, or NULL */
 } answer;
 
-/* `machine` is NULL for this one. Says why and returns false if an operand names nothing. */
+/* `machine` is NULL for this one. Says why and returns false if an operand names nothing, or
+ * if that machine cannot be judged here. */
 bool check_one(session *run, const profile *machine, answer *out);
 
 /* True if the answer fails the command, with --strict if that was given. */

@@ -7,6 +7,7 @@
 /* A machine whose driver does not start is a fact worth saving, and no failure of this command. */
 static bool save(session *run, const profile *machine, const char *file)
 {
+    file = file && cbr_equal(file, "-") ? NULL : file;
     const char *json = profile_as_json(run->arena, machine);
     int error = file && !run->arena->failed ? cbr_replace_file(run->arena, file, json) : 0;
     if (error)

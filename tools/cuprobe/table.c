@@ -5,6 +5,7 @@
 #include "tools/cuprobe/terminal.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MACHINE, DRIVER, GPUS, GLIBC, VERDICT, COLUMN_COUNT };
 
@@ -21,11 +22,16 @@ typedef struct table {
 } table;
 
 /* A shell's pattern leaves all files but the first among the operands. No program begins as JSON
- * does. */
+ * does, or is empty or a pipe, and no subject is a folder of nothing but JSON. */
 static bool is_profile(cbr_arena *arena, const char *operand)
 {
-    return !cbr_is_folder(operand) && cbr_exists(operand) &&
-           (cbr_ends_with(operand, ".json") || start_of_file(arena, operand)[0] == '{');
+    if (cbr_is_folder(operand)) {
+        size_t count = cbr_list_folder(arena, operand, "*.json", NULL).count;
+        return count && count == cbr_list_folder(arena, operand, "[!.]*", NULL).count;
+    }
+    struct stat status;
+    return stat(operand, &status) == 0 && (cbr_ends_with(operand, ".json") || status.st_size == 0 ||
+                                           start_of_file(arena, operand)[0] == '{');
 }
 
 static bool add_files(cbr_arena *arena, cbr_distinct *files, const char *path)

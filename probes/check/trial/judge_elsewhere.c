@@ -12,7 +12,7 @@ void judge_elsewhere(subject *item, trial *tried)
     cbr_arena *arena = item->exam->arena;
     CBR_FOR_EACH (const loaded, object, tried->process.objects) {
         const char *folder = cbr_folder_of(arena, object->path);
-        if (cbr_equal(object->found_by, ELSEWHERE_UNSEEN))
+        if (elsewhere_is_unseen(object->file) && item->exam->ldso.there->ldso)
             add_note(item, tried, object->name,
                      cbr_format(arena,
                                 "that machine has %s and this one has not, so its symbols and its "

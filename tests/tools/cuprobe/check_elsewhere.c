@@ -113,8 +113,9 @@ MACHINE_TEST(a_stated_driver_has_the_functions_of_its_release)
     remove_driver();
     assert_string_equal(errors_with("--driver 545 --arch 80"), "symbol-missing");
     assert_prints("cuGreenCtxCreate");
-    const char *const spellings[] = {"--driver 550",  "--driver 550.54.14", "--driver R550",
-                                     "--driver 12.4", "--driver 700",       "--arch 'sm_80;9.0'"};
+    const char *const spellings[] = {"--driver 550",  "--driver 550.54.14",
+                                     "--driver R550", "--driver 12.4",
+                                     "--driver 700",  "--arch 'sm_80;9.0+PTX;86-real'"};
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
         assert_string_equal(errors_with(spellings[i]), "");
         assert_prints("\"verdict\": \"loads\"");
@@ -139,16 +140,85 @@ MACHINE_TEST(a_run_path_leads_to_the_nodes_own_toolkit)
     put_gpu_system("550.54.14", "api=12040");
     put_toolkit("12.4");
     put_link("/usr/local/cuda", "cuda-12.4");
+    put_text("/usr/local/cuda/bin/nvcc", "");
     put_program(APP, "12.4", "cublas cublasLt", "", "-Wl,-rpath,$ROOT/usr/local/cuda/bin/../lib64");
     take_profile("with.json");
     assert_exits(0, "rm -r $ROOT/usr/local");
     take_profile("without.json");
     assert_same_on("with.json", "");
-    assert_prints(at("/usr/local/cuda/lib64/libcublas.so.12"));
+    assert_prints(at("/usr/local/cuda-12.4/targets/x86_64-linux/lib/libcublas.so.12"));
     put_toolkit("12.4");
     put_link("/usr/local/cuda", "cuda-12.4");
     put_text("/usr/local/cuda/bin/nvcc", "");
     assert_same_on("without.json", "library-missing");
+}
+
+/* The node's verdict, which must be `expected`, is also that of its profile on a login node. */
+static void assert_both(const char *expected)
+{
+    assert_errors(APP, expected);
+    assert_exits(0, "unset LD_LIBRARY_PATH; " CUPROBE "profile --out node.json");
+    become_login_node();
+    assert_exits(0, "cd $ROOT && rm -rf opt/nvidia usr/lib64/openmpi");
+    assert_same_on("node.json", expected);
+}
+
+MACHINE_TEST(any_layout_of_the_systems_folders_is_profiled)
+{
+    put_node(&(node){"550.54.14", "12040", "90", NULL});
+    put_package("/opt/nvidia/new_sdk/math/lib", "12.4", NULL);
+    put_library("/usr/lib64/openmpi/lib/libmpi.so.40", NULL, "", "", "");
+    put_program(APP, "12.4", "cudart", "",
+                "usr/lib64/openmpi/lib/libmpi.so.40 "
+                "-Wl,-rpath,$ROOT/opt/nvidia/new_sdk/math/lib:$ROOT/usr/lib64/openmpi/lib");
+    assert_both("");
+    assert_exits(0, "cd $ROOT && sed -i 's/libmpi.so.40/libother.so/' node.json");
+    put_library("/usr/lib64/openmpi/lib/libmpi.so.40", NULL, "", "", "");
+    assert_same_on("node.json", "library-missing");
+}
+
+MACHINE_TEST(a_library_that_only_the_node_has_hides_no_fault_of_the_driver)
+{
+    put_node(&(node){"550.54.14", "12040", "90", NULL});
+    put_library("/usr/lib64/openmpi/libmpi.so.40", NULL, "", "", "");
+    put_text("/calls.c", "int cuTooNew(); void *call = cuTooNew;\n");
+    put_program(APP, NULL, "", "",
+                "calls.c -shared usr/lib64/libcuda.so.1 "
+                "usr/lib64/openmpi/libmpi.so.40 -Wl,-rpath,$ROOT/usr/lib64/openmpi");
+    assert_both("symbol-missing");
+}
+
+MACHINE_TEST(a_sites_library_in_the_cache_is_judged_like_the_subject)
+{
+    put_gpu_system("550.54.14", "api=12040");
+    put_library("/shared/lib/libengine.so", "12.4", "cudart", "", "");
+    put_cache(text("/shared/lib\n%s", put_toolkit("12.1")));
+    put_program(APP, NULL, "", "", "shared/lib/libengine.so");
+    assert_both("symbol-missing");
+}
+
+MACHINE_TEST(a_stub_on_the_jobs_path_does_its_harm)
+{
+    put_node(&(node){"550.54.14", "12040", "90", "12.4"});
+    put_sonames("/usr/local/cuda-12.4/lib64/stubs", "stubs", "cuda");
+    set_path("LD_LIBRARY_PATH", "/usr/local/cuda-12.4/lib64/stubs");
+    put_program(APP, "12.4", "cudart", "", "");
+    assert_exits(0, CUPROBE "profile --out taken-with-it.json");
+    assert_both("stub-library");
+    unsetenv("LD_LIBRARY_PATH");
+    assert_same_on("taken-with-it.json", "");
+}
+
+MACHINE_TEST(a_compat_driver_serves_a_job_that_takes_it)
+{
+    put_node(&(node){"535.104.05", "12020", "90", "13.0"});
+    put_driver_library("/usr/local/cuda-13.0/compat", "580.65.06", "api=13000");
+    set_path("LD_LIBRARY_PATH", "/usr/local/cuda-13.0/compat");
+    put_program(APP, "13.0", "cudart", "", "");
+    assert_both("");
+    unsetenv("LD_LIBRARY_PATH");
+    assert_same_on("node.json", "driver-too-old");
+    assert_prints("compat/libcuda.so.580.65.06 starts");
 }
 
 MACHINE_TEST(libraries_on_the_shared_filesystem_serve_every_node)
@@ -205,6 +275,7 @@ MACHINE_TEST(a_driver_that_does_not_start_is_saved_as_that)
     put_driver("550.54.14", "api=12040");
     assert_same_on("broken.json", expected);
     assert_same_on("none.json", "driver-missing");
+    assert_exits(2, CUPROBE "check --on none.json --driver 550 shared/app");
     assert_string_equal(errors_with(text("%s --driver 550 --arch 80", on("none.json"))), "");
 }
 
@@ -232,7 +303,10 @@ MACHINE_TEST(one_table_answers_for_every_node)
                       "nodes/c.json 550.54.14 sm_80, sm_90 loads\n\n"
                       "on nodes/a.json, nodes/b.json\nerror[driver-too-old]");
     }
-    assert_exits(0, CUPROBE "check --strict --on nodes/c.json shared/app");
+    assert_exits(0, CUPROBE "check --strict --on - shared/app <nodes/c.json");
+    assert_exits(1, "cd $ROOT && mkdir old && mv nodes/[ab].json old && " CUPROBE
+                    "check --on nodes old shared/app");
+    assert_prints("old/b.json    470");
     put_program(APP, NULL, "", "", "");
     assert_exits(1, CUPROBE "check --strict --on nodes/c.json shared/app");
     assert_prints("has no CUDA support");
@@ -289,8 +363,9 @@ MACHINE_TEST(bad_options_are_named)
 {
     put_system();
     put_program(APP, NULL, "", "", "");
-    const char *const bad[] = {"--driver new", "--driver 53", "--driver 535.x",       "--arch 8",
-                               "--arch A100",  "--arch ,",    "--no-gpu --driver 535"};
+    const char *const bad[] = {"--driver new", "--driver 53",          "--driver 535.x",
+                               "--arch 8",     "--arch A100",          "--arch 800",
+                               "--arch ,",     "--no-gpu --driver 535"};
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
         assert_exits(2, CUPROBE "check %s shared/app", bad[i]);
         assert_prints(text("%.6s", bad[i]));
@@ -306,6 +381,11 @@ int main(void)
         cmocka_unit_test(a_stated_driver_has_the_functions_of_its_release),
         cmocka_unit_test(this_machines_driver_is_never_started_for_another),
         cmocka_unit_test(a_run_path_leads_to_the_nodes_own_toolkit),
+        cmocka_unit_test(any_layout_of_the_systems_folders_is_profiled),
+        cmocka_unit_test(a_library_that_only_the_node_has_hides_no_fault_of_the_driver),
+        cmocka_unit_test(a_sites_library_in_the_cache_is_judged_like_the_subject),
+        cmocka_unit_test(a_stub_on_the_jobs_path_does_its_harm),
+        cmocka_unit_test(a_compat_driver_serves_a_job_that_takes_it),
         cmocka_unit_test(libraries_on_the_shared_filesystem_serve_every_node),
         cmocka_unit_test(the_library_path_of_the_profile_is_mentioned),
         cmocka_unit_test(the_nodes_glibc_and_other_libraries_count),

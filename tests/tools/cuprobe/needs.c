@@ -67,6 +67,18 @@ MACHINE_TEST(what_it_brings_has_needs_too)
     assert_null(strstr(output, "libkernels.so"));
 }
 
+MACHINE_TEST(kernels_in_a_library_apart_count_or_are_missed_aloud)
+{
+    put_system();
+    put_library("/opt/engine/libengine.so", "12.4", "cudart", "", gpu_code("sm_90"));
+    put_program(APP, NULL, "", "", "opt/engine/libengine.so");
+    ask("");
+    assert_prints("libengine.so was not found");
+    set_path("LD_LIBRARY_PATH", "/opt/engine");
+    ask("");
+    assert_prints("GPUs       sm_90\n");
+}
+
 MACHINE_TEST(a_static_runtime_gives_the_major)
 {
     put_system();
@@ -96,6 +108,7 @@ int main(void)
         cmocka_unit_test(needs_do_not_depend_on_what_is_installed),
         cmocka_unit_test(check_passes_on_just_those_machines),
         cmocka_unit_test(what_it_brings_has_needs_too),
+        cmocka_unit_test(kernels_in_a_library_apart_count_or_are_missed_aloud),
         cmocka_unit_test(a_static_runtime_gives_the_major),
         cmocka_unit_test(what_has_no_cuda_or_cannot_be_read_says_so),
     };
