@@ -77,6 +77,19 @@ MACHINE_TEST(an_add_ons_wheel_lies_where_its_version_has_it)
     assert_prints("$ORIGIN/../nvidia/cusparselt/lib");
 }
 
+MACHINE_TEST(tensorrt_is_required_through_wheels_that_hold_nothing)
+{
+    const char *flags = "libnvinfer.so.10 -Wl,-rpath,'$ORIGIN/../tensorrt_libs'";
+    put_packager("580.65.06", "");
+    put_library("/libnvinfer.so.10", NULL, "", "", "");
+    put_app(NULL, "", flags, "tensorrt-cu12~=10.3");
+    assert_wheel(WHEEL, "loads");
+    assert_prints("tensorrt-cu12-libs~=10.3");
+    put_app(NULL, "", flags, "tensorrt>=10");
+    assert_wheel(WHEEL, "cannot-tell");
+    assert_prints("requires tensorrt>=10, which is neither among the wheels");
+}
+
 MACHINE_TEST(a_run_path_that_does_not_reach_them)
 {
     put_packager("580.65.06", "");
@@ -313,6 +326,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_nvidia_wheels_that_it_requires_serve_it),
         cmocka_unit_test(an_add_ons_wheel_lies_where_its_version_has_it),
+        cmocka_unit_test(tensorrt_is_required_through_wheels_that_hold_nothing),
         cmocka_unit_test(a_run_path_that_does_not_reach_them),
         cmocka_unit_test(a_requirement_that_is_missing_or_of_another_major),
         cmocka_unit_test(the_cudnn_that_pip_takes_must_suit_the_gpu),

@@ -47,6 +47,9 @@ bool may_hold(cbr_arena *arena, const absent_package *other, const char *soname)
 {
     const char *library = first_word(arena, soname);
     const char *project = first_word(arena, other->name);
+    cbr_library_id id = cbr_parse_any_library_name(soname).library;
+    if (id < CBR_DRIVER && cbr_equal(cbr_libraries[id].wheel, project))
+        return true;
     if (is_nvidia_library(soname) && !cbr_starts_with(other->name, "lib"))
         return false;
     return cbr_equal(library, project) || cbr_equal(cbr_format(arena, "py%s", library), project) ||

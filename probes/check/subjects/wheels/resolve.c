@@ -54,22 +54,30 @@ static assumed_wheel *assume(cbr_arena *arena, const placed_wheel *by, const cha
     return wheel;
 }
 
-/* Many of NVIDIA's wheels are plain Python, such as nvidia-ml-py, or hold modules, as DALI does. */
-static bool holds_libraries(cbr_arena *arena, const char *name)
+/* The name of the wheel of NVIDIA's libraries that a requirement stands for, or NULL. Many of their
+ * wheels are plain Python, as nvidia-ml-py is, or hold modules, as DALI does. tensorrt-cu12 only
+ * requires tensorrt-cu12-libs, and the name tensorrt does not say which CUDA it is for. */
+static const char *wheel_of_libraries(cbr_arena *arena, const char *name)
 {
-    nvidia_wheel wheel = parse_wheel_name(arena, name);
-    return editions_in_wheel(arena, name).count ||
-           (wheel.component && (strstr(name, "-cu1") || cbr_starts_with(name, "nvidia-cu") ||
-                                cbr_starts_with(name, "nvidia-nv")));
+    const char *libs = cbr_format(arena, "%s-libs", name);
+    if (editions_in_wheel(arena, libs).count)
+        return libs;
+    if (strstr(name, "-cu1"))
+        return editions_in_wheel(arena, name).count || cbr_starts_with(name, "nvidia-") ? name
+                                                                                        : NULL;
+    bool is_of_toolkit = cbr_starts_with(name, "nvidia-cu") || cbr_starts_with(name, "nvidia-nv") ||
+                         (cbr_starts_with(name, "nvidia-") && editions_in_wheel(arena, name).count);
+    return is_of_toolkit ? name : NULL;
 }
 
 static void add_requirement(cbr_arena *arena, const placed_wheel *by, const requirement *wanted)
 {
     wheel_home *home = by->home;
-    if (wheel_named(home, wanted->name))
+    const char *name = wheel_of_libraries(arena, wanted->name);
+    if (wheel_named(home, wanted->name) || (name && wheel_named(home, name)))
         return;
-    if (holds_libraries(arena, wanted->name)) {
-        assumed_wheel *wheel = assume(arena, by, wanted->name);
+    if (name) {
+        assumed_wheel *wheel = assume(arena, by, name);
         wheel->versions = with_clauses(arena, wheel->versions, wanted->versions);
         wheel->is_indirect = false;
         return;
