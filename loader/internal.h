@@ -21,6 +21,7 @@
 #include "loader/load/version_calls.h"
 #include "loader/report/lines.h"
 #include "loader/report/report.h"
+#include "loader/search/proxy.h"
 #include "loader/select/select.h"
 
 /* cubridge_find(), or with a `file` cubridge_save_selection(), and cubridge_survey(). They start
@@ -68,6 +69,19 @@ cbr_stock cbr_survey_libraries(const cbr_survey *survey, cbr_list first, cbr_lis
 
 /* After that, this lists every copy of an add-on as a const cbr_candidate. */
 const cbr_list *cbr_survey_add_on(const cbr_survey *survey, cbr_library_id library);
+
+/* A call that another process would make of its own loader. */
+typedef struct cbr_forecast {
+    cbr_proxy proxy;
+    cbr_set libraries; /* but for the driver, which it has chosen already */
+    cbr_set majors;    /* that it can use */
+    int driver_version;
+    cbr_gpu_range gpus; /* unless the settings state them */
+} cbr_forecast;
+
+/* Fills the report as cubridge_find() would in that process, with this one's environment. */
+cubridge_status cbr_survey_forecast(const cbr_survey *survey, const cbr_forecast *call,
+                                    cubridge_report *report);
 
 /* Lists every driver as a const cbr_candidate, usable or not, in order of preference. */
 const cbr_list *cbr_survey_drivers(const cbr_survey *survey);

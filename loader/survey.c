@@ -78,6 +78,32 @@ const cbr_list *cbr_survey_add_on(const cbr_survey *survey, cbr_library_id libra
     return &inventory->candidates[library];
 }
 
+static cubridge_status select_for(cbr_lookup *lookup, const cbr_forecast *call)
+{
+    cbr_question *question = &lookup->question;
+    lookup->inventory.objects = call->proxy.objects;
+    lookup->inventory.listed_objects = true;
+    lookup->wants.libraries = call->libraries;
+    /* A provider's module is judged as if it were the one that the settings ask for. */
+    question->majors =
+        question->majors & call->majors ? question->majors & call->majors : call->majors;
+    question->driver_version = call->driver_version;
+    if (!question->gpus.oldest)
+        question->gpus = call->gpus;
+    return cbr_lookup_select(lookup);
+}
+
+cubridge_status cbr_survey_forecast(const cbr_survey *survey, const cbr_forecast *call,
+                                    cubridge_report *report)
+{
+    cbr_settings settings = survey->lookup->settings;
+    settings.first_folders = settings.last_folders = (cbr_list){0};
+    settings.proxy = &call->proxy;
+    cbr_lookup lookup;
+    cubridge_status status = cbr_lookup_begin_with(&lookup, survey->machine, &settings, report);
+    return cbr_lookup_end(&lookup, status == CUBRIDGE_OK ? select_for(&lookup, call) : status);
+}
+
 const cbr_list *cbr_survey_drivers(const cbr_survey *survey)
 {
     if (survey->supposed)

@@ -1,4 +1,4 @@
-/* A link library's functions. The build names its LIST, and its LIBRARY in link.h. */
+/* A link library's functions. The build gives its NAME, its LIST, and its LIBRARY in link.h. */
 #include "loader/forward/link.h"
 
 #include <stddef.h>
@@ -36,5 +36,18 @@
 
 /* From this section, a program or a provider module learns which libraries it calls. */
 __attribute__((used, section("cbr_linked"))) static forward_library *const linked = &LIBRARY;
+
+/* From this note, cuprobe learns the same. Linkers and strip keep notes that nothing refers to.
+ * The note refers to the entry above, which lld's --gc-sections would otherwise drop. */
+__asm__(".pushsection .note.cubridge, \"a\", %note\n"
+        ".balign 4\n"
+        ".long 2f - 1f, 4f - 3f, 1\n"
+        "1: .asciz \"cubridge\"\n"
+        "2: .balign 4\n"
+        "3: .asciz \"cubridge::" NAME "\"\n"
+        ".balign 4\n"
+        ".long linked - .\n"
+        "4:\n"
+        ".popsection");
 
 #include LIST

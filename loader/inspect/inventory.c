@@ -52,6 +52,9 @@ static cbr_candidate *same_file(const cbr_inventory *inventory, cbr_library_id l
 static cbr_candidate *add_file(cbr_inventory *inventory, cbr_folder *folder, cbr_library_id library,
                                const char *path, const cbr_remembered *remembered)
 {
+    const cbr_proxy *proxy = inventory->settings->proxy;
+    if (cbr_is_elsewhere(proxy) && !(path = proxy->locate(proxy->context, path)))
+        return NULL;
     struct stat file;
     bool exists = stat(path, &file) == 0;
     /* A folder that cannot be entered says nothing of what is in it. */

@@ -1,17 +1,54 @@
 #include "loader/search/folders.h"
 
+#include "loader/base/c_locale.h"
 #include "loader/base/files.h"
 #include "loader/base/text.h"
 #include "loader/catalog/catalog.h"
 #include "loader/report/log.h"
+#include "loader/search/process.h"
 
+#include <fnmatch.h>
 #include <unistd.h>
 
-cbr_folder *cbr_search_add(cbr_search *search, cbr_rule rule, const char *install, const char *path)
+const char *cbr_search_program(const cbr_search *search)
 {
-    /* A relative folder means the working directory, which anyone may have filled. */
-    if (path[0] != '/')
-        return NULL;
+    const cbr_proxy *proxy = search->settings->proxy;
+    return proxy ? proxy->program : cbr_program_path(search->arena);
+}
+
+cbr_list cbr_search_objects(const cbr_search *search)
+{
+    const cbr_proxy *proxy = search->settings->proxy;
+    return proxy ? proxy->objects : cbr_loaded_objects(search->arena);
+}
+
+/* Where another machine's own files of a folder lie; NULL if it has none. */
+static const char *twin_of(const cbr_search *search, const char *folder)
+{
+    const cbr_proxy *proxy = search->settings->proxy;
+    const char *twin = cbr_is_elsewhere(proxy) ? proxy->twin(proxy->context, folder) : NULL;
+    return twin && cbr_exists(twin) ? twin : NULL;
+}
+
+cbr_list cbr_search_expand(const cbr_search *search, const char *root, const char *pattern)
+{
+    cbr_arena *arena = search->arena;
+    cbr_list here = cbr_expand(arena, root, pattern);
+    if (!cbr_is_elsewhere(search->settings->proxy))
+        return here;
+    const char *twin = twin_of(search, root);
+    cbr_list paths = twin ? cbr_expand(arena, twin, pattern) : (cbr_list){0};
+    CBR_FOR_EACH (const char, link, search->settings->proxy->links)
+        if (CBR_IN_C_LOCALE(fnmatch(cbr_path(arena, root, pattern), link, FNM_PATHNAME)) == 0)
+            cbr_list_add(arena, &paths, link);
+    CBR_FOR_EACH (const char, path, here)
+        cbr_list_add(arena, &paths, path);
+    return paths;
+}
+
+static cbr_folder *add_folder(cbr_search *search, cbr_rule rule, const char *install,
+                              const char *path)
+{
     cbr_folder *known = cbr_map_get(&search->by_path, path);
     if (known) {
         known->on_ld_path |= rule.on_ld_path;
@@ -29,6 +66,17 @@ cbr_folder *cbr_search_add(cbr_search *search, cbr_rule rule, const char *instal
     return folder;
 }
 
+cbr_folder *cbr_search_add(cbr_search *search, cbr_rule rule, const char *install, const char *path)
+{
+    /* A relative folder means the working directory, which anyone may have filled. */
+    if (path[0] != '/')
+        return NULL;
+    const char *twin = twin_of(search, path);
+    if (twin)
+        add_folder(search, rule, install, twin);
+    return add_folder(search, rule, install, path);
+}
+
 cbr_list cbr_search_patterns(const cbr_search *search, cbr_root root)
 {
     cbr_list patterns = {0};
@@ -42,7 +90,7 @@ void cbr_search_places(cbr_search *search, cbr_rule rule, cbr_root root, const c
 {
     cbr_list patterns = cbr_search_patterns(search, root);
     CBR_FOR_EACH (const char, pattern, patterns) {
-        cbr_list folders = cbr_expand(search->arena, path, pattern);
+        cbr_list folders = cbr_search_expand(search, path, pattern);
         CBR_FOR_EACH (const char, folder, folders)
             cbr_search_add(search, rule, path, folder);
     }

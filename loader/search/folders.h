@@ -52,6 +52,13 @@ cbr_list cbr_search_patterns(const cbr_search *search, cbr_root root);
 /* Adds those places below `path`. */
 void cbr_search_places(cbr_search *search, cbr_rule rule, cbr_root root, const char *path);
 
+/* The program and the shared objects of the process that the search is for. */
+const char *cbr_search_program(const cbr_search *search);
+cbr_list cbr_search_objects(const cbr_search *search);
+
+/* cbr_expand(), on the machine that the search is for. */
+cbr_list cbr_search_expand(const cbr_search *search, const char *root, const char *pattern);
+
 /* The prefix, such as /usr for /usr/bin/nvcc, of the first `command` on PATH; or NULL. */
 const char *cbr_prefix_of_command(cbr_arena *arena, const char *command);
 

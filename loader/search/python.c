@@ -2,7 +2,6 @@
 
 #include "loader/base/files.h"
 #include "loader/base/text.h"
-#include "loader/search/process.h"
 
 #include <string.h>
 
@@ -97,7 +96,7 @@ static void add_those_in_use(cbr_search *search)
 {
     static const char *const markers[] = {"/site-packages/", "/dist-packages/"};
     cbr_arena *arena = search->arena;
-    cbr_list objects = cbr_loaded_objects(arena);
+    cbr_list objects = cbr_search_objects(search);
     CBR_FOR_EACH (const char, object, objects) {
         for (size_t i = 0; i < CBR_COUNT(markers); i++) {
             const char *marker = strstr(object, markers[i]);
@@ -108,7 +107,7 @@ static void add_those_in_use(cbr_search *search)
         }
     }
     add_if_environment(search, "program's prefix",
-                       cbr_folder_of(arena, cbr_folder_of(arena, cbr_program_path(arena))));
+                       cbr_folder_of(arena, cbr_folder_of(arena, cbr_search_program(search))));
 }
 
 void cbr_search_active_python(cbr_search *search)

@@ -6,7 +6,6 @@
 #include "loader/elf/file.h"
 #include "loader/elf/ldcache.h"
 #include "loader/search/compat.h"
-#include "loader/search/process.h"
 #include "loader/search/python.h"
 
 #include <errno.h>
@@ -55,7 +54,7 @@ static void add_below(cbr_search *search, cbr_rule rule, const char *root,
                       const char *const *patterns, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        cbr_list paths = cbr_expand(search->arena, root, patterns[i]);
+        cbr_list paths = cbr_search_expand(search, root, patterns[i]);
         CBR_FOR_EACH (const char, path, paths)
             cbr_search_add(search, rule, root, path);
     }
@@ -116,6 +115,10 @@ static void add_typed(cbr_search *search, cbr_rule rule, const cbr_list *items)
 {
     CBR_FOR_EACH (const cbr_typed_path, typed, *items) {
         bool is_idle = typed->paths.count > 0;
+        /* A folder that is not here may be on the other machine. */
+        if (!typed->paths.count && cbr_is_elsewhere(search->settings->proxy) &&
+            typed->item.value[0] == '/')
+            add_named(search, rule, typed->item.value);
         CBR_FOR_EACH (const char, path, typed->paths) {
             add_named(search, rule, path);
             is_idle = is_idle && !leads_to_libraries(search, rule, path);
@@ -147,7 +150,7 @@ static void add_path_list(cbr_search *search, const char *name, cbr_list paths, 
 static void add_ld_environment(cbr_search *search)
 {
     cbr_arena *arena = search->arena;
-    const char *program = cbr_program_path(arena);
+    const char *program = cbr_search_program(search);
     cbr_elf elf;
     cbr_elf_open(arena, program, &elf);
     cbr_elf_close(&elf);
@@ -167,15 +170,19 @@ static void add_ld_environment(cbr_search *search)
 static void add_ld_system(cbr_search *search, bool for_driver)
 {
     cbr_arena *arena = search->arena;
+    const cbr_proxy *proxy = search->settings->proxy;
+    bool is_elsewhere = cbr_is_elsewhere(proxy);
     cbr_list cache =
-        cbr_ldcache_read(arena, cbr_system_path(arena, search->machine, "/etc/ld.so.cache"));
+        is_elsewhere
+            ? proxy->cache
+            : cbr_ldcache_read(arena, cbr_system_path(arena, search->machine, "/etc/ld.so.cache"));
     CBR_FOR_EACH (const cbr_cache_entry, entry, cache) {
         cbr_library_id library = cbr_parse_any_library_name(entry->name).library;
         if (library == CBR_NO_LIBRARY || (library >= CBR_DRIVER) != for_driver ||
             !(for_driver || search->libraries & CBR_BIT(library)))
             continue;
-        const char *path =
-            cbr_system_path(arena, search->machine, cbr_folder_of(arena, entry->path));
+        const char *folder = cbr_folder_of(arena, entry->path);
+        const char *path = is_elsewhere ? folder : cbr_system_path(arena, search->machine, folder);
         cbr_search_add(search, (cbr_rule){"ld.so.cache", CBR_SYSTEM, true}, path, path);
     }
     for (size_t i = 0; i < CBR_COUNT(default_folders); i++) {
@@ -227,12 +234,12 @@ static void add_system(cbr_search *search)
     add_typed(search, (cbr_rule){"site file", CBR_SYSTEM}, &search->settings->site_folders);
     add_ld_system(search, false);
     for (size_t i = 0; i < CBR_COUNT(system_toolkits); i++) {
-        cbr_list roots = cbr_expand(search->arena, system_root(search), system_toolkits[i]);
+        cbr_list roots = cbr_search_expand(search, system_root(search), system_toolkits[i]);
         CBR_FOR_EACH (const char, root, roots)
             add_toolkit(search, (cbr_rule){"toolkit folder", CBR_SYSTEM}, root);
     }
-    cbr_list releases = cbr_expand(search->arena, system_root(search),
-                                   "opt/nvidia/hpc_sdk/Linux_" CBR_PROCESSOR "/*");
+    cbr_list releases = cbr_search_expand(search, system_root(search),
+                                          "opt/nvidia/hpc_sdk/Linux_" CBR_PROCESSOR "/*");
     CBR_FOR_EACH (const char, release, releases)
         add_hpc_sdk(search, (cbr_rule){"HPC SDK", CBR_SYSTEM}, release);
     cbr_search_system_python(search);

@@ -4,6 +4,7 @@
 
 #include "loader/search/exclusions.h"
 #include "loader/search/machine.h"
+#include "loader/search/proxy.h"
 #include "loader/search/typed_paths.h"
 
 #include <cubridge/options.h>
@@ -36,6 +37,7 @@ typedef struct cbr_settings {
 
     /* These are for a survey, which searches on behalf of another program. */
     cbr_list first_folders, last_folders;
+    const cbr_proxy *proxy; /* or NULL */
 } cbr_settings;
 
 cubridge_status cbr_settings_read(cbr_arena *arena, const cbr_machine *machine,

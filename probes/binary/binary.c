@@ -155,6 +155,22 @@ const cbr_list *binary_cuda_names(binary *file)
     return &binary_names(file)->catalog;
 }
 
+/* loader/forward/link_functions.c writes these notes. */
+cbr_set binary_link_libraries(binary *file)
+{
+    static const char lead[] = "cubridge::";
+    cbr_elf elf;
+    if (reopen(file, &file->has_link_libraries, &elf)) {
+        for (const char *at = cbr_elf_notes(&elf); (at = strstr(at, lead));) {
+            at += strlen(lead);
+            cbr_library_id id = cbr_library_named(cbr_copy_part(elf.arena, at, strcspn(at, " ")));
+            file->link_libraries |= id == CBR_NO_LIBRARY ? 0 : CBR_BIT(id);
+        }
+        cbr_elf_close(&elf);
+    }
+    return file->link_libraries;
+}
+
 const cbr_list *binary_gpu_code(binary *file)
 {
     cbr_elf elf;

@@ -17,10 +17,10 @@ typedef struct binary {
     const char *presumed;
 
     /* Use the functions below. */
-    bool has_symbols, has_names, has_read_code, has_gpu_code, has_refused;
+    bool has_symbols, has_names, has_read_code, has_gpu_code, has_refused, has_link_libraries;
     cbr_symbols symbols;
     held_names names;
-    cbr_set begun_in_code;
+    cbr_set begun_in_code, link_libraries;
     cbr_list gpu_code;
     string_map refused;
     cbr_candidate *candidate, *add_on;
@@ -60,6 +60,9 @@ bool binary_binds_lazily(const binary *file, size_t symbol);
 const held_names *binary_names(binary *file);
 cbr_set binary_names_begun_in_code(binary *file);
 const cbr_list *binary_cuda_names(binary *file);
+
+/* The libraries that it calls through cubridge's link libraries. */
+cbr_set binary_link_libraries(binary *file);
 
 /* A list of gpu_module. */
 const cbr_list *binary_gpu_code(binary *file);

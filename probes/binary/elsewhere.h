@@ -23,6 +23,7 @@ typedef struct elsewhere {
     cbr_list folders;    /* that hold sketches */
     string_map listings; /* by name */
     string_map links;    /* from each link to a folder, to that folder's real path */
+    cbr_list link_paths;
 
     /* True for the names of the libraries that it has its own copies of, if it has any. */
     bool (*has_own)(const char *name);

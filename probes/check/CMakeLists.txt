@@ -56,6 +56,7 @@ add_library(probes_check STATIC
   trial/judge_symbols.c
   trial/judge_tls.c
   trial/judge_wheel.c
+  trial/linked.c
   trial/not_elf.c
   trial/opened.c
   trial/parts.c

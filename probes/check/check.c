@@ -172,6 +172,7 @@ bool exam_plan_repair(exam *state, repair *plan)
                  "a wheel cannot be repaired before it is installed");
         return false;
     }
+    state->link_libraries = LINKS_IGNORED;
     examine(state);
     /* A launcher's own troubles are not ours to report. */
     CBR_FOR_EACH (subject, item, state->subjects)

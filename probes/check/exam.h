@@ -36,6 +36,8 @@ typedef struct problem {
 
     /* A file that can serve in place of `path`, where the catalog has no say. */
     const char *spare;
+
+    bool is_loaders; /* the subject's own loader would say it, so its words and its fix stand */
 } problem;
 
 typedef struct trial {
@@ -50,6 +52,9 @@ typedef struct trial {
     cbr_gpu_range gpus;
     const cbr_candidate *newer_driver; /* one that starts, where `driver` is too old */
     string_map homes;                  /* of families of symbols */
+
+    cbr_set linked;        /* the libraries that it calls through cubridge's link libraries */
+    cbr_set linked_majors; /* that those may come from */
 } trial;
 
 /* A folder of links, and what must be preloaded from it because an RPATH would win. */
@@ -95,6 +100,13 @@ typedef enum inquiry {
     ASK_NO_DRIVER
 } inquiry;
 
+/* How far cubridge's own link libraries are followed. */
+typedef enum link_weight {
+    LINKS_CHOSEN, /* to the libraries that the subject's loader would choose on the machine */
+    LINKS_NOTED,  /* to their names, which is all that holds on any machine */
+    LINKS_IGNORED /* not at all: a repair leaves them to the subject's loader */
+} link_weight;
+
 /* What kin.c has worked out from the first `known` subjects. */
 typedef struct kinship {
     size_t known;
@@ -122,6 +134,7 @@ typedef struct exam {
     string_map symbols;                                  /* demangled */
     string_map stubs, spare_files, definers, neighbours; /* likewise */
     bool has_spares;
+    link_weight link_libraries;
     struct scratch *scratch;   /* scratch.c keeps this */
     cbr_list opens;            /* names that the subjects are known to open */
     const char *run_arguments; /* for cuprobe run, if the whole command is known; or NULL */

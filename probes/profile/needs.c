@@ -132,6 +132,15 @@ static void add_major(tally *sum, int major)
         sum->found.cuda_majors |= CBR_BIT(major);
 }
 
+static void add_link_libraries(tally *sum, const trial *tried)
+{
+    sum->found.linked |= tried->linked & CBR_TOOLKIT_LIBRARIES;
+    if (tried->linked & CBR_TOOLKIT_LIBRARIES)
+        sum->found.linked_majors |= tried->linked_majors;
+    if (tried->linked & CBR_BIT(CBR_NVML))
+        add_library(sum, tried, cbr_driver_soname(sum->state->arena, CBR_NVML), true);
+}
+
 static void add_subject(tally *sum, subject *item)
 {
     cbr_arena *arena = sum->state->arena;
@@ -155,6 +164,7 @@ static void add_subject(tally *sum, subject *item)
         add_library(sum, whole, wanted->name, wanted->by_name);
     }
     doubt_unread_libraries(sum->state, whole);
+    add_link_libraries(sum, whole);
     if (!whole->uses_cuda || !whole->driver)
         return;
     sum->found.uses_cuda = true;
@@ -242,6 +252,7 @@ static void examine_quietly(exam *state)
 needs exam_needs(exam *state)
 {
     tally sum = {.state = state};
+    state->link_libraries = LINKS_NOTED;
     examine_quietly(state);
     CBR_FOR_EACH (subject, item, state->subjects)
         if (item->now.root && !item->set_aside)

@@ -27,7 +27,8 @@ typedef struct needs {
     cbr_list gpus;               /* of gpu_need, oldest first */
     cbr_list gpu_code;           /* of gpu_module, without NVIDIA's */
     cbr_version glibc, libstdcxx;
-    cbr_list libraries; /* of library_need */
+    cbr_list libraries;            /* of library_need */
+    cbr_set linked, linked_majors; /* what link libraries take from the toolkit, and from which */
 } needs;
 
 /* The exam must suppose stated_machine(), and have its subjects. Its report is left with only what

@@ -208,8 +208,10 @@ bool exam_suppose(exam *state, const profile *machine)
                          .context = state};
     scratch_show_as(state, root, "");
     scratch_show_as(state, cbr_format(arena, "%s" STATED_FOLDER "/", root), "");
-    CBR_FOR_EACH (const folder_link, link, machine->links)
+    CBR_FOR_EACH (const folder_link, link, machine->links) {
         map_put(arena, &there->links, link->path, link->target);
+        cbr_list_add(arena, &there->link_paths, link->path);
+    }
     if (!draw_libraries(state, there, machine))
         return false;
     CBR_FOR_EACH (const profiled_name, listed, machine->names) {

@@ -6,11 +6,11 @@
 #include "tools/cuprobe/session.h"
 #include "tools/cuprobe/terminal.h"
 
-static cbr_list majors_of(cbr_arena *arena, const needs *found)
+static cbr_list majors_of(cbr_arena *arena, cbr_set set)
 {
     cbr_list majors = {0};
     for (int major = 0; major <= PROFILE_LAST_MAJOR; major++)
-        if (found->cuda_majors & CBR_BIT(major))
+        if (set & CBR_BIT(major))
             cbr_list_add(arena, &majors, cbr_format(arena, "%d", major));
     return majors;
 }
@@ -46,10 +46,35 @@ static void print_gpus(cbr_arena *arena, const needs *found)
         print_row(arena, label, "none that cuprobe knows suits all of it");
 }
 
+static cbr_list link_libraries_of(cbr_arena *arena, const needs *found, bool by_title)
+{
+    cbr_list names = {0};
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++)
+        if (found->linked & CBR_BIT(id))
+            cbr_list_add(arena, &names,
+                         by_title ? cbr_libraries[id].title : cbr_libraries[id].name);
+    return names;
+}
+
+static void print_link_libraries(cbr_arena *arena, const needs *found)
+{
+    cbr_list titles = link_libraries_of(arena, found, true);
+    cbr_list majors = majors_of(arena, found->linked_majors);
+    const char *last = majors.items[--majors.count];
+    const char *source = majors.count
+                             ? cbr_format(arena, "any of CUDA %s and %s that the driver runs",
+                                          cbr_join(arena, &majors, ", "), last)
+                             : cbr_format(arena, "CUDA %s", last);
+    print_row(arena, "takes",
+              cbr_format(arena, "%s from %s", cbr_join(arena, &titles, ", "), source));
+}
+
 static void print_cuda(cbr_arena *arena, const needs *found)
 {
-    cbr_list majors = majors_of(arena, found);
+    cbr_list majors = majors_of(arena, found->cuda_majors);
     print_row(arena, "CUDA", majors.count ? cbr_join(arena, &majors, " and ") : "of no one major");
+    if (found->linked)
+        print_link_libraries(arena, found);
     const char *driver = driver_or_newer(arena, found->driver);
     if (found->driver)
         driver = cbr_format(arena, "%s (CUDA %s)", driver, cbr_cuda_text(arena, found->driver));
@@ -132,16 +157,26 @@ static const char *library_object(cbr_arena *arena, const library_need *library)
                       library->brought ? "true" : "false");
 }
 
+static void add_link_members(cbr_arena *arena, cbr_list *members, const needs *found)
+{
+    cbr_list names = link_libraries_of(arena, found, false);
+    cbr_list majors = majors_of(arena, found->linked_majors);
+    add_member(arena, members, "link_libraries", cbr_json_strings(arena, &names));
+    add_member(arena, members, "link_majors",
+               cbr_format(arena, "[%s]", cbr_join(arena, &majors, ", ")));
+}
+
 static void print_json(session *run, const needs *found)
 {
     cbr_arena *arena = run->arena;
-    cbr_list majors = majors_of(arena, found);
+    cbr_list majors = majors_of(arena, found->cuda_majors);
     cbr_list members = {0};
     cbr_list libraries = {0};
     add_member(arena, &members, "cuda_major",
                majors.count ? majors.items[majors.count - 1] : "null");
     add_member(arena, &members, "cuda_majors",
                cbr_format(arena, "[%s]", cbr_join(arena, &majors, ", ")));
+    add_link_members(arena, &members, found);
     add_member(arena, &members, "driver", json_driver(arena, found->driver));
     add_member(arena, &members, "driver_cuda",
                json_or_null(arena, cbr_cuda_text(arena, found->driver)));

@@ -37,7 +37,7 @@ static void link_for_problems(subject *item, const trial *tried, repair *plan)
     cbr_set troubled[sizeof(cbr_set) * CHAR_BIT] = {0}; /* by major */
     CBR_FOR_EACH (const problem, found, tried->problems) {
         const char *name = name_of(found);
-        if (found->severity != CUBRIDGE_ERROR)
+        if (found->severity != CUBRIDGE_ERROR || found->is_loaders)
             continue;
         bool wants_copy =
             found->absent || found->code == CUBRIDGE_DAMAGED_FILE || is_nvidia_library(name);

@@ -51,7 +51,10 @@ const char *fix_without_version(subject *item, const trial *tried, const cbr_can
     cbr_version own_major = {.count = 1, .part = {library->version.part[0]}};
     bool another_suits =
         cbr_window_holds(window, own_major) && !cbr_window_holds(window, library->version);
-    return another_suits ? NULL : other_build_fix(item, cbr_base_name(item->group));
+    if (another_suits)
+        return NULL;
+    const char *fix = linked_major_fix(item, tried, library);
+    return fix ? fix : other_build_fix(item, cbr_base_name(item->group));
 }
 
 static bool is_file_of(const loaded *library, const loaded *object)

@@ -49,12 +49,16 @@ void trial_link(subject *item, const repair *plan, trial *out)
                               : ldso_start(&out->process, item->file, item->path, python_of(item));
     note_linked_uses(item, out);
     if (!item->witness) {
+        note_link_libraries(item, out);
         open_given_names(item, out);
         open_named_libraries(item, out);
         note_linked_uses(item, out);
+        note_link_libraries(item, out);
         open_parts(item, out);
     }
     out->cuda_major = major_of_uses(out);
+    if (!item->witness)
+        open_link_libraries(item, out);
 }
 
 /* Only the place of its copy shows that a name is NVIDIA's. Whether it needs a driver is seen once

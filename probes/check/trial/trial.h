@@ -20,6 +20,13 @@ bool judge_exec(subject *item, trial *tried);
 void open_named_libraries(subject *item, trial *tried);
 void open_declared_libraries(subject *item, trial *tried);
 
+/* linked.c finds the subject's link libraries, and opens what the loader would choose for them. */
+void note_link_libraries(subject *item, trial *tried);
+void open_link_libraries(subject *item, trial *tried);
+
+/* The fix that replaces such a choice with another major's, which needs no other build; or NULL. */
+const char *linked_major_fix(subject *item, const trial *tried, const cbr_candidate *library);
+
 /* judge_symbols.c explains one fault of binding, and looks for those that a library's host cannot
  * mend. */
 void judge_unbound(subject *item, trial *tried, const ldso_fault *given);

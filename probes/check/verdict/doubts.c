@@ -1,6 +1,7 @@
 /* What could not be seen. Silence is not health, so each of these is a warning. */
 #include "probes/check/verdict/verdict.h"
 
+#include "probes/binary/static_runtime.h"
 #include "probes/check/scratch.h"
 
 #include <string.h>
@@ -48,6 +49,10 @@ static cbr_set pieces_of_names(binary *file)
     CBR_FOR_EACH (const char, name, names->catalog)
         whole |= CBR_BIT(cbr_parse_library_name(name).library);
     cbr_set bare = for_gpu || names->bare & (names->bare - 1) ? names->bare : 0;
+    /* The loader, which comes with a link library, holds every bare name. They stay a doubt
+     * only if it also opens providers, whose libraries have not been seen. */
+    if (binary_link_libraries(file) && !binary_mentions(file, "cubridge_provider_entry"))
+        bare = 0;
     return (begun | bare) & ~whole & ~CBR_BIT(CBR_NCCL);
 }
 

@@ -195,6 +195,39 @@ static cause *cause_for(exam *state, cause_table *causes, subject *item, const p
     return added;
 }
 
+/* Adds the folders of a set that would serve, and that lies where the subject's loader does not
+ * look. */
+static void add_set_out_of_reach(subject *item, cause *shared)
+{
+    exam *state = item->exam;
+    cbr_set wanted = item->now.linked & CBR_TOOLKIT_LIBRARIES;
+    cbr_choice set = choose_spares(item, cbr_only_member(item->now.linked_majors), wanted);
+    for (cbr_library_id id = 0; id < CBR_DRIVER; id++) {
+        if (!set.chosen[id] || !(state->survey.majors & CBR_BIT(set.cuda_major)))
+            continue;
+        cbr_distinct_add(state->arena, &shared->folders, set.chosen[id]->folder->path);
+        if (wanted & CBR_BIT(id))
+            cbr_distinct_add(state->arena, &shared->details,
+                             cbr_format(state->arena, "good   %s", set.chosen[id]->path));
+    }
+}
+
+static void add_loaders_cause(cause_table *causes, subject *item, const problem *found)
+{
+    cbr_arena *arena = item->exam->arena;
+    cause *shared = cause_for(item->exam, causes, item, found, found->message);
+    cbr_distinct_add(arena, &shared->subjects, cbr_base_name(item->path));
+    if (found->library < CBR_DRIVER && found->severity == CUBRIDGE_ERROR &&
+        !item->exam->survey.pin_fix)
+        add_set_out_of_reach(item, shared);
+    shared->stated_fix =
+        shared->folders.list.count
+            ? cbr_format(arena, "%s\nor %s", cbr_fix_library_paths(arena, &shared->folders.list),
+                         found->fix)
+            : found->fix;
+    shared->repairable = shared->shim_repairs = false;
+}
+
 static void add_to_causes(cause_table *causes, subject *item, problem found)
 {
     exam *state = item->exam;
@@ -332,7 +365,10 @@ void report_verdict(exam *state)
             continue;
         report_libraries(item);
         CBR_FOR_EACH (const problem, found, item->now.problems)
-            add_to_causes(&causes, item, *found);
+            if (found->is_loaders)
+                add_loaders_cause(&causes, item, found);
+            else
+                add_to_causes(&causes, item, *found);
     }
     for (int stage = 0; stage < STAGES; stage++)
         CBR_FOR_EACH (const cause, shared, causes.all)

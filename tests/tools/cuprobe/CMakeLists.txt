@@ -37,6 +37,22 @@ cubridge_add_test(cuprobe_check_elsewhere SOURCES check_elsewhere.c subjects.c
 target_compile_definitions(test_cuprobe_check_elsewhere PRIVATE
                            READS_PROFILES=$<TARGET_EXISTS:cubridge_external_json-c>)
 
+if(TARGET cubridge_link)
+  add_library(linked_subject STATIC linked_subject.c)
+  target_link_libraries(linked_subject PRIVATE cubridge_headers)
+  set_target_properties(linked_subject PROPERTIES POSITION_INDEPENDENT_CODE ON
+                        INTERPROCEDURAL_OPTIMIZATION OFF)
+  cubridge_add_test(cuprobe_check_linked SOURCES check_linked.c subjects.c LIBRARIES fake_machine
+                    DEPENDS cuprobe linked_subject cubridge_cufft cubridge_cusolver cubridge_cuda
+                    LABELS native)
+  set(compiler cc)
+  if(CUBRIDGE_SANITIZE)
+    set(compiler "${CMAKE_C_COMPILER} -fsanitize=${CUBRIDGE_SANITIZE}")
+  endif()
+  target_compile_definitions(test_cuprobe_check_linked PRIVATE COMPILER="${compiler}"
+                             READS_PROFILES=$<TARGET_EXISTS:cubridge_external_json-c>)
+endif()
+
 cubridge_add_test(cuprobe_odd_names SOURCES odd_names.c subjects.c
                   LIBRARIES fake_machine DEPENDS cuprobe provider_cpu LABELS native)
 cubridge_add_test(cuprobe_check_scale SOURCES check_scale.c subjects.c

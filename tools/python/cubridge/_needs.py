@@ -44,6 +44,8 @@ class Needs:
     glibcxx: str | None
     libraries: tuple[LibraryNeed, ...]
     diagnostics: tuple[Diagnostic, ...]
+    link_libraries: tuple[str, ...]
+    link_majors: tuple[int, ...]
 
 
 def needs(subject: Subject, *more: Subject) -> Needs:
