@@ -22,5 +22,6 @@ target_link_libraries(every_macro PRIVATE cubridge::headers)
 
 if(TARGET cubridge::cublas)
   add_executable(linked_consumer consumer/linked.c)
-  target_link_libraries(linked_consumer PRIVATE cubridge::cublas)
+  target_link_libraries(linked_consumer PRIVATE cubridge::cusolver cubridge::cufft cubridge::curand
+                        cubridge::nvrtc cubridge::nvml cubridge::nccl)
 endif()
