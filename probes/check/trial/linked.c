@@ -68,9 +68,11 @@ static const char *twin_there(const void *there, const char *path)
     return elsewhere_path(there, path);
 }
 
-static const char *locate_there(const void *there, const char *path)
+/* The exam remembers the path for longer than the look-up keeps it. */
+static const char *locate_there(const void *context, const char *path)
 {
-    return elsewhere_locate(there, path);
+    const elsewhere *there = context;
+    return elsewhere_locate(there, cbr_copy(there->arena, path));
 }
 
 /* What the profile found through its own LD_LIBRARY_PATH counts as it does for ld.so. */
