@@ -1,4 +1,4 @@
-/* tools/dev/driver_history.py writes this from NVIDIA's cudaTypedefs.h and its kin. */
+/* tools/dev/driver_history.py writes this from NVIDIA's cuda*Typedefs.h. */
 SINCE(cuArray3DCreate, 2000)
 SINCE(cuArray3DCreate_v2, 3020)
 SINCE(cuArray3DGetDescriptor, 2000)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 LIST = Path("probes/profile/driver_history.inc")
-HEADING = "/* tools/dev/driver_history.py writes this from NVIDIA's cudaTypedefs.h and its kin. */\n"
+HEADING = "/* tools/dev/driver_history.py writes this from NVIDIA's cuda*Typedefs.h. */\n"
 TYPE = re.compile(r"\*\s*PFN_(cu\w+?)_v(\d+)(_ptds|_ptsz)?\)")
 
 

@@ -2,6 +2,8 @@
 #include "fatbin.h"
 #include "tests/support/machine.h"
 
+#include "loader/elf/sections.h"
+
 /* From NVIDIA's guide to minor version compatibility. */
 static const struct driver {
     const char *release;
