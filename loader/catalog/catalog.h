@@ -96,15 +96,15 @@ typedef struct cbr_library {
     const char *alias; /* another name that people know it by; may be NULL */
     const char *title; /* as NVIDIA writes it */
     const char *wheel; /* its usual folder in site-packages/nvidia, and its package's stem */
-    cbr_numbering numbering;
     const char *stamp; /* if no name holds its version, the text before that in the file */
+    cbr_numbering numbering;
 
-    const char *version_function; /* its own, or that of a library that it links to */
     cbr_version_call version_call;
+    const char *version_function;    /* its own, or that of a library that it links to */
     const cbr_interface *interfaces; /* NULL if the call gives its own version */
-    int starts_driver_since;         /* the first own major whose call starts the driver, or 0 */
     const char *calls_driver_since; /* the first version whose call needs a whole driver, or NULL */
     const char *cuda_function;      /* returns the CUDA that it was built for; may be NULL */
+    int starts_driver_since;        /* the first own major whose call starts the driver, or 0 */
 
     bool follows_toolkit; /* its version is the toolkit's */
     bool apart;           /* it is released apart from the toolkit, for several majors at once */
