@@ -114,9 +114,11 @@ static const cbr_part cudnn9_parts[] = {
     {id, 13, "13", "nvidia-npp==13.*", "libnpp",      "libnpp-@", "libnpp-@"}
 
 /* conda-forge has no TensorRT. Its packages for apt and dnf hold the CUDA major in their version. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a literal in parentheses would not join the next. */
 #define TENSORRT_EDITION(id, cuda, own, pip, package, wheel_folder) \
     {id, cuda, #own, pip, NULL, package #own "=*+cuda" #cuda ".[0-9]", \
      package #own "-" #own ".*.cuda" #cuda ".*", .folder = (wheel_folder)}
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define TENSORRT_EDITIONS(id, wheel, package, folder) \
     TENSORRT_EDITION(id, 12, 11, wheel "-cu12-libs==11.*", package, folder), \
     TENSORRT_EDITION(id, 13, 11, wheel "-cu13-libs==11.*", package, folder), \
