@@ -207,6 +207,7 @@ def test_a_wheel_is_checked_for_a_stated_machine(machine: Machine, tmp_path: Pat
         assert cubridge.check(wheel, driver="418.74").error.code == "driver-too-old"
         assert "--arch" in str(refusal(ValueError, cubridge.check, wheel, arch="volta?"))
         refusal(ValueError, cubridge.check, wheel, driver=535, gpu=False)
+        refusal(RuntimeError, cubridge.check, wheel, driver=535, gpu=False)
         refusal(FileNotFoundError, cubridge.check, "absent.whl[cuda]")
         assert refusal(cubridge.Error, cubridge.preload, wheel).code == "invalid-argument"
 

@@ -17,6 +17,10 @@ from ._subjects import Subject, locate
 BAD_USAGE = 2
 
 
+class UsageError(ValueError, RuntimeError):
+    """It is also a RuntimeError, because programs for release 0.2.0 catch that."""
+
+
 def run(*arguments: str) -> subprocess.CompletedProcess[bytes]:
     """A diagnosis is an answer. What cuprobe refuses as an argument raises ValueError."""
     done = subprocess.run(
@@ -27,7 +31,7 @@ def run(*arguments: str) -> subprocess.CompletedProcess[bytes]:
         check=False,
     )
     if done.returncode == BAD_USAGE:
-        raise ValueError(os.fsdecode(done.stderr).strip())
+        raise UsageError(os.fsdecode(done.stderr).strip())
     if done.returncode not in (0, 1) or not done.stdout:
         raise RuntimeError(f"cuprobe ended with {done.returncode}: {os.fsdecode(done.stderr)}")
     return done
