@@ -282,3 +282,21 @@ bool cbr_window_holds(cbr_window window, cbr_version version)
         order > 0 || (order == 0 && window.below.count && version.count >= window.below.count);
     return !window.empty && !beyond && cbr_version_compare(version, window.from) >= 0;
 }
+
+/* As a bound, 12 stands for 12.0.0. */
+static bool is_lower_bound(cbr_version one, cbr_version other)
+{
+    int order = cbr_version_compare(one, other);
+    return order < 0 || (order == 0 && one.count < other.count);
+}
+
+cbr_window cbr_window_overlap(cbr_window one, cbr_window other)
+{
+    cbr_window both = one;
+    if (is_lower_bound(one.from, other.from))
+        both.from = other.from;
+    if (other.below.count && (!one.below.count || is_lower_bound(other.below, one.below)))
+        both.below = other.below;
+    both.empty |= other.empty || !cbr_window_holds(both, both.from);
+    return both;
+}

@@ -73,5 +73,6 @@ cbr_gpu_support cbr_support_for_gpu(cbr_library_id library, int cuda_major, cbr_
 
 /* False only if the parts of `version` that are known put it outside. */
 bool cbr_window_holds(cbr_window window, cbr_version version);
+cbr_window cbr_window_overlap(cbr_window one, cbr_window other);
 
 #endif

@@ -54,6 +54,7 @@ static const char *install_fix(cbr_lookup *lookup, cbr_set libraries, int cuda_m
                                                .editions = editions,
                                                .driver_version = lookup->question.driver_version,
                                                .gpus = lookup->question.gpus,
+                                               .wants = &lookup->wants,
                                                .candidates = lookup->inventory.candidates});
 }
 

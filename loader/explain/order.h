@@ -3,6 +3,7 @@
 #define LOADER_EXPLAIN_ORDER_H
 
 #include "loader/inspect/candidate.h"
+#include "loader/select/requests.h"
 
 typedef enum cbr_destination {
     CBR_WHEREVER_SUITS, /* `environment`, or else the active one, or else the system */
@@ -15,6 +16,7 @@ typedef struct cbr_order {
     cbr_list editions;  /* all of one CUDA major */
     int driver_version; /* 0 if unknown, which rules nothing out; likewise the GPUs */
     cbr_gpu_range gpus;
+    const cbr_wants *wants; /* the caller's ranges of versions; may be NULL */
 
     /* What an installed package asks of each library's wheel, as pip takes it; or NULL. */
     const char *requirements[CBR_LIBRARY_COUNT];
@@ -27,8 +29,8 @@ typedef struct cbr_order {
     const char *environment;
 } cbr_order;
 
-/* pins.c has these. They give the versions of an edition that suit the order's driver and GPUs, in
- * the library's numbers and in the toolkit's. If none suits, they set no bounds. */
+/* pins.c has these. They give the versions of an edition that suit the order's driver, GPUs and
+ * ranges, in the library's numbers and in the toolkit's. If none suits, only the ranges count. */
 cbr_window cbr_order_versions(const cbr_order *order, const cbr_edition *edition);
 cbr_window cbr_order_releases(const cbr_order *order, const cbr_edition *edition);
 

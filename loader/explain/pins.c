@@ -20,18 +20,37 @@ static cbr_window versions_that_suit(const cbr_order *order, const cbr_edition *
     return window;
 }
 
+/* A bound that all of an edition's versions meet need not be written. */
+static cbr_window versions_asked_for(const cbr_order *order, const cbr_edition *edition)
+{
+    cbr_window window =
+        order->wants ? cbr_wants_window(order->wants, edition->library) : (cbr_window){0};
+    cbr_version own = cbr_edition_version(edition);
+    if (window.from.count <= own.count || cbr_version_compare(window.from, own) < 0)
+        window.from.count = 0;
+    if (cbr_version_compare(window.below, own) > 0)
+        window.below.count = 0;
+    return window;
+}
+
+static cbr_window narrowed(cbr_window asked, cbr_window suiting)
+{
+    cbr_window both = cbr_window_overlap(asked, suiting);
+    return both.empty ? asked : both;
+}
+
 cbr_window cbr_order_versions(const cbr_order *order, const cbr_edition *edition)
 {
-    cbr_window window = versions_that_suit(order, edition);
-    return window.empty ? (cbr_window){0} : window;
+    return narrowed(versions_asked_for(order, edition), versions_that_suit(order, edition));
 }
 
 cbr_window cbr_order_releases(const cbr_order *order, const cbr_edition *edition)
 {
-    cbr_window window =
-        cbr_releases_that_suit(edition->library, edition->cuda_major, order->driver_version,
-                               order->gpus.oldest, order->gpus.newest);
-    return window.empty ? (cbr_window){0} : window;
+    bool is_numbered_so = cbr_libraries[edition->library].follows_toolkit;
+    return narrowed(is_numbered_so ? versions_asked_for(order, edition) : (cbr_window){0},
+                    cbr_releases_that_suit(edition->library, edition->cuda_major,
+                                           order->driver_version, order->gpus.oldest,
+                                           order->gpus.newest));
 }
 
 static const char *bounds_of(const char *requirement)

@@ -57,12 +57,34 @@ static cbr_version version_in_record(const char *record, const char *package)
     return cbr_version_parse(*record == '-' ? record + 1 : "", NULL);
 }
 
-/* Wheels of two majors can own one path; then neither is believed. Returns the CUDA major, or 0. */
-static int read_wheel_metadata(cbr_candidate *candidate, const cbr_list *records, cbr_set majors)
+/* The wheels that may have brought a file. */
+typedef struct owners {
+    cbr_set majors;
+    cbr_version version; /* of the last one */
+} owners;
+
+static void add_owner(owners *all, const cbr_edition *edition, cbr_version version)
+{
+    all->majors |= CBR_BIT(edition->cuda_major);
+    all->version = version;
+}
+
+static bool lies_in_wheel(cbr_arena *arena, const cbr_candidate *candidate,
+                          const cbr_edition *edition, cbr_version version)
+{
+    const char *folder = cbr_wheel_folder(arena, edition, cbr_version_text(arena, version));
+    return cbr_ends_with(candidate->folder->path, cbr_format(arena, "/%s", folder)) &&
+           !cbr_ends_with(candidate->folder->path, cbr_format(arena, "/nvidia/%s", folder));
+}
+
+/* Of several majors' wheels, the one counts that is known to use this folder. If they share it,
+ * none is believed. Returns the CUDA major, or 0. */
+static int read_wheel_metadata(cbr_arena *arena, cbr_candidate *candidate, const cbr_list *records,
+                               cbr_set majors)
 {
     int of_folder = cbr_major_of_wheel_folder(candidate->folder->path);
-    cbr_version version = {0};
-    cbr_set owners = 0;
+    owners named = {0};
+    owners placed = {0};
     for (const cbr_edition *edition = cbr_editions; edition->suffix; edition++) {
         if (edition->library != candidate->library || !edition->pip ||
             !(majors & CBR_BIT(edition->cuda_major)) ||
@@ -76,14 +98,16 @@ static int read_wheel_metadata(cbr_candidate *candidate, const cbr_list *records
             cbr_version stated = version_in_record(record, edition->pip);
             if (stated.count && cbr_version_compare(stated, candidate->version) == 0 &&
                 cbr_version_compare(stated, pinned) == 0) {
-                owners |= CBR_BIT(edition->cuda_major);
-                version = stated;
+                add_owner(&named, edition, stated);
+                if (lies_in_wheel(arena, candidate, edition, stated))
+                    add_owner(&placed, edition, stated);
             }
         }
     }
-    if (cbr_only_member(owners) && !candidate->version_from_name)
-        candidate->version = version;
-    return of_folder ? of_folder : cbr_only_member(owners);
+    owners likely = placed.majors ? placed : named;
+    if (cbr_only_member(likely.majors) && !candidate->version_from_name)
+        candidate->version = likely.version;
+    return of_folder ? of_folder : cbr_only_member(likely.majors);
 }
 
 /* A conda environment holds one major, but what people copy into it need not be of that. So it
@@ -200,14 +224,14 @@ static const char *site_of(cbr_arena *arena, const cbr_candidate *candidate)
 static int read_metadata(cbr_arena *arena, cbr_candidate *candidate, cbr_set majors)
 {
     if (candidate->folder->packages)
-        return read_wheel_metadata(candidate, candidate->folder->packages, majors);
+        return read_wheel_metadata(arena, candidate, candidate->folder->packages, majors);
     if (!(CBR_ADD_ONS & CBR_BIT(candidate->library)) || candidate->flaw.code)
         return 0;
     /* A wheel's file may have been loaded already, or be reached through the library path. */
     const char *site = site_of(arena, candidate);
     if (site) {
         cbr_list records = cbr_list_folder(arena, site, "*.dist-info", NULL);
-        return read_wheel_metadata(candidate, &records, majors);
+        return read_wheel_metadata(arena, candidate, &records, majors);
     }
     bool is_in_doubt = candidate->version.count < 2 || cbr_libraries[candidate->library].apart;
     return is_in_doubt ? read_conda_metadata(arena, candidate) : 0;
@@ -239,6 +263,9 @@ void cbr_identify(const cbr_elf *elf, cbr_candidate *candidate, const cbr_rememb
         candidate->cuda_major = cbr_only_member(majors);
         return;
     }
+    /* Such a file has one name in every release, so an upgrade may have replaced it unseen. */
+    if (remembered && stamp && !candidate->flaw.code)
+        candidate->version = read_stamp(elf, stamp);
     if (remembered && !candidate->version_from_name && remembered->version.count &&
         cbr_version_compare(remembered->version, candidate->version) == 0)
         candidate->version = remembered->version;

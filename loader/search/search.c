@@ -111,6 +111,15 @@ static bool leads_to_libraries(cbr_search *search, cbr_rule rule, const char *na
     return false;
 }
 
+/* An add-on's places are searched only on request, but the next call may ask for one. */
+static bool leads_to_add_ons(const cbr_search *search, cbr_rule rule, const char *named)
+{
+    cbr_search wider = {search->arena, search->machine, search->settings, search->report,
+                        CBR_TOOLKIT_LIBRARIES};
+    add_named(&wider, rule, named);
+    return leads_to_libraries(&wider, rule, named);
+}
+
 static void add_typed(cbr_search *search, cbr_rule rule, const cbr_list *items)
 {
     CBR_FOR_EACH (const cbr_typed_path, typed, *items) {
@@ -121,7 +130,8 @@ static void add_typed(cbr_search *search, cbr_rule rule, const cbr_list *items)
             add_named(search, rule, typed->item.value);
         CBR_FOR_EACH (const char, path, typed->paths) {
             add_named(search, rule, path);
-            is_idle = is_idle && !leads_to_libraries(search, rule, path);
+            is_idle = is_idle && !leads_to_libraries(search, rule, path) &&
+                      !leads_to_add_ons(search, rule, path);
         }
         if (is_idle)
             cbr_warn_of_idle_pin(typed->item,

@@ -77,11 +77,33 @@ const cbr_request *cbr_wants_objection(const cbr_wants *wants, cbr_library_id li
     return NULL;
 }
 
+cbr_window cbr_wants_window(const cbr_wants *wants, cbr_library_id library)
+{
+    cbr_window window = {0};
+    CBR_FOR_EACH (const cbr_request, request, wants->requests) {
+        cbr_window asked = {.from = request->min, .below = request->max};
+        if (asked.below.count)
+            asked.below.part[asked.below.count - 1]++;
+        if (request->library == library)
+            window = cbr_window_overlap(window, asked);
+    }
+    return window;
+}
+
+/* Where majors share a soname, an edition lasts from its first version to the next one's. */
+static cbr_window versions_of(const cbr_edition *edition)
+{
+    const cbr_edition *next = cbr_edition_of(edition->library, edition->cuda_major + 1);
+    return (cbr_window){.from = cbr_version_parse(edition->since ? edition->since : "", NULL),
+                        .below = cbr_version_parse(next && next->since ? next->since : "", NULL)};
+}
+
 const cbr_edition *cbr_wants_edition(const cbr_wants *wants, cbr_library_id library, int cuda_major)
 {
     for (const cbr_edition *edition = cbr_editions; edition->suffix; edition++) {
         if (edition->library == library && edition->cuda_major == cuda_major &&
-            !cbr_wants_objection(wants, library, cbr_edition_version(edition)))
+            !cbr_wants_objection(wants, library, cbr_edition_version(edition)) &&
+            !cbr_window_overlap(cbr_wants_window(wants, library), versions_of(edition)).empty)
             return edition;
     }
     return NULL;

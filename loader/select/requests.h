@@ -2,7 +2,7 @@
 #ifndef LOADER_SELECT_REQUESTS_H
 #define LOADER_SELECT_REQUESTS_H
 
-#include "loader/catalog/catalog.h"
+#include "loader/catalog/releases.h"
 
 #include <cubridge/libraries.h>
 
@@ -24,6 +24,9 @@ cubridge_status cbr_wants_add(cbr_arena *arena, cbr_wants *wants, const cubridge
 /* The first request for `library` that rules this version out, or NULL. */
 const cbr_request *cbr_wants_objection(const cbr_wants *wants, cbr_library_id library,
                                        cbr_version version);
+
+/* The versions of a library that all requests allow. */
+cbr_window cbr_wants_window(const cbr_wants *wants, cbr_library_id library);
 
 /* The newest edition in this major that could meet the requests, or NULL. */
 const cbr_edition *cbr_wants_edition(const cbr_wants *wants, cbr_library_id library,

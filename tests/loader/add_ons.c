@@ -258,6 +258,65 @@ MACHINE_TEST(add_ons_have_no_say_in_a_surveys_major)
     assert_null(cubridge_report_diagnostic(report, 0));
 }
 
+MACHINE_TEST(wheels_of_two_majors_are_told_apart_by_their_folders)
+{
+    put_wheel("nvidia_cusparselt_cu12-0.6.2", "cusparselt/lib", "add-ons-12", "cusparseLt");
+    put_wheel("nvidia_cusparselt_cu13-0.8.1", "nvidia/cusparselt/lib", "add-ons-13", "cusparseLt");
+    put_driver("550.54.14", "api=12040");
+    assert_ok(find(NULL, "cusparseLt"));
+    assert_is("cusparseLt", "0.6.2", 12);
+    put_driver("580.65.06", "");
+    assert_ok(find(NULL, "cusparseLt"));
+    assert_is("cusparseLt", "0.8.1", 13);
+}
+
+MACHINE_TEST(a_replay_sees_that_nvvm_was_replaced)
+{
+    put_driver("550.54.14", "api=12040");
+    put_package(SYSTEM, "add-ons-12", "nvvm");
+    assert_ok(save(NULL, "nvvm", "/saved"));
+    put_fixture(SYSTEM "/libnvvm.so.4.0.0", "cuda/add-ons-13/libnvvm.so.4.0.0");
+    set_path("CUBRIDGE_SELECTION", "/saved");
+    assert_int_not_equal(find(NULL, "nvvm"), CUBRIDGE_OK);
+    assert_says("CUDA 13");
+}
+
+MACHINE_TEST(the_fix_keeps_to_the_range_that_was_asked_for)
+{
+    put_driver("580.65.06", "");
+    assert_fails(find(NULL, "cupti:12.4:12.4"), CUBRIDGE_LIBRARY_MISSING);
+    assert_says("'nvidia-cuda-cupti-cu12<12.5'");
+    assert_fails(find(NULL, "cufile:1.7:1.9"), CUBRIDGE_LIBRARY_MISSING);
+    assert_says("'nvidia-cufile-cu12<1.10'");
+    assert_fails(find(NULL, "cublas:12.1:12.1.3"), CUBRIDGE_LIBRARY_MISSING);
+    assert_says("'nvidia-cublas-cu12<12.1.4'");
+    assert_fails(find(NULL, "cublas:12:12"), CUBRIDGE_LIBRARY_MISSING);
+    assert_says(" nvidia-cublas-cu12\n");
+
+    put_text("/conda/conda-meta/history", "");
+    set_path("CONDA_PREFIX", "/conda");
+    assert_fails(find(NULL, "cublas:12.1:12.4"), CUBRIDGE_LIBRARY_MISSING);
+    assert_says("'libcublas>=12.1,<12.5'");
+}
+
+MACHINE_TEST(a_pinned_folder_with_only_an_add_on_is_not_idle)
+{
+    put_package("/sw/cutensor/lib/12", "add-ons-12", "cutensor");
+    setenv("CUBRIDGE_CUDA_PATH", text("%s:%s", at(put_toolkit("12.4")), at("/sw/cutensor")), 1);
+    put_driver("550.54.14", "api=12040");
+    assert_ok(find(NULL, "cudart"));
+    assert_null(cubridge_report_diagnostic(report, 0));
+    assert_ok(find(NULL, "cutensor"));
+}
+
+MACHINE_TEST(a_soname_of_another_interface_is_not_found)
+{
+    put_package(SYSTEM, "add-ons-12", "nvvm");
+    assert_exits(0, "$BIN/cuprobe find libnvvm.so.4");
+    assert_exits(1, "$BIN/cuprobe find libnvvm.so.3");
+    assert_prints("libnvvm.so.3 belongs to no CUDA major");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +338,11 @@ int main(void)
         cmocka_unit_test(the_fix_brings_what_the_library_links_to),
         cmocka_unit_test(the_fix_names_no_package_that_does_not_exist),
         cmocka_unit_test(add_ons_have_no_say_in_a_surveys_major),
+        cmocka_unit_test(wheels_of_two_majors_are_told_apart_by_their_folders),
+        cmocka_unit_test(a_replay_sees_that_nvvm_was_replaced),
+        cmocka_unit_test(the_fix_keeps_to_the_range_that_was_asked_for),
+        cmocka_unit_test(a_pinned_folder_with_only_an_add_on_is_not_idle),
+        cmocka_unit_test(a_soname_of_another_interface_is_not_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,6 +23,18 @@ static cubridge_request request_for(cbr_arena *arena, const char *operand)
                               .max_version = major};
 }
 
+/* Where a soname's number is no version, a request cannot hold it, and so would get any other. */
+static cubridge_status refuse_other_interface(const char *operand, cubridge_report *report)
+{
+    cbr_library_name soname = cbr_parse_any_library_name(operand);
+    if (soname.library >= CBR_DRIVER || cbr_version_of_name(soname).count ||
+        cbr_version_parse(soname.suffix, NULL).count != 1 || cbr_majors_of_name(soname))
+        return CUBRIDGE_OK;
+    return cbr_fail(report, CUBRIDGE_WRONG_MAJOR,
+                    "run 'cuprobe check' on the program that needs it",
+                    "%s belongs to no CUDA major that cubridge can load", operand);
+}
+
 /* Trouble with the GPUs is not this command's to report. A driver's own comes up again. */
 static void learn_gpus_quietly(session *run)
 {
@@ -46,8 +58,12 @@ static int find(session *run)
     learn_gpus_quietly(run);
 
     bool replaces = file && cbr_exists(file);
-    cubridge_status status =
-        cbr_find(&run->options, starter_of(run), requests, operands->count, file, run->report);
+    cubridge_status status = CUBRIDGE_OK;
+    for (size_t i = 0; i < operands->count && status == CUBRIDGE_OK; i++)
+        status = refuse_other_interface(operands->items[i], run->report);
+    if (status == CUBRIDGE_OK)
+        status =
+            cbr_find(&run->options, starter_of(run), requests, operands->count, file, run->report);
     if (replaces && status == CUBRIDGE_OK)
         cli_say("note: replaced the earlier %s", file);
     if (run->json)

@@ -138,19 +138,38 @@ static bool can_serve(exam *state, const char *path, const char *name, const lds
            (!unbound || defines_needs(binary_at(&state->ldso.files, path), unbound));
 }
 
-/* Many add-ons have one soname for all of CUDA's majors, and only the loader tells those apart. */
-static const char *copy_of_own_major(const subject *item, const char *name,
-                                     const ldso_fault *unbound)
+/* A subject that has no major of its own can take any that the machine runs. */
+static bool suits_major(const subject *item, int cuda_major)
 {
-    exam *state = item->exam;
+    cbr_question machine = {.arena = item->exam->arena,
+                            .driver_version = item->now.driver_version,
+                            .gpus = item->now.gpus};
+    if (item->now.cuda_major)
+        return cuda_major == item->now.cuda_major;
+    return cbr_major_numbered(cuda_major) && !cbr_judge_major(&machine, cuda_major).code;
+}
+
+/* Many add-ons have one soname for all of CUDA's majors, and only the loader tells those apart. */
+static const cbr_list *copies_of_add_on(exam *state, const char *name)
+{
+    static const cbr_list none;
     cbr_library_id library = cbr_parse_any_library_name(name).library;
-    if (!(CBR_ADD_ONS & CBR_BIT(library)) || !item->now.cuda_major)
-        return NULL;
-    CBR_FOR_EACH (const cbr_candidate, copy, *take_stock_of_add_on(state, library))
-        if (copy->cuda_major == item->now.cuda_major && !copy->flaw.code &&
-            can_serve(state, copy->path, name, unbound))
-            return copy->path;
-    return NULL;
+    return CBR_ADD_ONS & CBR_BIT(library) ? take_stock_of_add_on(state, library) : &none;
+}
+
+static bool is_of_wrong_major(const subject *item, const char *path, const char *name)
+{
+    const char *real_path = cbr_real_path(item->exam->arena, path);
+    CBR_FOR_EACH (const cbr_candidate, copy, *copies_of_add_on(item->exam, name))
+        if (copy->cuda_major && cbr_equal(copy->real_path, real_path))
+            return !suits_major(item, copy->cuda_major);
+    return false;
+}
+
+static bool can_spare(const subject *item, const char *path, const char *name,
+                      const ldso_fault *unbound)
+{
+    return can_serve(item->exam, path, name, unbound) && !is_of_wrong_major(item, path, name);
 }
 
 static const char *find_copy(const subject *item, const char *name, const ldso_fault *unbound)
@@ -161,15 +180,17 @@ static const char *find_copy(const subject *item, const char *name, const ldso_f
     const char *path = environment && cbr_exists(environment)
                            ? map_get(library_index(state, environment), name)
                            : NULL;
-    if (can_serve(state, path, name, unbound))
+    if (can_spare(item, path, name, unbound))
         return path;
     const shelves *all = shelves_for(item);
-    if ((path = copy_of_own_major(item, name, unbound)))
-        return path;
+    CBR_FOR_EACH (const cbr_candidate, copy, *copies_of_add_on(state, name))
+        if (!copy->flaw.code && suits_major(item, copy->cuda_major) &&
+            can_serve(state, copy->path, name, unbound))
+            return copy->path;
     const cbr_list *const lists[] = {map_get(&all->by_name, name), &all->closed};
     for (size_t i = 0; i < CBR_COUNT(lists); i++)
         for (size_t j = 0; lists[i] && j < lists[i]->count; j++)
-            if (can_serve(state, path = cbr_path(arena, lists[i]->items[j], name), name, unbound))
+            if (can_spare(item, path = cbr_path(arena, lists[i]->items[j], name), name, unbound))
                 return path;
     return NULL;
 }

@@ -225,6 +225,26 @@ MACHINE_TEST(an_rpath_into_spack_may_be_stale)
     assert_never_prints("Spack");
 }
 
+MACHINE_TEST(another_majors_add_on_in_the_environment_is_no_spare)
+{
+    put_gpu_system("550.54.14", "api=12040");
+    put_package("/usr/lib64", "12.4", "cudart");
+    put_sonames("/venv/lib/python3.11/site-packages/nvidia/cu13/lib", "add-ons-13", "nvvm");
+    set_path("VIRTUAL_ENV", "/venv");
+    put_program("/app", "12.4", "cudart", "", absent("libnvvm.so.4"));
+    put_program("/plain", "12.4", "", "", absent("libnvvm.so.4"));
+    assert_errors("/app", "library-missing");
+    assert_errors("/plain", "library-missing");
+
+    /* The wheel of CUDA 12 has the file under its development name alone. */
+    put_fixture("/venv/lib/python3.11/site-packages/nvidia/cuda_nvcc/nvvm/lib64/libnvvm.so",
+                "cuda/add-ons-12/libnvvm.so.4.0.0");
+    assert_errors("/app", "not-on-path");
+    assert_prints("/cuda_nvcc/nvvm/lib64/libnvvm.so");
+    assert_errors("/plain", "not-on-path");
+    assert_prints("/cuda_nvcc/nvvm/lib64/libnvvm.so");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -242,6 +262,7 @@ int main(void)
         cmocka_unit_test(other_libraries_come_from_the_distribution),
         cmocka_unit_test(a_module_is_enough_only_if_it_sets_the_library_path),
         cmocka_unit_test(an_rpath_into_spack_may_be_stale),
+        cmocka_unit_test(another_majors_add_on_in_the_environment_is_no_spare),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
