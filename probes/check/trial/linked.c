@@ -203,6 +203,12 @@ void open_link_libraries(subject *item, trial *tried)
     if (!tried->linked || state->link_libraries != LINKS_CHOSEN)
         return;
     driver_facts facts = facts_of_machine(item, tried);
+    cbr_question machine = {
+        .arena = state->arena, .driver_version = facts.version, .gpus = facts.gpus};
+    /* The trial itself says that a module's one major cannot run. */
+    if (tried->linked_majors == CBR_BIT(tried->cuda_major) &&
+        cbr_judge_major(&machine, tried->cuda_major).code)
+        return;
     cbr_forecast question = {.proxy = proxy_for(item, tried),
                              .libraries = tried->linked & ~CBR_BIT(CBR_DRIVER),
                              .majors = tried->linked_majors,

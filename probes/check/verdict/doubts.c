@@ -70,7 +70,13 @@ static bool doubt_file(exam *state, const loaded *object, cbr_set known)
     cbr_arena *arena = state->arena;
     cbr_set pieces = pieces_of_names(object->file) & ~known;
     const char *name = cbr_base_name(object->path);
-    if (pieces)
+    if (pieces && binary_mentions(object->file, "cubridge_provider_entry"))
+        report_doubt(state, object->path,
+                     cbr_format(arena,
+                                "%s has cubridge's loader in it, and which providers and libraries "
+                                "it asks that for was not seen",
+                                name));
+    else if (pieces)
         report_doubt(state, object->path,
                      cbr_format(arena,
                                 "%s puts the names of libraries together at run time, so which it "

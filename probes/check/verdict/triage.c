@@ -76,8 +76,17 @@ typedef struct standing {
     const char *absent_extra;
     size_t errors;
     int major;
-    bool fits_gpu, uses_cuda, is_imported;
+    bool fits_gpu, major_runs, uses_cuda, is_imported;
 } standing;
+
+static bool major_runs(const subject *item)
+{
+    cbr_question machine = {.arena = item->exam->arena,
+                            .driver_version = item->now.driver_version,
+                            .gpus = item->now.gpus};
+    return cbr_major_numbered(item->now.cuda_major) &&
+           cbr_judge_major(&machine, item->now.cuda_major).code == CUBRIDGE_OK;
+}
 
 static standing standing_of(const subject *item)
 {
@@ -85,6 +94,7 @@ static standing standing_of(const subject *item)
                       .errors = library_errors(item),
                       .major = item->now.cuda_major,
                       .fits_gpu = has_gpu_code_that_fits(item),
+                      .major_runs = major_runs(item),
                       .uses_cuda = item->now.uses_cuda,
                       .is_imported = !item->now.uses_cuda && is_imported(item)};
 }
@@ -92,8 +102,18 @@ static standing standing_of(const subject *item)
 static bool stand_alike(const standing *a, const standing *b)
 {
     return !a->absent_extra == !b->absent_extra && a->errors == b->errors && a->major == b->major &&
-           a->fits_gpu == b->fits_gpu && a->uses_cuda == b->uses_cuda &&
-           a->is_imported == b->is_imported;
+           a->fits_gpu == b->fits_gpu && a->major_runs == b->major_runs &&
+           a->uses_cuda == b->uses_cuda && a->is_imported == b->is_imported;
+}
+
+/* Of two that fail, the one to mend is of a major that the machine runs, and then the newer. */
+static bool has_better_major(const standing *one, const standing *other)
+{
+    if (one->errors == 0)
+        return true;
+    if (one->major_runs != other->major_runs)
+        return one->major_runs;
+    return one->errors <= other->errors && one->major > other->major;
 }
 
 /* Why `other` makes `item` dispensable, or NULL. */
@@ -104,9 +124,8 @@ static const char *outranked_by(const subject *item, const standing *own, const 
         return NULL;
     if (own->absent_extra && !other->absent_extra)
         return cbr_format(arena, "it needs %s", own->absent_extra);
-    bool is_newer = other->errors <= own->errors && other->major > own->major;
     if (other->major && own->major && other->major != own->major && !other->absent_extra &&
-        own->errors && (other->errors == 0 || is_newer))
+        own->errors && has_better_major(other, own))
         return cbr_format(arena, "it is for CUDA %d, and there is one for CUDA %d", own->major,
                           other->major);
     return other->fits_gpu && only_lacks_gpu_code(item) ? "it is for other GPUs" : NULL;
@@ -120,12 +139,21 @@ typedef struct rank {
 } rank;
 
 /* One distribution may have several top-level folders, as CuPy has, so a subject has rivals under
- * two names. Returns the list of ranks under one of them. */
+ * two names. A provider's module can be replaced only by another in its own folder. */
+static const char *name_of_rivals(const subject *item, bool by_owner)
+{
+    cbr_arena *arena = item->exam->arena;
+    const char *file = cbr_base_name(item->path);
+    if (cbr_starts_with(file, "cubridge-") && cbr_ends_with(file, ".so"))
+        return by_owner ? NULL : cbr_path(arena, cbr_folder_of(arena, item->path), "cubridge-*.so");
+    const package *owner = by_owner && item->site ? package_of(item->exam, item->path) : NULL;
+    return owner ? owner->record : by_owner ? NULL : item->group;
+}
+
 static cbr_list *ranks_around(string_map *packages, const subject *item, bool by_owner)
 {
     cbr_arena *arena = item->exam->arena;
-    const package *owner = by_owner && item->site ? package_of(item->exam, item->path) : NULL;
-    const char *name = owner ? owner->record : by_owner ? NULL : item->group;
+    const char *name = name_of_rivals(item, by_owner);
     cbr_list *ranks = name ? map_get(packages, name) : NULL;
     if (name && !ranks)
         map_put(arena, packages, name, ranks = NEW(arena, cbr_list));

@@ -134,18 +134,33 @@ static bool is_its_subject(const subject *item, const placed_wheel *wheel)
            cbr_path_within(item->path, wheel->home->root);
 }
 
+static bool is_machines(exam *state, const loaded *object)
+{
+    return object && !home_around(state, object->path) && !site_around(state, object->path);
+}
+
+static void add_borrowed(const subject *item, cbr_list *names)
+{
+    exam *state = item->exam;
+    CBR_FOR_EACH (const use, wanted, item->now.uses)
+        if (wanted->library < CBR_DRIVER && !(wanted->library == CBR_NCCL && wanted->by_name) &&
+            is_machines(state, wanted->object))
+            cbr_list_add_once(state->arena, names, wanted->name);
+    /* No file names what the loader chooses for a link library. */
+    CBR_FOR_EACH (const loaded, object, item->now.process.objects)
+        if (item->now.linked & CBR_TOOLKIT_LIBRARIES & CBR_BIT(binary_library(object->file)) &&
+            is_machines(state, object))
+            cbr_list_add_once(state->arena, names, object->file->elf.soname);
+}
+
 /* What loads on the packager's machine through its toolkit fails on a user's. */
 static void note_borrowed_libraries(exam *state, const placed_wheel *wheel)
 {
     cbr_arena *arena = state->arena;
     cbr_list names = {0};
     CBR_FOR_EACH (const subject, item, state->subjects)
-        CBR_FOR_EACH (const use, wanted, item->now.uses)
-            if (wanted->object && wanted->library < CBR_DRIVER && is_its_subject(item, wheel) &&
-                !(wanted->library == CBR_NCCL && wanted->by_name) &&
-                !home_around(state, wanted->object->path) &&
-                !site_around(state, wanted->object->path))
-                cbr_list_add_once(arena, &names, wanted->name);
+        if (is_its_subject(item, wheel))
+            add_borrowed(item, &names);
     if (names.count)
         CBR_REPORT(state->report, .code = CUBRIDGE_LIBRARY_MISSING, .severity = CUBRIDGE_NOTE,
                    .path = path_of(wheel),

@@ -175,6 +175,7 @@ MACHINE_TEST(a_program_that_also_opens_providers_stays_in_doubt)
     link_as(APP, "-Wl,--undefined=cubridge_open");
     assert_errors(APP, "");
     assert_prints("\"verdict\": \"cannot-tell\"");
+    assert_prints("app has cubridge's loader in it");
 }
 
 MACHINE_TEST(run_and_trace_leave_the_choice_to_it)
@@ -260,6 +261,27 @@ MACHINE_TEST(needs_names_the_libraries_and_leaves_the_driver_to_the_runtime)
     assert_string_equal(output, bare);
 }
 
+MACHINE_TEST(each_provider_needs_a_module_of_its_own)
+{
+    put_gpu_system("550.54.14", "api=12040\ngpus=80");
+    put_toolkit("12.4");
+    link_as("/shared/one/cubridge-cuda12.so", "-shared");
+    link_as("/shared/one/cubridge-cuda13.so", "-shared");
+    assert_exits(0, CUPROBE "check --strict shared");
+    link_as("/shared/two/cubridge-cuda13.so", "-shared");
+    assert_errors("/shared", "driver-too-old");
+}
+
+MACHINE_TEST(the_module_to_mend_is_one_that_the_driver_runs)
+{
+    put_gpu_system("520.61.05", "api=11080\ngpus=80");
+    for (int major = 11; major <= 13; major++)
+        link_as(text("/shared/cubridge-cuda%d.so", major), "-shared");
+    assert_errors("/shared", "library-missing");
+    assert_prints("nvidia-cublas-cu11");
+    assert_prints("it is for CUDA 12, and there is one for CUDA 11");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -272,6 +294,8 @@ int main(void)
         cmocka_unit_test(only_a_runtime_needs_the_driver_where_ld_so_looks),
         cmocka_unit_test(its_runtime_and_its_kernels_are_still_judged),
         cmocka_unit_test(a_module_needs_the_major_in_its_name),
+        cmocka_unit_test(the_module_to_mend_is_one_that_the_driver_runs),
+        cmocka_unit_test(each_provider_needs_a_module_of_its_own),
         cmocka_unit_test(a_program_that_also_opens_providers_stays_in_doubt),
         cmocka_unit_test(run_and_trace_leave_the_choice_to_it),
         cmocka_unit_test(a_stated_machine_gets_its_own_major),

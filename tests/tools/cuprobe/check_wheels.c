@@ -321,6 +321,22 @@ MACHINE_TEST(a_wheel_is_not_repaired)
     assert_null(strstr(output, "LD_LIBRARY_PATH"));
 }
 
+MACHINE_TEST(a_link_library_takes_from_the_machine_what_no_wheel_brings)
+{
+    static const char mark[] =
+        "__asm__(\".pushsection .note.cubridge, \\\"a\\\"; .balign 4; .long 9, 16, 1;\"\n"
+        "\".asciz \\\"cubridge\\\"; .balign 4; .asciz \\\"cubridge::cufft\\\"; .popsection\");\n";
+    put_packager("550.54.14", "api=12040");
+    put_package("/usr/lib64", "12.4", NULL);
+    put_text("/build/app/__init__.py", "from . import _C\n");
+    put_text("/mark.c", mark);
+    put_library("/build/app/_C.so", "12.4", "", "", at("/mark.c"));
+    pack_wheel(WHEEL, "");
+    assert_wheel(WHEEL, "loads");
+    assert_prints("takes libraries from the machine");
+    assert_prints("needs  libcufft.so.11");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -340,6 +356,7 @@ int main(void)
         cmocka_unit_test(a_wheel_of_nvidias_is_read_in_place_of_its_sketch),
         cmocka_unit_test(a_wheel_is_judged_for_another_machine),
         cmocka_unit_test(a_wheel_is_not_repaired),
+        cmocka_unit_test(a_link_library_takes_from_the_machine_what_no_wheel_brings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
