@@ -174,6 +174,41 @@ static bool may_fall_back(const cbr_settings *settings)
     return !settings->device.value && !settings->major_is_users;
 }
 
+static bool has_cuda_module(const opening *state)
+{
+    CBR_FOR_EACH (const cbr_module, module, state->modules.all)
+        if (module->cuda_major)
+            return true;
+    return false;
+}
+
+/* The error is CUDA's, unless there was no module for that. */
+static cubridge_status open_cuda_or_cpu(opening *state)
+{
+    static const char falling_back[] = "note   falling back to the CPU provider";
+    cbr_lookup *lookup = &state->lookup;
+    /* An application's provider may lack either kind of module. No driver would make up for it. */
+    bool is_for_cpu_alone = state->own_folder && !has_cuda_module(state);
+    bool is_for_cuda_alone = state->own_folder && !cbr_module_named(&state->modules, "cpu");
+    size_t start = cbr_report_mark(lookup->report);
+    cubridge_status status = is_for_cpu_alone ? limit_to_modules(state, 0) : open_cuda(state, 0);
+    if (status == CUBRIDGE_OK || lookup->arena.failed || is_for_cuda_alone ||
+        !may_fall_back(&lookup->settings))
+        return status;
+    lookup->choice = (cbr_choice){0};
+    if (is_for_cpu_alone) {
+        cbr_report_demote(lookup->report, start, CUBRIDGE_WARNING, falling_back);
+        return open_plain(state, "cpu");
+    }
+    size_t mark = cbr_report_mark(lookup->report);
+    if (open_plain(state, "cpu") != CUBRIDGE_OK) {
+        cbr_report_demote(lookup->report, mark, CUBRIDGE_WARNING, NULL);
+        return status;
+    }
+    cbr_report_demote(lookup->report, start, CUBRIDGE_WARNING, falling_back);
+    return CUBRIDGE_OK;
+}
+
 static cubridge_status open_best(opening *state)
 {
     cbr_lookup *lookup = &state->lookup;
@@ -188,22 +223,7 @@ static cubridge_status open_best(opening *state)
                         cbr_join(&lookup->arena, &state->modules.folders, ", "));
     if (named_major || cbr_equal(name, "cuda"))
         return open_cuda(state, named_major);
-    if (!cbr_equal(name, "auto"))
-        return open_plain(state, name);
-
-    size_t start = cbr_report_mark(lookup->report);
-    cubridge_status status = open_cuda(state, 0);
-    if (status == CUBRIDGE_OK || lookup->arena.failed || !may_fall_back(&lookup->settings))
-        return status;
-    lookup->choice = (cbr_choice){0};
-    size_t mark = cbr_report_mark(lookup->report);
-    if (open_plain(state, "cpu") != CUBRIDGE_OK) {
-        cbr_report_demote(lookup->report, mark, CUBRIDGE_WARNING, NULL);
-        return status;
-    }
-    cbr_report_demote(lookup->report, start, CUBRIDGE_WARNING,
-                      "note   falling back to the CPU provider");
-    return CUBRIDGE_OK;
+    return cbr_equal(name, "auto") ? open_cuda_or_cpu(state) : open_plain(state, name);
 }
 
 static cbr_modules find_modules(opening *state)

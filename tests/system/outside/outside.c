@@ -284,6 +284,27 @@ MACHINE_TEST(absent_modules_are_named_with_the_places_tried)
                    CUBRIDGE_INVALID_ARGUMENT, "no folder");
 }
 
+MACHINE_TEST(a_provider_for_the_cpu_alone_asks_for_no_driver)
+{
+    put_link("/modules/cubridge-cpu.so", built("cubridge/cubridge-outside_host/cubridge-cpu.so"));
+    options.provider_path = at("/modules");
+    assert_ok(CUBRIDGE_OPEN(outside_host, &options, &context, report));
+    assert_says("warning[provider-missing]: there is no provider \"cuda\"");
+    cubridge_close(context);
+    setenv("OUTSIDE_REFUSES", "0", 1);
+    assert_refused(CUBRIDGE_OPEN(outside_host, &options, &context, report), CUBRIDGE_UNSUPPORTED,
+                   "will not open");
+}
+
+MACHINE_TEST(a_provider_for_cuda_alone_is_not_blamed_for_that)
+{
+    put_text("/modules/cubridge-cuda12.so", "");
+    options.provider_path = at("/modules");
+    assert_refused(CUBRIDGE_OPEN(outside_host, &options, &context, report), CUBRIDGE_DRIVER_MISSING,
+                   "no NVIDIA driver");
+    assert_null(cubridge_report_diagnostic(report, 1));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -300,6 +321,8 @@ int main(void)
         cmocka_unit_test(a_call_that_does_not_fit_the_module_is_refused),
         cmocka_unit_test(the_users_path_redirects_only_the_providers_that_it_has),
         cmocka_unit_test(absent_modules_are_named_with_the_places_tried),
+        cmocka_unit_test(a_provider_for_the_cpu_alone_asks_for_no_driver),
+        cmocka_unit_test(a_provider_for_cuda_alone_is_not_blamed_for_that),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
