@@ -41,49 +41,69 @@ function(cubridge_toolkit_headers root result)
   set(${result} ${folder} PARENT_SCOPE)
 endfunction()
 
+# Sets `result` to the architectures in ARGN, each in one spelling. `setting` is what to call them.
+function(_cubridge_read_architectures result setting)
+  foreach(entry IN LISTS ARGN)
+    if(NOT entry MATCHES "^(sm_)?[0-9]+[af]?(-real|-virtual)?$")
+      message(FATAL_ERROR "${setting} has '${entry}'. Write architectures such as 80 or 90a, with "
+                          "-virtual after one that is to be PTX alone.")
+    endif()
+  endforeach()
+  list(TRANSFORM ARGN REPLACE "^sm_|-real$" "" OUTPUT_VARIABLE entries)
+  list(REMOVE_DUPLICATES entries)
+  list(SORT entries COMPARE NATURAL)
+  set(${result} "${entries}" PARENT_SCOPE)
+endfunction()
+
 # Machine code runs on the later GPUs of its family, so the first of each family serves them all.
 # Tegra's do not follow that rule, so an Arm build takes every architecture.
-function(_cubridge_architectures root result)
-  _cubridge_ask_nvcc(${root} --list-gpu-code listing)
-  string(REGEX MATCHALL "[0-9]+" supported "${listing}")
-  list(SORT supported COMPARE NATURAL)
-  if(NOT CUBRIDGE_ARCHITECTURES MATCHES "^([0-9]+(-virtual)?(;|$))*$")
-    message(FATAL_ERROR "CUBRIDGE_ARCHITECTURES is '${CUBRIDGE_ARCHITECTURES}'. Write a list of "
-                        "numbers such as 80;90, with -virtual after one that is to be PTX alone.")
-  endif()
-  string(REPLACE "-virtual" "" wanted "${CUBRIDGE_ARCHITECTURES}")
+function(_cubridge_default_architectures result)
   set(chosen)
   set(last_family 0)
-  foreach(architecture IN LISTS supported)
+  foreach(architecture IN LISTS ARGN)
     math(EXPR family "${architecture} / 10")
-    if(wanted)
-      if(architecture IN_LIST wanted)
-        list(APPEND chosen ${architecture})
-      endif()
-    elseif(family GREATER_EQUAL 5
-           AND (family GREATER last_family OR CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64"))
+    if(family GREATER_EQUAL 5
+       AND (family GREATER last_family OR CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64"))
       list(APPEND chosen ${architecture})
     endif()
     set(last_family ${family})
   endforeach()
-  if(NOT chosen)
-    message(FATAL_ERROR "The toolkit in ${root} supports none of CUBRIDGE_ARCHITECTURES. "
-                        "Choose from ${supported}.")
-  endif()
   set(${result} ${chosen} PARENT_SCOPE)
 endfunction()
 
-# nvcc's options for machine code of each architecture, and for PTX of the newest, which serves GPUs
-# to come. An architecture that is asked for as -virtual gets PTX in place of machine code.
+# Sets `result` to those of CUBRIDGE_ARCHITECTURES that the toolkit knows, which may be none.
+function(_cubridge_architectures root result)
+  _cubridge_ask_nvcc(${root} --list-gpu-code listing)
+  string(REGEX MATCHALL "[0-9]+" supported "${listing}")
+  list(SORT supported COMPARE NATURAL)
+  if(CUBRIDGE_ARCHITECTURES)
+    _cubridge_read_architectures(chosen CUBRIDGE_ARCHITECTURES ${CUBRIDGE_ARCHITECTURES})
+    list(JOIN supported "|" numbers)
+    list(FILTER chosen INCLUDE REGEX "^(${numbers})([^0-9]|$)")
+  else()
+    _cubridge_default_architectures(chosen ${supported})
+  endif()
+  set(${result} "${chosen}" PARENT_SCOPE)
+endfunction()
+
+# nvcc's options for machine code of each architecture, and for PTX of the newest that serves GPUs
+# to come, as 90a does not. One that is asked for as -virtual gets PTX in place of machine code.
 function(_cubridge_gencode_options root result)
   _cubridge_architectures(${root} architectures)
-  list(GET architectures -1 newest)
+  if(NOT architectures)
+    message(FATAL_ERROR "The toolkit in ${root} supports none of CUBRIDGE_ARCHITECTURES. Choose "
+                        "from `nvcc --list-gpu-code`, or leave it out of CUBRIDGE_TOOLKITS.")
+  endif()
+  set(portable ${architectures})
+  list(FILTER portable EXCLUDE REGEX "[0-9][af]")
+  list(POP_BACK portable newest)
   set(options)
-  foreach(sm IN LISTS architectures)
-    if(sm IN_LIST CUBRIDGE_ARCHITECTURES OR NOT CUBRIDGE_ARCHITECTURES)
+  foreach(entry IN LISTS architectures)
+    string(REPLACE "-virtual" "" sm ${entry})
+    if(entry STREQUAL sm)
       list(APPEND options -gencode=arch=compute_${sm},code=sm_${sm})
     endif()
-    if(sm EQUAL newest OR "${sm}-virtual" IN_LIST CUBRIDGE_ARCHITECTURES)
+    if(entry STREQUAL "${newest}" OR NOT entry STREQUAL sm)
       list(APPEND options -gencode=arch=compute_${sm},code=compute_${sm})
     endif()
   endforeach()
@@ -163,7 +183,8 @@ endfunction()
 
 function(_cubridge_installed_toolkit result)
   set(nvcc nvcc-NOTFOUND) # or a variable of the caller's would be taken for the answer
-  find_program(nvcc nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
+  get_filename_component(projects "${CMAKE_CUDA_COMPILER}" DIRECTORY)
+  find_program(nvcc nvcc HINTS ${projects} ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
                PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES bin NO_CACHE)
   set(root "")
   if(nvcc)

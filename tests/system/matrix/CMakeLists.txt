@@ -14,7 +14,7 @@ set_target_properties(matrix_driver PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CUBRIDGE_TEST_DIR}/fixtures/matrix)
 if(CUBRIDGE_ARCHITECTURES)
   list(GET CUBRIDGE_ARCHITECTURES -1 stand_in)
-  string(REPLACE "-virtual" "" stand_in ${stand_in})
+  string(REGEX MATCH "[0-9]+" stand_in ${stand_in})
   target_compile_definitions(matrix_driver PRIVATE STAND_IN_SM=${stand_in})
 endif()
 
@@ -28,6 +28,7 @@ foreach(root IN LISTS toolkits)
   target_link_libraries(matrix_driver PRIVATE refusals_cuda${major})
 
   _cubridge_architectures(${root} architectures)
+  string(REGEX MATCHALL "[0-9]+" architectures "${architectures}")
   list(JOIN architectures "," architectures)
   cubridge_add_test(floors_cuda${major} SOURCES floors.c fatbin.c
     LIBRARIES fake_machine probes DEPENDS matrix_driver provider_cuda${major})

@@ -189,6 +189,8 @@ def write_project(folder: Path, lines: str) -> Path:
         ("SOURCES saxpy.cu", "the first argument is a name"),
         ("my-kernels SOURCES saxpy.cu", "the first argument is a name"),
         ("k saxpy.cu", "'saxpy.cu' follows none of SOURCES"),
+        ("k CPU_SOURCE saxpy_cpu.c", "'CPU_SOURCE' follows none of SOURCES"),
+        ("k SOURCES saxpy.cu ARCHITECTURES 80 volta", "(k): ARCHITECTURES has 'volta'"),
         ("k SOURCES saxpy.cu CPU saxpy_cpu.c", "'CPU', in SOURCES, is not a C, C++ or CUDA file"),
         ("k CPU_SOURCES saxpy.cu", "CPU_SOURCES are C or C++"),
         ("k CPU_SOURCES a.cpp", "a.cpp needs the language CXX"),
@@ -204,6 +206,32 @@ def write_project(folder: Path, lines: str) -> Path:
 def test_bad_arguments(tmp_path: Path, prefix: Path, arguments: str, complaint: str) -> None:
     source = write_project(tmp_path, f"cubridge_add_provider({arguments})")
     assert complaint in configure(source, tmp_path / "build", prefix, status=1)
+
+
+def test_each_toolkit_takes_the_architectures_that_it_knows(
+    tmp_path: Path, prefix: Path, toolkits: list[str]
+) -> None:
+    lines = """
+        cubridge_add_provider(k SOURCES saxpy.cu MAJORS 13 14 ARCHITECTURES 70 90a sm_75 80-real)
+        cubridge_add_provider(late SOURCES saxpy.cu ARCHITECTURES 120)
+    """
+    source, folder = write_project(tmp_path, lines), tmp_path / "build"
+    said = configure(source, folder, prefix, f"-DCUBRIDGE_TOOLKITS={';'.join(toolkits)}")
+    assert "no toolkit in use builds for CUDA 14." in said
+    assert "no toolkit in use builds for architecture 70." in said
+    assert "late: modules for cuda12, cuda13" in said
+    build(folder, "--target", "k_cuda13")
+    module = folder / "cubridge/app-k/cubridge-cuda13.so"
+    needs = run(prefix / "bin/cuprobe", "needs", module)
+    assert "sm_75, sm_80, sm_90a, PTX for sm_80" in needs
+
+
+def test_the_default_toolkit_is_the_projects_own(
+    tmp_path: Path, prefix: Path, toolkits: list[str]
+) -> None:
+    source = write_project(tmp_path, "cubridge_add_provider(k SOURCES saxpy.cu)")
+    settings = ["-DCUBRIDGE_TOOLKITS=auto", f"-DCMAKE_CUDA_COMPILER={toolkits[1]}/bin/nvcc"]
+    assert "k: modules for cuda12" in configure(source, tmp_path / "build", prefix, *settings)
 
 
 def test_a_cuda_library_cannot_come_in_by_its_path(
