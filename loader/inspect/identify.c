@@ -69,6 +69,7 @@ static void add_owner(owners *all, const cbr_edition *edition, cbr_version versi
     all->version = version;
 }
 
+/* One of cuSPARSELt's folders is the tail of another. */
 static bool lies_in_wheel(cbr_arena *arena, const cbr_candidate *candidate,
                           const cbr_edition *edition, cbr_version version)
 {

@@ -222,3 +222,11 @@ loaded *open_by_name(subject *item, trial *tried, loaded *user, const char *name
         add_link_problem(item, tried, &fault, if_absent);
     return object;
 }
+
+bool machine_runs_major(const subject *item, int cuda_major)
+{
+    cbr_question machine = {.arena = item->exam->arena,
+                            .driver_version = item->now.driver_version,
+                            .gpus = item->now.gpus};
+    return cbr_major_numbered(cuda_major) && !cbr_judge_major(&machine, cuda_major).code;
+}

@@ -141,12 +141,8 @@ static bool can_serve(exam *state, const char *path, const char *name, const lds
 /* A subject that has no major of its own can take any that the machine runs. */
 static bool suits_major(const subject *item, int cuda_major)
 {
-    cbr_question machine = {.arena = item->exam->arena,
-                            .driver_version = item->now.driver_version,
-                            .gpus = item->now.gpus};
-    if (item->now.cuda_major)
-        return cuda_major == item->now.cuda_major;
-    return cbr_major_numbered(cuda_major) && !cbr_judge_major(&machine, cuda_major).code;
+    return item->now.cuda_major ? cuda_major == item->now.cuda_major
+                                : machine_runs_major(item, cuda_major);
 }
 
 /* Many add-ons have one soname for all of CUDA's majors, and only the loader tells those apart. */
@@ -157,8 +153,11 @@ static const cbr_list *copies_of_add_on(exam *state, const char *name)
     return CBR_ADD_ONS & CBR_BIT(library) ? take_stock_of_add_on(state, library) : &none;
 }
 
+/* A soname of one major leaves no choice, whatever the rest of the subject was built for. */
 static bool is_of_wrong_major(const subject *item, const char *path, const char *name)
 {
+    if (cbr_only_member(cbr_majors_of_name(cbr_parse_any_library_name(name))))
+        return false;
     const char *real_path = cbr_real_path(item->exam->arena, path);
     CBR_FOR_EACH (const cbr_candidate, copy, *copies_of_add_on(item->exam, name))
         if (copy->cuda_major && cbr_equal(copy->real_path, real_path))

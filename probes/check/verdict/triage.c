@@ -79,22 +79,13 @@ typedef struct standing {
     bool fits_gpu, major_runs, uses_cuda, is_imported;
 } standing;
 
-static bool major_runs(const subject *item)
-{
-    cbr_question machine = {.arena = item->exam->arena,
-                            .driver_version = item->now.driver_version,
-                            .gpus = item->now.gpus};
-    return cbr_major_numbered(item->now.cuda_major) &&
-           cbr_judge_major(&machine, item->now.cuda_major).code == CUBRIDGE_OK;
-}
-
 static standing standing_of(const subject *item)
 {
     return (standing){.absent_extra = absent_extra(item),
                       .errors = library_errors(item),
                       .major = item->now.cuda_major,
                       .fits_gpu = has_gpu_code_that_fits(item),
-                      .major_runs = major_runs(item),
+                      .major_runs = machine_runs_major(item, item->now.cuda_major),
                       .uses_cuda = item->now.uses_cuda,
                       .is_imported = !item->now.uses_cuda && is_imported(item)};
 }

@@ -245,6 +245,15 @@ MACHINE_TEST(another_majors_add_on_in_the_environment_is_no_spare)
     assert_prints("/cuda_nvcc/nvvm/lib64/libnvvm.so");
 }
 
+MACHINE_TEST(an_add_ons_soname_of_another_major_is_still_served)
+{
+    put_gpu_system("580.65.06", "");
+    put_package("/usr/lib64", "12.4", "cudart");
+    put_package("/usr/local/cuda-13.0/lib64", "add-ons-13", "nvjpeg");
+    put_program("/app", "12.4", "cudart", "", absent("libnvjpeg.so.13"));
+    assert_errors("/app", "not-on-path");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -263,6 +272,7 @@ int main(void)
         cmocka_unit_test(a_module_is_enough_only_if_it_sets_the_library_path),
         cmocka_unit_test(an_rpath_into_spack_may_be_stale),
         cmocka_unit_test(another_majors_add_on_in_the_environment_is_no_spare),
+        cmocka_unit_test(an_add_ons_soname_of_another_major_is_still_served),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
