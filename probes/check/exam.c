@@ -223,10 +223,14 @@ loaded *open_by_name(subject *item, trial *tried, loaded *user, const char *name
     return object;
 }
 
+cbr_question machine_of(const subject *item, const trial *tried)
+{
+    return (cbr_question){
+        .arena = item->exam->arena, .driver_version = tried->driver_version, .gpus = tried->gpus};
+}
+
 bool machine_runs_major(const subject *item, int cuda_major)
 {
-    cbr_question machine = {.arena = item->exam->arena,
-                            .driver_version = item->now.driver_version,
-                            .gpus = item->now.gpus};
+    cbr_question machine = machine_of(item, &item->now);
     return cbr_major_numbered(cuda_major) && !cbr_judge_major(&machine, cuda_major).code;
 }

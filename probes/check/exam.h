@@ -212,6 +212,9 @@ bool is_in_use(const trial *tried, cbr_set libraries);
 /* What a problem is about, as a soname. */
 const char *name_of(const problem *found);
 
+/* A trial's driver and GPUs, as the loader's judgements take them. */
+cbr_question machine_of(const subject *item, const trial *tried);
+
 /* True for a major of the catalog that the subject's driver and GPUs do not rule out. */
 bool machine_runs_major(const subject *item, int cuda_major);
 

@@ -2,12 +2,6 @@
  * libraries, and that of each runtime that is linked statically. */
 #include "probes/check/trial/judge_gpu.h"
 
-static cbr_question machine_of(const subject *item, const trial *tried)
-{
-    return (cbr_question){
-        .arena = item->exam->arena, .driver_version = tried->driver_version, .gpus = tried->gpus};
-}
-
 static const char *newer_driver_fix(exam *state, int cuda)
 {
     if (cbr_major_numbered(cuda / 1000))

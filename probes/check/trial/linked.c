@@ -234,8 +234,7 @@ void open_link_libraries(subject *item, trial *tried)
 const char *linked_major_fix(subject *item, const trial *tried, const cbr_candidate *library)
 {
     exam *state = item->exam;
-    cbr_question machine = {
-        .arena = state->arena, .driver_version = tried->driver_version, .gpus = tried->gpus};
+    cbr_question machine = machine_of(item, tried);
     int major = cbr_newest_usable_major(&machine);
     if (is_in_use(tried, CBR_BIT(library->library)) || !(tried->linked_majors & CBR_BIT(major)) ||
         major == library->cuda_major)

@@ -49,9 +49,7 @@ cbr_verdict obstacle_to(const cause *shared)
 {
     const subject *item = shared->first;
     const cbr_edition *wanted = shared->editions.count ? shared->editions.items[0] : NULL;
-    cbr_question question = {.arena = item->exam->arena,
-                             .driver_version = item->now.driver_version,
-                             .gpus = item->now.gpus};
+    cbr_question question = machine_of(item, &item->now);
     return wanted && shared->is.absent && !shared->repairable
                ? cbr_judge_major(&question, wanted->cuda_major)
                : (cbr_verdict){CUBRIDGE_OK};

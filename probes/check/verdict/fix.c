@@ -51,8 +51,7 @@ static const char *other_build_fix(const cause *shared, cubridge_status obstacle
 {
     const subject *item = shared->first;
     cbr_arena *arena = item->exam->arena;
-    cbr_question question = {
-        .arena = arena, .driver_version = item->now.driver_version, .gpus = item->now.gpus};
+    cbr_question question = machine_of(item, &item->now);
     const char *build = older_build_fix(&question, cbr_base_name(item->group));
     build = build ? cbr_format(arena, "%s; CUDA %d cannot run here", build, cuda_major) : NULL;
     if (obstacle != CUBRIDGE_DRIVER_TOO_OLD)

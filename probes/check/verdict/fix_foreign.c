@@ -162,12 +162,8 @@ static bool supplies(cbr_arena *arena, const cbr_edition *edition, const char *s
 /* The subject's own major is best, and then the newest that runs here. */
 static cbr_rank rank_of_edition(const subject *item, const cbr_edition *edition)
 {
-    cbr_question question = {.arena = item->exam->arena,
-                             .driver_version = item->now.driver_version,
-                             .gpus = item->now.gpus};
     return (cbr_rank){{edition->cuda_major != item->now.cuda_major,
-                       cbr_judge_major(&question, edition->cuda_major).code != CUBRIDGE_OK,
-                       -edition->cuda_major}};
+                       !machine_runs_major(item, edition->cuda_major), -edition->cuda_major}};
 }
 
 static bool add_edition_of_add_on(subject *item, const char *soname, cause *add_ons)

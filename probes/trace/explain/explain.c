@@ -130,11 +130,8 @@ static void take_up(inquest *work, subject *item, const process *running)
 static bool suits_driver(const subject *item, const char *name)
 {
     cbr_set majors = cbr_majors_of_name(cbr_parse_library_name(name));
-    cbr_question question = {.arena = item->exam->arena,
-                             .driver_version = item->now.driver_version,
-                             .gpus = item->now.gpus};
     for (const cbr_major *major = cbr_majors; major->number; major++)
-        if (majors & CBR_BIT(major->number) && !cbr_judge_major(&question, major->number).code)
+        if (majors & CBR_BIT(major->number) && machine_runs_major(item, major->number))
             return true;
     return false;
 }
