@@ -5,6 +5,16 @@
 
 #include <string.h>
 
+/* A bound that lies outside an edition's own major need not be written. */
+static cbr_window without_outer_bounds(cbr_window window, cbr_version own)
+{
+    if (cbr_version_compare(window.from, own) < 0)
+        window.from.count = 0;
+    if (cbr_version_compare(window.below, own) > 0)
+        window.below.count = 0;
+    return window;
+}
+
 static cbr_window versions_that_suit(const cbr_order *order, const cbr_edition *edition)
 {
     cbr_window window =
@@ -13,24 +23,18 @@ static cbr_window versions_that_suit(const cbr_order *order, const cbr_edition *
     /* cuDNN has two majors of its own in one of CUDA's, and a bound may lie in the other. */
     cbr_version own = cbr_edition_version(edition);
     window.empty |= !cbr_window_holds(window, own);
-    if (cbr_version_compare(window.from, own) < 0)
-        window.from.count = 0;
-    if (cbr_version_compare(window.below, own) > 0)
-        window.below.count = 0;
-    return window;
+    return without_outer_bounds(window, own);
 }
 
-/* A bound that all of an edition's versions meet need not be written. */
 static cbr_window versions_asked_for(const cbr_order *order, const cbr_edition *edition)
 {
     cbr_window window =
         order->wants ? cbr_wants_window(order->wants, edition->library) : (cbr_window){0};
     cbr_version own = cbr_edition_version(edition);
-    if (window.from.count <= own.count || cbr_version_compare(window.from, own) < 0)
+    /* The choice of the edition has already met a bound such as "12 or newer". */
+    if (window.from.count <= own.count)
         window.from.count = 0;
-    if (cbr_version_compare(window.below, own) > 0)
-        window.below.count = 0;
-    return window;
+    return without_outer_bounds(window, own);
 }
 
 static cbr_window narrowed(cbr_window asked, cbr_window suiting)
