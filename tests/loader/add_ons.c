@@ -277,7 +277,7 @@ MACHINE_TEST(a_replay_sees_that_nvvm_was_replaced)
     assert_ok(save(NULL, "nvvm", "/saved"));
     put_fixture(SYSTEM "/libnvvm.so.4.0.0", "cuda/add-ons-13/libnvvm.so.4.0.0");
     set_path("CUBRIDGE_SELECTION", "/saved");
-    assert_int_not_equal(find(NULL, "nvvm"), CUBRIDGE_OK);
+    assert_fails(find(NULL, "nvvm"), CUBRIDGE_WRONG_MAJOR);
     assert_says("CUDA 13");
 }
 
