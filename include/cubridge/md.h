@@ -28,7 +28,10 @@ extern "C" {
 #endif
 
 #define CUBRIDGE_MD "md"
-#define CUBRIDGE_MD_VERSION 1
+
+/* The newest version. What needs version 2 says so, and a provider of version 1 refuses it with
+ * CUBRIDGE_CAPABILITY_MISSING. */
+#define CUBRIDGE_MD_VERSION 2
 
 /* Both are leapfrog schemes: velocities are half a step behind positions. */
 typedef enum cubridge_md_integrator {
@@ -39,6 +42,20 @@ typedef enum cubridge_md_integrator {
 /* Launch each kernel by itself. The results are the same. */
 #define CUBRIDGE_MD_NO_GRAPH 1u
 
+/* A Monte Carlo barostat. Each trial scales the box, and with it the centres of the molecules. */
+typedef enum cubridge_md_barostat {
+    CUBRIDGE_MD_ISOTROPIC = 0,
+    CUBRIDGE_MD_ANISOTROPIC = 1, /* one axis at a time, against its own pressure */
+    CUBRIDGE_MD_MEMBRANE = 2     /* x and y together, against the surface tension too; or z */
+} cubridge_md_barostat;
+
+/* The barostat's modes. An anisotropic one takes the first three, and a membrane the last three. */
+#define CUBRIDGE_MD_FIXED_X 1u
+#define CUBRIDGE_MD_FIXED_Y 2u
+#define CUBRIDGE_MD_FIXED_Z 4u
+#define CUBRIDGE_MD_XY_APART 8u      /* x and y are scaled one at a time */
+#define CUBRIDGE_MD_FIXED_VOLUME 16u /* z makes up for each change of the area */
+
 /* How a step is taken. An interval counts from step 0, and an interval of 0 means never. */
 typedef struct cubridge_md_dynamics {
     size_t size;
@@ -47,12 +64,31 @@ typedef struct cubridge_md_dynamics {
     double time_step;
     double temperature;          /* of the thermostat and the barostat */
     double friction;             /* per ps */
-    double pressure;             /* of the isotropic Monte Carlo barostat */
+    double pressure;             /* of the isotropic and membrane barostats */
     double constraint_tolerance; /* relative; 0 for 1e-8 */
     uint64_t seed;
     int32_t barostat_interval;
     int32_t centre_of_mass_interval; /* between removals of its motion */
+
+    /* The rest needs version 2. */
+    cubridge_md_barostat barostat;
+    uint32_t barostat_modes;
+    double axis_pressures[3];    /* of the anisotropic barostat */
+    double surface_tension;      /* of the membrane barostat, in bar nm */
+    double barostat_temperature; /* 0 for `temperature` */
+
+    /* The Andersen thermostat: how often, per ps, each atom gets a new thermal velocity. Atoms that
+     * are constrained to each other get theirs together. */
+    double collision_frequency;
 } cubridge_md_dynamics;
+
+/* The largest change of volume that a barostat tries, in nm^3, and its record since that was last
+ * tuned. This struct never grows. */
+typedef struct cubridge_md_volume_record {
+    double step;
+    int32_t trials;
+    int32_t accepted;
+} cubridge_md_volume_record;
 
 /* All that a simulation remembers, on the host. To resume with the same bits, set everything that
  * cubridge_md_get_state() gave. To start, zero what you do not have. */
@@ -67,21 +103,25 @@ typedef struct cubridge_md_state {
      * NULL sets them to `positions`. */
     double *anchors;
 
-    /* The barostat's largest change of volume, in nm^3, and its record since that was last tuned.
-     */
+    /* The isotropic barostat's cubridge_md_volume_record. */
     double volume_step;
     int32_t volume_trials;
     int32_t volume_accepted;
+
+    /* The rest is version 2's. */
+    cubridge_md_volume_record axis_records[3]; /* of the other barostats */
+    double *parameters; /* [the system's parameter_count]; NULL leaves them as they are */
 } cubridge_md_state;
 
 typedef struct cubridge_md_energies {
     size_t size;
-    double potential;     /* the sum of the next four and of `terms` */
+    double potential;     /* the sum of the next four, of `terms` and of `customs` */
     double lennard_jones; /* of the pairs that are not excluded */
     double dispersion;    /* the correction for what the cutoff leaves out */
     double coulomb;    /* of the pairs that are not excluded, and PME's correction for the rest */
     double reciprocal; /* PME's mesh, self and background terms */
     double *terms;     /* yours: [term_list_count], or NULL */
+    double *customs;   /* likewise: [custom_count], each with its long-range correction */
 } cubridge_md_energies;
 
 /* Forces and energies alone, for an application that integrates for itself. */
@@ -97,6 +137,9 @@ typedef struct cubridge_md_evaluation {
     /* [atoms][3], or NULL. A virtual site's force goes to its parents, and its row is zero. */
     double *forces;
     cubridge_md_energies *energies; /* on the host; NULL is faster */
+
+    /* Version 2: bit g leaves force group g out of the forces and the energies. */
+    uint64_t skipped_groups;
 } cubridge_md_evaluation;
 
 typedef struct cubridge_md_minimisation {
@@ -126,7 +169,19 @@ typedef struct cubridge_md_facts {
     int64_t searches;      /* neighbour searches so far */
     int64_t list_growths;  /* how often a search had to enlarge its list */
     int64_t graph_builds;
+    int64_t tuned_customs; /* the custom forces that tuned kernels compute, and not the evaluator */
 } cubridge_md_facts;
+
+/* What cubridge_md_constrain() corrects. */
+#define CUBRIDGE_MD_POSITIONS 1u
+#define CUBRIDGE_MD_VELOCITIES 2u
+
+/* What cubridge_md_update() reads again. */
+typedef enum cubridge_md_part {
+    CUBRIDGE_MD_WHOLE_SYSTEM = 0,
+    CUBRIDGE_MD_ONE_TERM_LIST = 1,
+    CUBRIDGE_MD_ONE_CUSTOM = 2
+} cubridge_md_part;
 
 /* What a provider implements. Applications use the functions below it. */
 typedef struct cubridge_md_table {
@@ -155,12 +210,38 @@ typedef struct cubridge_md_table {
     /* A provider of release 0.2.0 has a table that ends here. */
     cubridge_status (*make_whole)(void *simulation, const double *box, double *positions,
                                   int32_t *moved, cubridge_report *report);
+
+    /* Version 2. */
+    cubridge_status (*set_parameters)(void *simulation, const double *values,
+                                      cubridge_report *report);
+    cubridge_status (*update)(void *simulation, const cubridge_md_system *system,
+                              cubridge_md_part part, int32_t index, cubridge_report *report);
+    cubridge_status (*constrain)(void *simulation, uint32_t what, cubridge_report *report);
 } cubridge_md_table;
 
 typedef struct cubridge_md {
     const cubridge_md_table *table;
     void *simulation;
 } cubridge_md;
+
+/* These serve the inline functions. An older provider would ignore a field that it does not know,
+ * so they refuse the call in its place. */
+#define CUBRIDGE_MD_HAS(type, pointer, field) \
+    ((pointer) && (pointer)->size >= offsetof(type, field) + sizeof((pointer)->field))
+#define CUBRIDGE_MD_LACKS(md, function) \
+    ((md) && (md)->table &&             \
+     !(CUBRIDGE_MD_HAS(cubridge_md_table, (md)->table, function) && (md)->table->function))
+#define CUBRIDGE_MD_CALL_NEWER(md, function, report, ...)                           \
+    (CUBRIDGE_MD_LACKS(md, function) ? cubridge_refuse_handle(__func__, md, report) \
+                                     : CUBRIDGE_CALL(md, function, report, __VA_ARGS__))
+
+/* The oldest version that computes this system: what to put in cubridge_needs. */
+static inline uint32_t cubridge_md_version_for(const cubridge_md_system *system)
+{
+    bool is_newer = CUBRIDGE_MD_HAS(cubridge_md_system, system, offsets) &&
+                    (system->custom_count || system->parameter_count || system->offset_count);
+    return is_newer ? 2 : 1;
+}
 
 static inline cubridge_status cubridge_md_create(cubridge_context *context,
                                                  const cubridge_md_system *system, cubridge_md *md,
@@ -172,15 +253,18 @@ static inline cubridge_status cubridge_md_create(cubridge_context *context,
     md->simulation = NULL;
     cubridge_binding binding;
     cubridge_status status =
-        cubridge_bind(context, CUBRIDGE_MD, CUBRIDGE_MD_VERSION, &binding, report);
+        cubridge_bind(context, CUBRIDGE_MD, cubridge_md_version_for(system), &binding, report);
     if (status != CUBRIDGE_OK)
         return status;
     const cubridge_md_table *table = (const cubridge_md_table *)binding.table;
-    status = table->create(binding.session, system, &md->simulation, report);
-    if (status == CUBRIDGE_OK)
-        md->table = table;
-    else
+    md->table = table;
+    status = cubridge_md_version_for(system) > 1 && CUBRIDGE_MD_LACKS(md, set_parameters)
+                 ? cubridge_refuse_handle("expressions and global parameters", md, report)
+                 : table->create(binding.session, system, &md->simulation, report);
+    if (status != CUBRIDGE_OK) {
+        md->table = NULL;
         md->simulation = NULL;
+    }
     return status;
 }
 
@@ -203,7 +287,7 @@ static inline cubridge_status cubridge_md_set_state(const cubridge_md *md,
     return CUBRIDGE_CALL(md, set_state, report, md->simulation, state);
 }
 
-/* Fills the numbers, and those of your three arrays that are not NULL. */
+/* Fills the numbers, and those of your arrays that are not NULL. */
 static inline cubridge_status cubridge_md_get_state(const cubridge_md *md, cubridge_md_state *state,
                                                     cubridge_report *report)
 {
@@ -215,6 +299,11 @@ static inline cubridge_status cubridge_md_set_dynamics(const cubridge_md *md,
                                                        const cubridge_md_dynamics *dynamics,
                                                        cubridge_report *report)
 {
+    if (CUBRIDGE_MD_LACKS(md, set_parameters) &&
+        CUBRIDGE_MD_HAS(cubridge_md_dynamics, dynamics, collision_frequency) &&
+        (dynamics->barostat != CUBRIDGE_MD_ISOTROPIC || dynamics->barostat_temperature != 0 ||
+         dynamics->collision_frequency != 0))
+        return cubridge_refuse_handle("this barostat or thermostat", md, report);
     return CUBRIDGE_CALL(md, set_dynamics, report, md->simulation, dynamics);
 }
 
@@ -224,6 +313,10 @@ static inline cubridge_status cubridge_md_evaluate(const cubridge_md *md,
                                                    const cubridge_md_evaluation *evaluation,
                                                    cubridge_report *report)
 {
+    if (CUBRIDGE_MD_LACKS(md, set_parameters) &&
+        CUBRIDGE_MD_HAS(cubridge_md_evaluation, evaluation, skipped_groups) &&
+        evaluation->skipped_groups)
+        return cubridge_refuse_handle("force groups", md, report);
     return CUBRIDGE_CALL(md, evaluate, report, md->simulation, evaluation);
 }
 
@@ -271,10 +364,39 @@ static inline cubridge_status cubridge_md_make_whole(const cubridge_md *md, cons
                                                      double *positions, int32_t *moved,
                                                      cubridge_report *report)
 {
-    if (md && md->table &&
-        (md->table->size <= offsetof(cubridge_md_table, make_whole) || !md->table->make_whole))
-        return cubridge_refuse_handle(__func__, md, report);
-    return CUBRIDGE_CALL(md, make_whole, report, md->simulation, box, positions, moved);
+    return CUBRIDGE_MD_CALL_NEWER(md, make_whole, report, md->simulation, box, positions, moved);
+}
+
+/* The rest needs version 2. */
+
+/* Gives every global parameter its value, in the system's order. Nothing is rebuilt, so this may
+ * come between any two steps. It needs no state. */
+static inline cubridge_status
+cubridge_md_set_parameters(const cubridge_md *md, const double *values, cubridge_report *report)
+{
+    return CUBRIDGE_MD_CALL_NEWER(md, set_parameters, report, md->simulation, values);
+}
+
+/* Reads the system again after you have changed it, and keeps the state, the dynamics and the
+ * values of the global parameters. Steps then have the bits that a new simulation of it would give.
+ * Its atoms and global parameters must be as many as before, with the same cutoff and PME grid.
+ *
+ * If only the `parameters` of one term list or custom force have changed, say which by `part` and
+ * `index`. That is much quicker, since the rest need not be read. */
+static inline cubridge_status cubridge_md_update(const cubridge_md *md,
+                                                 const cubridge_md_system *system,
+                                                 cubridge_md_part part, int32_t index,
+                                                 cubridge_report *report)
+{
+    return CUBRIDGE_MD_CALL_NEWER(md, update, report, md->simulation, system, part, index);
+}
+
+/* Makes the state satisfy the constraints, without a step. `what` is CUBRIDGE_MD_POSITIONS,
+ * CUBRIDGE_MD_VELOCITIES or both. If that cannot be done, the state is unchanged. */
+static inline cubridge_status cubridge_md_constrain(const cubridge_md *md, uint32_t what,
+                                                    cubridge_report *report)
+{
+    return CUBRIDGE_MD_CALL_NEWER(md, constrain, report, md->simulation, what);
 }
 
 #ifdef __cplusplus

@@ -8,7 +8,7 @@
 #ifndef CUBRIDGE_MD_SYSTEM_H
 #define CUBRIDGE_MD_SYSTEM_H
 
-#include <cubridge/context.h>
+#include <cubridge/md_custom.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -106,6 +106,10 @@ typedef struct cubridge_md_nonbonded {
     bool dispersion_correction; /* has no effect unless the method is periodic */
     bool periodic_exclusions;   /* PME corrects for an excluded pair at its nearest image */
     uint64_t flags;
+
+    /* Version 2: force groups, from 0 to 31. The second is that of `reciprocal` in the energies. */
+    int32_t group;
+    int32_t reciprocal_group;
 } cubridge_md_nonbonded;
 
 /* Each comment gives a site's parents and its weights. */
@@ -158,6 +162,15 @@ typedef struct cubridge_md_system {
      * up to four other atoms, as bonds to hydrogen do. */
     const int32_t *constraints;       /* [constraint_count][2] */
     const double *constraint_lengths; /* [constraint_count] */
+
+    /* The rest needs version 2. */
+    const int32_t *term_groups; /* [term_list_count]: force groups, from 0 to 31; NULL for 0 */
+    int32_t custom_count;
+    int32_t parameter_count;
+    int32_t offset_count;
+    const cubridge_md_custom *const *customs;
+    const cubridge_md_parameter *parameters;
+    const cubridge_md_offset *offsets;
 } cubridge_md_system;
 
 #ifdef __cplusplus

@@ -39,6 +39,7 @@ typedef struct cbr_layout {
     X(cubridge_md_table, describe)                   \
     X(cubridge_md_system, constraint_lengths)        \
     X(cubridge_md_nonbonded, periodic_exclusions)    \
+    X(cubridge_md_custom, computed_values)           \
     X(cubridge_md_dynamics, centre_of_mass_interval) \
     X(cubridge_md_state, volume_accepted)            \
     X(cubridge_md_energies, terms)                   \

@@ -1,14 +1,24 @@
 _cubridge_add_common_sources(
-  engine/barostat.c engine/checks.c engine/dynamics.c engine/energy.c engine/engine.c
-  engine/links.c engine/minimiser.c engine/state.c engine/table.c engine/whole.c
-  model/builder.c model/electrostatics.c model/lennard_jones.c model/maps.c model/model.c
-  model/groups.c model/molecules.c model/nonbonded.c model/pme_parameters.c model/sites.c
-  model/terms.c)
+  engine/barostat.c engine/changes.c engine/checks.c engine/constrain.c engine/dynamics.c
+  engine/energy.c engine/engine.c engine/frames.c engine/links.c engine/minimiser.c engine/state.c
+  engine/table.c engine/whole.c
+  expression/calls.c expression/emit.c expression/gradient.c expression/graph.c expression/parse.c
+  expression/points.c expression/power_sums.c
+  model/builder.c model/checks.c model/classes.c model/electrostatics.c model/globals.c
+  model/groups.c model/lennard_jones.c model/maps.c model/model.c model/molecules.c
+  model/nonbonded.c model/offsets.c model/pme_parameters.c model/sites.c model/terms.c
+  model/updates.c
+  model/custom/customs.c model/custom/drafts.c model/custom/functions.c model/custom/laws.c
+  model/custom/pair_kinds.c model/custom/pairs.c model/custom/programs.c model/custom/rest_points.c
+  model/custom/tails.c model/custom/tuned.c)
 
-_cubridge_add_cpu_sources(backend.c convolution.c forces.c mesh.c motion.c search.c)
+_cubridge_add_cpu_sources(
+  backend.c barostat.c convolution.c custom_pairs.c custom_terms.c forces.c mesh.c motion.c search.c)
 # Without these two options, a loop with a root or a choice in it is not vectorised.
 _cubridge_add_cpu_kernels(SOURCES kernels/fft.c kernels/pairs.c kernels/pair_list.c
   PRECISIONS 32 AVX512_WIDTH 512 OPTIONS -fno-math-errno -fno-trapping-math)
 
-_cubridge_add_cuda_sources(backend.c graphs.c resources.c step.c upload.c upload_terms.c)
+_cubridge_add_cuda_sources(
+  advance.c arrays.c backend.c graphs.c progress.c resources.c step.c trial.c upload.c upload_custom.c
+  upload_terms.c)
 _cubridge_add_cuda_image(md_image kernels/md.cu -ftz=true -prec-div=false -prec-sqrt=false)

@@ -1,5 +1,5 @@
 /* What a provider implements of MD. The engine does the rest: it checks the arguments, words the
- * faults, runs the barostat and the minimiser, and adds the energies that need no kernel.
+ * faults, runs the minimiser, and adds the energies that need no kernel.
  *
  * An atom's anchor is its position at the last search for neighbours. A backend searches just
  * before it computes forces, if an atom has moved too far from its anchor. Its pair list, and with
@@ -7,6 +7,7 @@
 #ifndef PROVIDERS_MD_COMMON_BACKEND_H
 #define PROVIDERS_MD_COMMON_BACKEND_H
 
+#include "providers/md/common/barostat.h"
 #include "providers/md/common/model.h"
 #include "providers/md/common/pair_list.h"
 #include "providers/runtime/common/object.h"
@@ -24,7 +25,7 @@ typedef struct md_sums {
     double lennard_jones;
     double coulomb; /* without the exclusions' correction, which is a term list */
     double mesh;
-    double *terms; /* [model->term_list_count] */
+    double *terms; /* [summed_energy_count()] */
 } md_sums;
 
 typedef struct md_request {
@@ -35,12 +36,25 @@ typedef struct md_request {
     vec3 *forces;          /* or NULL. All NaN after a fault */
     md_sums *sums;         /* or NULL */
 
+    uint32_t skipped_groups;
     bool starts_anew; /* at rest at step 0; there are positions and a box */
 
     /* The minimiser sets this. A force that is out of range is then cut down to size, or dropped if
      * it has no direction, and is no fault. The energies may be infinite or NaN. */
     bool saturate;
 } md_request;
+
+/* Steps to take. A barostat's trial is the last part of its step, so no state has one pending. */
+typedef struct md_run {
+    md_motion motion;
+    int64_t steps;
+    bool use_graph;
+
+    /* This is NULL if no trial falls among the steps. Otherwise its records and `box` are updated.
+     */
+    md_barostat *barostat;
+    md_box *box;
+} md_run;
 
 /* A function that meets a fault describes it and returns CUBRIDGE_OK. */
 typedef struct md_backend {
@@ -53,6 +67,13 @@ typedef struct md_backend {
                               error_sink errors);
     void (*destroy)(void *state);
 
+    /* The model has been replaced by one with the same atoms, list and grid. The state is lost. */
+    cubridge_status (*read_model)(void *state, error_sink errors);
+
+    /* These of the model's parameters have changed. The state stays, unless this fails. */
+    cubridge_status (*refresh)(void *state, const md_change *changes, int32_t count,
+                               error_sink errors);
+
     /* Replaces the state, forgets any fault, and places the virtual sites. NULL velocities are
      * zero, and NULL anchors are the positions. */
     cubridge_status (*load)(void *state, const md_frame *frame, error_sink errors);
@@ -63,14 +84,8 @@ typedef struct md_backend {
     cubridge_status (*evaluate)(void *state, const md_request *request, md_fault *fault,
                                 error_sink errors);
 
-    /* `motion` may differ from one call to the next. After a fault, only load() is meaningful. */
-    cubridge_status (*advance)(void *state, const md_motion *motion, int64_t steps, bool use_graph,
-                               md_fault *fault, error_sink errors);
-
-    /* Saves the positions, multiplies each molecule's centre by `factor`, and takes `box`. The
-     * other goes back to the saved positions and `box`. Both move the anchors to the positions. */
-    cubridge_status (*rescale)(void *state, double factor, const md_box *box, error_sink errors);
-    cubridge_status (*undo_rescale)(void *state, const md_box *box, error_sink errors);
+    /* After a fault other than a box's, only load() is meaningful. */
+    cubridge_status (*advance)(void *state, const md_run *run, md_fault *fault, error_sink errors);
 
     /* Fills memory_bytes, searches, list_growths and graph_builds. */
     void (*describe)(const void *state, cubridge_md_facts *facts);

@@ -212,6 +212,13 @@ CBR_INLINE md_fixed3 fixed3_add(md_fixed3 a, md_fixed3 b)
     return sum;
 }
 
+CBR_INLINE vec3 fixed3_separation(const md_cells *cells, md_fixed3 from, md_fixed3 to)
+{
+    vec3 units =
+        vec3_of((int32_t)(to.x - from.x), (int32_t)(to.y - from.y), (int32_t)(to.z - from.z));
+    return vec3_scale(units, 1 / cells->fixed_per_nm);
+}
+
 /* What the search decided for an atom. */
 typedef struct __attribute__((aligned(16))) md_placement {
     md_fixed3 wrap_shift;

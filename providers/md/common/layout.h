@@ -29,6 +29,19 @@ CBR_INLINE bool row_holds(const md_csr *rows, int32_t row, int32_t item)
     return false;
 }
 
+/* Where an energy is reported: under a custom force, or else under its own name. */
+enum { NO_CUSTOM = -1, FORCE_GROUPS = 32 };
+
+typedef struct md_booking {
+    int32_t custom;
+    int32_t group;
+} md_booking;
+
+CBR_INLINE bool is_skipped(uint32_t skipped_groups, int32_t group)
+{
+    return skipped_groups >> group & 1;
+}
+
 /* The kinds of term are the public ones, and PME's correction for an excluded pair. */
 #define PUBLIC_KIND(kind, ...) PLACE_OF_##kind,
 enum { CUBRIDGE_MD_TERM_TABLE(PUBLIC_KIND) MD_EXCLUSION_TERM, MD_TERM_KINDS };
@@ -42,8 +55,9 @@ typedef struct md_term_list {
     /* A step needs only this many. The rest act along constraints, which cancel them. */
     int32_t moving_count;
     int32_t periodic;
+    md_booking booking;
     const int32_t *atoms;
-    const double *parameters;
+    double *parameters;
 } md_term_list;
 
 /* A CMAP's bicubic patches: 16 coefficients for each of points x points. */
@@ -93,12 +107,20 @@ typedef struct md_motion {
     double tolerance;
     double inverse_total_mass;
     uint64_t seed;
+    double collision_chance; /* in one step, for the Andersen thermostat */
+    double thermal_speed;    /* sqrt(k T) */
 } md_motion;
 
 /* Within the cutoff, Coulomb's energy is q1 q2 (1 / r - E(t)), and its force q1 q2 (1 / r^3 - F(t))
  * times the separation, with t = r^2 series_scale - 1. The polynomials are exact for a reaction
  * field. For PME they are fitted to the mesh's share, which spares erfc() and exp(). */
 enum { MD_SHORT_SERIES = 11, MD_LONG_SERIES = 24 };
+
+/* CHARMM's force switch, of Steinbach and Brooks (1994), for the term in r^-2n. Up to its start the
+ * energy is r^-2n - shift, and from there to the cutoff it is scale (r^-n - at_cutoff)^2. */
+typedef struct md_force_switch {
+    float scale, at_cutoff, shift;
+} md_force_switch;
 
 typedef struct md_pair_law {
     float cutoff_squared; /* infinite without a cutoff */
@@ -111,10 +133,16 @@ typedef struct md_pair_law {
      * 1 - 10 s^3 + 15 s^4 - 6 s^5. Both are zero without a switch. */
     float switch_start;
     float switch_scale;
+
+    md_force_switch repulsion, attraction;
+
+    /* Each is 1, or 0 for a force group that is skipped. Only PAIRS_WITH_ENERGY heeds them. */
+    float lennard_jones_weight, coulomb_weight;
 } md_pair_law;
 
 /* An atom under a mixing rule. A pair's sigma is the sum of its atoms' parts, or under the
- * geometric rule their product. The product of the other parts is 4 epsilon. */
+ * geometric rule their product. The product of the other parts is 4 epsilon. Minus zero says that
+ * an atom has no depth now, but that a global parameter can give it one. */
 typedef struct md_mixed_atom {
     float sigma_part;
     float epsilon_part;
@@ -125,6 +153,9 @@ typedef union __attribute__((aligned(8))) md_lj_params {
     int32_t type;
 } md_lj_params;
 
+typedef enum md_lj_form { LJ_MIXED, LJ_TABLED, LJ_FORCE_SWITCHED, LJ_FORMS } md_lj_form;
+
+/* The last two forms have a table of these. */
 typedef struct md_type_pair {
     float c6;
     float c12;

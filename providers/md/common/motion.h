@@ -51,6 +51,17 @@ CBR_INLINE bool is_langevin(const md_motion *motion)
     return motion->integrator == CUBRIDGE_MD_LANGEVIN_MIDDLE;
 }
 
+/* The Andersen thermostat. A constraint group collides as one, so its first atom decides. */
+CBR_INLINE vec3 after_collision(const md_motion *motion, int64_t step, int32_t first_atom,
+                                int32_t atom, double inverse_mass, vec3 velocity)
+{
+    md_random_bits bits = random_bits(motion->seed, MD_FOR_COLLISIONS, step, first_atom);
+    if (uniform_of(bits.a) >= motion->collision_chance)
+        return velocity;
+    return normal_vector(random_bits(motion->seed, MD_FOR_REBOUNDS, step, atom),
+                         (float)motion->thermal_speed * sqrtf((float)inverse_mass));
+}
+
 CBR_INLINE vec3 kicked(const md_motion *motion, vec3 velocity, vec3 drift, vec3 force,
                        double inverse_mass)
 {

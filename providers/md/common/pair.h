@@ -11,12 +11,24 @@
 #define SERIES_UNROLLED _Pragma("GCC unroll 24")
 #endif
 
-/* Each variant serves the laws of those before it too. */
-enum { PAIRS_PLAIN, PAIRS_SWITCHED, PAIRS_PRECISE, PAIRS_WITH_ENERGY, PAIR_VARIANTS };
+enum { WITH_SWITCH = 1, WITH_LONG_SERIES = 2, WITH_ENERGY = 4, WITHOUT_FORCES = 8 };
+
+/* Each of the first four serves the laws of those before it too. The others are for a barostat's
+ * trials, and take a short series for the energy. */
+enum {
+    PAIRS_PLAIN = 0,
+    PAIRS_SWITCHED = WITH_SWITCH,
+    PAIRS_PRECISE = PAIRS_SWITCHED | WITH_LONG_SERIES,
+    PAIRS_WITH_ENERGY = PAIRS_PRECISE | WITH_ENERGY,
+    PAIRS_PLAIN_TRIAL = WITH_ENERGY | WITHOUT_FORCES,
+    PAIRS_SWITCHED_TRIAL = PAIRS_PLAIN_TRIAL | WITH_SWITCH,
+    PAIR_VARIANTS
+};
 
 CBR_INLINE int pair_variant(const md_pair_law *law, bool with_energy)
 {
-    if (with_energy)
+    bool is_weighted = law->lennard_jones_weight == 0 || law->coulomb_weight == 0;
+    if (with_energy || is_weighted)
         return PAIRS_WITH_ENERGY;
     if (law->force_terms > MD_SHORT_SERIES)
         return PAIRS_PRECISE;
@@ -43,6 +55,29 @@ CBR_INLINE md_lj_pair type_table_lj(float c6, float c12, float inv_r2)
     float sixth = inv_r2 * inv_r2 * inv_r2;
     float net = c12 * sixth - c6;
     md_lj_pair made = {net * sixth, (c12 * sixth + net) * (6 * sixth)};
+    return made;
+}
+
+/* The virial is 2 n r^-n times the lesser of r^-n and scale (r^-n - at_cutoff), which cross where
+ * the switch starts. It is returned without the 2 n. */
+CBR_INLINE md_lj_pair force_switched_power(const md_force_switch *how, float power)
+{
+    float rest = power - how->at_cutoff, scaled = how->scale * rest;
+    bool is_switched = scaled < power;
+    md_lj_pair made = {is_switched ? scaled * rest : power * power - how->shift,
+                       power * (is_switched ? scaled : power)};
+    return made;
+}
+
+CBR_INLINE md_lj_pair tabled_lj(const md_pair_law *law, int form, float c6, float c12, float inv_r)
+{
+    if (form == LJ_TABLED)
+        return type_table_lj(c6, c12, inv_r * inv_r);
+    float third = inv_r * (inv_r * inv_r);
+    md_lj_pair repulsion = force_switched_power(&law->repulsion, third * third);
+    md_lj_pair attraction = force_switched_power(&law->attraction, third);
+    md_lj_pair made = {c12 * repulsion.energy - c6 * attraction.energy,
+                       6 * (2 * c12 * repulsion.virial - c6 * attraction.virial)};
     return made;
 }
 
@@ -73,24 +108,27 @@ typedef struct md_pair {
 
 /* The results of these two functions mean nothing beyond the cutoff, and may be NaN there. */
 CBR_INLINE md_pair coulomb_alone(const md_pair_law *law, int variant, float r2, float inv_r,
-                                 float charges)
+                                 float charge, float other_charge)
 {
     float t = r2 * law->series_scale - 1;
-    float smooth = variant >= PAIRS_PRECISE ? sum_series(law->force_series, MD_LONG_SERIES, t)
-                                            : sum_series(law->force_series, MD_SHORT_SERIES, t);
-    md_pair pair = {charges * (inv_r * (inv_r * inv_r) - smooth), 0, 0};
-    if (variant == PAIRS_WITH_ENERGY)
-        pair.coulomb = charges * (inv_r - sum_series(law->energy_series, MD_LONG_SERIES, t));
+    int terms = variant & WITH_LONG_SERIES ? MD_LONG_SERIES : MD_SHORT_SERIES;
+    float smooth = sum_series(law->force_series, terms, t);
+    charge *= variant == PAIRS_WITH_ENERGY ? law->coulomb_weight : 1;
+    md_pair pair = {charge * other_charge * (inv_r * (inv_r * inv_r) - smooth), 0, 0};
+    /* The charges' product would be rounded alike for many pairs, and those errors would add up. */
+    if (variant & WITH_ENERGY)
+        pair.coulomb = charge * (other_charge * (inv_r - sum_series(law->energy_series, terms, t)));
     return pair;
 }
 
 CBR_INLINE md_pair interact(const md_pair_law *law, int variant, float r2, float inv_r,
-                            float charges, md_lj_pair lj)
+                            float charge, float other_charge, md_lj_pair lj)
 {
-    md_pair pair = coulomb_alone(law, variant, r2, inv_r, charges);
-    pair.lennard_jones = lj.energy;
-    float virial = lj.virial;
-    if (variant >= PAIRS_SWITCHED) {
+    md_pair pair = coulomb_alone(law, variant, r2, inv_r, charge, other_charge);
+    float weight = variant == PAIRS_WITH_ENERGY ? law->lennard_jones_weight : 1;
+    pair.lennard_jones = weight * lj.energy;
+    float virial = weight * lj.virial;
+    if (variant & WITH_SWITCH) {
         float r = r2 * inv_r;
         float s = (r - law->switch_start) * law->switch_scale;
         s = s > 0 ? s : 0;

@@ -14,7 +14,9 @@ typedef enum md_random_use {
     MD_FOR_THERMOSTAT,
     MD_FOR_BAROSTAT,
     MD_FOR_VELOCITIES,
-    MD_FOR_MINIMISER
+    MD_FOR_MINIMISER,
+    MD_FOR_COLLISIONS,
+    MD_FOR_REBOUNDS
 } md_random_use;
 
 /* Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011). */

@@ -18,18 +18,33 @@
 /* A system may have this many terms, exclusions or constraints. Twice as many fit 32 bits. */
 #define MD_MAX_ROWS 500000000
 
+enum { MD_MAX_SITE_LEVELS = 32 };
+
 #define MD_MIN_WIDTH 0.01     /* nm, of a box */
 #define MD_MAX_COORDINATE 1e6 /* nm */
 #define MD_MAX_MOVE 1.0       /* nm along an axis, in one step */
 #define MD_MAX_TEMPERATURE 1e6
 
+/* The search's room for rounding grows with a box's longest edge. Beyond this many times the
+ * shortest, it would reach images along that which have no code. */
+#define MD_MAX_ASPECT 1e5
+
+/* Larger parameters would overflow single precision in products. */
+#define MD_MAX_PARAMETER 1e18
+
 typedef enum md_fault_kind {
     MD_NO_FAULT,
-    MD_BAD_POSITION,      /* not finite, or beyond MD_MAX_COORDINATE */
-    MD_BAD_FORCE,         /* not finite, or beyond MD_MAX_FORCE */
-    MD_BAD_MOVE,          /* not finite, or beyond MD_MAX_MOVE */
-    MD_BAD_CONSTRAINT,    /* could not be satisfied */
-    MD_BAD_CHARGE_DENSITY /* more charge at one point than PME's grid can hold; names no atom */
+    MD_BAD_POSITION,   /* not finite, or beyond MD_MAX_COORDINATE */
+    MD_BAD_FORCE,      /* not finite, or beyond MD_MAX_FORCE */
+    MD_BAD_MOVE,       /* not finite, or beyond MD_MAX_MOVE */
+    MD_BAD_CONSTRAINT, /* could not be satisfied */
+    MD_BAD_ENERGY,     /* of an expression, that is not finite */
+
+    /* These name no atom. After the last two, the state is as it was before the barostat's trial.
+     */
+    MD_BAD_CHARGE_DENSITY, /* more charge at one point than PME's grid can hold */
+    MD_NARROW_BOX,
+    MD_WIDE_BOX
 } md_fault_kind;
 
 /* Of several faults in one step, the first kind in that order is told, with its lowest atom. */
@@ -38,6 +53,11 @@ typedef struct md_fault {
     int32_t atom;
     int64_t step; /* how many had been completed */
 } md_fault;
+
+CBR_INLINE bool is_box_fault(md_fault_kind kind)
+{
+    return kind >= MD_NARROW_BOX;
+}
 
 /* A fault as one word, so that an atomic maximum keeps the one to tell. Zero is none. */
 enum { FAULT_ATOM_BITS = 25 };

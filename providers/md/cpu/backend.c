@@ -31,6 +31,7 @@ static cubridge_status create(void *session, const md_model *model, void **state
     vec3 **arrays[] = {&self->positions, &self->velocities, &self->anchors, &self->saved_positions};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         *arrays[i] = zeroed_array(self, (size_t)model->atom_count, sizeof(vec3));
+    self->caches = zeroed_array(self, (size_t)self->workers, sizeof *self->caches);
     cbr_md_prepare_forces(self);
     if (model->nonbonded)
         cbr_md_prepare_list(self);
@@ -43,6 +44,24 @@ static cpu_simulation *for_call(void *state, error_sink errors)
 {
     reset_status(state, errors.report);
     return state;
+}
+
+static cubridge_status read_model(void *state, error_sink errors)
+{
+    cpu_simulation *self = for_call(state, errors);
+    cbr_md_prepare_forces(self);
+    return self->base.status;
+}
+
+/* All but the slots are read from the model itself. */
+static cubridge_status refresh(void *state, const md_change *changes, int32_t count,
+                               error_sink errors)
+{
+    (void)errors;
+    for (const md_change *change = changes; change < changes + count; change++)
+        for (int32_t i = 0; change->kind == CHANGED_ATOMS && i < change->count; i++)
+            cbr_md_refresh_slot(state, change->first + i);
+    return CUBRIDGE_OK;
 }
 
 /* Copies nothing to NULL, and zeros from it. */
@@ -58,6 +77,8 @@ static void copy_vectors(const cpu_simulation *self, vec3 *to, const vec3 *from)
 static cubridge_status load(void *state, const md_frame *frame, error_sink errors)
 {
     cpu_simulation *self = for_call(state, errors);
+    if (!self->is_prepared)
+        cbr_md_prepare_forces(self);
     self->step = frame->step;
     self->box = frame->box;
     copy_vectors(self, self->velocities, frame->velocities);
@@ -89,6 +110,9 @@ static cubridge_status evaluate(void *state, const md_request *request, md_fault
     self->fault = 0;
     self->in_step = false;
     self->saturate = request->saturate;
+    self->skipped_groups = request->skipped_groups;
+    if (!self->is_prepared)
+        cbr_md_prepare_forces(self);
     if (request->starts_anew) {
         self->step = 0;
         copy_vectors(self, self->velocities, NULL);
@@ -110,43 +134,29 @@ static cubridge_status evaluate(void *state, const md_request *request, md_fault
     return self->base.status;
 }
 
-static cubridge_status advance(void *state, const md_motion *motion, int64_t steps, bool use_graph,
-                               md_fault *fault, error_sink errors)
+static void take_step(cpu_simulation *self, const md_run *run)
 {
-    (void)use_graph;
+    self->in_step = true;
+    cbr_md_forces(self, NULL);
+    if (is_ok(&self->base) && !self->fault)
+        cbr_md_move(self, &run->motion);
+    if (!is_ok(&self->base) || self->fault)
+        return;
+    self->step++;
+    if (run->barostat && self->step % run->barostat->interval == 0)
+        cbr_md_try_volume(self, run->barostat);
+}
+
+static cubridge_status advance(void *state, const md_run *run, md_fault *fault, error_sink errors)
+{
     cpu_simulation *self = for_call(state, errors);
     self->fault = 0;
-    self->in_step = true;
     self->saturate = false;
-    for (; steps > 0 && !self->fault; steps--) {
-        cbr_md_forces(self, NULL);
-        if (!is_ok(&self->base))
-            return self->base.status;
-        if (!self->fault)
-            cbr_md_move(self, motion);
-        self->step += !self->fault;
-    }
+    self->skipped_groups = 0;
+    for (int64_t left = run->steps; left > 0 && !self->fault && is_ok(&self->base); left--)
+        take_step(self, run);
+    *run->box = self->box;
     *fault = fault_of(self->fault, self->step);
-    return CUBRIDGE_OK;
-}
-
-static cubridge_status rescale(void *state, double factor, const md_box *box, error_sink errors)
-{
-    cpu_simulation *self = for_call(state, errors);
-    copy_vectors(self, self->saved_positions, self->positions);
-    self->box = *box;
-    cbr_md_scale_molecules(self, factor);
-    cbr_md_place_sites(self);
-    cbr_md_search(self);
-    return self->base.status;
-}
-
-static cubridge_status undo_rescale(void *state, const md_box *box, error_sink errors)
-{
-    cpu_simulation *self = for_call(state, errors);
-    copy_vectors(self, self->positions, self->saved_positions);
-    self->box = *box;
-    cbr_md_search(self);
     return self->base.status;
 }
 
@@ -161,11 +171,11 @@ static void describe(const void *state, cubridge_md_facts *facts)
 const md_backend cbr_md_backend = {
     .create = create,
     .destroy = destroy,
+    .read_model = read_model,
+    .refresh = refresh,
     .load = load,
     .store = store,
     .evaluate = evaluate,
     .advance = advance,
-    .rescale = rescale,
-    .undo_rescale = undo_rescale,
     .describe = describe,
 };

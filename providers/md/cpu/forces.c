@@ -7,28 +7,39 @@
 
 enum { BATCH_TERMS = 256 };
 
-static size_t batches_in(const md_term_list *list)
+/* The term lists come first, and then the custom lists. */
+static int32_t list_count(const md_model *model)
 {
-    return divide_up((size_t)list->count, BATCH_TERMS);
+    return model->term_list_count + model->custom_list_count;
+}
+
+static size_t batches_in(const md_model *model, int32_t list)
+{
+    int32_t custom = list - model->term_list_count;
+    int32_t terms = custom < 0 ? model->term_lists[list].count : model->custom_lists[custom].count;
+    return divide_up((size_t)terms, BATCH_TERMS);
 }
 
 void cbr_md_prepare_forces(cpu_simulation *self)
 {
     const md_model *model = self->model;
-    size_t atoms = (size_t)model->atom_count;
+    int32_t points = model->atom_count + model->centroids.members.count;
     size_t batches = 0;
-    for (int32_t i = 0; i < model->term_list_count; i++)
-        batches += batches_in(&model->term_lists[i]);
-    self->forces = zeroed_array(self, atoms, sizeof(vec3));
-    self->term_sums = zeroed_array(self, atoms, sizeof(force_sum));
-    self->batch_energies = zeroed_array(self, batches, sizeof(double));
-    self->caches = zeroed_array(self, (size_t)self->workers, sizeof(sum_cache));
+    for (int32_t i = 0; i < list_count(model); i++)
+        batches += batches_in(model, i);
+    REPLACE(self->forces, model->atom_count);
+    REPLACE(self->centroids, model->centroids.members.count);
+    REPLACE(self->term_sums, points);
+    REPLACE(self->batch_energies, batches);
+    REPLACE(self->trial_energies, summed_energy_count(model));
+    REPLACE(self->registers, self->workers * (model->register_count + 1));
 
     /* At worst, each atom is alone in its cluster. */
     int32_t slots = cluster_capacity(model->atom_count, model->atom_count) * CLUSTER_ATOMS;
-    size_t lines = (size_t)smaller(slots / LINE_SUMS + 1, MAX_CACHE_LINES);
+    size_t lines = (size_t)smaller(larger(slots, points) / LINE_SUMS + 1, MAX_CACHE_LINES);
     for (int i = 0; self->caches && i < self->workers; i++)
-        self->caches[i].sums = zeroed_array(self, lines * LINE_SUMS, sizeof(force_sum));
+        REPLACE(self->caches[i].sums, lines * LINE_SUMS);
+    self->is_prepared = is_ok(&self->base);
 }
 
 static void check_anchors(void *context, worker_id worker)
@@ -81,6 +92,23 @@ static double add_batch(cpu_simulation *self, const md_term_list *list, size_t b
     return energy;
 }
 
+static double add_any_batch(cpu_simulation *self, int32_t index, size_t batch, int worker)
+{
+    const md_model *model = self->model;
+    if (index < model->term_list_count) {
+        const md_term_list *list = &model->term_lists[index];
+        return is_skipped(self->skipped_groups, list->booking.group)
+                   ? 0
+                   : add_batch(self, list, batch, &self->caches[worker]);
+    }
+    const md_custom_list *list = &model->custom_lists[index - model->term_list_count];
+    size_t first = batch * BATCH_TERMS,
+           end = (size_t)smaller((int)first + BATCH_TERMS, list->count);
+    return is_skipped(self->skipped_groups, list->booking.group)
+               ? 0
+               : cbr_md_add_custom_terms(self, list, first, end, worker);
+}
+
 static void add_short_range(void *context, worker_id worker)
 {
     cpu_simulation *self = context;
@@ -88,27 +116,20 @@ static void add_short_range(void *context, worker_id worker)
     sum_cache *sums = &self->caches[worker.index];
     sums->target = self->pair_sums;
     work_share rows = share_of((size_t)self->list.cluster_count, worker);
-    for (size_t cluster = rows.begin; cluster < rows.end; cluster++)
+    bool has_pairs = needs_pairs(model, self->skipped_groups);
+    for (size_t cluster = rows.begin; has_pairs && cluster < rows.end; cluster++)
         self->kernels.add_row(self, (int32_t)cluster, sums);
     empty_cache(sums);
 
     sums->target = self->term_sums;
     double *energies = self->batch_energies;
-    for (int32_t i = 0; i < model->term_list_count; i++) {
-        const md_term_list *list = &model->term_lists[i];
-        for (size_t batch = (size_t)worker.index; batch < batches_in(list);
+    for (int32_t i = 0; i < list_count(model); i++) {
+        for (size_t batch = (size_t)worker.index; batch < batches_in(model, i);
              batch += (size_t)worker.count)
-            energies[batch] = add_batch(self, list, batch, sums);
-        energies += batches_in(list);
+            energies[batch] = add_any_batch(self, i, batch, worker.index);
+        energies += batches_in(model, i);
     }
     empty_cache(sums);
-}
-
-static vec3 take_sum(force_sum *sum)
-{
-    vec3 force = force_of_words(sum->words[0], sum->words[1], sum->words[2]);
-    *sum = (force_sum){{0}};
-    return force;
 }
 
 static void collect(void *context, worker_id worker)
@@ -120,7 +141,7 @@ static void collect(void *context, worker_id worker)
         vec3 force = take_sum(&self->term_sums[atom]);
         if (model->nonbonded)
             force = vec3_add(force, take_sum(&self->pair_sums[self->list.placements[atom].slot]));
-        if (has_mesh(model))
+        if (needs_mesh(model, self->skipped_groups))
             force = vec3_add(force, widened(checked_force(self, to_rvec(self->forces[atom]),
                                                           &(int32_t){(int32_t)atom})));
         self->forces[atom] = force;
@@ -147,14 +168,15 @@ static void spread_site_forces(cpu_simulation *self)
 static void sum_energies(const cpu_simulation *self, md_sums *sums)
 {
     sums->lennard_jones = sums->coulomb = 0;
-    for (int32_t cluster = 0; cluster < self->list.cluster_count; cluster++) {
+    bool has_pairs = needs_pairs(self->model, self->skipped_groups);
+    for (int32_t cluster = 0; has_pairs && cluster < self->list.cluster_count; cluster++) {
         sums->lennard_jones += self->row_energies[cluster].lennard_jones;
         sums->coulomb += self->row_energies[cluster].coulomb;
     }
     const double *energies = self->batch_energies;
-    for (int32_t i = 0; i < self->model->term_list_count; i++) {
+    for (int32_t i = 0; i < list_count(self->model); i++) {
         sums->terms[i] = 0;
-        for (size_t batch = batches_in(&self->model->term_lists[i]); batch > 0; batch--)
+        for (size_t batch = batches_in(self->model, i); batch > 0; batch--)
             sums->terms[i] += *energies++;
     }
 }
@@ -171,13 +193,25 @@ static void update_list(cpu_simulation *self)
 
 void cbr_md_forces(cpu_simulation *self, md_sums *sums)
 {
-    if (self->model->nonbonded)
+    const md_model *model = self->model;
+    if (model->nonbonded) {
+        self->law = law_without(model->nonbonded, self->skipped_groups);
         update_list(self);
+    }
     if (!is_ok(&self->base))
         return;
     self->with_energy = sums != NULL;
+    cbr_md_place_centroids(self);
     run_workers(self, add_short_range);
-    double mesh_energy = has_mesh(self->model) ? cbr_md_mesh_forces(self) : 0;
+    cbr_md_spread_centroid_forces(self);
+    for (int32_t i = 0; i < model->pair_force_count; i++) {
+        const md_pair_force *force = &model->pair_forces[i];
+        bool counts = !is_skipped(self->skipped_groups, force->booking.group);
+        double energy = counts ? cbr_md_add_custom_pairs(self, force) : 0;
+        if (sums)
+            sums->terms[list_count(model) + i] = energy;
+    }
+    double mesh_energy = needs_mesh(model, self->skipped_groups) ? cbr_md_mesh_forces(self) : 0;
     run_workers(self, collect);
     spread_site_forces(self);
     if (sums) {

@@ -32,6 +32,9 @@ CBR_INLINE md_fault_kind advance_group(const move *job, const md_group *group, i
     const cpu_simulation *self = job->owner;
     const md_motion *motion = job->motion;
     const md_shape *shape = &self->model->shapes[group->shape];
+    for (int i = 0; motion->collision_chance > 0 && i < size; i++)
+        velocities[i] = after_collision(motion, self->step, group->atoms[0], group->atoms[i],
+                                        shape->inverse_masses[i], velocities[i]);
     for (int i = 0; i < size; i++)
         velocities[i] = kicked(motion, velocities[i], job->drift, self->forces[group->atoms[i]],
                                shape->inverse_masses[i]);
@@ -93,19 +96,4 @@ void cbr_md_move(cpu_simulation *self, const md_motion *motion)
     cbr_pool_run(self->pool, self->workers, move_groups, &job);
     if (!self->fault)
         cbr_md_place_sites(self);
-}
-
-void cbr_md_scale_molecules(cpu_simulation *self, double factor)
-{
-    const md_csr *molecules = &self->model->molecules;
-    for (int32_t i = 0; i < molecules->count; i++) {
-        const int32_t *atoms = molecules->items + molecules->starts[i];
-        int32_t count = molecules->starts[i + 1] - molecules->starts[i];
-        vec3 sum = vec3_of(0, 0, 0);
-        for (int32_t k = 0; k < count; k++)
-            sum = vec3_add(sum, self->positions[atoms[k]]);
-        for (int32_t k = 0; k < count; k++)
-            self->positions[atoms[k]] =
-                vec3_add_scaled(self->positions[atoms[k]], sum, (factor - 1) / count);
-    }
 }

@@ -19,17 +19,6 @@ static void make_rows(cpu_simulation *self, int32_t columns, int32_t capacity)
     list->row_capacity = capacity;
 }
 
-/* Returns a zeroed array in place of the old one, or the old one after an error. */
-static void *replaced(cpu_simulation *self, void *old, size_t count, size_t size)
-{
-    void *block = zeroed_array(self, count, size);
-    if (block)
-        cbr_release(&self->base, old);
-    return block ? block : old;
-}
-
-#define REPLACE(array, count) ((array) = replaced(self, array, (size_t)(count), sizeof *(array)))
-
 /* Makes every array whose size follows from the number of columns. */
 static void make_columns(cpu_simulation *self, int32_t columns, int32_t row_capacity)
 {
@@ -173,8 +162,11 @@ static void sort_atoms(cpu_simulation *self)
         make_columns(self, grown_column_count(&self->base, atoms, list->table.size),
                      list->row_capacity);
         self->list_growths++;
-        if (!is_ok(&self->base))
-            return;
+        if (is_ok(&self->base))
+            continue;
+        /* The placements hold cells, which must not be taken for slots. */
+        memset(list->placements, 0, (size_t)atoms * sizeof *list->placements);
+        return;
     }
     lay_out_columns(list);
     for (int32_t slot = 0; slot < list->cluster_count * CLUSTER_ATOMS; slot++)
@@ -186,10 +178,18 @@ static void sort_atoms(cpu_simulation *self)
     }
 }
 
+void cbr_md_refresh_slot(cpu_simulation *self, int32_t atom)
+{
+    const md_nonbonded *nonbonded = self->model->nonbonded;
+    pair_list *list = &self->list;
+    int32_t slot = list->placements[atom].slot;
+    list->posq[slot].charge = nonbonded->charges[atom];
+    list->lj[slot] = nonbonded->lj[atom];
+}
+
 static void fill_slots(void *context, worker_id worker)
 {
     cpu_simulation *self = context;
-    const md_nonbonded *nonbonded = self->model->nonbonded;
     pair_list *list = &self->list;
     work_share share = share_of((size_t)list->cluster_count * CLUSTER_ATOMS, worker);
     for (size_t slot = share.begin; slot < share.end; slot++) {
@@ -199,8 +199,7 @@ static void fill_slots(void *context, worker_id worker)
             wrapped = in_search_box(&list->cells, self->anchors[atom]);
             list->placements[atom].wrap_shift =
                 fixed3_of(&list->cells, vec3_sub(wrapped, self->anchors[atom]));
-            list->posq[slot].charge = nonbonded->charges[atom];
-            list->lj[slot] = nonbonded->lj[atom];
+            cbr_md_refresh_slot(self, atom);
         }
         vec3 anchor =
             vec3_sub(wrapped, corner_of(&list->cells, list->columns[slot / CLUSTER_ATOMS]));

@@ -39,7 +39,7 @@ typedef struct pair_list {
 } pair_list;
 
 typedef struct pair_energies {
-    double lennard_jones, coulomb;
+    double lennard_jones, coulomb, custom;
 } pair_energies;
 
 typedef struct atom_splines {
@@ -77,23 +77,30 @@ struct cpu_simulation {
     md_box box;
     vec3 *positions, *velocities, *anchors, *saved_positions;
     bool must_search;
-    uint32_t fault; /* a fault_word() */
+    bool is_prepared; /* for this model: an error may have come between */
+    uint32_t fault;   /* a fault_word() */
     pair_list list;
     pme_mesh mesh;
 
     /* The rest belongs to the current evaluation. */
     bool in_step, with_energy, saturate;
+    uint32_t skipped_groups;
+    md_pair_law law;
+    vec3 *centroids;
     vec3 *forces;
-    force_sum *pair_sums; /* by slot */
-    force_sum *term_sums;
+    force_sum *pair_sums;        /* by slot */
+    force_sum *term_sums;        /* by atom, and then by centroid */
+    md_register *registers;      /* for each worker */
     sum_cache *caches;           /* for each worker */
     pair_energies *row_energies; /* by cluster */
     double *batch_energies;      /* by batch of terms */
+    double *trial_energies;
 };
 
 /* search.c. A search moves the anchors to the positions. */
 void cbr_md_prepare_list(cpu_simulation *self);
 void cbr_md_search(cpu_simulation *self);
+void cbr_md_refresh_slot(cpu_simulation *self, int32_t atom);
 
 /* mesh.c. Sets `forces`, and returns the energy. */
 void cbr_md_prepare_mesh(cpu_simulation *self);
@@ -103,6 +110,13 @@ double cbr_md_mesh_forces(cpu_simulation *self);
 void cbr_md_prepare_convolution(cpu_simulation *self);
 double cbr_md_convolve(cpu_simulation *self);
 
+/* custom_terms.c and custom_pairs.c. Those that add forces return the energy. */
+void cbr_md_place_centroids(cpu_simulation *self);
+void cbr_md_spread_centroid_forces(cpu_simulation *self);
+double cbr_md_add_custom_terms(cpu_simulation *self, const md_custom_list *list, size_t first,
+                               size_t end, int worker);
+double cbr_md_add_custom_pairs(cpu_simulation *self, const md_pair_force *force);
+
 /* forces.c. Sets `forces` and `fault`, and `sums` unless it is NULL. */
 void cbr_md_prepare_forces(cpu_simulation *self);
 void cbr_md_forces(cpu_simulation *self, md_sums *sums);
@@ -110,7 +124,9 @@ void cbr_md_forces(cpu_simulation *self, md_sums *sums);
 /* motion.c */
 void cbr_md_place_sites(cpu_simulation *self);
 void cbr_md_move(cpu_simulation *self, const md_motion *motion);
-void cbr_md_scale_molecules(cpu_simulation *self, double factor);
+
+/* barostat.c */
+void cbr_md_try_volume(cpu_simulation *self, md_barostat *barostat);
 
 /* Returns NULL after an error. A spare cache line means that no array is empty, and so NULL. */
 static inline void *zeroed_array(cpu_simulation *self, size_t count, size_t size)
@@ -118,6 +134,22 @@ static inline void *zeroed_array(cpu_simulation *self, size_t count, size_t size
     size_t bytes = count * size + 64;
     void *block = cbr_allocate(&self->base, bytes);
     return block ? memset(block, 0, bytes) : NULL;
+}
+
+/* Returns a zeroed array in place of the old one, or the old one after an error. */
+static inline void *replaced(cpu_simulation *self, void *old, size_t count, size_t size)
+{
+    void *block = zeroed_array(self, count, size);
+    if (block)
+        cbr_release(&self->base, old);
+    return block ? block : old;
+}
+
+#define REPLACE(array, count) ((array) = replaced(self, array, (size_t)(count), sizeof *(array)))
+
+static inline md_register *registers_of(const cpu_simulation *self, int worker)
+{
+    return self->registers + (size_t)worker * ((size_t)self->model->register_count + 1);
 }
 
 static inline void run_workers(cpu_simulation *self, pool_task *task)
@@ -142,6 +174,13 @@ CBR_INLINE rvec checked_force(cpu_simulation *self, rvec force, const int32_t *a
     if (!self->saturate)
         note_fault(self, MD_BAD_FORCE, *atom);
     return saturated_force(force);
+}
+
+static inline double checked_energy(cpu_simulation *self, double energy, int32_t atom)
+{
+    if (self->with_energy && !self->saturate && !isfinite(energy))
+        note_fault(self, MD_BAD_ENERGY, atom);
+    return energy;
 }
 
 #define DECLARE_MD_KERNELS(id, isa, ...)                                               \

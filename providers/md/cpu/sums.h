@@ -52,4 +52,11 @@ CBR_INLINE void add_force(sum_cache *cache, uint32_t index, rvec force)
     words[2] += force_word(force.z);
 }
 
+static inline vec3 take_sum(force_sum *sum)
+{
+    vec3 force = force_of_words(sum->words[0], sum->words[1], sum->words[2]);
+    *sum = (force_sum){{0}};
+    return force;
+}
+
 #endif

@@ -2,8 +2,8 @@
  * captured anew. */
 #include "providers/md/cuda/simulation.h"
 
-/* A long graph spares the gap between two launches, and the short one takes what is left over. */
-static const int graph_steps[GRAPH_SIZES] = {24, 1};
+/* A long graph spares the gap between two launches. */
+enum { LONG_STEPS = 24 };
 
 static CUgraph capture(cuda_simulation *self, int steps)
 {
@@ -14,6 +14,8 @@ static CUgraph capture(cuda_simulation *self, int steps)
         return NULL;
     for (int step = 0; step < steps; step++)
         cbr_md_queue_step(self);
+    if (steps == 0)
+        cbr_md_queue_trial(self);
 
     /* The capture must end even after an error, which stays the one that is reported. */
     CUresult ended = self->functions.cuStreamEndCapture(stream, &graph);
@@ -26,7 +28,7 @@ static void build(cuda_simulation *self, step_graph *built, int steps)
 {
     if (built->executable)
         (void)self->functions.cuGraphExecDestroy(built->executable);
-    *built = (step_graph){NULL, self->generation};
+    *built = (step_graph){.generation = self->generation, .steps = steps};
     CUgraph graph = capture(self, steps);
 #if CUDA_VERSION >= 12000
     MD_DRIVER(self, cuGraphInstantiateWithFlags, &built->executable, graph,
@@ -39,16 +41,32 @@ static void build(cuda_simulation *self, step_graph *built, int steps)
     self->graph_builds += is_ok(&self->base);
 }
 
-/* No earlier launch of a graph is still running. */
-void cbr_md_replay_steps(cuda_simulation *self, int64_t steps)
+/* A graph is stale only if the host has waited since its last launch. */
+static void replay(cuda_simulation *self, int which, int steps)
 {
-    for (int size = 0; size < GRAPH_SIZES; size++) {
-        step_graph *graph = &self->graphs[size];
-        for (; is_ok(&self->base) && steps >= graph_steps[size]; steps -= graph_steps[size]) {
-            if (!graph->executable || graph->generation != self->generation)
-                build(self, graph, graph_steps[size]);
-            cbr_md_sort_if_due(self, graph_steps[size]);
-            MD_DRIVER(self, cuGraphLaunch, graph->executable, self->streams[MAIN_BRANCH]);
-        }
+    step_graph *graph = &self->graphs[which];
+    if (!is_ok(&self->base))
+        return;
+    if (!graph->executable || graph->generation != self->generation || graph->steps != steps)
+        build(self, graph, steps);
+    if (steps)
+        cbr_md_sort_if_due(self, steps);
+    MD_DRIVER(self, cuGraphLaunch, graph->executable, self->streams[MAIN_BRANCH]);
+}
+
+void cbr_md_replay_steps(cuda_simulation *self, int64_t steps, int32_t interval)
+{
+    for (; steps >= LONG_STEPS; steps -= LONG_STEPS)
+        replay(self, LONG_GRAPH, LONG_STEPS);
+    if (steps > 1 && steps == interval % LONG_STEPS) {
+        replay(self, REST_GRAPH, (int)steps);
+        return;
     }
+    for (; steps > 0; steps--)
+        replay(self, SHORT_GRAPH, 1);
+}
+
+void cbr_md_replay_trial(cuda_simulation *self)
+{
+    replay(self, TRIAL_GRAPH, 0);
 }

@@ -6,7 +6,10 @@
 #define PROVIDERS_MD_CUDA_LAUNCH_H
 
 #include "providers/md/common/mesh.h"
+#include "providers/md/common/pair.h"
 #include "providers/md/common/pair_list.h"
+#include "providers/md/cuda/custom.h"
+#include "providers/md/cuda/trial.h"
 
 enum {
     /* These are the threads in a block. */
@@ -14,45 +17,74 @@ enum {
     PAIR_THREADS = 64,
     MOVE_THREADS = 96,
     TILE_THREADS = 256,
+    CENTROID_THREADS = 256,
+    EVALUATOR_THREADS = 64,
     REDUCE_THREADS = 1024, /* of a block that does a whole job */
 
     /* The search gets this many blocks on each multiprocessor. Most steps do not search, and a
      * small grid is quicker to find that out. */
-    SEARCH_BLOCKS = 6
+    SEARCH_BLOCKS = 6,
+
+    /* This many must fit one, or the evaluator's rare functions would take every register. */
+    EVALUATOR_BLOCKS = 10
 };
 
+/* The pair kernels, with their variants and forms. A force switch has no other switch beside it. */
+#define MD_PAIR_KERNELS(X)                                                                     \
+    X(md_pairs_plain, PAIR_THREADS, PAIRS_PLAIN, LJ_MIXED)                                     \
+    X(md_pairs_plain_tabled, PAIR_THREADS, PAIRS_PLAIN, LJ_TABLED)                             \
+    X(md_pairs_plain_force_switched, PAIR_THREADS, PAIRS_PLAIN, LJ_FORCE_SWITCHED)             \
+    X(md_pairs_switched, PAIR_THREADS, PAIRS_SWITCHED, LJ_MIXED)                               \
+    X(md_pairs_switched_tabled, PAIR_THREADS, PAIRS_SWITCHED, LJ_TABLED)                       \
+    X(md_pairs_precise, PAIR_THREADS, PAIRS_PRECISE, LJ_MIXED)                                 \
+    X(md_pairs_precise_tabled, PAIR_THREADS, PAIRS_PRECISE, LJ_TABLED)                         \
+    X(md_pairs_precise_force_switched, PAIR_THREADS, PAIRS_PRECISE, LJ_FORCE_SWITCHED)         \
+    X(md_pairs_with_energy, PAIR_THREADS, PAIRS_WITH_ENERGY, LJ_MIXED)                         \
+    X(md_pairs_with_energy_tabled, PAIR_THREADS, PAIRS_WITH_ENERGY, LJ_TABLED)                 \
+    X(md_pairs_with_energy_force_switched, PAIR_THREADS, PAIRS_WITH_ENERGY, LJ_FORCE_SWITCHED) \
+    X(md_pairs_plain_trial, PAIR_THREADS, PAIRS_PLAIN_TRIAL, LJ_MIXED)                         \
+    X(md_pairs_plain_trial_tabled, PAIR_THREADS, PAIRS_PLAIN_TRIAL, LJ_TABLED)                 \
+    X(md_pairs_plain_trial_force_switched, PAIR_THREADS, PAIRS_PLAIN_TRIAL, LJ_FORCE_SWITCHED) \
+    X(md_pairs_switched_trial, PAIR_THREADS, PAIRS_SWITCHED_TRIAL, LJ_MIXED)                   \
+    X(md_pairs_switched_trial_tabled, PAIR_THREADS, PAIRS_SWITCHED_TRIAL, LJ_TABLED)
+
 /* Every kernel, with the threads in each of its blocks. */
-#define MD_KERNELS(X)                            \
-    X(md_pairs_plain, PAIR_THREADS)              \
-    X(md_pairs_plain_tabled, PAIR_THREADS)       \
-    X(md_pairs_switched, PAIR_THREADS)           \
-    X(md_pairs_switched_tabled, PAIR_THREADS)    \
-    X(md_pairs_precise, PAIR_THREADS)            \
-    X(md_pairs_precise_tabled, PAIR_THREADS)     \
-    X(md_pairs_with_energy, PAIR_THREADS)        \
-    X(md_pairs_with_energy_tabled, PAIR_THREADS) \
-    X(md_update_progress, DEFAULT_THREADS)       \
-    X(md_choose_cells, REDUCE_THREADS)           \
-    X(md_bin_atoms, DEFAULT_THREADS)             \
-    X(md_lay_out_columns, DEFAULT_THREADS)       \
-    X(md_fill_cells, DEFAULT_THREADS)            \
-    X(md_assign_slots, DEFAULT_THREADS)          \
-    X(md_build_pair_list, DEFAULT_THREADS)       \
-    X(md_add_terms, DEFAULT_THREADS)             \
-    X(md_count_tiles, DEFAULT_THREADS)           \
-    X(md_lay_out_tiles, DEFAULT_THREADS)         \
-    X(md_fill_tiles, DEFAULT_THREADS)            \
-    X(md_spread_charges, TILE_THREADS)           \
-    X(md_convert_grid, DEFAULT_THREADS)          \
-    X(md_convolve, DEFAULT_THREADS)              \
-    X(md_gather_forces, TILE_THREADS)            \
-    X(md_spread_site_forces, DEFAULT_THREADS)    \
-    X(md_collect_forces, DEFAULT_THREADS)        \
-    X(md_sum_energies, REDUCE_THREADS)           \
-    X(md_integrate, MOVE_THREADS)                \
-    X(md_place_sites, DEFAULT_THREADS)           \
-    X(md_set_positions, DEFAULT_THREADS)         \
-    X(md_scale_molecules, DEFAULT_THREADS)
+#define MD_KERNELS(X)                              \
+    MD_PAIR_KERNELS(X)                             \
+    X(md_update_progress, DEFAULT_THREADS)         \
+    X(md_choose_cells, REDUCE_THREADS)             \
+    X(md_bin_atoms, DEFAULT_THREADS)               \
+    X(md_lay_out_columns, DEFAULT_THREADS)         \
+    X(md_fill_cells, DEFAULT_THREADS)              \
+    X(md_assign_slots, DEFAULT_THREADS)            \
+    X(md_build_pair_list, DEFAULT_THREADS)         \
+    X(md_add_terms, DEFAULT_THREADS)               \
+    X(md_count_tiles, DEFAULT_THREADS)             \
+    X(md_lay_out_tiles, DEFAULT_THREADS)           \
+    X(md_fill_tiles, DEFAULT_THREADS)              \
+    X(md_spread_charges, TILE_THREADS)             \
+    X(md_convert_grid, DEFAULT_THREADS)            \
+    X(md_convolve, DEFAULT_THREADS)                \
+    X(md_gather_forces, TILE_THREADS)              \
+    X(md_spread_site_forces, DEFAULT_THREADS)      \
+    X(md_collect_forces, DEFAULT_THREADS)          \
+    X(md_sum_energies, REDUCE_THREADS)             \
+    X(md_collide, MOVE_THREADS)                    \
+    X(md_integrate, MOVE_THREADS)                  \
+    X(md_place_sites, DEFAULT_THREADS)             \
+    X(md_set_positions, DEFAULT_THREADS)           \
+    X(md_refresh_slots, DEFAULT_THREADS)           \
+    X(md_place_centroids, CENTROID_THREADS)        \
+    X(md_add_custom_terms, EVALUATOR_THREADS)      \
+    X(md_spread_centroid_forces, CENTROID_THREADS) \
+    X(md_find_custom_pairs, DEFAULT_THREADS)       \
+    X(md_add_custom_pairs, EVALUATOR_THREADS)      \
+    X(md_sum_custom_pairs, DEFAULT_THREADS)        \
+    X(md_derive_space, DEFAULT_THREADS)            \
+    X(md_scale_molecules, DEFAULT_THREADS)         \
+    X(md_check_trial, DEFAULT_THREADS)             \
+    X(md_place_trial, DEFAULT_THREADS)             \
+    X(md_conclude_trial, DEFAULT_THREADS)
 
 typedef struct __attribute__((aligned(16))) md_image {
     md_fixed3 shift;
@@ -65,10 +97,10 @@ typedef struct md_space {
     md_lattice lattice;
     md_cells cells; /* of the last search */
     md_image images[IMAGE_CODES];
-
-    /* Only a search needs these. In md_launch, their bytes would slow every kernel's launch. */
     md_cells full_cells; /* of a periodic box */
-    double cutoff;
+
+    /* The rest does not follow from the box. In md_launch, it would slow every kernel's launch. */
+    double cutoff, alpha;
     md_column_table table;
 } md_space;
 
@@ -77,11 +109,13 @@ typedef struct md_alarms {
     uint32_t force_fault;  /* a fault_word() */
     uint32_t motion_fault; /* likewise, from a kernel that sets positions */
     uint32_t halted;       /* by a motion fault of an earlier step */
-    int32_t needed_row;    /* the length of a row that did not fit, or TABLE_IS_FULL */
+    int32_t needed_row;    /* the length of a row that did not fit, or one of the next two */
 } md_alarms;
 
-/* The sparse grid has more columns than fit, so no row was made. */
-enum { TABLE_IS_FULL = -1 };
+enum {
+    TABLE_IS_FULL = -1, /* the sparse grid has more columns than fit, so no row was made */
+    BOX_IS_COARSE = -2  /* a barostat has grown the box, and the search must now choose its cells */
+};
 
 /* No kernel writes a word that its other threads read, so some come in pairs. */
 typedef struct md_progress {
@@ -94,6 +128,7 @@ typedef struct md_progress {
     int32_t slot_count;
     int32_t occupied_count; /* of the table of columns */
     int64_t searches;
+    int64_t tried_step; /* of the barostat's last trial */
 } md_progress;
 
 /* A position in the search box. In a sparse grid it wraps round, as the fixed-point ones do. */
@@ -142,7 +177,7 @@ typedef struct __attribute__((aligned(16))) md_batch {
     const uint32_t *refs; /* [the kind's atoms][count] */
     const uint8_t *run_ends;
     const double *parameters;
-    uint8_t kind, periodic, count, runs;
+    uint8_t kind, periodic, count, runs, group;
 } md_batch;
 
 /* A block of the integrator has a batch of constraint groups of one kind and size. Its threads have
@@ -181,6 +216,12 @@ typedef struct md_list_arrays {
     uint8_t *masks;
 } md_list_arrays;
 
+/* kernels/custom_pairs.cuh says what a round is. */
+CBR_INLINE size_t most_rounds(const md_list_arrays *list)
+{
+    return (size_t)list->slot_capacity * (size_t)(list->row_capacity / WARP_SIZE);
+}
+
 CBR_INLINE int32_t pair_sum_words(int32_t slots)
 {
     return 3 * SUM_GROUP * (slots / SUM_GROUP + 1);
@@ -188,7 +229,7 @@ CBR_INLINE int32_t pair_sum_words(int32_t slots)
 
 typedef struct md_mesh_arrays {
     int32_t grid[3];
-    float charge_scale; /* a power of two; the grid's integers count its inverse */
+    const float *charge_scale; /* a power of two; the grid's integers count its inverse */
     const float *inverse_moduli[3];
 
     /* The atoms are sorted by tile as they were some steps ago, which affects only the speed. */
@@ -232,17 +273,18 @@ typedef struct md_launch {
     const int32_t *site_parents;
     const double *site_weights;
     const uint8_t *is_site;
-    md_csr molecules;
+    const md_custom_arrays *custom;
+    md_trial *trial;
 
     const int32_t *segment_starts;
     double *partial_energies, *energies;
 
     /* The rest are the options of one launch. */
     int32_t first, count; /* the items that the kernel is for */
-    int32_t with_energy, saturate;
-    const vec3 *input;
-    vec3 *output;
-    double factor;
+    bool with_energy, saturate;
+    int8_t trial_sign; /* in a barostat's trial, -1 for the old energy and 1 for the new */
+    uint32_t skipped_groups;
+    void *work; /* positions to set, room for the forces, or room for a custom force's rounds */
 } md_launch;
 
 #endif

@@ -13,7 +13,7 @@ static cubridge_status load_functions(md_functions *functions, error_sink errors
 
 void cbr_md_open_resources(cuda_simulation *self)
 {
-#define NAME(kernel, threads) #kernel,
+#define NAME(kernel, ...) #kernel,
     static const char *const names[KERNEL_COUNT] = {MD_KERNELS(NAME)};
     self->base.status = load_functions(&self->functions, self->base.errors);
     self->module = cbr_load_kernels(&self->base, cbr_md_image, names, KERNEL_COUNT, self->kernels);
@@ -21,8 +21,10 @@ void cbr_md_open_resources(cuda_simulation *self)
     int lowest = 0;
     int highest = 0;
     MD_DRIVER(self, cuCtxGetStreamPriorityRange, &lowest, &highest);
-    const int priorities[BRANCH_COUNT] = {
-        [MESH_BRANCH] = highest, [MAIN_BRANCH] = (lowest + highest) / 2, [TERMS_BRANCH] = lowest};
+    const int priorities[BRANCH_COUNT] = {[MESH_BRANCH] = highest,
+                                          [MAIN_BRANCH] = (lowest + highest) / 2,
+                                          [TERMS_BRANCH] = lowest,
+                                          [CUSTOM_BRANCH] = (lowest + 3 * highest) / 4};
     for (int branch = 0; branch < BRANCH_COUNT; branch++) {
         MD_DRIVER(self, cuStreamCreateWithPriority, &self->streams[branch], CU_STREAM_NON_BLOCKING,
                   priorities[branch]);
@@ -44,7 +46,7 @@ void cbr_md_close_resources(cuda_simulation *self)
 {
     const md_functions *functions = &self->functions;
     cbr_md_drain(self);
-    for (int i = 0; i < GRAPH_SIZES; i++)
+    for (int i = 0; i < GRAPH_COUNT; i++)
         if (self->graphs[i].executable)
             (void)functions->cuGraphExecDestroy(self->graphs[i].executable);
     for (int i = 0; i < self->plan_count; i++)
@@ -71,6 +73,19 @@ void cbr_md_wait(cuda_simulation *self)
 void *cbr_md_device_array(cuda_simulation *self, const void *items, size_t count, size_t size)
 {
     void *address = cbr_allocate(&self->base, count * size);
+    cbr_md_copy(self, address, items, count * size);
+    return address;
+}
+
+/* The same, but in `array` if that has the size. After an error, it is `array` or NULL. */
+void *cbr_md_fill_array(cuda_simulation *self, const void *array, const void *items, size_t count,
+                        size_t size)
+{
+    void *address = (void *)array;
+    if (is_ok(&self->base) && cbr_block_size(&self->base, address) != count * size) {
+        cbr_release(&self->base, address);
+        address = cbr_allocate(&self->base, count * size);
+    }
     cbr_md_copy(self, address, items, count * size);
     return address;
 }

@@ -2,28 +2,24 @@
  *
  *          +-- spread -- transform -- convolve -- transform -- gather --+
  *     -----+-- search, if it is due --+-- pairs ------------------------+-- move --
- *                                     +-- bonded terms -----------------+
+ *          |                          +-- bonded terms -----------------+
+ *          +-- custom terms ----------+-- custom pairs -----------------+
  *
- * The branches' priorities fall from the top one to the bottom one. PME is a chain of short
- * kernels, which must not queue behind the pair loop's blocks. The terms fill the pair loop's tail.
- * With these priorities, PME finds room without the pair kernel having to limit its own grid. */
-#include "providers/md/common/pair.h"
+ * PME has the highest priority: it is a chain of short kernels, which must not queue behind the
+ * pair loop's blocks. The custom forces are next, since they are few threads that take long. The
+ * terms fill the pair loop's tail. With these priorities, PME finds room without the pair kernel
+ * having to limit its own grid. */
 #include "providers/md/cuda/simulation.h"
 
 /* Hardly an atom leaves its tile in this many steps. Even one makes the whole kernel late. */
 enum { STEPS_BETWEEN_TILE_SORTS = 24 };
 
-#define BLOCK_SIZE(kernel, threads) [ID_##kernel] = (threads),
+#define FIRST_OF(first, ...) first
+#define BLOCK_SIZE(kernel, ...) [ID_##kernel] = FIRST_OF(__VA_ARGS__, ),
 static const unsigned block_sizes[KERNEL_COUNT] = {MD_KERNELS(BLOCK_SIZE)};
 
-static const struct {
-    kernel_id mixed, type_table; /* for a mixing rule, and for a table of types */
-} pair_kernels[PAIR_VARIANTS] = {
-    [PAIRS_PLAIN] = {ID_md_pairs_plain, ID_md_pairs_plain_tabled},
-    [PAIRS_SWITCHED] = {ID_md_pairs_switched, ID_md_pairs_switched_tabled},
-    [PAIRS_PRECISE] = {ID_md_pairs_precise, ID_md_pairs_precise_tabled},
-    [PAIRS_WITH_ENERGY] = {ID_md_pairs_with_energy, ID_md_pairs_with_energy_tabled},
-};
+#define PAIR_KERNEL(kernel, threads, variant, form) [variant][form] = ID_##kernel,
+static const kernel_id pair_kernels[PAIR_VARIANTS][LJ_FORMS] = {MD_PAIR_KERNELS(PAIR_KERNEL)};
 
 void cbr_md_queue(cuda_simulation *self, kernel_id kernel, branch_id branch, size_t threads,
                   const md_launch *launch)
@@ -69,14 +65,50 @@ void cbr_md_queue_search(cuda_simulation *self)
 
 static void queue_pairs(cuda_simulation *self, const md_launch *launch)
 {
-    if (!self->model->nonbonded) {
+    if (!needs_pairs(self->model, launch->skipped_groups)) {
         cbr_md_queue(self, ID_md_update_progress, MAIN_BRANCH, 1, launch);
         return;
     }
-    int variant = pair_variant(&launch->law, launch->with_energy);
-    kernel_id kernel =
-        launch->type_pairs ? pair_kernels[variant].type_table : pair_kernels[variant].mixed;
-    cbr_md_queue(self, kernel, MAIN_BRANCH, warp_for_each_cluster(&launch->list), launch);
+    int variant = pair_variant(&launch->law, false);
+    if (launch->trial_sign && variant != PAIRS_PRECISE)
+        variant |= PAIRS_PLAIN_TRIAL;
+    else
+        variant = pair_variant(&launch->law, launch->with_energy);
+    cbr_md_queue(self, pair_kernels[variant][self->shape.form], MAIN_BRANCH,
+                 warp_for_each_cluster(&launch->list), launch);
+}
+
+static void queue_custom_terms(cuda_simulation *self, md_launch launch)
+{
+    size_t centroid_threads = (size_t)self->shape.centroids * CENTROID_THREADS;
+    launch.count = self->shape.custom_batches;
+    if (centroid_threads)
+        cbr_md_queue(self, ID_md_place_centroids, CUSTOM_BRANCH, centroid_threads, &launch);
+    cbr_md_queue(
+        self, ID_md_add_custom_terms, CUSTOM_BRANCH,
+        smaller_word((cbr_word)launch.count * WARP_SIZE, (cbr_word)self->shape.evaluator_threads),
+        &launch);
+    if (centroid_threads && !launch.trial_sign)
+        cbr_md_queue(self, ID_md_spread_centroid_forces, CUSTOM_BRANCH, centroid_threads, &launch);
+}
+
+static void queue_custom_pairs(cuda_simulation *self, md_launch launch)
+{
+    size_t clusters = (size_t)(launch.list.slot_capacity / CLUSTER_ATOMS);
+    launch.work = self->rounds;
+    for (launch.first = 0; self->rounds && launch.first < self->shape.pair_forces; launch.first++) {
+        if (is_skipped(launch.skipped_groups, self->model->pair_forces[launch.first].booking.group))
+            continue;
+        cbr_transfer(&self->base, self->rounds + most_rounds(&launch.list) * sizeof(double), NULL,
+                     sizeof(uint32_t), self->streams[CUSTOM_BRANCH]);
+        cbr_md_queue(self, ID_md_find_custom_pairs, CUSTOM_BRANCH, clusters * DEFAULT_THREADS,
+                     &launch);
+        cbr_md_queue(self, ID_md_add_custom_pairs, CUSTOM_BRANCH,
+                     (size_t)self->shape.evaluator_threads, &launch);
+        if (launch.with_energy)
+            cbr_md_queue(self, ID_md_sum_custom_pairs, CUSTOM_BRANCH, clusters * WARP_SIZE,
+                         &launch);
+    }
 }
 
 void cbr_md_sort_into_tiles(cuda_simulation *self)
@@ -106,13 +138,15 @@ static void queue_mesh(cuda_simulation *self, const md_launch *launch)
     queue_items(self, ID_md_convert_grid, MESH_BRANCH, divide_up(grid_points(mesh), 4), 1, *launch);
     CUFFT(self, cufftExecR2C, self->plans[FORWARD_PLAN], mesh->points, mesh->spectrum);
     queue_items(self, ID_md_convolve, MESH_BRANCH, spectrum_entries(mesh), 1, *launch);
+    if (launch->trial_sign)
+        return;
     CUFFT(self, cufftExecC2R, self->plans[BACKWARD_PLAN], mesh->spectrum, mesh->points);
     cbr_md_queue(self, ID_md_gather_forces, MESH_BRANCH, threads, launch);
 }
 
 static void queue_level(cuda_simulation *self, kernel_id kernel, int level, md_launch launch)
 {
-    const int32_t *starts = self->model->level_starts + level;
+    const int32_t *starts = self->shape.level_starts + level;
     launch.first = starts[0];
     queue_items(self, kernel, MAIN_BRANCH, (size_t)(starts[1] - starts[0]), 1, launch);
 }
@@ -125,36 +159,50 @@ static void wait_for_branch(cuda_simulation *self, branch_id waiting, branch_id 
 
 void cbr_md_queue_forces(cuda_simulation *self, md_launch launch, bool in_step)
 {
-    size_t batches = (size_t)(in_step ? self->moving_batch_count : self->batch_count);
-    if (has_mesh(self->model)) {
+    const step_shape *shape = &self->shape;
+    size_t batches = (size_t)(in_step ? shape->moving_batches : shape->batches);
+    bool with_mesh = needs_mesh(self->model, launch.skipped_groups);
+    if (with_mesh) {
         wait_for_branch(self, MESH_BRANCH, MAIN_BRANCH);
         queue_mesh(self, &launch);
     }
-    if (self->model->nonbonded)
+    if (shape->custom_batches) {
+        wait_for_branch(self, CUSTOM_BRANCH, MAIN_BRANCH);
+        queue_custom_terms(self, launch);
+    }
+    if (self->model->nonbonded && launch.trial_sign <= 0)
         cbr_md_queue_search(self);
+    if (shape->pair_forces) {
+        wait_for_branch(self, CUSTOM_BRANCH, MAIN_BRANCH);
+        queue_custom_pairs(self, launch);
+    }
     if (batches) {
         wait_for_branch(self, TERMS_BRANCH, MAIN_BRANCH);
         queue_items(self, ID_md_add_terms, TERMS_BRANCH, batches, WARP_SIZE, launch);
     }
     queue_pairs(self, &launch);
-    if (has_mesh(self->model))
+    if (with_mesh)
         wait_for_branch(self, MAIN_BRANCH, MESH_BRANCH);
     if (batches)
         wait_for_branch(self, MAIN_BRANCH, TERMS_BRANCH);
-    for (int level = self->model->site_level_count; level-- > 0;)
+    if (shape->pair_forces || shape->custom_batches)
+        wait_for_branch(self, MAIN_BRANCH, CUSTOM_BRANCH);
+    for (int level = launch.trial_sign ? 0 : shape->site_levels; level-- > 0;)
         queue_level(self, ID_md_spread_site_forces, level, launch);
 }
 
-void cbr_md_queue_sites(cuda_simulation *self)
+void cbr_md_queue_sites(cuda_simulation *self, md_launch launch)
 {
-    for (int level = 0; level < self->model->site_level_count; level++)
-        queue_level(self, ID_md_place_sites, level, self->launch);
+    for (int level = 0; level < self->shape.site_levels; level++)
+        queue_level(self, ID_md_place_sites, level, launch);
 }
 
 void cbr_md_queue_step(cuda_simulation *self)
 {
     cbr_md_queue_forces(self, self->launch, true);
-    cbr_md_queue(self, ID_md_integrate, MAIN_BRANCH, (size_t)self->group_batch_count * MOVE_THREADS,
-                 &self->launch);
-    cbr_md_queue_sites(self);
+    size_t threads = (size_t)self->shape.group_batches * MOVE_THREADS;
+    if (self->has_collisions)
+        cbr_md_queue(self, ID_md_collide, MAIN_BRANCH, threads, &self->launch);
+    cbr_md_queue(self, ID_md_integrate, MAIN_BRANCH, threads, &self->launch);
+    cbr_md_queue_sites(self, self->launch);
 }

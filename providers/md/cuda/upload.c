@@ -1,69 +1,16 @@
-/* Fills a simulation's md_launch with arrays on the device. */
+/* Copies a model's arrays to the device. */
 #include "providers/md/cuda/upload.h"
 
-static md_csr upload_csr(cuda_simulation *self, const md_csr *rows)
+#include <string.h>
+
+static void upload_csr(cuda_simulation *self, md_csr *copy, const md_csr *rows)
 {
-    md_csr copy = {rows->count, COPY_OF(rows->starts, rows->count + 1)};
-    copy.items = COPY_OF(rows->items, rows->starts[rows->count]);
-    return copy;
+    copy->count = rows->count;
+    FILL(copy->starts, rows->starts, rows->count + 1);
+    FILL(copy->items, rows->items, rows->starts[rows->count]);
 }
 
-/* The old rows go first, since the two may not fit together. If the new ones cannot be had, any
- * search that finds a pair overflows. */
-void cbr_md_make_rows(cuda_simulation *self, int32_t capacity)
-{
-    md_list_arrays *list = &self->launch.list;
-    if (!is_ok(&self->base))
-        return;
-    cbr_release(&self->base, list->entries);
-    size_t entries = (size_t)(list->slot_capacity / CLUSTER_ATOMS) * (size_t)capacity + WARP_SIZE;
-    list->entries =
-        cbr_md_device_array(self, NULL, entries, sizeof *list->entries + sizeof *list->masks);
-    list->masks = list->entries ? (uint8_t *)(list->entries + entries) : NULL;
-    list->row_capacity = list->entries ? capacity : 0;
-    self->generation++;
-}
-
-/* Returns a zeroed array in place of the old one, or the old one if no other can be had. */
-static void *replaced(cuda_simulation *self, void *old, size_t count, size_t size)
-{
-    void *address = cbr_md_device_array(self, NULL, count, size);
-    if (!address)
-        return old;
-    cbr_release(&self->base, old);
-    return address;
-}
-
-#define REPLACE(array, count) ((array) = replaced(self, array, (size_t)(count), sizeof *(array)))
-
-/* Makes every array whose size follows from the number of columns. After an error, each is at least
- * as large as it was, and the capacities stay. */
-void cbr_md_make_columns(cuda_simulation *self, int32_t columns, int32_t row_capacity)
-{
-    md_list_arrays *list = &self->launch.list;
-    int32_t atoms = self->launch.atom_count;
-    int32_t clusters = cluster_capacity(atoms, columns), slots = clusters * CLUSTER_ATOMS;
-    REPLACE(self->table.keys, columns);
-    REPLACE(list->cell_counts, cell_capacity(atoms, columns));
-    REPLACE(list->cell_starts, cell_capacity(atoms, columns));
-    REPLACE(list->unordered_atoms, slots);
-    REPLACE(list->atoms, slots);
-    REPLACE(list->anchors, slots);
-    REPLACE(list->posq, slots);
-    REPLACE(list->lj, slots);
-    REPLACE(list->columns, clusters);
-    REPLACE(list->shell_ends, clusters * ROW_SHELLS);
-    REPLACE(self->launch.pair_sums, pair_sum_words(slots));
-    self->generation++;
-    if (!is_ok(&self->base))
-        return;
-    self->table.size = columns;
-    list->slot_capacity = slots;
-    cbr_md_make_rows(self, row_capacity);
-}
-
-static const md_exclusion_bits *upload_exclusion_bits(cuda_simulation *self,
-                                                      const md_csr *exclusions)
+static void upload_exclusion_bits(cuda_simulation *self, const md_csr *exclusions)
 {
     md_exclusion_bits *exclusion_bits =
         host_array(self, (size_t)exclusions->count, sizeof *exclusion_bits);
@@ -75,70 +22,58 @@ static const md_exclusion_bits *upload_exclusion_bits(cuda_simulation *self,
             excluded->bits |= into < EXCLUSION_BITS ? 1ULL << into : 0;
         }
     }
-    const md_exclusion_bits *copy = COPY_OF(exclusion_bits, exclusions->count);
+    FILL(self->launch.list.exclusion_bits, exclusion_bits, exclusions->count);
     free(exclusion_bits);
-    return copy;
 }
 
 static void upload_nonbonded(cuda_simulation *self, const md_nonbonded *nonbonded)
 {
     md_launch *launch = &self->launch;
-    md_list_arrays *list = &launch->list;
     int32_t atoms = launch->atom_count;
     launch->law = nonbonded->law;
     launch->geometric = nonbonded->mixing == CUBRIDGE_MD_GEOMETRIC;
     launch->type_count = nonbonded->type_count;
-    launch->charges = COPY_OF(nonbonded->charges, atoms);
-    launch->lj = COPY_OF(nonbonded->lj, atoms);
-    launch->type_pairs =
-        COPY_OF(nonbonded->type_pairs, nonbonded->type_count * nonbonded->type_count);
-    list->exclusions = upload_csr(self, &nonbonded->exclusions);
-    list->exclusion_bits = upload_exclusion_bits(self, &nonbonded->exclusions);
-    ZEROS(list->bin_entries, atoms);
-    ZEROS(list->placements, atoms);
-    cbr_md_make_columns(self, most_full_columns(atoms), first_row_capacity(self->model));
+    FILL(launch->charges, nonbonded->charges, atoms);
+    FILL(launch->lj, nonbonded->lj, atoms);
+    FILL(launch->type_pairs, nonbonded->type_pairs, nonbonded->type_count * nonbonded->type_count);
+    upload_csr(self, &launch->list.exclusions, &nonbonded->exclusions);
+    upload_exclusion_bits(self, &nonbonded->exclusions);
+    self->shape.has_pairs = !nonbonded->is_idle;
+    self->shape.form = (int32_t)nonbonded->form;
 }
 
 /* A point has room for 16 of the largest charge, and more if the grid is coarse. An atom gives
  * one point at most a fifth of its own. */
 static float choose_charge_scale(const md_model *model, size_t points)
 {
-    double largest = 1e-9;
-    for (int32_t atom = 0; atom < model->atom_count; atom++)
-        largest = fmax(largest, fabsf(model->nonbonded->charges[atom]));
+    double largest = fmax(1e-9, model->nonbonded->all_charges.largest);
     double room = 16 * largest * fmax(1, model->atom_count / (double)points);
     return ldexpf(1, 29 - ilogb(room));
 }
 
-/* A tile of average density should leave a few of its block's threads to spare, and most
- * multiprocessors should get one. Smaller tiles only add to the halos. */
-static int32_t choose_tile_edge(const cuda_simulation *self, size_t points)
-{
-    double tiles = fmax(self->launch.atom_count / (0.8 * TILE_THREADS),
-                        0.75 * self->base.session->multiprocessors);
-    return (int32_t)fmax(2, fmin(cbrt((double)points / tiles), MAX_TILE_EDGE));
-}
-
-static void upload_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
+void cbr_md_upload_charge_scale(cuda_simulation *self)
 {
     md_mesh_arrays *mesh = &self->launch.mesh;
-    int32_t atoms = self->launch.atom_count;
-    for (int axis = 0; axis < 3; axis++) {
-        mesh->grid[axis] = nonbonded->grid[axis];
-        mesh->inverse_moduli[axis] = COPY_OF(nonbonded->inverse_moduli[axis], mesh->grid[axis]);
-    }
-    mesh->tile_edge = choose_tile_edge(self, grid_points(mesh));
-    for (int axis = 0; axis < 3; axis++)
-        mesh->tile_counts[axis] = (mesh->grid[axis] - 1) / mesh->tile_edge + 1;
-    mesh->charge_scale = choose_charge_scale(self->model, grid_points(mesh));
-    ZEROS(mesh->charges, 4 * divide_up(grid_points(mesh), 4));
-    ZEROS(mesh->points, 4 * divide_up(grid_points(mesh), 4));
-    ZEROS(mesh->spectrum, spectrum_entries(mesh));
-    ZEROS(mesh->forces, 3 * atoms);
-    ZEROS(mesh->tiles, tile_count(mesh) + 1);
-    ZEROS(mesh->bin_entries, atoms);
-    ZEROS(mesh->order, atoms);
-    cbr_md_make_plans(self);
+    float scale = has_mesh(self->model) ? choose_charge_scale(self->model, grid_points(mesh)) : 0;
+    if (scale != self->charge_scale)
+        FILL(mesh->charge_scale, &scale, 1);
+    self->charge_scale = scale;
+}
+
+static void upload_molecules(cuda_simulation *self)
+{
+    const md_csr *molecules = &self->model->molecules;
+    md_trial *trial = &self->trial;
+    int32_t *molecule_of = host_array(self, (size_t)self->model->atom_count, sizeof *molecule_of);
+    for (int32_t molecule = 0; molecule_of && molecule < molecules->count; molecule++)
+        for (int32_t i = molecules->starts[molecule]; i < molecules->starts[molecule + 1]; i++)
+            molecule_of[molecules->items[i]] = molecule;
+    upload_csr(self, &trial->molecules, molecules);
+    FILL(trial->molecule_of, molecule_of, self->model->atom_count);
+    ZEROS(trial->centre_sums, 3 * molecules->count);
+    ZEROS(trial->positions, self->model->atom_count);
+    FILL(self->launch.trial, trial, 1);
+    free(molecule_of);
 }
 
 /* Returns the first group that is left for the next batch. */
@@ -174,10 +109,10 @@ static void upload_groups(cuda_simulation *self)
     size_t count = 0;
     for (int32_t next = 0; batches && atoms && (!count || next < model->group_count); count++)
         next = form_group_batch(model, next, &batches[count], &atoms[count * MOVE_THREADS]);
-    self->group_batch_count = (int32_t)count;
-    self->launch.group_batches = COPY_OF(batches, count);
-    self->launch.thread_atoms = COPY_OF(atoms, count * MOVE_THREADS);
-    self->launch.shapes = COPY_OF(model->shapes, model->shape_count);
+    self->shape.group_batches = (int32_t)count;
+    FILL(self->launch.group_batches, batches, count);
+    FILL(self->launch.thread_atoms, atoms, count * MOVE_THREADS);
+    FILL(self->launch.shapes, model->shapes, model->shape_count);
     free(batches);
     free(atoms);
 }
@@ -188,34 +123,34 @@ static void upload_sites(cuda_simulation *self)
     uint8_t *is_site = host_array(self, (size_t)model->atom_count, sizeof *is_site);
     for (int32_t i = 0; is_site && i < model->site_count; i++)
         is_site[model->sites[i].atom] = true;
-    self->launch.is_site = COPY_OF(is_site, model->atom_count);
-    self->launch.sites = COPY_OF(model->sites, model->site_count);
-    self->launch.site_parents = COPY_OF(model->site_parents, model->site_parent_count);
-    self->launch.site_weights = COPY_OF(model->site_weights, model->site_weight_count);
+    FILL(self->launch.is_site, is_site, model->site_count ? model->atom_count : 0);
+    FILL(self->launch.sites, model->sites, model->site_count);
+    FILL(self->launch.site_parents, model->site_parents, model->site_parent_count);
+    FILL(self->launch.site_weights, model->site_weights, model->site_weight_count);
     free(is_site);
+    self->shape.site_levels = model->site_level_count;
+    for (int32_t level = 1; level <= model->site_level_count; level++)
+        self->shape.level_starts[level] = model->level_starts[level];
 }
 
 void cbr_md_upload_model(cuda_simulation *self)
 {
-    const md_model *model = self->model;
-    md_launch *launch = &self->launch;
-    int32_t atoms = launch->atom_count = model->atom_count;
-    ZEROS(launch->space, 1);
-    ZEROS(launch->motion, 1);
-    ZEROS(launch->progress, 1);
-    ZEROS(launch->positions, atoms);
-    ZEROS(launch->velocities, atoms);
-    ZEROS(launch->anchors, atoms);
-    ZEROS(launch->term_sums, 3 * atoms);
-    ZEROS(self->staged_forces, atoms);
-    ZEROS(self->saved_positions, atoms);
-    launch->molecules = upload_csr(self, &model->molecules);
-    if (model->nonbonded)
-        upload_nonbonded(self, model->nonbonded);
-    if (has_mesh(model))
-        upload_mesh(self, model->nonbonded);
-    if (model->site_count)
-        upload_sites(self);
-    cbr_md_upload_terms(self);
+    char old_launch[sizeof self->launch];
+    memcpy(old_launch, &self->launch, sizeof old_launch);
+    step_shape old_shape = self->shape;
+    self->shape = (step_shape){0};
+    self->charge_scale = 0;
+    cbr_md_wait(self);
+    if (self->model->nonbonded)
+        upload_nonbonded(self, self->model->nonbonded);
+    if (self->model->uses_box)
+        upload_molecules(self);
+    cbr_md_upload_charge_scale(self);
+    upload_sites(self);
     upload_groups(self);
+    cbr_md_upload_terms(self);
+    cbr_md_upload_customs(self);
+    self->has_model = is_ok(&self->base);
+    self->generation += memcmp(old_launch, (const char *)&self->launch, sizeof old_launch) != 0 ||
+                        memcmp(&old_shape, &self->shape, sizeof old_shape) != 0;
 }

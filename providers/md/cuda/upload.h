@@ -6,9 +6,9 @@
 
 #include <stdlib.h>
 
-#define COPY_OF(items, count) cbr_md_device_array(self, items, (size_t)(count), sizeof *(items))
-#define ZEROS(array, count) \
-    ((array) = cbr_md_device_array(self, NULL, (size_t)(count), sizeof *(array)))
+#define FILL(array, items, count) \
+    ((array) = cbr_md_fill_array(self, array, items, (size_t)(count), sizeof *(array)))
+#define ZEROS(array, count) FILL(array, NULL, count)
 
 /* The array is zeroed and never empty. It is NULL after an error. */
 static inline void *host_array(cuda_simulation *self, size_t count, size_t size)
@@ -19,7 +19,15 @@ static inline void *host_array(cuda_simulation *self, size_t count, size_t size)
     return items;
 }
 
-/* upload_terms.c: the batches, and the segments of the energies. The mesh comes before. */
+static inline size_t custom_batches_of(const md_custom_list *list)
+{
+    return divide_up((size_t)list->count, WARP_SIZE);
+}
+
+/* upload_terms.c: the batches, and the segments of the energies. */
 void cbr_md_upload_terms(cuda_simulation *self);
+
+/* upload_custom.c. The terms come before. */
+void cbr_md_upload_customs(cuda_simulation *self);
 
 #endif

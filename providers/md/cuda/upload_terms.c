@@ -8,9 +8,8 @@ _Static_assert(BATCH_REFS <= 1 << (32 - REF_ATOM_BITS), "and a rank");
 /* All lists share these arrays, which are filled on the host for their twins on the device. */
 typedef struct batching {
     md_batch *batches;
-    uint32_t *refs, *device_refs;
-    uint8_t *run_ends, *device_run_ends;
-    double *device_parameters;
+    uint32_t *refs;
+    uint8_t *run_ends;
     size_t batch_count, ref_count, parameter_count; /* so far */
 } batching;
 
@@ -54,7 +53,8 @@ static uint8_t find_runs(uint32_t *refs, uint32_t count, uint8_t *run_ends)
     return runs;
 }
 
-static void add_batches(batching *all, const md_term_list *list, size_t first, size_t end)
+static void add_batches(const cuda_simulation *self, batching *all, const md_term_list *list,
+                        size_t first, size_t end)
 {
     size_t width = (size_t)term_atoms(list->kind);
     while (first < end) {
@@ -63,11 +63,12 @@ static void add_batches(batching *all, const md_term_list *list, size_t first, s
         for (size_t i = 0; i < count * width; i++)
             refs[i % width * count + i / width] = (uint32_t)list->atoms[first * width + i];
         all->batches[all->batch_count++] = (md_batch){
-            .refs = all->device_refs + all->ref_count,
-            .run_ends = all->device_run_ends + all->ref_count,
-            .parameters = all->device_parameters + all->parameter_count,
+            .refs = self->refs + all->ref_count,
+            .run_ends = self->run_ends + all->ref_count,
+            .parameters = self->term_parameters + all->parameter_count,
             .kind = (uint8_t)list->kind,
             .periodic = list->periodic != 0,
+            .group = (uint8_t)list->booking.group,
             .count = (uint8_t)count,
             .runs = find_runs(refs, (uint32_t)(count * width), all->run_ends + all->ref_count),
         };
@@ -77,15 +78,17 @@ static void add_batches(batching *all, const md_term_list *list, size_t first, s
     }
 }
 
-static void add_list(cuda_simulation *self, batching *all, const md_term_list *list)
+static void add_list(cuda_simulation *self, batching *all, int32_t index)
 {
-    if (list->count)
-        cbr_md_copy(self, all->device_parameters + all->parameter_count, list->parameters,
-                    (size_t)list->count * (size_t)term_parameters(list->kind) * sizeof(double));
-    add_batches(all, list, 0, (size_t)list->moving_count);
+    const md_term_list *list = &self->model->term_lists[index];
+    self->list_parameters[index] =
+        list->count ? self->term_parameters + all->parameter_count : NULL;
+    cbr_md_copy(self, self->list_parameters[index], list->parameters,
+                (size_t)list->count * (size_t)term_parameters(list->kind) * sizeof(double));
+    add_batches(self, all, list, 0, (size_t)list->moving_count);
     /* Only the last list has terms that a step leaves out. */
-    self->moving_batch_count = (int32_t)all->batch_count;
-    add_batches(all, list, (size_t)list->moving_count, (size_t)list->count);
+    self->shape.moving_batches = (int32_t)all->batch_count;
+    add_batches(self, all, list, (size_t)list->moving_count, (size_t)list->count);
 }
 
 static void upload_batches(cuda_simulation *self)
@@ -94,33 +97,44 @@ static void upload_batches(cuda_simulation *self)
     size_t refs = 0;
     size_t parameters = 0;
     for (int32_t i = 0; i < self->model->term_list_count; i++) {
-        self->batch_count += (int32_t)all_batches(&lists[i]);
+        self->shape.batches += (int32_t)all_batches(&lists[i]);
         refs += (size_t)lists[i].count * (size_t)term_atoms(lists[i].kind);
         parameters += (size_t)lists[i].count * (size_t)term_parameters(lists[i].kind);
     }
     batching all = {0};
-    all.batches = host_array(self, (size_t)self->batch_count, sizeof *all.batches);
+    all.batches = host_array(self, (size_t)self->shape.batches, sizeof *all.batches);
     all.refs = host_array(self, refs, sizeof *all.refs);
     all.run_ends = host_array(self, refs, sizeof *all.run_ends);
-    ZEROS(all.device_refs, refs);
-    ZEROS(all.device_run_ends, refs);
-    ZEROS(all.device_parameters, parameters);
+    ZEROS(self->refs, refs);
+    ZEROS(self->run_ends, refs);
+    ZEROS(self->term_parameters, parameters);
     if (all.batches && all.refs && all.run_ends && is_ok(&self->base))
         for (int32_t i = 0; i < self->model->term_list_count; i++)
-            add_list(self, &all, &lists[i]);
-    cbr_md_copy(self, all.device_refs, all.refs, refs * sizeof *all.refs);
-    cbr_md_copy(self, all.device_run_ends, all.run_ends, refs);
-    self->launch.batches = COPY_OF(all.batches, self->batch_count);
+            add_list(self, &all, i);
+    cbr_md_copy(self, self->refs, all.refs, refs * sizeof *all.refs);
+    cbr_md_copy(self, self->run_ends, all.run_ends, refs);
+    FILL(self->launch.batches, all.batches, self->shape.batches);
     free(all.batches);
     free(all.refs);
     free(all.run_ends);
+}
+
+/* A list has a partial energy for each batch, and a pair force for each cluster's first atom. */
+static size_t partial_energies_of(const md_model *model, int32_t index)
+{
+    int32_t custom = index - model->term_list_count;
+    if (custom < 0)
+        return all_batches(&model->term_lists[index]);
+    return custom < model->custom_list_count ? custom_batches_of(&model->custom_lists[custom])
+                                             : (size_t)model->atom_count;
 }
 
 static void upload_segments(cuda_simulation *self)
 {
     const md_model *model = self->model;
     md_launch *launch = &self->launch;
-    size_t segments = FIRST_TERM_SEGMENT + (size_t)model->term_list_count;
+    size_t segments = FIRST_TERM_SEGMENT + (size_t)summed_energy_count(model);
+    free(self->energies);
     self->energies = host_array(self, segments, sizeof *self->energies);
     int32_t *starts = host_array(self, segments + 1, sizeof *starts);
     if (!starts)
@@ -129,11 +143,14 @@ static void upload_segments(cuda_simulation *self)
     starts[MESH_SEGMENT] = 2 * starts[COULOMB_SEGMENT];
     starts[FIRST_TERM_SEGMENT] =
         starts[MESH_SEGMENT] + (int32_t)divide_up(spectrum_entries(&launch->mesh), WARP_SIZE);
-    for (size_t i = FIRST_TERM_SEGMENT; i < segments; i++)
-        starts[i + 1] =
-            starts[i] + (int32_t)all_batches(&model->term_lists[i - FIRST_TERM_SEGMENT]);
-    launch->segment_starts = COPY_OF(starts, segments + 1);
-    ZEROS(launch->partial_energies, starts[segments]);
+    size_t total = (size_t)starts[FIRST_TERM_SEGMENT];
+    for (int32_t i = 0; i < summed_energy_count(model); i++)
+        starts[FIRST_TERM_SEGMENT + i + 1] = (int32_t)(total += partial_energies_of(model, i));
+    if (total > INT32_MAX)
+        self->base.status =
+            cbr_fail_to_allocate(self->base.errors, total * sizeof(double), CUBRIDGE_DEVICE);
+    FILL(launch->segment_starts, starts, segments + 1);
+    ZEROS(launch->partial_energies, total);
     ZEROS(launch->energies, segments);
     free(starts);
 }
@@ -141,8 +158,10 @@ static void upload_segments(cuda_simulation *self)
 void cbr_md_upload_terms(cuda_simulation *self)
 {
     const md_model *model = self->model;
+    free((void *)self->list_parameters);
+    self->list_parameters = host_array(self, (size_t)summed_energy_count(model), sizeof(double *));
     upload_batches(self);
     upload_segments(self);
-    self->launch.maps = COPY_OF(model->maps, model->map_count);
-    self->launch.map_coefficients = COPY_OF(model->map_coefficients, model->map_coefficient_count);
+    FILL(self->launch.maps, model->maps, model->map_count);
+    FILL(self->launch.map_coefficients, model->map_coefficients, model->map_coefficient_count);
 }

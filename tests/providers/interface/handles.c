@@ -76,6 +76,17 @@ TEST(a_function_that_is_newer_than_the_provider_is_refused)
     md.table = &released;
     assert_fails(cubridge_md_make_whole(&md, NULL, NULL, NULL, report), CUBRIDGE_CAPABILITY_MISSING,
                  "older than cubridge_md_make_whole");
+    assert_fails(cubridge_md_set_parameters(&md, NULL, report), CUBRIDGE_CAPABILITY_MISSING,
+                 "older than cubridge_md_set_parameters");
+
+    /* It would take these fields for absent. */
+    cubridge_md_dynamics dynamics = small_dynamics;
+    dynamics.collision_frequency = 1;
+    assert_fails(cubridge_md_set_dynamics(&md, &dynamics, report), CUBRIDGE_CAPABILITY_MISSING,
+                 "older than this barostat or thermostat");
+    cubridge_md_evaluation evaluation = {sizeof evaluation, .skipped_groups = 1};
+    assert_fails(cubridge_md_evaluate(&md, &evaluation, report), CUBRIDGE_CAPABILITY_MISSING,
+                 "older than force groups");
     cubridge_md_destroy(&md);
 }
 

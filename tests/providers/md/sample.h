@@ -10,6 +10,7 @@
 #define COUNTED(kind, ...) COUNTED_##kind,
 enum { CUBRIDGE_MD_TERM_TABLE(COUNTED) KINDS };
 enum { MAX_ATOMS = 1400, MAX_TERMS = 100, MAX_SITES = 64 };
+enum { MAX_CUSTOMS = 4, MAX_GLOBALS = 2, MAX_OFFSETS = 8 };
 enum { TYPES = 3, MAP_POINTS = 24 };
 
 #define ATOMS(...) ((const int32_t[]){__VA_ARGS__})
@@ -36,6 +37,11 @@ typedef struct sample {
     cubridge_md_site sites[MAX_SITES];
     int32_t parents[MAX_SITES][3];
     double weights[MAX_SITES][12];
+
+    cubridge_md_custom customs[MAX_CUSTOMS];
+    const cubridge_md_custom *custom_pointers[MAX_CUSTOMS];
+    cubridge_md_parameter globals[MAX_GLOBALS];
+    cubridge_md_offset offsets[MAX_OFFSETS];
 } sample;
 
 /* Has no atoms yet, a cubic box, and a cutoff of 0.6 nm. Free it with free(). */

@@ -8,7 +8,8 @@ int run_quick_tests(void)
 {
     return run_pair_tests() + run_pair_list_tests() + run_sparse_tests() + run_mesh_tests() +
            run_term_tests() + run_dynamics_tests() + run_repeat_tests() + run_error_tests() +
-           run_whole_tests();
+           run_whole_tests() + run_expression_tests() + run_custom_term_tests() +
+           run_custom_pair_tests() + run_change_tests() + run_barostat_tests();
 }
 
 cubridge_md start(const sample *subject)
@@ -28,9 +29,10 @@ snapshot *take_snapshot(const cubridge_md *md)
     snapshot *taken = calloc(1, sizeof *taken);
     if (!taken)
         abort();
-    taken->state = (cubridge_md_state){sizeof taken->state, .positions = (double *)taken->positions,
-                                       .velocities = (double *)taken->velocities,
-                                       .anchors = (double *)taken->anchors};
+    taken->state =
+        (cubridge_md_state){sizeof taken->state, .positions = (double *)taken->positions,
+                            .velocities = (double *)taken->velocities,
+                            .anchors = (double *)taken->anchors, .parameters = taken->parameters};
     assert_ok(cubridge_md_get_state(md, &taken->state, report));
     return taken;
 }
@@ -40,6 +42,7 @@ void assert_same_state(const snapshot *a, const snapshot *b)
 {
     assert_int_equal(a->state.step, b->state.step);
     assert_int_equal(a->state.volume_trials, b->state.volume_trials);
+    assert_memory_equal(a->state.axis_records, b->state.axis_records, sizeof a->state.axis_records);
     assert_memory_equal(a->state.box, b->state.box, sizeof a->state.box);
     assert_true(
         memcmp((const char *)a->positions, (const char *)b->positions, sizeof a->positions) == 0);
@@ -138,6 +141,7 @@ const snapshot *warm_state(void)
         minimise(&md, 30);
         assert_ok(cubridge_md_draw_velocities(&md, 300, 5, report));
         taken = take_snapshot(&md);
+        taken->state.parameters = NULL;
         cubridge_md_destroy(&md);
     }
     return taken;

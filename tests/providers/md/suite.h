@@ -19,6 +19,11 @@ int run_dynamics_tests(void);
 int run_repeat_tests(void);
 int run_error_tests(void);
 int run_whole_tests(void);
+int run_expression_tests(void);
+int run_custom_term_tests(void);
+int run_custom_pair_tests(void);
+int run_change_tests(void);
+int run_barostat_tests(void);
 int run_ensemble_tests(void);
 
 /* For a CUDA provider. */
@@ -31,6 +36,7 @@ int run_quick_tests(void);
 typedef struct snapshot {
     cubridge_md_state state;
     vec3 positions[MAX_ATOMS], velocities[MAX_ATOMS], anchors[MAX_ATOMS];
+    double parameters[MAX_GLOBALS];
 } snapshot;
 
 /* With the sample's positions, at rest, and with usual_dynamics(). */

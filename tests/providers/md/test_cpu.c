@@ -1,5 +1,5 @@
 /* MD on the CPU provider. */
-#include "tests/providers/md/suite.h"
+#include "tests/providers/md/custom_sample.h"
 
 #include <stdlib.h>
 
@@ -10,6 +10,9 @@ static snapshot *run_water(int threads, const char *isa, double *energy)
     sample *subject = sample_of_water(7, 1);
     for (int32_t i = 0; i < 90; i++)
         add_term(subject, CUBRIDGE_MD_BOND, ATOMS(3 * i, 3 * i + 3), NUMBERS(0.3, 10));
+    add_custom_pairs(subject, "q1*q2*exp(-9*r)");
+    add_custom(subject, (cubridge_md_custom){
+                            .energy = "cos(r)", .count = 900, .points = subject->constraints[0]});
     cubridge_md md = start(subject);
     cubridge_md_dynamics dynamics = usual_dynamics();
     dynamics.barostat_interval = 5;

@@ -1,5 +1,5 @@
 /* MD on the emulated GPU, which aborts on any misuse of the driver, and can make each call fail. */
-#include "tests/providers/md/suite.h"
+#include "tests/providers/md/custom_sample.h"
 #include "tests/support/emulator/harness.h"
 
 #include <stdlib.h>
@@ -18,6 +18,21 @@ TEST(steps_need_no_round_trip_and_no_more_memory)
     assert_int_equal(emulator.counts.graph_launches - before.counts.graph_launches, 4);
     assert_int_equal(emulator.objects, before.objects);
     assert_int_equal(emulator.device_bytes, facts_of(&md).memory_bytes);
+    cubridge_md_destroy(&md);
+}
+
+TEST(a_barostat_needs_no_round_trip_either)
+{
+    cubridge_md_dynamics dynamics = usual_dynamics();
+    dynamics.pressure = -5000;
+    dynamics.barostat_interval = 3;
+    cubridge_md md = resume(&warm_sample()->system, warm_state(), &dynamics);
+    assert_ok(cubridge_md_step(&md, 3, report));
+    emulator_panel before = emulator;
+    assert_ok(cubridge_md_step(&md, 18, report));
+    assert_in_range(emulator.counts.waits - before.counts.waits, 1, 5);
+    assert_int_equal(emulator.counts.kernel_launches, before.counts.kernel_launches);
+    assert_int_equal(emulator.counts.graph_launches - before.counts.graph_launches, 12);
     cubridge_md_destroy(&md);
 }
 
@@ -52,6 +67,10 @@ static sample *smallest_with_every_branch(void)
     subject->system.neighbour_capacity = 1;
     for (int i = 0; i < 40; i++)
         add_atom(subject, random_vector(subject, 0.15), 12, 0, 0, 0);
+    add_offset(subject, add_global(subject, "g", 1), CUBRIDGE_MD_ATOMS, 0, NUMBERS(0.1, 0, 0));
+    add_custom(subject, (cubridge_md_custom){.energy = "g*r",
+                                             .count = 1,
+                                             .points = subject->term_atoms[CUBRIDGE_MD_BOND]});
     return subject;
 }
 
@@ -120,6 +139,40 @@ TEST(a_new_state_mends_a_simulation_after_any_call_has_failed)
     free(subject);
 }
 
+TEST(a_new_state_mends_a_simulation_after_a_change_has_failed)
+{
+    sample *subject = smallest_with_every_branch();
+    cubridge_md md = start(subject);
+    snapshot *first = take_snapshot(&md);
+    first->state.parameters = NULL;
+    double expected = evaluate(&md, NULL, NULL).potential;
+    cubridge_md_system bare = subject->system;
+    bare.term_list_count = bare.custom_count = bare.site_count = 0;
+
+    emulator.keeps_failing = false;
+    emulator.failed_function = "";
+    for (int64_t call = 1; emulator.failed_function; call++) {
+        assert_ok(cubridge_md_update(&md, &bare, CUBRIDGE_MD_WHOLE_SYSTEM, 0, report));
+        assert_ok(cubridge_md_set_parameters(&md, NUMBERS(3), report));
+        emulator.failed_function = NULL;
+        emulator.failing_call = emulator.counts.calls + call;
+        (void)cubridge_md_set_parameters(&md, NUMBERS(1), report);
+        bool is_updated = cubridge_md_update(&md, &subject->system, CUBRIDGE_MD_WHOLE_SYSTEM, 0,
+                                             report) == CUBRIDGE_OK;
+        emulator.failing_call = 0;
+        cubridge_report_clear(report);
+        assert_ok(cubridge_md_set_state(&md, &first->state, report));
+        /* It has the old system or the new, whole. */
+        if (is_updated || evaluate(&md, NULL, NULL).potential == expected)
+            assert_near(evaluate(&md, NULL, NULL).potential, expected, 0);
+        else
+            assert_int_equal(facts_of(&md).molecules, subject->system.atom_count);
+    }
+    cubridge_md_destroy(&md);
+    free(first);
+    free(subject);
+}
+
 TEST(a_list_that_could_not_grow_is_not_read)
 {
     sample *subject = sample_begin(CUBRIDGE_MD_CUTOFF, 1, 1);
@@ -175,8 +228,10 @@ static int run_all(void)
 {
     const struct CMUnitTest emulated[] = {
         cmocka_unit_test(steps_need_no_round_trip_and_no_more_memory),
+        cmocka_unit_test(a_barostat_needs_no_round_trip_either),
         cmocka_unit_test(each_driver_call_may_fail),
         cmocka_unit_test(a_new_state_mends_a_simulation_after_any_call_has_failed),
+        cmocka_unit_test(a_new_state_mends_a_simulation_after_a_change_has_failed),
         cmocka_unit_test(a_list_that_could_not_grow_is_not_read),
         cmocka_unit_test(a_table_that_could_not_grow_grows_for_a_new_state),
     };

@@ -21,6 +21,13 @@ static cubridge_status check_ranges(const cubridge_md_dynamics *given, error_sin
         {"constraint_tolerance", tolerance_of(given), 1e-14, 1e-2},
         {"barostat_interval", given->barostat_interval, 0, INT32_MAX},
         {"centre_of_mass_interval", given->centre_of_mass_interval, 0, INT32_MAX},
+        {"barostat", given->barostat, CUBRIDGE_MD_ISOTROPIC, CUBRIDGE_MD_MEMBRANE},
+        {"axis_pressures[0]", given->axis_pressures[0], -1e9, 1e9},
+        {"axis_pressures[1]", given->axis_pressures[1], -1e9, 1e9},
+        {"axis_pressures[2]", given->axis_pressures[2], -1e9, 1e9},
+        {"surface_tension", given->surface_tension, -1e9, 1e9},
+        {"barostat_temperature", given->barostat_temperature, 0, MD_MAX_TEMPERATURE},
+        {"collision_frequency", given->collision_frequency, 0, 1e9},
     };
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         if (!(numbers[i].value >= numbers[i].least && numbers[i].value <= numbers[i].most))
@@ -41,6 +48,8 @@ static md_motion motion_of(const cubridge_md_dynamics *given, double total_mass)
         .tolerance = tolerance_of(given),
         .inverse_total_mass = total_mass > 0 ? 1 / total_mass : 0,
         .seed = given->seed,
+        .collision_chance = -expm1(-given->collision_frequency * given->time_step),
+        .thermal_speed = sqrt(CUBRIDGE_MD_BOLTZMANN * given->temperature),
     };
 }
 
@@ -50,31 +59,33 @@ cubridge_status cbr_md_set_dynamics(void *simulation, const cubridge_md_dynamics
     md_engine *self = simulation;
     error_sink errors = errors_of(self, report);
     cubridge_status status = check_ranges(dynamics, errors);
-    if (status != CUBRIDGE_OK)
-        return status;
-    if (dynamics->barostat_interval && (!self->model.uses_box || dynamics->temperature == 0))
-        return REFUSE(errors, "set barostat_interval to 0", "a barostat needs %s",
-                      self->model.uses_box ? "a temperature above 0" : "a periodic system");
-    self->dynamics = *dynamics;
-    self->motion = motion_of(dynamics, self->model.total_mass);
-    return CUBRIDGE_OK;
-}
-
-static cubridge_status advance(md_engine *self, int64_t steps, error_sink errors)
-{
-    md_fault fault = {MD_NO_FAULT};
-    bool use_graph = !(self->dynamics.flags & CUBRIDGE_MD_NO_GRAPH);
-    cubridge_status status =
-        cbr_md_backend.advance(self->backend, &self->motion, steps, use_graph, &fault, errors);
-    if (status == CUBRIDGE_OK) {
-        self->step = fault.kind == MD_NO_FAULT ? self->step + steps : fault.step;
-        status = cbr_md_explain_fault(&fault, errors);
-    }
-    self->has_state = status == CUBRIDGE_OK;
+    if (status == CUBRIDGE_OK)
+        status = cbr_md_check_barostat(self, dynamics, errors);
+    if (status == CUBRIDGE_OK)
+        self->dynamics = *dynamics;
     return status;
 }
 
-/* A trial of the barostat is the last part of its step, so a state never has one pending. */
+static cubridge_status advance(md_engine *self, int64_t steps, md_barostat *barostat,
+                               error_sink errors)
+{
+    md_run run = {.motion = motion_of(&self->dynamics, self->model.total_mass),
+                  .steps = steps,
+                  .use_graph = !(self->dynamics.flags & CUBRIDGE_MD_NO_GRAPH),
+                  .barostat = barostat,
+                  .box = &self->box};
+    md_fault fault = {MD_NO_FAULT};
+    cubridge_status status = cbr_md_backend.advance(self->backend, &run, &fault, errors);
+    self->has_state =
+        status == CUBRIDGE_OK && (fault.kind == MD_NO_FAULT || is_box_fault(fault.kind));
+    if (status != CUBRIDGE_OK)
+        return status;
+    self->step = fault.kind == MD_NO_FAULT ? self->step + steps : fault.step;
+    if (barostat)
+        cbr_md_take_trials(self, barostat);
+    return cbr_md_explain_fault(&fault, errors);
+}
+
 cubridge_status cbr_md_step(void *simulation, int64_t steps, cubridge_report *report)
 {
     md_engine *self = simulation;
@@ -88,13 +99,11 @@ cubridge_status cbr_md_step(void *simulation, int64_t steps, cubridge_report *re
 
     cubridge_status status = cbr_md_require_state(self, errors);
     int64_t interval = self->dynamics.barostat_interval;
-    while (status == CUBRIDGE_OK && steps > 0) {
-        int64_t until_trial = interval ? interval - self->step % interval : INT64_MAX;
-        int64_t taken = steps < until_trial ? steps : until_trial;
-        status = advance(self, taken, errors);
-        if (status == CUBRIDGE_OK && taken == until_trial)
-            status = cbr_md_try_new_volume(self, errors);
-        steps -= taken;
-    }
+    bool has_trial = interval && steps >= interval - self->step % interval;
+    md_barostat barostat;
+    if (status == CUBRIDGE_OK && has_trial)
+        status = cbr_md_plan_trials(self, &barostat, errors);
+    if (status == CUBRIDGE_OK && steps > 0)
+        status = advance(self, steps, has_trial ? &barostat : NULL, errors);
     return status;
 }

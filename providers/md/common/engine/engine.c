@@ -10,7 +10,6 @@ void cbr_md_destroy(void *simulation)
     if (self->backend)
         cbr_md_backend.destroy(self->backend);
     cbr_md_free_model(&self->model);
-    free(self->term_energies);
     free(self);
 }
 
@@ -22,10 +21,6 @@ static cubridge_status start(md_engine *self, void *session, const cubridge_md_s
         return status;
     self->box = self->model.box;
     memcpy(self->box_rows, system->box, sizeof self->box_rows);
-    size_t bytes = ((size_t)self->model.term_list_count + 1) * sizeof *self->term_energies;
-    self->term_energies = malloc(bytes);
-    if (!self->term_energies)
-        return cbr_fail_to_allocate(errors, bytes, CUBRIDGE_HOST);
     return cbr_md_backend.create(session, &self->model, &self->backend, errors);
 }
 
@@ -54,6 +49,7 @@ void cbr_md_describe(const md_engine *self, cubridge_md_facts *facts)
         .molecules = model->molecules.count,
         .degrees_of_freedom = model->degrees_of_freedom - (held_still ? 3 : 0),
         .step = self->step,
+        .tuned_customs = model->tuned_count,
     };
     if (has_mesh(model)) {
         facts->ewald_alpha = model->nonbonded->alpha;

@@ -129,10 +129,20 @@ static void visit_restraints(const md_link_walk *walk, const md_term_list *list)
     }
 }
 
+/* A custom list stands here as the standard one that it is like. Returns NULL after the last. */
+static const md_term_list *list_at(const md_model *model, int32_t index)
+{
+    if (index < model->term_list_count)
+        return &model->term_lists[index];
+    index -= model->term_list_count;
+    return index < model->rest_list_count ? &model->rest_lists[index].terms : NULL;
+}
+
 static bool has_periodic_bonds(const md_model *model)
 {
-    for (int32_t i = 0; i < model->term_list_count; i++)
-        if (model->term_lists[i].kind == CUBRIDGE_MD_BOND && model->term_lists[i].periodic)
+    const md_term_list *list = NULL;
+    for (int32_t i = 0; (list = list_at(model, i)); i++)
+        if (list->kind == CUBRIDGE_MD_BOND && list->periodic)
             return true;
     return false;
 }
@@ -143,8 +153,8 @@ void cbr_md_visit_links(const md_link_walk *walk, md_link_kind kind)
         visit_constraints(walk);
     /* Bonds that are all links keep the other terms whole too. */
     bool needs_neighbours = kind == MD_CHEMICAL_BOND && has_periodic_bonds(walk->model);
-    for (int32_t i = 0; i < walk->model->term_list_count; i++) {
-        const md_term_list *list = &walk->model->term_lists[i];
+    const md_term_list *list = NULL;
+    for (int32_t i = 0; (list = list_at(walk->model, i)); i++) {
         if (list->periodic)
             continue;
         if (list->kind == CUBRIDGE_MD_BOND && kind != MD_POSITION_RESTRAINT)

@@ -1,7 +1,6 @@
 /* L-BFGS on the surface that the constraints allow. Overlapping atoms are first pushed apart,
  * since their energies are too large to compare. */
 #include "providers/md/common/engine/engine.h"
-#include "providers/md/common/groups.h"
 #include "providers/md/common/random.h"
 #include "providers/runtime/common/take.h"
 
@@ -57,55 +56,11 @@ static double longest(const minimiser *self, const vec3 *vectors)
     return sqrt(square);
 }
 
-/* Newton's method along the present bonds, which unlike a step's works from far away. */
-static bool restore_lengths(const md_shape *shape, vec3 *places)
-{
-    int count = bond_count(shape->kind, shape->size);
-    for (int taken = 0; taken < 4 * MD_MAX_NEWTON_STEPS; taken++) {
-        vec3 old[MD_MAX_GROUP_ATOMS];
-        vec3 bonds[MD_MAX_BONDS];
-        double wanted[MD_MAX_BONDS];
-        bool satisfied = true;
-        memcpy(old, places, sizeof old);
-        for (int k = 0; k < count; k++) {
-            double square = shape->lengths[k] * shape->lengths[k];
-            bonds[k] = across_bond(shape->kind, k, places);
-            wanted[k] = (square - vec3_dot(bonds[k], bonds[k])) / 2;
-            satisfied &= fabs(wanted[k]) <= 1e-10 * square;
-        }
-        if (satisfied)
-            return true;
-        push_along_bonds(shape, shape->kind, count, old, bonds, wanted, places);
-    }
-    return false;
-}
-
-/* Returns the first atom of a constraint group that could not be restored, or -1. */
-static int32_t restore_constraints(const minimiser *self, vec3 *positions)
-{
-    const md_model *model = &self->engine->model;
-    for (const md_group *group = model->groups; group < model->groups + model->group_count;
-         group++) {
-        const md_shape *shape = &self->shapes[group->shape];
-        vec3 places[MD_MAX_GROUP_ATOMS] = {{0}};
-        gather_group(group, shape->size, positions, places);
-        /* Far from the origin, differences of positions are too coarse for the tolerance. */
-        vec3 origin = places[0];
-        for (int i = 0; i < shape->size; i++)
-            places[i] = vec3_sub(places[i], origin);
-        if (!restore_lengths(shape, places))
-            return group->atoms[0];
-        for (int i = 0; i < shape->size; i++)
-            positions[group->atoms[i]] = vec3_add(origin, places[i]);
-    }
-    return -1;
-}
-
 static cubridge_status visit(minimiser *self, point *place)
 {
     const md_model *model = &self->engine->model;
     md_fault fault = {.kind = MD_BAD_CONSTRAINT,
-                      .atom = restore_constraints(self, place->positions),
+                      .atom = cbr_md_restore_constraints(model, self->shapes, place->positions),
                       .step = self->engine->step};
     cubridge_md_energies energies = {.size = sizeof energies};
     md_request request = {.positions = place->positions, .forces = place->forces, .saturate = true};
@@ -203,7 +158,8 @@ static cubridge_status search_line(minimiser *self, bool *moved)
     for (int i = 0; descent > 0 && !*moved && i < HALVINGS; i++) {
         double length = ldexp(whole, -i);
         add_scaled(self, self->trial.positions, self->best.positions, self->direction, length);
-        if (restore_constraints(self, self->trial.positions) >= 0)
+        if (cbr_md_restore_constraints(&self->engine->model, self->shapes, self->trial.positions) >=
+            0)
             continue;
         cubridge_status status = visit(self, &self->trial);
         if (status != CUBRIDGE_OK)

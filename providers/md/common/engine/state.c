@@ -1,12 +1,19 @@
 /* The state, on its way between the application and the backend. */
 #include "providers/md/common/engine/engine.h"
-#include "providers/md/common/groups.h"
 #include "providers/md/common/motion.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_STEP ((int64_t)1 << 62)
+
+static void records_of(const cubridge_md_state *state, cubridge_md_volume_record *records)
+{
+    memcpy(records, state->axis_records, sizeof state->axis_records);
+    records[ISOTROPIC_RECORD] = (cubridge_md_volume_record){.step = state->volume_step,
+                                                            .trials = state->volume_trials,
+                                                            .accepted = state->volume_accepted};
+}
 
 static cubridge_status check_state(const md_engine *self, const cubridge_md_state *state,
                                    error_sink errors)
@@ -16,11 +23,14 @@ static cubridge_status check_state(const md_engine *self, const cubridge_md_stat
     if (state->step < 0 || state->step > MAX_STEP)
         return REFUSE(errors, "count steps from 0", "the state's step is %lld",
                       (long long)state->step);
-    if (!(state->volume_step >= 0 && isfinite(state->volume_step)) || state->volume_accepted < 0 ||
-        state->volume_accepted > state->volume_trials)
-        return REFUSE(errors, "set all three to 0, or to what cubridge_md_get_state() gave",
-                      "the barostat's volume step is %g, with %d of %d trials accepted",
-                      state->volume_step, state->volume_accepted, state->volume_trials);
+    cubridge_md_volume_record records[VOLUME_RECORDS];
+    records_of(state, records);
+    for (const cubridge_md_volume_record *each = records; each < records + VOLUME_RECORDS; each++)
+        if (!(each->step >= 0 && isfinite(each->step)) || each->accepted < 0 ||
+            each->accepted > each->trials)
+            return REFUSE(errors, "set all three to 0, or to what cubridge_md_get_state() gave",
+                          "the barostat's volume step is %g, with %d of %d trials accepted",
+                          each->step, each->accepted, each->trials);
     cubridge_status status = cbr_md_check_vectors(self, "position", state->positions, errors);
     if (status == CUBRIDGE_OK)
         status = cbr_md_check_vectors(self, "velocity", state->velocities, errors);
@@ -37,13 +47,6 @@ static md_frame frame_of(const cubridge_md_state *state)
                       .anchors = (vec3 *)state->anchors};
 }
 
-static cubridge_status load(md_engine *self, const md_frame *frame, error_sink errors)
-{
-    cubridge_status status = cbr_md_backend.load(self->backend, frame, errors);
-    self->has_state = status == CUBRIDGE_OK;
-    return status;
-}
-
 cubridge_status cbr_md_set_state(void *simulation, const cubridge_md_state *state,
                                  cubridge_report *report)
 {
@@ -53,16 +56,17 @@ cubridge_status cbr_md_set_state(void *simulation, const cubridge_md_state *stat
     cubridge_status status = check_state(self, state, errors);
     if (status == CUBRIDGE_OK)
         status = cbr_md_check_box(self, (const double *)state->box, &frame.box, errors);
+    if (status == CUBRIDGE_OK && state->parameters)
+        status = cbr_md_set_parameters(self, state->parameters, errors);
     if (status != CUBRIDGE_OK)
         return status;
 
     self->step = state->step;
     self->box = frame.box;
     memcpy(self->box_rows, state->box, sizeof self->box_rows);
-    self->barostat =
-        (md_barostat){state->volume_step, state->volume_trials, state->volume_accepted};
+    records_of(state, self->volume_records);
     cbr_md_warn_if_split(self, frame.positions, errors);
-    return load(self, &frame, errors);
+    return cbr_md_load_frame(self, &frame, errors);
 }
 
 cubridge_status cbr_md_get_state(void *simulation, cubridge_md_state *state,
@@ -75,26 +79,14 @@ cubridge_status cbr_md_get_state(void *simulation, cubridge_md_state *state,
         return status;
     state->step = self->step;
     memcpy(state->box, self->box_rows, sizeof state->box);
-    state->volume_step = self->barostat.volume_step;
-    state->volume_trials = self->barostat.trials;
-    state->volume_accepted = self->barostat.accepted;
+    state->volume_step = self->volume_records[ISOTROPIC_RECORD].step;
+    state->volume_trials = self->volume_records[ISOTROPIC_RECORD].trials;
+    state->volume_accepted = self->volume_records[ISOTROPIC_RECORD].accepted;
+    memcpy(state->axis_records, self->volume_records, sizeof state->axis_records);
+    for (int32_t i = 0; state->parameters && i < self->model.globals.count; i++)
+        state->parameters[i] = self->model.globals.values[i];
     md_frame frame = frame_of(state);
     return cbr_md_backend.store(self->backend, &frame, errors);
-}
-
-void cbr_md_project_on_constraints(const md_model *model, const md_shape *shapes,
-                                   const vec3 *positions, vec3 *vectors)
-{
-    for (const md_group *group = model->groups; group < model->groups + model->group_count;
-         group++) {
-        const md_shape *shape = &shapes[group->shape];
-        vec3 places[MD_MAX_GROUP_ATOMS] = {{0}};
-        vec3 own[MD_MAX_GROUP_ATOMS] = {{0}};
-        gather_group(group, shape->size, positions, places);
-        gather_group(group, shape->size, vectors, own);
-        constrain_velocities(shape, shape->kind, shape->size, places, own);
-        scatter_group(group, shape->size, own, vectors);
-    }
 }
 
 static void draw(const md_model *model, double temperature, uint64_t seed, const md_frame *frame)
@@ -115,26 +107,14 @@ cubridge_status cbr_md_draw_velocities(void *simulation, double temperature, uin
     error_sink errors = errors_of(self, report);
     if (!(temperature >= 0 && temperature <= MD_MAX_TEMPERATURE))
         return REFUSE(errors, "give it in kelvin", "the temperature is %g", temperature);
-    vec3 *vectors = NULL;
-    cubridge_status status = cbr_md_require_state(self, errors);
-    if (status == CUBRIDGE_OK)
-        status = cbr_md_make_vectors(self, 3, &vectors, errors);
-    if (status != CUBRIDGE_OK)
-        return status;
-
-    size_t atoms = (size_t)self->model.atom_count;
-    md_frame frame = {.step = self->step,
-                      .box = self->box,
-                      .positions = vectors,
-                      .velocities = vectors + atoms,
-                      .anchors = vectors + 2 * atoms};
-    status = cbr_md_backend.store(self->backend, &frame, errors);
+    md_frame frame;
+    cubridge_status status = cbr_md_fetch_frame(self, &frame, errors);
     if (status == CUBRIDGE_OK) {
         draw(&self->model, temperature, seed, &frame);
         status = cbr_md_check_vectors(self, "drawn velocity", (double *)frame.velocities, errors);
     }
     if (status == CUBRIDGE_OK)
-        status = load(self, &frame, errors);
-    free(vectors);
+        status = cbr_md_load_frame(self, &frame, errors);
+    free(frame.positions);
     return status;
 }

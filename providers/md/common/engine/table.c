@@ -2,21 +2,66 @@
 #include "providers/md/common/engine/engine.h"
 #include "providers/runtime/common/take.h"
 
+#include <stdlib.h>
+
 #define TAKE_FOR(simulation, known, given, report) \
     ((simulation) ? TAKE(known, given, errors_of(simulation, report)) : NO_OBJECT)
+
+enum { MAX_CUSTOMS = 100000 };
+
+/* A system and the structs that it points to, each whole. */
+typedef struct whole_system {
+    cubridge_md_system system;
+    cubridge_md_nonbonded nonbonded;
+    cubridge_md_custom *customs; /* followed by a pointer to each */
+} whole_system;
+
+static cubridge_status take_customs(whole_system *whole, error_sink errors)
+{
+    const cubridge_md_custom *const *given = whole->system.customs;
+    int32_t count = whole->system.custom_count;
+    if (count < 0 || count > MAX_CUSTOMS || !given)
+        return REFUSE(errors, "correct the system",
+                      "custom_count is %d; it must be from 0 to %d, and have an array", count,
+                      MAX_CUSTOMS);
+    size_t bytes = (size_t)count * (sizeof *whole->customs + sizeof *given);
+    whole->customs = malloc(bytes);
+    if (!whole->customs)
+        return cbr_fail_to_allocate(errors, bytes, CUBRIDGE_HOST);
+    const cubridge_md_custom **pointers = (const cubridge_md_custom **)(whole->customs + count);
+    whole->system.customs = pointers;
+    cubridge_status status = CUBRIDGE_OK;
+    for (int32_t i = 0; status == CUBRIDGE_OK && i < count; i++) {
+        pointers[i] = &whole->customs[i];
+        status = TAKE(&whole->customs[i], given[i], errors);
+    }
+    return status;
+}
+
+/* Free `customs`, even after an error. */
+static cubridge_status take_system(whole_system *whole, const cubridge_md_system *given,
+                                   error_sink errors)
+{
+    whole->customs = NULL;
+    cubridge_status status = TAKE(&whole->system, given, errors);
+    if (status == CUBRIDGE_OK && whole->system.nonbonded) {
+        status = TAKE(&whole->nonbonded, whole->system.nonbonded, errors);
+        whole->system.nonbonded = &whole->nonbonded;
+    }
+    return status == CUBRIDGE_OK && whole->system.custom_count ? take_customs(whole, errors)
+                                                               : status;
+}
 
 static cubridge_status create(void *session, const cubridge_md_system *given, void **simulation,
                               cubridge_report *report)
 {
-    error_sink errors = {cbr_session_host(session), report};
-    cubridge_md_system system;
-    cubridge_md_nonbonded nonbonded;
-    cubridge_status status = TAKE(&system, given, errors);
-    if (status == CUBRIDGE_OK && system.nonbonded) {
-        status = TAKE(&nonbonded, system.nonbonded, errors);
-        system.nonbonded = &nonbonded;
-    }
-    return status == CUBRIDGE_OK ? cbr_md_create(session, &system, simulation, report) : status;
+    whole_system whole;
+    cubridge_status status =
+        take_system(&whole, given, (error_sink){cbr_session_host(session), report});
+    if (status == CUBRIDGE_OK)
+        status = cbr_md_create(session, &whole.system, simulation, report);
+    free(whole.customs);
+    return status;
 }
 
 static cubridge_status set_state(void *simulation, const cubridge_md_state *given,
@@ -121,6 +166,33 @@ static cubridge_status make_whole(void *simulation, const double *box, double *p
     return simulation ? cbr_md_make_whole(simulation, box, positions, moved, report) : NO_OBJECT;
 }
 
+static cubridge_status set_parameters(void *simulation, const double *values,
+                                      cubridge_report *report)
+{
+    return simulation ? cbr_md_set_parameters(simulation, values, errors_of(simulation, report))
+                      : NO_OBJECT;
+}
+
+static cubridge_status update(void *simulation, const cubridge_md_system *given,
+                              cubridge_md_part part, int32_t index, cubridge_report *report)
+{
+    if (!simulation)
+        return NO_OBJECT;
+    whole_system whole;
+    error_sink errors = errors_of(simulation, report);
+    cubridge_status status = take_system(&whole, given, errors);
+    if (status == CUBRIDGE_OK)
+        status = cbr_md_update(simulation, &whole.system, part, index, errors);
+    free(whole.customs);
+    return status;
+}
+
+static cubridge_status constrain(void *simulation, uint32_t what, cubridge_report *report)
+{
+    return simulation ? cbr_md_constrain(simulation, what, errors_of(simulation, report))
+                      : NO_OBJECT;
+}
+
 const cubridge_md_table cbr_md_table = {
     .size = sizeof cbr_md_table,
     .create = create,
@@ -135,4 +207,7 @@ const cubridge_md_table cbr_md_table = {
     .draw_velocities = draw_velocities,
     .describe = describe,
     .make_whole = make_whole,
+    .set_parameters = set_parameters,
+    .update = update,
+    .constrain = constrain,
 };

@@ -36,7 +36,7 @@ static void blame_restraint(void *user, const md_link *link)
 }
 
 /* Returns whether a bond is split or torn, and makes that the culprit. */
-static bool find_split(const md_engine *engine, const double rows[3][3], const vec3 *positions,
+static bool find_split(md_engine *engine, const double rows[3][3], const vec3 *positions,
                        survey *self)
 {
     const double wide = 4 * MD_MAX_COORDINATE; /* so that nothing crosses a box that is no box */
@@ -47,6 +47,7 @@ static bool find_split(const md_engine *engine, const double rows[3][3], const v
                  .only_faulty = true,
                  .visit = blame,
                  .user = self}};
+    cbr_md_refresh_rest_points(&engine->model);
     (void)cbr_md_take_box(rows, 0, &self->walk.box, errors_of(engine, NULL));
     cbr_md_visit_links(&self->walk, MD_CHEMICAL_BOND);
     return self->has_culprit;
@@ -193,7 +194,7 @@ static cubridge_status join_pieces(survey *self, vec3 *positions, int32_t *moved
 cubridge_status cbr_md_make_whole(void *simulation, const double *box, double *positions,
                                   int32_t *moved, cubridge_report *report)
 {
-    const md_engine *self = simulation;
+    md_engine *self = simulation;
     error_sink errors = errors_of(self, report);
     if (!box || !positions || !moved)
         return REFUSE(errors, "pass all three", "the box, the positions or `moved` is NULL");

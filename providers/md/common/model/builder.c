@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Larger parameters would overflow single precision in products. */
-#define LARGEST_PARAMETER 1e18
-
 struct md_allocation {
     struct md_allocation *next;
     max_align_t items[];
@@ -47,40 +44,6 @@ void cbr_md_free_allocations(struct md_allocation *first)
         free(first);
         first = next;
     }
-}
-
-bool cbr_md_check_array(md_builder *builder, const char *what, const void *array, int32_t rows)
-{
-    if (rows < 0 || rows > MD_MAX_ROWS)
-        return REJECT(builder, "the %s count is %d; it must be from 0 to %d", what, rows,
-                      MD_MAX_ROWS);
-    return array || rows == 0 || REJECT(builder, "the %s array is NULL", what);
-}
-
-bool cbr_md_check_atoms(md_builder *builder, const char *what, const int32_t *atoms, int32_t rows,
-                        int width)
-{
-    if (!cbr_md_check_array(builder, what, atoms, rows))
-        return false;
-    int32_t atom_count = builder->system->atom_count;
-    for (size_t i = 0; i < (size_t)rows * (size_t)width; i++)
-        if (atoms[i] < 0 || atoms[i] >= atom_count)
-            return REJECT(builder, "%s %zu names atom %d, but the atoms are 0 to %d", what,
-                          i / (size_t)width, atoms[i], atom_count - 1);
-    return true;
-}
-
-bool cbr_md_check_numbers(md_builder *builder, const char *what, const double *numbers,
-                          int32_t rows, int width, double least)
-{
-    if (!cbr_md_check_array(builder, what, numbers, rows))
-        return false;
-    least = fmax(least, -LARGEST_PARAMETER);
-    for (size_t i = 0; i < (size_t)rows * (size_t)width; i++)
-        if (!(numbers[i] >= least && numbers[i] <= LARGEST_PARAMETER))
-            return REJECT(builder, "%s %zu has the value %g; it must be from %g to %g", what,
-                          i / (size_t)width, numbers[i], least, LARGEST_PARAMETER);
-    return true;
 }
 
 static int compare_atoms(const void *a, const void *b)

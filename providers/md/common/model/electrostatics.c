@@ -104,16 +104,8 @@ static bool build_pme(md_builder *builder, const cubridge_md_nonbonded *given,
     law->force_terms = fit_series(mesh_f_over_r, alpha, given->cutoff, MD_SHORT_SERIES, tolerance,
                                   law->force_series);
     fit_series(mesh_potential, alpha, given->cutoff, MD_LONG_SERIES, 0, law->energy_series);
-
-    double net = 0;
-    double squares = 0;
-    for (int32_t atom = 0; atom < builder->model->atom_count; atom++) {
-        net += given->charges[atom];
-        squares += given->charges[atom] * given->charges[atom];
-    }
-    nonbonded->self_energy = -CUBRIDGE_MD_COULOMB * alpha / sqrt(MD_PI) * squares;
-    nonbonded->background_by_volume =
-        -CUBRIDGE_MD_COULOMB * MD_PI * net * net / (2 * alpha * alpha);
+    fit_series(mesh_potential, alpha, given->cutoff, law->force_terms, INFINITY,
+               nonbonded->trial_series);
     for (int axis = 0; axis < 3; axis++)
         nonbonded->inverse_moduli[axis] = inverse_moduli(builder, nonbonded->grid[axis]);
     return builder->status == CUBRIDGE_OK;
@@ -121,18 +113,28 @@ static bool build_pme(md_builder *builder, const cubridge_md_nonbonded *given,
 
 bool cbr_md_build_electrostatics(md_builder *builder, md_nonbonded *nonbonded)
 {
-    const cubridge_md_nonbonded *given = builder->system->nonbonded;
+    const cubridge_md_nonbonded *given = &builder->nonbonded;
     int32_t count = builder->model->atom_count;
     float *charges = cbr_md_keep(builder, (size_t)count, sizeof *charges);
     if (!charges || !cbr_md_check_numbers(builder, "charge", given->charges, count, 1, -INFINITY))
         return false;
-    for (int32_t atom = 0; atom < count; atom++)
-        charges[atom] = (float)(given->charges[atom] * sqrt(CUBRIDGE_MD_COULOMB));
+    for (int32_t atom = 0; atom < count; atom++) {
+        charges[atom] = kernel_charge(given->charges[atom]);
+        if (!builder->offset_marks[atom])
+            add_charge(&nonbonded->steady_charges, given->charges[atom]);
+    }
     nonbonded->charges = charges;
+    nonbonded->exact_charges =
+        cbr_md_keep_copy(builder, given->charges, (size_t)count, sizeof(double));
+    if (!nonbonded->exact_charges)
+        return false;
     nonbonded->law.force_terms = MD_SHORT_SERIES;
     nonbonded->law.series_scale = 2 / nonbonded->law.cutoff_squared;
     if (given->method == CUBRIDGE_MD_PME)
         return build_pme(builder, given, nonbonded);
-    return given->method == CUBRIDGE_MD_NO_CUTOFF ||
-           build_reaction_field(builder, given, &nonbonded->law);
+    if (given->method != CUBRIDGE_MD_NO_CUTOFF &&
+        !build_reaction_field(builder, given, &nonbonded->law))
+        return false;
+    memcpy(nonbonded->trial_series, nonbonded->law.energy_series, sizeof nonbonded->trial_series);
+    return true;
 }

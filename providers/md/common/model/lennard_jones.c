@@ -12,13 +12,8 @@ static bool build_mixed_atoms(md_builder *builder, const cubridge_md_nonbonded *
     if (!atoms || !cbr_md_check_numbers(builder, "sigma", given->sigmas, count, 1, 0) ||
         !cbr_md_check_numbers(builder, "epsilon", given->epsilons, count, 1, 0))
         return false;
-    /* An atom without depth gets no size, so that its zero is not multiplied by an infinity. */
-    for (int32_t i = 0; i < count; i++) {
-        double sigma = given->epsilons[i] > 0 ? given->sigmas[i] : 0;
-        atoms[i].mixed.sigma_part =
-            (float)(given->mixing == CUBRIDGE_MD_GEOMETRIC ? sqrt(sigma) : sigma / 2);
-        atoms[i].mixed.epsilon_part = (float)(2 * sqrt(given->epsilons[i]));
-    }
+    for (int32_t i = 0; i < count; i++)
+        atoms[i].mixed = mixed_atom_of(given->sigmas[i], given->epsilons[i], given->mixing);
     nonbonded->lj = atoms;
     return true;
 }
@@ -145,12 +140,15 @@ static bool build_dispersion(md_builder *builder, const cubridge_md_nonbonded *g
 
 bool cbr_md_build_lennard_jones(md_builder *builder, md_nonbonded *nonbonded)
 {
-    const cubridge_md_nonbonded *given = builder->system->nonbonded;
+    const cubridge_md_nonbonded *given = &builder->nonbonded;
     if ((unsigned)given->mixing > CUBRIDGE_MD_TYPE_TABLE)
         return REJECT(builder, "the mixing rule is %d", (int)given->mixing);
     if (!(given->mixing == CUBRIDGE_MD_TYPE_TABLE ? build_table : build_mixed_atoms)(builder, given,
                                                                                      nonbonded))
         return false;
+    nonbonded->mixing = given->mixing;
+    nonbonded->form = given->mixing == CUBRIDGE_MD_TYPE_TABLE ? LJ_TABLED : LJ_MIXED;
+    nonbonded->law.switch_start = nonbonded->law.switch_scale = 0;
     if (given->method != CUBRIDGE_MD_NO_CUTOFF && given->switch_distance > 0) {
         nonbonded->law.switch_start = (float)given->switch_distance;
         nonbonded->law.switch_scale = (float)(1 / (given->cutoff - given->switch_distance));

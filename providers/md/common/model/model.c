@@ -1,14 +1,5 @@
 #include "providers/md/common/model/builder.h"
 
-/* The search's room for rounding grows with the longest edge. Beyond this it would reach images
- * along the shortest one that have no code. */
-#define MAX_ASPECT 1e5
-
-static bool is_periodic(const cubridge_md_nonbonded *nonbonded)
-{
-    return nonbonded->method == CUBRIDGE_MD_CUTOFF_PERIODIC || nonbonded->method == CUBRIDGE_MD_PME;
-}
-
 static bool needs_box(const cubridge_md_system *system)
 {
     bool needed = system->nonbonded && is_periodic(system->nonbonded);
@@ -16,6 +7,8 @@ static bool needs_box(const cubridge_md_system *system)
         needed |= system->term_lists[i].periodic;
     for (int32_t i = 0; i < system->site_count; i++)
         needed |= system->sites[i].kind == CUBRIDGE_MD_BOX_SYMMETRY_SITE;
+    for (int32_t i = 0; i < system->custom_count; i++)
+        needed |= measures_to_images(system->customs[i]);
     return needed;
 }
 
@@ -48,10 +41,10 @@ cubridge_status cbr_md_take_box(const double rows[3][3], double cutoff, md_box *
                       "the box vectors are not in reduced form");
     double shortest = fmin(rows[0][0], fmin(rows[1][1], rows[2][2]));
     double longest = fmax(rows[0][0], fmax(rows[1][1], rows[2][2]));
-    if (cutoff > 0 && longest > MAX_ASPECT * shortest)
+    if (cutoff > 0 && longest > MD_MAX_ASPECT * shortest)
         return cbr_raise(errors, CUBRIDGE_UNSUPPORTED, "shorten the longest box vector",
                          "the box's widths run from %g to %g nm; their ratio may be at most %g",
-                         shortest, longest, MAX_ASPECT);
+                         shortest, longest, MD_MAX_ASPECT);
     *box = box_of(vec3_of(rows[0][0], 0, 0), vec3_of(rows[1][0], rows[1][1], 0),
                   vec3_of(rows[2][0], rows[2][1], rows[2][2]));
     return CUBRIDGE_OK;
@@ -93,9 +86,26 @@ static bool build_box(md_builder *builder)
     model->box = box_of(vec3_of(1, 0, 0), vec3_of(0, 1, 0), vec3_of(0, 0, 1));
     if (system->nonbonded && is_periodic(system->nonbonded))
         model->periodic_cutoff = system->nonbonded->cutoff;
+    for (int32_t i = 0; i < system->custom_count; i++)
+        if (system->customs[i]->kind == CUBRIDGE_MD_CUSTOM_NONBONDED &&
+            system->customs[i]->periodic)
+            model->periodic_cutoff = fmax(model->periodic_cutoff, system->customs[i]->cutoff);
     if (model->uses_box)
         builder->status =
             cbr_md_take_box(system->box, model->periodic_cutoff, &model->box, builder->errors);
+    return builder->status == CUBRIDGE_OK;
+}
+
+static bool finish(md_builder *builder)
+{
+    md_model *model = builder->model;
+    model->energies = cbr_md_keep(builder, (size_t)summed_energy_count(model), sizeof(double));
+    if (model->energies)
+        builder->status = cbr_md_check_globals(model, model->globals.values, builder->errors);
+    if (builder->status != CUBRIDGE_OK)
+        return false;
+    cbr_md_set_globals(model, model->globals.values);
+    builder->status = cbr_md_refresh_tails(model, builder->errors);
     return builder->status == CUBRIDGE_OK;
 }
 
@@ -103,9 +113,11 @@ cubridge_status cbr_md_build_model(const cubridge_md_system *system, md_model *m
                                    error_sink errors)
 {
     static bool (*const stages[])(md_builder *) = {
-        check_sizes,        build_masses,        build_box,
-        cbr_md_build_sites, cbr_md_build_groups, cbr_md_build_nonbonded,
-        cbr_md_build_maps,  cbr_md_build_terms,  cbr_md_build_molecules,
+        check_sizes,          build_masses,           build_box,
+        cbr_md_build_sites,   cbr_md_build_groups,    cbr_md_build_globals,
+        cbr_md_draft_customs, cbr_md_build_nonbonded, cbr_md_build_maps,
+        cbr_md_build_terms,   cbr_md_build_customs,   cbr_md_build_corrections,
+        cbr_md_list_changes,  cbr_md_build_molecules, finish,
     };
     *model = (md_model){0};
     md_builder builder = {.system = system, .model = model, .errors = errors};

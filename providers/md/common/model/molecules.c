@@ -31,6 +31,9 @@ static void join_all(const cubridge_md_system *system, int32_t *links)
     for (int32_t i = 0; i < system->term_list_count; i++)
         if (system->term_lists[i].kind == CUBRIDGE_MD_BOND)
             join_pairs(links, system->term_lists[i].atoms, system->term_lists[i].count);
+    for (int32_t i = 0; i < system->custom_count; i++)
+        if (system->customs[i]->kind == CUBRIDGE_MD_CUSTOM_BOND)
+            join_pairs(links, system->customs[i]->points, system->customs[i]->count);
     for (int32_t i = 0; i < system->site_count; i++)
         for (int32_t parent = 0; parent < system->sites[i].parent_count; parent++)
             join(links, system->sites[i].atom, system->sites[i].parents[parent]);

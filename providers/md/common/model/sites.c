@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MAX_PARENTS = 10000, MAX_LEVELS = 32, NOT_YET = MAX_LEVELS + 1 };
+enum { MAX_PARENTS = 10000, NOT_YET = MD_MAX_SITE_LEVELS + 1 };
 
 /* Returns zero if the kind cannot have that many parents. */
 static int weight_count(const cubridge_md_site *site)
@@ -67,7 +67,7 @@ static bool sort_into_levels(md_builder *builder, uint8_t *depths, int32_t *orde
     const cubridge_md_system *system = builder->system;
     int32_t placed = 0;
     int levels = 0;
-    for (; placed < system->site_count && levels < MAX_LEVELS; starts[++levels] = placed) {
+    for (; placed < system->site_count && levels < MD_MAX_SITE_LEVELS; starts[++levels] = placed) {
         for (int32_t i = 0; i < system->site_count; i++) {
             const cubridge_md_site *site = &system->sites[i];
             if (depths[site->atom] == NOT_YET && parents_are_placed(site, depths, levels + 1)) {
@@ -82,7 +82,7 @@ static bool sort_into_levels(md_builder *builder, uint8_t *depths, int32_t *orde
             return REJECT(builder,
                           "the virtual site at atom %d depends on a loop of sites, or on a chain "
                           "of more than %d",
-                          system->sites[i].atom, MAX_LEVELS);
+                          system->sites[i].atom, MD_MAX_SITE_LEVELS);
     return true;
 }
 
@@ -117,7 +117,7 @@ bool cbr_md_build_sites(md_builder *builder)
     const cubridge_md_system *system = builder->system;
     uint8_t *depths = cbr_md_scratch(builder, (size_t)system->atom_count, sizeof *depths);
     int32_t *order = cbr_md_scratch(builder, (size_t)system->site_count, sizeof *order);
-    int32_t *starts = cbr_md_keep(builder, MAX_LEVELS + 1, sizeof *starts);
+    int32_t *starts = cbr_md_keep(builder, MD_MAX_SITE_LEVELS + 1, sizeof *starts);
     if (!depths || !order || !starts)
         return false;
     for (int32_t i = 0; i < system->site_count; i++)

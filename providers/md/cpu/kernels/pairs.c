@@ -54,12 +54,12 @@ CBR_INLINE void gather(const pair_list *list, size_t first, int count, bool type
         block->force_x[lane] = block->force_y[lane] = block->force_z[lane] = 0;
 }
 
-CBR_INLINE void compute_pairs(const pair_loop *restrict loop, int variant, bool type_table,
-                              md_posq own, md_lj_params lj, uint32_t bit, j_block *restrict block,
+CBR_INLINE void compute_pairs(const pair_loop *restrict loop, int variant, int form, md_posq own,
+                              md_lj_params lj, uint32_t bit, j_block *restrict block,
                               atom_lanes *restrict sums)
 {
     float c6[LANES], c12[LANES];
-    for (int lane = 0; type_table && lane < LANES; lane++) {
+    for (int lane = 0; form != LJ_MIXED && lane < LANES; lane++) {
         md_type_pair pair =
             loop->type_pairs[(size_t)lj.type * loop->type_count + (size_t)block->types[lane]];
         c6[lane] = pair.c6;
@@ -75,12 +75,12 @@ CBR_INLINE void compute_pairs(const pair_loop *restrict loop, int variant, bool 
         float z = (float)(int32_t)(own.position.z - block->z[lane]) * loop->nm_per_fixed;
         float r2 = x * x + y * y + z * z;
         float inv_r = 1 / sqrtf(r2);
-        md_lj_pair parts = type_table
-                               ? type_table_lj(c6[lane], c12[lane], inv_r * inv_r)
+        md_lj_pair parts = form != LJ_MIXED
+                               ? tabled_lj(&loop->law, form, c6[lane], c12[lane], inv_r)
                                : mixed_lj(slope * block->sigma_parts[lane] + offset,
                                           epsilon_part * block->epsilon_parts[lane], inv_r * inv_r);
         md_pair pair =
-            interact(&loop->law, variant, r2, inv_r, own.charge * block->charges[lane], parts);
+            interact(&loop->law, variant, r2, inv_r, own.charge, block->charges[lane], parts);
         bool counts = ((block->masks[lane] & bit) != 0) & (r2 < loop->law.cutoff_squared);
         if (variant == PAIRS_WITH_ENERGY) {
             float saturated = saturated_f_over_r(pair.f_over_r, inv_r);
@@ -112,14 +112,14 @@ CBR_INLINE void add_to_slot(cpu_simulation *self, sum_cache *sums, uint32_t slot
 }
 
 /* Takes `count` entries from `first`, which fit MAX_BLOCKS. */
-CBR_INLINE void add_part(cpu_simulation *self, const pair_loop *loop, int variant, bool type_table,
+CBR_INLINE void add_part(cpu_simulation *self, const pair_loop *loop, int variant, int form,
                          int32_t cluster, size_t first, int count, sum_cache *sums)
 {
     const pair_list *list = &self->list;
     j_block blocks[MAX_BLOCKS] __attribute__((aligned(64)));
     int block_count = (count + LANES - 1) / LANES;
     for (int i = 0; i < block_count; i++)
-        gather(list, first + (size_t)i * LANES, count - i * LANES, type_table, &blocks[i]);
+        gather(list, first + (size_t)i * LANES, count - i * LANES, form != LJ_MIXED, &blocks[i]);
 
     for (uint32_t i = 0; i < CLUSTER_ATOMS; i++) {
         uint32_t slot = (uint32_t)cluster * CLUSTER_ATOMS + i;
@@ -127,7 +127,7 @@ CBR_INLINE void add_part(cpu_simulation *self, const pair_loop *loop, int varian
             break;
         atom_lanes own __attribute__((aligned(64))) = {{0}};
         for (int k = 0; k < block_count; k++)
-            compute_pairs(loop, variant, type_table, list->posq[slot], list->lj[slot], 1U << i,
+            compute_pairs(loop, variant, form, list->posq[slot], list->lj[slot], 1U << i,
                           &blocks[k], &own);
         add_to_slot(self, sums, slot, rvec_of(lane_sum(own.x), lane_sum(own.y), lane_sum(own.z)));
         if (variant == PAIRS_WITH_ENERGY) {
@@ -149,7 +149,7 @@ CBR_INLINE void add_variant(cpu_simulation *self, int variant, int32_t cluster, 
     const md_nonbonded *nonbonded = self->model->nonbonded;
     const pair_list *list = &self->list;
     const pair_loop loop = {
-        .law = nonbonded->law,
+        .law = self->law,
         .nm_per_fixed = (float)(1 / list->cells.fixed_per_nm),
         .geometric = nonbonded->mixing == CUBRIDGE_MD_GEOMETRIC,
         .saturated_lanes = self->saturate ? LANES : 0,
@@ -159,16 +159,19 @@ CBR_INLINE void add_variant(cpu_simulation *self, int variant, int32_t cluster, 
     size_t row = (size_t)cluster * (size_t)list->row_capacity;
     for (int32_t done = 0; done < list->lengths[cluster]; done += MAX_BLOCKS * LANES) {
         int count = smaller(list->lengths[cluster] - done, MAX_BLOCKS * LANES);
-        if (loop.type_pairs)
-            add_part(self, &loop, variant, true, cluster, row + (size_t)done, count, sums);
+        size_t first = row + (size_t)done;
+        if (nonbonded->form == LJ_MIXED)
+            add_part(self, &loop, variant, LJ_MIXED, cluster, first, count, sums);
+        else if (nonbonded->form == LJ_TABLED || variant == PAIRS_SWITCHED)
+            add_part(self, &loop, variant, LJ_TABLED, cluster, first, count, sums);
         else
-            add_part(self, &loop, variant, false, cluster, row + (size_t)done, count, sums);
+            add_part(self, &loop, variant, LJ_FORCE_SWITCHED, cluster, first, count, sums);
     }
 }
 
 void KERNEL_NAME(add_row)(cpu_simulation *self, int32_t cluster, sum_cache *sums)
 {
-    switch (pair_variant(&self->model->nonbonded->law, self->with_energy)) {
+    switch (pair_variant(&self->law, self->with_energy)) {
     case PAIRS_PLAIN:
         add_variant(self, PAIRS_PLAIN, cluster, sums);
         break;

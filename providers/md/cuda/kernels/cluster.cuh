@@ -1,4 +1,4 @@
-/* What the search and the pair loop must agree on. */
+/* What the search and the pair loops must agree on. */
 #ifndef PROVIDERS_MD_CUDA_KERNELS_CLUSTER_CUH
 #define PROVIDERS_MD_CUDA_KERNELS_CLUSTER_CUH
 
@@ -8,7 +8,8 @@ constexpr unsigned WHOLE_CLUSTER = (1U << CLUSTER_ATOMS) - 1;
 
 CBR_INLINE bool search_is_due(const md_launch &launch)
 {
-    return launch.progress->must_search && !launch.progress->alarms.motion_fault;
+    return launch.progress->must_search && !launch.progress->alarms.motion_fault &&
+           launch.progress->alarms.needed_row != BOX_IS_COARSE;
 }
 
 /* The kernels after the binning ask this instead. */
@@ -22,6 +23,27 @@ CBR_INLINE rvec fixed3_difference(md_fixed3 from, md_fixed3 to, float nm_per_fix
     return rvec_scale(rvec_of(float(int32_t(to.x - from.x)), float(int32_t(to.y - from.y)),
                               float(int32_t(to.z - from.z))),
                       nm_per_fixed);
+}
+
+/* There are none while the list is not whole. */
+CBR_INLINE int32_t listed_clusters(const md_launch &launch)
+{
+    const md_progress *progress = launch.progress;
+    bool is_whole = !(progress->alarms.needed_row | progress->alarms.motion_fault);
+    return uniform(is_whole ? progress->slot_count / CLUSTER_ATOMS : 0);
+}
+
+CBR_INLINE void add_to_slot(const md_launch &launch, uint32_t slot, rvec force)
+{
+    if (force_size(force) != 0)
+        add_fixed_force(sums_of_slot(launch, slot), SUM_GROUP,
+                        checked_force(launch, force, launch.list.atoms[slot]));
+}
+
+CBR_INLINE md_fixed3 from_lane(md_fixed3 value, int lane)
+{
+    return {__shfl_sync(ALL_LANES, value.x, lane), __shfl_sync(ALL_LANES, value.y, lane),
+            __shfl_sync(ALL_LANES, value.z, lane)};
 }
 
 /* Lanes take a cluster's slots in turn, so four have each. */
@@ -39,7 +61,7 @@ struct i_order {
 
 CBR_INLINE i_order order_i_atoms(const md_launch &launch, md_lj_params lj)
 {
-    bool with_lj = launch.type_pairs || lj.mixed.epsilon_part != 0;
+    bool with_lj = launch.type_pairs || __float_as_uint(lj.mixed.epsilon_part) != 0;
     unsigned front = __ballot_sync(ALL_LANES, with_lj) & WHOLE_CLUSTER;
     int ahead = __popc(front & ((1U << atom_in_cluster()) - 1));
     return {with_lj ? ahead : __popc(front) + atom_in_cluster() - ahead, __popc(front)};

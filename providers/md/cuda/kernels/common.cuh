@@ -137,6 +137,21 @@ CBR_INLINE vec3 take_force(const md_launch &launch, int32_t atom, int32_t slot)
     return force;
 }
 
+/* Every lane of a warp calls this, with the same energy. */
+CBR_INLINE void record_energy(const md_launch &launch, int32_t segment, int32_t index,
+                              double energy)
+{
+    if (lane_index() != 0)
+        return;
+    if (!launch.trial_sign)
+        launch.partial_energies[launch.segment_starts[segment] + index] = energy;
+    else if (!(fabs(energy) < TRIAL_ENERGY_LIMIT))
+        launch.trial->is_lost = true;
+    else if (energy != 0)
+        atomicAdd(&launch.trial->energy_change,
+                  cbr_word(llrint(launch.trial_sign * TRIAL_ENERGY_UNITS * energy)));
+}
+
 /* One thread does this in each evaluation, after the search and before the move. */
 CBR_INLINE void update_progress(md_progress *progress)
 {

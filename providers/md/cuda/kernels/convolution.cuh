@@ -12,8 +12,9 @@ MD_KERNEL(md_convert_grid, DEFAULT_THREADS)
         return;
     int4 *sums = reinterpret_cast<int4 *>(launch.mesh.charges) + thread_index();
     int4 units = *sums;
+    float scale = *launch.mesh.charge_scale;
     *sums = make_int4(0, 0, 0, 0);
-    float unit = 1 / launch.mesh.charge_scale;
+    float unit = 1 / scale;
     reinterpret_cast<float4 *>(launch.mesh.points)[thread_index()] = make_float4(
         float(units.x) * unit, float(units.y) * unit, float(units.z) * unit, float(units.w) * unit);
     if (max(max(units.x, units.y), max(units.z, units.w)) > CROWDED_POINT ||
@@ -40,9 +41,6 @@ CBR_INLINE float convolve_entry(const md_launch &launch, int32_t index)
 MD_KERNEL(md_convolve, DEFAULT_THREADS)
 {
     double energy = thread_index() < launch.count ? convolve_entry(launch, thread_index()) : 0;
-    if (!launch.with_energy)
-        return;
-    energy = warp_sum(energy);
-    if (lane_index() == 0 && thread_index() < launch.count)
-        launch.partial_energies[launch.segment_starts[MESH_SEGMENT] + warp_index()] = energy;
+    if (launch.with_energy && thread_index() - lane_index() < launch.count)
+        record_energy(launch, MESH_SEGMENT, warp_index(), warp_sum(energy));
 }

@@ -10,8 +10,8 @@ MD_KERNEL(md_collect_forces, DEFAULT_THREADS)
     vec3 force = take_force(launch, atom, placement_of(launch, atom).slot);
     if (launch.is_site && launch.is_site[atom])
         force = vec3_of(0, 0, 0);
-    if (launch.output)
-        launch.output[atom] =
+    if (launch.work)
+        static_cast<vec3 *>(launch.work)[atom] =
             alarms.force_fault | alarms.motion_fault ? vec3_of(NAN, NAN, NAN) : force;
 }
 

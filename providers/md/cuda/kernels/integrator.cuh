@@ -90,6 +90,12 @@ CBR_INLINE void report_totals(const md_launch &launch, batch_state &state,
         launch.progress->next_step = state.step + 1;
 }
 
+/* The group's first atom may be another warp's, which may not have reached shared memory yet. */
+CBR_INLINE int32_t first_of_group(const md_launch &launch, md_group_batch batch)
+{
+    return launch.thread_atoms[thread_index() - int(threadIdx.x % batch.size)].atom;
+}
+
 /* The loads come before the first store, so that they are in flight together. */
 CBR_INLINE void kick(const md_launch &launch, md_group_batch batch, md_thread_atom own,
                      batch_state &state)
@@ -114,11 +120,9 @@ CBR_INLINE void kick(const md_launch &launch, md_group_batch batch, md_thread_at
     state.intended[threadIdx.x] = thermal_noise(motion, step, own.atom, inverse_mass);
 }
 
-/* The group's first atom may be another warp's, which may not have reached shared memory yet. */
 CBR_INLINE void note_group_fault(const md_launch &launch, md_fault_kind kind, md_group_batch batch)
 {
-    int first = thread_index() - int(threadIdx.x % batch.size);
-    note_motion_fault(launch, kind, launch.thread_atoms[first].atom);
+    note_motion_fault(launch, kind, first_of_group(launch, batch));
 }
 
 CBR_INLINE void plan_move(const md_launch &launch, md_group_batch batch, batch_state &state)
@@ -167,6 +171,24 @@ CBR_INLINE void store_vectors(const md_launch &launch, const batch_state &state)
     }
 }
 
+CBR_INLINE bool step_is_held(const md_progress *progress)
+{
+    return progress->alarms.force_fault | progress->alarms.halted | progress->alarms.needed_row;
+}
+
+/* The Andersen thermostat comes just before the integrator, with the same threads. */
+MD_KERNEL(md_collide, MOVE_THREADS)
+{
+    const md_group_batch batch = launch.group_batches[blockIdx.x];
+    const md_thread_atom own = launch.thread_atoms[thread_index()];
+    if (own.atom == NO_ATOM || step_is_held(launch.progress))
+        return;
+    launch.velocities[own.atom] =
+        after_collision(launch.motion, launch.progress->step, first_of_group(launch, batch),
+                        own.atom, launch.shapes[own.shape].inverse_masses[threadIdx.x % batch.size],
+                        launch.velocities[own.atom]);
+}
+
 MD_KERNEL(md_integrate, MOVE_THREADS, MOVE_BLOCKS)
 {
     __shared__ batch_state state;
@@ -174,7 +196,7 @@ MD_KERNEL(md_integrate, MOVE_THREADS, MOVE_BLOCKS)
     const md_group_batch batch = launch.group_batches[blockIdx.x];
     const md_thread_atom own = launch.thread_atoms[thread_index()];
     int64_t step = progress->step;
-    if (progress->alarms.force_fault | progress->alarms.halted | progress->alarms.needed_row)
+    if (step_is_held(progress))
         return;
     state.thread_atoms[threadIdx.x] = own;
     if (threadIdx.x == 0)

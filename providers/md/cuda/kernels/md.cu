@@ -1,5 +1,8 @@
 /* The kernels of molecular dynamics. md/cuda/step.c says in which order they run. */
+#include "providers/md/cuda/kernels/barostat.cuh"
 #include "providers/md/cuda/kernels/convolution.cuh"
+#include "providers/md/cuda/kernels/custom_pairs.cuh"
+#include "providers/md/cuda/kernels/custom_terms.cuh"
 #include "providers/md/cuda/kernels/energies.cuh"
 #include "providers/md/cuda/kernels/integrator.cuh"
 #include "providers/md/cuda/kernels/mesh.cuh"

@@ -17,7 +17,7 @@ MD_KERNEL(md_set_positions, DEFAULT_THREADS)
 {
     int32_t atom = thread_index();
     if (atom < launch.atom_count && !(launch.is_site && launch.is_site[atom]))
-        set_checked_position(launch, atom, launch.input[atom]);
+        set_checked_position(launch, atom, static_cast<const vec3 *>(launch.work)[atom]);
 }
 
 MD_KERNEL(md_place_sites, DEFAULT_THREADS)
@@ -41,22 +41,4 @@ MD_KERNEL(md_spread_site_forces, DEFAULT_THREADS)
             launch, launch.site_parents[site.first_parent + parent],
             to_rvec(site_parent_force(&site, launch.site_parents, launch.site_weights,
                                       launch.positions, &launch.space->box, force, parent)));
-}
-
-/* A warp takes each molecule. A search always follows. */
-MD_KERNEL(md_scale_molecules, DEFAULT_THREADS)
-{
-    const md_csr &molecules = launch.molecules;
-    if (warp_index() >= molecules.count)
-        return;
-    int32_t begin = molecules.starts[warp_index()], end = molecules.starts[warp_index() + 1];
-    vec3 sum = {};
-    for (int32_t i = begin + lane_index(); i < end; i += WARP_SIZE)
-        sum = vec3_add(sum, launch.input[molecules.items[i]]);
-    sum = vec3{warp_sum(sum.x), warp_sum(sum.y), warp_sum(sum.z)};
-    for (int32_t i = begin + lane_index(); i < end; i += WARP_SIZE) {
-        int32_t atom = molecules.items[i];
-        launch.positions[atom] =
-            vec3_add_scaled(launch.input[atom], sum, (launch.factor - 1) / (end - begin));
-    }
 }

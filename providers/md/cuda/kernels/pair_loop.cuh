@@ -3,7 +3,6 @@
 #ifndef PROVIDERS_MD_CUDA_KERNELS_PAIR_LOOP_CUH
 #define PROVIDERS_MD_CUDA_KERNELS_PAIR_LOOP_CUH
 
-#include "providers/md/common/pair.h"
 #include "providers/md/cuda/kernels/cluster.cuh"
 
 struct alignas(16) i_atom {
@@ -39,18 +38,18 @@ CBR_INLINE j_atom fetch(const md_launch &launch, uint32_t entry, uint32_t mask)
     return {slot, mask, point, launch.list.lj[slot]};
 }
 
-template <bool TYPE_TABLE>
+template <int FORM>
 CBR_INLINE md_lj_pair lj_of(const md_launch &launch, md_lj_params own, md_lj_params other,
-                            float inv_r2)
+                            float inv_r)
 {
-    if (TYPE_TABLE) {
+    if (FORM != LJ_MIXED) {
         const float2 *row = reinterpret_cast<const float2 *>(launch.type_pairs);
         float2 pair = __ldg(&row[other.type * launch.type_count + own.type]);
-        return type_table_lj(pair.x, pair.y, inv_r2);
+        return tabled_lj(&launch.law, FORM, pair.x, pair.y, inv_r);
     }
     float sigma = sigma_slope(other.mixed.sigma_part, launch.geometric) * own.mixed.sigma_part +
                   sigma_offset(other.mixed.sigma_part, launch.geometric);
-    return mixed_lj(sigma, own.mixed.epsilon_part * other.mixed.epsilon_part, inv_r2);
+    return mixed_lj(sigma, own.mixed.epsilon_part * other.mixed.epsilon_part, inv_r * inv_r);
 }
 
 /* Returns `value` if the i-atom is in the mask and within the cutoff, and otherwise zero. */
@@ -70,7 +69,7 @@ CBR_INLINE float masked(float value, uint32_t mask, int i_index, float r2, float
 }
 
 /* Returns the force on the j-atom. Only the first WITH_LJ i-atoms feel Lennard-Jones. */
-template <int VARIANT, bool TYPE_TABLE, int WITH_LJ>
+template <int VARIANT, int FORM, int WITH_LJ>
 CBR_INLINE rvec compute_pairs(const md_launch &launch, i_cluster &own, const j_atom &other)
 {
     rvec position = fixed3_difference(own.origin, other.point.position, own.nm_per_fixed);
@@ -83,17 +82,17 @@ CBR_INLINE rvec compute_pairs(const md_launch &launch, i_cluster &own, const j_a
         rvec dr = rvec_sub(atom.position, position);
         float r2 = rvec_dot(dr, dr);
         float inv_r = rsqrtf(r2);
-        float charges = atom.charge * other.point.charge;
-        md_pair pair = i < WITH_LJ
-                           ? interact(&launch.law, VARIANT, r2, inv_r, charges,
-                                      lj_of<TYPE_TABLE>(launch, atom.lj, other.lj, inv_r * inv_r))
-                           : coulomb_alone(&launch.law, VARIANT, r2, inv_r, charges);
+        md_pair pair =
+            i < WITH_LJ
+                ? interact(&launch.law, VARIANT, r2, inv_r, atom.charge, other.point.charge,
+                           lj_of<FORM>(launch, atom.lj, other.lj, inv_r))
+                : coulomb_alone(&launch.law, VARIANT, r2, inv_r, atom.charge, other.point.charge);
         auto counted = [&](float value) {
             return masked(value, other.mask, i, r2, launch.law.cutoff_squared);
         };
-        if (VARIANT == PAIRS_WITH_ENERGY) {
-            pair.f_over_r =
-                launch.saturate ? saturated_f_over_r(pair.f_over_r, inv_r) : pair.f_over_r;
+        if (VARIANT == PAIRS_WITH_ENERGY && launch.saturate)
+            pair.f_over_r = saturated_f_over_r(pair.f_over_r, inv_r);
+        if (VARIANT & WITH_ENERGY) {
             lennard_jones += counted(pair.lennard_jones);
             coulomb += counted(pair.coulomb);
         }
@@ -101,21 +100,14 @@ CBR_INLINE rvec compute_pairs(const md_launch &launch, i_cluster &own, const j_a
         own.forces[i] = rvec_add_scaled(own.forces[i], dr, f_over_r);
         j_force = rvec_add_scaled(j_force, dr, -f_over_r);
     }
-    if (VARIANT == PAIRS_WITH_ENERGY) {
+    if (VARIANT & WITH_ENERGY) {
         own.lennard_jones += lennard_jones;
         own.coulomb += coulomb;
     }
     return j_force;
 }
 
-CBR_INLINE void add_to_slot(const md_launch &launch, uint32_t slot, rvec force)
-{
-    if (force_size(force) != 0)
-        add_fixed_force(sums_of_slot(launch, slot), SUM_GROUP,
-                        checked_force(launch, force, launch.list.atoms[slot]));
-}
-
-template <int VARIANT, bool TYPE_TABLE, int WITH_LJ>
+template <int VARIANT, int FORM, int WITH_LJ>
 CBR_INLINE void walk_row(const md_launch &launch, i_cluster &own)
 {
     const md_list_arrays &list = launch.list;
@@ -133,8 +125,9 @@ CBR_INLINE void walk_row(const md_launch &launch, i_cluster &own)
         mask = __ldcs(masks += WARP_SIZE);
         /* This keeps the compiler from holding the i-atoms in 48 more registers. */
         __syncwarp();
-        add_to_slot(launch, other.slot,
-                    compute_pairs<VARIANT, TYPE_TABLE, WITH_LJ>(launch, own, other));
+        rvec j_force = compute_pairs<VARIANT, FORM, WITH_LJ>(launch, own, other);
+        if (!(VARIANT & WITHOUT_FORCES))
+            add_to_slot(launch, other.slot, j_force);
     }
 }
 

@@ -9,7 +9,7 @@
 /* This many blocks fit a multiprocessor: enough warps to hide the wait for each round's atoms. */
 constexpr int pair_blocks(int variant)
 {
-    return variant < PAIRS_PRECISE ? 10 : 8;
+    return variant & WITHOUT_FORCES ? 16 : variant & WITH_LONG_SERIES ? 8 : 10;
 }
 
 /* A pass takes the i-atoms this near its origin along each axis, in fixed point: 1 nm as a rule. */
@@ -68,12 +68,6 @@ CBR_INLINE void prefetch_row(const md_list_arrays &list, const i_cluster &own)
     }
 }
 
-CBR_INLINE md_fixed3 from_lane(md_fixed3 value, int lane)
-{
-    return {__shfl_sync(ALL_LANES, value.x, lane), __shfl_sync(ALL_LANES, value.y, lane),
-            __shfl_sync(ALL_LANES, value.z, lane)};
-}
-
 CBR_INLINE bool is_in_pass(md_fixed3 origin, md_fixed3 position)
 {
     return max(max(position.x - origin.x + PASS_REACH, position.y - origin.y + PASS_REACH),
@@ -108,16 +102,11 @@ CBR_INLINE void begin_pass(i_cluster &own, const lane_atom &mine, unsigned &left
 CBR_INLINE void store_energies(const md_launch &launch, const i_cluster &own, int32_t cluster)
 {
     int32_t first_atom = launch.list.atoms[cluster * CLUSTER_ATOMS];
-    double *partial = launch.partial_energies + first_atom;
-    double lennard_jones = warp_sum(own.lennard_jones);
-    double coulomb = warp_sum(own.coulomb);
-    if (lane_index() == 0) {
-        partial[launch.segment_starts[LENNARD_JONES_SEGMENT]] = lennard_jones;
-        partial[launch.segment_starts[COULOMB_SEGMENT]] = coulomb;
-    }
+    record_energy(launch, LENNARD_JONES_SEGMENT, first_atom, warp_sum(own.lennard_jones));
+    record_energy(launch, COULOMB_SEGMENT, first_atom, warp_sum(own.coulomb));
 }
 
-template <int VARIANT, bool TYPE_TABLE>
+template <int VARIANT, int FORM>
 CBR_INLINE void add_row(const md_launch &launch, int32_t cluster, i_atom *i_atoms)
 {
     const md_list_arrays &list = launch.list;
@@ -135,48 +124,41 @@ CBR_INLINE void add_row(const md_launch &launch, int32_t cluster, i_atom *i_atom
     unsigned left = __ballot_sync(ALL_LANES, own.length && anchor.atom != NO_ATOM) & WHOLE_CLUSTER;
     while (left) {
         begin_pass(own, mine, left);
-        constexpr bool has_short_loop = !TYPE_TABLE && VARIANT < PAIRS_PRECISE;
+        constexpr bool has_short_loop = FORM == LJ_MIXED && !(VARIANT & WITH_LONG_SERIES);
         if (has_short_loop && mine.order.with_lj <= CLUSTER_ATOMS / 2)
-            walk_row<VARIANT, TYPE_TABLE, CLUSTER_ATOMS / 2>(launch, own);
+            walk_row<VARIANT, FORM, CLUSTER_ATOMS / 2>(launch, own);
         else
-            walk_row<VARIANT, TYPE_TABLE, CLUSTER_ATOMS>(launch, own);
+            walk_row<VARIANT, FORM, CLUSTER_ATOMS>(launch, own);
+        if (VARIANT & WITHOUT_FORCES)
+            continue;
         rvec force = sum_across_lanes(own.forces);
         if (lane_index() % 4 == 0)
             add_to_slot(launch, uint32_t(i_atoms[lane_index() / 4].slot), force);
     }
-    if (VARIANT == PAIRS_WITH_ENERGY)
+    if (VARIANT & WITH_ENERGY)
         store_energies(launch, own, cluster);
 }
 
-template <int VARIANT, bool TYPE_TABLE> CBR_INLINE void add_pairs(const md_launch &launch)
+template <int VARIANT, int FORM> CBR_INLINE void add_pairs(const md_launch &launch)
 {
     __shared__ i_atom i_atoms[PAIR_THREADS / WARP_SIZE][CLUSTER_ATOMS];
-    md_progress *progress = launch.progress;
-    bool list_is_whole = !(progress->alarms.needed_row | progress->alarms.motion_fault);
-    int32_t clusters = uniform(list_is_whole ? progress->slot_count / CLUSTER_ATOMS : 0);
+    int32_t clusters = listed_clusters(launch);
     int32_t cluster = uniform(warp_index());
     if (thread_index() == thread_count() - 1)
-        update_progress(progress);
+        update_progress(launch.progress);
     if (cluster < clusters)
-        add_row<VARIANT, TYPE_TABLE>(launch, cluster, i_atoms[warp_in_block()]);
+        add_row<VARIANT, FORM>(launch, cluster, i_atoms[warp_in_block()]);
 }
 
-#define PAIR_KERNELS(name, variant)                                         \
-    MD_KERNEL(md_pairs_##name, PAIR_THREADS, pair_blocks(variant))          \
-    {                                                                       \
-        add_pairs<variant, false>(launch);                                  \
-    }                                                                       \
-    MD_KERNEL(md_pairs_##name##_tabled, PAIR_THREADS, pair_blocks(variant)) \
-    {                                                                       \
-        add_pairs<variant, true>(launch);                                   \
+#define PAIR_KERNEL(name, threads, variant, form)  \
+    MD_KERNEL(name, threads, pair_blocks(variant)) \
+    {                                              \
+        add_pairs<variant, form>(launch);          \
     }
 
-PAIR_KERNELS(plain, PAIRS_PLAIN)
-PAIR_KERNELS(switched, PAIRS_SWITCHED)
-PAIR_KERNELS(precise, PAIRS_PRECISE)
-PAIR_KERNELS(with_energy, PAIRS_WITH_ENERGY)
+MD_PAIR_KERNELS(PAIR_KERNEL)
 
-/* A system without nonbonded forces has no pair kernel to do this. */
+/* This stands in for the pair kernel where there is none. */
 MD_KERNEL(md_update_progress, DEFAULT_THREADS)
 {
     if (thread_index() == 0)

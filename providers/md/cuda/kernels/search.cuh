@@ -181,6 +181,16 @@ MD_KERNEL(md_fill_cells, DEFAULT_THREADS)
     }
 }
 
+/* Atoms whose parameters have changed keep their slots. */
+MD_KERNEL(md_refresh_slots, DEFAULT_THREADS)
+{
+    if (thread_index() >= launch.count)
+        return;
+    int32_t atom = launch.first + thread_index(), slot = launch.list.placements[atom].slot;
+    launch.list.posq[slot].charge = launch.charges[atom];
+    launch.list.lj[slot] = launch.lj[atom];
+}
+
 MD_KERNEL(md_assign_slots, DEFAULT_THREADS)
 {
     if (!atoms_were_binned(launch))

@@ -66,15 +66,16 @@ MD_KERNEL(md_add_terms, DEFAULT_THREADS, TERM_BLOCKS)
     __shared__ atom_force sorted[DEFAULT_THREADS / WARP_SIZE][BATCH_REFS];
     if (warp_index() >= launch.count)
         return;
+    if (launch.skipped_groups &&
+        is_skipped(launch.skipped_groups, launch.batches[warp_index()].group))
+        return;
     const md_batch batch = launch.batches[warp_index()];
     double energy = 0;
     if (lane_index() < batch.count)
         energy = add_term_of_any_kind(launch, batch, sorted[warp_in_block()]);
     __syncwarp();
-    add_runs(launch, batch, sorted[warp_in_block()]);
-    if (!launch.with_energy)
-        return;
-    energy = warp_sum(energy);
-    if (lane_index() == 0)
-        launch.partial_energies[launch.segment_starts[FIRST_TERM_SEGMENT] + warp_index()] = energy;
+    if (!launch.trial_sign)
+        add_runs(launch, batch, sorted[warp_in_block()]);
+    if (launch.with_energy)
+        record_energy(launch, FIRST_TERM_SEGMENT, warp_index(), warp_sum(energy));
 }

@@ -1,0 +1,116 @@
+/* An expression over the pair list, on the CPU. A worker walks its rows, and queues the pairs that
+ * count until they fill the evaluator's lanes. */
+#include "providers/md/common/expression/emit.h"
+#include "providers/md/cpu/simulation.h"
+
+typedef struct pair_job {
+    cpu_simulation *owner;
+    const md_pair_force *force;
+} pair_job;
+
+typedef struct queued_pair {
+    uint32_t slots[2];
+    vec3 separation; /* of the first slot's atom from the second's */
+    int times;
+} queued_pair;
+
+typedef struct pair_queue {
+    pair_job job;
+    int worker, count;
+    queued_pair pairs[PROGRAM_LANES];
+    md_program_inputs inputs;
+    md_register *registers;
+    double energy;
+} pair_queue;
+
+static void flush(pair_queue *queue)
+{
+    cpu_simulation *self = queue->job.owner;
+    const md_program *program = &queue->job.force->program;
+    md_register *registers = queue->registers;
+    if (queue->count)
+        cbr_md_run_program(program, &queue->inputs, registers);
+    for (int lane = 0; lane < queue->count; lane++) {
+        const queued_pair *pair = &queue->pairs[lane];
+        const int32_t *atom = &self->list.atoms[pair->slots[0]];
+        double f_over_r = pair_f_over_r(program, registers, lane, queue->inputs.distances[lane]);
+        rvec force = checked_force(
+            self, to_rvec(vec3_scale(pair->separation, pair->times * f_over_r)), atom);
+        add_force(&self->caches[queue->worker], pair->slots[0], force);
+        add_force(&self->caches[queue->worker], pair->slots[1], rvec_scale(force, -1));
+        queue->energy +=
+            pair->times *
+            checked_energy(self, program_result(program, registers, lane, ENERGY_RESULT, 0), *atom);
+    }
+    queue->count = 0;
+}
+
+static void consider(pair_queue *queue, uint32_t slot, uint32_t entry)
+{
+    const pair_list *list = &queue->job.owner->list;
+    const md_pair_force *force = queue->job.force;
+    md_fixed3 other =
+        fixed3_add(list->posq[entry & SLOT_MASK].position, list->shifts[entry >> SLOT_BITS]);
+    vec3 separation = fixed3_separation(&list->cells, other, list->posq[slot].position);
+    double square = vec3_dot(separation, separation);
+    if (square >= force->cutoff_squared)
+        return;
+    int32_t own = list->atoms[slot], partner = list->atoms[entry & SLOT_MASK];
+    const int32_t atoms[2] = {smaller(own, partner), larger(own, partner)};
+    md_pair_counts counts = counts_of_pair(force, atoms[0], atoms[1]);
+    for (int first = 0; first < 2; first++) {
+        if (!counts.times[first])
+            continue;
+        set_pair_inputs(force, atoms[first], atoms[1 - first], sqrt(square), queue->count,
+                        &queue->inputs);
+        queue->pairs[queue->count++] =
+            (queued_pair){{slot, entry & SLOT_MASK}, separation, counts.times[first]};
+        if (queue->count == PROGRAM_LANES)
+            flush(queue);
+    }
+}
+
+static void walk_row(pair_queue *queue, size_t cluster)
+{
+    const pair_list *list = &queue->job.owner->list;
+    const uint8_t *is_sought = queue->job.force->is_sought;
+    uint32_t first_slot = (uint32_t)cluster * CLUSTER_ATOMS, sought = 0;
+    for (uint32_t i = 0; i < CLUSTER_ATOMS && list->atoms[first_slot + i] != NO_ATOM; i++)
+        sought |= (uint32_t)is_sought[list->atoms[first_slot + i]] << i;
+    size_t row = cluster * (size_t)list->row_capacity;
+    for (size_t at = row; at < row + (size_t)list->lengths[cluster]; at++) {
+        uint32_t entry = list->entries[at];
+        uint32_t mask =
+            list->masks[at] & (is_sought[list->atoms[entry & SLOT_MASK]] ? ~0U : sought);
+        for (; mask; mask &= mask - 1)
+            consider(queue, first_slot + (uint32_t)__builtin_ctz(mask), entry);
+    }
+    flush(queue);
+}
+
+static void add_rows(void *context, worker_id worker)
+{
+    pair_queue queue = {.job = *(const pair_job *)context, .worker = worker.index};
+    cpu_simulation *self = queue.job.owner;
+    queue.registers = registers_of(self, worker.index);
+    load_uniforms(&queue.job.force->program, queue.registers);
+    for (int lane = 0; lane < PROGRAM_LANES; lane++)
+        set_pair_inputs(queue.job.force, 0, 0, 1, lane, &queue.inputs);
+    self->caches[worker.index].target = self->pair_sums;
+    work_share rows = share_of((size_t)self->list.cluster_count, worker);
+    for (size_t cluster = rows.begin; cluster < rows.end; cluster++) {
+        queue.energy = 0;
+        walk_row(&queue, cluster);
+        self->row_energies[cluster].custom = queue.energy;
+    }
+    empty_cache(&self->caches[worker.index]);
+}
+
+double cbr_md_add_custom_pairs(cpu_simulation *self, const md_pair_force *force)
+{
+    cbr_pool_run(self->pool, self->workers, add_rows, &(pair_job){self, force});
+    double energy = 0;
+    for (int32_t cluster = 0; cluster < self->list.cluster_count; cluster++)
+        energy += self->row_energies[cluster].custom;
+    return energy;
+}

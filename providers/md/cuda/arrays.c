@@ -1,0 +1,124 @@
+/* The arrays that the kernels work in: the state, the pair list and PME's grid. */
+#include "providers/md/cuda/upload.h"
+
+/* A custom force over the list needs an energy and a word for each round that it could have. */
+void cbr_md_make_rounds(cuda_simulation *self)
+{
+    const char *old = self->rounds;
+    size_t bytes = (most_rounds(&self->launch.list) + 1) * (sizeof(double) + sizeof(uint32_t));
+    ZEROS(self->rounds, self->model->pair_force_count ? bytes : 0);
+    self->generation += self->rounds != old;
+    self->has_model &= is_ok(&self->base);
+}
+
+/* The old rows go first, since the two may not fit together. If the new ones cannot be had, any
+ * search that finds a pair overflows. */
+void cbr_md_make_rows(cuda_simulation *self, int32_t capacity)
+{
+    md_list_arrays *list = &self->launch.list;
+    if (!is_ok(&self->base))
+        return;
+    cbr_release(&self->base, list->entries);
+    size_t entries = (size_t)(list->slot_capacity / CLUSTER_ATOMS) * (size_t)capacity + WARP_SIZE;
+    list->entries =
+        cbr_md_device_array(self, NULL, entries, sizeof *list->entries + sizeof *list->masks);
+    list->masks = list->entries ? (uint8_t *)(list->entries + entries) : NULL;
+    list->row_capacity = list->entries ? capacity : 0;
+    self->generation++;
+    cbr_md_make_rounds(self);
+}
+
+/* Returns a zeroed array in place of the old one, or the old one if no other can be had. */
+static void *replaced(cuda_simulation *self, void *old, size_t count, size_t size)
+{
+    void *address = cbr_md_device_array(self, NULL, count, size);
+    if (!address)
+        return old;
+    cbr_release(&self->base, old);
+    return address;
+}
+
+#define REPLACE(array, count) ((array) = replaced(self, array, (size_t)(count), sizeof *(array)))
+
+/* Makes every array whose size follows from the number of columns. After an error, each is at least
+ * as large as it was, and the capacities stay. */
+void cbr_md_make_columns(cuda_simulation *self, int32_t columns, int32_t row_capacity)
+{
+    md_list_arrays *list = &self->launch.list;
+    int32_t atoms = self->launch.atom_count;
+    int32_t clusters = cluster_capacity(atoms, columns), slots = clusters * CLUSTER_ATOMS;
+    REPLACE(self->table.keys, columns);
+    REPLACE(list->cell_counts, cell_capacity(atoms, columns));
+    REPLACE(list->cell_starts, cell_capacity(atoms, columns));
+    REPLACE(list->unordered_atoms, slots);
+    REPLACE(list->atoms, slots);
+    REPLACE(list->anchors, slots);
+    REPLACE(list->posq, (1 + OF_TRIAL) * slots);
+    REPLACE(list->lj, slots);
+    REPLACE(list->columns, clusters);
+    REPLACE(list->shell_ends, clusters * ROW_SHELLS);
+    REPLACE(self->launch.pair_sums, pair_sum_words(slots));
+    self->generation++;
+    if (!is_ok(&self->base))
+        return;
+    self->table.size = columns;
+    list->slot_capacity = slots;
+    cbr_md_make_rows(self, row_capacity);
+}
+
+/* A tile of average density should leave a few of its block's threads to spare, and most
+ * multiprocessors should get one. Smaller tiles only add to the halos. */
+static int32_t choose_tile_edge(const cuda_simulation *self, size_t points)
+{
+    double tiles = fmax(self->launch.atom_count / (0.8 * TILE_THREADS),
+                        0.75 * self->base.session->multiprocessors);
+    return (int32_t)fmax(2, fmin(cbrt((double)points / tiles), MAX_TILE_EDGE));
+}
+
+static void make_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
+{
+    md_mesh_arrays *mesh = &self->launch.mesh;
+    int32_t atoms = self->launch.atom_count;
+    for (int axis = 0; axis < 3; axis++) {
+        mesh->grid[axis] = nonbonded->grid[axis];
+        FILL(mesh->inverse_moduli[axis], nonbonded->inverse_moduli[axis], mesh->grid[axis]);
+    }
+    mesh->tile_edge = choose_tile_edge(self, grid_points(mesh));
+    for (int axis = 0; axis < 3; axis++)
+        mesh->tile_counts[axis] = (mesh->grid[axis] - 1) / mesh->tile_edge + 1;
+    ZEROS(mesh->charges, 4 * divide_up(grid_points(mesh), 4));
+    ZEROS(mesh->points, 4 * divide_up(grid_points(mesh), 4));
+    ZEROS(mesh->spectrum, spectrum_entries(mesh));
+    ZEROS(mesh->forces, 3 * atoms);
+    ZEROS(mesh->tiles, tile_count(mesh) + 1);
+    ZEROS(mesh->bin_entries, atoms);
+    ZEROS(mesh->order, atoms);
+    cbr_md_make_plans(self);
+}
+
+void cbr_md_make_arrays(cuda_simulation *self)
+{
+    const md_nonbonded *nonbonded = self->model->nonbonded;
+    md_launch *launch = &self->launch;
+    int32_t atoms = launch->atom_count = self->model->atom_count;
+    md_space spaces[1 + OF_TRIAL] = {0};
+    for (size_t i = 0; nonbonded && i < COUNT_OF(spaces); i++)
+        spaces[i] = (md_space){.full_cells.periodic = nonbonded->periodic,
+                               .cutoff = nonbonded->cutoff,
+                               .alpha = nonbonded->alpha};
+    FILL(launch->space, spaces, COUNT_OF(spaces));
+    ZEROS(launch->progress, 1 + OF_TRIAL);
+    ZEROS(launch->motion, 1);
+    ZEROS(launch->positions, atoms);
+    ZEROS(launch->velocities, atoms);
+    ZEROS(launch->anchors, atoms);
+    ZEROS(launch->term_sums, 3 * atoms);
+    ZEROS(self->staged_forces, atoms);
+    if (!nonbonded)
+        return;
+    ZEROS(launch->list.bin_entries, atoms);
+    ZEROS(launch->list.placements, atoms);
+    cbr_md_make_columns(self, most_full_columns(atoms), first_row_capacity(self->model));
+    if (has_mesh(self->model))
+        make_mesh(self, nonbonded);
+}
