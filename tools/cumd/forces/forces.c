@@ -33,8 +33,9 @@ static bool compute(cbr_arena *arena, const simulation *self, results *found)
     found->energies = (cubridge_md_energies){
         .size = sizeof found->energies,
         .terms = cbr_alloc(arena, (size_t)system->term_list_count + 1, sizeof(double)),
+        .customs = cbr_alloc(arena, (size_t)system->custom_count + 1, sizeof(double)),
     };
-    if (!found->forces || !found->energies.terms)
+    if (!found->forces || !found->energies.terms || !found->energies.customs)
         return cli_fail("not enough memory for the results of %d atoms", system->atom_count);
 
     /* The forces are computed without the energies, so that they come from the kernels of a
@@ -115,7 +116,7 @@ static void print_energies(cbr_arena *arena, const openmm_system *system,
                            const cubridge_md_energies *energies)
 {
     CBR_FOR_EACH (const openmm_force, force, system->forces)
-        if (force->parts || force->term_list_count)
+        if (force->custom >= 0 || force->term_list_count)
             printf("%-28s %18.6f\n", cbr_printable(arena, force->name, false),
                    openmm_force_energy(force, energies));
     printf("%-28s %18.6f kJ/mol\n", "potential energy", energies->potential);

@@ -15,6 +15,13 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are stored as
 #define AT(member) offsetof(checkpoint, member)
 #define ANY_REAL FIELD_REAL, -DBL_MAX, DBL_MAX
 #define ANY_COUNT FIELD_INT64, 0, 4 * CHECKPOINT_MAX_FIRST_STEP
+// clang-format off
+#define AXIS_RECORD(axis, i)                                                                       \
+    {axis "_volume_step", AT(state.axis_records[i].step), ANY_REAL, .format = ENSEMBLE_FORMAT},    \
+    {axis "_volume_trials", AT(state.axis_records[i].trials), ANY_TRIALS},                         \
+    {axis "_volume_accepted", AT(state.axis_records[i].accepted), ANY_TRIALS}
+// clang-format on
+#define ANY_TRIALS FIELD_INT32, 0, INT32_MAX, .format = ENSEMBLE_FORMAT
 
 enum { SETTINGS, STATE, PROVENANCE, PARAGRAPHS };
 enum { ARRAYS = 3, MAX_TEXT = 1 << 20 };
@@ -46,6 +53,9 @@ static const field state_fields[] = {
     {"trajectory_next", AT(trajectory.next), ANY_COUNT},
     {"trajectory_tail_bytes", AT(trajectory.tail_bytes), FIELD_INT32, 0, JOURNAL_MAX_TAIL},
     {"trajectory_tail_crc", AT(trajectory.tail_crc), FIELD_INT64, 0, UINT32_MAX},
+    AXIS_RECORD("x", 0),
+    AXIS_RECORD("y", 1),
+    AXIS_RECORD("z", 2),
     {0},
 };
 
@@ -64,13 +74,23 @@ bool checkpoint_allocate(cbr_arena *arena, checkpoint *self, int32_t atom_count)
     return !arena->failed;
 }
 
+static int oldest_format_for(cbr_arena *arena, const checkpoint *self)
+{
+    int format = provenance_get(&self->provenance, SET_KEY) ? CHECKPOINT_SET_FORMAT
+                                                            : CHECKPOINT_PLAIN_FORMAT;
+    for (const field *each = settings_fields; each->key; each++)
+        if (each->format > format && !cbr_equal(field_text(arena, each, &self->settings),
+                                                field_text(arena, each, &default_settings)))
+            format = each->format;
+    return format;
+}
+
 static const char *text_of(cbr_arena *arena, const checkpoint *self)
 {
     cbr_list paragraphs[PARAGRAPHS] = {[PROVENANCE] = self->provenance}, lines = {0};
-    fields_write(arena, settings_fields, &self->settings, &paragraphs[SETTINGS]);
-    fields_write(arena, state_fields, self, &paragraphs[STATE]);
-    int format = provenance_get(&self->provenance, SET_KEY) ? CHECKPOINT_NEWEST_FORMAT
-                                                            : CHECKPOINT_PLAIN_FORMAT;
+    int format = oldest_format_for(arena, self);
+    fields_write(arena, settings_fields, &self->settings, format, &paragraphs[SETTINGS]);
+    fields_write(arena, state_fields, self, format, &paragraphs[STATE]);
     cbr_list_add(arena, &lines, cbr_format(arena, MAGIC "%d\n", format));
     for (size_t i = 0; i < PARAGRAPHS; i++) {
         CBR_FOR_EACH (const provenance_entry, entry, paragraphs[i]) {
@@ -129,18 +149,17 @@ static bool take_paragraph(cbr_arena *arena, span *rest, cbr_list *record)
 }
 
 /* Leaves what lies between the first line and the checksum. */
-static const char *unwrap(cbr_arena *arena, span *file)
+static const char *unwrap(cbr_arena *arena, span *file, int *format)
 {
     const span whole = *file;
     const char *first = take_line(arena, file);
-    int format = 0;
     if (!first || !cbr_starts_with(first, MAGIC) ||
-        !cbr_parse_count(first + strlen(MAGIC), INT32_MAX, &format))
+        !cbr_parse_count(first + strlen(MAGIC), INT32_MAX, format))
         return "it is damaged, or is not a checkpoint of cumd";
-    if (format < CHECKPOINT_PLAIN_FORMAT || format > CHECKPOINT_NEWEST_FORMAT)
+    if (*format < CHECKPOINT_PLAIN_FORMAT || *format > CHECKPOINT_NEWEST_FORMAT)
         return cbr_format(arena,
                           "it is in format %d, and this cumd reads up to %d; use a newer one",
-                          format, CHECKPOINT_NEWEST_FORMAT);
+                          *format, CHECKPOINT_NEWEST_FORMAT);
 
     uint32_t crc = 0;
     if (file->size < sizeof crc)
@@ -152,7 +171,7 @@ static const char *unwrap(cbr_arena *arena, span *file)
     return NULL;
 }
 
-static const char *take_text(cbr_arena *arena, span *rest, checkpoint *self)
+static const char *take_text(cbr_arena *arena, span *rest, int format, checkpoint *self)
 {
     cbr_list paragraphs[PARAGRAPHS] = {0};
     for (size_t i = 0; i < PARAGRAPHS; i++)
@@ -160,7 +179,7 @@ static const char *take_text(cbr_arena *arena, span *rest, checkpoint *self)
             return "its text is not three paragraphs of keys and values";
     self->provenance = paragraphs[PROVENANCE];
     for (const field *each = state_fields; each->key; each++)
-        if (!provenance_get(&paragraphs[STATE], each->key))
+        if (each->format <= format && !provenance_get(&paragraphs[STATE], each->key))
             return cbr_format(arena, "it has no %s", each->key);
 
     const char *problem =
@@ -188,9 +207,10 @@ static const char *take_arrays(cbr_arena *arena, span rest, checkpoint *self)
 const char *checkpoint_parse(cbr_arena *arena, span file, checkpoint *self)
 {
     *self = (checkpoint){.settings = default_settings};
-    const char *problem = unwrap(arena, &file);
+    int format = 0;
+    const char *problem = unwrap(arena, &file, &format);
     if (!problem)
-        problem = take_text(arena, &file, self);
+        problem = take_text(arena, &file, format, self);
     if (!problem)
         problem = take_arrays(arena, file, self);
     return arena->failed ? "out of memory" : problem;

@@ -6,9 +6,14 @@
 #include "tools/cumd/run/journal.h"
 #include "tools/cumd/simulation/settings.h"
 
-/* Format 2 is format 1 with parameters that --set gave. Only such a run is written in it, to stop
- * an older release from resuming without them. */
-enum { CHECKPOINT_PLAIN_FORMAT = 1, CHECKPOINT_NEWEST_FORMAT = 2 };
+/* Format 2 is format 1 with parameters that --set gave, and format 3 adds the other ensembles. A
+ * run is written in the oldest that holds it, so that an older release refuses only what it would
+ * lose. */
+enum {
+    CHECKPOINT_PLAIN_FORMAT = 1,
+    CHECKPOINT_SET_FORMAT = 2,
+    CHECKPOINT_NEWEST_FORMAT = ENSEMBLE_FORMAT
+};
 
 #define CHECKPOINT_MAX_FIRST_STEP 1e18 /* which leaves an int64_t room for any run */
 

@@ -12,7 +12,7 @@ static const char *settings_json(cbr_arena *arena, const run_settings *settings)
 {
     cbr_list members = {0};
     for (const field *each = settings_fields; each->key; each++) {
-        const char *quote = each->type == FIELD_INTEGRATOR ? "\"" : "";
+        const char *quote = each->type == FIELD_CHOICE ? "\"" : "";
         cbr_list_add(arena, &members,
                      cbr_format(arena, "    \"%s\": %s%s%s", each->key, quote,
                                 field_text(arena, each, settings), quote));
@@ -22,15 +22,19 @@ static const char *settings_json(cbr_arena *arena, const run_settings *settings)
 
 cbr_list job_parameters(cbr_arena *arena, const job *self)
 {
-    const cubridge_md_dynamics *dynamics = &self->now.settings.dynamics;
+    cubridge_md_dynamics dynamics = self->now.settings.dynamics;
+    if (dynamics.barostat_temperature == 0)
+        dynamics.barostat_temperature = dynamics.temperature;
     const openmm_system *system = &self->system.inputs.system;
     cbr_list parameters = {0};
     CBR_FOR_EACH (const openmm_parameter, given, system->parameters) {
         double value = given->value;
-        if (system->barostat_interval && cbr_equal(given->name, OPENMM_PRESSURE))
-            value = dynamics->pressure;
-        if (system->barostat_interval && cbr_equal(given->name, OPENMM_TEMPERATURE))
-            value = dynamics->temperature;
+        const openmm_control *control = openmm_find_control(given->name);
+        bool is_in_use = cbr_starts_with(given->name, "Andersen")
+                             ? system->has_thermostat
+                             : system->dynamics.barostat_interval;
+        if (control && is_in_use)
+            memcpy(&value, (const char *)&dynamics + control->offset, sizeof value);
         openmm_add_parameter(arena, &parameters, given->name, value);
     }
     return parameters;

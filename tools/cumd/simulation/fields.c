@@ -3,8 +3,6 @@
 #include "loader/base/text.h"
 #include "tools/cumd/common/provenance.h"
 
-#include <cubridge/md.h>
-
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -30,10 +28,10 @@ const char *field_text(cbr_arena *arena, const field *which, const void *holder)
         return real_text(arena, *(const double *)member);
     case FIELD_BOOL:
         return *(const bool *)member ? "true" : "false";
-    case FIELD_INTEGRATOR:
+    case FIELD_CHOICE:
         break;
     }
-    return *(const cubridge_md_integrator *)member == CUBRIDGE_MD_VERLET ? "verlet" : "langevin";
+    return which->names[*(const unsigned *)member];
 }
 
 static bool parse_digits(const char *text, uint64_t *value)
@@ -83,18 +81,21 @@ const char *field_parse(cbr_arena *arena, const field *which, const char *text, 
     case FIELD_BOOL:
         *(bool *)member = cbr_equal(text, "true");
         break;
-    case FIELD_INTEGRATOR:
-        *(cubridge_md_integrator *)member =
-            cbr_equal(text, "verlet") ? CUBRIDGE_MD_VERLET : CUBRIDGE_MD_LANGEVIN_MIDDLE;
+    case FIELD_CHOICE:
+        for (unsigned i = 0; which->names[i]; i++)
+            if (cbr_equal(text, which->names[i]))
+                *(unsigned *)member = i;
         break;
     }
     return cbr_equal(text, field_text(arena, which, holder)) ? NULL : "a word that cumd knows";
 }
 
-void fields_write(cbr_arena *arena, const field *table, const void *holder, cbr_list *record)
+void fields_write(cbr_arena *arena, const field *table, const void *holder, int format,
+                  cbr_list *record)
 {
     for (const field *each = table; each->key; each++)
-        provenance_set(arena, record, each->key, field_text(arena, each, holder));
+        if (each->format <= format)
+            provenance_set(arena, record, each->key, field_text(arena, each, holder));
 }
 
 const char *fields_read(cbr_arena *arena, const field *table, const cbr_list *record, void *holder)

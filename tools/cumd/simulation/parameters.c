@@ -12,18 +12,13 @@ static const field value_field = {.key = "value",
                                   .least = -DBL_MAX,
                                   .most = DBL_MAX};
 
-/* Each of these options decides a parameter of the System's barostat. */
-static const struct {
-    const char *parameter, *option;
-} barostat_options[] = {{OPENMM_PRESSURE, "pressure"}, {OPENMM_TEMPERATURE, "temperature"}};
-
+/* --pressure and --temperature each decide every parameter of their kind. */
 static const char *option_given_for(const cli_call *call, const char *name)
 {
-    for (size_t i = 0; i < CBR_COUNT(barostat_options); i++)
-        if (cbr_equal(name, barostat_options[i].parameter) &&
-            cli_given(call, barostat_options[i].option))
-            return barostat_options[i].option;
-    return NULL;
+    const char *option = strstr(name, "Pressure")      ? "pressure"
+                         : strstr(name, "Temperature") ? "temperature"
+                                                       : NULL;
+    return openmm_find_control(name) && option && cli_given(call, option) ? option : NULL;
 }
 
 static const char *value_text(cbr_arena *arena, const openmm_parameter *parameter)

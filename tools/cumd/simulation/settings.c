@@ -11,9 +11,12 @@ enum { USUAL_BAROSTAT_INTERVAL = 25 };
 
 #define AT(member) offsetof(run_settings, member)
 
+static const char *const integrators[] = {"verlet", "langevin", NULL};
+static const char *const barostats[] = {"isotropic", "anisotropic", "membrane", NULL};
+
 const field settings_fields[] = {
     {"steps", AT(steps), FIELD_INT64, 0, 1e15},
-    {"integrator", AT(dynamics.integrator), FIELD_INTEGRATOR},
+    {"integrator", AT(dynamics.integrator), FIELD_CHOICE, .names = integrators},
     {"dt", AT(dynamics.time_step), FIELD_REAL, 1e-9, 0.1},
     {"temperature", AT(dynamics.temperature), FIELD_REAL, 0, 1e6},
     {"friction", AT(dynamics.friction), FIELD_REAL, 0, 1e6},
@@ -31,6 +34,21 @@ const field settings_fields[] = {
     {"trajectory_interval", AT(trajectory_interval), FIELD_INT32, 0, INT32_MAX},
     {"checkpoint_interval", AT(checkpoint_interval), FIELD_INT32, 0, INT32_MAX},
     {"checkpoint_seconds", AT(checkpoint_seconds), FIELD_REAL, 0, 1e9},
+    {"barostat", AT(dynamics.barostat), FIELD_CHOICE, .names = barostats,
+     .format = ENSEMBLE_FORMAT},
+    {"barostat_modes", AT(dynamics.barostat_modes), FIELD_INT32, 0, 31, .format = ENSEMBLE_FORMAT},
+    {"pressure_x", AT(dynamics.axis_pressures[0]), FIELD_REAL, -1e9, 1e9,
+     .format = ENSEMBLE_FORMAT},
+    {"pressure_y", AT(dynamics.axis_pressures[1]), FIELD_REAL, -1e9, 1e9,
+     .format = ENSEMBLE_FORMAT},
+    {"pressure_z", AT(dynamics.axis_pressures[2]), FIELD_REAL, -1e9, 1e9,
+     .format = ENSEMBLE_FORMAT},
+    {"surface_tension", AT(dynamics.surface_tension), FIELD_REAL, -1e9, 1e9,
+     .format = ENSEMBLE_FORMAT},
+    {"barostat_temperature", AT(dynamics.barostat_temperature), FIELD_REAL, 0, 1e6,
+     .format = ENSEMBLE_FORMAT},
+    {"collision_frequency", AT(dynamics.collision_frequency), FIELD_REAL, 0, 1e9,
+     .format = ENSEMBLE_FORMAT},
     {0},
 };
 
@@ -102,32 +120,58 @@ bool settings_from_options(cli_call *call, run_settings *self)
     return true;
 }
 
-static void choose_barostat(const cli_call *call, const openmm_system *system,
+static void choose_thermostat(const cli_call *call, const openmm_system *system,
+                              cubridge_md_dynamics *dynamics)
+{
+    const cubridge_md_dynamics *own = &system->dynamics;
+    dynamics->collision_frequency = own->collision_frequency;
+    if (system->has_thermostat && !cli_given(call, "integrator") && !cli_given(call, "friction"))
+        dynamics->integrator = CUBRIDGE_MD_VERLET;
+    if (cli_given(call, "temperature"))
+        return;
+    if (system->has_thermostat || own->barostat_interval)
+        dynamics->temperature =
+            system->has_thermostat ? own->temperature : own->barostat_temperature;
+    if (own->barostat_interval && own->barostat_temperature != dynamics->temperature) {
+        dynamics->barostat_temperature = own->barostat_temperature;
+        cli_say("warning: the System's thermostat is at %g K, and its barostat at %g K",
+                dynamics->temperature, own->barostat_temperature);
+    }
+}
+
+/* A barostat that the System has switched off still says which kind an option turns on. */
+static void choose_barostat(const cli_call *call, const cubridge_md_dynamics *own,
                             cubridge_md_dynamics *dynamics)
 {
-    int32_t interval = cli_given(call, "pressure") ? USUAL_BAROSTAT_INTERVAL : 0;
-    if (system->barostat_interval) {
-        interval = system->barostat_interval;
-        if (!cli_given(call, "pressure"))
-            dynamics->pressure = system->barostat_pressure;
-        if (!cli_given(call, "temperature"))
-            dynamics->temperature = system->barostat_temperature;
-    }
+    bool has_pressure = cli_given(call, "pressure");
+    bool is_anisotropic = own->barostat == CUBRIDGE_MD_ANISOTROPIC;
+    dynamics->barostat = own->barostat;
+    dynamics->barostat_modes = own->barostat_modes;
+    dynamics->surface_tension = own->surface_tension;
+    for (int axis = 0; is_anisotropic && axis < 3; axis++)
+        dynamics->axis_pressures[axis] =
+            has_pressure ? dynamics->pressure : own->axis_pressures[axis];
+    if (!has_pressure && (own->barostat_interval || own->barostat != CUBRIDGE_MD_ISOTROPIC))
+        dynamics->pressure = is_anisotropic ? own->axis_pressures[0] : own->pressure;
     if (!cli_given(call, "barostat-interval"))
-        dynamics->barostat_interval = interval;
+        dynamics->barostat_interval = own->barostat_interval || !has_pressure
+                                          ? own->barostat_interval
+                                          : USUAL_BAROSTAT_INTERVAL;
 }
 
 bool settings_complete(cli_call *call, const openmm_system *system, run_settings *self)
 {
     cubridge_md_dynamics *dynamics = &self->dynamics;
-    dynamics->centre_of_mass_interval = system->centre_of_mass_interval;
-    choose_barostat(call, system, dynamics);
+    dynamics->centre_of_mass_interval = system->dynamics.centre_of_mass_interval;
+    choose_thermostat(call, system, dynamics);
+    choose_barostat(call, &system->dynamics, dynamics);
     if (dynamics->barostat_interval && !system->periodic)
         return cli_fail("a barostat needs a periodic System, and no force of this one has a box");
     if (dynamics->barostat_interval && dynamics->temperature == 0)
         return cli_fail("a barostat needs a temperature; raise --temperature, or add "
                         "--barostat-interval 0");
-    if (dynamics->barostat_interval && dynamics->integrator == CUBRIDGE_MD_VERLET)
+    if (dynamics->barostat_interval && dynamics->integrator == CUBRIDGE_MD_VERLET &&
+        dynamics->collision_frequency == 0)
         cli_say("warning: the barostat assumes %g K, but verlet has no thermostat to hold that; "
                 "for constant energy, add --barostat-interval 0",
                 dynamics->temperature);
@@ -136,7 +180,7 @@ bool settings_complete(cli_call *call, const openmm_system *system, run_settings
 
     /* A System's values have not been through the options' ranges, as a checkpoint's must. */
     cbr_list record = {0};
-    fields_write(&call->arena, settings_fields, self, &record);
+    fields_write(&call->arena, settings_fields, self, ENSEMBLE_FORMAT, &record);
     const char *problem = fields_read(&call->arena, settings_fields, &record, self);
     return !problem || cli_fail("the System cannot be run: %s", problem);
 }
@@ -165,6 +209,19 @@ bool settings_revise(cli_call *call, run_settings *saved)
     return true;
 }
 
+static const char *barostat_summary(cbr_arena *arena, const cubridge_md_dynamics *dynamics)
+{
+    const double *along = dynamics->axis_pressures;
+    if (!dynamics->barostat_interval)
+        return "no barostat";
+    if (dynamics->barostat == CUBRIDGE_MD_ANISOTROPIC)
+        return cbr_format(arena, "%g, %g and %g bar along the axes", along[0], along[1], along[2]);
+    if (dynamics->barostat == CUBRIDGE_MD_MEMBRANE)
+        return cbr_format(arena, "a membrane at %g bar and %g bar nm", dynamics->pressure,
+                          dynamics->surface_tension);
+    return cbr_format(arena, "%g bar", dynamics->pressure);
+}
+
 const char *settings_summary(cbr_arena *arena, const run_settings *self)
 {
     const cubridge_md_dynamics *dynamics = &self->dynamics;
@@ -172,11 +229,12 @@ const char *settings_summary(cbr_arena *arena, const run_settings *self)
                                  ? "verlet"
                                  : cbr_format(arena, "langevin at %g K with friction %g/ps",
                                               dynamics->temperature, dynamics->friction);
-    const char *volume = dynamics->barostat_interval
-                             ? cbr_format(arena, "%g bar", dynamics->pressure)
-                             : "no barostat";
-    return cbr_format(arena, "%s, steps of %g ps, %s, seed %" PRIu64, integrator,
-                      dynamics->time_step, volume, dynamics->seed);
+    const char *collisions = dynamics->collision_frequency == 0
+                                 ? ""
+                                 : cbr_format(arena, ", Andersen's collisions at %g K and %g/ps",
+                                              dynamics->temperature, dynamics->collision_frequency);
+    return cbr_format(arena, "%s%s, steps of %g ps, %s, seed %" PRIu64, integrator, collisions,
+                      dynamics->time_step, barostat_summary(arena, dynamics), dynamics->seed);
 }
 
 double ns_per_day(double time_step, double seconds_per_step)

@@ -20,16 +20,18 @@ typedef struct run_settings {
     double checkpoint_seconds;
 } run_settings;
 
-/* A key is its option's name, with underscores for dashes. Checkpoints hold these keys. */
+/* A key is its option's name, with underscores for dashes. Checkpoints hold these keys, and
+ * from ENSEMBLE_FORMAT on those of the other barostats and the Andersen thermostat. */
+enum { ENSEMBLE_FORMAT = 3 };
 extern const field settings_fields[];
 extern const run_settings default_settings;
 
 /* These rows of a table of options decide how a step is taken. */
 // clang-format off
 #define DYNAMICS_OPTIONS                                                                          \
-    {"integrator", "verlet|langevin", "by default, langevin"},                                    \
+    {"integrator", "verlet|langevin", "langevin, unless the System has a thermostat"},             \
     {"dt", "PS", "the time step; 0.002"},                                                         \
-    {"temperature", "KELVIN", "that of the System's barostat, or else 300"},                      \
+    {"temperature", "KELVIN", "that of the System's thermostat or barostat, or else 300"},        \
     {"friction", "PER_PS", "of the langevin integrator; 1"},                                      \
     {"pressure", "BAR", "turns on the barostat, or overrides the System's"},                      \
     {"barostat-interval", "STEPS", "the System's, or else 25; 0 keeps the volume"},               \

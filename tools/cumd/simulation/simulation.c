@@ -63,12 +63,21 @@ bool simulation_use_fast_pme(cli_call *call, simulation *self)
     return true;
 }
 
+cubridge_status simulation_create_md(const provider *opened, const openmm_system *system,
+                                     cubridge_md *md)
+{
+    cubridge_status status = cubridge_md_create(opened->context, &system->md, md, opened->report);
+    if (status == CUBRIDGE_OK && system->md.parameter_count)
+        status = cubridge_md_set_parameters(md, system->values, opened->report);
+    return status;
+}
+
 bool simulation_create(cli_call *call, simulation *self)
 {
-    if (!provider_open(call, CUBRIDGE_MD, CUBRIDGE_MD_VERSION, &self->opened))
+    const openmm_system *system = &self->inputs.system;
+    if (!provider_open(call, CUBRIDGE_MD, cubridge_md_version_for(&system->md), &self->opened))
         return false;
-    cubridge_status status = cubridge_md_create(self->opened.context, &self->inputs.system.md,
-                                                &self->md, self->opened.report);
+    cubridge_status status = simulation_create_md(&self->opened, system, &self->md);
     /* This comes before the report is cleared, which holds the versions of the libraries just
      * bound. */
     if (status == CUBRIDGE_OK)

@@ -37,6 +37,10 @@ bool simulation_use_fast_pme(cli_call *call, simulation *self);
 /* Opens the provider as provider_open() does, and creates `md`, which has no state yet. */
 bool simulation_create(cli_call *call, simulation *self);
 
+/* Creates a simulation of any System, with its parameters' values. It prints nothing. */
+cubridge_status simulation_create_md(const provider *opened, const openmm_system *system,
+                                     cubridge_md *md);
+
 /* Joins the molecules that the State splits across the box, and says so. It needs `md`. */
 bool simulation_make_whole(simulation *self);
 

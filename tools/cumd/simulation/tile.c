@@ -36,12 +36,18 @@ static double *repeat_reals(tiling *self, const double *part, size_t count)
     return repeat(self, part, count * sizeof *part);
 }
 
-static int32_t *repeat_atoms(tiling *self, const int32_t *part, size_t count)
+/* The indices are of things of which each copy has `in_cell`. */
+static int32_t *repeat_indices(tiling *self, const int32_t *part, size_t count, int32_t in_cell)
 {
     int32_t *whole = repeat(self, part, count * sizeof *part);
     for (size_t i = 0; whole && i < count * (size_t)self->count; i++)
-        whole[i] += (int32_t)(i / count) * self->cell_atoms;
+        whole[i] += (int32_t)(i / count) * in_cell;
     return whole;
+}
+
+static int32_t *repeat_atoms(tiling *self, const int32_t *part, size_t count)
+{
+    return repeat_indices(self, part, count, self->cell_atoms);
 }
 
 /* Each of the rows begins with a point, which moves with its copy. */
@@ -104,9 +110,7 @@ static const cubridge_md_term_list *tile_terms(tiling *self, const cubridge_md_s
         lists[i].count = total(self, part->count);
         lists[i].atoms =
             repeat_atoms(self, part->atoms, count * openmm_term_sizes[part->kind].atoms);
-        lists[i].parameters = part->kind == CUBRIDGE_MD_RESTRAINT
-                                  ? repeat_points(self, part->parameters, count, width)
-                                  : repeat_reals(self, part->parameters, count * width);
+        lists[i].parameters = repeat_reals(self, part->parameters, count * width);
     }
     return lists;
 }
@@ -126,12 +130,94 @@ static const cubridge_md_site *tile_sites(tiling *self, const cubridge_md_system
     return sites;
 }
 
+/* An external force gets three more parameters for each atom, which take it back to the cell. */
+static void shift_external(tiling *self, const cubridge_md_custom *cell, cubridge_md_custom *whole)
+{
+    static const char *const shifts[] = {"tile:x", "tile:y", "tile:z"};
+    size_t own = (size_t)cell->parameter_count, width = CBR_COUNT(shifts) + own;
+    const char **names = cbr_alloc(self->arena, width, sizeof *names);
+    double *rows = cbr_alloc(self->arena, (size_t)cell->count, width * sizeof *rows);
+    if (!names || !rows)
+        return;
+    for (size_t i = 0; i < width; i++)
+        names[i] = i < 3 ? shifts[i] : cell->parameter_names[i - 3];
+    for (size_t i = 0; i < (size_t)cell->count * own; i++)
+        rows[i / own * width + 3 + i % own] = cell->parameters[i];
+    whole->energy = cbr_format(self->arena, "%s; x=x-tile:x; y=y-tile:y; z=z-tile:z", cell->energy);
+    whole->parameter_count = (int32_t)width;
+    whole->parameter_names = names;
+    whole->parameters = repeat_points(self, rows, (size_t)cell->count, width);
+}
+
+/* Each copy has its own centroids, but an interaction group takes in its atoms' copies. */
+static void tile_sets(tiling *self, const cubridge_md_custom *cell, cubridge_md_custom *whole)
+{
+    size_t count = (size_t)cell->set_count;
+    bool are_centroids = cell->kind == CUBRIDGE_MD_CUSTOM_CENTROID;
+    cubridge_md_atom_set *sets = repeat(self, cell->sets, count * sizeof *sets);
+    for (size_t i = 0; sets && i < count; i++) {
+        size_t members = (size_t)cell->sets[i].count;
+        const int32_t *atoms = repeat_atoms(self, cell->sets[i].atoms, members);
+        for (size_t copy = 0; atoms && copy < (size_t)self->count; copy++)
+            sets[copy * count + i].atoms = atoms + copy * members;
+        if (!are_centroids)
+            sets[i] = (cubridge_md_atom_set){.count = total(self, sets[i].count), .atoms = atoms};
+    }
+    whole->sets = sets;
+    whole->set_count = are_centroids ? total(self, cell->set_count) : cell->set_count;
+}
+
+static const cubridge_md_custom *tile_custom(tiling *self, const cubridge_md_custom *cell)
+{
+    cubridge_md_custom *whole = cbr_alloc(self->arena, 1, sizeof *whole);
+    if (!whole)
+        return NULL;
+    size_t count = (size_t)cell->count;
+    *whole = *cell;
+    whole->count = total(self, cell->count);
+    whole->points = repeat_indices(self, cell->points, count * (size_t)cell->width,
+                                   cell->kind == CUBRIDGE_MD_CUSTOM_CENTROID ? cell->set_count
+                                                                             : self->cell_atoms);
+    whole->parameters = repeat_reals(self, cell->parameters, count * (size_t)cell->parameter_count);
+    whole->exclusion_count = total(self, cell->exclusion_count);
+    whole->exclusions = repeat_atoms(self, cell->exclusions, 2 * (size_t)cell->exclusion_count);
+    tile_sets(self, cell, whole);
+    if (cell->kind == CUBRIDGE_MD_CUSTOM_EXTERNAL)
+        shift_external(self, cell, whole);
+    return whole;
+}
+
+static const cubridge_md_custom *const *tile_customs(tiling *self, const cubridge_md_system *cell)
+{
+    const cubridge_md_custom **customs =
+        cbr_alloc(self->arena, (size_t)cell->custom_count, sizeof *customs);
+    for (int32_t i = 0; customs && i < cell->custom_count; i++)
+        customs[i] = tile_custom(self, cell->customs[i]);
+    return customs;
+}
+
+static const cubridge_md_offset *tile_offsets(tiling *self, const cubridge_md_system *cell)
+{
+    size_t count = (size_t)cell->offset_count;
+    cubridge_md_offset *offsets = repeat(self, cell->offsets, count * sizeof *offsets);
+    for (size_t i = 0; offsets && i < count * (size_t)self->count; i++) {
+        int32_t list = offsets[i].term_list;
+        offsets[i].index +=
+            (int32_t)(i / count) *
+            (list == CUBRIDGE_MD_ATOMS ? self->cell_atoms : cell->term_lists[list].count);
+    }
+    return offsets;
+}
+
 /* Such a system may join an atom to one in the next copy. */
 static bool reaches_across_the_box(const cubridge_md_system *cell)
 {
     bool reaches = cell->nonbonded && cell->nonbonded->periodic_exclusions;
     for (int32_t i = 0; i < cell->term_list_count; i++)
         reaches |= cell->term_lists[i].periodic && cell->term_lists[i].count;
+    for (int32_t i = 0; i < cell->custom_count; i++)
+        reaches |= cell->customs[i]->periodic && cell->customs[i]->count &&
+                   cell->customs[i]->kind != CUBRIDGE_MD_CUSTOM_NONBONDED;
     for (int32_t i = 0; i < cell->site_count; i++)
         reaches |= cell->sites[i].kind == CUBRIDGE_MD_SYMMETRY_SITE ||
                    cell->sites[i].kind == CUBRIDGE_MD_BOX_SYMMETRY_SITE;
@@ -148,6 +234,9 @@ static void tile_topology(tiling *self, cubridge_md_system *system)
     system->masses = repeat_reals(self, cell.masses, (size_t)cell.atom_count);
     system->nonbonded = tile_nonbonded(self, cell.nonbonded);
     system->term_lists = tile_terms(self, &cell);
+    system->customs = tile_customs(self, &cell);
+    system->offset_count = total(self, cell.offset_count);
+    system->offsets = tile_offsets(self, &cell);
     system->sites = tile_sites(self, &cell);
     system->constraints = repeat_atoms(self, cell.constraints, 2 * constraints);
     system->constraint_lengths = repeat_reals(self, cell.constraint_lengths, constraints);

@@ -84,7 +84,7 @@ const char *water_box_make(int cells, openmm_inputs *inputs)
     inputs->system = (openmm_system){
         .md = system_of(one, cells == 1 ? 0.55 : 0.9),
         .periodic = true,
-        .centre_of_mass_interval = 1,
+        .dynamics.centre_of_mass_interval = 1,
     };
     inputs->state = (openmm_state){.atom_count = ATOMS, .positions = one->positions};
     memcpy(inputs->state.box, inputs->system.md.box, sizeof inputs->state.box);

@@ -97,8 +97,7 @@ static bool start(benchmark *self, const simulation *tiled, bool graph)
     dynamics.flags = graph ? 0 : CUBRIDGE_MD_NO_GRAPH;
     cubridge_md_minimisation rough = {.size = sizeof rough, .max_iterations = WATER_ITERATIONS};
 
-    cubridge_status status =
-        cubridge_md_create(self->cell.opened.context, &tiled->inputs.system.md, md, report);
+    cubridge_status status = simulation_create_md(&self->cell.opened, &tiled->inputs.system, md);
     if (status == CUBRIDGE_OK)
         status = cubridge_md_set_state(md, &state, report);
     if (status == CUBRIDGE_OK)

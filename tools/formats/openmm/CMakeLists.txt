@@ -24,7 +24,7 @@ add_feature_info("OpenMM reader" ON "cumd reads OpenMM's XML, plain, gzip or xz"
 set_property(GLOBAL PROPERTY CUBRIDGE_HAS_OPENMM_READER ON)
 target_sources(format_openmm PRIVATE
   read.c state.c system.c reader.c parameters.c sites.c bonded.c nonbonded.c pairs.c
-  custom.c custom_terms.c custom_pairs.c shapes.c expression_parse.c expression_match.c
+  custom.c functions.c ensemble.c
   xml.c xml_parse.c source.c foreign.c)
 target_link_libraries(format_openmm PUBLIC
   cubridge_external_expat cubridge_external_z cubridge_external_lzma cubridge_external_md)

@@ -1,112 +1,169 @@
-#include "tools/formats/openmm/custom.h"
+/* The Custom forces. Their expressions go to the provider as they are written. */
+#include "tools/formats/openmm/reader.h"
 
 #include "loader/base/text.h"
 
-#include <math.h>
+#include <string.h>
 
-enum { MAX_TABLES = 32 };
+/* How OpenMM names the parts of one type of force. */
+typedef struct custom_type {
+    const char *type;
+    const char *own_parameters, *list, *item;
+    int width; /* or 0, if the force has it in the next attribute */
+    const char *width_key;
+    const char *point_stem; /* of a term's attributes */
+} custom_type;
 
-static void read_table(reader *self, const xml_element *function, cbr_list *tables)
+static const custom_type types[] = {
+    [CUBRIDGE_MD_CUSTOM_BOND] = {"CustomBondForce", "PerBondParameters", "Bonds", "Bond", 2,
+                                 .point_stem = "p"},
+    [CUBRIDGE_MD_CUSTOM_ANGLE] = {"CustomAngleForce", "PerAngleParameters", "Angles", "Angle", 3,
+                                  .point_stem = "p"},
+    [CUBRIDGE_MD_CUSTOM_TORSION] = {"CustomTorsionForce", "PerTorsionParameters", "Torsions",
+                                    "Torsion", 4, .point_stem = "p"},
+    [CUBRIDGE_MD_CUSTOM_EXTERNAL] = {"CustomExternalForce", "PerParticleParameters", "Particles",
+                                     "Particle", 1},
+    [CUBRIDGE_MD_CUSTOM_COMPOUND] = {"CustomCompoundBondForce", "PerBondParameters", "Bonds",
+                                     "Bond", .width_key = "particles", .point_stem = "p"},
+    [CUBRIDGE_MD_CUSTOM_CENTROID] = {"CustomCentroidBondForce", "PerBondParameters", "Bonds",
+                                     "Bond", .width_key = "groups", .point_stem = "g"},
+    [CUBRIDGE_MD_CUSTOM_NONBONDED] = {"CustomNonbondedForce", "PerParticleParameters", "Particles",
+                                      "Particle"},
+};
+
+/* The provider has limits too. These keep a file from asking for arrays that it does not fill. */
+enum { MAX_WIDTH = 1000, MAX_OWN_PARAMETERS = 1024 };
+
+static const char *kept_text(xml_file *file, const xml_element *element, const char *key)
 {
-    xml_file *file = self->file;
-    const char *type = xml_text(file, function, "type");
-    if (!cbr_equal(type, "Discrete2DFunction"))
-        refuse(self, function, " with a %.40s", type);
-    if (tables->count == MAX_TABLES)
-        refuse(self, function, " with more than %d functions", MAX_TABLES);
-    const xml_element *list = xml_list(file, function, "Values", "Value");
-    double *values = xml_scratch(file, (size_t)list->child_count, sizeof *values);
-    expression_table *table = xml_scratch(file, 1, sizeof *table);
-    if (!xml_ok(file))
-        return;
-    table->name = xml_text(file, function, "name");
-    table->x_size = xml_count(file, function, "xsize");
-    table->y_size = xml_count(file, function, "ysize");
-    table->values = values;
-    if ((int64_t)table->x_size * table->y_size != list->child_count)
-        xml_fail(file, function->line, "a table of %d by %d cannot have %d values", table->x_size,
-                 table->y_size, list->child_count);
-    XML_FOR_EACH (item, file, list)
-        *values++ = xml_number(file, item, "v");
-    cbr_list_add(&file->tree, tables, table);
+    return cbr_copy(file->results, xml_text(file, element, key));
 }
 
-static void name_own_parameters(xml_file *file, const xml_element *own, const char *suffix,
-                                cbr_list *names)
-{
-    XML_FOR_EACH (item, file, own)
-        cbr_list_add(&file->tree, names,
-                     cbr_format(&file->tree, "%s%s", xml_text(file, item, "name"), suffix));
-}
-
-/* Names the parameters, and fills in the values of the global ones. */
-static void read_parameters(reader *self, const xml_element *force, const custom_type *type,
-                            cbr_list *names, custom_energy *energy)
+static void read_parameters(reader *self, const xml_element *names, const xml_element *items,
+                            cubridge_md_custom *custom)
 {
     xml_file *file = self->file;
-    const xml_element *own = xml_list(file, force, type->own_list, "Parameter");
-    if (own->child_count > CUSTOM_MAX_PARAMETERS)
-        refuse(self, own, " with more than %d parameters", CUSTOM_MAX_PARAMETERS);
-    energy->own_count = (size_t)own->child_count;
-    name_own_parameters(file, own, type->of_pairs ? "1" : "", names);
-    if (type->of_pairs)
-        name_own_parameters(file, own, "2", names);
+    if (names->child_count > MAX_OWN_PARAMETERS)
+        refuse(self, names, " with more than %d parameters", MAX_OWN_PARAMETERS);
+    const char **name = xml_result(file, (size_t)names->child_count, sizeof *name);
+    custom->parameter_names = name;
+    XML_FOR_EACH (item, file, names)
+        name[custom->parameter_count++] = kept_text(file, item, "name");
+    double *value =
+        xml_result(file, (size_t)custom->count * (size_t)custom->parameter_count, sizeof *value);
+    custom->parameters = value;
+    XML_FOR_EACH (item, file, items)
+        for (int i = 1; i <= custom->parameter_count; i++)
+            *value++ = xml_number(file, item, xml_numbered("param", i).text);
+}
 
-    cbr_list globals = read_global_parameters(self, force);
-    energy->values = xml_scratch(file, 2 * energy->own_count + globals.count, sizeof(double));
-    if (!xml_ok(file))
-        return;
-    CBR_FOR_EACH (const openmm_parameter, parameter, globals) {
-        energy->values[names->count] = parameter->value;
-        cbr_list_add(&file->tree, names, parameter->name);
+static void read_points(reader *self, const custom_type *type, const xml_element *items,
+                        cubridge_md_custom *custom)
+{
+    xml_file *file = self->file;
+    int32_t *point = xml_result(file, (size_t)custom->count * (size_t)custom->width, sizeof *point);
+    custom->points = point;
+    XML_FOR_EACH (item, file, items) {
+        for (int i = 1; i <= custom->width; i++) {
+            xml_key key = type->point_stem ? xml_numbered(type->point_stem, i) : (xml_key){"index"};
+            *point++ = custom->kind == CUBRIDGE_MD_CUSTOM_CENTROID
+                           ? xml_index(file, item, key.text, custom->set_count, "groups")
+                           : read_atom(self, item, key.text);
+        }
     }
 }
 
-bool custom_recognise(reader *self, const xml_element *force, const custom_type *type,
-                      custom_energy *energy)
+/* Either all its atoms have weights, or none has. */
+static cubridge_md_atom_set read_set(reader *self, const xml_element *list, const char *key)
 {
     xml_file *file = self->file;
-    const char *text = xml_text(file, force, "energy");
-    expression_scope scope = {.coordinates = cbr_split(&file->tree, type->coordinates, " ")};
-    read_parameters(self, force, type, &scope.parameters, energy);
-    XML_FOR_EACH (function, file, xml_optional(file, force, "Functions"))
-        read_table(self, function, &scope.tables);
-    if (!xml_ok(file))
-        return false;
-    energy->shape = custom_find_shape(&file->tree, &scope, type->kinds, text, &energy->match);
-    if (!energy->shape)
-        refuse(self, force, " with the energy \"%.300s\"; only stock expressions are", text);
-    return energy->shape != NULL;
+    bool has_weights = false;
+    XML_FOR_EACH (item, file, list)
+        has_weights |= xml_find(item, "weight") != NULL;
+    int32_t *atoms = xml_result(file, (size_t)list->child_count, sizeof *atoms), count = 0;
+    double *weights =
+        has_weights ? xml_result(file, (size_t)list->child_count, sizeof *weights) : NULL;
+    XML_FOR_EACH (item, file, list) {
+        if (weights)
+            weights[count] = xml_number(file, item, "weight");
+        atoms[count++] = read_atom(self, item, key);
+    }
+    return (cubridge_md_atom_set){count, atoms, weights};
 }
 
-void custom_read_own(xml_file *file, const custom_energy *energy, const xml_element *item,
-                     double *values)
+static void read_centroids(reader *self, const xml_element *force, cubridge_md_custom *custom)
 {
-    for (size_t i = 0; i < energy->own_count; i++)
-        values[i] = xml_number(file, item, xml_numbered("param", (int)i + 1).text);
+    const xml_element *groups = xml_list(self->file, force, "Groups", "Group");
+    cubridge_md_atom_set *sets = xml_result(self->file, (size_t)groups->child_count, sizeof *sets);
+    custom->sets = sets;
+    XML_FOR_EACH (group, self->file, groups)
+        sets[custom->set_count++] = read_set(self, group, "p");
 }
 
-void custom_convert(reader *self, const custom_energy *energy, const xml_element *item,
-                    double term[CUSTOM_TERM_WIDTH])
+static void read_pairs(reader *self, const xml_element *force, cubridge_md_custom *custom)
 {
-    double given[EXPRESSION_COEFFICIENTS];
-    double scale = expression_coefficients(&energy->match, energy->values, given);
-    for (size_t i = 0; i < CUSTOM_TERM_WIDTH; i++)
-        term[i] = 0;
-    const char *wanted = energy->shape->convert(scale, given, term);
-    if (wanted)
-        refuse(self, item, " without %s", wanted);
-    for (size_t i = 0; i < CUSTOM_TERM_WIDTH; i++)
-        if (!isfinite(term[i]))
-            xml_fail(self->file, item->line,
-                     "this <%s> gives %s a coefficient that is not finite, or is outside its table",
-                     item->name, self->force->type);
+    xml_file *file = self->file;
+    int64_t method = xml_integer(file, force, "method", CUBRIDGE_MD_CUTOFF_PERIODIC);
+    custom->periodic = method == CUBRIDGE_MD_CUTOFF_PERIODIC;
+    if (method != CUBRIDGE_MD_NO_CUTOFF)
+        read_range(self, force, &custom->cutoff, &custom->switch_distance);
+    custom->long_range_correction = xml_flag(file, force, "useLongRangeCorrection", false);
+    const xml_element *exclusions = xml_list(file, force, "Exclusions", "Exclusion");
+    custom->exclusion_count = exclusions->child_count;
+    custom->exclusions = read_exclusions(self, exclusions);
+
+    const xml_element *groups = xml_optional(file, force, "InteractionGroups");
+    cubridge_md_atom_set *sets = xml_result(file, (size_t)groups->child_count, 2 * sizeof *sets);
+    custom->sets = sets;
+    XML_FOR_EACH (group, file, groups) {
+        sets[custom->set_count++] =
+            read_set(self, xml_list(file, group, "Set1", "Particle"), "index");
+        sets[custom->set_count++] =
+            read_set(self, xml_list(file, group, "Set2", "Particle"), "index");
+    }
+    const xml_element *computed = xml_optional(file, force, "ComputedValues");
+    cubridge_md_computed_value *values =
+        xml_result(file, (size_t)computed->child_count, sizeof *values);
+    custom->computed_values = values;
+    XML_FOR_EACH (item, file, computed)
+        values[custom->computed_value_count++] = (cubridge_md_computed_value){
+            kept_text(file, item, "name"), kept_text(file, item, "expression")};
 }
 
-bool custom_sigma_epsilon(double c12, double c6, double *sigma, double *epsilon)
+void read_custom(reader *self, const xml_element *force)
 {
-    bool none = c12 == 0 && c6 == 0;
-    *sigma = none ? 0 : pow(c12 / c6, 1.0 / 6);
-    *epsilon = none ? 0 : c6 / c12 * c6 / 4;
-    return none || (c12 > 0 && c6 > 0 && isfinite(*sigma) && isfinite(*epsilon));
+    xml_file *file = self->file;
+    const custom_type *type = types;
+    while (!cbr_equal(type->type, self->force->type))
+        type++;
+    const xml_element *items = xml_list(file, force, type->list, type->item);
+    cubridge_md_custom *custom = xml_result(file, 1, sizeof *custom);
+    if (!custom)
+        return;
+    *custom = (cubridge_md_custom){
+        .size = sizeof *custom,
+        .name = cbr_format(file->results, "%s on line %u", force_title(self, file->results),
+                           force->line),
+        .energy = kept_text(file, force, "energy"),
+        .kind = (cubridge_md_custom_kind)(type - types),
+        .group = self->group,
+        .periodic = xml_flag(file, force, "usesPeriodic", false),
+        .count = items->child_count,
+        .width = type->width_key ? (int32_t)xml_integer(file, force, type->width_key, MAX_WIDTH)
+                                 : type->width,
+    };
+    read_global_parameters(self, force);
+    read_parameters(self, xml_list(file, force, type->own_parameters, "Parameter"), items, custom);
+    read_functions(self, xml_optional(file, force, "Functions"), custom);
+    if (custom->kind == CUBRIDGE_MD_CUSTOM_CENTROID)
+        read_centroids(self, force, custom);
+    if (custom->kind == CUBRIDGE_MD_CUSTOM_NONBONDED) {
+        check_particle_count(self, items);
+        read_pairs(self, force, custom);
+    } else {
+        read_points(self, type, items, custom);
+    }
+    self->system->periodic |= custom->periodic || strstr(custom->energy, "periodicdistance");
+    self->force->custom = self->system->md.custom_count;
+    self->customs[self->system->md.custom_count++] = custom;
 }

@@ -21,6 +21,28 @@ void openmm_add_parameter(cbr_arena *arena, cbr_list *list, const char *name, do
         *parameter = (openmm_parameter){cbr_copy(arena, name), value};
 }
 
+const openmm_control *openmm_find_control(const char *name)
+{
+#define AT(member) offsetof(cubridge_md_dynamics, member)
+    static const openmm_control controls[] = {
+        {"AndersenTemperature", AT(temperature)},
+        {"AndersenCollisionFrequency", AT(collision_frequency)},
+        {"MonteCarloPressure", AT(pressure), true},
+        {"MonteCarloTemperature", AT(barostat_temperature)},
+        {"MonteCarloPressureX", AT(axis_pressures[0]), true},
+        {"MonteCarloPressureY", AT(axis_pressures[1]), true},
+        {"MonteCarloPressureZ", AT(axis_pressures[2]), true},
+        {"AnisotropicMonteCarloTemperature", AT(barostat_temperature)},
+        {"MembraneMonteCarloPressure", AT(pressure), true},
+        {"MembraneMonteCarloSurfaceTension", AT(surface_tension), true},
+        {"MembraneMonteCarloTemperature", AT(barostat_temperature)},
+    };
+    for (size_t i = 0; i < CBR_COUNT(controls); i++)
+        if (cbr_equal(controls[i].name, name))
+            return &controls[i];
+    return NULL;
+}
+
 void openmm_free(openmm_inputs *inputs)
 {
     cbr_arena_free(&inputs->arena);
@@ -30,10 +52,11 @@ void openmm_free(openmm_inputs *inputs)
 double openmm_force_energy(const openmm_force *force, const cubridge_md_energies *energies)
 {
     double sum = 0;
-    sum += force->parts & OPENMM_LENNARD_JONES ? energies->lennard_jones : 0;
-    sum += force->parts & OPENMM_DISPERSION ? energies->dispersion : 0;
-    sum += force->parts & OPENMM_COULOMB ? energies->coulomb : 0;
-    sum += force->parts & OPENMM_RECIPROCAL ? energies->reciprocal : 0;
+    if (force->is_nonbonded)
+        sum = energies->lennard_jones + energies->dispersion + energies->coulomb +
+              energies->reciprocal;
+    if (force->custom >= 0)
+        sum = energies->customs[force->custom];
     for (int32_t i = 0; i < force->term_list_count; i++)
         sum += energies->terms[force->first_term_list + i];
     return sum;

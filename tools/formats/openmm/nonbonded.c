@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum { CHARGE, SIGMA, EPSILON, COLUMNS };
+enum { EWALD = 3, LJPME = 5 };
 enum { LEAST_GRID = 6, LARGEST_GRID = 1 << 20 };
 
 static const char *const column_keys[COLUMNS] = {"q", "sig", "eps"};
@@ -31,20 +32,24 @@ static columns read_columns(xml_file *file, cbr_arena *arena, const xml_element 
     return read;
 }
 
-static void add_offsets(xml_file *file, const xml_element *offsets, const char *key,
-                        const char *plural, const cbr_list *parameters, columns *target)
+/* Adds to the System's offsets, which have room. */
+static void read_offsets(reader *self, const xml_element *list, bool of_particles, int32_t count,
+                         const cbr_list *parameters, cubridge_md_offset *offsets)
 {
-    XML_FOR_EACH (item, file, offsets) {
+    xml_file *file = self->file;
+    cubridge_md_system *md = &self->system->md;
+    XML_FOR_EACH (item, file, list) {
         const char *name = xml_text(file, item, "parameter");
-        const openmm_parameter *parameter = openmm_find_parameter(parameters, name);
-        int32_t index = xml_index(file, item, key, target->count, plural);
-        if (!parameter) {
+        if (!openmm_find_parameter(parameters, name))
             xml_fail(file, item->line, "the NonbondedForce has no global parameter \"%.40s\"",
                      name);
-            return;
-        }
+        cubridge_md_offset *offset = &offsets[md->offset_count++];
+        offset->parameter = parameter_index(self, name);
+        offset->term_list = of_particles ? CUBRIDGE_MD_ATOMS : md->term_list_count;
+        offset->index = of_particles ? xml_index(file, item, "particle", count, "particles")
+                                     : xml_index(file, item, "exception", count, "exceptions");
         for (size_t i = 0; i < COLUMNS; i++)
-            target->values[i][index] += parameter->value * xml_number(file, item, column_keys[i]);
+            offset->scales[i] = xml_number(file, item, column_keys[i]);
     }
 }
 
@@ -56,20 +61,30 @@ static void check_signs(xml_file *file, const xml_element *list, const columns *
             xml_fail(file, item->line, "<%s> has a negative sigma or epsilon", item->name);
 }
 
-static void add_exception_terms(reader *self, const columns *exceptions)
+/* An exception needs a term only if it has an energy, or an offset can give it one. */
+static void add_exception_terms(reader *self, const cubridge_md_nonbonded *md,
+                                const columns *exceptions, cubridge_md_offset *offsets,
+                                int32_t offset_count)
 {
-    const cubridge_md_nonbonded *md = self->standard.md;
-    term_arrays terms;
-    int32_t count = 0;
+    int32_t *places = xml_scratch(self->file, (size_t)exceptions->count, sizeof *places), count = 0;
+    if (!xml_ok(self->file))
+        return;
+    for (int32_t i = 0; i < offset_count; i++)
+        places[offsets[i].index] = true;
     for (int32_t i = 0; i < exceptions->count; i++)
-        count += exceptions->values[CHARGE][i] != 0 || exceptions->values[EPSILON][i] != 0;
+        count += places[i] |=
+            exceptions->values[CHARGE][i] != 0 || exceptions->values[EPSILON][i] != 0;
+    term_arrays terms;
     start_terms(self, CUBRIDGE_MD_PAIR, count, md->periodic_exclusions, &terms);
     for (size_t i = 0; i < (size_t)exceptions->count && xml_ok(self->file); i++) {
         double row[] = {exceptions->values[CHARGE][i], exceptions->values[SIGMA][i],
                         exceptions->values[EPSILON][i]};
-        if (row[CHARGE] != 0 || row[EPSILON] != 0)
+        if (places[i])
             add_term(&terms, md->exclusions + 2 * i, row);
+        places[i] = terms.list->count - 1;
     }
+    for (int32_t i = 0; i < offset_count; i++)
+        offsets[i].index = places[offsets[i].index];
 }
 
 /* OpenMM sizes the grid for the System's own box, whatever the State's is. */
@@ -105,6 +120,19 @@ static void read_pme(reader *self, const xml_element *force, cubridge_md_nonbond
 static void read_settings(reader *self, const xml_element *force, cubridge_md_nonbonded *md)
 {
     xml_file *file = self->file;
+    if (self->nonbonded)
+        refuse(self, force, " twice; the first is on line %u", self->nonbonded->line);
+    int64_t method = xml_integer(file, force, "method", LJPME);
+    if (method == EWALD || method == LJPME)
+        refuse(self, force, " with the method %s; use PME", method == EWALD ? "Ewald" : "LJPME");
+    *md = (cubridge_md_nonbonded){.size = sizeof *md,
+                                  .method = (cubridge_md_method)method,
+                                  .solvent_dielectric = 1,
+                                  .group = self->group,
+                                  .reciprocal_group =
+                                      read_group(self, force, "recipForceGroup", self->group)};
+    if (md->method != CUBRIDGE_MD_NO_CUTOFF)
+        read_range(self, force, &md->cutoff, &md->switch_distance);
     if (!xml_flag(file, force, "includeDirectSpace", true))
         refuse(self, force, " without its direct space");
     md->dispersion_correction = xml_integer(file, force, "dispersionCorrection", 1);
@@ -122,21 +150,32 @@ void read_nonbonded(reader *self, const xml_element *force)
     const xml_element *particle_list = xml_list(file, force, "Particles", "Particle");
     const xml_element *exception_list = xml_list(file, force, "Exceptions", "Exception");
     check_particle_count(self, particle_list);
-    if (!start_pair_force(self, force, exception_list, &self->standard))
+    cubridge_md_nonbonded *md = xml_result(file, 1, sizeof *md);
+    if (!xml_ok(file))
         return;
-    cubridge_md_nonbonded *md = self->standard.md;
     read_settings(self, force, md);
+    self->nonbonded = force;
+    self->force->is_nonbonded = true;
+    self->system->md.nonbonded = md;
+    self->system->periodic |= method_is_periodic(md->method);
+    md->exclusion_count = exception_list->child_count;
+    md->exclusions = read_exclusions(self, exception_list);
 
-    cbr_list parameters = read_global_parameters(self, force);
     columns particles = read_columns(file, file->results, particle_list);
     columns exceptions = read_columns(file, &file->tree, exception_list);
-    add_offsets(file, xml_optional(file, force, "ParticleOffsets"), "particle", "particles",
-                &parameters, &particles);
-    add_offsets(file, xml_optional(file, force, "ExceptionOffsets"), "exception", "exceptions",
-                &parameters, &exceptions);
     check_signs(file, particle_list, &particles);
     md->charges = particles.values[CHARGE];
     md->sigmas = particles.values[SIGMA];
     md->epsilons = particles.values[EPSILON];
-    add_exception_terms(self, &exceptions);
+
+    cbr_list parameters = read_global_parameters(self, force);
+    const xml_element *of_particles = xml_optional(file, force, "ParticleOffsets");
+    const xml_element *of_exceptions = xml_optional(file, force, "ExceptionOffsets");
+    cubridge_md_offset *offsets =
+        xml_result(file, (size_t)of_particles->child_count + (size_t)of_exceptions->child_count,
+                   sizeof *offsets);
+    self->system->md.offsets = offsets;
+    read_offsets(self, of_exceptions, false, exceptions.count, &parameters, offsets);
+    read_offsets(self, of_particles, true, particles.count, &parameters, offsets);
+    add_exception_terms(self, md, &exceptions, offsets, of_exceptions->child_count);
 }

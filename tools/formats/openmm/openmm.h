@@ -39,14 +39,6 @@ typedef struct openmm_state {
     cbr_list provenance; /* of openmm_attribute; it is written, and never read */
 } openmm_state;
 
-/* The parts of cubridge_md_energies that are not terms. */
-enum {
-    OPENMM_LENNARD_JONES = 1 << 0,
-    OPENMM_DISPERSION = 1 << 1,
-    OPENMM_COULOMB = 1 << 2,
-    OPENMM_RECIPROCAL = 1 << 3
-};
-
 /* This table gives the size of one term of each cubridge_md_term_kind. */
 typedef struct openmm_term_size {
     size_t atoms, parameters;
@@ -58,7 +50,8 @@ typedef struct openmm_force {
     const char *type; /* such as "CustomBondForce" */
     const char *name; /* its own, or else its type; " 2", " 3" and so on make it unique */
     int32_t first_term_list, term_list_count;
-    unsigned parts;
+    int32_t custom;    /* its index among the custom forces, or -1 */
+    bool is_nonbonded; /* it has the energies that are neither terms nor custom */
 } openmm_force;
 
 typedef struct openmm_system {
@@ -67,16 +60,17 @@ typedef struct openmm_system {
     cbr_list forces; /* of openmm_force, in the file's order */
 
     /* Every global parameter, with the value in force: what a State of this System must hold. */
-    cbr_list parameters; /* of openmm_parameter */
-    cbr_list defaults;   /* the same, with the System's own values */
+    cbr_list parameters;  /* of openmm_parameter */
+    cbr_list defaults;    /* the same, with the System's own values */
+    const double *values; /* those in force, for md.parameters, which has the same order */
 
     /* The PME grid of OpenMM's Reference platform, where the file pins none; or else zeros. Like
      * OpenMM's other platforms, a provider that is left to choose rounds it up to a fast size. */
     int32_t reference_grid[3];
 
-    int32_t centre_of_mass_interval; /* of the CMMotionRemover; 0 if there is none */
-    int32_t barostat_interval;       /* of the MonteCarloBarostat; 0 if there is none */
-    double barostat_pressure, barostat_temperature;
+    /* What its CMMotionRemover, barostat and AndersenThermostat say. The rest is zero. */
+    cubridge_md_dynamics dynamics;
+    bool has_thermostat;
 } openmm_system;
 
 /* A System, with the box and the parameters of its State. Zero is empty. */
@@ -94,12 +88,18 @@ const char *openmm_read(const char *system_path, const char *state_path, const c
                         openmm_inputs *inputs);
 void openmm_free(openmm_inputs *inputs);
 
-/* `energies` must have its `terms`. */
+/* `energies` must have its `terms` and `customs`. */
 double openmm_force_energy(const openmm_force *force, const cubridge_md_energies *energies);
 
-/* The names of the barostat's parameters, which openmm_system.parameters holds if it has one. */
-#define OPENMM_PRESSURE "MonteCarloPressure"
-#define OPENMM_TEMPERATURE "MonteCarloTemperature"
+/* A parameter of a barostat or a thermostat, which is a double of cubridge_md_dynamics. */
+typedef struct openmm_control {
+    const char *name;
+    size_t offset;
+    bool may_be_negative;
+} openmm_control;
+
+/* Returns NULL for any other parameter. */
+const openmm_control *openmm_find_control(const char *name);
 
 /* Writes a State that OpenMM 7 and 8 load, whose numbers read back exactly. OpenMM refuses a
  * parameter that its System lacks. Returns false, with errno set, if the stream fails. */

@@ -1,6 +1,8 @@
 /* Global parameters: the System declares them, and its State may give them other values. */
 #include "tools/formats/openmm/reader.h"
 
+#include "loader/base/text.h"
+
 #include <ctype.h>
 
 enum { MAX_PARAMETERS = 1024 };
@@ -49,4 +51,43 @@ cbr_list read_global_parameters(reader *self, const xml_element *force)
             openmm_add_parameter(&file->tree, &own, name, value);
     }
     return own;
+}
+
+int32_t parameter_index(const reader *self, const char *name)
+{
+    int32_t index = 0;
+    CBR_FOR_EACH (const openmm_parameter, each, self->system->parameters) {
+        if (cbr_equal(each->name, name))
+            break;
+        index++;
+    }
+    return index;
+}
+
+/* Nothing changes a parameter during a run, so it is fixed at the value in force. But the
+ * dispersion correction needs the default of one that has offsets. */
+void hand_over_parameters(reader *self)
+{
+    openmm_system *system = self->system;
+    cubridge_md_system *md = &system->md;
+    size_t count = md->custom_count || md->offset_count ? system->parameters.count : 0;
+    cubridge_md_parameter *parameters = xml_result(self->file, count, sizeof *parameters);
+    double *values = xml_result(self->file, count, sizeof *values);
+    if (!xml_ok(self->file) || self->file->results->failed)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const openmm_parameter *in_force = system->parameters.items[i];
+        values[i] = in_force->value;
+        parameters[i] =
+            (cubridge_md_parameter){.name = in_force->name, .value = values[i], .fixed = true};
+    }
+    for (const cubridge_md_offset *offset = md->offsets;
+         md->offset_count && offset < md->offsets + md->offset_count; offset++) {
+        const openmm_parameter *standard = system->defaults.items[offset->parameter];
+        parameters[offset->parameter].value = standard->value;
+        parameters[offset->parameter].fixed = standard->value == values[offset->parameter];
+    }
+    md->parameter_count = (int32_t)count;
+    md->parameters = parameters;
+    system->values = values;
 }

@@ -35,17 +35,26 @@ static bool is_reduced(const double box[3][3])
            slack * box[0][0] >= 2 * fabs(box[2][0]) && slack * box[1][1] >= 2 * fabs(box[2][1]);
 }
 
+static double longest_periodic_cutoff(const cubridge_md_system *md)
+{
+    double cutoff =
+        md->nonbonded && method_is_periodic(md->nonbonded->method) ? md->nonbonded->cutoff : 0;
+    for (int32_t i = 0; i < md->custom_count; i++)
+        cutoff = fmax(cutoff, md->customs[i]->periodic ? md->customs[i]->cutoff : 0);
+    return cutoff;
+}
+
 static void check_box(xml_file *state_file, const openmm_inputs *inputs)
 {
-    const cubridge_md_nonbonded *nonbonded = inputs->system.md.nonbonded;
+    double cutoff = longest_periodic_cutoff(&inputs->system.md);
     uint32_t line = xml_child(state_file, state_file->root, "PeriodicBoxVectors")->line;
     if (!is_reduced(inputs->state.box))
         xml_fail(state_file, line, "the box vectors are not in OpenMM's reduced form");
-    for (int axis = 0; axis < 3 && nonbonded && method_is_periodic(nonbonded->method); axis++)
-        if (inputs->state.box[axis][axis] < 2 * nonbonded->cutoff)
+    for (int axis = 0; axis < 3; axis++)
+        if (inputs->state.box[axis][axis] < 2 * cutoff)
             xml_fail(state_file, line,
                      "the box is %g nm along %c, less than twice the cutoff of %g nm",
-                     inputs->state.box[axis][axis], "xyz"[axis], nonbonded -> cutoff);
+                     inputs->state.box[axis][axis], "xyz"[axis], cutoff);
 }
 
 static void read_both(xml_file *system_file, xml_file *state_file, const cbr_list *overrides,

@@ -9,6 +9,13 @@ int32_t read_atom(reader *self, const xml_element *element, const char *key)
     return xml_index(self->file, element, key, self->system->md.atom_count, "particles");
 }
 
+int32_t read_group(reader *self, const xml_element *force, const char *key, int32_t if_none)
+{
+    const char *text = xml_find(force, key);
+    return !text || cbr_equal(text, "-1") ? if_none
+                                          : (int32_t)xml_integer(self->file, force, key, 31);
+}
+
 void check_particle_count(reader *self, const xml_element *particles)
 {
     if (particles->child_count != self->system->md.atom_count)
@@ -29,6 +36,7 @@ void start_terms(reader *self, cubridge_md_term_kind kind, int32_t capacity, boo
     };
     *terms->list = (cubridge_md_term_list){
         .kind = kind, .atoms = terms->atoms, .parameters = terms->parameters, .periodic = periodic};
+    self->term_groups[md->term_list_count] = self->group;
     self->force->first_term_list = md->term_list_count++;
     self->force->term_list_count = 1;
     self->system->periodic |= periodic;
@@ -42,6 +50,14 @@ void add_term(term_arrays *terms, const int32_t *atoms, const double *parameters
            terms->size.parameters * sizeof *parameters);
 }
 
+const char *force_title(const reader *self, cbr_arena *arena)
+{
+    const openmm_force *force = self->force;
+    if (cbr_starts_with(force->name, force->type))
+        return cbr_format(arena, "%.60s", force->type);
+    return cbr_format(arena, "%.60s \"%.50s\"", force->type, force->name);
+}
+
 void refuse(reader *self, const xml_element *where, const char *format, ...)
 {
     cbr_arena *arena = &self->file->tree;
@@ -49,9 +65,5 @@ void refuse(reader *self, const xml_element *where, const char *format, ...)
     va_start(values, format);
     const char *detail = cbr_vformat(arena, format, values);
     va_end(values);
-    const openmm_force *force = self->force;
-    const char *own_name = cbr_starts_with(force->name, force->type)
-                               ? ""
-                               : cbr_format(arena, " \"%.60s\"", force->name);
-    xml_fail(self->file, where->line, "%.60s%s is not supported%s", force->type, own_name, detail);
+    xml_fail(self->file, where->line, "%s is not supported%s", force_title(self, arena), detail);
 }

@@ -5,23 +5,20 @@
 #include "tools/formats/openmm/openmm.h"
 #include "tools/formats/openmm/xml.h"
 
-/* A force between all pairs. The System's two kinds are joined once both have been read. */
-typedef struct pair_force {
-    const xml_element *element; /* NULL if the System has none */
-    openmm_force *force;
-    cubridge_md_nonbonded *md;
-    const uint64_t *sorted_exclusions;
-} pair_force;
-
 typedef struct reader {
     xml_file *file;
     const cbr_list *stated, *overrides; /* the parameters of the State, and of the caller */
     openmm_system *system;
-    openmm_force *force;               /* that is being read */
-    cubridge_md_term_list *term_lists; /* with room for one from each force */
+    openmm_force *force; /* that is being read */
+    int32_t group;       /* likewise */
+
+    /* These have room for one from each force. */
+    cubridge_md_term_list *term_lists;
+    int32_t *term_groups;
+    const cubridge_md_custom **customs;
+
     double default_box[3][3];
-    pair_force standard, custom;
-    const xml_element *barostat;
+    const xml_element *nonbonded, *barostat; /* once they have been read */
 } reader;
 
 /* The arrays of a new term list, to be filled in. */
@@ -42,6 +39,7 @@ void read_system(xml_file *file, const openmm_state *state, const cbr_list *over
 
 /* reader.c */
 int32_t read_atom(reader *self, const xml_element *element, const char *key);
+int32_t read_group(reader *self, const xml_element *force, const char *key, int32_t if_none);
 void check_particle_count(reader *self, const xml_element *particles);
 
 /* Gives the current force its term list, with room for `capacity` terms and none yet. */
@@ -49,12 +47,17 @@ void start_terms(reader *self, cubridge_md_term_kind kind, int32_t capacity, boo
                  term_arrays *terms);
 void add_term(term_arrays *terms, const int32_t *atoms, const double *parameters);
 
+/* The current force's type, and its own name if it has one. */
+const char *force_title(const reader *self, cbr_arena *arena);
+
 /* Refuses the current force, or the feature of it that `format` names. */
 void refuse(reader *self, const xml_element *where, const char *format, ...) CBR_PRINTF(3, 4);
 
 /* parameters.c. A global parameter takes the caller's or the State's value, if there is one. */
 double declare_parameter(reader *self, const xml_element *where, const char *name, double value);
 cbr_list read_global_parameters(reader *self, const xml_element *force); /* of openmm_parameter */
+int32_t parameter_index(const reader *self, const char *name); /* of one that has been declared */
+void hand_over_parameters(reader *self);                       /* once all forces have been read */
 
 /* sites.c */
 void read_sites(reader *self, const xml_element *particles);
@@ -69,19 +72,22 @@ void read_cmap(reader *self, const xml_element *force);
 /* nonbonded.c */
 void read_nonbonded(reader *self, const xml_element *force);
 
-/* custom_terms.c */
-void read_custom_bonds(reader *self, const xml_element *force);
-void read_custom_angles(reader *self, const xml_element *force);
-void read_custom_torsions(reader *self, const xml_element *force);
-void read_custom_external(reader *self, const xml_element *force);
+/* custom.c */
+void read_custom(reader *self, const xml_element *force);
 
-/* custom_pairs.c */
-void read_custom_nonbonded(reader *self, const xml_element *force);
+/* functions.c */
+void read_functions(reader *self, const xml_element *list, cubridge_md_custom *custom);
 
-/* pairs.c. Starting reads the method, the cutoff and the switch, and the list of exclusions. */
-bool start_pair_force(reader *self, const xml_element *force, const xml_element *exclusions,
-                      pair_force *pairs);
-void join_pair_forces(reader *self);
+/* ensemble.c */
+void read_motion_remover(reader *self, const xml_element *force);
+void read_andersen_thermostat(reader *self, const xml_element *force);
+void read_isotropic_barostat(reader *self, const xml_element *force);
+void read_anisotropic_barostat(reader *self, const xml_element *force);
+void read_membrane_barostat(reader *self, const xml_element *force);
+
+/* pairs.c */
+const int32_t *read_exclusions(reader *self, const xml_element *list);
+void read_range(reader *self, const xml_element *force, double *cutoff, double *switch_distance);
 
 static inline bool method_is_periodic(cubridge_md_method method)
 {

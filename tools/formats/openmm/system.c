@@ -38,31 +38,6 @@ static void read_constraints(reader *self)
     }
 }
 
-static void read_motion_remover(reader *self, const xml_element *force)
-{
-    int32_t interval = xml_count(self->file, force, "frequency");
-    int32_t *in_force = &self->system->centre_of_mass_interval;
-    if (*in_force && *in_force != interval)
-        refuse(self, force, " twice, with different frequencies");
-    *in_force = interval;
-}
-
-static void read_barostat(reader *self, const xml_element *force)
-{
-    xml_file *file = self->file;
-    openmm_system *system = self->system;
-    if (self->barostat)
-        refuse(self, force, " twice");
-    if (!xml_flag(file, force, "rigidScaling", true))
-        refuse(self, force, " unless it scales molecules as rigid bodies");
-    self->barostat = force;
-    system->barostat_interval = xml_count(file, force, "frequency");
-    system->barostat_pressure =
-        declare_parameter(self, force, OPENMM_PRESSURE, xml_number(file, force, "pressure"));
-    system->barostat_temperature = declare_parameter(self, force, OPENMM_TEMPERATURE,
-                                                     xml_at_least(file, force, "temperature", 0));
-}
-
 static const struct force_type {
     const char *name;
     int32_t newest_version; /* a later one may hold something that changes the energy */
@@ -74,13 +49,18 @@ static const struct force_type {
     {"RBTorsionForce", 2, read_rb_torsions},
     {"CMAPTorsionForce", 2, read_cmap},
     {"NonbondedForce", 4, read_nonbonded},
-    {"CustomBondForce", 3, read_custom_bonds},
-    {"CustomAngleForce", 3, read_custom_angles},
-    {"CustomTorsionForce", 3, read_custom_torsions},
-    {"CustomExternalForce", 1, read_custom_external},
-    {"CustomNonbondedForce", 3, read_custom_nonbonded},
+    {"CustomBondForce", 3, read_custom},
+    {"CustomAngleForce", 3, read_custom},
+    {"CustomTorsionForce", 3, read_custom},
+    {"CustomExternalForce", 1, read_custom},
+    {"CustomCompoundBondForce", 3, read_custom},
+    {"CustomCentroidBondForce", 3, read_custom},
+    {"CustomNonbondedForce", 3, read_custom},
     {"CMMotionRemover", 1, read_motion_remover},
-    {"MonteCarloBarostat", 1, read_barostat},
+    {"AndersenThermostat", 1, read_andersen_thermostat},
+    {"MonteCarloBarostat", 1, read_isotropic_barostat},
+    {"MonteCarloAnisotropicBarostat", 1, read_anisotropic_barostat},
+    {"MonteCarloMembraneBarostat", 1, read_membrane_barostat},
 };
 
 static bool name_is_taken(const cbr_list *forces, const char *name)
@@ -119,6 +99,8 @@ static void read_force(reader *self, const xml_element *list, const xml_element 
         return;
     self->force->type = cbr_copy(file->results, type);
     self->force->name = unique_name(self, list, element);
+    self->force->custom = -1;
+    self->group = read_group(self, element, "forceGroup", 0);
     cbr_list_add(file->results, &self->system->forces, self->force);
 
     for (size_t i = 0; i < CBR_COUNT(force_types); i++) {
@@ -140,14 +122,17 @@ static void read_forces(reader *self)
     const xml_element *list = xml_list(file, file->root, "Forces", "Force");
     if (list->child_count > MAX_FORCES)
         xml_fail(file, list->line, "there are more than %d forces", MAX_FORCES);
-    self->term_lists = xml_result(file, (size_t)list->child_count, sizeof *self->term_lists);
-    self->system->md.term_lists = self->term_lists;
+    size_t count = (size_t)list->child_count;
+    cubridge_md_system *md = &self->system->md;
+    md->term_lists = self->term_lists = xml_result(file, count, sizeof *self->term_lists);
+    md->term_groups = self->term_groups = xml_result(file, count, sizeof *self->term_groups);
+    md->customs = self->customs = xml_result(file, count, sizeof *self->customs);
     XML_FOR_EACH (force, file, list)
         read_force(self, list, force);
-    if (xml_ok(file))
-        join_pair_forces(self);
-    if (self->system->barostat_interval && !self->system->periodic)
-        xml_fail(file, self->barostat->line, "MonteCarloBarostat needs a periodic System");
+    hand_over_parameters(self);
+    if (self->system->dynamics.barostat_interval && !self->system->periodic)
+        xml_fail(file, self->barostat->line, "%s needs a periodic System",
+                 xml_find(self->barostat, "type"));
 }
 
 void read_system(xml_file *file, const openmm_state *state, const cbr_list *overrides,
