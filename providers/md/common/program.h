@@ -79,7 +79,8 @@ CBR_INLINE double multiply_add(double a, double b, double c)
 /* The last four are never part of a term's instructions. */
 #define OPERATION_ID(operation, ...) operation,
 typedef enum md_operation {
-    MD_ARITHMETIC(OPERATION_ID) MD_READINGS(OPERATION_ID) OP_GLOBAL,
+    MD_ARITHMETIC(OPERATION_ID) MD_READINGS(OPERATION_ID) OP_RESULT,
+    OP_GLOBAL,
     OP_CONSTANT,
     OP_POINT,
     OP_UNKNOWN
@@ -103,8 +104,8 @@ enum { MAX_REGISTERS = 4096 };
 #define RESULT_OF(instruction) ((instruction).head >> 20)
 
 typedef struct md_program {
-    /* After `length` instructions come the results, as operands: the energy, and then its gradient
-     * by each point, or its slope by the distance. */
+    /* After `length` instructions come those of OP_RESULT, whose operands are the energy, and then
+     * its gradient by each point, or its slope by the distance. */
     const md_instruction *code;
     int32_t length, register_count;
     const md_table *tables;
@@ -157,40 +158,44 @@ CBR_INLINE void load_uniforms(const md_program *program, md_register *registers)
             registers[i].lanes[lane] = program->uniforms[i];
 }
 
-#define COMPUTE_LANES(operation, value)                                                   \
-    case operation:                                                                       \
-        for (int lane = 0; lane < PROGRAM_LANES; lane++) {                                \
-            __attribute__((unused)) double a = first.lanes[lane], b = second.lanes[lane], \
-                                           c = third.lanes[lane];                         \
-            result.lanes[lane] = (value);                                                 \
-        }                                                                                 \
+#define COMPUTE(value)                                                                             \
+    do {                                                                                           \
+        const md_register first = registers[now.operands[0]], second = registers[now.operands[1]], \
+                          third = registers[now.operands[2]];                                      \
+        for (int lane = 0; lane < PROGRAM_LANES; lane++) {                                         \
+            __attribute__((unused)) double a = first.lanes[lane], b = second.lanes[lane],          \
+                                           c = third.lanes[lane];                                  \
+            result.lanes[lane] = (value);                                                          \
+        }                                                                                          \
+    } while (0)
+#define READING_CASE(operation, value) \
+    case operation:                    \
+        COMPUTE(value);                \
         break;
-#define COMPUTE_ARITHMETIC(operation, name, operands, value) COMPUTE_LANES(operation, value)
+#define ARITHMETIC_CASE(operation, name, operands, value) READING_CASE(operation, value)
 
 /* The uniforms have been loaded, and every lane has inputs. The results are left for
- * program_result(). */
+ * program_result(). A lone warp waits out every branch and load, so the commonest instruction has a
+ * loop of its own, and the next instruction is read meanwhile. */
 CBR_INLINE void run_program(const md_program *program, const md_program_inputs *inputs,
                             md_register *registers)
 {
-    md_instruction next = program->code[0];
-    for (int32_t done = 0; done < program->length; done++) {
-        const md_instruction now = next;
-        next = program->code[done + 1];
-        const md_register first = registers[now.operands[0]];
-        const md_register second = registers[now.operands[1]];
-        const md_register third = registers[now.operands[2]];
-        md_register result;
-        if (OPERATION_OF(now) == OP_MULTIPLY_ADD) {
-            for (int lane = 0; lane < PROGRAM_LANES; lane++)
-                result.lanes[lane] =
-                    multiply_add(first.lanes[lane], second.lanes[lane], third.lanes[lane]);
-        } else {
-            const int index = INDEX_OF(now), detail = DETAIL_OF(now);
-            switch (OPERATION_OF(now)) {
-            default:
-                MD_ARITHMETIC(COMPUTE_ARITHMETIC)
-                MD_READINGS(COMPUTE_LANES)
-            }
+    const md_instruction *code = program->code;
+    md_register result;
+    for (md_instruction now = *code, next;; now = next) {
+        for (; OPERATION_OF(now) == OP_MULTIPLY_ADD; now = next) {
+            next = *++code;
+            COMPUTE(multiply_add(a, b, c));
+            registers[RESULT_OF(now)] = result;
+        }
+        if (OPERATION_OF(now) == OP_RESULT)
+            return;
+        next = *++code;
+        const int index = INDEX_OF(now), detail = DETAIL_OF(now);
+        switch (OPERATION_OF(now)) {
+        default:
+            MD_ARITHMETIC(ARITHMETIC_CASE)
+            MD_READINGS(READING_CASE)
         }
         registers[RESULT_OF(now)] = result;
     }

@@ -227,8 +227,9 @@ static void queue_evaluation(cuda_simulation *self, const md_request *request)
     cbr_md_queue_forces(self, launch, false);
     cbr_md_queue(self, ID_md_collect_forces, MAIN_BRANCH, (size_t)launch.atom_count, &launch);
     if (launch.with_energy) {
+        launch.work = self->staged_energies;
         cbr_md_queue(self, ID_md_sum_energies, MAIN_BRANCH, segments * REDUCE_THREADS, &launch);
-        cbr_md_copy(self, self->energies, launch.energies, segments * sizeof(double));
+        cbr_md_copy(self, self->energies, launch.work, segments * sizeof(double));
     }
 }
 

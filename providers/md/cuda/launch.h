@@ -101,6 +101,7 @@ typedef struct md_space {
 
     /* The rest does not follow from the box. In md_launch, it would slow every kernel's launch. */
     double cutoff, alpha;
+    float charge_scale; /* a power of two; the grid's integers count its inverse */
     md_column_table table;
 } md_space;
 
@@ -229,7 +230,6 @@ CBR_INLINE int32_t pair_sum_words(int32_t slots)
 
 typedef struct md_mesh_arrays {
     int32_t grid[3];
-    const float *charge_scale; /* a power of two; the grid's integers count its inverse */
     const float *inverse_moduli[3];
 
     /* The atoms are sorted by tile as they were some steps ago, which affects only the speed. */
@@ -277,14 +277,14 @@ typedef struct md_launch {
     md_trial *trial;
 
     const int32_t *segment_starts;
-    double *partial_energies, *energies;
+    double *partial_energies;
 
     /* The rest are the options of one launch. */
     int32_t first, count; /* the items that the kernel is for */
     bool with_energy, saturate;
     int8_t trial_sign; /* in a barostat's trial, -1 for the old energy and 1 for the new */
     uint32_t skipped_groups;
-    void *work; /* positions to set, room for the forces, or room for a custom force's rounds */
+    void *work; /* positions to set, or room for forces, energies or a custom force's rounds */
 } md_launch;
 
 #endif

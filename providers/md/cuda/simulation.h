@@ -59,9 +59,10 @@ typedef struct cuda_simulation {
     bool gpu_chooses_cells; /* since they depend on the anchors; a change is a new generation */
     bool has_collisions;    /* likewise */
 
-    int32_t tile_sort_age; /* the steps since the atoms were sorted into tiles */
-    vec3 *staged_forces;   /* on their way to the host */
-    double *energies;      /* on the host, by segment */
+    int32_t tile_sort_age;   /* the steps since the atoms were sorted into tiles */
+    vec3 *staged_forces;     /* on their way to the host */
+    double *staged_energies; /* likewise */
+    double *energies;        /* on the host, by segment */
 
     /* The device's arrays that md_launch reaches only through others. */
     md_trial trial;

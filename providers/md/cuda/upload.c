@@ -53,10 +53,10 @@ static float choose_charge_scale(const md_model *model, size_t points)
 
 void cbr_md_upload_charge_scale(cuda_simulation *self)
 {
-    md_mesh_arrays *mesh = &self->launch.mesh;
+    const md_mesh_arrays *mesh = &self->launch.mesh;
     float scale = has_mesh(self->model) ? choose_charge_scale(self->model, grid_points(mesh)) : 0;
-    if (scale != self->charge_scale)
-        FILL(mesh->charge_scale, &scale, 1);
+    for (int i = 0; i <= OF_TRIAL && scale != self->charge_scale; i++)
+        cbr_md_copy(self, &self->launch.space[i].charge_scale, &scale, sizeof scale);
     self->charge_scale = scale;
 }
 

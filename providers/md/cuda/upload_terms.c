@@ -151,7 +151,7 @@ static void upload_segments(cuda_simulation *self)
             cbr_fail_to_allocate(self->base.errors, total * sizeof(double), CUBRIDGE_DEVICE);
     FILL(launch->segment_starts, starts, segments + 1);
     ZEROS(launch->partial_energies, total);
-    ZEROS(launch->energies, segments);
+    ZEROS(self->staged_energies, segments);
     free(starts);
 }
 

@@ -74,8 +74,10 @@ md_program cbr_md_emit(md_emitter *self, const md_graph *graph, const md_point *
     for (md_node_id id = 0; id < graph->count; id++)
         if (self->live[id] && !is_uniform(graph, id))
             emit_varying(self, graph, id, &program);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         self->code[program.length + i] = reading_from(self, results[i].along);
+        self->code[program.length + i].head = OP_RESULT;
+    }
     return program;
 }
 

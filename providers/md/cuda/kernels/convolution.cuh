@@ -12,7 +12,7 @@ MD_KERNEL(md_convert_grid, DEFAULT_THREADS)
         return;
     int4 *sums = reinterpret_cast<int4 *>(launch.mesh.charges) + thread_index();
     int4 units = *sums;
-    float scale = *launch.mesh.charge_scale;
+    float scale = launch.space->charge_scale;
     *sums = make_int4(0, 0, 0, 0);
     float unit = 1 / scale;
     reinterpret_cast<float4 *>(launch.mesh.points)[thread_index()] = make_float4(

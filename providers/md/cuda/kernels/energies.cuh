@@ -28,5 +28,5 @@ MD_KERNEL(md_sum_energies, REDUCE_THREADS)
         partials[i] = 0;
     sum = block_reduce(sum, [](double a, double b) { return a + b; });
     if (threadIdx.x == 0)
-        launch.energies[blockIdx.x] = sum;
+        static_cast<double *>(launch.work)[blockIdx.x] = sum;
 }

@@ -30,7 +30,7 @@ MD_KERNEL(md_spread_charges, TILE_THREADS, TILE_BLOCKS)
     __shared__ __align__(16) unsigned tile[TILE_POINTS];
     const md_mesh_arrays &mesh = launch.mesh;
     const md_tile_atoms atoms = mesh.tiles[blockIdx.x];
-    const float charge_scale = *mesh.charge_scale;
+    const float charge_scale = launch.space->charge_scale;
     if (atoms.count == 0)
         return;
     const tile_origin origin = own_origin(mesh);
