@@ -49,9 +49,12 @@ static void read_function(reader *self, const xml_element *element, cubridge_md_
                                           ? CUBRIDGE_MD_PERIODIC_SPLINE
                                           : CUBRIDGE_MD_SPLINE;
     }
-    if (!function->arguments ||
-        (xml_find(element, "version") && xml_count(file, element, "version") > 2))
+    if (!function->arguments)
         refuse(self, element, " with this %.40s", type);
+    int32_t version = xml_find(element, "version") ? xml_count(file, element, "version") : 1;
+    int32_t newest = function->interpolation == CUBRIDGE_MD_DISCRETE ? 1 : 2;
+    if (version > newest)
+        refuse(self, element, " with a %.40s in version %d, only up to %d", type, version, newest);
     const xml_element *list = xml_list(file, element, "Values", "Value");
     double *values = xml_result(file, (size_t)list->child_count, sizeof *values);
     function->name = cbr_copy(file->results, xml_text(file, element, "name"));

@@ -9,7 +9,7 @@ if(NOT has_reader)
   return()
 endif()
 
-foreach(name system state)
+foreach(name system customs state)
   configure_file(samples/${name}.xml ${CUBRIDGE_TEST_DIR}/fixtures/openmm/${name}.xml COPYONLY)
 endforeach()
 

@@ -1,204 +1,174 @@
-/* Which Custom forces are recognised, and what they become. */
+/* What the reader hands on for each Custom force. OpenMM 8.6 wrote the sample that has them all. */
 #include "tests/tools/formats/openmm/sample.h"
 
-#include <math.h>
-
-/* A force with one term, whose parameters a and b are 2 and 3. The global g is 5. */
-static const char *one_term(const char *kind, const char *energy)
+/* The sample has one force of each kind, in the order of the kinds. */
+static const cubridge_md_custom *custom_in(const char *system, cubridge_md_custom_kind kind)
 {
-    bool external = strcmp(kind, "External") == 0;
-    const char *item = external ? "Particle" : kind;
-    return system_of(cbr_format(
-        &arena,
-        "<Force energy='%s' type='Custom%sForce' version='1'><Per%sParameters>"
-        "<Parameter name='a'/><Parameter name='b'/></Per%sParameters><GlobalParameters>"
-        "<Parameter default='5' name='g'/></GlobalParameters><%ss>"
-        "<%s index='4' p1='0' p2='1' p3='2' p4='3' param1='2' param2='3'/></%ss></Force>",
-        energy, kind, item, item, item, item, item));
+    const cubridge_md_system *md = &inputs_of(system, sample_state())->system.md;
+    assert_int_equal(md->custom_count, CUBRIDGE_MD_CUSTOM_NONBONDED + 1);
+    assert_int_equal(md->customs[kind]->kind, kind);
+    assert_int_equal(md->customs[kind]->group, kind + 1);
+    return md->customs[kind];
 }
 
-static const double *term_of(const char *kind, const char *energy, cubridge_md_term_kind expected)
+static const cubridge_md_custom *custom_of(cubridge_md_custom_kind kind)
 {
-    const cubridge_md_system *md = &inputs_of(one_term(kind, energy), sample_state())->system.md;
-    assert_int_equal(md->term_list_count, 1);
-    assert_int_equal(md->term_lists->kind, expected);
-    assert_int_equal(md->term_lists->count, 1);
-    return md->term_lists->parameters;
+    return custom_in(sample_customs(), kind);
 }
 
-TEST(spelling_does_not_matter)
+TEST(a_bond_keeps_its_text_its_terms_and_its_parameters)
 {
-    static const char *const spellings[] = {
-        "0.5*b*(r-a)^2",     " (r - a) ^ 2.0 * b / 2 ;",
-        "(b/2)*((r-(a)))^2", "h*d^2; d=r-a; h=b/two; two=2",
-        "b*(r-a)^2*g/10",    "-b*(r-sqrt(a^2))^2*-.5",
-    };
-    for (size_t i = 0; i < CBR_COUNT(spellings); i++)
-        ASSERT_NUMBERS(term_of("Bond", spellings[i], CUBRIDGE_MD_BOND), 2, 3);
-    ASSERT_NUMBERS(term_of("Angle", "g*(theta-b)^2", CUBRIDGE_MD_ANGLE), 3, 10);
+    const cubridge_md_custom *bond = custom_of(CUBRIDGE_MD_CUSTOM_BOND);
+    assert_string_equal(bond->name, "CustomBondForce \"Quartic\" on line 11");
+    assert_string_equal(bond->energy, "lambda*k*(r-r0)^4");
+    assert_true(bond->periodic);
+    assert_int_equal(bond->count, 2);
+    ASSERT_INTEGERS(bond->points, 0, 1, 4, 2);
+    assert_int_equal(bond->parameter_count, 2);
+    assert_string_equal(bond->parameter_names[1], "r0");
+    ASSERT_NUMBERS(bond->parameters, 4000, 0.5, 3000, 0.25);
 }
 
-TEST(operators_bind_as_in_openmm)
+TEST(angles_torsions_and_external_forces_have_their_atoms)
 {
-    ASSERT_NUMBERS(term_of("Bond", "(r-(-a^2))^2*a^b^2/(g-a-a)/a/a", CUBRIDGE_MD_BOND), -4, 256);
+    const cubridge_md_custom *angle = custom_of(CUBRIDGE_MD_CUSTOM_ANGLE);
+    assert_string_equal(angle->energy, "k*(cos(theta)-c)^2; c=-0.5");
+    assert_false(angle->periodic);
+    assert_int_equal(angle->parameter_count, 0);
+    ASSERT_INTEGERS(angle->points, 0, 1, 2);
+
+    const cubridge_md_custom *torsion = custom_of(CUBRIDGE_MD_CUSTOM_TORSION);
+    ASSERT_INTEGERS(torsion->points, 1, 0, 2, 3);
+    ASSERT_NUMBERS(torsion->parameters, 3);
+
+    const cubridge_md_custom *external = custom_of(CUBRIDGE_MD_CUSTOM_EXTERNAL);
+    assert_int_equal(external->count, 1);
+    ASSERT_INTEGERS(external->points, 4);
+    ASSERT_NUMBERS(external->parameters, 2);
 }
 
-TEST(recognises_one_four_pairs)
+TEST(a_compound_bond_has_its_width_and_its_functions)
 {
-    ASSERT_NUMBERS(term_of("Bond", "2*b*((a/r)^12-(a/r)^6)", CUBRIDGE_MD_PAIR), 0, 2, 1.5);
-    ASSERT_NUMBERS(term_of("Bond", "-a/r^6+b/r^12", CUBRIDGE_MD_PAIR), 0, pow(1.5, 1.0 / 6),
-                   1.0 / 3);
-    assert_refused(one_term("Bond", "-0/r^6+b/r^12"), "does not both repel and attract");
+    const cubridge_md_custom *bond = custom_of(CUBRIDGE_MD_CUSTOM_COMPOUND);
+    assert_int_equal(bond->width, 3);
+    ASSERT_INTEGERS(bond->points, 2, 0, 3);
+    assert_int_equal(bond->function_count, 3);
+
+    const cubridge_md_function *wave = bond->functions, *sheet = wave + 1, *cube = wave + 2;
+    assert_string_equal(wave->name, "wave");
+    assert_true(wave->interpolation == CUBRIDGE_MD_PERIODIC_SPLINE && wave->arguments == 1);
+    assert_true(wave->sizes[0] == 4 && wave->least[0] == -1 && wave->most[0] == 2);
+    ASSERT_NUMBERS(wave->values, 1, 3, 2, 1);
+
+    assert_true(sheet->interpolation == CUBRIDGE_MD_SPLINE && sheet->arguments == 2);
+    ASSERT_INTEGERS(sheet->sizes, 2, 3);
+    ASSERT_NUMBERS(sheet->least, 0, -2);
+    ASSERT_NUMBERS(sheet->most, 1, 3);
+    ASSERT_NUMBERS(sheet->values, 1, 2, 4, 8, 16, 32);
+
+    assert_true(cube->interpolation == CUBRIDGE_MD_DISCRETE && cube->arguments == 3);
+    ASSERT_INTEGERS(cube->sizes, 1, 2, 2);
 }
 
-TEST(recognises_impropers_and_torsions)
+TEST(a_function_without_a_type_is_a_spline_as_in_old_files)
 {
-    static const char *const impropers[] = {
-        "a*(theta-b)^2",
-        "a*min(dtheta, 2*pi-dtheta)^2; dtheta = abs(theta-b);pi = 3.141593;",
-        "a*min(dtheta, 2*3.141592653589793-dtheta)^2; dtheta = abs(theta-b)",
-        ("0.5*4*(thetap-b)^2; thetap = step(-(theta-b+pi))*2*pi+theta+step(theta-b-pi)*(-2*pi); "
-         "pi = 3.14159265358979"),
-    };
-    for (size_t i = 0; i < CBR_COUNT(impropers); i++)
-        ASSERT_NUMBERS(term_of("Torsion", impropers[i], CUBRIDGE_MD_IMPROPER), 3, 4);
-    ASSERT_NUMBERS(term_of("Torsion", "g*(1+cos(a*theta-b))", CUBRIDGE_MD_TORSION), 2, 3, 5);
-    assert_refused(one_term("Torsion", "min(d, 3.14-d)^2; d=abs(theta-b)"), "a period of 2 pi");
-    assert_refused(one_term("Torsion", "1+cos(1.5*theta-b)"), "a whole periodicity");
+    const char *old =
+        edited(sample_customs(), " periodic=\"1\" type=\"Continuous1DFunction\" version=\"2\"", "");
+    const cubridge_md_function *wave = custom_in(old, CUBRIDGE_MD_CUSTOM_COMPOUND)->functions;
+    assert_true(wave->interpolation == CUBRIDGE_MD_SPLINE && wave->arguments == 1);
+    assert_true(wave->least[0] == -1 && wave->most[0] == 2);
 }
 
-TEST(recognises_restraints)
+TEST(a_centroid_has_weights_only_if_the_file_gives_them)
 {
-    const cubridge_md_term_kind kind = CUBRIDGE_MD_RESTRAINT;
-    ASSERT_NUMBERS(term_of("External", "g*((x-a)^2+(y-b)^2+(z-1)^2)", kind), 2, 3, 1, 10, 10, 10);
-    ASSERT_NUMBERS(term_of("External", "a*(x-1)^2+b*(y-2)^2+g*(z-3)^2", kind), 1, 2, 3, 4, 6, 10);
-    ASSERT_NUMBERS(term_of("External", "g*((x-a)^2+(y-b)^2)", kind), 2, 3, 0, 10, 10, 0);
-    ASSERT_NUMBERS(term_of("External", "g*(z-a)^2", kind), 0, 0, 2, 0, 0, 10);
-    const cubridge_md_term_list *lists =
-        inputs_of(sample_system(), sample_state())->system.md.term_lists;
-    ASSERT_INTEGERS(lists[RESTRAINTS].atoms, 2);
-    ASSERT_NUMBERS(lists[RESTRAINTS].parameters, 0.75, 1, 2, 0.5, 0.5, 0.5);
+    const cubridge_md_custom *bond = custom_of(CUBRIDGE_MD_CUSTOM_CENTROID);
+    assert_int_equal(bond->width, 2);
+    ASSERT_INTEGERS(bond->points, 1, 0);
+    assert_int_equal(bond->set_count, 3);
+    assert_int_equal(bond->sets[0].count, 3);
+    assert_null(bond->sets[0].weights);
+    ASSERT_INTEGERS(bond->sets[1].atoms, 3, 4);
+    ASSERT_NUMBERS(bond->sets[1].weights, 1, 3);
 }
 
-TEST(a_near_miss_is_refused_with_its_expression)
+TEST(a_nonbonded_force_has_its_range_its_exclusions_and_its_groups)
 {
-    static const char *const misses[] = {
-        "b*(r-a)^4",   "b*(r+a)^2",        "r*(r-a)^2",      "b/(r-a)^2",
-        "b*(r-a)^2+1", "(a/r)^12-(b/r)^6", "b*(r-r)^2",      "c*(r-a)^2",
-        "b*(r-a)^2)",  "b*(r-a^2",         "b*(r-a)^2;r",    "exp(a)*(r-a)^2",
-        "(theta-a)^2", "d^2; d=d-a",       "(r-a)^2; r=2*r", "",
-    };
-    for (size_t i = 0; i < CBR_COUNT(misses); i++)
-        assert_refused(one_term("Bond", misses[i]),
-                       cbr_format(&arena, "CustomBondForce is not supported with the energy \"%s\"",
-                                  misses[i]));
-    assert_refused(one_term("External", "(y-a)^2+(x-b)^2"), "CustomExternalForce is not supported");
-    assert_refused(one_term("Bond", "(r-a)^2/(b-3)"), "not finite");
+    const cubridge_md_custom *pairs = custom_of(CUBRIDGE_MD_CUSTOM_NONBONDED);
+    assert_true(pairs->periodic && pairs->long_range_correction);
+    assert_true(pairs->cutoff == 0.875 && pairs->switch_distance == 0.25);
+    assert_null(pairs->points);
+    ASSERT_NUMBERS(pairs->parameters, 1, 1, 0, 1, 0, 0);
+    assert_int_equal(pairs->exclusion_count, 1);
+    ASSERT_INTEGERS(pairs->exclusions, 3, 0);
+    assert_int_equal(pairs->computed_value_count, 1);
+    assert_string_equal(pairs->computed_values->name, "h");
+    assert_string_equal(pairs->computed_values->expression, "lambda+type");
+    assert_int_equal(pairs->functions->sizes[0], 3);
+    assert_int_equal(pairs->set_count, 4);
+    assert_int_equal(pairs->sets[1].count, 3);
+    ASSERT_INTEGERS(pairs->sets[1].atoms, 1, 3, 4);
+    ASSERT_INTEGERS(pairs->sets[2].atoms, 2);
+
+    pairs = custom_in(edited(sample_customs(), "method=\"2\"", "method=\"1\""), pairs->kind);
+    assert_true(!pairs->periodic && pairs->cutoff == 0.875);
+    pairs = custom_in(edited(sample_customs(), "method=\"2\"", "method=\"0\""), pairs->kind);
+    assert_true(!pairs->periodic && pairs->cutoff == 0 && pairs->switch_distance == 0);
 }
 
-TEST(definitions_and_brackets_cannot_exhaust_the_reader)
+TEST(a_global_parameter_is_handed_on_once_and_fixed_at_the_value_in_force)
 {
-    const char *doubling = "v0*(r-a)^2", *nested = "a";
-    for (int i = 0; i < 100; i++) {
-        doubling = cbr_format(&arena, "%s; v%d=v%d+v%d", doubling, i, i + 1, i + 1);
-        nested = cbr_format(&arena, "((((((%s))))))", nested);
-    }
-    assert_refused(one_term("Bond", cbr_format(&arena, "%s; v100=1", doubling)), "not supported");
-    assert_refused(one_term("Bond", cbr_format(&arena, "(r-%s)^2", nested)), "not supported");
+    const cubridge_md_system *md = &inputs_of(sample_customs(), sample_state())->system.md;
+    assert_int_equal(md->parameter_count, 2);
+    assert_string_equal(md->parameters[0].name, "lambda");
+    assert_true(md->parameters[0].value == 0.25 && md->parameters[0].fixed);
+    assert_true(md->parameters[1].value == 300 && md->parameters[1].fixed);
 }
 
-TEST(an_empty_force_may_have_any_expression)
+TEST(a_system_is_periodic_if_any_custom_force_uses_the_box)
 {
-    const char *system = spliced(one_term("Bond", "erf(r)"), "<Bond ", "/>", "");
-    const openmm_system *read = &inputs_of(system, sample_state())->system;
-    assert_int_equal(read->md.term_list_count, 0);
-    assert_int_equal(read->parameters.count, 1);
+    const char *bonds = edited(sample_customs(), "method=\"2\"", "method=\"1\"");
+    const char *none = edited(bonds, "usesPeriodic=\"1\"", "usesPeriodic=\"0\"");
+    const char *restraint = edited(none, "(z-z0)", "periodicdistance(x,y,z,0,0,z0)");
+    assert_true(inputs_of(bonds, sample_state())->system.periodic);
+    assert_false(inputs_of(none, sample_state())->system.periodic);
+    assert_true(inputs_of(restraint, sample_state())->system.periodic);
+    assert_contains(fault_of(sample_customs(), edited(sample_state(), "z=\"4\"", "z=\"1.7\"")),
+                    "less than twice the cutoff of 0.875 nm");
 }
 
-static const cubridge_md_nonbonded *pairs_of(const char *energy)
-{
-    const char *system = spliced(sample_system(), "acoef(type1", ";", energy);
-    return inputs_of(system, sample_state())->system.md.nonbonded;
-}
-
-TEST(a_table_of_pairs_joins_the_nonbonded_force)
-{
-    const cubridge_md_nonbonded *md =
-        inputs_of(sample_system(), sample_state())->system.md.nonbonded;
-    assert_int_equal(md->method, CUBRIDGE_MD_PME);
-    assert_int_equal(md->mixing, CUBRIDGE_MD_TYPE_TABLE);
-    assert_int_equal(md->type_count, 2);
-    ASSERT_INTEGERS(md->types, 0, 0, 1, 0, 1, 1);
-    ASSERT_NUMBERS(md->c12, 4e-14, 7e-14, 7e-14, 1e-14);
-    ASSERT_NUMBERS(md->c6, 4e-7, 2e-7, 2e-7, 1e-7);
-    ASSERT_NUMBERS(&md->switch_distance, 0.7);
-    assert_false(md->dispersion_correction);
-
-    md = pairs_of("(a/r6)^2-b/r6; r6=r^6;a=acoef(type1, type2);b=bcoef(type1, type2)");
-    ASSERT_NUMBERS(md->c12, 16e-28, 49e-28, 49e-28, 1e-28);
-}
-
-TEST(a_mixing_rule_is_found)
-{
-    const cubridge_md_nonbonded *md =
-        pairs_of("A1*A2/r^12-C1*C2/r^6; A1=16*type1; A2=16*type2; C1=2*type1; C2=2*type2");
-    assert_int_equal(md->mixing, CUBRIDGE_MD_GEOMETRIC);
-    ASSERT_NUMBERS(md->sigmas, 2, 2, 0);
-    ASSERT_NUMBERS(md->epsilons, 1.0 / 64, 1.0 / 64, 0);
-
-    md = pairs_of("4*e*((s/r)^12-(s/r)^6); s=0.1+0.1*(type1+type2); e=sqrt((1+type1)*(1+type2))");
-    assert_int_equal(md->mixing, CUBRIDGE_MD_LORENTZ_BERTHELOT);
-    ASSERT_NUMBERS(md->sigmas, 0.3, 0.3, 0.1);
-    ASSERT_NUMBERS(md->epsilons, 2, 2, 1);
-
-    /* No sigma and epsilon give repulsion alone. */
-    assert_int_equal(pairs_of("1/r^12-type1*type2/r^6")->mixing, CUBRIDGE_MD_TYPE_TABLE);
-}
-
-TEST(custom_pairs_may_stand_alone)
-{
-    const char *system = spliced(sample_system(), "<Force alpha", "</Force>", "");
-    const cubridge_md_nonbonded *md = inputs_of(system, sample_state())->system.md.nonbonded;
-    assert_int_equal(md->method, CUBRIDGE_MD_CUTOFF_PERIODIC);
-    assert_int_equal(md->exclusion_count, 2);
-    ASSERT_NUMBERS(md->charges, 0, 0, 0, 0, 0, 0);
-}
-
-TEST(pairs_that_cannot_be_joined_are_refused)
+TEST(a_damaged_force_gets_its_line_and_cause)
 {
     static const char *const cases[][3] = {
-        {"<Force cutoff=\".9\"", "<Force cutoff=\"1\"",
-         "\"LennardJones\" is not supported unless its method and cutoff"},
-        {"method=\"2\"", "method=\"1\"", "unless its method and cutoff"},
-        {"<Exclusion p1=\"0\" p2=\"3\"/>", "", "they differ on particles 0 and 3"},
-        {"eps=\"0\" q=\".5\"", "eps=\"1\" q=\".5\"", "Lennard-Jones too, as for particle 2"},
-        {"<InteractionGroups/>", "<InteractionGroups><G/></InteractionGroups>",
-         "interaction groups"},
-        {"<ComputedValues/>", "<ComputedValues><Value/></ComputedValues>", "computed values"},
-        {"Discrete2D", "Continuous2D", "with a Continuous2DFunction"},
-        {"xsize=\"2\"", "xsize=\"3\"", "a table of 3 by 2 cannot have 4 values"},
-        {"<Particle param1=\"0\"/>\n", "<Particle param1=\"2\"/>", "outside its table"},
-        {"acoef(type1, type2)", "acoef(type1, 0)", "depends on which particle is first"},
+        {" param2=\".25\"", "", ":17: <Bond> has no attribute param2"},
+        {"index=\"4\" param1", "index=\"6\" param1", ":39: <Particle> has index=\"6\", but there"},
+        {"particles=\"3\"", "particles=\"4\"", ":46: <Bond> has no attribute p4"},
+        {"ysize=\"3\"", "ysize=\"4\"", ":52: a table of 8 entries cannot have 6 values"},
+        {"Discrete3D", "Discrete4D", "is not supported with this Discrete4DFunction"},
+        {"2DFunction\" version=\"2\"", "2DFunction\" version=\"3\"",
+         ":52: CustomCompoundBondForce is not supported with a Continuous2DFunction in version 3"},
+        {"3DFunction\" version=\"1\"", "3DFunction\" version=\"2\"", "in version 2, only up to 1"},
+        {" weight=\"3\"", "", ":66: <Particle> has no attribute weight"},
+        {"g1=\"1\"", "g1=\"3\"", ":70: <Bond> has g1=\"3\", but there are 3 groups"},
+        {"method=\"2\"", "method=\"3\"", ":74: <Force> has method=\"3\""},
+        {"<Particle param1=\"0\"/></P", "</P", "has 5 particles, but the System has 6"},
+        {"<Set2><Particle index=\"5\"/></Set2>", "", ":94: <InteractionGroup> has no <Set2>"},
     };
     for (size_t i = 0; i < CBR_COUNT(cases); i++)
-        assert_refused(edited(sample_system(), cases[i][0], cases[i][1]), cases[i][2]);
+        assert_refused(edited(sample_customs(), cases[i][0], cases[i][1]), cases[i][2]);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        IN_FOLDER(spelling_does_not_matter),
-        IN_FOLDER(operators_bind_as_in_openmm),
-        IN_FOLDER(recognises_one_four_pairs),
-        IN_FOLDER(recognises_impropers_and_torsions),
-        IN_FOLDER(recognises_restraints),
-        IN_FOLDER(a_near_miss_is_refused_with_its_expression),
-        IN_FOLDER(definitions_and_brackets_cannot_exhaust_the_reader),
-        IN_FOLDER(an_empty_force_may_have_any_expression),
-        IN_FOLDER(a_table_of_pairs_joins_the_nonbonded_force),
-        IN_FOLDER(a_mixing_rule_is_found),
-        IN_FOLDER(custom_pairs_may_stand_alone),
-        IN_FOLDER(pairs_that_cannot_be_joined_are_refused),
+        IN_FOLDER(a_bond_keeps_its_text_its_terms_and_its_parameters),
+        IN_FOLDER(angles_torsions_and_external_forces_have_their_atoms),
+        IN_FOLDER(a_compound_bond_has_its_width_and_its_functions),
+        IN_FOLDER(a_function_without_a_type_is_a_spline_as_in_old_files),
+        IN_FOLDER(a_centroid_has_weights_only_if_the_file_gives_them),
+        IN_FOLDER(a_nonbonded_force_has_its_range_its_exclusions_and_its_groups),
+        IN_FOLDER(a_global_parameter_is_handed_on_once_and_fixed_at_the_value_in_force),
+        IN_FOLDER(a_system_is_periodic_if_any_custom_force_uses_the_box),
+        IN_FOLDER(a_damaged_force_gets_its_line_and_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -65,10 +65,47 @@ TEST(unpinned_pme_gets_the_grid_of_openmms_reference_platform)
     assert_contains(read_file("out/energies.json", NULL), "\"grid\": [18, 27, 36]");
 }
 
+/* The values are those of OpenMM 8.6's Reference platform. The sample's `k` is one force's global
+ * parameter and another's own. */
+TEST(each_custom_force_has_openmms_energy)
+{
+    const char *table = succeeds(forces_of(sample_customs())).out;
+    assert_contains(table, "CustomCentroidBondForce");
+    assert_near(energy_named("Quartic"), 15.0083111);
+    assert_near(energy_named("CustomAngleForce"), 8.03573248);
+    assert_near(energy_named("CustomTorsionForce"), 15.0348123);
+    assert_near(energy_named("CustomExternalForce"), 1.204225);
+    assert_near(energy_named("CustomCompoundBondForce"), 19.2541788);
+    assert_near(energy_named("CustomCentroidBondForce"), 3.18664065);
+    assert_near(energy_named("CustomNonbondedForce"), 1037.33971);
+}
+
+TEST(an_unknown_name_is_told_with_its_force_and_its_place)
+{
+    outcome ran = forces_of(edited(sample_customs(), "(r-r0)", "(r-r1)"));
+    assert_fails(ran, 1, "CustomBondForce \"Quartic\" on line 11");
+    assert_contains(ran.err, "an unknown name \"r1\", at character 13");
+
+    ran = forces_of(edited(sample_customs(), "*sheet(", "*shed("));
+    assert_fails(ran, 1, "CustomCompoundBondForce on line 41");
+    assert_contains(ran.err, "\"shed\", at character 23");
+    assert_false(cbr_exists("out"));
+}
+
+TEST(coupled_constraints_are_refused)
+{
+    const char *chain = "<Constraints><Constraint d='.15' p1='0' p2='1'/>"
+                        "<Constraint d='.15' p1='1' p2='2'/><Constraint d='.15' p1='2' p2='3'/>";
+    write_text("system.xml", edited(sample_system(), "<Constraints>", chain));
+    write_text("state.xml", sample_state());
+    assert_fails(CUMD("run", "system.xml", "state.xml", "--steps=1", "--out=out"), 1,
+                 "form neither a triangle nor a star");
+}
+
 TEST(a_failure_writes_nothing)
 {
-    assert_fails(forces_of(edited(sample_system(), "CMMotionRemover", "AndersenThermostat")), 1,
-                 "AndersenThermostat is not supported");
+    assert_fails(forces_of(edited(sample_system(), "CMMotionRemover", "CustomCVForce")), 1,
+                 "CustomCVForce is not supported");
     assert_fails(CUMD("forces", "system.xml", "state.xml"), 2, "--out DIR");
     assert_fails(CUMD("forces", "system.xml", "--out", "out"), 2, "STATE.xml");
     assert_false(cbr_exists("out"));
@@ -80,6 +117,9 @@ int main(void)
         IN_FOLDER(a_stretched_bond_pulls_its_atoms_together),
         IN_FOLDER(the_energies_of_the_forces_sum_to_the_total),
         IN_FOLDER(unpinned_pme_gets_the_grid_of_openmms_reference_platform),
+        IN_FOLDER(each_custom_force_has_openmms_energy),
+        IN_FOLDER(an_unknown_name_is_told_with_its_force_and_its_place),
+        IN_FOLDER(coupled_constraints_are_refused),
         IN_FOLDER(a_failure_writes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

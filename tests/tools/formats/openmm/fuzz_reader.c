@@ -2,6 +2,7 @@
  * State. What is accepted must be safe for a provider to index with. */
 #include "tools/formats/openmm/openmm.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -51,21 +52,92 @@ static void check_indices(const int32_t *indices, size_t count, int32_t limit)
             abort();
 }
 
-static void check_system(const cubridge_md_system *md)
+static void check_numbers(const double *numbers, size_t count)
 {
-    static const size_t atoms_of_kind[] = {2, 3, 4, 4, 4, 8, 1, 2};
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(numbers[i]))
+            abort();
+}
+
+/* The sanitizer sees every byte of the text being read. */
+static void check_text(const char *text)
+{
+    static volatile size_t length;
+    length += strlen(text);
+}
+
+static void check_function(const cubridge_md_function *function)
+{
+    if (function->arguments < 1 || function->arguments > 3)
+        abort();
+    size_t count = 1;
+    for (int32_t axis = 0; axis < function->arguments; axis++)
+        count *= (size_t)function->sizes[axis];
+    check_text(function->name);
+    check_numbers(function->values, count);
+}
+
+static void check_custom(const cubridge_md_custom *custom, int32_t atoms)
+{
+    size_t count = (size_t)custom->count;
+    if (custom->kind == CUBRIDGE_MD_CUSTOM_NONBONDED &&
+        (custom->count != atoms || custom->set_count % 2))
+        abort();
+    check_text(custom->name);
+    check_text(custom->energy);
+    check_indices(custom->points, count * (size_t)custom->width,
+                  custom->kind == CUBRIDGE_MD_CUSTOM_CENTROID ? custom->set_count : atoms);
+    check_numbers(custom->parameters, count * (size_t)custom->parameter_count);
+    check_indices(custom->exclusions, 2 * (size_t)custom->exclusion_count, atoms);
+    for (int32_t i = 0; i < custom->parameter_count; i++)
+        check_text(custom->parameter_names[i]);
+    for (int32_t i = 0; i < custom->function_count; i++)
+        check_function(&custom->functions[i]);
+    for (int32_t i = 0; i < custom->set_count; i++) {
+        const cubridge_md_atom_set *set = &custom->sets[i];
+        check_indices(set->atoms, (size_t)set->count, atoms);
+        check_numbers(set->weights, set->weights ? (size_t)set->count : 0);
+    }
+    for (int32_t i = 0; i < custom->computed_value_count; i++) {
+        check_text(custom->computed_values[i].name);
+        check_text(custom->computed_values[i].expression);
+    }
+}
+
+static void check_parameters(const openmm_system *system)
+{
+    const cubridge_md_system *md = &system->md;
+    check_numbers(system->values, (size_t)md->parameter_count);
+    for (int32_t i = 0; i < md->parameter_count; i++)
+        check_text(md->parameters[i].name);
+    for (int32_t i = 0; i < md->offset_count; i++) {
+        const cubridge_md_offset *offset = &md->offsets[i];
+        bool of_atom = offset->term_list == CUBRIDGE_MD_ATOMS;
+        check_indices(&offset->parameter, 1, md->parameter_count);
+        check_indices(&offset->term_list, !of_atom, md->term_list_count);
+        check_indices(&offset->index, 1,
+                      of_atom ? md->atom_count : md->term_lists[offset->term_list].count);
+    }
+}
+
+static void check_system(const openmm_system *system)
+{
+    const cubridge_md_system *md = &system->md;
+    check_parameters(system);
+    for (int32_t i = 0; i < md->custom_count; i++)
+        check_custom(md->customs[i], md->atom_count);
+    check_indices(md->term_groups, (size_t)md->term_list_count, 32);
     check_indices(md->constraints, 2 * (size_t)md->constraint_count, md->atom_count);
     for (int32_t i = 0; i < md->term_list_count; i++) {
         const cubridge_md_term_list *list = &md->term_lists[i];
-        check_indices(list->atoms, atoms_of_kind[list->kind] * (size_t)list->count, md->atom_count);
+        check_indices(list->atoms, openmm_term_sizes[list->kind].atoms * (size_t)list->count,
+                      md->atom_count);
     }
     for (int32_t i = 0; i < md->site_count; i++)
         check_indices(md->sites[i].parents, (size_t)md->sites[i].parent_count, md->atom_count);
     const cubridge_md_nonbonded *pairs = md->nonbonded;
     if (pairs)
         check_indices(pairs->exclusions, 2 * (size_t)pairs->exclusion_count, md->atom_count);
-    if (pairs && pairs->mixing == CUBRIDGE_MD_TYPE_TABLE)
-        check_indices(pairs->types, (size_t)md->atom_count, pairs->type_count);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -80,7 +152,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     openmm_inputs inputs;
     const char *fault = openmm_read(system_path, state_path, NULL, &inputs);
     if (!fault)
-        check_system(&inputs.system.md);
+        check_system(&inputs.system);
     else if (strncmp(fault, "/proc/self/fd/", strlen("/proc/self/fd/")) != 0)
         abort();
     openmm_free(&inputs);

@@ -11,6 +11,11 @@ const char *sample_system(void)
     return read_file(built("tests/fixtures/openmm/system.xml"), NULL);
 }
 
+const char *sample_customs(void)
+{
+    return read_file(built("tests/fixtures/openmm/customs.xml"), NULL);
+}
+
 const char *sample_state(void)
 {
     return read_file(built("tests/fixtures/openmm/state.xml"), NULL);

@@ -6,10 +6,13 @@
 #include "tools/formats/openmm/openmm.h"
 
 /* The sample's term lists, in order. */
-enum { BONDS, ANGLES, TORSIONS, RB_TORSIONS, CMAP, EXCEPTIONS, IMPROPERS, RESTRAINTS, TERM_LISTS };
+enum { BONDS, ANGLES, TORSIONS, RB_TORSIONS, CMAP, EXCEPTIONS, TERM_LISTS };
 
 const char *sample_system(void);
 const char *sample_state(void);
+
+/* Another System for that State, with one Custom force of each kind and no other. */
+const char *sample_customs(void);
 
 /* Replaces every `old`, of which there must be one. */
 const char *edited(const char *text, const char *old, const char *with);

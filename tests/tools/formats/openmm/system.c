@@ -28,8 +28,8 @@ TEST(reads_particles_constraints_and_the_state)
     ASSERT_NUMBERS(md->constraint_lengths, 0.1);
     ASSERT_NUMBERS(md->box[2], -1, 1, 4);
     assert_true(inputs->system.periodic);
-    assert_int_equal(inputs->system.centre_of_mass_interval, 10);
-    assert_int_equal(inputs->system.barostat_interval, 25);
+    assert_int_equal(inputs->system.dynamics.centre_of_mass_interval, 10);
+    assert_int_equal(inputs->system.dynamics.barostat_interval, 25);
 
     assert_int_equal(inputs->state.step, 5000000001);
     ASSERT_NUMBERS(&inputs->state.time, 2.5);
@@ -44,7 +44,7 @@ TEST(reads_bonded_terms)
     assert_int_equal(md->term_list_count, TERM_LISTS);
     for (int i = 0; i < TERM_LISTS; i++) {
         assert_int_equal(lists[i].count, 1);
-        assert_int_equal(lists[i].periodic, i == ANGLES || i == RESTRAINTS);
+        assert_int_equal(lists[i].periodic, i == ANGLES);
     }
     ASSERT_NUMBERS(lists[BONDS].parameters, 0.125, 1000);
     ASSERT_NUMBERS(lists[ANGLES].parameters, 2, 300);
@@ -110,17 +110,102 @@ TEST(reads_each_kind_of_site)
 TEST(the_states_parameters_override_the_defaults)
 {
     const openmm_system *system = &inputs_of(sample_system(), sample_state())->system;
-    ASSERT_NUMBERS(system->md.nonbonded->charges, 0.25, -0.75, 0.5, -0.5, 0.25, 0);
-    ASSERT_INTEGERS(system->md.term_lists[EXCEPTIONS].atoms, 3, 0);
-    ASSERT_NUMBERS(system->md.term_lists[EXCEPTIONS].parameters, -0.0625, 0.2, 0.5);
-    ASSERT_NUMBERS(&system->barostat_pressure, 200);
-    ASSERT_NUMBERS(&system->barostat_temperature, 300);
-    assert_int_equal(system->parameters.count, 3);
+    ASSERT_NUMBERS(&system->dynamics.pressure, 200);
+    ASSERT_NUMBERS(&system->dynamics.barostat_temperature, 300);
+    assert_int_equal(system->md.parameter_count, 3);
+    ASSERT_NUMBERS(system->values, 0.25, 200, 300);
 
-    system = &inputs_of(without_custom_pairs(), spliced(sample_state(), "<Parameters", "/>", ""))
-                  ->system;
-    ASSERT_NUMBERS(system->md.nonbonded->charges, 0.25, -0.5);
-    ASSERT_NUMBERS(system->md.nonbonded->sigmas, 0.125, 0.25);
+    /* The dispersion correction needs the default of a parameter that has offsets. */
+    assert_true(system->md.parameters->value == 0.5 && !system->md.parameters->fixed);
+
+    system = &inputs_of(sample_system(), spliced(sample_state(), "<Parameters", "/>", ""))->system;
+    ASSERT_NUMBERS(system->values, 0.5, 1, 300);
+    assert_true(system->md.parameters->fixed);
+}
+
+TEST(offsets_are_handed_on_beside_the_values_that_they_change)
+{
+    const cubridge_md_system *md = md_of(sample_system());
+    ASSERT_NUMBERS(md->nonbonded->charges, 0.25, -1, 0.5, -0.5, 0.25, 0);
+    ASSERT_INTEGERS(md->term_lists[EXCEPTIONS].atoms, 3, 0);
+    ASSERT_NUMBERS(md->term_lists[EXCEPTIONS].parameters, -0.0625, 0.2, 0);
+    assert_int_equal(md->offset_count, 2);
+
+    /* The file's first exception has no term, so its second is term 0. */
+    const cubridge_md_offset *of_pair = md->offsets, *of_atom = md->offsets + 1;
+    assert_true(of_pair->term_list == EXCEPTIONS && of_pair->index == 0);
+    ASSERT_NUMBERS(of_pair->scales, 0, 0, 2);
+    assert_true(of_atom->term_list == CUBRIDGE_MD_ATOMS && of_atom->index == 1);
+    ASSERT_NUMBERS(of_atom->scales, 1, 0.25, 0);
+    assert_string_equal(md->parameters[of_atom->parameter].name, "lambda");
+
+    md = md_of(edited(sample_system(), "exception=\"1\"", "exception=\"0\""));
+    assert_int_equal(md->term_lists[EXCEPTIONS].count, 2);
+    ASSERT_INTEGERS(md->term_lists[EXCEPTIONS].atoms, 0, 1, 3, 0);
+    assert_int_equal(md->offsets->index, 0);
+}
+
+TEST(reads_force_groups)
+{
+    const char *system = edited(sample_system(), "name=\"Bonds\"", "forceGroup='31'");
+    const cubridge_md_system *md =
+        md_of(edited(system, "alpha=", "forceGroup='2' recipForceGroup='-1' alpha="));
+    ASSERT_INTEGERS(md->term_groups, 31, 0, 0, 0, 0, 2);
+    assert_true(md->nonbonded->group == 2 && md->nonbonded->reciprocal_group == 2);
+    md = md_of(edited(system, "alpha=", "recipForceGroup='5' alpha="));
+    assert_true(md->nonbonded->group == 0 && md->nonbonded->reciprocal_group == 5);
+    assert_refused(edited(system, "'31'", "'32'"), "not a whole number from 0 to 31");
+}
+
+#define ANISOTROPIC(x, y, z)                                                                      \
+    "<Force frequency='7' pressurex='1' pressurey='-2' pressurez='3' scalex='" #x "' scaley='" #y \
+    "' scalez='" #z "' temperature='310' type='MonteCarloAnisotropicBarostat' version='1'/>"
+#define MEMBRANE(xy, z)                                                         \
+    "<Force frequency='9' pressure='4' surfaceTension='-50' temperature='320' " \
+    "type='MonteCarloMembraneBarostat' version='1' xymode='" #xy "' zmode='" #z "'/>"
+#define ANDERSEN "<Force frequency='2.5' temperature='280' type='AndersenThermostat' version='1'/>"
+
+static const char *in_place_of_the_barostat(const char *forces)
+{
+    return spliced(sample_system(), "<Force frequency=\"25\"", "/>", forces);
+}
+
+static cubridge_md_dynamics dynamics_of(const char *forces)
+{
+    return inputs_of(in_place_of_the_barostat(forces), sample_state())->system.dynamics;
+}
+
+TEST(reads_the_anisotropic_barostat)
+{
+    cubridge_md_dynamics read = dynamics_of(ANISOTROPIC(1, 0, 1));
+    assert_true(read.barostat == CUBRIDGE_MD_ANISOTROPIC && read.barostat_interval == 7);
+    assert_int_equal(read.barostat_modes, CUBRIDGE_MD_FIXED_Y);
+    ASSERT_NUMBERS(read.axis_pressures, 1, -2, 3);
+    ASSERT_NUMBERS(&read.barostat_temperature, 310);
+    assert_int_equal(dynamics_of(ANISOTROPIC(0, 0, 0)).barostat_interval, 0);
+}
+
+TEST(reads_the_membrane_barostat)
+{
+    cubridge_md_dynamics read = dynamics_of(MEMBRANE(0, 0));
+    assert_true(read.barostat == CUBRIDGE_MD_MEMBRANE && read.barostat_interval == 9);
+    assert_true(read.pressure == 4 && read.surface_tension == -50);
+    assert_true(read.barostat_temperature == 320 && read.barostat_modes == 0);
+    assert_int_equal(dynamics_of(MEMBRANE(0, 1)).barostat_modes, CUBRIDGE_MD_FIXED_Z);
+    assert_int_equal(dynamics_of(MEMBRANE(1, 2)).barostat_modes,
+                     CUBRIDGE_MD_XY_APART | CUBRIDGE_MD_FIXED_VOLUME);
+    assert_refused(in_place_of_the_barostat(MEMBRANE(0, 3)), "has zmode=\"3\"");
+    assert_refused(in_place_of_the_barostat(MEMBRANE(0, 0) ANISOTROPIC(1, 1, 1)),
+                   "AnisotropicBarostat is not supported beside the barostat on line 108");
+}
+
+TEST(reads_the_andersen_thermostat)
+{
+    const char *cold = edited(sample_state(), "unused", "AndersenTemperature");
+    const openmm_system *system = &inputs_of(in_place_of_the_barostat(ANDERSEN), cold)->system;
+    assert_true(system->has_thermostat);
+    assert_true(system->dynamics.temperature == 9 && system->dynamics.collision_frequency == 2.5);
+    assert_refused(in_place_of_the_barostat(ANDERSEN ANDERSEN), "is not supported twice");
 }
 
 TEST(reads_pme_pinned_or_not)
@@ -177,15 +262,17 @@ TEST(reads_what_openmm_7_wrote)
 
 TEST(each_energy_is_booked_to_one_force)
 {
-    double terms[TERM_LISTS] = {[EXCEPTIONS] = 16, [IMPROPERS] = 32};
-    cubridge_md_energies energies = {
-        .lennard_jones = 1, .dispersion = 2, .coulomb = 4, .reciprocal = 8, .terms = terms};
+    double terms[TERM_LISTS] = {[EXCEPTIONS] = 16}, customs[] = {32, 64, 128};
+    cubridge_md_energies energies = {.lennard_jones = 1,
+                                     .dispersion = 2,
+                                     .coulomb = 4,
+                                     .reciprocal = 8,
+                                     .terms = terms,
+                                     .customs = customs};
+    static const double expected[] = {0, 0, 0, 0, 0, 31, 32, 64, 128, 0, 0};
     const openmm_inputs *inputs = inputs_of(sample_system(), sample_state());
-    assert_true(openmm_force_energy(force_at(inputs, 5), &energies) == 4 + 8 + 16);
-    assert_true(openmm_force_energy(force_at(inputs, 6), &energies) == 1 + 2);
-    assert_true(openmm_force_energy(force_at(inputs, 7), &energies) == 32);
-    inputs = inputs_of(without_custom_pairs(), sample_state());
-    assert_true(openmm_force_energy(force_at(inputs, 5), &energies) == 31);
+    for (size_t i = 0; i < CBR_COUNT(expected); i++)
+        assert_true(openmm_force_energy(force_at(inputs, i), &energies) == expected[i]);
 }
 
 /* What to replace, its replacement, and part of the message. */
@@ -196,7 +283,11 @@ TEST(what_is_unsupported_is_refused_by_name)
     static damage cases[] = {
         {"HarmonicAngleForce", "GBSAOBCForce", "system.xml:27: GBSAOBCForce is not supported"},
         {"HarmonicBondForce", "DrudeForce", "DrudeForce \"Bonds\" is not supported"},
-        {"MonteCarloBarostat", "MonteCarloMembraneBarostat", "MembraneBarostat is not supported"},
+        {"HarmonicAngle", "AmoebaMultipole", "AmoebaMultipoleForce is not supported"},
+        {"CustomTorsion", "CustomGB", "CustomGBForce is not supported"},
+        {"CustomTorsion", "CustomCV", "CustomCVForce is not supported"},
+        {"CustomTorsion", "CustomHbond", "CustomHbondForce is not supported"},
+        {"MonteCarloBarostat", "MonteCarloFlexibleBarostat", "FlexibleBarostat is not supported"},
         {"method=\"4\"", "method=\"3\"", "NonbondedForce is not supported with the method Ewald"},
         {"method=\"4\"", "method=\"5\"", "with the method LJPME"},
         {"Space=\"1\"", "Space=\"0\"", "without its direct space"},
@@ -266,6 +357,11 @@ int main(void)
         IN_FOLDER(a_second_cmap_force_has_its_own_maps_and_name),
         IN_FOLDER(reads_each_kind_of_site),
         IN_FOLDER(the_states_parameters_override_the_defaults),
+        IN_FOLDER(offsets_are_handed_on_beside_the_values_that_they_change),
+        IN_FOLDER(reads_force_groups),
+        IN_FOLDER(reads_the_anisotropic_barostat),
+        IN_FOLDER(reads_the_membrane_barostat),
+        IN_FOLDER(reads_the_andersen_thermostat),
         IN_FOLDER(reads_pme_pinned_or_not),
         IN_FOLDER(reads_the_other_methods),
         IN_FOLDER(reads_what_openmm_7_wrote),
