@@ -1,5 +1,6 @@
 #include "tools/cumd/simulation/tile.h"
 
+#include "loader/base/text.h"
 #include "tools/workloads/system.h"
 
 #include <math.h>
@@ -130,10 +131,35 @@ static const cubridge_md_site *tile_sites(tiling *self, const cubridge_md_system
     return sites;
 }
 
-/* An external force gets three more parameters for each atom, which take it back to the cell. */
-static void shift_external(tiling *self, const cubridge_md_custom *cell, cubridge_md_custom *whole)
+/* Returns a definition of each coordinate that the energy may name, as its value in the cell. */
+static const char *coordinates_in_cell(cbr_arena *arena, const cubridge_md_custom *cell)
+{
+    bool is_external = cell->kind == CUBRIDGE_MD_CUSTOM_EXTERNAL;
+    if (!is_external && cell->kind != CUBRIDGE_MD_CUSTOM_COMPOUND &&
+        cell->kind != CUBRIDGE_MD_CUSTOM_CENTROID)
+        return "";
+    cbr_list definitions = {0};
+    for (int32_t point = 1; point <= cell->width; point++) {
+        for (const char *axis = "xyz"; *axis; axis++) {
+            const char *name = is_external ? cbr_format(arena, "%c", *axis)
+                                           : cbr_format(arena, "%c%d", *axis, point);
+            if (strstr(cell->energy, name))
+                cbr_list_add(arena, &definitions,
+                             cbr_format(arena, "; %s=%s-tile:%c", name, name, *axis));
+        }
+    }
+    return cbr_join(arena, &definitions, "");
+}
+
+/* A force of coordinates gets three more parameters for each term, which take it back to the cell.
+ */
+static void shift_coordinates(tiling *self, const cubridge_md_custom *cell,
+                              cubridge_md_custom *whole)
 {
     static const char *const shifts[] = {"tile:x", "tile:y", "tile:z"};
+    const char *definitions = coordinates_in_cell(self->arena, cell);
+    if (!*definitions)
+        return;
     size_t own = (size_t)cell->parameter_count, width = CBR_COUNT(shifts) + own;
     const char **names = cbr_alloc(self->arena, width, sizeof *names);
     double *rows = cbr_alloc(self->arena, (size_t)cell->count, width * sizeof *rows);
@@ -143,7 +169,7 @@ static void shift_external(tiling *self, const cubridge_md_custom *cell, cubridg
         names[i] = i < 3 ? shifts[i] : cell->parameter_names[i - 3];
     for (size_t i = 0; i < (size_t)cell->count * own; i++)
         rows[i / own * width + 3 + i % own] = cell->parameters[i];
-    whole->energy = cbr_format(self->arena, "%s; x=x-tile:x; y=y-tile:y; z=z-tile:z", cell->energy);
+    whole->energy = cbr_format(self->arena, "%s%s", cell->energy, definitions);
     whole->parameter_count = (int32_t)width;
     whole->parameter_names = names;
     whole->parameters = repeat_points(self, rows, (size_t)cell->count, width);
@@ -182,8 +208,7 @@ static const cubridge_md_custom *tile_custom(tiling *self, const cubridge_md_cus
     whole->exclusion_count = total(self, cell->exclusion_count);
     whole->exclusions = repeat_atoms(self, cell->exclusions, 2 * (size_t)cell->exclusion_count);
     tile_sets(self, cell, whole);
-    if (cell->kind == CUBRIDGE_MD_CUSTOM_EXTERNAL)
-        shift_external(self, cell, whole);
+    shift_coordinates(self, cell, whole);
     return whole;
 }
 
