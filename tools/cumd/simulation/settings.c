@@ -167,7 +167,9 @@ bool settings_complete(cli_call *call, const openmm_system *system, run_settings
     choose_barostat(call, &system->dynamics, dynamics);
     if (dynamics->barostat_interval && !system->periodic)
         return cli_fail("a barostat needs a periodic System, and no force of this one has a box");
-    if (dynamics->barostat_interval && dynamics->temperature == 0)
+    bool is_cold = system->dynamics.barostat_interval && !cli_given(call, "temperature") &&
+                   system->dynamics.barostat_temperature == 0;
+    if (dynamics->barostat_interval && (dynamics->temperature == 0 || is_cold))
         return cli_fail("a barostat needs a temperature; raise --temperature, or add "
                         "--barostat-interval 0");
     if (dynamics->barostat_interval && dynamics->integrator == CUBRIDGE_MD_VERLET &&
@@ -192,6 +194,30 @@ static bool may_change(const field *which)
            which->offset == AT(checkpoint_seconds);
 }
 
+static bool refuse_change(const char *option, const char *before, const char *now)
+{
+    return cli_fail("--%s was %s when this run began, and cannot become %s; leave it out, "
+                    "or start a new run from this one's state.xml",
+                    option, before, now);
+}
+
+/* An option that decides several settings must repeat each of them. */
+static bool repeats(cli_call *call, const char *option, double before, double now)
+{
+    return !cli_given(call, option) || before == now ||
+           refuse_change(option, cbr_format(&call->arena, "%.15g", before),
+                         cli_value(call, option));
+}
+
+static bool repeats_the_barostat(cli_call *call, const cubridge_md_dynamics *asked)
+{
+    for (int axis = 0; asked->barostat == CUBRIDGE_MD_ANISOTROPIC && axis < 3; axis++)
+        if (!repeats(call, "pressure", asked->axis_pressures[axis], asked->pressure))
+            return false;
+    return asked->barostat_temperature == 0 ||
+           repeats(call, "temperature", asked->barostat_temperature, asked->temperature);
+}
+
 bool settings_revise(cli_call *call, run_settings *saved)
 {
     run_settings asked = *saved;
@@ -201,10 +227,10 @@ bool settings_revise(cli_call *call, run_settings *saved)
         const char *before = field_text(&call->arena, each, saved);
         const char *now = field_text(&call->arena, each, &asked);
         if (!may_change(each) && !cbr_equal(before, now))
-            return cli_fail("--%s was %s when this run began, and cannot become %s; leave it out, "
-                            "or start a new run from this one's state.xml",
-                            option_of(call, each), before, now);
+            return refuse_change(option_of(call, each), before, now);
     }
+    if (!repeats_the_barostat(call, &asked.dynamics))
+        return false;
     *saved = asked;
     return true;
 }

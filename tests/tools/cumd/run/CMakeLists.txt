@@ -6,7 +6,7 @@ endif()
 add_library(run_harness STATIC runs.c)
 target_link_libraries(run_harness PUBLIC cumd_harness cumd_commands)
 
-foreach(format 1 2)
+foreach(format 1 2 3)
   configure_file(format-${format}.chk ${CUBRIDGE_TEST_DIR}/fixtures/format-${format}.chk COPYONLY)
 endforeach()
 configure_file(${PROJECT_SOURCE_DIR}/tools/quickstart ${CUBRIDGE_TEST_DIR}/fixtures/quickstart
@@ -15,7 +15,7 @@ configure_file(${PROJECT_SOURCE_DIR}/tools/quickstart ${CUBRIDGE_TEST_DIR}/fixtu
 set(names format quickstart)
 get_property(has_reader GLOBAL PROPERTY CUBRIDGE_HAS_OPENMM_READER)
 if(has_reader)
-  list(APPEND names inputs keeping outputs resume speed)
+  list(APPEND names ensembles inputs keeping outputs resume speed)
 endif()
 
 get_property(providers GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)

@@ -162,7 +162,8 @@ TEST(any_text_is_either_refused_or_in_range)
 
 TEST(a_refusal_gives_the_cause)
 {
-    assert_contains(refusal(edited("checkpoint 1", "checkpoint 3")), "it is in format 3");
+    assert_contains(refusal(edited("checkpoint 1", "checkpoint 4")), "it is in format 4");
+    assert_contains(refusal(edited("checkpoint 1", "checkpoint 3")), "it has no x_volume_step");
     assert_contains(refusal(edited("\natoms 192", "\natoms 193")), "not those of 193 atoms");
     assert_contains(refusal(edited("\ndt 0.002", "\ndt 0")), "its dt is '0'");
     assert_contains(refusal(edited("\nbox_ax", "\nbox")), "it has no box_ax");
