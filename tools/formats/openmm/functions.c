@@ -40,18 +40,18 @@ static void read_function(reader *self, const xml_element *element, cubridge_md_
     /* OpenMM 6.0 and earlier had only one type, and did not name it. */
     const char *type =
         xml_find(element, "type") ? xml_find(element, "type") : function_types[0].type;
+    int32_t version = xml_find(element, "version") ? xml_count(file, element, "version") : 1;
     for (size_t i = 0; i < CBR_COUNT(function_types); i++) {
         if (!cbr_equal(function_types[i].type, type))
             continue;
         function->arguments = function_types[i].arguments;
         if (function_types[i].is_continuous)
-            function->interpolation = xml_flag(file, element, "periodic", false)
+            function->interpolation = version == 2 && xml_integer(file, element, "periodic", 1)
                                           ? CUBRIDGE_MD_PERIODIC_SPLINE
                                           : CUBRIDGE_MD_SPLINE;
     }
     if (!function->arguments)
         refuse(self, element, " with this %.40s", type);
-    int32_t version = xml_find(element, "version") ? xml_count(file, element, "version") : 1;
     int32_t newest = function->interpolation == CUBRIDGE_MD_DISCRETE ? 1 : 2;
     if (version > newest)
         refuse(self, element, " with a %.40s in version %d, only up to %d", type, version, newest);

@@ -79,6 +79,14 @@ TEST(a_function_without_a_type_is_a_spline_as_in_old_files)
     assert_true(wave->least[0] == -1 && wave->most[0] == 2);
 }
 
+TEST(a_spline_of_version_1_is_never_periodic)
+{
+    const char *old =
+        edited(sample_customs(), "1DFunction\" version=\"2", "1DFunction\" version=\"1");
+    assert_int_equal(custom_in(old, CUBRIDGE_MD_CUSTOM_COMPOUND)->functions->interpolation,
+                     CUBRIDGE_MD_SPLINE);
+}
+
 TEST(a_centroid_has_weights_only_if_the_file_gives_them)
 {
     const cubridge_md_custom *bond = custom_of(CUBRIDGE_MD_CUSTOM_CENTROID);
@@ -142,6 +150,7 @@ TEST(a_damaged_force_gets_its_line_and_cause)
         {" param2=\".25\"", "", ":17: <Bond> has no attribute param2"},
         {"index=\"4\" param1", "index=\"6\" param1", ":39: <Particle> has index=\"6\", but there"},
         {"particles=\"3\"", "particles=\"4\"", ":46: <Bond> has no attribute p4"},
+        {" periodic=\"1\"", "", ":49: <Function> has no attribute periodic"},
         {"ysize=\"3\"", "ysize=\"4\"", ":52: a table of 8 entries cannot have 6 values"},
         {"Discrete3D", "Discrete4D", "is not supported with this Discrete4DFunction"},
         {"2DFunction\" version=\"2\"", "2DFunction\" version=\"3\"",
@@ -164,6 +173,7 @@ int main(void)
         IN_FOLDER(angles_torsions_and_external_forces_have_their_atoms),
         IN_FOLDER(a_compound_bond_has_its_width_and_its_functions),
         IN_FOLDER(a_function_without_a_type_is_a_spline_as_in_old_files),
+        IN_FOLDER(a_spline_of_version_1_is_never_periodic),
         IN_FOLDER(a_centroid_has_weights_only_if_the_file_gives_them),
         IN_FOLDER(a_nonbonded_force_has_its_range_its_exclusions_and_its_groups),
         IN_FOLDER(a_global_parameter_is_handed_on_once_and_fixed_at_the_value_in_force),
