@@ -64,6 +64,17 @@ def test_the_release_is_compatible(prefix: Path) -> None:
     assert "is compatible" in run(ABI, "check", prefix / "lib/libcubridge.so", prefix / "include")
 
 
+@pytest.mark.parametrize("language", [("cc", "-xc", "-std=c11"), ("c++", "-xc++", "-std=c++11")])
+def test_every_header_is_installed_and_stands_alone(
+    prefix: Path, language: tuple[str, str, str]
+) -> None:
+    names = {header.name for header in (CHECKOUT / "include/cubridge").glob("*.h")}
+    assert {header.name for header in (prefix / "include/cubridge").glob("*.h")} == names
+    strictly = ["-fsyntax-only", "-Wall", "-Wextra", "-Werror", f"-I{prefix}/include"]
+    for name in sorted(names):
+        run(*language, *strictly, "-include", f"cubridge/{name}", "/dev/null")
+
+
 @pytest.mark.parametrize("name", ADDITIONS)
 def test_an_addition_is_allowed(prefix: Path, tmp_path: Path, name: str) -> None:
     assert "is compatible" in check_edited(prefix, tmp_path, ADDITIONS[name], status=0)
