@@ -14,6 +14,7 @@ typedef enum field_type {
 } field_type;
 
 /* A table ends with a zeroed row. */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows give the members in this order
 typedef struct field {
     const char *key;
     size_t offset;

@@ -21,7 +21,7 @@ static void read_axes(xml_file *file, const xml_element *element, int32_t values
         {"xsize", "xmin", "xmax"}, {"ysize", "ymin", "ymax"}, {"zsize", "zmin", "zmax"}};
     size_t skipped = function->arguments == 1;
     double entries = 1;
-    for (int axis = 0; axis < function->arguments; axis++) {
+    for (int axis = 0; axis < function->arguments && axis < (int)CBR_COUNT(keys); axis++) {
         entries *= function->sizes[axis] =
             skipped ? values : xml_count(file, element, keys[axis][0]);
         if (function->interpolation == CUBRIDGE_MD_DISCRETE)

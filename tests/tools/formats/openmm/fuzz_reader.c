@@ -62,8 +62,8 @@ static void check_numbers(const double *numbers, size_t count)
 /* The sanitizer sees every byte of the text being read. */
 static void check_text(const char *text)
 {
-    static volatile size_t length;
-    length += strlen(text);
+    if (strlen(text) > INT32_MAX)
+        abort();
 }
 
 static void check_function(const cubridge_md_function *function)
