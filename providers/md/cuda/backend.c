@@ -60,7 +60,7 @@ static void refresh_atoms(cuda_simulation *self, const md_change *change)
     cbr_md_copy(self, (md_lj_params *)launch.lj + first, nonbonded->lj + first,
                 count * sizeof *launch.lj);
     cbr_md_queue(self, ID_md_refresh_slots, MAIN_BRANCH, count, &launch);
-    cbr_md_upload_charge_scale(self);
+    cbr_md_choose_charge_scale(self);
 }
 
 static void refresh_terms(cuda_simulation *self, const md_change *change)

@@ -101,7 +101,6 @@ typedef struct md_space {
 
     /* The rest does not follow from the box. In md_launch, it would slow every kernel's launch. */
     double cutoff, alpha;
-    float charge_scale; /* a power of two; the grid's integers count its inverse */
     md_column_table table;
 } md_space;
 
@@ -230,6 +229,7 @@ CBR_INLINE int32_t pair_sum_words(int32_t slots)
 
 typedef struct md_mesh_arrays {
     int32_t grid[3];
+    float charge_scale; /* a power of two; the grid's integers count its inverse */
     const float *inverse_moduli[3];
 
     /* The atoms are sorted by tile as they were some steps ago, which affects only the speed. */

@@ -71,7 +71,6 @@ typedef struct cuda_simulation {
     double *term_parameters, *uniforms, *spare_registers;
     char *rounds;
     double **list_parameters; /* on the host: for each term list, and then each custom list */
-    float charge_scale;       /* as the device has it */
 
     md_progress progress; /* as last read */
     int64_t list_growths, graph_builds;
@@ -129,7 +128,7 @@ void cbr_md_make_columns(cuda_simulation *self, int32_t columns, int32_t row_cap
 /* upload.c: the model's arrays. A later model takes the same ones where its sizes are the same, and
  * the graphs then stay good. */
 void cbr_md_upload_model(cuda_simulation *self);
-void cbr_md_upload_charge_scale(cuda_simulation *self);
+void cbr_md_choose_charge_scale(cuda_simulation *self);
 
 /* step.c: these queue work, and wait for none. `launch` is the simulation's, with options set. */
 void cbr_md_queue(cuda_simulation *self, kernel_id kernel, branch_id branch, size_t threads,

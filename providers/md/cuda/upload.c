@@ -43,21 +43,20 @@ static void upload_nonbonded(cuda_simulation *self, const md_nonbonded *nonbonde
 }
 
 /* A point has room for 16 of the largest charge, and more if the grid is coarse. An atom gives
- * one point at most a fifth of its own. */
-static float choose_charge_scale(const md_model *model, size_t points)
+ * one point at most a fifth of its own. A graph freezes the scale, so where offsets change charges,
+ * it is one that serves a divalent ion too. */
+void cbr_md_choose_charge_scale(cuda_simulation *self)
 {
-    double largest = fmax(1e-9, model->nonbonded->all_charges.largest);
-    double room = 16 * largest * fmax(1, model->atom_count / (double)points);
-    return ldexpf(1, 29 - ilogb(room));
-}
-
-void cbr_md_upload_charge_scale(cuda_simulation *self)
-{
-    const md_mesh_arrays *mesh = &self->launch.mesh;
-    float scale = has_mesh(self->model) ? choose_charge_scale(self->model, grid_points(mesh)) : 0;
-    for (int i = 0; i <= OF_TRIAL && scale != self->charge_scale; i++)
-        cbr_md_copy(self, &self->launch.space[i].charge_scale, &scale, sizeof scale);
-    self->charge_scale = scale;
+    const md_model *model = self->model;
+    md_mesh_arrays *mesh = &self->launch.mesh;
+    if (!has_mesh(model))
+        return;
+    double least = model->globals.target_count ? 2 * sqrt(CUBRIDGE_MD_COULOMB) : 1e-9;
+    double largest = fmax(least, model->nonbonded->all_charges.largest);
+    double room = 16 * largest * fmax(1, model->atom_count / (double)grid_points(mesh));
+    float scale = ldexpf(1, 29 - ilogb(room));
+    self->generation += scale != mesh->charge_scale;
+    mesh->charge_scale = scale;
 }
 
 static void upload_molecules(cuda_simulation *self)
@@ -139,13 +138,12 @@ void cbr_md_upload_model(cuda_simulation *self)
     memcpy(old_launch, &self->launch, sizeof old_launch);
     step_shape old_shape = self->shape;
     self->shape = (step_shape){0};
-    self->charge_scale = 0;
     cbr_md_wait(self);
     if (self->model->nonbonded)
         upload_nonbonded(self, self->model->nonbonded);
     if (self->model->uses_box)
         upload_molecules(self);
-    cbr_md_upload_charge_scale(self);
+    cbr_md_choose_charge_scale(self);
     upload_sites(self);
     upload_groups(self);
     cbr_md_upload_terms(self);

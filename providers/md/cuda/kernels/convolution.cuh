@@ -12,9 +12,8 @@ MD_KERNEL(md_convert_grid, DEFAULT_THREADS)
         return;
     int4 *sums = reinterpret_cast<int4 *>(launch.mesh.charges) + thread_index();
     int4 units = *sums;
-    float scale = launch.space->charge_scale;
     *sums = make_int4(0, 0, 0, 0);
-    float unit = 1 / scale;
+    float unit = 1 / launch.mesh.charge_scale;
     reinterpret_cast<float4 *>(launch.mesh.points)[thread_index()] = make_float4(
         float(units.x) * unit, float(units.y) * unit, float(units.z) * unit, float(units.w) * unit);
     if (max(max(units.x, units.y), max(units.z, units.w)) > CROWDED_POINT ||

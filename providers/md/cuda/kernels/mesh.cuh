@@ -30,7 +30,6 @@ MD_KERNEL(md_spread_charges, TILE_THREADS, TILE_BLOCKS)
     __shared__ __align__(16) unsigned tile[TILE_POINTS];
     const md_mesh_arrays &mesh = launch.mesh;
     const md_tile_atoms atoms = mesh.tiles[blockIdx.x];
-    const float charge_scale = launch.space->charge_scale;
     if (atoms.count == 0)
         return;
     const tile_origin origin = own_origin(mesh);
@@ -40,7 +39,7 @@ MD_KERNEL(md_spread_charges, TILE_THREADS, TILE_BLOCKS)
             reinterpret_cast<int4 *>(tile)[i] = make_int4(0, 0, 0, 0);
     };
     for_each_tile_atom(launch, atoms, clear_tile, [&](int32_t, float charge, const stencil &own) {
-        float scaled_charge = charge * charge_scale;
+        float scaled_charge = charge * mesh.charge_scale;
         int first = first_index(mesh, origin, own);
         auto in_tile = [&](int i, int j, int k) { return &tile[tile_index(first, i, j, k)]; };
         auto in_grid = [&](int i, int j, int k) { return &grid[point_of(mesh, own, i, j, k)]; };
