@@ -65,7 +65,8 @@ TEST(offsets_change_all_but_the_dispersion_correction)
     assert_ok(cubridge_md_set_parameters(&md, values, report));
     cubridge_md_energies found = evaluate(&md, NULL, NULL), expected = evaluate(&other, NULL, NULL);
     assert_true(found.dispersion == dispersion && fabs(expected.dispersion - dispersion) > 1e-3);
-    assert_near(found.potential - found.dispersion, expected.potential - expected.dispersion, 1e-4);
+    /* A GPU rounds the charges on its grid by another scale where there are offsets. */
+    assert_near(found.potential - found.dispersion, expected.potential - expected.dispersion, 2e-3);
     const outcome *forces = outcome_of(&md, 0);
     assert_near(
         relative_error(forces->forces, outcome_of(&other, 0)->forces, subject->system.atom_count),
@@ -134,6 +135,11 @@ TEST(a_refused_change_changes_nothing)
     wrong->nonbonded.cutoff = 0.65;
     assert_fails(cubridge_md_update(&md, system, CUBRIDGE_MD_WHOLE_SYSTEM, 0, report), invalid,
                  "cannot change the nonbonded method or the cutoff");
+    wrong->nonbonded.cutoff = subject->nonbonded.cutoff;
+    wrong->globals[0].name = subject->globals[1].name;
+    wrong->globals[1].name = subject->globals[0].name;
+    assert_fails(cubridge_md_update(&md, system, CUBRIDGE_MD_WHOLE_SYSTEM, 0, report), invalid,
+                 "the order of the global parameters");
     assert_goes_on_as_new(&md, subject);
     cubridge_md_destroy(&md);
     free(subject);

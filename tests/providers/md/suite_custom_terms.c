@@ -188,8 +188,12 @@ TEST(a_molecule_is_made_whole_by_expressions_too)
     assert_int_equal(atoms_moved_by(NULL), 1);
     force.energy = "max(0, abs(x - 2.8) - 0.2)^2";
     assert_int_equal(atoms_moved_by(&force), -1);
-    force.energy = "max(0, x - 2.8)^2 + y";
-    assert_int_equal(atoms_moved_by(&force), 1);
+    static const char *const fields[] = {"max(0, x - 2.8)^2 + y", "5*sin(2*z + 2)", "cos(x)",
+                                         "sin(3*x + 1) + sin(y + 4)"};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        force.energy = fields[i];
+        assert_int_equal(atoms_moved_by(&force), 1);
+    }
 }
 
 int run_custom_term_tests(void)

@@ -61,6 +61,9 @@ static const char *what_differs(const md_model *old, const md_model *model)
         return "the number of atoms";
     if (model->globals.count != old->globals.count)
         return "the number of global parameters";
+    for (int32_t i = 0; i < old->globals.count; i++)
+        if (strcmp(model->globals.given[i].name, old->globals.given[i].name) != 0)
+            return "the names or the order of the global parameters";
     if (model->uses_box != old->uses_box)
         return "whether anything is periodic";
     if (!before != !now || model->periodic_cutoff != old->periodic_cutoff ||

@@ -54,18 +54,21 @@ static void find_rest_length(const md_model *model, const md_custom_list *list, 
 }
 
 /* From far away a restraint looks harmonic, even one with a flat bottom. It holds an axis only if
- * it then pulls towards that point from both sides. */
+ * its pull there grows as the distance does, unlike a wave's, and is towards one point. */
 static void find_rest_point(const md_model *model, const md_custom_list *list, int32_t term,
                             double *point_and_stiffness)
 {
     const double far = 1e4, near = 1;
     for (int axis = 0; axis < 3; axis++) {
         double slopes[PROGRAM_LANES];
-        find_slopes(model, list, term, axis, (double[PROGRAM_LANES]){-far, far}, slopes);
+        find_slopes(model, list, term, axis, (double[PROGRAM_LANES]){-far, far, -2 * far, 2 * far},
+                    slopes);
+        bool is_harmonic =
+            fabs(slopes[2] / slopes[0] - 2) < 0.1 && fabs(slopes[3] / slopes[1] - 2) < 0.1;
         double point = far * (slopes[0] + slopes[1]) / (slopes[0] - slopes[1]);
         find_slopes(model, list, term, axis, (double[PROGRAM_LANES]){point - near, point + near},
                     slopes);
-        bool holds = slopes[0] < 0 && slopes[1] > 0;
+        bool holds = is_harmonic && slopes[0] < 0 && slopes[1] > 0;
         point_and_stiffness[axis] = holds ? point : 0;
         point_and_stiffness[3 + axis] = holds ? (slopes[1] - slopes[0]) / (2 * near) : 0;
     }
