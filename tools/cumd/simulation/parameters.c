@@ -112,6 +112,11 @@ bool parameters_review(cli_call *call, const openmm_inputs *inputs, const cbr_li
     CBR_FOR_EACH (const openmm_parameter, set, *overrides)
         if (!system_has(&call->arena, &inputs->system, set->name))
             return false;
+    CBR_FOR_EACH (const char, name, inputs->system.energy_controls)
+        if (option_given_for(call, name))
+            return cli_fail("--%s would not reach the force whose energy depends on %s; give --set "
+                            "%s=VALUE instead",
+                            option_given_for(call, name), name, name);
     CBR_FOR_EACH (const openmm_parameter, standard, inputs->system.defaults)
         say_whose_value(call, inputs, overrides, standard);
 

@@ -60,9 +60,10 @@ typedef struct openmm_system {
     cbr_list forces; /* of openmm_force, in the file's order */
 
     /* Every global parameter, with the value in force: what a State of this System must hold. */
-    cbr_list parameters;  /* of openmm_parameter */
-    cbr_list defaults;    /* the same, with the System's own values */
-    const double *values; /* those in force, for md.parameters, which has the same order */
+    cbr_list parameters;      /* of openmm_parameter */
+    cbr_list defaults;        /* the same, with the System's own values */
+    const double *values;     /* those in force, for md.parameters, which has the same order */
+    cbr_list energy_controls; /* the names of the controls that a force's energy depends on too */
 
     /* The PME grid of OpenMM's Reference platform, where the file pins none; or else zeros. Like
      * OpenMM's other platforms, a provider that is left to choose rounds it up to a fast size. */

@@ -49,6 +49,9 @@ cbr_list read_global_parameters(reader *self, const xml_element *force)
         double value = declare_parameter(self, item, name, xml_number(file, item, "default"));
         if (!openmm_find_parameter(&own, name))
             openmm_add_parameter(&file->tree, &own, name, value);
+        const openmm_control *control = openmm_find_control(name);
+        if (control)
+            cbr_list_add(file->results, &self->system->energy_controls, control->name);
     }
     return own;
 }

@@ -105,6 +105,20 @@ TEST(a_wrong_set_is_named_and_creates_nothing)
     assert_false(cbr_exists("out"));
 }
 
+TEST(an_option_cannot_leave_an_energy_with_the_old_value_of_its_control)
+{
+    write_molecules(WITH_BAROSTAT);
+    edit_file("system.xml", "</Forces>",
+              "<Force energy='MonteCarloPressure*r' type='CustomBondForce' usesPeriodic='1' "
+              "version='3'><PerBondParameters/><GlobalParameters>"
+              "<Parameter default='2' name='MonteCarloPressure'/></GlobalParameters>"
+              "<EnergyParameterDerivatives/><Bonds><Bond p1='0' p2='2'/></Bonds></Force></Forces>");
+    assert_fails(RUN_MOLECULES("--steps=1", "--pressure=2", "--out=out"), 1,
+                 "give --set MonteCarloPressure=VALUE");
+    succeeds(
+        RUN_MOLECULES("--steps=1", "--temperature=310", "--set=MonteCarloPressure=3", "--out=out"));
+}
+
 TEST(a_split_molecule_is_joined_for_steps_and_kept_for_forces)
 {
     write_molecules(PLAIN);
@@ -153,6 +167,7 @@ int main(void)
         IN_FOLDER(a_resumed_run_keeps_what_was_set),
         IN_FOLDER(format_2_resumes_with_its_parameters),
         IN_FOLDER(a_wrong_set_is_named_and_creates_nothing),
+        IN_FOLDER(an_option_cannot_leave_an_energy_with_the_old_value_of_its_control),
         IN_FOLDER(a_split_molecule_is_joined_for_steps_and_kept_for_forces),
         IN_FOLDER(velocities_far_from_the_temperature_get_a_warning),
     };
