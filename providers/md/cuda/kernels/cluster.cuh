@@ -25,12 +25,12 @@ CBR_INLINE rvec fixed3_difference(md_fixed3 from, md_fixed3 to, float nm_per_fix
                       nm_per_fixed);
 }
 
-/* There are none while the list is not whole. */
+/* There are none while the list is not whole. A mask keeps the three loads in flight together. */
 CBR_INLINE int32_t listed_clusters(const md_launch &launch)
 {
     const md_progress *progress = launch.progress;
     bool is_whole = !(progress->alarms.needed_row | progress->alarms.motion_fault);
-    return uniform(is_whole ? progress->slot_count / CLUSTER_ATOMS : 0);
+    return uniform((progress->slot_count & -int32_t(is_whole)) / CLUSTER_ATOMS);
 }
 
 CBR_INLINE void add_to_slot(const md_launch &launch, uint32_t slot, rvec force)
@@ -61,7 +61,8 @@ struct i_order {
 
 CBR_INLINE i_order order_i_atoms(const md_launch &launch, md_lj_params lj)
 {
-    bool with_lj = launch.type_pairs || __float_as_uint(lj.mixed.epsilon_part) != 0;
+    /* With || the load would come late, and be waited for by itself. */
+    bool with_lj = bool(launch.type_pairs) | bool(__float_as_uint(lj.mixed.epsilon_part));
     unsigned front = __ballot_sync(ALL_LANES, with_lj) & WHOLE_CLUSTER;
     int ahead = __popc(front & ((1U << atom_in_cluster()) - 1));
     return {with_lj ? ahead : __popc(front) + atom_in_cluster() - ahead, __popc(front)};
