@@ -141,13 +141,13 @@ void cbr_md_upload_model(cuda_simulation *self)
     cbr_md_wait(self);
     if (self->model->nonbonded)
         upload_nonbonded(self, self->model->nonbonded);
-    if (self->model->uses_box)
-        upload_molecules(self);
     cbr_md_choose_charge_scale(self);
     upload_sites(self);
-    upload_groups(self);
     cbr_md_upload_terms(self);
+    upload_groups(self);
     cbr_md_upload_customs(self);
+    if (self->model->uses_box)
+        upload_molecules(self);
     self->has_model = is_ok(&self->base);
     self->generation += memcmp(old_launch, (const char *)&self->launch, sizeof old_launch) != 0 ||
                         memcmp(&old_shape, &self->shape, sizeof old_shape) != 0;
