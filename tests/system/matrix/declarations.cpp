@@ -15,7 +15,7 @@
 /* One header for each library that this toolkit has, and HAS_<library>. */
 #include "library_headers.h"
 
-enum { OLDEST_DRIVER = 11000 };
+constexpr int OLDEST_DRIVER = 11000;
 
 #define CHECK_TYPE(function, ours)                             \
     static_assert(same_abi<ours, decltype(function)>::holds(), \
