@@ -3,7 +3,7 @@ _cubridge_add_common_sources(
   engine/energy.c engine/engine.c engine/frames.c engine/links.c engine/minimiser.c engine/state.c
   engine/table.c engine/whole.c
   expression/calls.c expression/emit.c expression/gradient.c expression/graph.c expression/parse.c
-  expression/points.c expression/power_sums.c
+  expression/points.c expression/power_sums.c expression/symbols.c
   model/builder.c model/checks.c model/classes.c model/electrostatics.c model/globals.c
   model/groups.c model/lennard_jones.c model/maps.c model/model.c model/molecules.c
   model/nonbonded.c model/offsets.c model/pme_parameters.c model/sites.c model/terms.c

@@ -84,6 +84,9 @@ TEST(text_is_read_as_openmm_reads_it)
 TEST(a_branch_that_is_not_taken_needs_no_value)
 {
     check_and_release(one_bond("select(step(r - a), sqrt(r - a), r) + sqrt(max(0, r - a))"), R);
+    check_and_release(one_bond("select(a - 2, r/(a - 2), r)"), R);
+    check_and_release(one_bond("select(step(r - a), r/sqrt(r - a), r)"), R);
+    check_and_release(one_bond("r + step(r - a)*atan2(r, log(r - a))"), R);
 }
 
 TEST(a_fault_is_told_with_its_place)
@@ -173,6 +176,14 @@ static sample *with_function(const char *energy, const cubridge_md_function *fun
     return subject;
 }
 
+TEST(each_of_thousands_of_names_is_told_from_the_others)
+{
+    check_and_release(one_bond(repeated("v0", "; v# = v@ + 1", 3999, "; v3999 = r")), 3999 + R);
+    check_and_release(one_bond(repeated("r", "; r = r + 1", 4000, "")), 4000 + R);
+    cubridge_md_function table = {"a", CUBRIDGE_MD_DISCRETE, 1, {3}, .values = NUMBERS(4, 5, 6)};
+    check_and_release(with_function("r*a(a)", &table), 6 * R);
+}
+
 TEST(a_discrete_table_takes_its_nearest_entry)
 {
     const double values[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
@@ -220,6 +231,7 @@ int run_expression_tests(void)
         cmocka_unit_test(a_fault_is_told_with_its_place),
         cmocka_unit_test(an_energy_that_is_not_finite_is_an_error),
         cmocka_unit_test(a_long_expression_is_computed_and_one_past_a_limit_is_refused),
+        cmocka_unit_test(each_of_thousands_of_names_is_told_from_the_others),
         cmocka_unit_test(a_discrete_table_takes_its_nearest_entry),
         cmocka_unit_test(a_spline_has_its_known_values),
     };

@@ -69,13 +69,12 @@ const char *cbr_md_call(const md_scope *scope, md_word name, const md_node_id *a
 {
     md_graph *graph = scope->graph;
     const cubridge_md_custom *custom = scope->custom;
-    for (int32_t i = custom->function_count; i-- > 0;) {
-        if (!is_named(name, custom->functions[i].name))
-            continue;
-        if (count != custom->functions[i].arguments)
+    const md_symbol *table = cbr_md_find_symbol(scope, name, true);
+    if (table) {
+        if (count != custom->functions[table->node].arguments)
             return WRONG_COUNT;
         md_node node = node_of(OP_TABLE, arguments, count);
-        node.index = (uint16_t)i;
+        node.index = (uint16_t)table->node;
         *result = cbr_md_node(graph, node);
         return NULL;
     }

@@ -106,7 +106,9 @@ static md_node_id partial(md_graph *graph, md_node_id id, int by)
 }
 
 /* This saves divisions. It also leaves a distance of zero or a straight angle without a force,
- * since their partials are zero, where a quotient would have been NaN. */
+ * since their partials are zero, where a quotient would have been NaN. Its reciprocal is used as a
+ * factor, because zero wins only in a product, and a branch that is not taken may divide by zero.
+ */
 static md_node_id shared_divisor(md_graph *graph, md_node_id id)
 {
     md_node node = graph->nodes[id];
@@ -123,7 +125,7 @@ void cbr_md_differentiate(md_graph *graph, md_node_id root, md_node_id *slopes)
     for (md_node_id id = root; id > MINUS_ONE; id--) {
         if (slopes[id] == ZERO)
             continue;
-        md_node_id slope = over(graph, slopes[id], shared_divisor(graph, id));
+        md_node_id slope = times(graph, slopes[id], over(graph, ONE, shared_divisor(graph, id)));
         for (int by = 0; by < 3; by++) {
             md_node_id operand = graph->nodes[id].operands[by];
             if (graph->depends[operand] & ON_POSITIONS)

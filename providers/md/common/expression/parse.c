@@ -4,7 +4,6 @@
 
 #include "loader/base/c_locale.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,7 +66,8 @@ static md_word peek(parser *self)
 
 static bool takes(parser *self, char sign)
 {
-    bool found = *peek(self).start == sign;
+    self->at += strspn(self->at, SPACES);
+    bool found = *self->at == sign;
     self->at += found;
     return found;
 }
@@ -78,31 +78,16 @@ static void expect(parser *self, char sign, const char *what)
         fail(self, what, peek(self));
 }
 
-static bool is_symbol(const md_symbol *symbol, md_word name)
-{
-    size_t stem = symbol->stem.length;
-    if (name.length < stem || memcmp(name.start, symbol->stem.start, stem) != 0)
-        return false;
-    char number[16] = "";
-    size_t digits =
-        symbol->number ? (size_t)snprintf(number, sizeof number, "%d", symbol->number) : 0;
-    return name.length == stem + digits && memcmp(name.start + stem, number, digits) == 0;
-}
-
 /* A point has no value, so to all but the functions of points it is an unknown name. */
 static md_node_id look_up(const parser *self, md_word name)
 {
     md_graph *graph = self->scope.graph;
     md_node unknown = {.operation = OP_UNKNOWN, .value = (double)(name.start - self->text)};
-    for (int32_t i = self->scope.symbol_count; i-- > 0;) {
-        const md_symbol *symbol = &self->scope.symbols[i];
-        if (!is_symbol(symbol, name))
-            continue;
-        if (graph->nodes[symbol->node].operation != OP_POINT)
-            return symbol->node;
+    const md_symbol *symbol = cbr_md_find_symbol(&self->scope, name, false);
+    if (symbol && graph->nodes[symbol->node].operation != OP_POINT)
+        return symbol->node;
+    if (symbol)
         unknown.index = (uint16_t)(graph->nodes[symbol->node].index + 1);
-        break;
-    }
     return cbr_md_node(graph, unknown);
 }
 
@@ -192,7 +177,7 @@ static void read_definition(parser *self, int32_t most_symbols)
     if (self->scope.symbol_count == most_symbols)
         fail(self, "more than 4,000 definitions, from", name);
     else
-        self->scope.symbols[self->scope.symbol_count++] = (md_symbol){.stem = name, .node = value};
+        cbr_md_declare(&self->scope, name, 0, value);
 }
 
 md_node_id cbr_md_parse(md_scope scope, const char *text, md_syntax_error *error)

@@ -9,6 +9,12 @@
 #include "providers/md/common/model/builder.h"
 
 enum { MAX_OWN_PARAMETERS = 1024, MAX_COMPUTED_VALUES = 256, MAX_POINTS_OF_TERM = 1000 };
+enum { MAX_FUNCTIONS = 4096 };
+
+_Static_assert(MD_MAX_GLOBALS + MAX_FUNCTIONS + 2 * (MAX_OWN_PARAMETERS + MAX_COMPUTED_VALUES) +
+                       4 * MAX_POINTS_OF_TERM + MAX_DEFINITIONS <=
+                   MAX_SYMBOLS,
+               "every name has room");
 
 typedef enum md_law_shape {
     LAW_ZERO,
@@ -50,8 +56,7 @@ typedef struct md_draft {
 typedef struct md_workshop {
     md_graph graph;
     md_emitter emitter;
-    md_symbol symbols[MD_MAX_GLOBALS + 2 * (MAX_OWN_PARAMETERS + MAX_COMPUTED_VALUES) +
-                      4 * MAX_POINTS_OF_TERM + MAX_DEFINITIONS];
+    md_symbols symbols;
     md_node_id slopes[MAX_NODES];
     md_point results[1 + MAX_POINTS_OF_TERM];
     bool live[MAX_NODES];

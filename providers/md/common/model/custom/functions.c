@@ -2,7 +2,7 @@
  * each axis, so its coefficients are found an axis at a time. */
 #include "providers/md/common/model/custom/drafts.h"
 
-enum { MAX_FUNCTIONS = 4096, MAX_ENTRIES = 100000000 };
+enum { MAX_ENTRIES = 100000000 };
 
 /* Turns a line's values, from its second entry on, into coefficients. Those obey
  * c[i - 1] + 4 c[i] + c[i + 1] = 6 y[i], and each sweep at least halves the error. A natural spline

@@ -5,7 +5,7 @@
 
 static void declare(md_scope *scope, const char *stem, int number, md_node_id node)
 {
-    scope->symbols[scope->symbol_count++] = (md_symbol){{stem, strlen(stem)}, number, node};
+    cbr_md_declare(scope, (md_word){stem, strlen(stem)}, number, node);
 }
 
 static bool refuse_syntax(md_builder *builder, const md_draft *draft, const char *whose,
@@ -48,13 +48,15 @@ static md_scope global_scope(const md_builder *builder, const md_draft *draft)
 {
     md_workshop *workshop = builder->workshop;
     md_graph *graph = &workshop->graph;
-    md_scope scope = {.graph = graph, .symbols = workshop->symbols, .custom = draft->given};
+    md_scope scope = {.graph = graph, .symbols = &workshop->symbols, .custom = draft->given};
     cbr_md_clear_graph(graph, draft->tables);
     for (int32_t i = 0; i < builder->system->parameter_count; i++) {
         const cubridge_md_parameter *global = &builder->system->parameters[i];
         declare(&scope, global->name, 0,
                 global->fixed ? constant(graph, global->value) : reading(graph, OP_GLOBAL, i, 0));
     }
+    for (int32_t i = 0; i < draft->given->function_count; i++)
+        declare(&scope, draft->given->functions[i].name, OF_FUNCTION, i);
     return scope;
 }
 
