@@ -5,6 +5,10 @@ add_library(md_suite STATIC
   suite_expressions.c)
 target_link_libraries(md_suite PUBLIC capability_suite Threads::Threads m)
 
+# tools/dev/fuzz links this. Here it is only compiled, so that it is kept up to date.
+add_library(fuzz_expressions OBJECT fuzz_expressions.c)
+target_link_libraries(fuzz_expressions PRIVATE capability_suite)
+
 cubridge_add_test(md_philox SOURCES test_philox.c LIBRARIES capability_suite)
 cubridge_add_test(md_search_work SOURCES test_search_work.c LIBRARIES capability_suite
                   DEPENDS provider_cpu)
