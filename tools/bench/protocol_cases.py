@@ -16,7 +16,8 @@ SWITCH_START, CUTOFF, TEMPERATURE = 1.0, 1.2, 303.15
 
 # Steinbach and Brooks (1994), for a / r^12 - b / r^6.
 FORCE_SWITCH = (
-    "select(step(r - on), a*(r^-6 - off^-6)^2/(1 - (on/off)^6) - b*(r^-3 - off^-3)^2/(1 - (on/off)^3),"
+    "select(step(r - on),"
+    " a*(r^-6 - off^-6)^2/(1 - (on/off)^6) - b*(r^-3 - off^-3)^2/(1 - (on/off)^3),"
     " a*(r^-12 - (on*off)^-6) - b*(r^-6 - (on*off)^-3))*step(off - r);"
     f" on = {SWITCH_START}; off = {CUTOFF};"
 )
@@ -28,7 +29,9 @@ def switch_forces(system: openmm.System) -> None:
     """As CHARMM-GUI does, this switches the 1-4 pairs too."""
     for force in system.getForces():
         if isinstance(force, openmm.CustomNonbondedForce):
-            force.setEnergyFunction(f"{FORCE_SWITCH} a = acoef(type1, type2); b = bcoef(type1, type2)")
+            force.setEnergyFunction(
+                f"{FORCE_SWITCH} a = acoef(type1, type2); b = bcoef(type1, type2)"
+            )
             force.setUseSwitchingFunction(False)
             force.setUseLongRangeCorrection(False)
         if isinstance(force, openmm.CustomBondForce):

@@ -137,8 +137,9 @@ static inline int32_t summed_energy_count(const md_model *model)
 static inline md_pair_law law_without(const md_nonbonded *nonbonded, uint32_t skipped_groups)
 {
     md_pair_law law = nonbonded->law;
-    law.lennard_jones_weight = !is_skipped(skipped_groups, nonbonded->lennard_jones_booking.group);
-    law.coulomb_weight = !is_skipped(skipped_groups, nonbonded->coulomb_booking.group);
+    law.lennard_jones_weight =
+        is_skipped(skipped_groups, nonbonded->lennard_jones_booking.group) ? 0 : 1;
+    law.coulomb_weight = is_skipped(skipped_groups, nonbonded->coulomb_booking.group) ? 0 : 1;
     return law;
 }
 

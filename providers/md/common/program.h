@@ -23,8 +23,10 @@ CBR_INLINE double power_of(double base, double exponent)
         return pow(base, exponent);
     double power = 1;
     base = exponent < 0 ? 1 / base : base;
-    for (int left = (int)fabs(exponent); left; left /= 2, base *= base)
+    for (int left = (int)fabs(exponent); left; left /= 2) {
         power *= left % 2 ? base : 1;
+        base *= base;
+    }
     return power;
 }
 
@@ -33,7 +35,8 @@ CBR_INLINE double power_of(double base, double exponent)
 CBR_INLINE double multiply_add(double a, double b, double c)
 {
     double sum = a * b + c;
-    return (a == 0) | (b == 0) ? c : sum;
+    bool is_zero = (a == 0) | (b == 0);
+    return is_zero ? c : sum;
 }
 
 /* Expands X(operation, its name in the language or "", its operands, its value). */

@@ -107,8 +107,7 @@ static md_node_id partial(md_graph *graph, md_node_id id, int by)
 
 /* This saves divisions. It also leaves a distance of zero or a straight angle without a force,
  * since their partials are zero, where a quotient would have been NaN. Its reciprocal is used as a
- * factor, because zero wins only in a product, and a branch that is not taken may divide by zero.
- */
+ * factor, because zero wins only in a product, and an untaken branch may divide by zero. */
 static md_node_id shared_divisor(md_graph *graph, md_node_id id)
 {
     md_node node = graph->nodes[id];
