@@ -1,8 +1,9 @@
 # The compiled files of the Python wheel. pyproject.toml installs this component alone.
 
 get_property(providers GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
+get_property(openmm_plugins GLOBAL PROPERTY CUBRIDGE_OPENMM_TARGETS)
 add_custom_target(wheel_contents)
-add_dependencies(wheel_contents cubridge cuprobe stand_ins ${providers})
+add_dependencies(wheel_contents cubridge cuprobe stand_ins ${providers} ${openmm_plugins})
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cubridge_wheel)
 
@@ -10,6 +11,9 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cubridge_wheel)
 # pass its ignored signals and its locale on to whatever `cuprobe run` starts.
 install(TARGETS cuprobe DESTINATION ${SKBUILD_SCRIPTS_DIR})
 install(TARGETS ${providers} DESTINATION ${SKBUILD_DATA_DIR}/lib/cubridge)
+
+# OpenMM's plugins hold the loader, which looks for the providers beside itself.
+install(TARGETS ${openmm_plugins} DESTINATION ${SKBUILD_DATA_DIR}/lib)
 
 # The module cannot know where an installer has put the command, so it has a copy of its own.
 install(TARGETS cuprobe DESTINATION cubridge/_native)

@@ -156,6 +156,11 @@ typedef struct cubridge_md_minimisation {
     /* If not NULL, called after each iteration with the results so far. False stops it. */
     bool (*proceed)(void *user, const struct cubridge_md_minimisation *so_far);
     void *user;
+
+    /* Version 2, and only during that call: [atoms][3], for the best point so far. The forces are
+     * without what the constraints cancel. */
+    const double *positions;
+    const double *forces;
 } cubridge_md_minimisation;
 
 typedef struct cubridge_md_facts {

@@ -96,7 +96,7 @@ typedef struct md_space {
     md_image images[IMAGE_CODES];
     md_box box;
     md_lattice lattice;
-    md_cells cells; /* of the last search */
+    md_cells cells;      /* of the last search */
     md_cells full_cells; /* of a periodic box */
 
     /* The rest does not follow from the box. In md_launch, it would slow every kernel's launch. */

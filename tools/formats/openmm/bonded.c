@@ -82,7 +82,8 @@ void read_cmap(reader *self, const xml_element *force)
     xml_file *file = self->file;
     const xml_element *maps = xml_list(file, force, "Maps", "Map");
     const xml_element *list = xml_list(file, force, "Torsions", "Torsion");
-    int32_t first_map = self->system->md.map_count;
+    int32_t first_map = self->force->first_map = self->system->md.map_count;
+    self->force->map_count = maps->child_count;
     append_maps(self, maps);
 
     term_arrays terms;

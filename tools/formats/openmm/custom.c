@@ -142,8 +142,8 @@ void read_custom(reader *self, const xml_element *force)
         return;
     *custom = (cubridge_md_custom){
         .size = sizeof *custom,
-        .name = cbr_format(file->results, "%s on line %u", force_title(self, file->results),
-                           force->line),
+        .name = cbr_format(file->results, "%s%s", force_title(self, file->results),
+                           xml_place(file, force)),
         .energy = kept_text(file, force, "energy"),
         .kind = (cubridge_md_custom_kind)(type - types),
         .group = self->group,
@@ -152,6 +152,8 @@ void read_custom(reader *self, const xml_element *force)
         .width = type->width_key ? (int32_t)xml_integer(file, force, type->width_key, MAX_WIDTH)
                                  : type->width,
     };
+    self->force->has_derivatives =
+        xml_optional(file, force, "EnergyParameterDerivatives")->child_count > 0;
     read_global_parameters(self, force);
     read_parameters(self, xml_list(file, force, type->own_parameters, "Parameter"), items, custom);
     read_functions(self, xml_optional(file, force, "Functions"), custom);

@@ -35,7 +35,7 @@ static cubridge_md_dynamics *start_barostat(reader *self, const xml_element *for
 {
     cubridge_md_dynamics *dynamics = &self->system->dynamics;
     if (self->barostat)
-        refuse(self, force, " beside the barostat on line %u", self->barostat->line);
+        refuse(self, force, " beside the barostat%s", xml_place(self->file, self->barostat));
     if (!xml_flag(self->file, force, "rigidScaling", true))
         refuse(self, force, " unless it scales molecules as rigid bodies");
     self->barostat = force;

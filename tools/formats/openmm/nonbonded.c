@@ -34,13 +34,13 @@ static columns read_columns(xml_file *file, cbr_arena *arena, const xml_element 
 
 /* Adds to the System's offsets, which have room. */
 static void read_offsets(reader *self, const xml_element *list, bool of_particles, int32_t count,
-                         const cbr_list *parameters, cubridge_md_offset *offsets)
+                         cubridge_md_offset *offsets)
 {
     xml_file *file = self->file;
     cubridge_md_system *md = &self->system->md;
     XML_FOR_EACH (item, file, list) {
         const char *name = xml_text(file, item, "parameter");
-        if (!openmm_find_parameter(parameters, name))
+        if (!openmm_find_parameter(&self->force->parameters, name))
             xml_fail(file, item->line, "the NonbondedForce has no global parameter \"%.40s\"",
                      name);
         cubridge_md_offset *offset = &offsets[md->offset_count++];
@@ -121,7 +121,7 @@ static void read_settings(reader *self, const xml_element *force, cubridge_md_no
 {
     xml_file *file = self->file;
     if (self->nonbonded)
-        refuse(self, force, " twice; the first is on line %u", self->nonbonded->line);
+        refuse(self, force, " beside the other%s", xml_place(file, self->nonbonded));
     int64_t method = xml_integer(file, force, "method", LJPME);
     if (method == EWALD || method == LJPME)
         refuse(self, force, " with the method %s; use PME", method == EWALD ? "Ewald" : "LJPME");
@@ -168,14 +168,14 @@ void read_nonbonded(reader *self, const xml_element *force)
     md->sigmas = particles.values[SIGMA];
     md->epsilons = particles.values[EPSILON];
 
-    cbr_list parameters = read_global_parameters(self, force);
+    read_global_parameters(self, force);
     const xml_element *of_particles = xml_optional(file, force, "ParticleOffsets");
     const xml_element *of_exceptions = xml_optional(file, force, "ExceptionOffsets");
     cubridge_md_offset *offsets =
         xml_result(file, (size_t)of_particles->child_count + (size_t)of_exceptions->child_count,
                    sizeof *offsets);
     self->system->md.offsets = offsets;
-    read_offsets(self, of_exceptions, false, exceptions.count, &parameters, offsets);
-    read_offsets(self, of_particles, true, particles.count, &parameters, offsets);
+    read_offsets(self, of_exceptions, false, exceptions.count, offsets);
+    read_offsets(self, of_particles, true, particles.count, offsets);
     add_exception_terms(self, md, &exceptions, offsets, of_exceptions->child_count);
 }

@@ -50,8 +50,11 @@ typedef struct openmm_force {
     const char *type; /* such as "CustomBondForce" */
     const char *name; /* its own, or else its type; " 2", " 3" and so on make it unique */
     int32_t first_term_list, term_list_count;
-    int32_t custom;    /* its index among the custom forces, or -1 */
-    bool is_nonbonded; /* it has the energies that are neither terms nor custom */
+    int32_t first_map, map_count;
+    int32_t custom;       /* its index among the custom forces, or -1 */
+    bool is_nonbonded;    /* it has the energies that are neither terms nor custom */
+    bool has_derivatives; /* it asks for those of its energy by global parameters */
+    cbr_list parameters;  /* of openmm_parameter: the global ones that its energy may use */
 } openmm_force;
 
 typedef struct openmm_system {
@@ -88,6 +91,9 @@ typedef struct openmm_inputs {
 const char *openmm_read(const char *system_path, const char *state_path, const cbr_list *overrides,
                         openmm_inputs *inputs);
 void openmm_free(openmm_inputs *inputs);
+
+/* Tells whether a Force of this type is understood, at least with some of its settings. */
+bool openmm_reads_force(const char *type);
 
 /* `energies` must have its `terms` and `customs`. */
 double openmm_force_energy(const openmm_force *force, const cubridge_md_energies *energies);

@@ -40,20 +40,19 @@ double declare_parameter(reader *self, const xml_element *where, const char *nam
     return in_force;
 }
 
-cbr_list read_global_parameters(reader *self, const xml_element *force)
+void read_global_parameters(reader *self, const xml_element *force)
 {
     xml_file *file = self->file;
-    cbr_list own = {0};
+    cbr_list *own = &self->force->parameters;
     XML_FOR_EACH (item, file, xml_optional(file, force, "GlobalParameters")) {
         const char *name = xml_text(file, item, "name");
         double value = declare_parameter(self, item, name, xml_number(file, item, "default"));
-        if (!openmm_find_parameter(&own, name))
-            openmm_add_parameter(&file->tree, &own, name, value);
+        if (!openmm_find_parameter(own, name))
+            openmm_add_parameter(file->results, own, name, value);
         const openmm_control *control = openmm_find_control(name);
         if (control)
             cbr_list_add(file->results, &self->system->energy_controls, control->name);
     }
-    return own;
 }
 
 int32_t parameter_index(const reader *self, const char *name)

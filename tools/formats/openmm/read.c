@@ -82,7 +82,7 @@ const char *openmm_read(const char *system_path, const char *state_path, const c
     *inputs = (openmm_inputs){0};
     xml_file system_file = {.path = system_path, .results = &inputs->arena};
     xml_file state_file = {.path = state_path, .results = &inputs->arena};
-    read_both(&system_file, &state_file, overrides ? overrides : &(cbr_list){0}, inputs);
+    read_both(&system_file, &state_file, overrides, inputs);
 
     const char *fault = system_file.fault ? system_file.fault : state_file.fault;
     if (inputs->arena.failed || system_file.tree.failed || state_file.tree.failed)

@@ -33,9 +33,10 @@ typedef struct term_arrays {
 void read_box(xml_file *file, double box[3][3]);
 void read_state(xml_file *file, openmm_state *state);
 
-/* system.c */
+/* system.c. The state and the overrides may be NULL. */
 void read_system(xml_file *file, const openmm_state *state, const cbr_list *overrides,
                  openmm_system *system);
+void read_force(reader *self, const xml_element *element); /* as the current force */
 
 /* reader.c */
 int32_t read_atom(reader *self, const xml_element *element, const char *key);
@@ -55,7 +56,7 @@ void refuse(reader *self, const xml_element *where, const char *format, ...) CBR
 
 /* parameters.c. A global parameter takes the caller's or the State's value, if there is one. */
 double declare_parameter(reader *self, const xml_element *where, const char *name, double value);
-cbr_list read_global_parameters(reader *self, const xml_element *force); /* of openmm_parameter */
+void read_global_parameters(reader *self, const xml_element *force);
 int32_t parameter_index(const reader *self, const char *name); /* of one that has been declared */
 void hand_over_parameters(reader *self);                       /* once all forces have been read */
 

@@ -63,6 +63,32 @@ static const struct force_type {
     {"MonteCarloMembraneBarostat", 1, read_membrane_barostat},
 };
 
+static const struct force_type *find_force_type(const char *name)
+{
+    for (size_t i = 0; i < CBR_COUNT(force_types); i++)
+        if (cbr_equal(force_types[i].name, name))
+            return &force_types[i];
+    return NULL;
+}
+
+bool openmm_reads_force(const char *type)
+{
+    return find_force_type(type) != NULL;
+}
+
+void read_force(reader *self, const xml_element *element)
+{
+    const struct force_type *type = find_force_type(self->force->type);
+    if (!type) {
+        refuse(self, element, "%s", "");
+        return;
+    }
+    int32_t version = xml_count(self->file, element, "version");
+    if (version > type->newest_version)
+        refuse(self, element, " in version %d, only up to %d", version, type->newest_version);
+    type->read(self, element);
+}
+
 static bool name_is_taken(const cbr_list *forces, const char *name)
 {
     CBR_FOR_EACH (const openmm_force, force, *forces)
@@ -90,7 +116,7 @@ static const char *unique_name(reader *self, const xml_element *list, const xml_
     return cbr_copy(self->file->results, name);
 }
 
-static void read_force(reader *self, const xml_element *list, const xml_element *element)
+static void add_force(reader *self, const xml_element *list, const xml_element *element)
 {
     xml_file *file = self->file;
     const char *type = xml_text(file, element, "type");
@@ -102,18 +128,7 @@ static void read_force(reader *self, const xml_element *list, const xml_element 
     self->force->custom = -1;
     self->group = read_group(self, element, "forceGroup", 0);
     cbr_list_add(file->results, &self->system->forces, self->force);
-
-    for (size_t i = 0; i < CBR_COUNT(force_types); i++) {
-        if (!cbr_equal(force_types[i].name, type))
-            continue;
-        int32_t version = xml_count(file, element, "version");
-        if (version > force_types[i].newest_version)
-            refuse(self, element, " in version %d, only up to %d", version,
-                   force_types[i].newest_version);
-        force_types[i].read(self, element);
-        return;
-    }
-    refuse(self, element, "%s", "");
+    read_force(self, element);
 }
 
 static void read_forces(reader *self)
@@ -128,7 +143,7 @@ static void read_forces(reader *self)
     md->term_groups = self->term_groups = xml_result(file, count, sizeof *self->term_groups);
     md->customs = self->customs = xml_result(file, count, sizeof *self->customs);
     XML_FOR_EACH (force, file, list)
-        read_force(self, list, force);
+        add_force(self, list, force);
     hand_over_parameters(self);
     if (self->system->dynamics.barostat_interval && !self->system->periodic)
         xml_fail(file, self->barostat->line, "%s needs a periodic System",
@@ -138,11 +153,14 @@ static void read_forces(reader *self)
 void read_system(xml_file *file, const openmm_state *state, const cbr_list *overrides,
                  openmm_system *system)
 {
-    reader self = {
-        .file = file, .stated = &state->parameters, .overrides = overrides, .system = system};
+    const cbr_list none = {0};
+    reader self = {.file = file,
+                   .stated = state ? &state->parameters : &none,
+                   .overrides = overrides ? overrides : &none,
+                   .system = system};
     system->md.size = sizeof system->md;
-    memcpy(system->md.box, state->box, sizeof state->box);
     read_box(file, self.default_box);
+    memcpy(system->md.box, state ? state->box[0] : self.default_box[0], sizeof self.default_box);
     read_particles(&self);
     read_constraints(&self);
     read_forces(&self);

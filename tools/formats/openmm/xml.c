@@ -1,5 +1,6 @@
 #include "tools/formats/openmm/xml.h"
 
+#include "loader/base/c_locale.h"
 #include "loader/base/text.h"
 
 #include <errno.h>
@@ -17,8 +18,17 @@ void xml_fail(xml_file *file, uint32_t line, const char *format, ...)
     va_start(values, format);
     const char *cause = cbr_vformat(file->results, format, values);
     va_end(values);
-    file->fault = line ? cbr_format(file->results, "%s:%" PRIu32 ": %s", file->path, line, cause)
-                       : cbr_format(file->results, "%s: %s", file->path, cause);
+    if (!file->path)
+        file->fault = cause;
+    else if (line)
+        file->fault = cbr_format(file->results, "%s:%" PRIu32 ": %s", file->path, line, cause);
+    else
+        file->fault = cbr_format(file->results, "%s: %s", file->path, cause);
+}
+
+const char *xml_place(xml_file *file, const xml_element *element)
+{
+    return file->path ? cbr_format(&file->tree, " on line %" PRIu32, element->line) : "";
 }
 
 static void *allocate(xml_file *file, cbr_arena *arena, size_t count, size_t size)
@@ -113,7 +123,7 @@ double xml_number(xml_file *file, const xml_element *element, const char *key)
 {
     const char *text = xml_text(file, element, key);
     char *end = NULL;
-    double value = strtod(text, &end);
+    double value = strtod_l(text, &end, cbr_c_locale());
     if (parsed_whole(text, end) && isfinite(value))
         return value;
     reject(file, element, key, "which is not a finite number");

@@ -14,19 +14,33 @@ typedef struct xml_element {
     const char *name; /* followed by each attribute's name and value, and then by "" */
 } xml_element;
 
+enum { XML_MAX_DEPTH = 16 }; /* OpenMM's files go to 7 */
+
 typedef struct xml_file {
-    const char *path;
+    const char *path;   /* NULL for a tree that was never text, whose faults then name no place */
     cbr_arena *results; /* holds the fault, and whatever outlives the tree */
     cbr_arena tree;
     const xml_element *root;
     const char *fault;
+
+    /* The elements that have been opened, and not yet closed. */
+    int depth;
+    xml_element *open[XML_MAX_DEPTH], *last_child[XML_MAX_DEPTH];
 } xml_file;
+
+/* These build the tree. Lines count from 1, and `attributes` has names and values, and then NULL.
+ */
+void xml_open(xml_file *file, uint32_t line, const char *name, const char *const *attributes);
+void xml_close(xml_file *file);
 
 /* Needs `path` and `results`. Free `tree` even if it fails. */
 bool xml_parse(xml_file *file, char hash[OPENMM_HASH_SIZE]);
 
 /* Line 0 blames the whole file. */
 void xml_fail(xml_file *file, uint32_t line, const char *format, ...) CBR_PRINTF(3, 4);
+
+/* Returns " on line 7", say, or "" if there is no text. */
+const char *xml_place(xml_file *file, const xml_element *element);
 
 static inline bool xml_ok(const xml_file *file)
 {

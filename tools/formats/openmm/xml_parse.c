@@ -10,7 +10,6 @@
 
 enum {
     CHUNK_BYTES = 64 * 1024,
-    MAX_DEPTH = 16, /* OpenMM's files go to 7 */
     MAX_ATTRIBUTES = 4096,
     MAX_GAP = 1 << 20, /* bytes from one tag to the next; Expat would hold them all */
     FREE_BYTES = 128 << 20,
@@ -20,8 +19,6 @@ enum {
 typedef struct builder {
     xml_file *file;
     XML_Parser parser;
-    int depth;
-    xml_element *open[MAX_DEPTH], *last_child[MAX_DEPTH];
     uint64_t cost; /* the bytes of the text, and of the elements made from it */
     size_t gap;
 } builder;
@@ -38,61 +35,23 @@ static void stop(builder *self, const char *cause)
     XML_StopParser(self->parser, XML_FALSE);
 }
 
-static xml_element *new_element(builder *self, const char *name, const char **attributes)
-{
-    size_t size = sizeof(xml_element) + strlen(name) + 2;
-    for (const char **text = attributes; *text; text++)
-        size += strlen(*text) + 1;
-    xml_element *element = xml_scratch(self->file, 1, size);
-    if (!element)
-        return NULL;
-    char *end = (char *)(element + 1);
-    *element = (xml_element){.line = current_line(self), .name = end};
-    end = stpcpy(end, name) + 1;
-    for (const char **text = attributes; *text; text++)
-        end = stpcpy(end, *text) + 1;
-    self->cost += sizeof *element;
-    return element;
-}
-
-static void adopt(builder *self, xml_element *element)
-{
-    xml_element *parent = self->open[self->depth - 1], **last = &self->last_child[self->depth - 1];
-    if (parent->child_count == INT32_MAX) {
-        stop(self, "this list is too long");
-        return;
-    }
-    if (parent->child_count++)
-        (*last)->next = element;
-    else
-        parent->first_child = element;
-    *last = element;
-}
-
 static void on_start(void *user, const char *name, const char **attributes)
 {
     builder *self = user;
     self->gap = 0;
-    if (self->depth == MAX_DEPTH)
-        stop(self, "elements are nested more deeply than in any file of OpenMM's");
     if (XML_GetSpecifiedAttributeCount(self->parser) > 2 * MAX_ATTRIBUTES)
         stop(self, "this element has more attributes than any of OpenMM's");
-    xml_element *element = xml_ok(self->file) ? new_element(self, name, attributes) : NULL;
-    if (!element)
-        return;
-    if (self->depth)
-        adopt(self, element);
-    else
-        self->file->root = element;
-    self->open[self->depth++] = element;
+    self->cost += sizeof(xml_element);
+    xml_open(self->file, current_line(self), name, attributes);
+    if (!xml_ok(self->file))
+        XML_StopParser(self->parser, XML_FALSE);
 }
 
 static void on_end(void *user, const char *name)
 {
     builder *self = user;
     (void)name;
-    if (xml_ok(self->file))
-        self->depth--;
+    xml_close(self->file);
 }
 
 /* A tag that has lost its '<' becomes text, and its atom or bond would vanish unnoticed. */
@@ -124,7 +83,7 @@ static void explain_syntax(builder *self, bool at_end)
 {
     uint32_t line = current_line(self);
     const char *cause = XML_ErrorString(XML_GetErrorCode(self->parser));
-    const xml_element *open = self->depth ? self->open[self->depth - 1] : NULL;
+    const xml_element *open = self->file->depth ? self->file->open[self->file->depth - 1] : NULL;
     if (XML_GetErrorCode(self->parser) == XML_ERROR_NO_MEMORY)
         xml_fail(self->file, 0, "not enough memory to read it");
     else if (!self->file->root)

@@ -194,9 +194,13 @@ static void record(const minimiser *self, cubridge_md_minimisation *job)
 /* The callback sees the caller's own struct, and whatever it changes there holds. */
 static bool ask_to_proceed(const minimiser *self, cubridge_md_minimisation *job)
 {
+    job->positions = (const double *)self->best.positions;
+    job->forces = (const double *)self->best.forces;
     CBR_WRITE_SIZED(self->callers, job);
     bool proceeds = job->proceed(job->user, self->callers);
-    return CBR_READ_SIZED(job, self->callers) && proceeds;
+    proceeds &= CBR_READ_SIZED(job, self->callers);
+    job->positions = job->forces = NULL;
+    return proceeds;
 }
 
 static cubridge_status descend(minimiser *self, cubridge_md_minimisation *job)

@@ -1,0 +1,137 @@
+/* Opens a provider for a System, or says why the System cannot run. */
+#include "tools/openmm/core/internal.h"
+
+#include "tools/formats/openmm/live.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+omm_simulation *omm_create(const omm_settings *settings)
+{
+    omm_simulation *self = calloc(1, sizeof *self);
+    if (self && (self->report = cubridge_report_create())) {
+        self->settings = *settings;
+        return self;
+    }
+    free(self);
+    return NULL;
+}
+
+void omm_destroy(omm_simulation *self)
+{
+    cubridge_md_destroy(&self->md);
+    cubridge_close(self->context);
+    cubridge_report_destroy(self->report);
+    for (size_t i = 0; self->updates && i < self->system.forces.count; i++)
+        cbr_arena_free(&self->updates[i]);
+    cbr_arena_free(&self->arena);
+    free(self);
+}
+
+static bool read_system(omm_simulation *self, xml_file *tree)
+{
+    const char *fault = openmm_read_live(tree, &self->system);
+    self->arena = *tree->results;
+    *tree->results = (cbr_arena){0};
+    if (fault)
+        return omm_fail(self, "%s", fault);
+    CBR_FOR_EACH (const openmm_force, force, self->system.forces)
+        if (force->has_derivatives)
+            return omm_fail(self, "%s is not supported with energy parameter derivatives",
+                            force->type);
+    return true;
+}
+
+static uint32_t groups_of(const cubridge_md_system *md)
+{
+    uint32_t groups = 0;
+    for (int32_t i = 0; i < md->term_list_count; i++)
+        groups |= 1u << md->term_groups[i];
+    for (int32_t i = 0; i < md->custom_count; i++)
+        groups |= 1u << md->customs[i]->group;
+    if (md->nonbonded && md->nonbonded->method == CUBRIDGE_MD_PME)
+        groups |= 1u << md->nonbonded->reciprocal_group;
+    return groups;
+}
+
+static double *make_numbers(omm_simulation *self, size_t count)
+{
+    return cbr_alloc(&self->arena, count + 1, sizeof(double));
+}
+
+static bool make_arrays(omm_simulation *self)
+{
+    const openmm_system *system = &self->system;
+    size_t components = 3 * (size_t)system->md.atom_count;
+    self->updates = cbr_alloc(&self->arena, system->forces.count + 1, sizeof *self->updates);
+    self->parameters =
+        cbr_alloc(&self->arena, system->parameters.count + 1, sizeof *self->parameters);
+    self->values = make_numbers(self, system->parameters.count);
+    self->energies =
+        (cubridge_md_energies){.size = sizeof self->energies,
+                               .terms = make_numbers(self, (size_t)system->md.term_list_count),
+                               .customs = make_numbers(self, (size_t)system->md.custom_count)};
+    self->state = (cubridge_md_state){.size = sizeof self->state,
+                                      .positions = make_numbers(self, components),
+                                      .velocities = make_numbers(self, components),
+                                      .anchors = make_numbers(self, components)};
+    self->provider_is_stale = true;
+    self->used_groups = groups_of(&system->md);
+    return !self->arena.failed || omm_fail(self, "out of memory");
+}
+
+static bool open_device(omm_simulation *self, const char *device)
+{
+    cubridge_options options = {.size = sizeof options,
+                                .provider = self->settings.provider,
+                                .device = device,
+                                .threads = self->settings.threads};
+    cubridge_needs needs = {sizeof needs, CUBRIDGE_MD, 2};
+    return omm_check(self, cubridge_open(&options, &needs, &self->context, self->report));
+}
+
+/* Scripts name the first GPU as a matter of course. That should not keep them from the CPU
+ * provider, on a machine where they would get it otherwise. */
+static bool open_provider(omm_simulation *self)
+{
+    const char *device = self->settings.device;
+    if (open_device(self, device))
+        return true;
+    return device && strcmp(device, "0") == 0 && open_device(self, NULL) &&
+           !omm_provider(self)->cuda_major;
+}
+
+/* The fast mode's grids suit only GPUs. The CPU takes that of OpenMM's Reference platform, with
+ * which it then agrees to rounding. */
+static bool choose_pme(omm_simulation *self)
+{
+    openmm_system *system = &self->system;
+    if (!system->reference_grid[0])
+        return true;
+    cubridge_md_nonbonded *nonbonded = cbr_alloc(&self->arena, 1, sizeof *nonbonded);
+    if (!nonbonded)
+        return omm_fail(self, "out of memory");
+    *nonbonded = *system->md.nonbonded;
+    if (!omm_provider(self)->cuda_major)
+        memcpy(nonbonded->pme_grid, system->reference_grid, sizeof nonbonded->pme_grid);
+    else if (self->settings.fast_pme)
+        nonbonded->flags |= CUBRIDGE_MD_FAST_PME;
+    system->md.nonbonded = nonbonded;
+    return true;
+}
+
+bool omm_open(omm_simulation *self, xml_file *system)
+{
+    return read_system(self, system) && make_arrays(self) && open_provider(self) &&
+           choose_pme(self) && omm_create_md(self);
+}
+
+const cubridge_info *omm_provider(const omm_simulation *self)
+{
+    return cubridge_context_info(self->context);
+}
+
+bool omm_describe(omm_simulation *self, cubridge_md_facts *facts)
+{
+    return omm_check(self, cubridge_md_describe(&self->md, facts, self->report));
+}

@@ -1,0 +1,55 @@
+"""Runs an OpenMM script, unchanged, with cubridge as its platform."""
+
+from __future__ import annotations
+
+import argparse
+import runpy
+import sys
+from pathlib import Path
+
+from . import install
+
+
+def _parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -m cubridge.openmm", description=__doc__)
+    parser.add_argument(
+        "--strict",
+        action="store_true",
+        help="raise an error for a Context that cubridge does not support, in place of running "
+        "it on the platform that the script asked for",
+    )
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="stands in for the seeds that the script leaves open"
+    )
+    parser.add_argument(
+        "-m", dest="is_module", action="store_true", help="SCRIPT is the name of a module"
+    )
+    parser.add_argument("command", nargs=argparse.REMAINDER, metavar="SCRIPT [ARGUMENT...]")
+    options = parser.parse_args()
+    if options.command[:1] == ["--"]:
+        del options.command[0]
+    if not options.command:
+        parser.error("give the script to run")
+    if not options.is_module and not Path(options.command[0]).exists():
+        parser.error(f"there is no script {options.command[0]!r}")
+    return options
+
+
+def main() -> None:
+    options = _parse_options()
+    try:
+        install(strict=options.strict, seed=options.seed)
+    except ImportError as error:
+        sys.exit(f"cubridge: {error}")
+    script, sys.argv[:] = options.command[0], options.command
+    if options.is_module:
+        runpy.run_module(script, run_name="__main__", alter_sys=True)
+        return
+    # Python puts a script's own folder where `-m` has put the working one.
+    if not sys.flags.isolated and not getattr(sys.flags, "safe_path", False):
+        sys.path[0] = str(Path(script).resolve().parent)
+    runpy.run_path(script, run_name="__main__")
+
+
+if __name__ == "__main__":
+    main()
