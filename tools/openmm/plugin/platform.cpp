@@ -133,16 +133,21 @@ class CubridgePlatform : public Platform
         Properties all = given;
         for (const std::string &name : getPropertyNames())
             all.emplace(name, getPropertyDefaultValue(name));
-        auto data = std::make_unique<PlatformData>(context, settings_of(context, all));
-        record_choices(*omm_provider(data->simulation()), all);
-        data->properties = all;
-        take_over_barostat(context);
-        context.setPlatformData(data.release());
+        auto outcome = std::make_unique<Outcome>();
+        try {
+            outcome->data = std::make_unique<PlatformData>(context, settings_of(context, all));
+            record_choices(*omm_provider(outcome->data->simulation()), all);
+            outcome->data->properties = all;
+            take_over_barostat(context);
+        } catch (const OpenMMException &) {
+            outcome->refusal = std::current_exception();
+        }
+        context.setPlatformData(outcome.release());
     }
 
     void contextDestroyed(ContextImpl &context) const override
     {
-        delete &PlatformData::of(context);
+        delete static_cast<Outcome *>(context.getPlatformData());
     }
 
   private:

@@ -44,7 +44,10 @@ PlatformData::PlatformData(ContextImpl &owner, const omm_settings &settings)
 
 PlatformData &PlatformData::of(const ContextImpl &context)
 {
-    return *static_cast<PlatformData *>(const_cast<void *>(context.getPlatformData()));
+    const auto &outcome = *static_cast<const Outcome *>(context.getPlatformData());
+    if (outcome.refusal)
+        std::rethrow_exception(outcome.refusal);
+    return *outcome.data;
 }
 
 void PlatformData::fail() const

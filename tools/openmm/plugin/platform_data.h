@@ -6,6 +6,7 @@
 
 #include <openmm/internal/ContextImpl.h>
 
+#include <exception>
 #include <map>
 #include <memory>
 #include <string>
@@ -60,6 +61,13 @@ class PlatformData
     size_t atoms;
     std::vector<const double *> places; // of the parameters, within the Context
     std::vector<double> values;
+};
+
+// A platform that throws while reinitialize() creates a Context's insides leaves it to crash. So a
+// refusal is kept, and thrown at each use. The first comes before the integrator has been bound.
+struct Outcome {
+    std::unique_ptr<PlatformData> data;
+    std::exception_ptr refusal;
 };
 
 // A Vec3 is three doubles and nothing else.

@@ -63,7 +63,7 @@ def _copy_state(source: Context, target: Context) -> None:
 
 def _reinitialize_safely(self: Context, preserveState: bool = False) -> None:  # noqa: N803
     """OpenMM destroys a Context's insides before it asks the platform for new ones, so a refusal
-    would leave a Context that crashes. Another one is therefore tried first."""
+    would lose the state. Another one is therefore tried first."""
     origin = _origin_of(self)
     if origin is None:
         _reinitialize(self, preserveState)
