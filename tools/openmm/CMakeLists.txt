@@ -30,7 +30,7 @@ function(_cubridge_add_openmm_plugin major minor root)
   cubridge_may_include(${target} tools/openmm/core tools/formats/openmm loader/base)
   target_include_directories(${target} SYSTEM PRIVATE ${root}/include)
   target_compile_definitions(${target} PRIVATE CUBRIDGE_OPENMM_RELEASE=${release})
-  target_link_libraries(${target} PRIVATE openmm_core ${root}/lib/libOpenMM.so)
+  target_link_libraries(${target} PRIVATE openmm_core Threads::Threads ${root}/lib/libOpenMM.so)
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/plugin/exports.map)
   # It must get the libOpenMM that is already loaded, so it names no folder. It stays out of

@@ -67,14 +67,19 @@ void read_anisotropic_barostat(reader *self, const xml_element *force)
         dynamics->barostat_interval = 0;
 }
 
+uint32_t openmm_membrane_modes(int64_t xy_mode, int64_t z_mode)
+{
+    return (xy_mode == 1 ? CUBRIDGE_MD_XY_APART : 0) | (z_mode == 1 ? CUBRIDGE_MD_FIXED_Z : 0) |
+           (z_mode == 2 ? CUBRIDGE_MD_FIXED_VOLUME : 0);
+}
+
 void read_membrane_barostat(reader *self, const xml_element *force)
 {
-    static const uint32_t xy_modes[] = {0, CUBRIDGE_MD_XY_APART};
-    static const uint32_t z_modes[] = {0, CUBRIDGE_MD_FIXED_Z, CUBRIDGE_MD_FIXED_VOLUME};
     cubridge_md_dynamics *dynamics = start_barostat(self, force, CUBRIDGE_MD_MEMBRANE);
     read_control(self, force, "pressure", "MembraneMonteCarloPressure");
     read_control(self, force, "surfaceTension", "MembraneMonteCarloSurfaceTension");
     read_control(self, force, "temperature", "MembraneMonteCarloTemperature");
-    dynamics->barostat_modes = xy_modes[xml_integer(self->file, force, "xymode", 1)];
-    dynamics->barostat_modes |= z_modes[xml_integer(self->file, force, "zmode", 2)];
+    int64_t xy_mode = xml_integer(self->file, force, "xymode", 1);
+    dynamics->barostat_modes =
+        openmm_membrane_modes(xy_mode, xml_integer(self->file, force, "zmode", 2));
 }

@@ -109,8 +109,6 @@ static void take_changes(reader *self, const openmm_force *force, openmm_system 
         take_custom(self, force->custom, &system->md);
     if (force->is_nonbonded)
         take_nonbonded(self, &system->md);
-    system->dynamics.barostat_interval = self->system->dynamics.barostat_interval;
-    system->dynamics.barostat_modes = self->system->dynamics.barostat_modes;
 }
 
 /* The Force is read into a copy of the System that has been wound back to just before it, so that

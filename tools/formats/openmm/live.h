@@ -10,7 +10,7 @@
 const char *openmm_read_live(xml_file *tree, openmm_system *system);
 
 /* The tree holds only the Force with this index. Takes from it what may change in a Context: the
- * parameters of its terms or atoms, its tables and offsets, or a barostat's frequency and modes.
+ * parameters of its terms or atoms, its tables and its offsets.
  *
  * No array of `system` is written to, so a copy of the struct can undo this. Once it has succeeded,
  * the results of the last call for the same Force are no longer needed. */

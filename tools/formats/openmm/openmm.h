@@ -108,6 +108,9 @@ typedef struct openmm_control {
 /* Returns NULL for any other parameter. */
 const openmm_control *openmm_find_control(const char *name);
 
+/* The barostat_modes for a MonteCarloMembraneBarostat's XYMode and ZMode. */
+uint32_t openmm_membrane_modes(int64_t xy_mode, int64_t z_mode);
+
 /* Writes a State that OpenMM 7 and 8 load, whose numbers read back exactly. OpenMM refuses a
  * parameter that its System lacks. Returns false, with errno set, if the stream fails. */
 bool openmm_write_state(FILE *stream, const openmm_state *state);

@@ -120,8 +120,7 @@ static bool pass_on(omm_simulation *self, const openmm_force *force, const cubri
         return update(self, md, CUBRIDGE_MD_WHOLE_SYSTEM, 0);
     if (force->custom >= 0)
         return update(self, md, CUBRIDGE_MD_ONE_CUSTOM, force->custom);
-    return !force->term_list_count ||
-           update(self, md, CUBRIDGE_MD_ONE_TERM_LIST, force->first_term_list);
+    return update(self, md, CUBRIDGE_MD_ONE_TERM_LIST, force->first_term_list);
 }
 
 bool omm_update_force(omm_simulation *self, size_t index, xml_file *force)
@@ -135,7 +134,6 @@ bool omm_update_force(omm_simulation *self, size_t index, xml_file *force)
     if (!pass_on(self, updated.forces.items[index], &updated.md))
         return false;
     self->system = updated;
-    self->dynamics_are_set = false;
     cbr_arena_free(&self->updates[index]);
     self->updates[index] = *force->results;
     *force->results = (cbr_arena){0};

@@ -80,6 +80,7 @@ static bool make_arrays(omm_simulation *self)
     return !self->arena.failed || omm_fail(self, "out of memory");
 }
 
+/* Any warning stays in the report. It is of no interest unless the System is accepted. */
 static bool open_device(omm_simulation *self, const char *device)
 {
     cubridge_options options = {.size = sizeof options,
@@ -87,17 +88,21 @@ static bool open_device(omm_simulation *self, const char *device)
                                 .device = device,
                                 .threads = self->settings.threads};
     cubridge_needs needs = {sizeof needs, CUBRIDGE_MD, 2};
-    return omm_check(self, cubridge_open(&options, &needs, &self->context, self->report));
+    cubridge_binding binding;
+    cubridge_status status = cubridge_open(&options, &needs, &self->context, self->report);
+    if (status == CUBRIDGE_OK)
+        status = cubridge_bind(self->context, CUBRIDGE_MD, 2, &binding, self->report);
+    return status == CUBRIDGE_OK || omm_check(self, status);
 }
 
 /* Scripts name the first GPU as a matter of course. That should not keep them from the CPU
  * provider, on a machine where they would get it otherwise. */
-static bool open_provider(omm_simulation *self)
+bool omm_open_provider(omm_simulation *self)
 {
     const char *device = self->settings.device;
     if (open_device(self, device))
         return true;
-    return device && strcmp(device, "0") == 0 && open_device(self, NULL) &&
+    return device && strcmp(device, "0") == 0 && !self->context && open_device(self, NULL) &&
            !omm_provider(self)->cuda_major;
 }
 
@@ -120,10 +125,10 @@ static bool choose_pme(omm_simulation *self)
     return true;
 }
 
-bool omm_open(omm_simulation *self, xml_file *system)
+bool omm_set_system(omm_simulation *self, xml_file *system)
 {
-    return read_system(self, system) && make_arrays(self) && open_provider(self) &&
-           choose_pme(self) && omm_create_md(self);
+    return read_system(self, system) && make_arrays(self) && choose_pme(self) &&
+           omm_create_md(self);
 }
 
 const cubridge_info *omm_provider(const omm_simulation *self)

@@ -33,9 +33,10 @@ typedef struct omm_clock {
 
 typedef enum omm_part { OMM_BOX, OMM_POSITIONS, OMM_VELOCITIES } omm_part;
 
-/* life.c. Creation gives NULL if memory is short. Opening empties the tree's `results`. */
+/* life.c. Creation gives NULL if memory is short. The next two calls follow it, in order. */
 omm_simulation *omm_create(const omm_settings *settings);
-bool omm_open(omm_simulation *self, xml_file *system);
+bool omm_open_provider(omm_simulation *self);
+bool omm_set_system(omm_simulation *self, xml_file *system); /* takes the tree's `results` */
 void omm_destroy(omm_simulation *self);
 const char *omm_error(const omm_simulation *self);
 const cubridge_info *omm_provider(const omm_simulation *self);
@@ -49,6 +50,7 @@ bool omm_update_force(omm_simulation *self, size_t index, xml_file *force);
 /* steps.c. The clock counts the steps that wait too, and may be set. */
 omm_clock *omm_clock_of(omm_simulation *self);
 bool omm_set_integrator(omm_simulation *self, const omm_integrator *integrator);
+void omm_set_barostat(omm_simulation *self, int32_t interval, const uint32_t *modes /* or NULL */);
 bool omm_check_groups(omm_simulation *self, uint32_t groups);
 bool omm_queue_step(omm_simulation *self, const omm_integrator *integrator);
 

@@ -62,6 +62,16 @@ bool omm_set_integrator(omm_simulation *self, const omm_integrator *integrator)
     return true;
 }
 
+/* This counts from the next omm_set_integrator(), which first takes the steps that wait. */
+void omm_set_barostat(omm_simulation *self, int32_t interval, const uint32_t *modes)
+{
+    cubridge_md_dynamics *dynamics = &self->system.dynamics;
+    if (interval != dynamics->barostat_interval || (modes && *modes != dynamics->barostat_modes))
+        self->dynamics_are_set = false;
+    dynamics->barostat_interval = interval;
+    dynamics->barostat_modes = modes ? *modes : dynamics->barostat_modes;
+}
+
 bool omm_check_groups(omm_simulation *self, uint32_t groups)
 {
     uint32_t left_out = self->used_groups & ~groups;

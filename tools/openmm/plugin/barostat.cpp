@@ -7,8 +7,6 @@
 #include <openmm/internal/MonteCarloBarostatImpl.h>
 #include <openmm/internal/MonteCarloMembraneBarostatImpl.h>
 
-#include <array>
-
 using namespace OpenMM;
 
 namespace cubridge
@@ -16,42 +14,32 @@ namespace cubridge
 namespace
 {
 
-// A script may change these at any time, and tells no Context.
-using Settings = std::array<int, 3>;
-
-template <class Barostat> Settings settings_of(const Barostat &barostat)
+template <class Barostat> void pass_on(PlatformData &data, const Barostat &barostat)
 {
-    return {barostat.getFrequency()};
+    omm_set_barostat(data.simulation(), barostat.getFrequency(), nullptr);
 }
 
-Settings settings_of(const MonteCarloMembraneBarostat &barostat)
+void pass_on(PlatformData &data, const MonteCarloMembraneBarostat &barostat)
 {
-    return {barostat.getFrequency(), barostat.getXYMode(), barostat.getZMode()};
+    uint32_t modes = openmm_membrane_modes(barostat.getXYMode(), barostat.getZMode());
+    omm_set_barostat(data.simulation(), barostat.getFrequency(), &modes);
 }
 
+// A script may change a barostat's frequency and modes at any time, and tells no Context.
 template <class Impl> struct Watcher : Impl {
-    explicit Watcher(const Impl &original)
-        : Impl(original.getOwner()), seen(settings_of(original.getOwner()))
-    {
-    }
-
     using ForceImpl::updateContextState;
+    using Impl::Impl;
 
     void updateContextState(ContextImpl &context, bool &) override
     {
-        Settings now = settings_of(this->getOwner());
-        if (now != seen)
-            PlatformData::of(context).update(this->getOwner());
-        seen = now;
+        pass_on(PlatformData::of(context), this->getOwner());
     }
-
-    Settings seen;
 };
 
 template <class Impl> void replace(ForceImpl *&force)
 {
     if (const auto *original = dynamic_cast<const Impl *>(force)) {
-        force = new Watcher<Impl>(*original);
+        force = new Watcher<Impl>(original->getOwner());
         delete original;
     }
 }

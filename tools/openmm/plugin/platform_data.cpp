@@ -6,6 +6,7 @@
 #include <openmm/OpenMMException.h>
 
 #include <algorithm>
+#include <future>
 
 using namespace OpenMM;
 
@@ -32,8 +33,12 @@ PlatformData::PlatformData(ContextImpl &owner, const omm_settings &settings)
         throw std::bad_alloc();
     const System &system = context.getSystem();
     check_types(system, context.getIntegrator());
+    // Starting the driver takes about as long as serializing a System.
+    std::future<bool> opened = std::async(omm_open_provider, simulation());
     Tree tree(system);
-    call(omm_open, &tree.file);
+    if (!opened.get())
+        fail();
+    call(omm_set_system, &tree.file);
     for (const omm_integrator &integrator : describe_all(context.getIntegrator())) {
         call(omm_check_groups, integrator.groups);
         call(omm_set_integrator, &integrator);

@@ -1,14 +1,12 @@
 #include "tree.h"
 
 #include <openmm/OpenMMException.h>
-#include <openmm/serialization/SerializationNode.h>
 #include <openmm/serialization/SerializationProxy.h>
 
 #include <cxxabi.h>
 
 #include <cstdlib>
-#include <memory>
-#include <vector>
+#include <mutex>
 
 using namespace OpenMM;
 
@@ -17,37 +15,59 @@ namespace cubridge
 namespace
 {
 
-void add(xml_file &file, const SerializationNode &node, std::vector<const char *> &attributes)
+// OpenMM's printing of numbers is not thread-safe.
+template <class Object> SerializationNode serialize(const Object &object)
 {
-    const auto &properties = node.getProperties();
-    attributes.clear();
-    for (const auto &[key, value] : properties)
-        attributes.insert(attributes.end(), {key.c_str(), value.c_str()});
-    attributes.push_back(nullptr);
-    xml_open(&file, 1, node.getName().c_str(), attributes.data());
-    for (const SerializationNode &child : node.getChildren())
-        add(file, child, attributes);
-    xml_close(&file);
-}
-
-template <class Object> void fill(xml_file &file, cbr_arena &results, const Object &object)
-{
+    static std::mutex mutex;
+    std::lock_guard<std::mutex> lock(mutex);
     SerializationNode holder;
-    std::vector<const char *> attributes;
-    file.results = &results;
-    add(file, holder.createChildNode("Root", &object), attributes);
+    holder.createChildNode("Root", &object);
+    return holder;
 }
 
 } // namespace
 
-Tree::Tree(const System &system)
+Tree::Tree(const System &system) : Tree(serialize(system), nullptr)
 {
-    fill(file, results, system);
 }
 
-Tree::Tree(const Force &force)
+Tree::Tree(const Force &force) : Tree(serialize(force), nullptr)
 {
-    fill(file, results, force);
+}
+
+Tree::Tree(const SerializationNode &node, xml_element *parent)
+{
+    file.results = &results;
+    file.open[0] = parent;
+    file.depth = parent ? 1 : 0;
+    Workers workers;
+    add_children(node, workers);
+    for (auto &worker : workers) {
+        long_lists.push_back(worker.get());
+        if (long_lists.back()->file.fault)
+            xml_fail(&file, 0, "%s", long_lists.back()->file.fault);
+    }
+}
+
+// Each long list is copied by a thread of its own, which takes an eighth off a Context's creation.
+void Tree::add_children(const SerializationNode &node, Workers &workers)
+{
+    std::vector<const char *> attributes;
+    for (const SerializationNode &child : node.getChildren()) {
+        const auto &properties = child.getProperties();
+        attributes.clear();
+        for (const auto &[key, value] : properties)
+            attributes.insert(attributes.end(), {key.c_str(), value.c_str()});
+        attributes.push_back(nullptr);
+        xml_open(&file, 1, child.getName().c_str(), attributes.data());
+        if (xml_ok(&file) && child.getChildren().size() > 4000)
+            workers.push_back(std::async([&child, list = file.open[file.depth - 1]] {
+                return std::unique_ptr<Tree>(new Tree(child, list));
+            }));
+        else
+            add_children(child, workers);
+        xml_close(&file);
+    }
 }
 
 Tree::~Tree()
