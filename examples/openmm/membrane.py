@@ -31,4 +31,7 @@ for _ in range(10):
     simulation.step(steps // 10)
     state = simulation.context.getState(energy=True)
     a, b, _ = state.getPeriodicBoxVectors().value_in_unit(unit.nanometer)
-    print(f"{simulation.currentStep:8} {a.x * b.y / (lipids / 2):.4f} nm^2", state.getPotentialEnergy())
+    print(
+        f"{simulation.currentStep:8} {a.x * b.y / (lipids / 2):.4f} nm^2",
+        state.getPotentialEnergy(),
+    )

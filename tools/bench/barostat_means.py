@@ -16,10 +16,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import openmm  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import openmm
 from mdpeers.cases import SEED
 from mdpeers.openmm_steps import find_platform
-from openmm import app  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from openmm import app
 
 Edges = tuple[float, float, float]
 Membrane = openmm.MonteCarloMembraneBarostat

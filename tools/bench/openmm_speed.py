@@ -11,7 +11,7 @@ import statistics
 import sys
 from pathlib import Path
 
-import openmm  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import openmm
 from mdpeers.cases import SEED, TEMPERATURE
 from mdpeers.openmm_steps import find_platform, make_integrator, time_steps, warm_up
 from mdpeers.work import BenchError, read_text

@@ -8,9 +8,9 @@ import argparse
 import math
 from pathlib import Path
 
-import openmm  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import openmm
 from mdpeers.work import read_text
-from openmm import app, unit  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from openmm import app, unit
 
 SWITCH_START, CUTOFF, TEMPERATURE = 1.0, 1.2, 303.15
 

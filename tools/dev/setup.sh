@@ -230,7 +230,7 @@ build() {
 # Into build/matrix. The first use downloads the toolkits.
 build_for_every_major() {
     local toolkits
-    require_build_tools c++ cmocka profiles reader model wheels
+    require_build_tools c++ cmocka profiles reader model wheels pip
     toolkits=$(tools/matrix/toolkits)
-    build matrix -DCUBRIDGE_TOOLKITS="$toolkits"
+    build matrix -DCUBRIDGE_TOOLKITS="$toolkits" -DCUBRIDGE_OPENMM=all -DCUBRIDGE_REQUIRE_OPENMM=ON
 }

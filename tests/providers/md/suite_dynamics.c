@@ -157,6 +157,7 @@ TEST(the_minimiser_finds_a_known_minimum)
 static bool count_to_three(void *calls, const cubridge_md_minimisation *so_far)
 {
     assert_int_equal(so_far->iterations, ++*(int *)calls);
+    assert_true(isfinite(so_far->positions[0]) && isfinite(so_far->forces[0]));
     return so_far->iterations < 3;
 }
 
@@ -171,6 +172,7 @@ TEST(the_minimiser_parts_atoms_that_coincide_and_mends_constraints)
     cubridge_md_minimisation job = {sizeof job, .proceed = count_to_three, .user = &calls};
     assert_ok(cubridge_md_minimise(&md, &job, report));
     assert_int_equal(calls, 3);
+    assert_null(job.positions);
 
     minimise(&md, 100);
     assert_true(evaluate(&md, NULL, NULL).potential < -15 * 27);

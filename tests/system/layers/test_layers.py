@@ -30,13 +30,14 @@ ARROWS = [
     ("providers/md/cpu", "cubridge/md.h", "loader/internal.h"),
     ("tools/formats/openmm", "loader/base/text.h", "tools/cli/cli.h"),
     ("tools/formats/dcd", "loader/base/arena.h", "tools/cumd/commands.h"),
+    ("tools/openmm/core", "tools/formats/openmm/live.h", "loader/internal.h"),
     ("tools/cumd", "tools/formats/npy/npy.h", "loader/internal.h"),
     ("tools/cuprobe", "probes/check/check.h", "loader/lookup.h"),
 ]
 
 # The first is the trace that CUBRIDGE_LOG asks for. A stand-in has no other way to name a function
-# that it refuses.
-MAY_PRINT = ("loader/report/log.c", "loader/forward/stand_in.c")
+# that it refuses, and OpenMM gives a platform no way to warn.
+MAY_PRINT = ("loader/report/log.c", "loader/forward/stand_in.c", "tools/openmm/plugin/platform.cpp")
 PROGRAMS = ("tools/cli/", "tools/cumd/", "tools/cuprobe/", "tools/bench/")
 PRINTING = {"stdout", "stderr", "printf", "__printf_chk", "puts", "putchar", "perror", "exit"}
 
@@ -47,6 +48,7 @@ HEEDING_THE_LOCALE = {
 }
 NEEDING_THE_C_LOCALE = {"strcasestr", "fnmatch", "glob", "regcomp", "vasprintf", "vsnprintf"}
 IN_A_CALLERS_PROCESS = ("loader/", "probes/", "providers/", "tools/formats/deepmd/model/")
+IN_A_CALLERS_PROCESS += ("tools/openmm/", "tools/formats/openmm/xml.c")
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,8 @@ PROVIDERS = {f"cubridge-{name}.so" for name in ("cpu", "cuda11", "cuda12", "cuda
 GLIBC_SONAME = r"lib(c|m|dl|pthread|rt)\.so\.\d|ld-linux-[\w-]+\.so\.\d"
 STAND_IN = r"lib(cublas|cublasLt|cudart|cufft|cusolver|cusparse|nvrtc|cudnn)\.so[.\d]+"
 STAND_IN_SETS = {"11-on-12": 6, "11-on-13": 7, "12-on-13": 6, "cudnn-8-on-9": 1}
-OWN_BINARY = r"cuprobe|cumd|libcubridge\.so[.\d]*|cubridge-\w+\.so"
+OWN_BINARY = r"cuprobe|cumd|libcubridge\.so[.\d]*|cubridge-\w+\.so|libcubridge_openmm-[.\d]+so"
+OF_OPENMM = {"libOpenMM.so", "libstdc++.so.6", "libgcc_s.so.1"}  # it has loaded them already
 
 
 @pytest.fixture(params=["tarball", "wheel"])
@@ -54,7 +55,8 @@ def test_no_binary_needs_more_than_glibc_2_28(contents: Path) -> None:
         assert max(tuple(map(int, version.split("."))) for version in versions) <= (2, 28), file
         for soname in re.findall(r"\(NEEDED\).*\[(.*)\]", tables):
             forwarded_to = is_stand_in(file) and re.fullmatch(STAND_IN, soname)
-            assert forwarded_to or re.fullmatch(GLIBC_SONAME, soname), file
+            of_host = "openmm" in file.name and soname in OF_OPENMM
+            assert forwarded_to or of_host or re.fullmatch(GLIBC_SONAME, soname), file
         assert not re.search(r"\((RPATH|RUNPATH)\)", tables), file
 
 
@@ -84,6 +86,14 @@ def test_the_checksum_is_the_tarballs(release: Path) -> None:
 def test_the_wheel_suits_every_python_3(release: Path) -> None:
     (wheel,) = release.glob("*.whl")
     assert "-py3-none-manylinux_2_28_" in wheel.name
+
+
+def test_the_wheel_has_the_platform_for_two_releases_and_none_of_openmm(release: Path) -> None:
+    (wheel,) = release.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        names = {Path(name).name for name in archive.namelist()}
+    found = {name for name in names if "openmm" in name.lower()} - {"openmm"}
+    assert found == {"libcubridge_openmm-8.5.so", "libcubridge_openmm-8.6.so"}
 
 
 def test_the_old_root_is_old(prefix: Path) -> None:

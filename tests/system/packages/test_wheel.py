@@ -43,5 +43,7 @@ def test_install_from_a_git_url_without_a_toolkit(repository: Path, tmp_path: Pa
     assert version in run(tmp_path / "bin/cuprobe", "--version")
     assert ok == "True"
 
+    assert len(list(tmp_path.glob("lib/libcubridge_openmm-*.so"))) == 2
+
     run(*pip, "uninstall", "--yes", "cubridge")
     assert not [*tmp_path.rglob("cuprobe"), *tmp_path.rglob("*cubridge*.so")]

@@ -4,7 +4,7 @@ import random
 import sys
 from pathlib import Path
 
-import openmm  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import openmm
 from openmm import app, unit
 
 from mdpeers.cases import CUTOFF, EWALD_ALPHA, EWALD_TOLERANCE, SEED, TIME_STEP

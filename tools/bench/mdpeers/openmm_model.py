@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 
-import openmm  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import openmm
 from openmm import unit
 
 from mdpeers.cases import CUTOFF, EWALD_ALPHA, Case

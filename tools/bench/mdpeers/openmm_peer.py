@@ -11,7 +11,7 @@ import multiprocessing
 from multiprocessing.connection import Connection
 
 import numpy as np  # type: ignore[import-not-found, unused-ignore]
-import openmm  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import openmm
 from openmm import unit
 
 from mdpeers.accuracy import force_error

@@ -3,7 +3,7 @@
 import time
 
 # Only the benchmarks need OpenMM, which has no types and need not be installed.
-import openmm  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import openmm
 
 from mdpeers.cases import FRICTION, SEED, TEMPERATURE
 from mdpeers.work import BenchError

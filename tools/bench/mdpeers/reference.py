@@ -6,7 +6,7 @@ A NonbondedForce has one cutoff for both, so the two are computed apart and adde
 import math
 
 import numpy as np  # type: ignore[import-not-found, unused-ignore]
-import openmm  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import openmm
 from openmm import unit
 
 from mdpeers.cases import TIME_STEP

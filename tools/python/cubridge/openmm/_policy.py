@@ -46,8 +46,8 @@ def _reach_children() -> None:
 
     multiprocessing.spawn.get_preparation_data = prepare_with_policy
     os.register_at_fork(
-        before=lambda: current and current.before_fork(),
-        after_in_child=lambda: current and current.in_forked_child(),
+        before=lambda: current.before_fork() if current else None,
+        after_in_child=lambda: current.in_forked_child() if current else None,
     )
 
 
