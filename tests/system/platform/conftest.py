@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pytest
 
-os.environ["CUBRIDGE_PROVIDER"] = "cpu"
+os.environ.setdefault("CUBRIDGE_PROVIDER", "cpu")
 Launch = Callable[..., subprocess.CompletedProcess[str]]
 
 
 @pytest.fixture
 def launch(tmp_path: Path) -> Launch:
     """Runs a script's text in a new process, through the launcher unless `plainly` is set."""
+    settings = {"CUBRIDGE_PROVIDER": "cpu", "PYTHONPATH": str(Path(__file__).parent)}
 
     def run(
         text: str, *options: str, arguments: tuple[str, ...] = (), plainly: bool = False, **env: str
@@ -23,7 +24,7 @@ def launch(tmp_path: Path) -> Launch:
         launcher = [] if plainly else ["-m", "cubridge.openmm", *options]
         return subprocess.run(
             [sys.executable, "-B", *launcher, script, *arguments],
-            env={**os.environ, "PYTHONPATH": str(Path(__file__).parent), **env},
+            env={**os.environ, **settings, **env},
             cwd=tmp_path,
             capture_output=True,
             text=True,

@@ -28,6 +28,7 @@ def water(*forces: mm.Force) -> mm.System:
     system.setDefaultPeriodicBoxVectors(*np.eye(3) * EDGE)
     nonbonded.setNonbondedMethod(nonbonded.PME)
     nonbonded.setCutoffDistance(0.55)
+    nonbonded.setPMEParameters(4.778656, 21, 21, 21)
     for oxygen in range(0, 3 * MOLECULES, 3):
         for mass, *parameters in [(16, -0.834, 0.315, 0.636)] + [(1, 0.417, 1, 0)] * 2:
             system.addParticle(mass)

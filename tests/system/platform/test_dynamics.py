@@ -6,6 +6,7 @@ import cubridge.openmm  # noqa: F401
 import numpy as np
 import openmm as mm
 import pytest
+from openmm import app
 from systems import (
     EDGE,
     MOLECULES,
@@ -133,11 +134,42 @@ def test_a_blow_up_names_its_step_and_can_be_left_behind() -> None:
     context.setStepCount(100)
     step(context, 2).setParameter("r0", 1e9)
     with pytest.raises(mm.OpenMMException, match=r"(?s)atom \d+ .*step 102 by the Context's"):
-        positions(step(context, 20))
+        step(context, 20)
     assert context.getStepCount() == 102
     assert np.isnan(positions(context)).all()
     context.loadCheckpoint(saved)
     assert bits(step(context, 4)) == expected
+
+
+def test_new_positions_are_enough_after_a_blow_up() -> None:
+    system, platform = water(umbrella()), mm.Platform.getPlatform("cubridge")
+    simulation = app.Simulation(app.Topology(), system, mm.VerletIntegrator(0.002), platform)
+    context = simulation.context
+    context.setPositions(water_positions())
+    context.setParameter("r0", 1e9)
+    with pytest.raises(mm.OpenMMException, match="at step 0, atom"):
+        simulation.step(1)
+    context.setParameter("r0", 0.3)
+    context.setPositions(water_positions())
+    context.setVelocitiesToTemperature(300, 1)
+    expected = start(water(umbrella()), mm.VerletIntegrator(0.002))
+    assert bits(step(context, 3)) == bits(step(expected, 3))
+
+
+def test_a_state_is_set_even_after_a_failure_that_nothing_has_read(
+    capfd: pytest.CaptureFixture[str],
+) -> None:
+    context = start(water(umbrella()))
+    saved, expected = context.getState(True, True, parameters=True), bits(context)
+    context.setParameter("r0", 1e9)
+    step(context, 2).setState(saved)
+    assert bits(context) == expected
+    assert "steps had failed" in capfd.readouterr().err
+
+
+def test_a_barostat_with_no_free_axis_does_nothing() -> None:
+    barostat = mm.MonteCarloAnisotropicBarostat([1, 1, 1], 300, False, False, False, 1)
+    assert volume(step(start(water(barostat)), 5)) == pytest.approx(EDGE**3, rel=1e-12)
 
 
 def test_a_bad_box_is_refused_at_the_step_and_loses_nothing() -> None:

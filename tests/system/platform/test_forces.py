@@ -151,6 +151,20 @@ def test_charges_exceptions_and_offsets_are_updated() -> None:
     assert_like_reference(context)
 
 
+def test_the_dispersion_correction_follows_a_new_default() -> None:
+    system = water()
+    nonbonded = system.getForce(0)
+    nonbonded.addGlobalParameter("lam", 0)
+    for oxygen in range(0, 3 * MOLECULES, 3):
+        nonbonded.addParticleParameterOffset("lam", oxygen, 0, 0, 1)
+    context = start(system)
+    for default in (1, 0.5):
+        nonbonded.setGlobalParameterDefaultValue(0, default)
+        nonbonded.updateParametersInContext(context)
+        assert_like_reference(context)
+        context.setParameter("lam", 0.2)
+
+
 def test_an_update_takes_only_parameters() -> None:
     force = umbrella()
     context = start(water(force))
@@ -237,12 +251,13 @@ def test_overlapping_atoms_have_an_energy() -> None:
     assert energies[0] > 1e9
 
 
-def test_the_context_tells_its_pme() -> None:
+def test_pme_is_as_pinned_or_on_the_cpu_as_references() -> None:
     system = water()
-    ours, theirs = (
-        system.getForce(0).getPMEParametersInContext(start(system, platform=platform))
-        for platform in ("cubridge", "Reference")
-    )
+    nonbonded = system.getForce(0)
+    assert nonbonded.getPMEParametersInContext(start(system))[1:] == [21, 21, 21]
+    nonbonded.setPMEParameters(0, 0, 0, 0)
+    ours = nonbonded.getPMEParametersInContext(start(system, Provider="cpu"))
+    theirs = nonbonded.getPMEParametersInContext(start(system, platform="Reference"))
     assert ours == pytest.approx(theirs)
 
 

@@ -17,7 +17,7 @@ LISTING = (
     [
         "None",
         "'CPU', Threads='1'",
-        "'CUDA', CudaPrecision='single', DeviceIndex='0', DeterministicForces='true'",
+        "'CUDA', CudaPrecision='Single', DeviceIndex='0', DeterministicForces='true'",
     ],
 )
 def test_a_script_runs_unchanged(launch: Launch, place: str) -> None:
@@ -83,8 +83,8 @@ def test_a_forces_name_stays_text(launch: Launch) -> None:
 
 
 @pytest.mark.parametrize("setting", ["Precision='double'", "DeviceIndex='0,1'", "Seed='x'"])
-def test_asking_by_name_never_falls_back(launch: Launch, setting: str) -> None:
-    done = launch(f"start(water(), {setting})")
+def test_asking_by_name_alone_never_falls_back(launch: Launch, setting: str) -> None:
+    done = launch(f"import cubridge.openmm\nstart(water(), {setting})", plainly=True)
     assert f"cubridge: {setting.replace(chr(39), '')} is not supported" in done.stderr
     assert done.returncode == 1
 
@@ -92,11 +92,40 @@ def test_asking_by_name_never_falls_back(launch: Launch, setting: str) -> None:
 def test_without_openmms_cuda_the_next_best_serves_unless_it_must_be_double(launch: Launch) -> None:
     done = launch("""
         start(water(unsupported_force()), None, "CUDA", Precision="mixed")
-        mm.Platform.getPlatform("CUDA").setPropertyDefaultValue("Precision", "double")
+        mm.Platform.getPlatform("CUDA").setPropertyDefaultValue("CudaPrecision", "double")
+        print(start(water(), None, "CPU").getPlatform().getName())
         start(water(), None, "CUDA")
     """)
+    assert done.stdout == "cubridge\n"
     assert "as OpenMM has no CUDA here" in done.stderr
     assert "OpenMMException: cubridge: Precision=double" in done.stderr
+
+
+def test_a_mistyped_property_is_an_error(launch: Launch) -> None:
+    done = launch("start(water(), None, 'CUDA', Presicion='mixed')")
+    assert "OpenMMException: cubridge: Illegal property name: Presicion" in done.stderr
+
+
+def test_another_contexts_platform_falls_back_too(launch: Launch) -> None:
+    script = "ours = start(water(), None, None).getPlatform()\n"
+    script += f"context = mm.Context(water(unsupported_force()), langevin(), ours)\n{WHERE}"
+    assert launch(script).stdout == "CPU\n"
+
+
+def test_the_cpu_platforms_threads_are_kept(launch: Launch) -> None:
+    script = (
+        "c = start(water(), None, 'CPU')\nprint(c.getPlatform().getPropertyValue(c, 'Threads'))"
+    )
+    assert launch(script, OPENMM_CPU_THREADS="3").stdout == "3\n"
+
+
+def test_a_script_is_still_main_when_it_exits(launch: Launch) -> None:
+    done = launch("""
+        import atexit, pickle
+        class Result: ...
+        atexit.register(lambda: print(b"Result" in pickle.dumps(Result())))
+    """)
+    assert done.stdout == "True\n"
 
 
 def test_reference_is_left_alone(launch: Launch) -> None:
@@ -149,22 +178,24 @@ def test_reinitialize_moves_a_context_with_its_state(launch: Launch) -> None:
     assert launch(script, "--strict").stdout == refused
 
 
-def test_a_run_goes_on_from_another_platforms_checkpoint(launch: Launch) -> None:
+@pytest.mark.parametrize("saver", ["CPU", "cubridge"])
+def test_a_run_goes_on_from_another_platforms_checkpoint(launch: Launch, saver: str) -> None:
     save = """
         context = step(start(water(umbrella()), None, "CPU"), 3)
         context.setParameter("r0", 0.7)
         open("run.chk", "wb").write(context.createCheckpoint())
         print(bits(context))
     """
-    load = """
-        context = start(water(umbrella()), None, "CPU")
+    load = f"""
+        forces = [umbrella()] if "{saver}" == "CPU" else [umbrella(), unsupported_force()]
+        context = start(water(*forces), None, "CPU")
         context.loadCheckpoint(open("run.chk", "rb").read())
         print(bits(context))
     """
-    saved, loaded = launch(save, plainly=True), launch(load)
+    saved, loaded = launch(save, plainly=saver == "CPU"), launch(load)
     assert 'r0=".7"' in saved.stdout
     assert loaded.stdout == saved.stdout
-    assert "from the platform CPU" in loaded.stderr
+    assert f"from the platform {saver}" in loaded.stderr
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
@@ -177,7 +208,10 @@ def test_a_seed_repeats_each_context_and_child_and_tells_them_apart(
         def run():
             context = start(water(), langevin(0), "CUDA")
             context.setVelocitiesToTemperature(300)
-            print(energy(step(context, 2)), flush=True)
+            for _ in range(3):
+                print(energy(step(context, 2)), flush=True)
+                context.reinitialize()
+                context.setPositions(water_positions())
 
         if __name__ == "__main__":
             for _ in range(2):
@@ -188,4 +222,4 @@ def test_a_seed_repeats_each_context_and_child_and_tells_them_apart(
     """
     first, again, other = (launch(script, "--seed", seed).stdout.split() for seed in "112")
     assert first == again
-    assert len({*first, *other}) == 8
+    assert len({*first, *other}) == 24

@@ -80,6 +80,20 @@ static void take_custom(reader *self, int32_t index, cubridge_md_system *md)
     md->customs = customs;
 }
 
+/* The dispersion correction takes offsets at the defaults that the Force now has. */
+static void take_defaults(reader *self, cubridge_md_system *md)
+{
+    xml_file *file = self->file;
+    cubridge_md_parameter *parameters =
+        copy_of(self, md->parameters, md->parameter_count, sizeof *parameters);
+    XML_FOR_EACH (item, file, xml_optional(file, file->root, "GlobalParameters")) {
+        int32_t index = parameter_index(self, xml_text(file, item, "name"));
+        if (index < md->parameter_count && !parameters[index].fixed)
+            parameters[index].value = xml_number(file, item, "default");
+    }
+    md->parameters = parameters;
+}
+
 static void take_nonbonded(reader *self, cubridge_md_system *md)
 {
     const cubridge_md_nonbonded *old = md->nonbonded, *read = self->system->md.nonbonded;
@@ -95,8 +109,11 @@ static void take_nonbonded(reader *self, cubridge_md_system *md)
     md->nonbonded = nonbonded;
     md->offsets = self->system->md.offsets;
     md->offset_count = self->system->md.offset_count;
+    take_defaults(self, md);
 }
 
+/* Each part copies the same arrays at every update of its Force. That is why the last update's
+ * results can be freed, even where they hold an array that all forces share. */
 static void take_changes(reader *self, const openmm_force *force, openmm_system *system)
 {
     if (!require(self, self->system->defaults.count == system->defaults.count, "global parameters"))

@@ -134,6 +134,7 @@ bool omm_update_force(omm_simulation *self, size_t index, xml_file *force)
     if (!pass_on(self, updated.forces.items[index], &updated.md))
         return false;
     self->system = updated;
+    self->parameters = (cubridge_md_parameter *)updated.md.parameters; /* It may be a copy. */
     cbr_arena_free(&self->updates[index]);
     self->updates[index] = *force->results;
     *force->results = (cbr_arena){0};

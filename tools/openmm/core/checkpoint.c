@@ -63,12 +63,12 @@ static bool read_header(omm_simulation *self, const char *checkpoint, size_t siz
     return size >= omm_checkpoint_size(self) || omm_fail(self, "the checkpoint is cut short");
 }
 
-/* Steps that wait would only be thrown away. */
 bool omm_load(omm_simulation *self, const char *checkpoint, size_t size)
 {
     header head = {0};
     if (!read_header(self, checkpoint, size, &head))
         return false;
+    omm_settle(self);
     cubridge_md_state *state = &self->state;
     self->clock = head.clock;
     self->settings.seed = head.seed;
@@ -82,7 +82,6 @@ bool omm_load(omm_simulation *self, const char *checkpoint, size_t size)
     for (size_t i = 0; i < ARRAYS; i++)
         memcpy(arrays[i], checkpoint + sizeof head + i * omm_vector_bytes(self),
                omm_vector_bytes(self));
-    self->waiting = 0;
     self->host_is_stale = self->dynamics_are_set = false;
     self->provider_is_stale = true;
     return true;

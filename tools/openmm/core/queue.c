@@ -4,15 +4,17 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* OpenMM's own platforms are left with NaN too, until the script sets another state. */
+/* OpenMM's own platforms are left with NaN too, and new positions are enough to go on from. */
 void omm_note_loss(omm_simulation *self)
 {
     cubridge_md_state numbers = {.size = sizeof numbers};
     if (cubridge_md_get_state(&self->md, &numbers, NULL) == CUBRIDGE_OK)
         return;
     cubridge_md_state *state = &self->state;
-    for (size_t i = 0; i < omm_vector_bytes(self) / sizeof(double); i++)
-        state->positions[i] = state->velocities[i] = state->anchors[i] = NAN;
+    for (size_t i = 0; i < omm_vector_bytes(self) / sizeof(double); i++) {
+        state->positions[i] = state->anchors[i] = NAN;
+        state->velocities[i] = 0;
+    }
     self->host_is_stale = false;
     self->provider_is_stale = true;
 }
@@ -42,6 +44,14 @@ bool omm_flush(omm_simulation *self)
     self->state.step += steps;
     self->host_is_stale = true;
     return omm_check(self, cubridge_md_step(&self->md, steps, self->report)) || wind_back(self);
+}
+
+void omm_settle(omm_simulation *self)
+{
+    if (omm_flush(self))
+        return;
+    omm_fail(self, "warning: steps had failed before the state was set: %s\n", self->error);
+    self->settings.warn(self->error);
 }
 
 bool omm_prepare(omm_simulation *self)

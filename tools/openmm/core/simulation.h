@@ -54,6 +54,10 @@ void omm_set_barostat(omm_simulation *self, int32_t interval, const uint32_t *mo
 bool omm_check_groups(omm_simulation *self, uint32_t groups);
 bool omm_queue_step(omm_simulation *self, const omm_integrator *integrator);
 
+/* queue.c. Takes the steps that wait, before a part of the state or the clock is set. A script may
+ * be setting it to recover, so a failure is only a warning. */
+void omm_settle(omm_simulation *self);
+
 /* state.c. The box is three vectors, and the other parts have one for each atom. */
 bool omm_get(omm_simulation *self, omm_part part, double *vectors);
 bool omm_set(omm_simulation *self, omm_part part, const double *vectors);

@@ -49,6 +49,7 @@ bool omm_forget_anchors(omm_simulation *self)
 
 bool omm_set(omm_simulation *self, omm_part part, const double *vectors)
 {
+    omm_settle(self);
     if (!omm_fetch(self))
         return false;
     size_t bytes = 0;

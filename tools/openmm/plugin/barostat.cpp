@@ -14,9 +14,15 @@ namespace cubridge
 namespace
 {
 
-template <class Barostat> void pass_on(PlatformData &data, const Barostat &barostat)
+void pass_on(PlatformData &data, const MonteCarloBarostat &barostat)
 {
     omm_set_barostat(data.simulation(), barostat.getFrequency(), nullptr);
+}
+
+void pass_on(PlatformData &data, const MonteCarloAnisotropicBarostat &barostat)
+{
+    if (barostat.getScaleX() || barostat.getScaleY() || barostat.getScaleZ())
+        omm_set_barostat(data.simulation(), barostat.getFrequency(), nullptr);
 }
 
 void pass_on(PlatformData &data, const MonteCarloMembraneBarostat &barostat)

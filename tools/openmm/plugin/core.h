@@ -3,6 +3,7 @@
 #define CUBRIDGE_OPENMM_CORE_H
 
 extern "C" {
+#include "loader/base/text.h"
 #include "tools/openmm/core/simulation.h"
 }
 

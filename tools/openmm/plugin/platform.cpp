@@ -43,6 +43,12 @@ template <class Number> Number number_or(const Properties &all, const char *name
     return if_empty;
 }
 
+// OpenMM's platforms take a value in any case.
+bool is(const Properties &all, const char *name, const char *value)
+{
+    return cbr_equal_in_any_case(all.at(name).c_str(), value);
+}
+
 const char *text_or_null(const Properties &all, const char *name)
 {
     return all.at(name).empty() ? nullptr : all.at(name).c_str();
@@ -50,19 +56,19 @@ const char *text_or_null(const Properties &all, const char *name)
 
 omm_settings settings_of(ContextImpl &context, const Properties &all)
 {
-    const std::string &device = all.at("DeviceIndex"), &fast_pme = all.at("FastPme");
-    if (all.at("Precision") != "mixed" && all.at("Precision") != "single")
+    const std::string &device = all.at("DeviceIndex");
+    if (!is(all, "Precision", "mixed") && !is(all, "Precision", "single"))
         refuse(all, "Precision", "cubridge computes in mixed precision");
     if (device.find_first_of(", ") != std::string::npos)
         refuse(all, "DeviceIndex", "cubridge uses one GPU");
-    if (fast_pme != "true" && fast_pme != "false")
+    if (!is(all, "FastPme", "true") && !is(all, "FastPme", "false"))
         refuse(all, "FastPme", "give true or false");
     std::random_device entropy;
     uint64_t fresh = number_or(all, "Seed", uint64_t{entropy()} << 32 | entropy());
     return {text_or_null(all, "Provider"),
             text_or_null(all, "DeviceIndex"),
             number_or(all, "Threads", 0),
-            fast_pme == "true",
+            is(all, "FastPme", "true"),
             choose_seed(context.getSystem(), context.getIntegrator(), fresh),
             warn_once};
 }

@@ -33,7 +33,7 @@ struct StateData : UpdateStateDataKernel {
 
     void setTime(ContextImpl &context, double time) override
     {
-        PlatformData::of(context).get(OMM_BOX); // A step that fails would wind the clock back.
+        omm_settle(PlatformData::of(context).simulation());
         clock_of(context).time = time;
     }
 
@@ -44,7 +44,7 @@ struct StateData : UpdateStateDataKernel {
 
     void setStepCount(const ContextImpl &context, long long count) override
     {
-        PlatformData::of(context).get(OMM_BOX);
+        omm_settle(PlatformData::of(context).simulation());
         clock_of(context).step = count;
     }
 

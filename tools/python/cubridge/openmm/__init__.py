@@ -14,7 +14,7 @@ Importing this module alone changes where no Context runs. It lets a script ask 
 
 from __future__ import annotations
 
-from . import _contexts, _platforms, _plugin, _policy
+from . import _contexts, _platforms, _plugin, _policy, _steps
 
 __all__ = ["install"]
 
@@ -32,3 +32,4 @@ def install(*, strict: bool = False, seed: int | None = None) -> None:
 
 _platforms.wrap()
 _contexts.wrap()
+_steps.wrap()

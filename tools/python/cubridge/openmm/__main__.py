@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import runpy
 import sys
+import types
 from pathlib import Path
 
 from . import install
@@ -30,9 +31,20 @@ def _parse_options() -> argparse.Namespace:
         del options.command[0]
     if not options.command:
         parser.error("give the script to run")
-    if not options.is_module and not Path(options.command[0]).exists():
+    script = Path(options.command[0])
+    if not options.is_module and (script.is_dir() or not script.exists()):
         parser.error(f"there is no script {options.command[0]!r}")
     return options
+
+
+def _run_script(script: Path) -> None:
+    """With runpy, the script would stop being __main__ before its threads and exit handlers ran."""
+    # Python puts a script's own folder where `-m` has put the working one.
+    if not sys.flags.isolated and not getattr(sys.flags, "safe_path", False):
+        sys.path[0] = str(script.resolve().parent)
+    module = sys.modules["__main__"] = types.ModuleType("__main__")
+    module.__file__ = str(script.absolute())
+    exec(compile(script.read_bytes(), module.__file__, "exec", dont_inherit=True), vars(module))
 
 
 def main() -> None:
@@ -44,11 +56,8 @@ def main() -> None:
     script, sys.argv[:] = options.command[0], options.command
     if options.is_module:
         runpy.run_module(script, run_name="__main__", alter_sys=True)
-        return
-    # Python puts a script's own folder where `-m` has put the working one.
-    if not sys.flags.isolated and not getattr(sys.flags, "safe_path", False):
-        sys.path[0] = str(Path(script).resolve().parent)
-    runpy.run_path(script, run_name="__main__")
+    else:
+        _run_script(Path(script))
 
 
 if __name__ == "__main__":

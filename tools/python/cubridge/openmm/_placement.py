@@ -51,14 +51,21 @@ class Request:
 
 def our_properties(request: Request) -> dict[str, str]:
     properties = {"Provider": "cpu"} if request.name == "CPU" else {}
-    seed = _policy.current and _policy.current.next_seed()
-    if seed:
-        properties["Seed"] = str(seed)
-    for name in ("Precision", "DeviceIndex"):
+    inherited = ["Precision", "DeviceIndex"]
+    if "CUBRIDGE_THREADS" not in os.environ:
+        inherited.append("Threads")
+    for name in inherited:
         value = request.setting(name)
         if value:
             properties[name] = value
     return {**properties, **request.properties}
+
+
+def offer_seed() -> None:
+    """As a Context's own property, it would bring back the same noise at reinitialize()."""
+    seed = _policy.current and _policy.current.next_seed()
+    if seed:
+        _plugin.platform().setPropertyDefaultValue("Seed", str(seed))
 
 
 def try_ours(
@@ -79,19 +86,25 @@ def announce(context: Context) -> None:
     say(f"running on the provider {provider}" + (f", with {device}" if provider != "cpu" else ""))
 
 
+def _may_go_anywhere(request: Request, cause: str) -> bool:
+    """OpenMM's own choice of a platform takes no properties, so none may matter."""
+    return (
+        str(request.setting("Precision")).lower() != "double"
+        and request.setting("DeviceIndex") in (None, "", "0")
+        and not cause.startswith("Illegal property")
+    )
+
+
 def fall_back(
     context: Context, system: System, integrator: Integrator, request: Request, cause: str
 ) -> None:
     """Constructs the Context where the script asked for it, if that is allowed."""
-    if request.name == _plugin.NAME or not _policy.current or _policy.current.strict:
-        raise openmm.OpenMMException(f"cubridge: {cause}")
-    cause = cause.partition("\n")[0]
     is_absent = isinstance(request.platform, _platforms.AbsentCuda)
-    if is_absent and request.setting("Precision") == "double":
-        raise openmm.OpenMMException(f"cubridge: {cause}. OpenMM has no CUDA platform here.")
-    if request.platform is None or is_absent:
-        construct(context, system, integrator)
-    else:
-        construct(context, system, integrator, request.platform, request.properties)
-    place = context.getPlatform().getName() + (", as OpenMM has no CUDA here" if is_absent else "")
-    say(f"{cause}. This Context runs on {place}.")
+    has_place = not is_absent and request.name not in ("", _plugin.NAME)
+    may_move = _policy.current and not _policy.current.strict
+    if not may_move or not (has_place or _may_go_anywhere(request, cause)):
+        raise openmm.OpenMMException(f"cubridge: {cause}")
+    place = (request.platform, request.properties) if has_place else ()
+    construct(context, system, integrator, *place)
+    name = context.getPlatform().getName() + (", as OpenMM has no CUDA here" if is_absent else "")
+    say(f"{cause.splitlines()[0]}. This Context runs on {name}.")

@@ -6,7 +6,8 @@ not know. After install(), "CUDA" is there even without OpenMM's CUDA packages.
 
 from __future__ import annotations
 
-from typing import Any
+import re
+from typing import Any, ClassVar
 
 from . import _plugin, _policy
 from ._api import openmm, replace
@@ -19,6 +20,8 @@ _property_value = Platform.getPropertyValue
 class AbsentCuda(Platform):  # type: ignore[misc]
     """Our platform under CUDA's name. A Context that is made with it still tells the truth."""
 
+    _defaults: ClassVar[dict[str, str]] = {}
+
     def __init__(self) -> None:
         self.this = _plugin.platform().this
 
@@ -27,6 +30,14 @@ class AbsentCuda(Platform):  # type: ignore[misc]
 
     def getSpeed(self) -> float:  # noqa: N802
         return 100.0
+
+    def getPropertyDefaultValue(self, property: str) -> str:  # noqa: N802
+        ours: str = super().getPropertyDefaultValue(property)  # It raises at an unknown name.
+        return self._defaults.get(re.sub("^Cuda", "", property), ours)
+
+    def setPropertyDefaultValue(self, property: str, value: str) -> None:  # noqa: N802
+        self.getPropertyDefaultValue(property)
+        self._defaults[re.sub("^Cuda", "", property)] = value
 
 
 def _listed() -> list[Platform]:
@@ -52,8 +63,11 @@ def _get_platform(which: int | str) -> Platform:
 def _get_property_value(self: Platform, context: Any, property: str) -> Any:  # noqa: ANN401
     """A platform takes any Context for one of its own, and would read ours as if it were."""
     actual = context.getPlatform()
-    is_moved = actual.getName() == _plugin.NAME or isinstance(self, AbsentCuda)
-    return _property_value(actual if is_moved else self, context, property)
+    if actual.getName() == _plugin.NAME:
+        return _property_value(actual, context, property)
+    if isinstance(self, AbsentCuda):
+        return self.getPropertyDefaultValue(property)
+    return _property_value(self, context, property)
 
 
 def wrap() -> None:
