@@ -7,11 +7,17 @@ endif()
 
 include(CheckLanguage)
 check_language(CXX)
-if(NOT CMAKE_CXX_COMPILER)
-  _cubridge_lack_openmm("The OpenMM platform needs a C++ compiler.")
+if(CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+  set(CMAKE_CXX_STANDARD 17)
+  include(CheckCXXSourceCompiles)
+  check_cxx_source_compiles("#include <charconv>
+    int main() { char text[9]; return !std::to_chars(text, text + 9, 0.5).ptr; }" CUBRIDGE_HAS_CXX17)
+endif()
+if(NOT CUBRIDGE_HAS_CXX17)
+  _cubridge_lack_openmm("The OpenMM platform needs a C++17 compiler, such as GCC 11 or later.")
   return()
 endif()
-enable_language(CXX)
 
 add_library(openmm_core STATIC core/changes.c core/checkpoint.c core/compute.c core/errors.c
             core/life.c core/queue.c core/state.c core/steps.c)
@@ -25,8 +31,8 @@ function(_cubridge_add_openmm_plugin major minor root)
   set(target openmm_plugin_${major}_${minor})
   math(EXPR release "100 * ${major} + ${minor}")
   add_library(${target} MODULE plugin/barostat.cpp plugin/force_kernels.cpp plugin/integrators.cpp
-              plugin/motion_kernels.cpp plugin/platform.cpp plugin/platform_data.cpp
-              plugin/state_kernels.cpp plugin/tree.cpp)
+              plugin/motion_kernels.cpp plugin/outline.cpp plugin/platform.cpp
+              plugin/platform_data.cpp plugin/state_kernels.cpp plugin/tree.cpp)
   cubridge_may_include(${target} tools/openmm/core tools/formats/openmm loader/base)
   target_include_directories(${target} SYSTEM PRIVATE ${root}/include)
   target_compile_definitions(${target} PRIVATE CUBRIDGE_OPENMM_RELEASE=${release})
@@ -36,7 +42,7 @@ function(_cubridge_add_openmm_plugin major minor root)
   # It must get the libOpenMM that is already loaded, so it names no folder. It stays out of
   # OpenMM's own folder of plugins, where every program would load it.
   set_target_properties(${target} PROPERTIES OUTPUT_NAME cubridge_openmm-${major}.${minor}
-    CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON COMPILE_OPTIONS "${options}" SKIP_BUILD_RPATH ON)
+    COMPILE_OPTIONS "${options}" SKIP_BUILD_RPATH ON)
   install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR})
   set_property(GLOBAL APPEND PROPERTY CUBRIDGE_OPENMM_TARGETS ${target})
 endfunction()

@@ -5,6 +5,7 @@ import math
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
+from xml.etree import ElementTree
 
 import cubridge.openmm  # noqa: F401
 import numpy as np
@@ -218,25 +219,53 @@ def test_a_state_has_only_its_force_groups(groups: set[int]) -> None:
     assert_like_reference(start(system), groups or 0)
 
 
-def test_virtual_sites_follow_their_parents() -> None:
-    system = water()
-    site = system.addParticle(0)
-    system.setVirtualSite(site, mm.TwoParticleAverageSite(0, 3, 0.5, 0.5))
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: mm.TwoParticleAverageSite(0, 3, 0.5, 0.5),
+        lambda: mm.ThreeParticleAverageSite(0, 3, 15, 0.3, 0.3, 0.4),
+        lambda: mm.OutOfPlaneSite(0, 1, 2, 0.2, 0.3, 15),
+        lambda: mm.LocalCoordinatesSite([0, 1, 2], [1, 0, 0], [-1, 1, 0], [-1, 0, 1], [0, 0, 0.15]),
+        lambda: mm.SymmetrySite(0, [0, 1, 0], [1, 0, 0], [0, 0, -1], [0.17, 0.17, 0.17], False),
+    ],
+)
+def test_a_virtual_site_follows_its_parents(make: Callable[[], mm.VirtualSite]) -> None:
+    system, places = water(), []
+    system.setVirtualSite(system.addParticle(0), make())
     system.getForce(0).addParticle(0.1, 1, 0)
-    context = mm.Context(system, mm.VerletIntegrator(0.001), mm.Platform.getPlatform("cubridge"))
-    context.setPositions(np.vstack([water_positions(), [9, 9, 9]]))
-    context.computeVirtualSites()
-    for steps in (0, 5):
-        at = positions(step(context, steps))
-        assert_close(at[site], (at[0] + at[3]) / 2, 1e-12)
+    for name in ("Reference", "cubridge"):
+        context = mm.Context(system, mm.VerletIntegrator(0.001), mm.Platform.getPlatform(name))
+        context.setPositions(np.vstack([water_positions(), [9, 9, 9]]))
+        context.computeVirtualSites()
+        places.append([positions(step(context, steps))[-1] for steps in (0, 5)])
+    assert_close(*np.array(places), 1e-6)
     assert_like_reference(context)
 
 
-def test_a_long_list_is_read_whole() -> None:
-    force, random = mm.HarmonicBondForce(), np.random.default_rng(1)
-    for a, b in random.integers(MOLECULES // 2, size=(9000, 2)):
-        force.addBond(3 * a, 3 * (b + MOLECULES // 2), random.random(), random.random())
-    assert_like_reference(start(water(force, umbrella())))
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"NonbondedMethod": 2, "ReactionFieldDielectric": 5},
+        {"UseSwitchingFunction": True, "SwitchingDistance": 0.3},
+        {"UseDispersionCorrection": False},
+        {"ExceptionsUsePeriodicBoundaryConditions": True},
+        {"ForceGroup": 1},
+    ],
+)
+def test_each_setting_of_the_nonbonded_force_counts(settings: dict[str, object]) -> None:
+    system = water(umbrella())
+    system.getForce(0).addException(0, 3 * MOLECULES - 3, 0.5, 0.3, 0.2)
+    before = energy(start(system), {0})
+    for name, value in settings.items():
+        getattr(system.getForce(0), f"set{name}")(value)
+    assert abs(energy(start(system), {0}) - before) > 1
+    assert_like_reference(start(system), {0})
+
+
+def test_the_nonbonded_force_has_no_setting_that_the_plugin_does_not_know() -> None:
+    """A new one must be added to its outline."""
+    root = ElementTree.fromstring(mm.XmlSerializer.serialize(mm.NonbondedForce()))
+    assert (len(root.attrib), len(root), root.attrib["version"]) == (22, 5, "4")
 
 
 def test_overlapping_atoms_have_an_energy() -> None:
@@ -256,9 +285,11 @@ def test_pme_is_as_pinned_or_on_the_cpu_as_references() -> None:
     nonbonded = system.getForce(0)
     assert nonbonded.getPMEParametersInContext(start(system))[1:] == [21, 21, 21]
     nonbonded.setPMEParameters(0, 0, 0, 0)
+    nonbonded.setEwaldErrorTolerance(1e-4)
     ours = nonbonded.getPMEParametersInContext(start(system, Provider="cpu"))
     theirs = nonbonded.getPMEParametersInContext(start(system, platform="Reference"))
     assert ours == pytest.approx(theirs)
+    assert nonbonded.getPMEParametersInContext(start(system))[0] == pytest.approx(theirs[0])
 
 
 @pytest.mark.parametrize("time_step", [0, 0.002])

@@ -14,6 +14,7 @@ struct omm_simulation {
 
     cbr_arena arena; /* holds the System as it was first read, and the arrays below */
     openmm_system system;
+    const char *system_fault;
     cbr_arena *updates;                /* for each force, what holds its latest parameters */
     cubridge_md_parameter *parameters; /* those of system.md */
     double *values;                    /* in force, for each of system.parameters */

@@ -28,13 +28,17 @@ void omm_destroy(omm_simulation *self)
     free(self);
 }
 
-static bool read_system(omm_simulation *self, xml_file *tree)
+void omm_read_system(omm_simulation *self, xml_file *system)
 {
-    const char *fault = openmm_read_live(tree, &self->system);
-    self->arena = *tree->results;
-    *tree->results = (cbr_arena){0};
-    if (fault)
-        return omm_fail(self, "%s", fault);
+    self->system_fault = openmm_read_live(system, &self->system);
+    self->arena = *system->results;
+    *system->results = (cbr_arena){0};
+}
+
+static bool check_system(omm_simulation *self)
+{
+    if (self->system_fault)
+        return omm_fail(self, "%s", self->system_fault);
     CBR_FOR_EACH (const openmm_force, force, self->system.forces)
         if (force->has_derivatives)
             return omm_fail(self, "%s is not supported with energy parameter derivatives",
@@ -106,6 +110,14 @@ bool omm_open_provider(omm_simulation *self)
            !omm_provider(self)->cuda_major;
 }
 
+/* A small system gains no speed by it, and had better agree closely with OpenMM's platforms. */
+static bool takes_fast_pme(const omm_simulation *self)
+{
+    const int32_t least_atoms = 10000;
+    return self->settings.fast_pme == OMM_ALWAYS || (self->settings.fast_pme == OMM_WHERE_FASTER &&
+                                                     self->system.md.atom_count >= least_atoms);
+}
+
 /* The fast mode's grids suit only GPUs. The CPU takes that of OpenMM's Reference platform, with
  * which it then agrees to rounding. */
 static bool choose_pme(omm_simulation *self)
@@ -119,16 +131,15 @@ static bool choose_pme(omm_simulation *self)
     *nonbonded = *system->md.nonbonded;
     if (!omm_provider(self)->cuda_major)
         memcpy(nonbonded->pme_grid, system->reference_grid, sizeof nonbonded->pme_grid);
-    else if (self->settings.fast_pme)
+    else if (takes_fast_pme(self))
         nonbonded->flags |= CUBRIDGE_MD_FAST_PME;
     system->md.nonbonded = nonbonded;
     return true;
 }
 
-bool omm_set_system(omm_simulation *self, xml_file *system)
+bool omm_start(omm_simulation *self)
 {
-    return read_system(self, system) && make_arrays(self) && choose_pme(self) &&
-           omm_create_md(self);
+    return check_system(self) && make_arrays(self) && choose_pme(self) && omm_create_md(self);
 }
 
 const cubridge_info *omm_provider(const omm_simulation *self)

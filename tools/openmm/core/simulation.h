@@ -12,10 +12,13 @@
 
 typedef struct omm_simulation omm_simulation;
 
+/* Whether a GPU takes PME's fast mode, where the System leaves PME's parameters open. */
+typedef enum omm_fast_pme { OMM_NEVER, OMM_WHERE_FASTER, OMM_ALWAYS } omm_fast_pme;
+
 typedef struct omm_settings {
     const char *provider, *device; /* or NULL; they need last only until it is open */
     int threads;                   /* or 0 */
-    bool fast_pme;                 /* on a GPU, where the System leaves PME's parameters open */
+    omm_fast_pme fast_pme;
     uint64_t seed;
     void (*warn)(const char *lines);
 } omm_settings;
@@ -33,10 +36,12 @@ typedef struct omm_clock {
 
 typedef enum omm_part { OMM_BOX, OMM_POSITIONS, OMM_VELOCITIES } omm_part;
 
-/* life.c. Creation gives NULL if memory is short. The next two calls follow it, in order. */
+/* life.c. Creation gives NULL if memory is short. The next two calls may run at the same time, and
+ * omm_start() follows both. It is that which tells of a fault in the System. */
 omm_simulation *omm_create(const omm_settings *settings);
 bool omm_open_provider(omm_simulation *self);
-bool omm_set_system(omm_simulation *self, xml_file *system); /* takes the tree's `results` */
+void omm_read_system(omm_simulation *self, xml_file *system); /* takes the tree's `results` */
+bool omm_start(omm_simulation *self);
 void omm_destroy(omm_simulation *self);
 const char *omm_error(const omm_simulation *self);
 const cubridge_info *omm_provider(const omm_simulation *self);

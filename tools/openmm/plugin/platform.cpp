@@ -54,6 +54,15 @@ const char *text_or_null(const Properties &all, const char *name)
     return all.at(name).empty() ? nullptr : all.at(name).c_str();
 }
 
+omm_fast_pme fast_pme_of(const Properties &all)
+{
+    if (is(all, "FastPme", "auto"))
+        return OMM_WHERE_FASTER;
+    if (!is(all, "FastPme", "true") && !is(all, "FastPme", "false"))
+        refuse(all, "FastPme", "give auto, true or false");
+    return is(all, "FastPme", "true") ? OMM_ALWAYS : OMM_NEVER;
+}
+
 omm_settings settings_of(ContextImpl &context, const Properties &all)
 {
     const std::string &device = all.at("DeviceIndex");
@@ -61,14 +70,12 @@ omm_settings settings_of(ContextImpl &context, const Properties &all)
         refuse(all, "Precision", "cubridge computes in mixed precision");
     if (device.find_first_of(", ") != std::string::npos)
         refuse(all, "DeviceIndex", "cubridge uses one GPU");
-    if (!is(all, "FastPme", "true") && !is(all, "FastPme", "false"))
-        refuse(all, "FastPme", "give true or false");
     std::random_device entropy;
     uint64_t fresh = number_or(all, "Seed", uint64_t{entropy()} << 32 | entropy());
     return {text_or_null(all, "Provider"),
             text_or_null(all, "DeviceIndex"),
             number_or(all, "Threads", 0),
-            is(all, "FastPme", "true"),
+            fast_pme_of(all),
             choose_seed(context.getSystem(), context.getIntegrator(), fresh),
             warn_once};
 }
@@ -95,7 +102,7 @@ class CubridgePlatform : public Platform
         add_barostat_kernel(*this);
         add_property("Precision", "mixed");
         add_property("DeterministicForces", "true");
-        add_property("FastPme", "true");
+        add_property("FastPme", "auto");
         for (const char *name : {"DeviceIndex", "DeviceName", "Provider", "Seed", "Threads"})
             add_property(name, "");
         // These tune other platforms' own ways of working, and mean nothing here.

@@ -33,12 +33,13 @@ PlatformData::PlatformData(ContextImpl &owner, const omm_settings &settings)
         throw std::bad_alloc();
     const System &system = context.getSystem();
     check_types(system, context.getIntegrator());
-    // Starting the driver takes about as long as serializing a System.
+    // Starting the driver can take as long as reading a System.
     std::future<bool> opened = std::async(omm_open_provider, simulation());
     Tree tree(system);
+    omm_read_system(simulation(), &tree.file);
     if (!opened.get())
         fail();
-    call(omm_set_system, &tree.file);
+    call(omm_start);
     for (const omm_integrator &integrator : describe_all(context.getIntegrator())) {
         call(omm_check_groups, integrator.groups);
         call(omm_set_integrator, &integrator);

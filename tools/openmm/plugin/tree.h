@@ -7,13 +7,9 @@
 
 #include <openmm/Force.h>
 #include <openmm/System.h>
-#include <openmm/serialization/SerializationNode.h>
 
-#include <future>
-#include <memory>
 #include <string>
 #include <typeinfo>
-#include <vector>
 
 namespace cubridge
 {
@@ -30,13 +26,9 @@ class Tree
     xml_file file{};
 
   private:
-    using Workers = std::vector<std::future<std::unique_ptr<Tree>>>;
-
-    Tree(const OpenMM::SerializationNode &node, xml_element *parent);
-    void add_children(const OpenMM::SerializationNode &node, Workers &workers);
+    Tree();
 
     cbr_arena results{};
-    std::vector<std::unique_ptr<Tree>> long_lists;
 };
 
 // The name of a class that OpenMM can serialize, or else of the C++ type.
