@@ -20,7 +20,7 @@ if(NOT CUBRIDGE_HAS_CXX17)
 endif()
 
 add_library(openmm_core STATIC core/changes.c core/checkpoint.c core/compute.c core/errors.c
-            core/life.c core/queue.c core/state.c core/steps.c)
+            core/life.c core/provider.c core/queue.c core/state.c core/steps.c)
 cubridge_may_include(openmm_core tools/openmm/core tools/formats/openmm loader/base)
 target_link_libraries(openmm_core PUBLIC format_openmm_tree cubridge::static)
 

@@ -1,4 +1,4 @@
-/* Opens a provider for a System, or says why the System cannot run. */
+/* Makes a simulation of a System, or says why the System cannot run. */
 #include "tools/openmm/core/internal.h"
 
 #include "tools/formats/openmm/live.h"
@@ -84,32 +84,6 @@ static bool make_arrays(omm_simulation *self)
     return !self->arena.failed || omm_fail(self, "out of memory");
 }
 
-/* Any warning stays in the report. It is of no interest unless the System is accepted. */
-static bool open_device(omm_simulation *self, const char *device)
-{
-    cubridge_options options = {.size = sizeof options,
-                                .provider = self->settings.provider,
-                                .device = device,
-                                .threads = self->settings.threads};
-    cubridge_needs needs = {sizeof needs, CUBRIDGE_MD, 2};
-    cubridge_binding binding;
-    cubridge_status status = cubridge_open(&options, &needs, &self->context, self->report);
-    if (status == CUBRIDGE_OK)
-        status = cubridge_bind(self->context, CUBRIDGE_MD, 2, &binding, self->report);
-    return status == CUBRIDGE_OK || omm_check(self, status);
-}
-
-/* Scripts name the first GPU as a matter of course. That should not keep them from the CPU
- * provider, on a machine where they would get it otherwise. */
-bool omm_open_provider(omm_simulation *self)
-{
-    const char *device = self->settings.device;
-    if (open_device(self, device))
-        return true;
-    return device && strcmp(device, "0") == 0 && !self->context && open_device(self, NULL) &&
-           !omm_provider(self)->cuda_major;
-}
-
 /* A small system gains no speed by it, and had better agree closely with OpenMM's platforms. */
 static bool takes_fast_pme(const omm_simulation *self)
 {
@@ -140,14 +114,4 @@ static bool choose_pme(omm_simulation *self)
 bool omm_start(omm_simulation *self)
 {
     return check_system(self) && make_arrays(self) && choose_pme(self) && omm_create_md(self);
-}
-
-const cubridge_info *omm_provider(const omm_simulation *self)
-{
-    return cubridge_context_info(self->context);
-}
-
-bool omm_describe(omm_simulation *self, cubridge_md_facts *facts)
-{
-    return omm_check(self, cubridge_md_describe(&self->md, facts, self->report));
 }

@@ -36,8 +36,8 @@ typedef struct omm_clock {
 
 typedef enum omm_part { OMM_BOX, OMM_POSITIONS, OMM_VELOCITIES } omm_part;
 
-/* life.c. Creation gives NULL if memory is short. The next two calls may run at the same time, and
- * omm_start() follows both. It is that which tells of a fault in the System. */
+/* life.c and provider.c. Creation gives NULL if memory is short. The next two calls may run at the
+ * same time, and omm_start() follows both. It is that which tells of a fault in the System. */
 omm_simulation *omm_create(const omm_settings *settings);
 bool omm_open_provider(omm_simulation *self);
 void omm_read_system(omm_simulation *self, xml_file *system); /* takes the tree's `results` */
