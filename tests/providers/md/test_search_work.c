@@ -65,6 +65,7 @@ static search_work count_work(const scatter *how, int32_t atoms, double spacing)
     cubridge_md md;
     assert_ok(cubridge_md_create(provider, &system, &md, report));
     assert_ok(cubridge_md_set_state(&md, &state, report));
+    assert_ok(md.simulation ? CUBRIDGE_OK : CUBRIDGE_INVALID_ARGUMENT); /* for the analyser */
 
     const cpu_simulation *simulation = ((const md_engine *)md.simulation)->backend;
     search_work work = {simulation->list.cells.sparse,

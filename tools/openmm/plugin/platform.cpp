@@ -188,7 +188,9 @@ extern "C" void registerPlatforms()
     if ((running + ".").rfind(built + ".", 0) != 0)
         throw OpenMMException("this plugin of cubridge is for OpenMM " + built + ", and not " +
                               running + "; load the one that was built for that release");
-    Platform::registerPlatform(new cubridge::CubridgePlatform);
+    // OpenMM keeps it for the life of the process, and Contexts may outlive static objects.
+    static Platform *const platform = new cubridge::CubridgePlatform;
+    Platform::registerPlatform(platform);
 }
 
 // Where a platform lacks a kernel, OpenMM does not say for what. This names the force or the

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-import importlib
+import importlib.util
 import inspect
 from typing import Any, Callable
 
+if importlib.util.find_spec("openmm") is None:
+    raise ModuleNotFoundError("cubridge.openmm needs OpenMM: pip install openmm", name="openmm")
 openmm: Any = importlib.import_module("openmm")
 
 
