@@ -198,6 +198,16 @@ def test_a_run_goes_on_from_another_platforms_checkpoint(launch: Launch, saver: 
     assert f"from the platform {saver}" in loaded.stderr
 
 
+def test_installing_again_without_a_seed_forgets_the_last(launch: Launch) -> None:
+    script = """
+        import cubridge.openmm
+        start(water())
+        cubridge.openmm.install()
+        print(len({bits(step(start(water(), langevin(0)), 1)) for _ in range(2)}))
+    """
+    assert launch(script, "--seed", "1").stdout == "2\n"
+
+
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
 def test_a_seed_repeats_each_context_and_child_and_tells_them_apart(
     launch: Launch, method: str

@@ -26,7 +26,7 @@ def install(*, strict: bool = False, seed: int | None = None) -> None:
     With `strict`, it raises OpenMMException instead. `seed` stands in for the seeds that the script
     leaves open. This raises ImportError if the platform was not built for this release of OpenMM.
     """
-    _plugin.platform()
+    _plugin.platform().setPropertyDefaultValue("Seed", "")  # An earlier call may have left one.
     _policy.adopt(_policy.Policy(strict, seed))
 
 
