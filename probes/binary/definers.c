@@ -26,7 +26,7 @@ static void index_file(cbr_arena *arena, definers *set, const member *holder)
         const Elf64_Sym *symbol = &symbols->table[i];
         if (symbol->st_shndx != SHN_UNDEF && symbol->st_name < symbols->strings_size &&
             !map_get(&set->first, symbols->strings + symbol->st_name))
-            map_put(arena, &set->first, symbols->strings + symbol->st_name, holder);
+            map_put_lasting(arena, &set->first, symbols->strings + symbol->st_name, holder);
     }
 }
 

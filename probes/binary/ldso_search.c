@@ -81,8 +81,7 @@ cbr_verdict ldso_judge_mount(ldso_machine *machine, const char *path)
         {.code = CUBRIDGE_OK}, {.code = CUBRIDGE_PERMISSION_DENIED, .reason = CBR_NOEXEC_REASON}};
     const cbr_verdict *verdict = map_get(&machine->noexec, path);
     if (!verdict)
-        map_put(machine->arena, &machine->noexec, cbr_copy(machine->arena, path),
-                verdict = &verdicts[cbr_is_noexec(path)]);
+        map_put(machine->arena, &machine->noexec, path, verdict = &verdicts[cbr_is_noexec(path)]);
     return *verdict;
 }
 

@@ -116,7 +116,7 @@ static const module *reach(importer *state, const char *name)
             enter(state, child, cbr_copy(state->arena, prefix));
         }
         if (!child && start == 0 && !map_get(&state->found.absent, prefix))
-            map_put(state->arena, &state->found.absent, cbr_copy(state->arena, prefix), state);
+            map_put(state->arena, &state->found.absent, prefix, state);
         parent = child;
     }
     return parent;

@@ -4,6 +4,7 @@
 #include "loader/base/text.h"
 #include "probes/packages/imports.h"
 #include "probes/packages/nvidia_wheels.h"
+#include "probes/packages/packages.h"
 #include "tests/support/machine.h"
 
 static cbr_arena arena;
@@ -135,6 +136,15 @@ MACHINE_TEST(every_spelling_of_an_import_is_followed)
     }
 }
 
+TEST(what_is_known_of_a_folder_outlasts_the_callers_text)
+{
+    string_map listed = {0};
+    char path[] = "/nowhere/lib";
+    assert_null(site_packages_around(&arena, &listed, path));
+    path[1] = 'x';
+    assert_non_null(map_get(&listed, "/nowhere/lib"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +153,7 @@ int main(void)
         cmocka_unit_test(every_spelling_of_metadata_reads_alike),
         cmocka_unit_test(the_version_that_pip_takes_is_told_as_far_as_it_is_known),
         cmocka_unit_test(every_spelling_of_an_import_is_followed),
+        cmocka_unit_test(what_is_known_of_a_folder_outlasts_the_callers_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -73,7 +73,7 @@ static const answer *answer_for(session *run, table *all, cbr_arena *scratch, pr
     if (known)
         return known;
     known = NEW(run->arena, answer);
-    map_put(run->arena, &all->by_content, cbr_copy(run->arena, content), known);
+    map_put(run->arena, &all->by_content, content, known);
     cbr_list_add(run->arena, &all->answers, known);
     return check_one(run, &machine, known) ? known : NULL;
 }
