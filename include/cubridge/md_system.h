@@ -72,8 +72,9 @@ typedef enum cubridge_md_mixing {
     CUBRIDGE_MD_TYPE_TABLE = 2
 } cubridge_md_mixing;
 
-/* Ignore ewald_alpha and pme_grid, and choose a quicker pair for ewald_tolerance. In a liquid, the
- * forces then have about half the error of the usual choice. docs/md.md has the limits. */
+/* Ignore ewald_alpha and pme_grid, and meet ewald_tolerance by a quicker method: a prolate split on
+ * a coarser grid. Its forces have under half the error of the usual choice, but `coulomb` and
+ * `reciprocal` divide the energy in another way. docs/md.md has the figures. */
 #define CUBRIDGE_MD_FAST_PME 1u
 
 /* Coulomb and Lennard-Jones between all atoms. An exception, such as a scaled 1-4 interaction, is

@@ -6,8 +6,8 @@ _cubridge_add_common_sources(
   expression/points.c expression/power_sums.c expression/symbols.c
   model/builder.c model/checks.c model/classes.c model/electrostatics.c model/globals.c
   model/groups.c model/lennard_jones.c model/maps.c model/model.c model/molecules.c
-  model/nonbonded.c model/offsets.c model/pme_parameters.c model/sites.c model/terms.c
-  model/updates.c
+  model/nonbonded.c model/offsets.c model/pme.c model/series.c model/sites.c model/splits.c
+  model/terms.c model/updates.c model/windows.c
   model/custom/customs.c model/custom/drafts.c model/custom/functions.c model/custom/laws.c
   model/custom/pair_kinds.c model/custom/pairs.c model/custom/programs.c model/custom/rest_points.c
   model/custom/tails.c model/custom/tuned.c)

@@ -12,6 +12,7 @@ typedef struct md_term_context {
     const md_box *box; /* NULL unless the term is periodic */
     const md_map *maps;
     const double *map_coefficients;
+    const md_pair_law *law;
 } md_term_context;
 
 /* The kinds are the public ones, and one of the provider's own. Each has its function in
@@ -227,8 +228,8 @@ CBR_INLINE md_real erf_series(int power, md_real z)
 
 /* The energy is -q1 q2 erf(alpha r) / r. The closed form of its force cancels at short range, and
  * is 0 / 0 for a virtual site on top of its parent. */
-CBR_INLINE double exclusion_term(const vec3 *x, const double *parameters, const md_box *box,
-                                 bool with_energy, rvec *forces)
+CBR_INLINE double ewald_exclusion_term(const vec3 *x, const double *parameters, const md_box *box,
+                                       bool with_energy, rvec *forces)
 {
     const double root_pi = 1.7724538509055160273;
     rvec arm = term_arm(x[0], x[1], box);
@@ -251,6 +252,27 @@ CBR_INLINE double exclusion_term(const vec3 *x, const double *parameters, const 
     }
     central_forces(arm, 2 * alpha * alpha * (md_real)scale * second, forces);
     return -scale * zeroth;
+}
+
+CBR_INLINE double prolate_exclusion_term(const vec3 *x, const double *parameters,
+                                         const md_term_context *context, bool with_energy,
+                                         rvec *forces)
+{
+    const md_pair_law *law = context->law;
+    rvec arm = term_arm(x[0], x[1], context->box);
+    double charges = parameters[0] * CUBRIDGE_MD_COULOMB;
+    md_real r2 = rvec_dot(arm, arm), potential = 0, f_over_r;
+    if (r2 < law->cutoff_squared) {
+        float t = (float)r2 * law->series_scale - 1;
+        f_over_r = sum_series(law->force_series, MD_LONG_SERIES, t);
+        if (with_energy)
+            potential = sum_series(law->energy_series, MD_LONG_SERIES, t);
+    } else {
+        potential = inverse_root(r2);
+        f_over_r = potential * potential * potential;
+    }
+    central_forces(arm, (md_real)charges * f_over_r, forces);
+    return -charges * potential;
 }
 
 /* `positions` and `forces` have an entry for each of the term's atoms. Returns the energy, which
@@ -276,7 +298,9 @@ CBR_INLINE double evaluate_term(int kind, const vec3 *positions, const double *p
     case CUBRIDGE_MD_PAIR:
         return pair_term(positions, parameters, context->box, forces);
     default:
-        return exclusion_term(positions, parameters, context->box, with_energy, forces);
+        if (context->law->is_prolate)
+            return prolate_exclusion_term(positions, parameters, context, with_energy, forces);
+        return ewald_exclusion_term(positions, parameters, context->box, with_energy, forces);
     }
 }
 

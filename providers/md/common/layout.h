@@ -113,8 +113,8 @@ typedef struct md_motion {
 
 /* Within the cutoff, Coulomb's energy is q1 q2 (1 / r - E(t)), and its force q1 q2 (1 / r^3 - F(t))
  * times the separation, with t = r^2 series_scale - 1. The polynomials are exact for a reaction
- * field. For PME they are fitted to the mesh's share, which spares erfc() and exp(). */
-enum { MD_SHORT_SERIES = 11, MD_LONG_SERIES = 24 };
+ * field and a prolate split. For Ewald's they are fitted, which spares erfc() and exp(). */
+enum { MD_BRIEF_SERIES = 7, MD_SHORT_SERIES = 11, MD_LONG_SERIES = 24 };
 
 /* CHARMM's force switch, of Steinbach and Brooks (1994), for the term in r^-2n. Up to its start the
  * energy is r^-2n - shift, and from there to the cutoff it is scale (r^-n - at_cutoff)^2. */
@@ -123,9 +123,10 @@ typedef struct md_force_switch {
 } md_force_switch;
 
 typedef struct md_pair_law {
-    float cutoff_squared; /* infinite without a cutoff */
-    float series_scale;   /* 2 / cutoff^2 */
-    int32_t force_terms;  /* MD_SHORT_SERIES or MD_LONG_SERIES; later coefficients are zero */
+    float cutoff_squared;               /* infinite without a cutoff */
+    float series_scale;                 /* 2 / cutoff^2 */
+    int32_t force_terms;                /* one of those three; later coefficients are zero */
+    int32_t is_prolate;                 /* beyond the cutoff, the mesh then has all of 1 / r */
     float force_series[MD_LONG_SERIES]; /* from the constant upwards */
     float energy_series[MD_LONG_SERIES];
 

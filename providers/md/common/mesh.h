@@ -6,14 +6,22 @@
 #include "providers/md/common/geometry.h"
 #include "providers/md/common/spline.h"
 
+enum { SPECTRUM_TERMS = 16 };
+
+/* The mesh's share of each wave, by the square m of its cycles in a nm. Ewald's is exp(decay m). A
+ * prolate one has no decay, and is a series in m series_scale - 1, until that passes 1. */
+typedef struct md_spectrum {
+    float decay, series_scale;
+    float series[SPECTRUM_TERMS];
+} md_spectrum;
+
 /* The box, as the mesh sees it. */
 typedef struct md_lattice {
     float ax, ay, az, by, bz, cz; /* the reciprocal vectors' components that are not zero */
-    float decay;                  /* -pi^2 / alpha^2 */
     float strength;               /* 1 / (pi V) */
 } md_lattice;
 
-CBR_INLINE md_lattice lattice_of(const md_box *box, double alpha)
+CBR_INLINE md_lattice lattice_of(const md_box *box)
 {
     md_lattice lattice;
     lattice.ax = (float)box->recip_a.x;
@@ -22,7 +30,6 @@ CBR_INLINE md_lattice lattice_of(const md_box *box, double alpha)
     lattice.by = (float)box->recip_b.y;
     lattice.bz = (float)box->recip_b.z;
     lattice.cz = (float)box->recip_c.z;
-    lattice.decay = (float)(-MD_PI * MD_PI / (alpha * alpha));
     lattice.strength = (float)(1 / (MD_PI * box_volume(box)));
     return lattice;
 }
@@ -38,14 +45,23 @@ CBR_INLINE bool has_mirror(int index, int points)
     return index > 0 && 2 * index < points;
 }
 
-/* What turns the charges' transform into the potential's, but for the splines' moduli. */
-CBR_INLINE float influence(const md_lattice *lattice, float i, float j, float k)
+CBR_INLINE float share_of_wave(const md_spectrum *spectrum, float square)
+{
+    if (spectrum->decay != 0)
+        return expf(spectrum->decay * square);
+    float t = square * spectrum->series_scale - 1;
+    return t < 1 ? sum_series(spectrum->series, SPECTRUM_TERMS, t) : 0;
+}
+
+/* What turns the charges' transform into the potential's, but for the window's moduli. */
+CBR_INLINE float influence(const md_spectrum *spectrum, const md_lattice *lattice, float i, float j,
+                           float k)
 {
     float x = i * lattice->ax;
     float y = i * lattice->ay + j * lattice->by;
     float z = i * lattice->az + j * lattice->bz + k * lattice->cz;
     float square = x * x + y * y + z * z;
-    return square > 0 ? lattice->strength * expf(lattice->decay * square) / square : 0;
+    return square > 0 ? lattice->strength * share_of_wave(spectrum, square) / square : 0;
 }
 
 /* `slopes` are the potential's, by the coordinates in grid spacings. */

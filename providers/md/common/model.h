@@ -5,6 +5,7 @@
 
 #include "providers/md/common/custom.h"
 #include "providers/md/common/globals.h"
+#include "providers/md/common/mesh.h"
 #include "providers/runtime/common/session.h"
 
 typedef struct md_charge_sums {
@@ -32,9 +33,12 @@ typedef struct md_nonbonded {
     int32_t type_count;
     double dispersion_by_volume; /* divide by the volume */
 
-    double alpha;
+    double alpha;                /* of Ewald's split, or of one with the same self energy */
+    double short_range_integral; /* over space, of the pairs' share of 1 / r */
+    md_spectrum spectrum;
+    md_window window;
     int32_t grid[3];
-    const float *inverse_moduli[3]; /* 1 / B(k) of the splines, along each axis */
+    const float *inverse_moduli[3]; /* 1 / B(k) of the window, along each axis */
 } md_nonbonded;
 
 /* So many pairs of atoms have these parameters. */

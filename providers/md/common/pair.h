@@ -5,16 +5,16 @@
 
 #include "providers/md/common/layout.h"
 
-#ifdef __CUDA_ARCH__
-#define SERIES_UNROLLED _Pragma("unroll")
-#else
-#define SERIES_UNROLLED _Pragma("GCC unroll 24")
-#endif
+enum {
+    WITH_SWITCH = 1,
+    WITH_LONG_SERIES = 2,
+    WITH_ENERGY = 4,
+    WITHOUT_FORCES = 8,
+    WITH_BRIEF_SERIES = 16
+};
 
-enum { WITH_SWITCH = 1, WITH_LONG_SERIES = 2, WITH_ENERGY = 4, WITHOUT_FORCES = 8 };
-
-/* Each of the first four serves the laws of those before it too. The others are for a barostat's
- * trials, and take a short series for the energy. */
+/* Each of the first four serves the laws of those before it too. The next two are for a barostat's
+ * trials, and take a short series for the energy. The last two are quicker than the first two. */
 enum {
     PAIRS_PLAIN = 0,
     PAIRS_SWITCHED = WITH_SWITCH,
@@ -22,6 +22,8 @@ enum {
     PAIRS_WITH_ENERGY = PAIRS_PRECISE | WITH_ENERGY,
     PAIRS_PLAIN_TRIAL = WITH_ENERGY | WITHOUT_FORCES,
     PAIRS_SWITCHED_TRIAL = PAIRS_PLAIN_TRIAL | WITH_SWITCH,
+    PAIRS_BRIEF = WITH_BRIEF_SERIES,
+    PAIRS_BRIEF_SWITCHED = PAIRS_BRIEF | WITH_SWITCH,
     PAIR_VARIANTS
 };
 
@@ -32,7 +34,8 @@ CBR_INLINE int pair_variant(const md_pair_law *law, bool with_energy)
         return PAIRS_WITH_ENERGY;
     if (law->force_terms > MD_SHORT_SERIES)
         return PAIRS_PRECISE;
-    return law->switch_scale > 0 ? PAIRS_SWITCHED : PAIRS_PLAIN;
+    return (law->switch_scale > 0 ? WITH_SWITCH : 0) |
+           (law->force_terms == MD_BRIEF_SERIES ? WITH_BRIEF_SERIES : 0);
 }
 
 /* Lennard-Jones, before the switch. */
@@ -92,15 +95,6 @@ CBR_INLINE float sigma_offset(float sigma_part, bool geometric)
     return geometric ? 0 : sigma_part;
 }
 
-CBR_INLINE float sum_series(const float *series, int terms, float t)
-{
-    float sum = series[terms - 1];
-    SERIES_UNROLLED
-    for (int n = terms - 2; n >= 0; n--)
-        sum = sum * t + series[n];
-    return sum;
-}
-
 typedef struct md_pair {
     float f_over_r; /* the force on an atom, over its separation from the other */
     float lennard_jones, coulomb;
@@ -111,7 +105,9 @@ CBR_INLINE md_pair coulomb_alone(const md_pair_law *law, int variant, float r2, 
                                  float charge, float other_charge)
 {
     float t = r2 * law->series_scale - 1;
-    int terms = variant & WITH_LONG_SERIES ? MD_LONG_SERIES : MD_SHORT_SERIES;
+    int terms = variant & WITH_LONG_SERIES    ? MD_LONG_SERIES
+                : variant & WITH_BRIEF_SERIES ? MD_BRIEF_SERIES
+                                              : MD_SHORT_SERIES;
     float smooth = sum_series(law->force_series, terms, t);
     charge *= variant == PAIRS_WITH_ENERGY ? law->coulomb_weight : 1;
     md_pair pair = {charge * other_charge * (inv_r * (inv_r * inv_r) - smooth), 0, 0};

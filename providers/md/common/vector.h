@@ -72,4 +72,20 @@ CBR_INLINE vec3 widened(rvec a)
     return vec3_of(a.x, a.y, a.z);
 }
 
+#ifdef __CUDA_ARCH__
+#define SERIES_UNROLLED _Pragma("unroll")
+#else
+#define SERIES_UNROLLED _Pragma("GCC unroll 24")
+#endif
+
+/* The coefficients go from the constant upwards. */
+CBR_INLINE float sum_series(const float *series, int terms, float t)
+{
+    float sum = series[terms - 1];
+    SERIES_UNROLLED
+    for (int n = terms - 2; n >= 0; n--)
+        sum = sum * t + series[n];
+    return sum;
+}
+
 #endif

@@ -127,7 +127,7 @@ static double convolve_line(tile *self, const md_lattice *lattice, size_t lane)
         float *real = &self->data[z].real[lane];
         float *imaginary = &self->data[z].imaginary[lane];
         float factor = across * nonbonded->inverse_moduli[2][z] *
-                       influence(lattice, signed_frequency(x, grid[0]),
+                       influence(&nonbonded->spectrum, lattice, signed_frequency(x, grid[0]),
                                  signed_frequency(y, grid[1]), signed_frequency(z, grid[2]));
         energy += factor * (*real * *real + *imaginary * *imaginary);
         *real *= factor;
@@ -139,7 +139,7 @@ static double convolve_line(tile *self, const md_lattice *lattice, size_t lane)
 static void turn_round_along_z(tile *self)
 {
     const pme_mesh *mesh = &self->owner->mesh;
-    md_lattice lattice = lattice_of(&self->owner->box, self->owner->model->nonbonded->alpha);
+    md_lattice lattice = lattice_of(&self->owner->box);
     load(self, mesh->spectrum[0], mesh->spectrum[1], (size_t)self->plan->points);
     transform(self);
     double energy = 0;

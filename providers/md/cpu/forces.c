@@ -72,7 +72,8 @@ static double add_batch(cpu_simulation *self, const md_term_list *list, size_t b
     const md_model *model = self->model;
     md_term_context context = {.box = list->periodic ? &self->box : NULL,
                                .maps = model->maps,
-                               .map_coefficients = model->map_coefficients};
+                               .map_coefficients = model->map_coefficients,
+                               .law = &self->law};
     size_t width = (size_t)term_atoms(list->kind);
     size_t count = (size_t)(self->in_step ? list->moving_count : list->count);
     double energy = 0;

@@ -1,4 +1,4 @@
-/* Smooth PME's reciprocal part on the CPU. Charges are spread onto the grid with B-splines, the
+/* Smooth PME's reciprocal part on the CPU. Charges are spread onto the grid with splines, the
  * grid is convolved, and the splines' slopes gather the forces from it. A worker spreads onto its
  * own planes only, in the atoms' order, so the sums need no atomics and do not vary. */
 #include "providers/md/common/mesh.h"
@@ -27,7 +27,8 @@ static void find_splines(void *context, worker_id worker)
         md_spline *along = self->mesh.splines[atom].along;
         for (int axis = 0; axis < 3; axis++)
             along[axis] =
-                spline_at(vec3_dot(self->positions[atom], reciprocals[axis]), grid_of(self)[axis]);
+                spline_at(&self->model->nonbonded->window,
+                          vec3_dot(self->positions[atom], reciprocals[axis]), grid_of(self)[axis]);
         self->mesh.planes[atom] = along[0].first;
     }
 }
@@ -75,7 +76,7 @@ static void gather(void *context, worker_id worker)
 {
     cpu_simulation *self = context;
     const int32_t *grid = grid_of(self);
-    md_lattice lattice = lattice_of(&self->box, self->model->nonbonded->alpha);
+    md_lattice lattice = lattice_of(&self->box);
     work_share share = share_of((size_t)self->model->atom_count, worker);
     for (size_t atom = share.begin; atom < share.end; atom++) {
         const md_spline *along = self->mesh.splines[atom].along;

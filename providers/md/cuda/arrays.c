@@ -83,6 +83,7 @@ static void make_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
         mesh->grid[axis] = nonbonded->grid[axis];
         FILL(mesh->inverse_moduli[axis], nonbonded->inverse_moduli[axis], mesh->grid[axis]);
     }
+    mesh->window = nonbonded->window;
     mesh->tile_edge = choose_tile_edge(self, grid_points(mesh));
     for (int axis = 0; axis < 3; axis++)
         mesh->tile_counts[axis] = (mesh->grid[axis] - 1) / mesh->tile_edge + 1;
@@ -105,7 +106,7 @@ void cbr_md_make_arrays(cuda_simulation *self)
     for (size_t i = 0; nonbonded && i < COUNT_OF(spaces); i++)
         spaces[i] = (md_space){.full_cells.periodic = nonbonded->periodic,
                                .cutoff = nonbonded->cutoff,
-                               .alpha = nonbonded->alpha};
+                               .spectrum = nonbonded->spectrum};
     FILL(launch->space, spaces, COUNT_OF(spaces));
     ZEROS(launch->progress, 1 + OF_TRIAL);
     ZEROS(launch->motion, 1);

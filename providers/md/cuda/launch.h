@@ -31,6 +31,11 @@ enum {
 
 /* The pair kernels, with their variants and forms. A force switch has no other switch beside it. */
 #define MD_PAIR_KERNELS(X)                                                                     \
+    X(md_pairs_brief, PAIR_THREADS, PAIRS_BRIEF, LJ_MIXED)                                     \
+    X(md_pairs_brief_tabled, PAIR_THREADS, PAIRS_BRIEF, LJ_TABLED)                             \
+    X(md_pairs_brief_force_switched, PAIR_THREADS, PAIRS_BRIEF, LJ_FORCE_SWITCHED)             \
+    X(md_pairs_brief_switched, PAIR_THREADS, PAIRS_BRIEF_SWITCHED, LJ_MIXED)                   \
+    X(md_pairs_brief_switched_tabled, PAIR_THREADS, PAIRS_BRIEF_SWITCHED, LJ_TABLED)           \
     X(md_pairs_plain, PAIR_THREADS, PAIRS_PLAIN, LJ_MIXED)                                     \
     X(md_pairs_plain_tabled, PAIR_THREADS, PAIRS_PLAIN, LJ_TABLED)                             \
     X(md_pairs_plain_force_switched, PAIR_THREADS, PAIRS_PLAIN, LJ_FORCE_SWITCHED)             \
@@ -100,7 +105,8 @@ typedef struct md_space {
     md_cells full_cells; /* of a periodic box */
 
     /* The rest does not follow from the box. In md_launch, it would slow every kernel's launch. */
-    double cutoff, alpha;
+    double cutoff;
+    md_spectrum spectrum;
     md_column_table table;
 } md_space;
 
@@ -230,6 +236,7 @@ CBR_INLINE int32_t pair_sum_words(int32_t slots)
 typedef struct md_mesh_arrays {
     int32_t grid[3];
     float charge_scale; /* a power of two; the grid's integers count its inverse */
+    md_window window;
     const float *inverse_moduli[3];
 
     /* The atoms are sorted by tile as they were some steps ago, which affects only the speed. */

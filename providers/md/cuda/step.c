@@ -71,7 +71,7 @@ static void queue_pairs(cuda_simulation *self, const md_launch *launch)
     }
     int variant = pair_variant(&launch->law, false);
     if (launch->trial_sign && variant != PAIRS_PRECISE)
-        variant |= PAIRS_PLAIN_TRIAL;
+        variant = (variant & WITH_SWITCH) | PAIRS_PLAIN_TRIAL;
     else
         variant = pair_variant(&launch->law, launch->with_energy);
     cbr_md_queue(self, pair_kernels[variant][self->shape.form], MAIN_BRANCH,

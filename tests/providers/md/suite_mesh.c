@@ -3,13 +3,30 @@
 
 #include <stdlib.h>
 
-static cubridge_md_facts forces_of(const sample *subject, vec3 *forces)
+typedef struct outcome {
+    vec3 forces[MAX_ATOMS];
+    double energy;
+    cubridge_md_facts facts;
+} outcome;
+
+static void compute(sample *subject, uint64_t flags, double tolerance, outcome *result)
 {
+    subject->nonbonded.flags = flags;
+    subject->nonbonded.ewald_tolerance = tolerance;
     cubridge_md md = start(subject);
-    evaluate(&md, NULL, forces);
-    cubridge_md_facts facts = facts_of(&md);
+    result->energy = evaluate(&md, NULL, result->forces).potential;
+    result->facts = facts_of(&md);
     cubridge_md_destroy(&md);
-    return facts;
+}
+
+static void converge(sample *subject, outcome *result)
+{
+    int32_t *grid = subject->nonbonded.pme_grid;
+    for (int axis = 0; axis < 3; axis++)
+        grid[axis] =
+            8 * (int32_t)ceil(2.2 * subject->system.box[axis][axis] / subject->nonbonded.cutoff);
+    compute(subject, 0, 1e-7, result);
+    grid[0] = grid[1] = grid[2] = 0;
 }
 
 /* The sample's lattice is a crystal, whose sharp peaks a coarse grid aliases. */
@@ -26,35 +43,96 @@ static sample *disordered_water(void)
     return water;
 }
 
-/* The cutoff is chosen so that 16 points are as coarse a grid as the fast mode allows. */
-static void compare_modes(double tolerance, double spacing_times_alpha)
+/* These tolerances take each length of series, and each window. The last comes near the rounding
+ * error of single precision. */
+TEST(the_fast_mode_is_more_accurate_than_the_usual_choice)
 {
+    static const double tolerances[] = {5e-3, 5e-4, 1e-4, 1e-5};
+    static outcome converged, usual, fast;
     sample *water = disordered_water();
-    cubridge_md_nonbonded *nonbonded = &water->nonbonded;
-    memset(nonbonded->pme_grid, 0, sizeof nonbonded->pme_grid);
-    nonbonded->ewald_alpha = 0;
-    nonbonded->ewald_tolerance = tolerance;
-    double alpha = 16 * spacing_times_alpha / water->system.box[0][0];
-    nonbonded->cutoff = sqrt(-log(0.64 * tolerance)) / alpha;
-
-    vec3 usual[MAX_ATOMS], fast[MAX_ATOMS], converged[MAX_ATOMS];
-    forces_of(water, usual);
-    nonbonded->flags = CUBRIDGE_MD_FAST_PME;
-    assert_int_equal(forces_of(water, fast).pme_grid[0], 16);
-    nonbonded->flags = 0;
-    nonbonded->ewald_tolerance = 1e-7;
-    memcpy(nonbonded->pme_grid, ATOMS(64, 64, 64), sizeof nonbonded->pme_grid);
-    forces_of(water, converged);
+    water->nonbonded.cutoff = 0.9;
+    converge(water, &converged);
     int32_t atoms = water->system.atom_count;
-    assert_near(relative_error(fast, converged, atoms), 0,
-                0.75 * relative_error(usual, converged, atoms));
+    for (size_t i = 0; i < COUNT_OF(tolerances); i++) {
+        compute(water, 0, tolerances[i], &usual);
+        compute(water, CUBRIDGE_MD_FAST_PME, tolerances[i], &fast);
+        assert_near(relative_error(fast.forces, converged.forces, atoms), 0,
+                    0.5 * relative_error(usual.forces, converged.forces, atoms) + 1.5e-6);
+        assert_true(fast.facts.pme_grid[0] < 0.7 * usual.facts.pme_grid[0]);
+    }
     free(water);
 }
 
-TEST(the_fast_mode_is_more_accurate_than_the_usual_choice)
+/* Some excluded pairs are beyond the cutoff, and the charges do not sum to zero. */
+static sample *ions_in_box(vec3 edges, bool slanted)
 {
-    compare_modes(2e-3, 0.510);
-    compare_modes(5e-4, 0.428);
+    sample *ions = sample_begin(CUBRIDGE_MD_PME, edges.x, 5);
+    double(*box)[3] = ions->system.box;
+    box[1][1] = edges.y;
+    box[2][2] = edges.z;
+    box[1][0] = box[2][0] = slanted ? edges.x / 2 : 0;
+    box[2][1] = slanted ? -edges.y / 2 : 0;
+    for (int i = 0; i < 60; i++) {
+        vec3 place = random_vector(ions, 0.05);
+        place = vec3_add(place, vec3_of(0.3 * (i % 4), 0.3 * (i / 4 % 4), 0.3 * (int)(i / 16)));
+        add_atom(ions, place, 20, uniform(ions, -0.8, 1), 0, 0);
+    }
+    for (int i = 0; i < 20; i++)
+        exclude(ions, i, 3 * i + 1);
+    return ions;
+}
+
+/* A GPU has transforms of its own for the smaller of these grids. */
+TEST(the_fast_mode_converges_in_a_charged_box_of_any_shape)
+{
+    static const vec3 edges[] = {
+        {1.25, 1.25, 1.25}, {1.3, 2.4, 1.5}, {2.2, 1.25, 3.1}, {1.25, 1.3, 7.4}, {7.4, 1.25, 1.3}};
+    static outcome converged, fast;
+    for (size_t i = 0; i < COUNT_OF(edges); i++) {
+        sample *ions = ions_in_box(edges[i], i % 2 == 1);
+        converge(ions, &converged);
+        compute(ions, CUBRIDGE_MD_FAST_PME, 1e-4, &fast);
+        assert_near(relative_error(fast.forces, converged.forces, ions->system.atom_count), 0,
+                    2e-4);
+        assert_near(fast.energy, converged.energy, 0.15);
+        free(ions);
+    }
+}
+
+/* The atom crosses the faces of several cells of the grid, where a window with a step would add
+ * energy that no force accounts for. */
+TEST(the_fast_modes_forces_do_the_work_that_its_energy_shows)
+{
+    enum { STEPS = 40 };
+    static vec3 forces[MAX_ATOMS];
+    sample *pair = sample_begin(CUBRIDGE_MD_PME, 1.5, 1);
+    pair->nonbonded.flags = CUBRIDGE_MD_FAST_PME;
+    pair->nonbonded.ewald_tolerance = 5e-3;
+    add_atom(pair, vec3_of(0.4, 0.15, 0.1), 20, 1, 0, 0);
+    add_atom(pair, vec3_of(0, 0, 0), 20, -1, 0, 0);
+    cubridge_md md = start(pair);
+    const vec3 stride = {0.008, 0.007, 0.005};
+    double first = evaluate(&md, NULL, forces).potential, last = first, work = 0;
+    for (int step = 0; step < STEPS; step++) {
+        double before = vec3_dot(forces[0], stride);
+        pair->positions[0] = vec3_add_scaled(pair->positions[0], stride, 0.5);
+        evaluate(&md, pair->positions, forces);
+        double between = vec3_dot(forces[0], stride);
+        pair->positions[0] = vec3_add_scaled(pair->positions[0], stride, 0.5);
+        last = evaluate(&md, pair->positions, forces).potential;
+        work += (before + 4 * between + vec3_dot(forces[0], stride)) / 6;
+        assert_near(first - last, work, 0.01);
+    }
+    cubridge_md_destroy(&md);
+    free(pair);
+}
+
+static cubridge_md_facts facts_for(const sample *subject)
+{
+    cubridge_md md = start(subject);
+    cubridge_md_facts facts = facts_of(&md);
+    cubridge_md_destroy(&md);
+    return facts;
 }
 
 TEST(pinned_parameters_yield_only_to_the_fast_mode)
@@ -65,14 +143,14 @@ TEST(pinned_parameters_yield_only_to_the_fast_mode)
     nonbonded->ewald_tolerance = 5e-4;
     memcpy(nonbonded->pme_grid, ATOMS(11, 12, 13), sizeof nonbonded->pme_grid);
     nonbonded->flags = CUBRIDGE_MD_FAST_PME;
-    cubridge_md_facts facts = forces_of(water, NULL);
-    assert_near(facts.ewald_alpha * nonbonded->cutoff, 2.8368, 1e-4);
-    assert_int_equal(facts.pme_grid[2], 16);
+    cubridge_md_facts facts = facts_for(water);
+    assert_near(facts.ewald_alpha * nonbonded->cutoff, 2.368, 1e-3);
+    assert_int_equal(facts.pme_grid[2], 10);
 
     /* The struct of a program that was built before there were flags ends here. */
     nonbonded->size = offsetof(cubridge_md_nonbonded, flags);
     nonbonded->flags = ~0U;
-    facts = forces_of(water, NULL);
+    facts = facts_for(water);
     assert_near(facts.ewald_alpha, 4, 0);
     assert_int_equal(facts.pme_grid[2], 13);
 
@@ -120,6 +198,8 @@ int run_mesh_tests(void)
 {
     const struct CMUnitTest mesh[] = {
         cmocka_unit_test(the_fast_mode_is_more_accurate_than_the_usual_choice),
+        cmocka_unit_test(the_fast_mode_converges_in_a_charged_box_of_any_shape),
+        cmocka_unit_test(the_fast_modes_forces_do_the_work_that_its_energy_shows),
         cmocka_unit_test(pinned_parameters_yield_only_to_the_fast_mode),
         cmocka_unit_test(atoms_that_race_across_the_grid_keep_their_bits),
     };

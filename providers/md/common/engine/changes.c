@@ -69,6 +69,8 @@ static const char *what_differs(const md_model *old, const md_model *model)
     if (!before != !now || model->periodic_cutoff != old->periodic_cutoff ||
         (now && (now->method != before->method || now->cutoff != before->cutoff)))
         return "the nonbonded method or the cutoff";
+    if (now && now->law.is_prolate != before->law.is_prolate)
+        return "whether PME is in the fast mode";
     if (now &&
         (now->alpha != before->alpha || memcmp(now->grid, before->grid, sizeof now->grid) != 0))
         return "PME's alpha, or its grid, which follows from the system's box";

@@ -43,8 +43,8 @@ static double self_energy(const md_nonbonded *nonbonded)
 
 static double background_by_volume(const md_nonbonded *nonbonded)
 {
-    double net = nonbonded->all_charges.net, alpha = nonbonded->alpha;
-    return -CUBRIDGE_MD_COULOMB * MD_PI * net * net / (2 * alpha * alpha);
+    double net = nonbonded->all_charges.net;
+    return -CUBRIDGE_MD_COULOMB * net * net * nonbonded->short_range_integral / 2;
 }
 
 double cbr_md_energy_by_volume(const md_model *model)

@@ -91,14 +91,7 @@ bool cbr_md_offset_atoms(md_builder *builder);
 bool cbr_md_build_lennard_jones(md_builder *builder, md_nonbonded *nonbonded);
 bool cbr_md_adopt_lennard_jones(md_builder *builder, md_nonbonded *nonbonded);
 bool cbr_md_build_electrostatics(md_builder *builder, md_nonbonded *nonbonded);
-
-/* Sets alpha and the grid. */
-bool cbr_md_choose_pme(md_builder *builder, md_nonbonded *nonbonded);
-
-static inline bool wants_fast_pme(const cubridge_md_nonbonded *given)
-{
-    return given->flags & CUBRIDGE_MD_FAST_PME;
-}
+bool cbr_md_build_pme(md_builder *builder, md_nonbonded *nonbonded);
 
 static inline bool is_periodic(const cubridge_md_nonbonded *nonbonded)
 {

@@ -171,7 +171,7 @@ CBR_INLINE void add_variant(cpu_simulation *self, int variant, int32_t cluster, 
 
 void KERNEL_NAME(add_row)(cpu_simulation *self, int32_t cluster, sum_cache *sums)
 {
-    switch (pair_variant(&self->law, self->with_energy)) {
+    switch (pair_variant(&self->law, self->with_energy) & ~WITH_BRIEF_SERIES) {
     case PAIRS_PLAIN:
         add_variant(self, PAIRS_PLAIN, cluster, sums);
         break;

@@ -49,7 +49,7 @@ MD_KERNEL(md_derive_space, DEFAULT_THREADS)
     __syncthreads();
     if (threadIdx.x == WARP_SIZE) {
         space->box = box;
-        space->lattice = launch.mesh.forces ? lattice_of(&box, space->alpha) : md_lattice{};
+        space->lattice = launch.mesh.forces ? lattice_of(&box) : md_lattice{};
     }
     if (threadIdx.x == 0 && has_cells)
         space->cells = space->full_cells =

@@ -29,8 +29,9 @@ CBR_INLINE float convolve_entry(const md_launch &launch, int32_t index)
     int x = index / kept / mesh.grid[1], y = index / kept % mesh.grid[1], z = index % kept;
     float factor = mesh.inverse_moduli[0][x] * mesh.inverse_moduli[1][y] *
                    mesh.inverse_moduli[2][z] *
-                   influence(&launch.space->lattice, signed_frequency(x, mesh.grid[0]),
-                             signed_frequency(y, mesh.grid[1]), signed_frequency(z, mesh.grid[2]));
+                   influence(&launch.space->spectrum, &launch.space->lattice,
+                             signed_frequency(x, mesh.grid[0]), signed_frequency(y, mesh.grid[1]),
+                             signed_frequency(z, mesh.grid[2]));
     md_complex entry = mesh.spectrum[index];
     mesh.spectrum[index] = {factor * entry.real, factor * entry.imaginary};
     return (has_mirror(z, mesh.grid[2]) ? factor : factor / 2) *

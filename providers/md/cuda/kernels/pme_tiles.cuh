@@ -26,9 +26,10 @@ CBR_INLINE stencil stencil_at(const md_launch &launch, vec3 position)
 {
     const md_box &box = launch.space->box;
     const int32_t *grid = launch.mesh.grid;
-    return {{spline_at(vec3_dot(position, box.recip_a), grid[0]),
-             spline_at(position.y * box.recip_b.y + position.z * box.recip_b.z, grid[1]),
-             spline_at(position.z * box.recip_c.z, grid[2])}};
+    const md_window *window = &launch.mesh.window;
+    return {{spline_at(window, vec3_dot(position, box.recip_a), grid[0]),
+             spline_at(window, position.y * box.recip_b.y + position.z * box.recip_b.z, grid[1]),
+             spline_at(window, position.z * box.recip_c.z, grid[2])}};
 }
 
 CBR_INLINE int32_t tile_at(const md_mesh_arrays &mesh, int x, int y, int z)

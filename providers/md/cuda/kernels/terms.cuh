@@ -17,7 +17,7 @@ template <int KIND>
 CBR_INLINE double add_term(const md_launch &launch, const md_batch &batch, atom_force *sorted)
 {
     const md_term_context context = {batch.periodic ? &launch.space->box : nullptr, launch.maps,
-                                     launch.map_coefficients};
+                                     launch.map_coefficients, &launch.law};
     constexpr uint32_t ATOM_MASK = (1U << REF_ATOM_BITS) - 1;
     uint32_t refs[MD_MAX_TERM_ATOMS];
     vec3 positions[MD_MAX_TERM_ATOMS];
