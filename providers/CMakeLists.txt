@@ -5,7 +5,7 @@ function(_cubridge_add_provider_module name source)
   set(exports ${PROJECT_SOURCE_DIR}/cmake/provider_exports.map)
   add_library(provider_${name} MODULE ${source} modules/entry.c)
   cubridge_may_include(provider_${name} providers)
-  target_link_libraries(provider_${name} PRIVATE m)
+  target_link_libraries(provider_${name} PRIVATE m Threads::Threads)
   target_link_options(provider_${name} PRIVATE LINKER:--version-script=${exports})
   set_target_properties(provider_${name} PROPERTIES
     PREFIX "" OUTPUT_NAME cubridge-${name} LINK_DEPENDS ${exports}

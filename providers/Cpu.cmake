@@ -1,7 +1,6 @@
 # The CPU's provider, and how its parts are compiled.
 
 _cubridge_add_provider_module(cpu modules/cpu.c)
-target_link_libraries(provider_cpu PRIVATE Threads::Threads)
 
 set(isas baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")

@@ -188,6 +188,14 @@ typedef enum cubridge_md_part {
     CUBRIDGE_MD_ONE_CUSTOM = 2
 } cubridge_md_part;
 
+/* One simulation of a set that is stepped together. This struct never grows. */
+typedef struct cubridge_md_member {
+    const struct cubridge_md *md;
+    int64_t steps;
+    cubridge_report *report; /* its own, or NULL */
+    cubridge_status status;  /* the result */
+} cubridge_md_member;
+
 /* What a provider implements. Applications use the functions below it. */
 typedef struct cubridge_md_table {
     size_t size;
@@ -222,6 +230,10 @@ typedef struct cubridge_md_table {
     cubridge_status (*update)(void *simulation, const cubridge_md_system *system,
                               cubridge_md_part part, int32_t index, cubridge_report *report);
     cubridge_status (*constrain)(void *simulation, uint32_t what, cubridge_report *report);
+
+    /* Steps the members whose status is CUBRIDGE_OK, each through its own table, and sets their
+     * statuses. `simulation` is the first of them. */
+    void (*step_together)(void *simulation, cubridge_md_member *members, size_t count);
 } cubridge_md_table;
 
 typedef struct cubridge_md {
@@ -402,6 +414,41 @@ static inline cubridge_status cubridge_md_constrain(const cubridge_md *md, uint3
                                                     cubridge_report *report)
 {
     return CUBRIDGE_MD_CALL_NEWER(md, constrain, report, md->simulation, what);
+}
+
+/* Has each member take its steps, at the same time, and returns when all have ended. Small systems
+ * then fill a GPU that one would leave mostly idle. Each gets the bits, the status and the report
+ * that cubridge_md_step() would give it, so one that fails stops only itself. So does one that
+ * repeats an earlier member's simulation or report, which is refused. The result is the first
+ * status that is not CUBRIDGE_OK. `members` may be NULL only if `count` is 0.
+ *
+ * The call starts threads, and ends them before it returns. They call the contexts' allocators, so
+ * those must be thread-safe. Members may be of any contexts, but the first decides the threads: on
+ * the CPU they share its context's, and a GPU gets up to 32. For several GPUs, make a call for each
+ * from threads of your own.
+ *
+ * Two settings of the process are left to you. Set CUDA_DEVICE_MAX_CONNECTIONS=32 before the driver
+ * starts, or the members share 8 of the GPU's queues. With more members than processors, give the
+ * primary context the flag CU_CTX_SCHED_BLOCKING_SYNC, or their threads spin while they wait. */
+static inline cubridge_status cubridge_md_step_together(cubridge_md_member *members, size_t count)
+{
+    if (count && !members)
+        return CUBRIDGE_INVALID_ARGUMENT;
+    const cubridge_md *first = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const cubridge_md *md = members[i].md;
+        bool is_able = md && md->table && !CUBRIDGE_MD_LACKS(md, step_together);
+        members[i].status =
+            is_able ? CUBRIDGE_OK : cubridge_refuse_handle(__func__, md, members[i].report);
+        if (is_able && !first)
+            first = md;
+    }
+    if (first)
+        first->table->step_together(first->simulation, members, count);
+    for (size_t i = 0; i < count; i++)
+        if (members[i].status != CUBRIDGE_OK)
+            return members[i].status;
+    return CUBRIDGE_OK;
 }
 
 #ifdef __cplusplus

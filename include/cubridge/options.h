@@ -22,7 +22,8 @@ typedef enum cubridge_memory { CUBRIDGE_HOST = 0, CUBRIDGE_DEVICE = 1 } cubridge
 
 /* Supplies a provider's scratch arrays: host memory for the CPU provider, device memory for a
  * CUDA one, whose context is current during the call. Blocks are aligned to 256 bytes.
- * `allocate` returns NULL on failure. Both run on the thread that called the provider. */
+ * `allocate` returns NULL on failure. Both run on the thread that called the provider, except
+ * during cubridge_md_step_together(). */
 typedef struct cubridge_allocator {
     size_t size;
     void *(*allocate)(void *user, size_t bytes, cubridge_memory memory);

@@ -1,7 +1,7 @@
 _cubridge_add_common_sources(
   engine/barostat.c engine/changes.c engine/checks.c engine/constrain.c engine/dynamics.c
   engine/energy.c engine/engine.c engine/frames.c engine/links.c engine/minimiser.c engine/state.c
-  engine/table.c engine/whole.c
+  engine/table.c engine/together.c engine/whole.c
   expression/calls.c expression/emit.c expression/gradient.c expression/graph.c expression/parse.c
   expression/points.c expression/power_sums.c expression/symbols.c
   model/builder.c model/checks.c model/classes.c model/electrostatics.c model/globals.c

@@ -9,9 +9,9 @@ add_feature_info(cumd ON "${feature}")
 
 # The tests link this too, to read and forge checkpoints.
 add_library(cumd_commands STATIC
-  common/options.c common/outputs.c common/provenance.c common/provider.c
-  simulation/fields.c simulation/parameters.c simulation/settings.c simulation/simulation.c
-  simulation/tile.c simulation/water_box.c
+  common/gpu.c common/options.c common/outputs.c common/provenance.c common/provider.c
+  simulation/fields.c simulation/parameters.c simulation/replica.c simulation/settings.c
+  simulation/simulation.c simulation/tile.c simulation/water_box.c
   assemble/assemble.c assemble/case.c
   bench/bench.c bench/device.c bench/peer.c bench/table.c bench/trial.c bench/workload.c
   forces/forces.c

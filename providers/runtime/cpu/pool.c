@@ -1,8 +1,9 @@
 #include "providers/runtime/cpu/pool.h"
 
+#include "providers/runtime/common/threads.h"
+
 #include <fenv.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -74,17 +75,10 @@ static void claim_for_this_process(thread_pool *pool)
     pthread_cond_init(&pool->finished, NULL);
 }
 
-/* Helpers block every signal, so that the application's handlers run on its own threads. */
 static bool start_helper(thread_pool *pool, helper *next)
 {
     *next = (helper){.pool = pool, .wake = PTHREAD_COND_INITIALIZER};
-    sigset_t all;
-    sigset_t callers;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &callers);
-    int error = pthread_create(&next->thread, NULL, serve, next);
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
-    return error == 0;
+    return cbr_start_thread(&next->thread, serve, next);
 }
 
 /* Returns how many of the wanted helpers there are. */
@@ -99,6 +93,7 @@ static int recruit(thread_pool *pool, int wanted)
 
 void cbr_pool_run(thread_pool *pool, int workers, pool_task *task, void *context)
 {
+    workers = smaller(workers, cbr_thread_allowance());
     int helpers = workers > 1 ? recruit(pool, workers - 1) : 0;
     if (helpers == 0) {
         run_task(task, context, (worker_id){0, 1});

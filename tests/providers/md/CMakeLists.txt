@@ -2,7 +2,7 @@ add_library(md_suite STATIC
   reference.c sample.c suite.c suite_dynamics.c suite_ensembles.c suite_errors.c suite_mesh.c
   suite_pair_list.c suite_pairs.c suite_repeats.c suite_sparse.c suite_terms.c suite_whole.c
   custom_sample.c suite_barostats.c suite_changes.c suite_custom_pairs.c suite_custom_terms.c
-  suite_expressions.c)
+  suite_expressions.c suite_together.c)
 target_link_libraries(md_suite PUBLIC capability_suite Threads::Threads m)
 
 # tools/dev/fuzz links this. Here it is only compiled, so that it is kept up to date.

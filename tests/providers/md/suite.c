@@ -9,7 +9,8 @@ int run_quick_tests(void)
     return run_pair_tests() + run_pair_list_tests() + run_sparse_tests() + run_mesh_tests() +
            run_term_tests() + run_dynamics_tests() + run_repeat_tests() + run_error_tests() +
            run_whole_tests() + run_expression_tests() + run_custom_term_tests() +
-           run_custom_pair_tests() + run_change_tests() + run_barostat_tests();
+           run_custom_pair_tests() + run_change_tests() + run_barostat_tests() +
+           run_together_tests();
 }
 
 cubridge_md start(const sample *subject)

@@ -17,6 +17,7 @@ int run_mesh_tests(void);
 int run_term_tests(void);
 int run_dynamics_tests(void);
 int run_repeat_tests(void);
+int run_together_tests(void);
 int run_error_tests(void);
 int run_whole_tests(void);
 int run_expression_tests(void);

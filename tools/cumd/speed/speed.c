@@ -3,7 +3,9 @@
 
 #include "loader/base/text.h"
 #include "tools/cli/timing.h"
+#include "tools/cumd/common/gpu.h"
 #include "tools/cumd/run/stage.h"
+#include "tools/cumd/simulation/replica.h"
 #include "tools/cumd/simulation/settings.h"
 #include "tools/cumd/simulation/tile.h"
 #include "tools/cumd/speed/table.h"
@@ -16,8 +18,10 @@ typedef struct benchmark {
     cli_call *call;
     run_settings settings; /* its `steps` are those of a block, or 0 to go by `seconds` */
     double seconds;
-    int blocks;
-    simulation cell; /* `md` is that of the row being timed */
+    int blocks, replicas;
+    simulation cell;
+    cubridge_md *simulations; /* the replicas of the row being timed */
+    cubridge_md_member *members;
     speed_table results;
 } benchmark;
 
@@ -28,10 +32,17 @@ static bool went_well(const benchmark *self, cubridge_status status)
 
 static bool time_steps(const benchmark *self, int64_t steps, double *seconds)
 {
+    for (int i = 0; i < self->replicas; i++)
+        self->members[i].steps = steps;
     double start = seconds_now();
-    cubridge_status status = cubridge_md_step(&self->cell.md, steps, self->cell.opened.report);
+    replicas_step(self->members, (size_t)self->replicas);
     *seconds = seconds_now() - start;
-    return went_well(self, status);
+
+    bool well = true;
+    for (int i = 0; i < self->replicas; i++)
+        well &= provider_succeeded(&(provider){.report = self->members[i].report},
+                                   self->members[i].status);
+    return well;
 }
 
 /* Spends about a quarter of the time, and sizes the blocks to fill the rest. */
@@ -55,7 +66,7 @@ static bool warm_up(const benchmark *self, int64_t *block_steps)
 
 static bool describe(const benchmark *self, cubridge_md_facts *facts, double *potential)
 {
-    const cubridge_md *md = &self->cell.md;
+    const cubridge_md *md = &self->simulations[0];
     cubridge_report *report = self->cell.opened.report;
     cubridge_md_energies energies = {.size = sizeof energies};
     double kinetic = 0;
@@ -88,13 +99,15 @@ static bool time_blocks(const benchmark *self, speed_row *row)
     return true;
 }
 
-static bool start(benchmark *self, const simulation *tiled, bool graph)
+static bool start(benchmark *self, const simulation *tiled, bool graph, int replica)
 {
-    cubridge_md *md = &self->cell.md;
+    cubridge_md *md = &self->simulations[replica];
     cubridge_report *report = self->cell.opened.report;
     cubridge_md_state state = simulation_first_state(tiled);
     cubridge_md_dynamics dynamics = self->settings.dynamics;
     dynamics.flags = graph ? 0 : CUBRIDGE_MD_NO_GRAPH;
+    if (cli_given(self->call, "replicas"))
+        dynamics.seed = replica_seed(dynamics.seed, replica);
     cubridge_md_minimisation rough = {.size = sizeof rough, .max_iterations = WATER_ITERATIONS};
 
     cubridge_status status = simulation_create_md(&self->cell.opened, &tiled->inputs.system, md);
@@ -115,9 +128,14 @@ static bool add_row(benchmark *self, const simulation *tiled, const int copies[3
         .atoms = tiled->inputs.system.md.atom_count,
         .copies = {copies[0], copies[1], copies[2]},
         .graph = graph,
+        .replicas = self->replicas,
     };
-    bool timed = start(self, tiled, graph) && time_blocks(self, &row);
-    cubridge_md_destroy(&self->cell.md);
+    bool started = true;
+    for (int i = 0; started && i < self->replicas; i++)
+        started = start(self, tiled, graph, i);
+    bool timed = started && time_blocks(self, &row);
+    for (int i = 0; i < self->replicas; i++)
+        cubridge_md_destroy(&self->simulations[i]);
     if (timed)
         speed_table_add(&self->results, &row);
     return timed;
@@ -167,17 +185,34 @@ static bool measure_all(benchmark *self, const cbr_list *tiles)
     if (!simulation_create(call, cell) || !simulation_make_whole(cell))
         return false;
     cubridge_md_destroy(&cell->md);
+    gpu_expect_threads(&cell->opened, (size_t)self->replicas);
     if (cell->inputs.state.velocities)
         simulation_check_velocities(cell, self->settings.dynamics.temperature,
                                     "the pace depends on them, so time a State that has been run");
 
-    self->results = (speed_table){.arena = &call->arena, .json = cli_given(call, "json")};
+    self->results = (speed_table){.arena = &call->arena,
+                                  .json = cli_given(call, "json"),
+                                  .has_totals = cli_given(call, "replicas")};
     speed_table_begin(&self->results, &cell->opened, &self->settings, self->blocks);
     bool done = true;
     CBR_FOR_EACH (const char, tile, *tiles)
         done &= add_rows(self, tile);
     speed_table_end(&self->results, &cell->provenance);
     return done;
+}
+
+static bool make_members(benchmark *self)
+{
+    size_t count = (size_t)self->replicas;
+    self->simulations = cbr_alloc(&self->call->arena, count, sizeof *self->simulations);
+    self->members = cbr_alloc(&self->call->arena, count, sizeof *self->members);
+    bool made = self->simulations && self->members;
+    for (size_t i = 0; made && i < count; i++) {
+        self->members[i].md = &self->simulations[i];
+        self->members[i].report = cubridge_report_create();
+        made = self->members[i].report;
+    }
+    return made || cli_fail("out of memory");
 }
 
 static bool read_seconds(cli_call *call, benchmark *self)
@@ -196,10 +231,12 @@ static bool read_seconds(cli_call *call, benchmark *self)
 
 static int run(cli_call *call)
 {
-    benchmark self = {.call = call, .seconds = 2, .blocks = 5};
+    benchmark self = {.call = call, .seconds = 2, .blocks = 5, .replicas = 1};
     if (!simulation_from_options(call, &self.cell) ||
         !settings_from_options(call, &self.settings) ||
-        !cli_number(call, "blocks", 1, MAX_BLOCKS, &self.blocks) || !read_seconds(call, &self))
+        !cli_number(call, "blocks", 1, MAX_BLOCKS, &self.blocks) ||
+        !cli_number(call, "replicas", 1, MAX_REPLICAS, &self.replicas) ||
+        !read_seconds(call, &self))
         return CLI_BAD_USAGE;
     cbr_list tiles = cli_values(call, "tile");
     if (!tiles.count)
@@ -209,13 +246,18 @@ static int run(cli_call *call)
             return cli_bad_usage(call, "--tile takes three whole numbers from 1 to %d, not '%s'",
                                  MAX_COPIES, tile);
 
-    bool done = measure_all(&self, &tiles);
+    if (self.replicas > 1)
+        gpu_ask_for_queues();
+    bool done = make_members(&self) && measure_all(&self, &tiles);
+    for (int i = 0; self.members && i < self.replicas && self.members[i].report; i++)
+        cubridge_report_destroy(self.members[i].report);
     simulation_close(&self.cell);
     return done ? CLI_OK : CLI_FAILED;
 }
 
 static const cli_option options[] = {
     {"tile", "A,B,C", "copies along each box vector; repeat it for more rows"},
+    {"replicas", "N", "step N simulations together, each with its own seed"},
     {"graph", "both|on|off", "on a GPU; by default, a row for each"},
     {"seconds", "S", "for each row, with its warm-up; 2"},
     {"blocks", "N", "timed blocks of steps in a row; 5"},

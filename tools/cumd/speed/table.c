@@ -13,10 +13,12 @@ void speed_table_begin(speed_table *self, const provider *opened, const run_sett
     }
     printf("Provider %s: %s.\n", opened->description, settings_summary(self->arena, settings));
     printf("The median of %d blocks of steps.\n\n", blocks);
-    puts("|    atoms | graph |   us/step | spread |   ns/day |  ns/atom | bytes/atom "
-         "| steps/search | graph builds |");
-    puts("| -------: | ----- | --------: | -----: | -------: | -------: | ---------: "
-         "| -----------: | -----------: |");
+    printf("|    atoms | graph |   us/step | spread |   ns/day |  ns/atom | bytes/atom "
+           "| steps/search | graph builds |%s\n",
+           self->has_totals ? " replicas | us/replica-step | total ns/day |" : "");
+    printf("| -------: | ----- | --------: | -----: | -------: | -------: | ---------: "
+           "| -----------: | -----------: |%s\n",
+           self->has_totals ? " -------: | --------------: | -----------: |" : "");
 }
 
 static void print_cells(const speed_table *self, const speed_row *row)
@@ -25,11 +27,15 @@ static void print_cells(const speed_table *self, const speed_row *row)
         row->timed_searches ? cbr_format(self->arena, "%.1f",
                                          (double)row->timed_steps / (double)row->timed_searches)
                             : "-";
-    printf("| %8d | %-5s | %9.1f | %5.1f%% | %8.2f | %8.3f | %10.0f | %12s | %12" PRId64 " |\n",
+    printf("| %8d | %-5s | %9.1f | %5.1f%% | %8.2f | %8.3f | %10.0f | %12s | %12" PRId64 " |",
            row->atoms, row->graph ? "yes" : "no", 1e6 * row->median,
            100 * (row->slowest - row->fastest) / row->median, row->ns_per_day,
            1e9 * row->median / row->atoms, (double)row->facts.memory_bytes / row->atoms,
            between_searches, row->facts.graph_builds);
+    if (self->has_totals)
+        printf(" %8d | %15.1f | %12.2f |", row->replicas, 1e6 * row->median / row->replicas,
+               row->ns_per_day * row->replicas);
+    putchar('\n');
 }
 
 static void print_object(const speed_table *self, const speed_row *row)
@@ -41,6 +47,8 @@ static void print_object(const speed_table *self, const speed_row *row)
     printf("     \"us_per_step\": %.6g, \"fastest_us\": %.6g, \"slowest_us\": %.6g, "
            "\"ns_per_day\": %.6g,\n",
            1e6 * row->median, 1e6 * row->fastest, 1e6 * row->slowest, row->ns_per_day);
+    printf("     \"replicas\": %d, \"us_per_replica_step\": %.6g, \"total_ns_per_day\": %.6g,\n",
+           row->replicas, 1e6 * row->median / row->replicas, row->ns_per_day * row->replicas);
     printf("     \"steps\": %" PRId64 ", \"searches\": %" PRId64 ", \"list_growths\": %" PRId64
            ", \"graph_builds\": %" PRId64 ", \"memory_bytes\": %" PRIu64 ",\n",
            row->timed_steps, row->timed_searches, facts->list_growths, facts->graph_builds,

@@ -9,16 +9,18 @@ typedef struct speed_row {
     int32_t atoms;
     int copies[3];
     bool graph;
+    int replicas;
     int64_t block_steps, timed_steps, timed_searches;
-    double median, fastest, slowest; /* seconds for a step, among the blocks */
-    double ns_per_day;
-    cubridge_md_facts facts; /* at the end */
-    double potential;        /* likewise */
+    double median, fastest, slowest; /* seconds for a step of all the replicas, among the blocks */
+    double ns_per_day;               /* of each */
+    cubridge_md_facts facts;         /* of the first replica, at the end */
+    double potential;                /* likewise */
 } speed_row;
 
 typedef struct speed_table {
     cbr_arena *arena;
     bool json;
+    bool has_totals; /* the table has columns for the replicas; JSON always has their keys */
     size_t rows;
 } speed_table;
 

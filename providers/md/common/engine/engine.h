@@ -98,6 +98,9 @@ cubridge_status cbr_md_set_dynamics(void *simulation, const cubridge_md_dynamics
                                     cubridge_report *report);
 cubridge_status cbr_md_step(void *simulation, int64_t steps, cubridge_report *report);
 
+/* together.c */
+void cbr_md_step_together(void *simulation, cubridge_md_member *members, size_t count);
+
 /* minimiser.c. `callers` is the struct that `minimisation` was read from, which its callback sees.
  */
 cubridge_status cbr_md_minimise(void *simulation, cubridge_md_minimisation *minimisation,

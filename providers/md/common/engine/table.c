@@ -210,4 +210,5 @@ const cubridge_md_table cbr_md_table = {
     .set_parameters = set_parameters,
     .update = update,
     .constrain = constrain,
+    .step_together = cbr_md_step_together,
 };

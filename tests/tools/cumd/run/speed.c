@@ -99,6 +99,20 @@ TEST(water_needs_no_files_and_gets_a_table)
     assert_contains(table, "|      192 | no    |");
 }
 
+TEST(replicas_add_their_totals)
+{
+    const char *json = succeeds(SPEED("--water=1", "--steps=2", "--replicas=3", "--json")).out;
+    assert_near(json_number(json, "replicas", 0), 3, 0);
+    assert_near(json_number(json, "steps", 0), 10, 0);
+    assert_near(json_number(json, "total_ns_per_day", 0) / json_number(json, "ns_per_day", 0), 3,
+                1e-4);
+    assert_near(json_number(json, "us_per_step", 0) / json_number(json, "us_per_replica_step", 0),
+                3, 1e-4);
+    assert_contains(succeeds(SPEED("--water=1", "--steps=1", "--replicas=2")).out,
+                    "| replicas | us/replica-step | total ns/day |");
+    assert_fails(SPEED("--water=1", "--replicas=0"), 2, "from 1 to 10000");
+}
+
 TEST(a_row_that_fails_does_not_stop_the_next)
 {
     write_molecules(PLAIN);
@@ -122,6 +136,7 @@ int main(void)
         IN_FOLDER(copies_have_their_own_custom_terms),
         IN_FOLDER(copies_have_their_own_offsets),
         IN_FOLDER(water_needs_no_files_and_gets_a_table),
+        IN_FOLDER(replicas_add_their_totals),
         IN_FOLDER(a_row_that_fails_does_not_stop_the_next),
         IN_FOLDER(what_cannot_be_timed_is_refused),
     };
