@@ -24,13 +24,24 @@ static const cli_option built_in_options[] = {
     {0},
 };
 
-static const char *program_name = "";
+static const char *program_name = "", *subject;
+
+void cli_set_subject(const char *text)
+{
+    subject = text;
+}
+
+const char *cli_subject(void)
+{
+    return subject;
+}
 
 CBR_PRINTF(2, 0) static void print_line(const char *label, const char *format, va_list values)
 {
     cbr_arena arena = {0};
     const char *text = cbr_printable(&arena, cbr_vformat(&arena, format, values), false);
-    fprintf(stderr, "%s: %s%s\n", program_name, label, arena.failed ? "out of memory" : text);
+    fprintf(stderr, "%s: %s%s%s%s\n", program_name, subject ? subject : "", subject ? ": " : "",
+            label, arena.failed ? "out of memory" : text);
     cbr_arena_free(&arena);
 }
 
@@ -84,6 +95,13 @@ cbr_list cli_values(cli_call *call, const char *name)
 bool cli_given(const cli_call *call, const char *name)
 {
     return cli_value(call, name) != NULL;
+}
+
+void cli_add(cli_call *call, const char *name, const char *value)
+{
+    setting *added = cbr_list_new(&call->arena, &call->settings, sizeof *added);
+    if (added)
+        *added = (setting){name, value};
 }
 
 bool cli_number(const cli_call *call, const char *name, int least, int most, int *value)
@@ -197,9 +215,7 @@ static int record_setting(cli_call *call, const cli_option *option, const char *
             return cli_bad_usage(call, "--%s takes one of %s, not '%s'", option->name,
                                  cbr_join(&call->arena, &choices, ", "), value);
     }
-    setting *added = cbr_list_new(&call->arena, &call->settings, sizeof *added);
-    if (added)
-        *added = (setting){option->name, value};
+    cli_add(call, option->name, value);
     return GO_ON;
 }
 

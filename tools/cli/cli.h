@@ -51,6 +51,9 @@ const char *cli_value(const cli_call *call, const char *name);
 cbr_list cli_values(cli_call *call, const char *name); /* all of them, in order */
 bool cli_given(const cli_call *call, const char *name);
 
+/* Gives an option, as if at the end of the command line. It copies and checks nothing. */
+void cli_add(cli_call *call, const char *name, const char *value);
+
 /* Leaves `*value` alone if the option is absent. Says why and returns false if it is out of range
  * or not a whole number. */
 bool cli_number(const cli_call *call, const char *name, int least, int most, int *value);
@@ -58,6 +61,10 @@ bool cli_number(const cli_call *call, const char *name, int least, int most, int
 /* Each prints one line on standard error, with control characters made visible. */
 void cli_say(const char *format, ...) CBR_PRINTF(1, 2);
 void cli_error(const char *format, ...) CBR_PRINTF(1, 2);
+
+/* Later lines begin with what they are about, such as "replica 3", until that is NULL again. */
+void cli_set_subject(const char *text);
+const char *cli_subject(void);
 
 /* Prints an error, and is false: `return cli_fail("%s is empty", path);` */
 #define cli_fail(...) (cli_error(__VA_ARGS__), false)

@@ -7,7 +7,9 @@
 
 bool provider_succeeded(const provider *opened, cubridge_status status)
 {
-    fputs(cubridge_report_text(opened->report, CUBRIDGE_WARNING), stderr);
+    const char *text = cubridge_report_text(opened->report, CUBRIDGE_WARNING);
+    const char *subject = *text ? cli_subject() : NULL;
+    fprintf(stderr, "%s%s%s", subject ? subject : "", subject ? ": " : "", text);
     cubridge_report_clear(opened->report);
     return status == CUBRIDGE_OK;
 }
@@ -36,10 +38,21 @@ static const char *describe(cbr_arena *arena, const cubridge_info *info)
                       info->threads == 1 ? "" : "s");
 }
 
-static const char *why_the_cpu(const cli_call *call, cubridge_report *report)
+static bool asks_for_the_cpu(const cli_call *call)
 {
     const char *asked = option_or_variable(call, "provider", "CUBRIDGE_PROVIDER");
-    if (asked && cbr_equal(asked, "cpu"))
+    return asked && cbr_equal(asked, "cpu");
+}
+
+bool provider_is_pinned(const cli_call *call)
+{
+    const char *device = option_or_variable(call, "device", "CUBRIDGE_DEVICE");
+    return (device && *device) || asks_for_the_cpu(call);
+}
+
+static const char *why_the_cpu(const cli_call *call, cubridge_report *report)
+{
+    if (asks_for_the_cpu(call))
         return cli_given(call, "provider") ? ", as --provider asks" : ", as CUBRIDGE_PROVIDER asks";
     return *cubridge_report_text(report, CUBRIDGE_WARNING) ? ", because CUDA cannot be used:"
                                                            : ", as the site file asks";
@@ -69,9 +82,18 @@ bool provider_open(cli_call *call, const char *capability, uint32_t version, pro
     return provider_succeeded(opened, status);
 }
 
+bool provider_borrow(const provider *lender, provider *opened)
+{
+    *opened = *lender;
+    opened->is_borrowed = true;
+    opened->report = cubridge_report_create();
+    return opened->report || cli_fail("out of memory");
+}
+
 void provider_close(provider *opened)
 {
-    cubridge_close(opened->context);
+    if (!opened->is_borrowed)
+        cubridge_close(opened->context);
     if (opened->report)
         cubridge_report_destroy(opened->report);
     *opened = (provider){0};

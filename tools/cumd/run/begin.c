@@ -71,12 +71,12 @@ static bool minimise(job *self)
         .tolerance = self->now.settings.minimise_tolerance,
         .max_iterations = self->now.settings.minimise_iterations,
         .proceed = show_descent,
-        .user = &self->display,
+        .user = self->display,
     };
-    self->display = progress_start();
+    *self->display = progress_start();
     cubridge_status status =
         cubridge_md_minimise(&self->system.md, &descent, self->system.opened.report);
-    progress_clear(&self->display);
+    progress_clear(self->display);
     if (!job_went_well(self, status))
         return false;
     if (signals_received()) {

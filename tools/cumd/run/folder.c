@@ -102,8 +102,8 @@ static void remove_leftovers(cbr_arena *arena, const run_folder *self)
 
 bool folder_claim(cbr_arena *arena, run_folder *self, const simulation *inputs)
 {
-    if (self->use == FOLDER_RESUME && !holds(arena, self, CHECKPOINT_FILE) &&
-        !holds(arena, self, LOCK_FILE))
+    if (self->use == FOLDER_RESUME && !self->may_be_absent &&
+        !holds(arena, self, CHECKPOINT_FILE) && !holds(arena, self, LOCK_FILE))
         return cli_fail("%s holds no checkpoint; to begin a run, leave out --resume", self->path);
     bool claimed = outputs_may_be_written(arena, self->path, files, CBR_COUNT(files), NULL) &&
                    leaves_input(arena, self, inputs->system_path) &&
@@ -122,6 +122,16 @@ void folder_release(run_folder *self)
         close(self->itself);
     }
     self->is_claimed = false;
+}
+
+bool folder_is_in_use(cbr_arena *arena, const char *path)
+{
+    int file = open(cbr_path(arena, path, LOCK_FILE), O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool is_locked = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(file);
+    return is_locked;
 }
 
 bool folder_is_in_place(run_folder *self)

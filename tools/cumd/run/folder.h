@@ -17,7 +17,8 @@ typedef enum folder_use { FOLDER_NEW, FOLDER_OVERWRITE, FOLDER_RESUME } folder_u
 /* The caller fills in `path` and `use`. */
 typedef struct run_folder {
     const char *path;
-    folder_use use; /* FOLDER_RESUME becomes FOLDER_NEW if the run had not saved anything */
+    folder_use use;     /* FOLDER_RESUME becomes FOLDER_NEW if the run had not saved anything */
+    bool may_be_absent; /* even for FOLDER_RESUME, as that of a replica that has not begun */
     bool is_claimed, has_moved;
     int lock, itself;
 } run_folder;
@@ -25,6 +26,9 @@ typedef struct run_folder {
 /* Creates and locks the folder, unless that use of it would lose results or inputs. */
 bool folder_claim(cbr_arena *arena, run_folder *self, const simulation *inputs);
 void folder_release(run_folder *self);
+
+/* Tells whether some run holds the lock of a folder that this process has not claimed. */
+bool folder_is_in_use(cbr_arena *arena, const char *path);
 
 /* Fails if the folder has been renamed or removed. Another run may have its name by now. */
 bool folder_is_in_place(run_folder *self);

@@ -6,18 +6,26 @@
 #include "tools/cumd/run/folder.h"
 #include "tools/cumd/run/progress.h"
 
+enum { STOPPED_BY_SIGNAL = 128 }; /* an exit status, plus the signal's number, as in the shell */
+
 typedef struct job {
     cli_call *call;
+    const char *name; /* of a replica, for its messages; or NULL */
     simulation system;
     run_folder folder;
     journal log, trajectory;
-    progress display;
+    progress *display; /* which the jobs of one process share */
     cubridge_md_facts facts;
     double mass;
 
     checkpoint now; /* its step is always up to date, and the rest of its state once fetched */
     bool has_checkpoint, blew_up;
     int64_t saved_steps; /* those that the checkpoint on the disk had taken */
+    double saved_at;     /* by seconds_now() */
+
+    bool is_running;      /* from job_start() until it is closed */
+    int64_t steps_before; /* those that it had taken then */
+    int exit_status;      /* once it is closed */
 } job;
 
 static inline int64_t job_steps_taken(const job *self)
@@ -38,10 +46,20 @@ static inline double job_time(const job *self)
 static inline bool job_went_well(job *self, cubridge_status status)
 {
     if (*cubridge_report_text(self->system.opened.report, CUBRIDGE_WARNING))
-        progress_clear(&self->display);
+        progress_clear(self->display);
     self->blew_up |= status == CUBRIDGE_BLOWN_UP;
     return provider_succeeded(&self->system.opened, status);
 }
+
+/* job.c: returns false for bad usage. The call has --out. */
+bool job_from_options(cli_call *call, progress *display, job *self);
+
+/* job.c: each frees what the job holds, and sets its exit status. Closing may be repeated.
+ * Abandoning is for a job that did not get ready. Ending writes the results if it is `well` and has
+ * no steps left, and otherwise says how to go on. */
+void job_close(job *self, int exit_status);
+void job_abandon(job *self);
+void job_end(job *self, bool well);
 
 /* begin.c and resume.c: each leaves the simulation ready for a step, and the folder ready for the
  * records that follow. A signal during minimisation makes job_begin() return false. */
@@ -53,9 +71,13 @@ bool job_resume(job *self);
 bool job_create(job *self);
 bool job_set_state(job *self, const cubridge_md_state *state);
 
-/* advance.c: takes the steps that are left, or stops at a signal. Either way it ends with a
- * checkpoint. */
-bool job_advance(job *self);
+/* advance.c: saves the first checkpoint of a job that is ready. One that fails, or has no steps
+ * left, is ended. */
+void job_start(job *self);
+
+/* advance.c: has the running jobs take the steps that are left, or stop at a signal, and ends each.
+ * Unless one fails, it ends with a checkpoint. Returns false if there is no memory to begin. */
+bool jobs_advance(job *jobs, size_t count);
 
 /* records.c: adds the log's row and the trajectory's frame, if they are due. */
 typedef enum record_outcome { RECORDED, RECORD_NOT_WRITTEN, RECORD_NOT_MEASURED } record_outcome;

@@ -59,14 +59,16 @@ void progress_show(progress *self, const char *format, ...)
     }
 }
 
-void progress_show_steps(progress *self, int64_t before, int64_t done, int64_t total,
-                         double time_step)
+void progress_show_steps(progress *self, const progress_steps *steps, double time_step)
 {
     cbr_arena arena = {0};
-    double per_step = (seconds_now() - self->started) / (double)(done - before);
-    progress_show(self, "step %" PRId64 " of %" PRId64 " (%.0f%%), %.1f ns/day, %s left", done,
-                  total, floor(100 * (double)done / (double)total), ns_per_day(time_step, per_step),
-                  duration_text(&arena, per_step * (double)(total - done)));
+    double per_step = (seconds_now() - self->started) / (double)steps->made;
+    progress_show(self, "step %" PRId64 " of %" PRId64 " (%.0f%%), %.1f ns/day%s, %s left",
+                  steps->done, steps->total,
+                  floor(100 * (double)steps->done / (double)steps->total),
+                  ns_per_day(time_step, per_step),
+                  steps->runs > 1 ? cbr_format(&arena, " from %zu replicas", steps->runs) : "",
+                  duration_text(&arena, per_step * steps->left));
     cbr_arena_free(&arena);
 }
 

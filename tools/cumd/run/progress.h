@@ -18,9 +18,15 @@ progress progress_start(void);
 bool progress_is_due(const progress *self);
 void progress_show(progress *self, const char *format, ...) CBR_PRINTF(2, 3);
 
-/* Shows the pace and the time left, of a run that had taken `before` steps at progress_start(). */
-void progress_show_steps(progress *self, int64_t before, int64_t done, int64_t total,
-                         double time_step);
+typedef struct progress_steps {
+    size_t runs;         /* that are taking steps together */
+    int64_t done, total; /* of the one that is furthest behind */
+    int64_t made;        /* by all, since progress_start() */
+    double left;         /* for all */
+} progress_steps;
+
+/* Shows the pace and the time left. */
+void progress_show_steps(progress *self, const progress_steps *steps, double time_step);
 
 /* Clears the terminal's line, and makes the next one due. Call it before anything else prints. */
 void progress_clear(progress *self);

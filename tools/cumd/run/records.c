@@ -148,7 +148,7 @@ record_outcome job_record(job *self)
         return RECORDED;
     if ((row && !measure(self, &energy)) || !fetch(self, frame, false))
         return RECORD_NOT_MEASURED;
-    progress_clear(&self->display);
+    progress_clear(self->display);
     bool written = (!row || (make_way_for(self, &self->log) && append_row(self, energy))) &&
                    (!frame || (make_way_for(self, &self->trajectory) && append_frame(self)));
     return written ? RECORDED : RECORD_NOT_WRITTEN;
@@ -164,7 +164,7 @@ bool job_save_checkpoint(job *self)
     /* A state whose forces are out of range must not replace a good checkpoint. */
     if (!job_check_forces(self) || !fetch(self, true, true))
         return false;
-    progress_clear(&self->display);
+    progress_clear(self->display);
 
     cbr_arena arena = {0};
     const output files[] = {

@@ -30,10 +30,10 @@ cbr_list job_parameters(cbr_arena *arena, const job *self)
     CBR_FOR_EACH (const openmm_parameter, given, system->parameters) {
         double value = given->value;
         const openmm_control *control = openmm_find_control(given->name);
-        bool is_in_use = cbr_starts_with(given->name, "Andersen")
-                             ? system->has_thermostat
-                             : system->dynamics.barostat_interval;
-        if (control && is_in_use)
+        bool is_in_use =
+            control && (control->is_of_thermostat ? system->has_thermostat
+                                                  : system->dynamics.barostat_interval);
+        if (is_in_use)
             memcpy(&value, (const char *)&dynamics + control->offset, sizeof value);
         openmm_add_parameter(arena, &parameters, given->name, value);
     }

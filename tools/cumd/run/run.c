@@ -1,27 +1,10 @@
 /* cumd run: molecular dynamics, which may be stopped at any moment and resumed. */
 #include "tools/cumd/commands.h"
 
-#include "loader/base/files.h"
 #include "tools/cumd/run/job.h"
-#include "tools/cumd/run/signals.h"
+#include "tools/cumd/run/replicas.h"
+#include "tools/cumd/run/roster.h"
 #include "tools/cumd/run/stage.h"
-#include "tools/formats/dcd/dcd.h"
-
-#include <inttypes.h>
-
-enum { STOPPED_BY_SIGNAL = 128 }; /* plus its number, as in the shell */
-
-static void say_how_to_go_on(const job *self, bool failed)
-{
-    cli_say("%s checkpoint in %s is after %" PRId64 " of %" PRId64 " steps; --resume goes on "
-            "from there",
-            failed ? "the last good" : "stopped; the", self->folder.path, self->saved_steps,
-            self->now.settings.steps);
-    if (failed && self->blew_up)
-        cli_say("the same steps would blow up again; begin anew with --minimise or a smaller --dt, "
-                "or get that checkpoint's state.xml with --resume --steps %" PRId64,
-                self->saved_steps);
-}
 
 /* A new run touches no folder until its inputs have been read. A resumed one reads them with the
  * parameters of its checkpoint. */
@@ -36,52 +19,42 @@ static bool get_ready(job *self)
     return (is_new || stage_read(self->call, &self->system)) && job_begin(self);
 }
 
-static int do_job(job *self)
+static int run_one(cli_call *call)
 {
-    if (!get_ready(self))
-        return signals_received() ? STOPPED_BY_SIGNAL + signals_received() : CLI_FAILED;
-
-    bool well = job_advance(self);
-    if (well && job_steps_taken(self) < self->now.settings.steps) {
-        say_how_to_go_on(self, false);
-        return STOPPED_BY_SIGNAL + signals_received();
-    }
-    if (well && journal_finish(&self->log) && journal_finish(&self->trajectory) &&
-        job_update_frame_counts(self) && job_write_results(self))
-        return CLI_OK;
-    if (self->has_checkpoint && !self->folder.has_moved)
-        say_how_to_go_on(self, true);
-    return CLI_FAILED;
+    progress display = {0};
+    job self;
+    if (!job_from_options(call, &display, &self))
+        return CLI_BAD_USAGE;
+    if (get_ready(&self))
+        job_start(&self);
+    else
+        job_abandon(&self);
+    if (self.is_running && !jobs_advance(&self, 1))
+        job_end(&self, false);
+    return self.exit_status;
 }
 
 static int run(cli_call *call)
 {
-    job self = {.call = call, .folder.path = cli_value(call, "out")};
-    bool resume = cli_given(call, "resume"), overwrite = cli_given(call, "overwrite");
-    if (!simulation_from_options(call, &self.system) ||
-        !settings_from_options(call, &self.now.settings))
+    bool resume = cli_given(call, "resume");
+    if (!settings_from_options(call, &(run_settings){0}))
         return CLI_BAD_USAGE;
-    if (!self.folder.path)
+    if (!cli_given(call, "out"))
         return cli_bad_usage(call, "give the folder for the results with --out DIR");
     if (!resume && !cli_given(call, "steps"))
         return cli_bad_usage(call, "give the length of the run with --steps N");
-    if (resume && overwrite)
+    if (resume && cli_given(call, "overwrite"))
         return cli_bad_usage(call, "give either --resume or --overwrite");
 
-    self.folder.use = resume ? FOLDER_RESUME : overwrite ? FOLDER_OVERWRITE : FOLDER_NEW;
-    self.log.path = cbr_path(&call->arena, self.folder.path, LOG_FILE);
-    self.log.mark = &self.now.log;
-    self.trajectory.path = cbr_path(&call->arena, self.folder.path, TRAJECTORY_FILE);
-    self.trajectory.mark = &self.now.trajectory;
-    self.trajectory.counts_offset = DCD_CLOCK_OFFSET;
-    self.trajectory.counts_size = sizeof(dcd_clock);
-
-    int status = do_job(&self);
-    journal_close(&self.log);
-    journal_close(&self.trajectory);
-    folder_release(&self.folder);
-    simulation_close(&self.system);
-    return status;
+    if (cli_given(call, "replicas") || (resume && roster_exists(call)))
+        return replicas_run(call);
+    if (cli_given(call, "rank"))
+        return cli_bad_usage(call, "--rank divides replicas, so give --replicas N too");
+    if (!roster_exists(call))
+        return run_one(call);
+    cli_error("%s holds replicas; add --resume to continue them, or give --out another folder",
+              cli_value(call, "out"));
+    return CLI_FAILED;
 }
 
 static const cli_option options[] = {
@@ -90,6 +63,10 @@ static const cli_option options[] = {
     {"steps", "N", "in the whole run, with those before a --resume"},
     {"resume", NULL, "go on from the checkpoint in DIR, with its settings"},
     {"overwrite", NULL, "replace an earlier run in DIR"},
+    {"replicas", "N",
+     "run N together, each with its own seed and folder; --set then also takes NAME=A,B,..., with "
+     "a value for each"},
+    {"rank", "K/N", "run every Nth replica from the Kth; mpiexec and srun imply it"},
     DYNAMICS_OPTIONS,
     {"minimise", NULL, "minimise the energy first"},
     {"minimize", NULL, "the same"},

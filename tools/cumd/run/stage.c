@@ -36,14 +36,20 @@ static void check_step(const char *state_path, int64_t step)
     cbr_arena_free(&arena);
 }
 
-bool stage_read(cli_call *call, simulation *inputs)
+bool stage_read_files(cli_call *call, simulation *inputs)
 {
-    const char *path = inputs->state_path;
+    const char *path = inputs->source ? NULL : inputs->state_path;
     if ((path && !has_ended(&call->arena, path)) || !simulation_read(call, inputs))
         return false;
     if (path)
         check_step(path, inputs->inputs.state.step);
-    return parameters_review(call, &inputs->inputs, &inputs->overrides);
+    return true;
+}
+
+bool stage_read(cli_call *call, simulation *inputs)
+{
+    return stage_read_files(call, inputs) &&
+           parameters_review(call, &inputs->inputs, &inputs->overrides);
 }
 
 void stage_mention_earlier_ends(cbr_arena *arena, const simulation *inputs)

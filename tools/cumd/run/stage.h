@@ -5,8 +5,11 @@
 
 #include "tools/cumd/simulation/simulation.h"
 
-/* Calls simulation_read(), and says where the parameters come from. If a checkpoint beside the
- * State shows that its run is unfinished, or has gone on, it says that too. */
+/* Calls simulation_read(). If a checkpoint beside the State shows that its run is unfinished, or
+ * has gone on, it says so. */
+bool stage_read_files(cli_call *call, simulation *inputs);
+
+/* Does that, and says where the parameters come from. */
 bool stage_read(cli_call *call, simulation *inputs);
 
 /* Names the States that an extension has moved out of the way of this one, if there are any. */

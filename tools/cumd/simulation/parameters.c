@@ -15,10 +15,8 @@ static const field value_field = {.key = "value",
 /* --pressure and --temperature each decide every parameter of their kind. */
 static const char *option_given_for(const cli_call *call, const char *name)
 {
-    const char *option = strstr(name, "Pressure")      ? "pressure"
-                         : strstr(name, "Temperature") ? "temperature"
-                                                       : NULL;
-    return openmm_find_control(name) && option && cli_given(call, option) ? option : NULL;
+    const openmm_control *control = openmm_find_control(name);
+    return control && cli_given(call, control->quantity) ? control->quantity : NULL;
 }
 
 static const char *value_text(cbr_arena *arena, const openmm_parameter *parameter)
@@ -107,7 +105,7 @@ static void say_whose_value(cli_call *call, const openmm_inputs *inputs, const c
                 name, value_text(arena, stated), own, name, own);
 }
 
-bool parameters_review(cli_call *call, const openmm_inputs *inputs, const cbr_list *overrides)
+bool parameters_check(cli_call *call, const openmm_inputs *inputs, const cbr_list *overrides)
 {
     CBR_FOR_EACH (const openmm_parameter, set, *overrides)
         if (!system_has(&call->arena, &inputs->system, set->name))
@@ -117,6 +115,13 @@ bool parameters_review(cli_call *call, const openmm_inputs *inputs, const cbr_li
             return cli_fail("--%s would not reach the force whose energy depends on %s; give --set "
                             "%s=VALUE instead",
                             option_given_for(call, name), name, name);
+    return true;
+}
+
+bool parameters_review(cli_call *call, const openmm_inputs *inputs, const cbr_list *overrides)
+{
+    if (!parameters_check(call, inputs, overrides))
+        return false;
     CBR_FOR_EACH (const openmm_parameter, standard, inputs->system.defaults)
         say_whose_value(call, inputs, overrides, standard);
 

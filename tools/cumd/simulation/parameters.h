@@ -22,7 +22,9 @@ bool parameters_from_options(cli_call *call, cbr_list *overrides);
 const char *parameters_text(cbr_arena *arena, const cbr_list *parameters);
 const char *parameters_parse(cbr_arena *arena, const char *text, cbr_list *parameters);
 
-/* Fails if the System lacks one of `overrides`. Says which of its defaults are not in force. */
+/* Both fail if the System lacks one of `overrides`. The second also says which of its defaults are
+ * not in force. */
+bool parameters_check(cli_call *call, const openmm_inputs *inputs, const cbr_list *overrides);
 bool parameters_review(cli_call *call, const openmm_inputs *inputs, const cbr_list *overrides);
 
 /* Returns an object of numbers, for a member of the outermost object. */

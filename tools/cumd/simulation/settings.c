@@ -73,9 +73,16 @@ static const char *option_of(cli_call *call, const field *which)
     return cbr_replace(&call->arena, which->key, "_", "-");
 }
 
-static bool wants_random_seed(const cli_call *call)
+bool settings_draw_a_seed(const cli_call *call)
 {
     return cli_given(call, "seed") && cbr_equal(cli_value(call, "seed"), "random");
+}
+
+bool settings_choose_seed(const cli_call *call, run_settings *self)
+{
+    return !settings_draw_a_seed(call) ||
+           getentropy(&self->dynamics.seed, sizeof self->dynamics.seed) == 0 ||
+           cli_fail("cannot draw a random seed: %s", strerror(errno));
 }
 
 static bool wants_minimising(const cli_call *call)
@@ -89,7 +96,7 @@ static const char *text_given(cli_call *call, const field *which)
 {
     if (which->offset == AT(minimise))
         return wants_minimising(call) ? "true" : NULL;
-    if (which->offset == AT(dynamics.seed) && wants_random_seed(call))
+    if (which->offset == AT(dynamics.seed) && settings_draw_a_seed(call))
         return NULL;
     const char *text = cli_value(call, option_of(call, which));
     return text && which->type == FIELD_BOOL ? "true" : text;
@@ -177,8 +184,8 @@ bool settings_complete(cli_call *call, const openmm_system *system, run_settings
         cli_say("warning: the barostat assumes %g K, but verlet has no thermostat to hold that; "
                 "for constant energy, add --barostat-interval 0",
                 dynamics->temperature);
-    if (wants_random_seed(call) && getentropy(&dynamics->seed, sizeof dynamics->seed) != 0)
-        return cli_fail("cannot draw a random seed: %s", strerror(errno));
+    if (!settings_choose_seed(call, self))
+        return false;
 
     /* A System's values have not been through the options' ranges, as a checkpoint's must. */
     cbr_list record = {0};
@@ -188,10 +195,10 @@ bool settings_complete(cli_call *call, const openmm_system *system, run_settings
 }
 
 /* These change neither the motion nor what is recorded of it. */
-static bool may_change(const field *which)
+bool settings_may_change(const char *option)
 {
-    return which->offset == AT(steps) || which->offset == AT(checkpoint_interval) ||
-           which->offset == AT(checkpoint_seconds);
+    return cbr_equal(option, "steps") || cbr_equal(option, "checkpoint-interval") ||
+           cbr_equal(option, "checkpoint-seconds");
 }
 
 static bool refuse_change(const char *option, const char *before, const char *now)
@@ -226,7 +233,7 @@ bool settings_revise(cli_call *call, run_settings *saved)
     for (const field *each = settings_fields; each->key; each++) {
         const char *before = field_text(&call->arena, each, saved);
         const char *now = field_text(&call->arena, each, &asked);
-        if (!may_change(each) && !cbr_equal(before, now))
+        if (!settings_may_change(option_of(call, each)) && !cbr_equal(before, now))
             return refuse_change(option_of(call, each), before, now);
     }
     if (!repeats_the_barostat(call, &asked.dynamics))

@@ -46,6 +46,13 @@ bool settings_from_options(cli_call *call, run_settings *self);
 /* A new run takes from the System what the options left open. */
 bool settings_complete(cli_call *call, const openmm_system *system, run_settings *self);
 
+/* The first tells whether the call has --seed random. The second draws one if so. */
+bool settings_draw_a_seed(const cli_call *call);
+bool settings_choose_seed(const cli_call *call, run_settings *self);
+
+/* Tells whether a resumed run may give this option another value. */
+bool settings_may_change(const char *option);
+
 /* A resumed run changes the checkpoint's settings as far as the options may. */
 bool settings_revise(cli_call *call, run_settings *saved);
 

@@ -1,5 +1,6 @@
 #include "tools/cumd/simulation/simulation.h"
 
+#include "loader/base/text.h"
 #include "tools/cumd/simulation/water_box.h"
 
 #include <string.h>
@@ -19,8 +20,19 @@ bool simulation_from_options(cli_call *call, simulation *self)
     return parameters_from_options(call, &self->overrides);
 }
 
+static bool borrow_inputs(cli_call *call, simulation *self)
+{
+    CBR_FOR_EACH (const provenance_entry, entry, self->source->provenance)
+        if (!cbr_equal(entry->key, SET_KEY))
+            provenance_set(&call->arena, &self->provenance, entry->key, entry->value);
+    return openmm_vary(&self->source->inputs, &self->overrides, &self->inputs) ||
+           cli_fail("out of memory");
+}
+
 static bool read_inputs(cli_call *call, simulation *self)
 {
+    if (self->source)
+        return borrow_inputs(call, self);
     if (self->water_cells) {
         provenance_set(&call->arena, &self->provenance, "water",
                        cbr_format(&call->arena, "%d", self->water_cells));
@@ -75,7 +87,9 @@ cubridge_status simulation_create_md(const provider *opened, const openmm_system
 bool simulation_create(cli_call *call, simulation *self)
 {
     const openmm_system *system = &self->inputs.system;
-    if (!provider_open(call, CUBRIDGE_MD, cubridge_md_version_for(&system->md), &self->opened))
+    uint32_t version = cubridge_md_version_for(&system->md);
+    if (!(self->source ? provider_borrow(&self->source->opened, &self->opened)
+                       : provider_open(call, CUBRIDGE_MD, version, &self->opened)))
         return false;
     cubridge_status status = simulation_create_md(&self->opened, system, &self->md);
     /* This comes before the report is cleared, which holds the versions of the libraries just

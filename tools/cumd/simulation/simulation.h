@@ -18,6 +18,8 @@
 typedef struct simulation {
     const char *system_path, *state_path; /* NULL for water */
     int water_cells;
+    const struct simulation
+        *source;        /* or NULL: it has read the same inputs, and lends them and its provider */
     cbr_list overrides; /* of openmm_parameter, from --set */
     openmm_inputs inputs;
     provider opened;

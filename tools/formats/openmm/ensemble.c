@@ -10,6 +10,7 @@ static void read_control(reader *self, const xml_element *force, const char *key
         control->may_be_negative ? xml_number(file, force, key) : xml_at_least(file, force, key, 0);
     *(double *)((char *)&self->system->dynamics + control->offset) =
         declare_parameter(self, force, name, value);
+    cbr_list_add(file->results, &self->system->controls, control);
 }
 
 void read_motion_remover(reader *self, const xml_element *force)

@@ -25,17 +25,18 @@ const openmm_control *openmm_find_control(const char *name)
 {
 #define AT(member) offsetof(cubridge_md_dynamics, member)
     static const openmm_control controls[] = {
-        {"AndersenTemperature", AT(temperature)},
-        {"AndersenCollisionFrequency", AT(collision_frequency)},
-        {"MonteCarloPressure", AT(pressure), true},
-        {"MonteCarloTemperature", AT(barostat_temperature)},
-        {"MonteCarloPressureX", AT(axis_pressures[0]), true},
-        {"MonteCarloPressureY", AT(axis_pressures[1]), true},
-        {"MonteCarloPressureZ", AT(axis_pressures[2]), true},
-        {"AnisotropicMonteCarloTemperature", AT(barostat_temperature)},
-        {"MembraneMonteCarloPressure", AT(pressure), true},
-        {"MembraneMonteCarloSurfaceTension", AT(surface_tension), true},
-        {"MembraneMonteCarloTemperature", AT(barostat_temperature)},
+        {"AndersenTemperature", AT(temperature), "temperature", .is_of_thermostat = true},
+        {"AndersenCollisionFrequency", AT(collision_frequency), "collision frequency",
+         .is_of_thermostat = true},
+        {"MonteCarloPressure", AT(pressure), "pressure", true},
+        {"MonteCarloTemperature", AT(barostat_temperature), "temperature"},
+        {"MonteCarloPressureX", AT(axis_pressures[0]), "pressure", true},
+        {"MonteCarloPressureY", AT(axis_pressures[1]), "pressure", true},
+        {"MonteCarloPressureZ", AT(axis_pressures[2]), "pressure", true},
+        {"AnisotropicMonteCarloTemperature", AT(barostat_temperature), "temperature"},
+        {"MembraneMonteCarloPressure", AT(pressure), "pressure", true},
+        {"MembraneMonteCarloSurfaceTension", AT(surface_tension), "surface tension", true},
+        {"MembraneMonteCarloTemperature", AT(barostat_temperature), "temperature"},
     };
     for (size_t i = 0; i < CBR_COUNT(controls); i++)
         if (cbr_equal(controls[i].name, name))

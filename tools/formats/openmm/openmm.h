@@ -63,9 +63,10 @@ typedef struct openmm_system {
     cbr_list forces; /* of openmm_force, in the file's order */
 
     /* Every global parameter, with the value in force: what a State of this System must hold. */
-    cbr_list parameters;      /* of openmm_parameter */
-    cbr_list defaults;        /* the same, with the System's own values */
-    const double *values;     /* those in force, for md.parameters, which has the same order */
+    cbr_list parameters;  /* of openmm_parameter */
+    cbr_list defaults;    /* the same, with the System's own values */
+    const double *values; /* those in force, for md.parameters, which has the same order */
+    cbr_list controls;    /* of openmm_control: those that its barostat and thermostat declare */
     cbr_list energy_controls; /* the names of the controls that a force's energy depends on too */
 
     /* The PME grid of OpenMM's Reference platform, where the file pins none; or else zeros. Like
@@ -92,6 +93,10 @@ const char *openmm_read(const char *system_path, const char *state_path, const c
                         openmm_inputs *inputs);
 void openmm_free(openmm_inputs *inputs);
 
+/* Gives what reading the same files with other overrides would. `varied` has its own parameters and
+ * positions, and borrows the rest. Free it even if this fails, which it does for want of memory. */
+bool openmm_vary(const openmm_inputs *read, const cbr_list *overrides, openmm_inputs *varied);
+
 /* Tells whether a Force of this type is understood, at least with some of its settings. */
 bool openmm_reads_force(const char *type);
 
@@ -102,7 +107,8 @@ double openmm_force_energy(const openmm_force *force, const cubridge_md_energies
 typedef struct openmm_control {
     const char *name;
     size_t offset;
-    bool may_be_negative;
+    const char *quantity; /* such as "pressure" or "temperature" */
+    bool may_be_negative, is_of_thermostat;
 } openmm_control;
 
 /* Returns NULL for any other parameter. */

@@ -4,6 +4,7 @@
 #include "loader/base/text.h"
 
 #include <ctype.h>
+#include <string.h>
 
 enum { MAX_PARAMETERS = 1024 };
 
@@ -68,14 +69,13 @@ int32_t parameter_index(const reader *self, const char *name)
 
 /* Nothing changes a parameter during a run, so it is fixed at the value in force. But the
  * dispersion correction needs the default of one that has offsets. */
-void hand_over_parameters(reader *self)
+static void hand_over(cbr_arena *arena, openmm_system *system)
 {
-    openmm_system *system = self->system;
     cubridge_md_system *md = &system->md;
     size_t count = md->custom_count || md->offset_count ? system->parameters.count : 0;
-    cubridge_md_parameter *parameters = xml_result(self->file, count, sizeof *parameters);
-    double *values = xml_result(self->file, count, sizeof *values);
-    if (!xml_ok(self->file) || self->file->results->failed)
+    cubridge_md_parameter *parameters = cbr_alloc(arena, count + 1, sizeof *parameters);
+    double *values = cbr_alloc(arena, count + 1, sizeof *values);
+    if (!parameters || !values || arena->failed)
         return;
     for (size_t i = 0; i < count; i++) {
         const openmm_parameter *in_force = system->parameters.items[i];
@@ -92,4 +92,41 @@ void hand_over_parameters(reader *self)
     md->parameter_count = (int32_t)count;
     md->parameters = parameters;
     system->values = values;
+}
+
+void hand_over_parameters(reader *self)
+{
+    if (xml_ok(self->file))
+        hand_over(self->file->results, self->system);
+}
+
+static double value_in_force(const openmm_parameter *standard, const cbr_list *overrides,
+                             const cbr_list *stated)
+{
+    const openmm_parameter *given = openmm_find_parameter(overrides, standard->name);
+    if (!given)
+        given = openmm_find_parameter(stated, standard->name);
+    return given ? given->value : standard->value;
+}
+
+bool openmm_vary(const openmm_inputs *read, const cbr_list *overrides, openmm_inputs *varied)
+{
+    *varied = *read;
+    cbr_arena *arena = &varied->arena;
+    openmm_system *system = &varied->system;
+    *arena = (cbr_arena){0};
+    system->parameters = (cbr_list){0};
+    CBR_FOR_EACH (const openmm_parameter, standard, system->defaults)
+        openmm_add_parameter(arena, &system->parameters, standard->name,
+                             value_in_force(standard, overrides, &read->state.parameters));
+    size_t numbers = 3 * (size_t)read->state.atom_count;
+    varied->state.positions = cbr_alloc(arena, numbers, sizeof(double));
+    if (!varied->state.positions || arena->failed)
+        return false;
+    memcpy(varied->state.positions, read->state.positions, numbers * sizeof(double));
+    CBR_FOR_EACH (const openmm_control, control, system->controls)
+        memcpy((char *)&system->dynamics + control->offset,
+               &openmm_find_parameter(&system->parameters, control->name)->value, sizeof(double));
+    hand_over(arena, system);
+    return !arena->failed;
 }
