@@ -6,7 +6,6 @@ It writes results.json, results.md and results.svg. docs/benchmark-md.md is the 
 
 import argparse
 import lzma
-import math
 import os
 import shlex
 import shutil
@@ -14,15 +13,17 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from mdpeers.cases import CASES
+from mdpeers.cases import CASES, DEFAULT_CASES, GROMACS, OPENMM, PROTOCOLS, SYSTEMS
+from mdpeers.choices import parse_choice
 from mdpeers.machine import describe_machine
 from mdpeers.report import read_results, write_report
-from mdpeers.results import GROMACS, OPENMM, PINNED, SCHEMA, Results
+from mdpeers.results import PINNED, SCHEMA, Results
 from mdpeers.table import markdown
 from mdpeers.work import BenchError, Job, run, say
 
 STAGES = ("build", "equilibrate", "reference", "convert", "measure", "report")
 CODES = ("cubridge", "openmm", "gromacs")
+LONGEST_SECONDS = 1_000_000
 
 
 def some_of(names: Sequence[str]) -> Callable[[str], list[str]]:
@@ -31,30 +32,50 @@ def some_of(names: Sequence[str]) -> Callable[[str], list[str]]:
         for name in chosen:
             if name not in names:
                 raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(names)}")
-        return [name for name in names if name in chosen]
+        return [*dict.fromkeys(chosen)]
 
     return parse
 
 
-def parse_options() -> argparse.Namespace:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--work", type=Path, required=True, metavar="DIR", help="keeps the prepared inputs")
     add("--out", type=Path, metavar="DIR", help="gets the results; by default, the work folder")
     add("--prefix", type=Path, metavar="DIR", help="of cubridge; by default cumd is on PATH")
+    add("--baseline", type=Path, metavar="DIR", help="another cubridge, to set beside replicas")
     add("--gmx", default="gmx", metavar="PROGRAM", help="a CUDA build of GROMACS; gmx")
     add("--examples", type=Path, metavar="DIR", help="OpenMM's; by default, this environment's")
-    for option, names in (("--systems", list(CASES)), ("--codes", CODES), ("--stages", STAGES)):
+    suffixes = ", ".join(protocol.suffix for protocol in PROTOCOLS if protocol.suffix)
+    cases = f"in this order; each is one of {', '.join(SYSTEMS)}, and may end in {suffixes}"
+    add("--cases", "--systems", type=some_of(list(CASES)), metavar="A,B", help=cases)
+    for option, names in (("--codes", CODES), ("--stages", STAGES)):
         add(option, type=some_of(names), metavar="A,B", help=f"some of {','.join(names)}")
+    tried = "the values of a peer's setting, in place of the usual; repeat it"
+    add(
+        "--try",
+        type=parse_choice,
+        action="append",
+        dest="chosen",
+        metavar="[CASE:]NAME=A,B",
+        help=tried,
+    )
+    add("--timeout", type=float, metavar="S", help="for each program and trial; by default, none")
     add("--seconds", type=float, default=1.5, help="timed for a figure, and half in a sweep; 1.5")
     add("--cores", type=int, default=len(os.sched_getaffinity(0)), help="to use; by default, all")
     add("--cpu", action="store_true", help="use no GPU, to try the command on a small system")
     # Measuring converts too, and does so while OpenMM gets ready.
     stages = [stage for stage in STAGES if stage != "convert"]
-    parser.set_defaults(systems=list(CASES), codes=CODES, stages=stages)
+    parser.set_defaults(cases=DEFAULT_CASES, chosen=[], codes=CODES, stages=stages)
+    return parser
+
+
+def parse_options() -> argparse.Namespace:
+    parser = make_parser()
     options = parser.parse_args()
-    if not 0 < options.seconds < math.inf:
-        parser.error("--seconds must be positive and finite")
+    for name, value in (("--seconds", options.seconds), ("--timeout", options.timeout)):
+        if value is not None and not 0 < value <= LONGEST_SECONDS:
+            parser.error(f"{name} must be positive, and at most {LONGEST_SECONDS}")
     if options.cores < 1:
         parser.error("--cores must be positive")
     options.work = options.work.absolute()
@@ -69,8 +90,14 @@ def find_program(name: str | Path, option: str) -> Path:
     return Path(found).absolute()
 
 
-def find_ours(options: argparse.Namespace, name: str) -> Path:
-    return find_program(options.prefix / "bin" / name if options.prefix else name, "--prefix")
+def ours(options: argparse.Namespace, name: str) -> Path:
+    return Path(options.prefix, "bin", name) if options.prefix else Path(name)
+
+
+def make_jobs(options: argparse.Namespace, cumd: Path, baseline: Path | None) -> list[Job]:
+    shared = (options.work, options.examples, cumd, options.seconds, options.cores, options.cpu)
+    chosen, timeout = tuple(options.chosen), options.timeout
+    return [Job(CASES[name], *shared, chosen, baseline, timeout) for name in options.cases]
 
 
 def run_stages(options: argparse.Namespace) -> None:
@@ -81,19 +108,23 @@ def run_stages(options: argparse.Namespace) -> None:
     wanted, codes = set(options.stages), options.codes
     on_gpu = not options.cpu and bool(wanted & {"equilibrate", "reference", "measure"})
     machine = describe_machine(options.cores, on_gpu)
-    versions, cumd, gmx = {}, Path("cumd"), None
+    versions, cumd, baseline, gmx = {}, Path("cumd"), None, None
     if wanted & {"equilibrate", "measure"}:
-        cumd = find_ours(options, "cumd")
+        cumd = find_program(ours(options, "cumd"), "--prefix")
         versions[PINNED] = run(cumd, "--version").split()[-1]
+    if "measure" in wanted and options.baseline:
+        baseline = find_program(options.baseline / "bin/cumd", "--baseline")
+        versions["baseline cubridge"] = run(baseline, "--version").split()[-1]
     if "measure" in wanted and "openmm" in codes:
         from mdpeers.openmm_peer import VERSION
 
         versions[OPENMM] = VERSION
     if wanted & {"convert", "measure"} and "gromacs" in codes:
-        gmx = find_gmx(find_program(options.gmx, "--gmx"), find_ours(options, "cuprobe"))
+        gmx = find_gmx(
+            find_program(options.gmx, "--gmx"), ours(options, "cuprobe"), options.timeout
+        )
         versions[GROMACS] = gmx.version()
-    shared = (options.work, options.examples, cumd, options.seconds, options.cores, options.cpu)
-    jobs = [Job(CASES[name], *shared) for name in options.systems]
+    jobs = make_jobs(options, cumd, baseline)
 
     if "build" in wanted:
         stages.build(jobs)

@@ -5,9 +5,20 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from mdpeers.cases import ALONE, OPENMM
 from mdpeers.chart import svg
 from mdpeers.report import read_results, write_report
-from mdpeers.results import CODES, FAST, PINNED, Results, Trial, combine, comparisons, variations
+from mdpeers.results import (
+    CODES,
+    FAST,
+    PINNED,
+    Results,
+    Trial,
+    combine,
+    comparisons,
+    timed,
+    variations,
+)
 from mdpeers.table import markdown
 from mdpeers.work import BenchError
 
@@ -20,7 +31,7 @@ def ran(speed: float, error: float) -> Trial:
 
 def results_of(pinned: Trial, fast: Trial, gromacs: Trial | None = None) -> Results:
     trials = (pinned, fast, ran(500, 6.0e-4), gromacs or ran(1000, 5e-4))
-    rows = {code: {"best": trial} for code, trial in zip(CODES, trials, strict=True)}
+    rows = {code: {"best": trial} for code, trial in zip(CODES, trials, strict=False)}
     machine = {"card": "A <card> & more", "driver": "1", "cpu": "A CPU", "cores": "2"}
     systems = {"dhfr": {"atoms": 23558, "rows": rows}}
     return Results(schema=1, command="", machine=machine, versions={}, systems=systems)
@@ -59,9 +70,25 @@ def test_the_json_keeps_its_keys_and_a_peer_that_failed_is_not_beaten(tmp_path: 
 
 def test_the_table_has_ratios_and_failures() -> None:
     text = markdown(results_of(ran(1200, 6e-4), FAILED))
-    assert "| DHFR, 23,558 | cubridge | 1,200 | 6.00e-4 | 2.40 | 1.20 |" in text
-    assert "| DHFR | GROMACS | none is as accurate |  |" in text
+    assert (
+        "| DHFR, 23,558 | Fixed volume, 2 fs | cubridge | 1,200 |  | 6.00e-4 | 2.40 | 1.20 |"
+        in text
+    )
+    assert "| DHFR: fixed volume, 2 fs | GROMACS | none is as accurate |  |" in text
     assert r"unknown option \| try" in text
+
+
+def test_each_case_is_compared_with_its_own_peers_and_by_its_own_errors() -> None:
+    results = results_of(FAILED, FAILED)
+    ours = {FAST: {"best": {"setting": {}, **timed(50e-6, 2e-4, 0.004)}}}
+    results["systems"] = {
+        "dhfr-npt-4fs": {"atoms": 1, "rows": {**ours, OPENMM: {"best": ran(1728, 6e-4)}}},
+        "villin-replicas": {"atoms": 1, "rows": {**ours, ALONE: {"best": ran(3456, 3e-4)}}},
+    }
+    found = [(each["peer"], each["ratio"]) for each in comparisons(results)]
+    assert found == [(OPENMM, pytest.approx(4)), (ALONE, pytest.approx(2))]
+    assert "| x OpenMM | x one simulation |" in markdown(results)
+    assert "1 bar, 4 fs" in svg(results)
 
 
 def test_the_chart_is_xml_with_bars_to_scale() -> None:

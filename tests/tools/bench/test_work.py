@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from mdpeers.paused import Paused
-from mdpeers.work import BenchError, make_if_stale
+from mdpeers.work import BenchError, make_if_stale, run
 
 
 def test_a_file_is_made_again_only_when_an_input_changes(tmp_path: Path) -> None:
@@ -27,3 +27,13 @@ def test_a_paused_program_stops_and_later_reports_its_failure(tmp_path: Path) ->
         with pytest.raises(BenchError, match="status 3: ready broken"):
             program.finish()
     os.close(gate)
+
+
+def test_a_program_that_hangs_is_ended(tmp_path: Path) -> None:
+    with pytest.raises(BenchError, match="sleep was ended after"):
+        run("sleep", 60, timeout=0.1)
+    paused = Paused(["/bin/sleep", "60"], tmp_path, {}, timeout=0.1)
+    paused.stop_at("never printed")
+    with pytest.raises(BenchError, match="sleep was ended after"):
+        paused.finish()
+    paused.close()

@@ -7,7 +7,8 @@ from pathlib import Path
 import openmm
 from openmm import app, unit
 
-from mdpeers.cases import CUTOFF, EWALD_ALPHA, EWALD_TOLERANCE, SEED, TIME_STEP
+from mdpeers.cases import CUTOFF, EWALD_TOLERANCE, SEED, TIME_STEP
+from mdpeers.membrane import add_protocol, load_membrane
 from mdpeers.model import write_model
 from mdpeers.openmm_model import nonbonded_force, to_model
 from mdpeers.work import BenchError, Job, write_text
@@ -74,7 +75,12 @@ def starting_state(system: openmm.System, positions: unit.Quantity) -> openmm.St
     return context.getState(getPositions=True)
 
 
-def build(job: Job) -> None:
+def make_system(job: Job) -> tuple[openmm.System, unit.Quantity]:
+    """Also gives the positions."""
+    if job.case.cell == "popc":
+        system, pdb = load_membrane()
+        add_protocol(system, pdb)
+        return system, pdb.positions
     force_field = app.ForceField(*FORCE_FIELDS[job.case.cell])
     structure = load_structure(job, force_field)
     system = force_field.createSystem(
@@ -86,9 +92,15 @@ def build(job: Job) -> None:
         rigidWater=True,
         hydrogenMass=HYDROGEN_MASSES.get(job.case.cell),
     )
-    nonbonded_force(system).setPMEParameters(EWALD_ALPHA, *job.case.pme_grid)
+    return system, structure.positions
+
+
+def build(job: Job) -> None:
+    system, positions = make_system(job)
+    nonbonded_force(system).setPMEParameters(job.case.ewald_alpha, *job.case.pme_grid)
     job.state.unlink(missing_ok=True)  # it was another System's
-    write_model(job.model, to_model(system))
+    if job.case.gromacs_grids:
+        write_model(job.model, to_model(system))
     serialize = openmm.XmlSerializer.serialize
-    write_text(job.start, serialize(starting_state(system, structure.positions)))
+    write_text(job.start, serialize(starting_state(system, positions)))
     write_text(job.system, serialize(system))  # last, since it marks the stage as done

@@ -10,12 +10,12 @@ from mdpeers.cases import CASES
 from mdpeers.results import CODES, Results, System
 from mdpeers.table import conditions, speed_text
 
-WIDTH, MARGIN = 760, 20
-CODE_END, BARS_START, LONGEST_BAR = 270, 280, 410
+WIDTH, MARGIN = 860, 20
+CODE_END, BARS_START, LONGEST_BAR = 370, 380, 410
 HEADER, BAR, PITCH, GAP, FOOTER = 70, 15, 19, 16, 44
 INK, FAINT_INK, PAPER, RULE = "#1f2328", "#59636e", "#ffffff", "#d1d9e0"
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
-COLOURS = dict(zip(CODES, ("#56b4e9", "#0072b2", "#e69f00", "#009e73"), strict=True))
+COLOURS = dict(zip(CODES, ("#56b4e9", "#0072b2", "#e69f00", "#009e73", "#cc79a7"), strict=True))
 
 
 def text(x: float, y: float, content: str, style: str = "", ink: str = INK) -> str:
@@ -27,12 +27,14 @@ def group_height(system: System) -> int:
 
 
 def group(name: str, system: System, top: int) -> Iterator[str]:
-    """Speeds span a factor of 50 or more, so each system has its own scale, from zero."""
+    """Speeds span a factor of 50 or more, so each case has its own scale, from zero."""
     trials = {code: system["rows"][code]["best"] for code in CODES if code in system["rows"]}
     full = max((trial.get("ns_per_day", 0) for trial in trials.values()), default=0)
     yield f'<path d="M{MARGIN} {top - GAP // 2 - 2}H{WIDTH - MARGIN}" stroke="{RULE}"/>'
-    yield text(MARGIN, top + 12, CASES[name].title, 'font-weight="bold"')
-    yield text(MARGIN, top + 12 + PITCH, f"{system['atoms']:,} atoms", ink=FAINT_INK)
+    yield text(
+        MARGIN, top + 12, f"{CASES[name].title}, {system['atoms']:,} atoms", 'font-weight="bold"'
+    )
+    yield text(MARGIN, top + 12 + PITCH, CASES[name].protocol.title, ink=FAINT_INK)
     for place, (code, trial) in enumerate(trials.items()):
         y = top + place * PITCH
         length = LONGEST_BAR * trial.get("ns_per_day", 0) / (full or 1)
@@ -46,7 +48,7 @@ def svg(results: Results) -> str:
     title = "Molecular dynamics, in ns/day"
     parts = [
         text(MARGIN, 30, title, 'font-size="16" font-weight="bold"'),
-        text(MARGIN, 49, "Longer is faster. Each system has its own scale.", ink=FAINT_INK),
+        text(MARGIN, 49, "Longer is faster. Each case has its own scale.", ink=FAINT_INK),
     ]
     top = HEADER
     for name, system in results["systems"].items():

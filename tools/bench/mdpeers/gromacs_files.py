@@ -6,7 +6,7 @@ import struct
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from mdpeers.cases import CUTOFF, SEED, TEMPERATURE, TIME_STEP, Triple
+from mdpeers.cases import CUTOFF, PRESSURE, SEED, TEMPERATURE, TIME_STEP, Triple
 from mdpeers.model import State
 from mdpeers.topology import ATOM_NAME, RESIDUE_NAME
 from mdpeers.work import BenchError
@@ -21,7 +21,8 @@ COMMON = {
     "coulombtype": "PME",
     "rcoulomb": CUTOFF,
     "rvdw": CUTOFF,
-    # By default it also widens its lists for the sake of the pressure, which NVT does not use.
+    # By default it also widens its lists for the sake of the pressure. Leaving that out is in its
+    # favour where there is a barostat, and harmless elsewhere.
     "verlet-buffer-pressure-tolerance": -1,
     "DispCorr": "Ener",
     "tcoupl": "v-rescale",
@@ -55,14 +56,26 @@ class Log:
     graphs_ran: bool
 
 
-def run_parameters(grid: Triple | None) -> str:
-    """For timing with that PME grid, or without one for the check."""
+def barostat(nstpcouple: int) -> dict[str, object]:
+    return {
+        "pcoupl": "C-rescale",
+        "nstpcouple": nstpcouple,
+        "tau-p": 25 * nstpcouple * TIME_STEP,  # as in its defaults, 5 ps and 100 steps
+        "ref-p": PRESSURE,
+        "compressibility": 4.5e-5,
+        "DispCorr": "EnerPres",
+    }
+
+
+def run_parameters(grid: Triple | None, nstpcouple: int = 0) -> str:
+    """For timing with that PME grid, or without one for the check. 0 means no barostat."""
     pme = (
         dict(zip(("fourier-nx", "fourier-ny", "fourier-nz"), grid, strict=True))
         if grid
         else CONVERGED
     )
-    return "".join(f"{name} = {value}\n" for name, value in [*COMMON.items(), *pme.items()])
+    entries = {**COMMON, **pme, **(barostat(nstpcouple) if nstpcouple else {})}
+    return "".join(f"{name} = {value}\n" for name, value in entries.items())
 
 
 def coordinates(state: State, order: list[int]) -> str:

@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np  # type: ignore[import-not-found, unused-ignore]
 
 from mdpeers.accuracy import energy_error, force_error
-from mdpeers.cases import grid_name
 from mdpeers.gromacs_files import Log, first_forces, parse_log, potential_energy
-from mdpeers.gromacs_inputs import CHECK, Gmx, convert
+from mdpeers.gromacs_inputs import CHECK, Gmx, convert, run_name, values_to_try
 from mdpeers.results import (
     SWEEP_SHARE,
     Row,
@@ -84,7 +83,8 @@ class Run:
 
         reset = whole_lists(WARM_UP_SECONDS)
         self.steps = reset + whole_lists(seconds)
-        words = ["mdrun", "-s", f"{setting['grid']}.tpr", "-deffnm", self.name, "-noconfout"]
+        run_file = run_name(setting["grid"], setting.get("nstpcouple", 0))
+        words = ["mdrun", "-s", f"{run_file}.tpr", "-deffnm", self.name, "-noconfout"]
         words += ["-ntmpi", "1", "-ntomp", str(setting["threads"]), "-pin", "on", "-notunepme"]
         # It counts from step 0 to -nsteps inclusive.
         words += [
@@ -118,15 +118,7 @@ class Run:
 
 
 def settings_to_try(job: Job) -> list[Setting]:
-    threads = [max(1, round(share * job.cores)) for share in job.case.thread_shares]
-    return variations(
-        {
-            "grid": [grid_name(grid) for grid in job.case.gromacs_grids],
-            "nstlist": job.case.nstlists,
-            "graphs": [True, False],
-            "threads": [*dict.fromkeys(threads)],
-        }
-    )
+    return variations(values_to_try(job))
 
 
 def rough_pace(job: Job) -> float:

@@ -18,11 +18,13 @@ def find_platform(name: str) -> openmm.Platform:
         raise BenchError("\n".join(causes)) from error
 
 
-def make_integrator(kind: str, dt: float, constraint_tolerance: float) -> openmm.Integrator:
+def make_integrator(
+    kind: str, dt: float, constraint_tolerance: float, temperature: float = TEMPERATURE
+) -> openmm.Integrator:
     if kind == "verlet":
         integrator = openmm.VerletIntegrator(dt)
     else:
-        integrator = openmm.LangevinMiddleIntegrator(TEMPERATURE, FRICTION, dt)
+        integrator = openmm.LangevinMiddleIntegrator(temperature, FRICTION, dt)
         integrator.setRandomNumberSeed(SEED)
     integrator.setConstraintTolerance(constraint_tolerance)
     return integrator

@@ -2,16 +2,26 @@
 
 import signal
 import subprocess
+import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from mdpeers.work import check_status
+from mdpeers.work import check_status, overdue
 
 
 class Paused:
-    def __init__(self, words: Sequence[str], folder: Path, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        words: Sequence[str],
+        folder: Path,
+        environment: Mapping[str, str],
+        timeout: float | None = None,
+    ) -> None:
+        """The timeout is for the start and for the rest, each by itself."""
         self.program, self.output = words[0], ""
+        self.timeout, self.expired = timeout, False
         self.process = subprocess.Popen(
             words,
             cwd=folder,
@@ -22,20 +32,39 @@ class Paused:
             errors="replace",
         )
 
+    def expire(self) -> None:
+        self.expired = True
+        self.process.kill()
+
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        timer = threading.Timer(self.timeout or threading.TIMEOUT_MAX, self.expire)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+
     def stop_at(self, marker: str) -> None:
         """Returns once it has printed that and been stopped, or has ended."""
-        for line in self.process.stdout or ():
-            self.output += line
-            if marker in line:
-                self.process.send_signal(signal.SIGSTOP)
-                return
+        with self.watched():
+            for line in self.process.stdout or ():
+                self.output += line
+                if marker in line:
+                    self.process.send_signal(signal.SIGSTOP)
+                    return
 
     def finish(self) -> float:
         """Returns the seconds that the rest of it took."""
         resumed = time.monotonic()
         self.process.send_signal(signal.SIGCONT)
-        self.output += "".join(self.process.stdout or ())
-        check_status(self.program, self.process.wait(), self.output)
+        with self.watched():
+            self.output += "".join(self.process.stdout or ())
+            status = self.process.wait()
+        if self.expired and self.timeout:
+            raise overdue(self.program, self.timeout)
+        check_status(self.program, status, self.output)
         return time.monotonic() - resumed
 
     def close(self) -> None:

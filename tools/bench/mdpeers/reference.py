@@ -10,8 +10,8 @@ import openmm
 from openmm import unit
 
 from mdpeers.cases import TIME_STEP
-from mdpeers.model import Model, State, read_model, read_state
-from mdpeers.openmm_model import nonbonded_force
+from mdpeers.model import State, read_state
+from mdpeers.openmm_model import nonbonded_force, plain, read_terms
 from mdpeers.openmm_steps import find_platform
 from mdpeers.work import BenchError, Job, read_text
 
@@ -20,16 +20,15 @@ ALPHA_TIMES_CUTOFF = 3.78  # its erfc is 9e-8
 ALPHA_TIMES_SPACING = 0.094
 
 
-def without_charges(system: openmm.System, model: Model) -> openmm.System:
-    nonbonded = nonbonded_force(system)
-    for index, (_, _, sigma, epsilon) in enumerate(model.atoms):
+def remove_charges(nonbonded: openmm.NonbondedForce) -> None:
+    for index in range(nonbonded.getNumParticles()):
+        _, sigma, epsilon = nonbonded.getParticleParameters(index)
         nonbonded.setParticleParameters(index, 0, sigma, epsilon)
-    for index, (atoms, (_, sigma, epsilon)) in enumerate(model.terms["exceptions"]):
+    for index, (atoms, (_, sigma, epsilon)) in enumerate(read_terms(nonbonded, "Exception", 2)):
         nonbonded.setExceptionParameters(index, *atoms, 0, sigma, epsilon)
-    return system
 
 
-def charges_alone(model: Model, state: State) -> openmm.System:
+def charges_alone(source: openmm.NonbondedForce, state: State) -> openmm.System:
     heights = [edge[axis] for axis, edge in enumerate(state.box)]
     cutoff = min(LONGEST_CUTOFF, 0.49 * min(heights))
     alpha = ALPHA_TIMES_CUTOFF / cutoff
@@ -39,10 +38,11 @@ def charges_alone(model: Model, state: State) -> openmm.System:
     nonbonded.setNonbondedMethod(openmm.NonbondedForce.PME)
     nonbonded.setCutoffDistance(cutoff)
     nonbonded.setPMEParameters(alpha, *grid)
-    for mass, charge, _, _ in model.atoms:
-        system.addParticle(mass)
+    for index in range(source.getNumParticles()):
+        charge, _, _ = plain(source.getParticleParameters(index))
+        system.addParticle(1)
         nonbonded.addParticle(charge, 1, 0)
-    for atoms, (product, _, _) in model.terms["exceptions"]:
+    for atoms, (product, _, _) in read_terms(source, "Exception", 2):
         nonbonded.addException(*atoms, product, 1, 0)
     system.addForce(nonbonded)
     return system
@@ -61,9 +61,10 @@ def evaluate(system: openmm.System, state: State, on_cpu: bool) -> tuple[np.ndar
 
 
 def write_reference(job: Job) -> None:
-    model, state = read_model(job.model), read_state(job.state)
+    state = read_state(job.state)
     system = openmm.XmlSerializer.deserialize(read_text(job.system))
-    parts = without_charges(system, model), charges_alone(model, state)
+    parts = system, charges_alone(nonbonded_force(system), state)
+    remove_charges(nonbonded_force(system))
     try:
         forces, energies = zip(*(evaluate(part, state, job.on_cpu) for part in parts), strict=True)
     except openmm.OpenMMException as error:

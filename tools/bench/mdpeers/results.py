@@ -3,14 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypedDict
 
-from mdpeers.cases import CASES, TIME_STEP
+from mdpeers.cases import ALONE, CASES, GROMACS, OPENMM, PEERS, TIME_STEP
 from mdpeers.work import BenchError, say
 
 SCHEMA = 1
 # The winner of a sweep owes something to luck, so its figure is from a second run. That lets the
 # sweep's own runs be this much shorter.
 SWEEP_SHARE = 0.5
-PINNED, FAST, OPENMM, GROMACS = CODES = ("cubridge", "cubridge fast PME", "OpenMM", "GROMACS")
+PINNED, FAST = "cubridge", "cubridge fast PME"
+CODES = (PINNED, FAST, *PEERS)
 
 Setting = dict[str, str | int | bool]
 
@@ -42,7 +43,7 @@ class Results(TypedDict):
     command: str
     machine: dict[str, str]
     versions: dict[str, str]
-    systems: dict[str, System]
+    systems: dict[str, System]  # by case
 
 
 class Comparison(TypedDict):
@@ -53,9 +54,15 @@ class Comparison(TypedDict):
     measured: bool  # false if a figure is missing
 
 
-def timed(seconds_per_step: float, force_error: float | None, **details: object) -> Trial:
+def timed(
+    seconds_per_step: float,
+    force_error: float | None,
+    time_step: float = TIME_STEP,
+    /,
+    **details: object,
+) -> Trial:
     trial = Trial(
-        us_per_step=1e6 * seconds_per_step, ns_per_day=86.4 * TIME_STEP / seconds_per_step
+        us_per_step=1e6 * seconds_per_step, ns_per_day=86.4 * time_step / seconds_per_step
     )
     if force_error is not None:
         trial["force_error"] = force_error
@@ -75,7 +82,7 @@ def attempt(label: str, setting: Setting, measure: Callable[[Setting], Trial]) -
         trial.update(measure(setting))
         error = f", force error {trial['force_error']:.2e}" if "force_error" in trial else ""
         say(f"{label}, {describe(setting)}: {trial['ns_per_day']:.1f} ns/day{error}")
-    except BenchError as failure:
+    except (BenchError, OSError) as failure:
         trial["failure"] = str(failure)
         say(f"{label}, {describe(setting)}: FAILED: {failure}")
     return trial
@@ -111,7 +118,8 @@ def best_of(results: Results, system: str, code: str) -> Trial:
 
 def force_error(results: Results, system: str, code: str) -> float | None:
     """`cumd forces` does not tile, so for a tiled system cubridge has the error of its cell."""
-    source = CASES[system].cell if code in (PINNED, FAST) else system
+    case = CASES[system]
+    source = case.cell if case.tiled and code in (PINNED, FAST) else system
     return best_of(results, source, code).get("force_error")
 
 
@@ -143,5 +151,8 @@ def compare(results: Results, system: str, peer: str) -> Comparison:
 
 def comparisons(results: Results) -> list[Comparison]:
     return [
-        compare(results, name, peer) for peer in (GROMACS, OPENMM) for name in results["systems"]
+        compare(results, name, peer)
+        for peer in (GROMACS, OPENMM, ALONE)
+        for name in results["systems"]
+        if peer in CASES[name].peers
     ]

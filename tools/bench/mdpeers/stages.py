@@ -4,11 +4,12 @@ Modules that need OpenMM are imported only for work that is not cached, so a mac
 a prepared folder needs less installed.
 """
 
+import contextlib
+import itertools
 import math
 import multiprocessing
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -16,9 +17,9 @@ from typing import TypeVar
 import numpy as np  # type: ignore[import-not-found, unused-ignore]
 
 from mdpeers import cumd, gromacs_inputs, gromacs_peer
-from mdpeers.cases import CASES
+from mdpeers.cases import GROMACS, OPENMM
 from mdpeers.gromacs_inputs import Gmx
-from mdpeers.results import GROMACS, OPENMM, Row, System
+from mdpeers.results import Row, System
 from mdpeers.work import BenchError, Job, make_if_stale, say
 
 Outcome = TypeVar("Outcome")
@@ -34,7 +35,11 @@ def in_parallel(title: str, task: Callable[[Job], Outcome], jobs: Sequence[Job])
 
 
 def cells_of(jobs: Sequence[Job]) -> list[Job]:
-    return list({job.case.cell: replace(job, case=CASES[job.case.cell]) for job in jobs}.values())
+    return list({job.case.cell: job.cell for job in jobs}.values())
+
+
+def against(peer: str, jobs: Sequence[Job]) -> list[Job]:
+    return [job for job in jobs if peer in job.case.peers]
 
 
 def require(paths: Sequence[Path], stage: str) -> None:
@@ -72,7 +77,9 @@ def reference(jobs: Sequence[Job]) -> None:
 
 def convert(jobs: Sequence[Job], gmx: Gmx) -> None:
     require([job.state for job in jobs], "equilibrate")
-    in_parallel("GROMACS's inputs", partial(gromacs_inputs.convert, gmx=gmx), jobs)
+    in_parallel(
+        "GROMACS's inputs", partial(gromacs_inputs.convert, gmx=gmx), against(GROMACS, jobs)
+    )
 
 
 def count_atoms(job: Job) -> int:
@@ -80,30 +87,48 @@ def count_atoms(job: Job) -> int:
         return len(stored["forces"]) * math.prod(job.case.copies)
 
 
+def find_our_errors(jobs: Sequence[Job]) -> None:
+    """They are remembered, so threads do this. A failure comes up again in its own row."""
+
+    def find(cell: Job, mode: str) -> None:
+        with contextlib.suppress(BenchError):
+            cumd.mode_error(cell, mode)
+
+    cells = cells_of([job for job in jobs if not job.case.tiled])
+    with ThreadPoolExecutor(jobs[0].cores) as pool:
+        for cell, mode in itertools.product(cells, cumd.MODES.values()):
+            pool.submit(find, cell, mode)
+
+
+def prepare_gromacs(jobs: Sequence[Job], gmx: Gmx) -> dict[Job, Row]:
+    rows = in_parallel("checking GROMACS", partial(gromacs_peer.prepare, gmx=gmx), jobs)
+    return dict(zip(jobs, rows, strict=True))
+
+
 def measure(
     jobs: Sequence[Job], with_cubridge: bool, with_openmm: bool, gmx: Gmx | None
 ) -> Iterator[tuple[str, System]]:
-    """Gives each system's rows as soon as they are done. It first redoes any stale input."""
+    """Gives each case's rows as soon as they are done. It first redoes any stale input."""
     reference(jobs)
-    peers = []
+    peers = {}
     if with_openmm:
         from mdpeers.openmm_peer import Peer
 
-        peers = [Peer(job) for job in jobs]
-    prepared: list[Row] = []
-    if gmx:
-        prepared = in_parallel("checking GROMACS", partial(gromacs_peer.prepare, gmx=gmx), jobs)
+        peers = {job: Peer(job) for job in against(OPENMM, jobs)}
+    prepared = prepare_gromacs(against(GROMACS, jobs), gmx) if gmx else {}
+    if with_cubridge:
+        find_our_errors(jobs)
     if peers:
         say("waiting for OpenMM's contexts")
-    for peer in peers:
+    for peer in peers.values():
         peer.wait_until_ready()
     say("timing")
-    for index, job in enumerate(jobs):
+    for job in jobs:
         rows = cumd.measure(job) if with_cubridge else {}
-        if peers:
-            rows[OPENMM] = peers[index].measure()
-        if gmx:
-            rows[GROMACS] = prepared[index]
-            if "best" not in prepared[index]:
+        if job in peers:
+            rows[OPENMM] = peers[job].measure()
+        if gmx and job in prepared:
+            rows[GROMACS] = prepared[job]
+            if "best" not in prepared[job]:
                 rows[GROMACS].update(gromacs_peer.measure(job, gmx))
         yield job.case.name, System(atoms=count_atoms(job), rows=rows)

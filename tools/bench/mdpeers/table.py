@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from mdpeers.cases import CASES
+from mdpeers.cases import CASES, GROMACS, PEERS
 from mdpeers.results import (
     CODES,
     FAST,
-    GROMACS,
-    OPENMM,
     PINNED,
     Results,
     Trial,
@@ -26,6 +24,19 @@ def speed_text(trial: Trial) -> str:
 
 def error_text(trial: Trial) -> str:
     return f"{trial['force_error']:.2e}".replace("e-0", "e-") if "force_error" in trial else ""
+
+
+def pace_text(trial: Trial) -> str:
+    return f"{trial['us_per_step']:,.1f}" if "us_per_step" in trial else ""
+
+
+def case_title(name: str) -> str:
+    return f"{CASES[name].title}: {CASES[name].protocol.title.lower()}"
+
+
+def peers_in(results: Results) -> list[str]:
+    systems = results["systems"].values()
+    return [peer for peer in PEERS if any(peer in system["rows"] for system in systems)]
 
 
 def ratio_text(ratio: float | None) -> str:
@@ -51,20 +62,21 @@ def table(heading: str, alignment: str, rows: Sequence[Sequence[str]]) -> list[s
 
 def speed_rows(results: Results) -> Iterator[list[str]]:
     for name, system in results["systems"].items():
-        title = f"{CASES[name].title}, {system['atoms']:,}"
+        title = [f"{CASES[name].title}, {system['atoms']:,}", CASES[name].protocol.title]
         for code in filter(system["rows"].__contains__, CODES):
             best, ours = system["rows"][code]["best"], code in (PINNED, FAST)
-            ratios = [speed_ratio(results, name, code, peer) for peer in (OPENMM, GROMACS)]
+            ratios = [speed_ratio(results, name, code, peer) for peer in peers_in(results)]
             compared = [ratio_text(ratio) if ours else "" for ratio in ratios]
             setting = "" if ours else describe(best["setting"])
-            yield [title, code, speed_text(best), error_text(best), *compared, setting]
-            title = ""
+            figures = [speed_text(best), pace_text(best), error_text(best)]
+            yield [*title, code, *figures, *compared, setting]
+            title = ["", ""]
 
 
 def comparison_rows(results: Results) -> Iterator[list[str]]:
     for each in comparisons(results):
         code = each["code"] or ("none is as accurate" if each["measured"] else "not measured")
-        yield [CASES[each["system"]].title, each["peer"], code, ratio_text(each["ratio"])]
+        yield [case_title(each["system"]), each["peer"], code, ratio_text(each["ratio"])]
 
 
 def grid_rows(results: Results) -> Iterator[list[str]]:
@@ -74,7 +86,7 @@ def grid_rows(results: Results) -> Iterator[list[str]]:
         for trial in system["rows"].get(GROMACS, {}).get("sweep", []):
             firsts.setdefault(str(trial["setting"]["grid"]), trial)
         for grid, trial in firsts.items():
-            yield [CASES[name].title, grid, speed_text(trial), error_text(trial)]
+            yield [case_title(name), grid, speed_text(trial), error_text(trial)]
 
 
 def failure_rows(results: Results) -> Iterator[list[str]]:
@@ -85,16 +97,21 @@ def failure_rows(results: Results) -> Iterator[list[str]]:
             }
             for setting, trial in trials.items():
                 if "failure" in trial:
-                    yield [CASES[name].title, code, setting, " ".join(trial["failure"].split())]
+                    yield [case_title(name), code, setting, " ".join(trial["failure"].split())]
 
 
 def markdown(results: Results) -> str:
-    speeds = "System, atoms | Code | ns/day | Force error | x OpenMM | x GROMACS | Best setting"
+    ratios = [f"x {peer}" for peer in peers_in(results)]
+    speeds = ["System, atoms | Protocol | Code | ns/day | µs a step | Force error", *ratios]
     lines = [". ".join(conditions(results)) + ".", ""]
-    lines += table(speeds, "llrrrrl", list(speed_rows(results)))
-    compared = "System | Peer | Fastest row at like accuracy | Ratio"
+    lines += table(
+        " | ".join([*speeds, "Best setting"]),
+        f"lllrrr{'r' * len(ratios)}l",
+        list(speed_rows(results)),
+    )
+    compared = "Case | Peer | Fastest row at like accuracy | Ratio"
     lines += table(compared, "lllr", list(comparison_rows(results)))
-    grids = "System | GROMACS's grid | ns/day in the sweep | Force error"
+    grids = "Case | GROMACS's grid | ns/day in the sweep | Force error"
     lines += table(grids, "llrr", list(grid_rows(results)))
-    lines += table("System | Code | Setting | Failure", "llll", list(failure_rows(results)))
+    lines += table("Case | Code | Setting | Failure", "llll", list(failure_rows(results)))
     return "\n".join(lines)

@@ -7,10 +7,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mdpeers.cases import Case
+from mdpeers.cases import CASES, Case
+from mdpeers.choices import Choice
 
 STARTED = time.monotonic()
 
@@ -21,7 +22,7 @@ class BenchError(Exception):
 
 @dataclass(frozen=True)
 class Job:
-    """One system, with all that a stage needs to work on it in a process of its own."""
+    """One case, with all that a stage needs to work on it in a process of its own."""
 
     case: Case
     work: Path
@@ -30,6 +31,13 @@ class Job:
     seconds: float
     cores: int
     on_cpu: bool
+    chosen: tuple[Choice, ...] = ()  # in place of the peers' own lists of settings
+    baseline: Path | None = None  # another cumd, for the simulation beside the replicas
+    timeout: float | None = None  # seconds, for each program that is run
+
+    @property
+    def cell(self) -> "Job":
+        return replace(self, case=CASES[self.case.cell])
 
     @property
     def cell_folder(self) -> Path:
@@ -108,15 +116,30 @@ def check_status(program: str, status: int, output: str) -> None:
         raise BenchError(f"{Path(program).name} ended with status {status}: {complaint(output)}")
 
 
+def overdue(program: str, timeout: float) -> BenchError:
+    return BenchError(f"{Path(program).name} was ended after {timeout:g} s, by --timeout")
+
+
 def run(
-    *command: object, folder: Path | None = None, environment: Mapping[str, str] | None = None
+    *command: object,
+    folder: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+    timeout: float | None = None,
 ) -> str:
     """Returns the standard output."""
     words = [str(word) for word in command]
     try:
         done = subprocess.run(
-            words, cwd=folder, env=environment, capture_output=True, text=True, errors="replace"
+            words,
+            cwd=folder,
+            env=environment,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=timeout,
         )
+    except subprocess.TimeoutExpired as error:
+        raise overdue(words[0], error.timeout) from error
     except OSError as error:
         raise BenchError(f"cannot run {words[0]}: {error.strerror}") from error
     check_status(words[0], done.returncode, done.stderr or done.stdout)
