@@ -1,5 +1,6 @@
 """GROMACS as a peer: the check of its topology, and the sweep over its settings."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -20,7 +21,7 @@ from mdpeers.results import (
     timed,
     variations,
 )
-from mdpeers.work import BenchError, Job
+from mdpeers.work import BenchError, Job, make_if_stale, write_text
 
 # Rounding alone gives up to half of these, since GROMACS also sums its energies in float.
 FORCE_LIMIT, ENERGY_LIMIT = 1e-4, 5e-4
@@ -53,11 +54,24 @@ def check_topology(job: Job, gmx: Gmx) -> dict[str, float]:
     return {"force_error": forces, "energy_error": energy}
 
 
+def remembered_check(job: Job, gmx: Gmx) -> dict[str, float]:
+    """The check takes seconds on one core, so one that has passed is not repeated."""
+    folder = job.scratch("gromacs")
+    path = folder / f"{CHECK}.json"
+    inputs = [folder / name for name in ("system.top", "system.gro", f"{CHECK}.mdp")]
+    make_if_stale(
+        path,
+        [*inputs, job.reference, gmx.version()],
+        lambda: write_text(path, json.dumps(check_topology(job, gmx))),
+    )
+    return dict(json.loads(path.read_text()))
+
+
 def prepare(job: Job, gmx: Gmx) -> Row:
     """The start of GROMACS's row, which has a `best` only if it has already failed."""
     try:
         convert(job, gmx)
-        return Row() if job.case.tiled else Row(topology_check=check_topology(job, gmx))
+        return Row() if job.case.tiled else Row(topology_check=remembered_check(job, gmx))
     except BenchError as failure:
         return Row(best=Trial(setting={}, failure=str(failure)))
 
