@@ -263,7 +263,7 @@ CBR_INLINE double prolate_exclusion_term(const vec3 *x, const double *parameters
     double charges = parameters[0] * CUBRIDGE_MD_COULOMB;
     md_real r2 = rvec_dot(arm, arm), potential = 0, f_over_r;
     if (r2 < law->cutoff_squared) {
-        float t = (float)r2 * law->series_scale - 1;
+        float t = (float)r2 * law->series_scale - law->series_shift;
         f_over_r = sum_series(law->force_series, MD_LONG_SERIES, t);
         if (with_energy)
             potential = sum_series(law->energy_series, MD_LONG_SERIES, t);

@@ -14,8 +14,8 @@
 #include "providers/md/common/layout.h"
 
 /* The pair list reaches this far beyond the cutoff, in nm. A wider buffer means fewer searches but
- * more pairs in each step, and from 0.12 to 0.22 nm that makes little difference. */
-#define LIST_BUFFER 0.16
+ * more pairs in each step. A GPU does best from 0.2 to 0.24 nm, since it prunes the list. */
+#define LIST_BUFFER 0.22
 
 enum { CLUSTER_ATOMS = 8, NO_ATOM = -1 };
 

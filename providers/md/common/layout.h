@@ -112,8 +112,9 @@ typedef struct md_motion {
 } md_motion;
 
 /* Within the cutoff, Coulomb's energy is q1 q2 (1 / r - E(t)), and its force q1 q2 (1 / r^3 - F(t))
- * times the separation, with t = r^2 series_scale - 1. The polynomials are exact for a reaction
- * field and a prolate split. For Ewald's they are fitted, which spares erfc() and exp(). */
+ * times the separation, with t = r^2 series_scale - series_shift. The polynomials are exact for a
+ * reaction field and a prolate split. For Ewald's they are fitted, which spares erfc() and exp().
+ */
 enum { MD_BRIEF_SERIES = 7, MD_SHORT_SERIES = 11, MD_LONG_SERIES = 24 };
 
 /* CHARMM's force switch, of Steinbach and Brooks (1994), for the term in r^-2n. Up to its start the
@@ -124,7 +125,7 @@ typedef struct md_force_switch {
 
 typedef struct md_pair_law {
     float cutoff_squared;               /* infinite without a cutoff */
-    float series_scale;                 /* 2 / cutoff^2 */
+    float series_scale, series_shift;   /* t runs from -1 to 1, or in a brief series is r^2 */
     int32_t force_terms;                /* one of those three; later coefficients are zero */
     int32_t is_prolate;                 /* beyond the cutoff, the mesh then has all of 1 / r */
     float force_series[MD_LONG_SERIES]; /* from the constant upwards */

@@ -104,7 +104,7 @@ typedef struct md_pair {
 CBR_INLINE md_pair coulomb_alone(const md_pair_law *law, int variant, float r2, float inv_r,
                                  float charge, float other_charge)
 {
-    float t = r2 * law->series_scale - 1;
+    float t = variant & WITH_BRIEF_SERIES ? r2 : r2 * law->series_scale - law->series_shift;
     int terms = variant & WITH_LONG_SERIES    ? MD_LONG_SERIES
                 : variant & WITH_BRIEF_SERIES ? MD_BRIEF_SERIES
                                               : MD_SHORT_SERIES;

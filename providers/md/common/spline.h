@@ -19,13 +19,27 @@ typedef struct md_spline {
     float slopes[PME_ORDER]; /* by the coordinate in grid spacings */
 } md_spline;
 
+/* An atom's cell along one axis of the grid, and its offset from the middle of that. */
+typedef struct md_grid_place {
+    int cell;
+    float offset;
+} md_grid_place;
+
 /* `fraction` is the position in box vectors, in any image. */
-CBR_INLINE md_spline spline_at(const md_window *window, double fraction, int points)
+CBR_INLINE md_grid_place place_in_grid(double fraction, int points)
 {
     double in_grid = (fraction - floor(fraction)) * points;
+    md_grid_place place;
+    place.cell = smaller((int)in_grid, points - 1);
+    place.offset = (float)(in_grid - place.cell) - 0.5F;
+    return place;
+}
+
+CBR_INLINE md_spline spline_at(const md_window *window, md_grid_place place)
+{
     md_spline spline;
-    spline.first = smaller((int)in_grid, points - 1);
-    float offset = (float)(in_grid - spline.first) - 0.5F;
+    spline.first = place.cell;
+    float offset = place.offset;
     UNROLLED
     for (int j = 0; j < PME_ORDER; j++) {
         const float *piece = window->pieces[j];

@@ -28,7 +28,8 @@ static void find_splines(void *context, worker_id worker)
         for (int axis = 0; axis < 3; axis++)
             along[axis] =
                 spline_at(&self->model->nonbonded->window,
-                          vec3_dot(self->positions[atom], reciprocals[axis]), grid_of(self)[axis]);
+                          place_in_grid(vec3_dot(self->positions[atom], reciprocals[axis]),
+                                        grid_of(self)[axis]));
         self->mesh.planes[atom] = along[0].first;
     }
 }

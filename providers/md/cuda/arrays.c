@@ -1,6 +1,8 @@
 /* The arrays that the kernels work in: the state, the pair list and PME's grid. */
 #include "providers/md/cuda/upload.h"
 
+#include <string.h>
+
 /* A custom force over the list needs an energy and a word for each round that it could have. */
 void cbr_md_make_rounds(cuda_simulation *self)
 {
@@ -66,13 +68,52 @@ void cbr_md_make_columns(cuda_simulation *self, int32_t columns, int32_t row_cap
     cbr_md_make_rows(self, row_capacity);
 }
 
-/* A tile of average density should leave a few of its block's threads to spare, and most
- * multiprocessors should get one. Smaller tiles only add to the halos. */
-static int32_t choose_tile_edge(const cuda_simulation *self, size_t points)
+static double count_tiles(const int32_t grid[3], const int32_t edges[3], int32_t counts[3])
 {
-    double tiles = fmax(self->launch.atom_count / (0.8 * TILE_THREADS),
-                        0.75 * self->base.session->multiprocessors);
-    return (int32_t)fmax(2, fmin(cbrt((double)points / tiles), MAX_TILE_EDGE));
+    for (int axis = 0; axis < 3; axis++)
+        counts[axis] = (grid[axis] - 1) / edges[axis] + 1;
+    return (double)counts[0] * counts[1] * counts[2];
+}
+
+/* The multiprocessors take tiles in rounds, and a round lasts as long as its fullest tile. So these
+ * are the smallest tiles that need no more rounds than the largest would. */
+static void choose_tiles(md_mesh_arrays *mesh, int multiprocessors)
+{
+    enum { CHOICES = MAX_TILE_EDGE - MIN_TILE_EDGE + 1 };
+    int32_t *best = mesh->tile_edges, *counts = mesh->tile_counts;
+    best[0] = best[1] = best[2] = MAX_TILE_EDGE;
+    double most = ceil(count_tiles(mesh->grid, best, counts) / multiprocessors) * multiprocessors;
+    for (int i = 0; i < CHOICES * CHOICES * CHOICES; i++) {
+        const int32_t edges[3] = {MIN_TILE_EDGE + i / (CHOICES * CHOICES),
+                                  MIN_TILE_EDGE + i / CHOICES % CHOICES,
+                                  MIN_TILE_EDGE + i % CHOICES};
+        if (count_tiles(mesh->grid, edges, counts) <= most &&
+            edges[0] * edges[1] * edges[2] < best[0] * best[1] * best[2])
+            memcpy(best, edges, sizeof edges);
+    }
+    count_tiles(mesh->grid, best, counts);
+}
+
+static bool has_own_transform(const md_nonbonded *nonbonded)
+{
+    const int32_t *grid = nonbonded->grid;
+    return nonbonded->law.is_prolate &&
+           larger(grid[0], larger(grid[1], grid[2])) <= MAX_OWN_TRANSFORM;
+}
+
+static void make_roots(cuda_simulation *self, md_mesh_arrays *mesh)
+{
+    md_complex roots[3][MAX_FOLDED];
+    for (int axis = 0; axis < 3; axis++) {
+        for (int i = 0; i < MAX_FOLDED; i++) {
+            double angle = 2 * MD_PI * i / mesh->grid[axis];
+            roots[axis][i] = (md_complex){(float)cos(angle), (float)sin(angle)};
+        }
+    }
+    FILL(mesh->roots, roots[0], 3 * MAX_FOLDED);
+    mesh->lines_in_job = TILE_THREADS / (mesh->grid[0] / 2 + 1);
+    mesh->line_jobs = (mesh->grid[1] * (mesh->grid[2] / 2 + 1) - 1) / mesh->lines_in_job + 1;
+    ZEROS(mesh->jobs, 1);
 }
 
 static void make_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
@@ -84,9 +125,7 @@ static void make_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
         FILL(mesh->inverse_moduli[axis], nonbonded->inverse_moduli[axis], mesh->grid[axis]);
     }
     mesh->window = nonbonded->window;
-    mesh->tile_edge = choose_tile_edge(self, grid_points(mesh));
-    for (int axis = 0; axis < 3; axis++)
-        mesh->tile_counts[axis] = (mesh->grid[axis] - 1) / mesh->tile_edge + 1;
+    choose_tiles(mesh, self->base.session->multiprocessors);
     ZEROS(mesh->charges, 4 * divide_up(grid_points(mesh), 4));
     ZEROS(mesh->points, 4 * divide_up(grid_points(mesh), 4));
     ZEROS(mesh->spectrum, spectrum_entries(mesh));
@@ -94,7 +133,10 @@ static void make_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
     ZEROS(mesh->tiles, tile_count(mesh) + 1);
     ZEROS(mesh->bin_entries, atoms);
     ZEROS(mesh->order, atoms);
-    cbr_md_make_plans(self);
+    if (has_own_transform(nonbonded))
+        make_roots(self, mesh);
+    else
+        cbr_md_make_plans(self);
 }
 
 void cbr_md_make_arrays(cuda_simulation *self)
@@ -117,6 +159,7 @@ void cbr_md_make_arrays(cuda_simulation *self)
     ZEROS(self->staged_forces, atoms);
     if (!nonbonded)
         return;
+    ZEROS(launch->list.jobs, 1);
     ZEROS(launch->list.bin_entries, atoms);
     ZEROS(launch->list.placements, atoms);
     cbr_md_make_columns(self, most_full_columns(atoms), first_row_capacity(self->model));

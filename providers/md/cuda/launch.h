@@ -17,6 +17,7 @@ enum {
     PAIR_THREADS = 64,
     MOVE_THREADS = 96,
     TILE_THREADS = 256,
+    TILE_WARPS = TILE_THREADS / WARP_SIZE,
     CENTROID_THREADS = 256,
     EVALUATOR_THREADS = 64,
     REDUCE_THREADS = 1024, /* of a block that does a whole job */
@@ -58,11 +59,8 @@ enum {
     MD_PAIR_KERNELS(X)                             \
     X(md_update_progress, DEFAULT_THREADS)         \
     X(md_choose_cells, REDUCE_THREADS)             \
-    X(md_bin_atoms, DEFAULT_THREADS)               \
-    X(md_lay_out_columns, DEFAULT_THREADS)         \
-    X(md_fill_cells, DEFAULT_THREADS)              \
-    X(md_assign_slots, DEFAULT_THREADS)            \
-    X(md_build_pair_list, DEFAULT_THREADS)         \
+    X(md_search, DEFAULT_THREADS)                  \
+    X(md_whole_mesh, TILE_THREADS)                 \
     X(md_add_terms, DEFAULT_THREADS)               \
     X(md_count_tiles, DEFAULT_THREADS)             \
     X(md_lay_out_tiles, DEFAULT_THREADS)           \
@@ -167,8 +165,20 @@ typedef struct __attribute__((aligned(16))) md_exclusion_bits {
     uint64_t bits;
 } md_exclusion_bits;
 
-/* PME's grid is cut into tiles of at most this many points along each axis. */
-enum { MAX_TILE_EDGE = 10 };
+/* PME's grid is cut into tiles of this many points along each axis. Smaller ones are mostly halo.
+ */
+enum { MIN_TILE_EDGE = 4, MAX_TILE_EDGE = 10 };
+
+/* The fast mode transforms a grid itself if no axis has more points than this. Two copies of a
+ * plane then fit the 48 kB of shared memory that a block has on every GPU. */
+enum { MAX_OWN_TRANSFORM = 64, MAX_FOLDED = MAX_OWN_TRANSFORM / 2 + 1 };
+
+/* kernels/jobs.cuh says what these count. Each has a cache line, since blocks poll the second. */
+typedef struct md_job_counts {
+    int32_t drawn __attribute__((aligned(128)));
+    int32_t finished __attribute__((aligned(128)));
+    int32_t rows __attribute__((aligned(128))); /* that the search's warps have drawn */
+} md_job_counts;
 
 /* A tile's atoms are this range of mesh.order. */
 typedef struct __attribute__((aligned(8))) md_tile_atoms {
@@ -204,6 +214,7 @@ typedef struct md_list_arrays {
     int32_t row_capacity;
     md_csr exclusions;
     const md_exclusion_bits *exclusion_bits;
+    md_job_counts *jobs;
     int32_t *cell_counts, *cell_starts;
     md_bin_entry *bin_entries;
     md_placement *placements;
@@ -240,11 +251,14 @@ typedef struct md_mesh_arrays {
     const float *inverse_moduli[3];
 
     /* The atoms are sorted by tile as they were some steps ago, which affects only the speed. */
-    int32_t tile_edge, tile_counts[3];
+    int32_t tile_edges[3], tile_counts[3];
     md_tile_atoms *tiles; /* one more, whose count is of the atoms that have been given room */
     md_bin_entry *bin_entries;
     int32_t *order;
 
+    const md_complex *roots;         /* [3][MAX_FOLDED], of unity; NULL if cuFFT transforms */
+    int32_t lines_in_job, line_jobs; /* of the transform along x */
+    md_job_counts *jobs;
     int32_t *charges;
     float *points;
     md_complex *spectrum;

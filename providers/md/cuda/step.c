@@ -5,14 +5,15 @@
  *          |                          +-- bonded terms -----------------+
  *          +-- custom terms ----------+-- custom pairs -----------------+
  *
- * PME has the highest priority: it is a chain of short kernels, which must not queue behind the
- * pair loop's blocks. The custom forces are next, since they are few threads that take long. The
- * terms fill the pair loop's tail. With these priorities, PME finds room without the pair kernel
- * having to limit its own grid. */
+ * The mesh has the highest priority, since its stages are short and wait for each other. In the
+ * fast mode on a small grid they are one kernel, which keeps one block on each multiprocessor. The
+ * custom forces are next, since they are few threads that take long. The terms fill the pair loop's
+ * tail. */
 #include "providers/md/cuda/simulation.h"
 
-/* Hardly an atom leaves its tile in this many steps. Even one makes the whole kernel late. */
-enum { STEPS_BETWEEN_TILE_SORTS = 24 };
+/* Hardly an atom leaves its tile in this many steps. Even one makes the whole kernel late. The fast
+ * mode's tiles have twice the margin. */
+enum { STEPS_BETWEEN_TILE_SORTS = 24, STEPS_BETWEEN_FAST_SORTS = 72 };
 
 #define FIRST_OF(first, ...) first
 #define BLOCK_SIZE(kernel, ...) [ID_##kernel] = FIRST_OF(__VA_ARGS__, ),
@@ -44,23 +45,20 @@ static size_t warp_for_each_cluster(const md_list_arrays *list)
     return (size_t)(list->slot_capacity / CLUSTER_ATOMS) * WARP_SIZE;
 }
 
-static void queue_search_kernel(cuda_simulation *self, kernel_id kernel, size_t threads)
+/* Queues a kernel whose blocks draw their jobs, with at most so many on each multiprocessor. */
+static void queue_staged(cuda_simulation *self, kernel_id kernel, branch_id branch, size_t threads,
+                         size_t blocks_each, const md_launch *launch)
 {
-    size_t most = (size_t)self->base.session->multiprocessors * SEARCH_BLOCKS * DEFAULT_THREADS;
-    cbr_md_queue(self, kernel, MAIN_BRANCH, threads < most ? threads : most, &self->launch);
+    size_t most = (size_t)self->base.session->multiprocessors * blocks_each * block_sizes[kernel];
+    cbr_md_queue(self, kernel, branch, threads < most ? threads : most, launch);
 }
 
 void cbr_md_queue_search(cuda_simulation *self)
 {
-    int32_t atoms = self->model->atom_count;
-    const md_list_arrays *list = &self->launch.list;
     if (self->gpu_chooses_cells)
-        queue_search_kernel(self, ID_md_choose_cells, 1);
-    queue_search_kernel(self, ID_md_bin_atoms, (size_t)atoms);
-    queue_search_kernel(self, ID_md_lay_out_columns, (size_t)self->table.size * WARP_SIZE);
-    queue_search_kernel(self, ID_md_fill_cells, (size_t)atoms);
-    queue_search_kernel(self, ID_md_assign_slots, (size_t)atoms);
-    queue_search_kernel(self, ID_md_build_pair_list, warp_for_each_cluster(list));
+        cbr_md_queue(self, ID_md_choose_cells, MAIN_BRANCH, 1, &self->launch);
+    queue_staged(self, ID_md_search, MAIN_BRANCH, warp_for_each_cluster(&self->launch.list),
+                 SEARCH_BLOCKS, &self->launch);
 }
 
 static void queue_pairs(cuda_simulation *self, const md_launch *launch)
@@ -125,7 +123,8 @@ void cbr_md_sort_into_tiles(cuda_simulation *self)
 
 void cbr_md_sort_if_due(cuda_simulation *self, int steps)
 {
-    if (self->tile_sort_age >= STEPS_BETWEEN_TILE_SORTS)
+    bool is_fast = self->launch.law.is_prolate;
+    if (self->tile_sort_age >= (is_fast ? STEPS_BETWEEN_FAST_SORTS : STEPS_BETWEEN_TILE_SORTS))
         cbr_md_sort_into_tiles(self);
     self->tile_sort_age += has_mesh(self->model) ? steps : 0;
 }
@@ -134,6 +133,10 @@ static void queue_mesh(cuda_simulation *self, const md_launch *launch)
 {
     const md_mesh_arrays *mesh = &launch->mesh;
     size_t threads = tile_count(mesh) * TILE_THREADS;
+    if (mesh->roots) {
+        queue_staged(self, ID_md_whole_mesh, MESH_BRANCH, threads, 1, launch);
+        return;
+    }
     cbr_md_queue(self, ID_md_spread_charges, MESH_BRANCH, threads, launch);
     queue_items(self, ID_md_convert_grid, MESH_BRANCH, divide_up(grid_points(mesh), 4), 1, *launch);
     CUFFT(self, cufftExecR2C, self->plans[FORWARD_PLAN], mesh->points, mesh->spectrum);

@@ -141,8 +141,9 @@ static void upload_segments(cuda_simulation *self)
         return;
     starts[COULOMB_SEGMENT] = model->nonbonded ? model->atom_count : 0;
     starts[MESH_SEGMENT] = 2 * starts[COULOMB_SEGMENT];
-    starts[FIRST_TERM_SEGMENT] =
-        starts[MESH_SEGMENT] + (int32_t)divide_up(spectrum_entries(&launch->mesh), WARP_SIZE);
+    starts[FIRST_TERM_SEGMENT] = starts[MESH_SEGMENT] +
+                                 (int32_t)divide_up(spectrum_entries(&launch->mesh), WARP_SIZE) +
+                                 launch->mesh.line_jobs * TILE_WARPS;
     size_t total = (size_t)starts[FIRST_TERM_SEGMENT];
     for (int32_t i = 0; i < summed_energy_count(model); i++)
         starts[FIRST_TERM_SEGMENT + i + 1] = (int32_t)(total += partial_energies_of(model, i));

@@ -8,10 +8,9 @@ static bool build_reaction_field(md_builder *builder, const cubridge_md_nonbonde
     if (!(dielectric > 0 && dielectric < 1e100))
         return REJECT(builder, "the solvent's dielectric constant is %g", dielectric);
     double field = (dielectric - 1) / ((2 * dielectric + 1) * pow(given->cutoff, 3));
-    double half_square = given->cutoff * given->cutoff / 2;
     law->force_series[0] = (float)(2 * field);
-    law->energy_series[0] = (float)(1 / given->cutoff + field * half_square);
-    law->energy_series[1] = (float)(-field * half_square);
+    law->energy_series[0] = (float)(1 / given->cutoff + field * given->cutoff * given->cutoff);
+    law->energy_series[1] = (float)-field;
     return true;
 }
 
@@ -33,7 +32,7 @@ bool cbr_md_build_electrostatics(md_builder *builder, md_nonbonded *nonbonded)
     if (!nonbonded->exact_charges)
         return false;
     nonbonded->law.force_terms = MD_BRIEF_SERIES;
-    nonbonded->law.series_scale = 2 / nonbonded->law.cutoff_squared;
+    nonbonded->law.series_scale = 1;
     if (given->method == CUBRIDGE_MD_PME)
         return cbr_md_build_pme(builder, nonbonded);
     if (given->method != CUBRIDGE_MD_NO_CUTOFF &&

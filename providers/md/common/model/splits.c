@@ -33,6 +33,14 @@ static void take_terms(const md_chebyshev *fit, int terms, float *rounded)
     cbr_md_round_series(&series, terms, rounded);
 }
 
+static void take_length(md_pair_law *law, int32_t force_terms)
+{
+    bool is_brief = force_terms == MD_BRIEF_SERIES;
+    law->force_terms = force_terms;
+    law->series_scale = is_brief ? 1 : 2 / law->cutoff_squared;
+    law->series_shift = is_brief ? 0 : 1;
+}
+
 void cbr_md_split_by_gaussian(md_nonbonded *nonbonded, double alpha, double cutoff)
 {
     const gaussian cloud = {alpha, cutoff};
@@ -41,7 +49,7 @@ void cbr_md_split_by_gaussian(md_nonbonded *nonbonded, double alpha, double cuto
     md_chebyshev potential = cbr_md_fit(gaussian_potential, &cloud);
     double at_zero = 4 * pow(alpha, 3) / (3 * sqrt(MD_PI));
     bool is_short = fabs(force.weights[MD_SHORT_SERIES]) <= GAUSSIAN_SLACK * at_zero;
-    law->force_terms = is_short ? MD_SHORT_SERIES : MD_LONG_SERIES;
+    take_length(law, is_short ? MD_SHORT_SERIES : MD_LONG_SERIES);
     take_terms(&force, law->force_terms, law->force_series);
     take_terms(&potential, MD_LONG_SERIES, law->energy_series);
     take_terms(&potential, law->force_terms, nonbonded->trial_series);
@@ -78,6 +86,18 @@ static md_series derivative_of(const md_series *series)
     for (int n = 1; n < MD_LONG_SERIES; n++)
         derivative.terms[n - 1] = n * series->terms[n];
     return derivative;
+}
+
+/* The same polynomial in r^2, which spares the pair loop an instruction. A longer one would lose
+ * too many digits. */
+static md_series in_squares(const md_series *series, double cutoff)
+{
+    md_series sum = {{0}};
+    for (int n = MD_LONG_SERIES; n-- > 0;)
+        for (int k = MD_LONG_SERIES; k-- > 0;)
+            sum.terms[k] =
+                (k ? 2 / (cutoff * cutoff) * sum.terms[k - 1] : series->terms[n]) - sum.terms[k];
+    return sum;
 }
 
 /* The profile at the midpoints of equal steps up to the cutoff, with a sum of one. */
@@ -144,7 +164,11 @@ void cbr_md_split_by_prolate(md_nonbonded *nonbonded, double bandwidth, double c
     md_series profile = cbr_md_truncate(&fit, terms), potential = potential_of(&profile);
     potential = scaled(potential, 1 / (cutoff * series_at(&potential, 1)));
     md_series force = scaled(derivative_of(&potential), -4 / (cutoff * cutoff));
-    law->force_terms = terms < MD_SHORT_SERIES ? MD_BRIEF_SERIES : terms;
+    if (terms < MD_SHORT_SERIES) {
+        force = in_squares(&force, cutoff);
+        potential = in_squares(&potential, cutoff);
+    }
+    take_length(law, terms < MD_SHORT_SERIES ? MD_BRIEF_SERIES : terms);
     law->is_prolate = true;
     cbr_md_round_series(&force, terms, law->force_series);
     cbr_md_round_series(&potential, terms, law->energy_series);

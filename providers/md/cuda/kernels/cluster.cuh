@@ -12,12 +12,6 @@ CBR_INLINE bool search_is_due(const md_launch &launch)
            launch.progress->alarms.needed_row != BOX_IS_COARSE;
 }
 
-/* The kernels after the binning ask this instead. */
-CBR_INLINE bool atoms_were_binned(const md_launch &launch)
-{
-    return search_is_due(launch) && launch.progress->alarms.needed_row != TABLE_IS_FULL;
-}
-
 CBR_INLINE rvec fixed3_difference(md_fixed3 from, md_fixed3 to, float nm_per_fixed)
 {
     return rvec_scale(rvec_of(float(int32_t(to.x - from.x)), float(int32_t(to.y - from.y)),

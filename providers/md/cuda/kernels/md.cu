@@ -7,7 +7,6 @@
 #include "providers/md/cuda/kernels/integrator.cuh"
 #include "providers/md/cuda/kernels/mesh.cuh"
 #include "providers/md/cuda/kernels/motion.cuh"
-#include "providers/md/cuda/kernels/pair_list.cuh"
 #include "providers/md/cuda/kernels/pairs.cuh"
 #include "providers/md/cuda/kernels/search.cuh"
 #include "providers/md/cuda/kernels/terms.cuh"

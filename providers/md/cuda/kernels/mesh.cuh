@@ -1,20 +1,21 @@
 /* PME's spreading and gathering. A block has one tile of the grid, and a thread one atom at a time.
- * Spreading adds the charge to 5 x 5 x 5 points of the tile with B-spline weights, in fixed point
- * so that the atomics' order does not matter, and then adds the tile to the grid. Gathering loads
- * the tile's potential, and takes the force from the same points with the splines' slopes. */
+ * Spreading adds the charge to 5 x 5 x 5 points of the tile with the window's weights, in fixed
+ * point so that the atomics' order does not matter, and then adds the tile to the grid. Gathering
+ * loads the tile's potential, and takes the force from the same points with the window's slopes. */
 #include "providers/md/cuda/kernels/pme_tiles.cuh"
+#include "providers/md/cuda/kernels/transform.cuh"
 
 /* This many blocks must fit a multiprocessor, which caps a thread's registers. */
 constexpr int TILE_BLOCKS = 4;
 
 /* `sum_at(i, j, k)` is the address of a point's sum. An atom outside its tile goes straight to
- * the grid; that is rare, so its outer loop is not unrolled, which saves registers. */
+ * the grid; that is rare, so its outer loops are not unrolled, which saves registers. */
 template <int UNROLL, typename Address>
 CBR_INLINE void spread(stencil own, float scaled_charge, Address sum_at)
 {
 #pragma unroll UNROLL
     for (int i = 0; i < PME_ORDER; i++) {
-        UNROLLED
+#pragma unroll UNROLL
         for (int j = 0; j < PME_ORDER; j++) {
             float share = scaled_charge * own.along[0].weights[i] * own.along[1].weights[j];
             UNROLLED
@@ -25,17 +26,17 @@ CBR_INLINE void spread(stencil own, float scaled_charge, Address sum_at)
     }
 }
 
-MD_KERNEL(md_spread_charges, TILE_THREADS, TILE_BLOCKS)
+CBR_INLINE void spread_tile(const md_launch &launch, int32_t index, unsigned *tile)
 {
-    __shared__ __align__(16) unsigned tile[TILE_POINTS];
     const md_mesh_arrays &mesh = launch.mesh;
-    const md_tile_atoms atoms = mesh.tiles[blockIdx.x];
+    const md_tile_atoms atoms = mesh.tiles[index];
     if (atoms.count == 0)
         return;
-    const tile_origin origin = own_origin(mesh);
+    const tile_origin origin = origin_of(mesh, index);
     unsigned *grid = reinterpret_cast<unsigned *>(mesh.charges);
     auto clear_tile = [&] {
-        for (int i = int(threadIdx.x); i < TILE_POINTS / 4; i += TILE_THREADS)
+        int used = (mesh.tile_edges[0] + TILE_HALO) * TILE_PLANE;
+        for (int i = int(threadIdx.x); i < used / 4; i += TILE_THREADS)
             reinterpret_cast<int4 *>(tile)[i] = make_int4(0, 0, 0, 0);
     };
     for_each_tile_atom(launch, atoms, clear_tile, [&](int32_t, float charge, const stencil &own) {
@@ -50,13 +51,9 @@ MD_KERNEL(md_spread_charges, TILE_THREADS, TILE_BLOCKS)
     });
     __syncthreads();
 
-    unsigned sums[PADDED_EDGE];
-    UNROLLED
-    for (int x = 0; x < PADDED_EDGE; x++)
-        sums[x] = tile[own_index(x)];
-    visit_tile(mesh, origin, [&](int x, int32_t point) {
-        if (sums[x])
-            atomicAdd(&grid[point], sums[x]);
+    visit_tile(mesh, origin, [&](int index, int32_t point) {
+        if (unsigned sum = tile[index])
+            atomicAdd(&grid[point], sum);
     });
 }
 
@@ -69,7 +66,7 @@ CBR_INLINE void interpolate(stencil own, Read potential_at, float (&slopes)[3])
 #pragma unroll UNROLL
     for (int i = 0; i < PME_ORDER; i++) {
         float plane = 0, plane_by_y = 0, plane_by_z = 0;
-        UNROLLED
+#pragma unroll UNROLL
         for (int j = 0; j < PME_ORDER; j++) {
             float line = 0, line_by_z = 0;
             UNROLLED
@@ -103,21 +100,61 @@ CBR_INLINE rvec gathered_force(const md_launch &launch, const float *tile, int f
     return mesh_force(&launch.space->lattice, grid, charge, slopes);
 }
 
-MD_KERNEL(md_gather_forces, TILE_THREADS, TILE_BLOCKS)
+/* The potential may be read once `await` has returned. */
+template <typename Await>
+CBR_INLINE void gather_tile(const md_launch &launch, int32_t index, float *tile, Await await)
 {
-    __shared__ float tile[TILE_POINTS];
     const md_mesh_arrays &mesh = launch.mesh;
-    const md_tile_atoms atoms = mesh.tiles[blockIdx.x];
+    const md_tile_atoms atoms = mesh.tiles[index];
     if (atoms.count == 0)
         return;
-    const tile_origin origin = own_origin(mesh);
+    const tile_origin origin = origin_of(mesh, index);
     auto fill_tile = [&] {
+        await();
         visit_tile(mesh, origin,
-                   [&](int x, int32_t point) { tile[own_index(x)] = __ldg(&mesh.points[point]); });
+                   [&](int place, int32_t point) { tile[place] = mesh.points[point]; });
     };
     for_each_tile_atom(
         launch, atoms, fill_tile, [&](int32_t atom, float charge, const stencil &own) {
             rvec force = gathered_force(launch, tile, first_index(mesh, origin, own), own, charge);
             reinterpret_cast<rvec *>(mesh.forces)[atom] = checked_force(launch, force, atom);
         });
+}
+
+MD_KERNEL(md_spread_charges, TILE_THREADS, TILE_BLOCKS)
+{
+    __shared__ __align__(16) unsigned tile[TILE_POINTS];
+    spread_tile(launch, int32_t(blockIdx.x), tile);
+}
+
+MD_KERNEL(md_gather_forces, TILE_THREADS, TILE_BLOCKS)
+{
+    __shared__ float tile[TILE_POINTS];
+    gather_tile(launch, int32_t(blockIdx.x), tile, [] {});
+}
+
+/* All that the mesh does on a small grid. As a chain of kernels, each would have to wait for room
+ * among the pair loop's blocks. A barostat's trial ends with the energy. */
+MD_KERNEL(md_whole_mesh, TILE_THREADS, TILE_BLOCKS)
+{
+    __shared__ union {
+        unsigned charges[TILE_POINTS];
+        float potentials[TILE_POINTS];
+        transform_scratch transform;
+    } scratch;
+    const md_mesh_arrays &mesh = launch.mesh;
+    int32_t tiles = mesh.tile_counts[0] * mesh.tile_counts[1] * mesh.tile_counts[2];
+    bool with_forces = !launch.trial_sign;
+    job_queue queue = join_queue(mesh.jobs);
+    run_stage(queue, tiles, [&](int tile) { spread_tile(launch, tile, scratch.charges); });
+    run_stage(queue, mesh.grid[0],
+              [&](int x) { transform_plane(launch, x, scratch.transform, queue); });
+    run_stage(queue, mesh.line_jobs,
+              [&](int job) { convolve_lines(launch, job, scratch.transform, queue); });
+    run_stage(queue, with_forces ? mesh.grid[0] : 0,
+              [&](int x) { restore_plane(launch, x, scratch.transform, queue); });
+    run_last_stage(queue, with_forces ? tiles : 1, [&](int tile) {
+        if (with_forces)
+            gather_tile(launch, tile, scratch.potentials, [&] { await_earlier_stages(queue); });
+    });
 }

@@ -2,6 +2,9 @@
  * list's radius gives a strip of slots, and those are dealt out evenly to the lanes. A lane tests
  * its j-atom against the eight i-atoms, and ballots compact the survivors in a fixed order. The row
  * is sorted into shells by distance, so that the pair loop can stop early. */
+#ifndef PROVIDERS_MD_CUDA_KERNELS_PAIR_LIST_CUH
+#define PROVIDERS_MD_CUDA_KERNELS_PAIR_LIST_CUH
+
 #include "providers/md/cuda/kernels/cluster.cuh"
 
 /* Entries beyond the first shell are deferred, to be sorted. Any without room join the first. */
@@ -222,18 +225,20 @@ CBR_INLINE uint32_t entry_at(const strip_scan &scan, int32_t index)
     return index < scan.total ? entry : 0;
 }
 
-CBR_INLINE candidate candidate_of(const md_launch &launch, const row_search &row, uint32_t entry,
-                                  bool exists)
+CBR_INLINE md_anchor anchor_at(const md_launch &launch, const row_search &row, uint32_t entry)
 {
-    if (row.cluster.sparse) {
-        md_anchor anchor = anchor_from(launch, row.scratch->corner, entry);
-        return {entry, anchor.atom, {exists ? anchor.x : NAN, anchor.y, anchor.z}};
+    return row.cluster.sparse ? anchor_from(launch, row.scratch->corner, entry)
+                              : launch.list.anchors[entry & SLOT_MASK];
+}
+
+CBR_INLINE candidate candidate_of(const md_launch &launch, const row_search &row, uint32_t entry,
+                                  md_anchor anchor, bool exists)
+{
+    if (!row.cluster.sparse) {
+        const md_image &image = launch.space->images[entry >> SLOT_BITS];
+        anchor = {anchor.x + image.x, anchor.y + image.y, anchor.z + image.z, anchor.atom};
     }
-    const md_image &image = launch.space->images[entry >> SLOT_BITS];
-    md_anchor anchor = launch.list.anchors[entry & SLOT_MASK];
-    return {entry,
-            anchor.atom,
-            {exists ? anchor.x + image.x : NAN, anchor.y + image.y, anchor.z + image.z}};
+    return {entry, anchor.atom, {exists ? anchor.x : NAN, anchor.y, anchor.z}};
 }
 
 /* Each lane brings a strip. Their slots are then dealt out evenly. */
@@ -244,11 +249,14 @@ CBR_INLINE void search_strips(const md_launch &launch, row_search &row, md_strip
     scan.total = __shfl_sync(ALL_LANES, scan.through, WARP_SIZE - 1);
     scan.base = (strip.code << SLOT_BITS) + uint32_t(strip.begin - (scan.through - size));
 
-    /* The next entry is found while this one's anchor is on its way. */
+    /* The next anchor is on its way while this one is tested. */
     uint32_t entry = entry_at(scan, lane_index());
+    md_anchor anchor = anchor_at(launch, row, entry);
     for (int32_t done = 0; done < scan.total; done += WARP_SIZE) {
-        candidate other = candidate_of(launch, row, entry, done + lane_index() < scan.total);
+        candidate other =
+            candidate_of(launch, row, entry, anchor, done + lane_index() < scan.total);
         entry = entry_at(scan, done + WARP_SIZE + lane_index());
+        anchor = anchor_at(launch, row, entry);
         consider(launch.list, row, other);
     }
 }
@@ -321,11 +329,12 @@ CBR_INLINE void finish_row(const md_launch &launch, row_search &row, int32_t clu
 }
 
 /* Each grid has its own copy, since a branch among the candidates' loads would slow both. */
-template <bool SPARSE> CBR_INLINE void build_rows(const md_launch &launch, row_scratch &scratch)
+template <bool SPARSE> CBR_INLINE void build_rows_in(const md_launch &launch, row_scratch &scratch)
 {
-    int32_t clusters = launch.progress->slot_count / CLUSTER_ATOMS;
-    for (int cluster = uniform(warp_index()); cluster < clusters;
-         cluster += thread_count() / WARP_SIZE) {
+    /* Rows differ in length, so each warp draws its next cluster for itself. */
+    auto draw = [&] { return uniform(lane_index() ? 0 : atomicAdd(&launch.list.jobs->rows, 1)); };
+    int32_t clusters = uniform(launch.progress->slot_count) / CLUSTER_ATOMS;
+    for (int32_t cluster = draw(); cluster < clusters; cluster = draw()) {
         row_search row = begin_row(launch, cluster, SPARSE, scratch);
         for (int c = -1; c <= 1; c++)
             search_layer(launch, row, c);
@@ -333,13 +342,13 @@ template <bool SPARSE> CBR_INLINE void build_rows(const md_launch &launch, row_s
     }
 }
 
-MD_KERNEL(md_build_pair_list, DEFAULT_THREADS, SEARCH_BLOCKS)
+CBR_INLINE void build_rows(const md_launch &launch)
 {
     __shared__ row_scratch scratch[DEFAULT_THREADS / WARP_SIZE];
-    if (!atoms_were_binned(launch))
-        return;
     if (uniform(launch.space->cells.sparse))
-        build_rows<true>(launch, scratch[warp_in_block()]);
+        build_rows_in<true>(launch, scratch[warp_in_block()]);
     else
-        build_rows<false>(launch, scratch[warp_in_block()]);
+        build_rows_in<false>(launch, scratch[warp_in_block()]);
 }
+
+#endif

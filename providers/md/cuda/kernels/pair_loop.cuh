@@ -115,19 +115,20 @@ CBR_INLINE void walk_row(const md_launch &launch, i_cluster &own)
     for (int i = 0; i < CLUSTER_ATOMS; i++)
         own.forces[i] = {};
 
-    /* Entries are read a round ahead. Their atoms need not be: other warps hide that wait. */
+    /* The next j-atom is asked for before the atomics, so that its loads do not queue behind them.
+     */
     const uint32_t *entries = list.entries + own.start + lane_index();
     const uint8_t *masks = list.masks + own.start + lane_index();
-    uint32_t entry = __ldcs(entries), mask = __ldcs(masks);
+    j_atom other = fetch(launch, __ldcs(entries), __ldcs(masks) & own.i_mask);
     for (int32_t left = own.length; left > 0; left -= WARP_SIZE) {
-        j_atom other = fetch(launch, entry, mask & own.i_mask);
-        entry = __ldcs(entries += WARP_SIZE);
-        mask = __ldcs(masks += WARP_SIZE);
+        uint32_t entry = __ldcs(entries += WARP_SIZE), mask = __ldcs(masks += WARP_SIZE);
         /* This keeps the compiler from holding the i-atoms in 48 more registers. */
         __syncwarp();
         rvec j_force = compute_pairs<VARIANT, FORM, WITH_LJ>(launch, own, other);
+        uint32_t slot = other.slot;
+        other = fetch(launch, left > WARP_SIZE ? entry : 0, mask & own.i_mask);
         if (!(VARIANT & WITHOUT_FORCES))
-            add_to_slot(launch, other.slot, j_force);
+            add_to_slot(launch, slot, j_force);
     }
 }
 

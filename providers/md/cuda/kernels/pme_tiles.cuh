@@ -1,6 +1,6 @@
 /* How PME's atoms and grid are divided among blocks.
  *
- * The grid is cut into cubic tiles. A block has the atoms of one, and a copy of it in shared
+ * The grid is cut into tiles. A block has the atoms of one, and a copy of it in shared
  * memory, padded with a halo. Atoms are sorted into tiles only now and then. One that has left the
  * padded tile since then uses the grid itself, which is slower and gives the same bits. */
 #ifndef PROVIDERS_MD_CUDA_KERNELS_PME_TILES_CUH
@@ -22,14 +22,28 @@ struct stencil {
     md_spline along[3];
 };
 
-CBR_INLINE stencil stencil_at(const md_launch &launch, vec3 position)
+struct placed_atom {
+    int32_t index;
+    float charge;
+    md_grid_place along[3];
+};
+
+CBR_INLINE placed_atom place_atom(const md_launch &launch, int32_t atom)
 {
     const md_box &box = launch.space->box;
     const int32_t *grid = launch.mesh.grid;
-    const md_window *window = &launch.mesh.window;
-    return {{spline_at(window, vec3_dot(position, box.recip_a), grid[0]),
-             spline_at(window, position.y * box.recip_b.y + position.z * box.recip_b.z, grid[1]),
-             spline_at(window, position.z * box.recip_c.z, grid[2])}};
+    vec3 position = launch.positions[atom];
+    return {atom,
+            launch.charges[atom],
+            {place_in_grid(vec3_dot(position, box.recip_a), grid[0]),
+             place_in_grid(position.y * box.recip_b.y + position.z * box.recip_b.z, grid[1]),
+             place_in_grid(position.z * box.recip_c.z, grid[2])}};
+}
+
+CBR_INLINE stencil stencil_of(const md_window &window, const placed_atom &atom)
+{
+    return {{spline_at(&window, atom.along[0]), spline_at(&window, atom.along[1]),
+             spline_at(&window, atom.along[2])}};
 }
 
 CBR_INLINE int32_t tile_at(const md_mesh_arrays &mesh, int x, int y, int z)
@@ -43,10 +57,10 @@ MD_KERNEL(md_count_tiles, DEFAULT_THREADS)
     const md_mesh_arrays &mesh = launch.mesh;
     if (thread_index() >= launch.atom_count)
         return;
-    const stencil own = stencil_at(launch, launch.positions[thread_index()]);
+    const placed_atom own = place_atom(launch, thread_index());
     int32_t tile =
-        tile_at(mesh, own.along[0].first / mesh.tile_edge, own.along[1].first / mesh.tile_edge,
-                own.along[2].first / mesh.tile_edge);
+        tile_at(mesh, own.along[0].cell / mesh.tile_edges[0],
+                own.along[1].cell / mesh.tile_edges[1], own.along[2].cell / mesh.tile_edges[2]);
     mesh.bin_entries[thread_index()] = {tile, atomicAdd(&mesh.tiles[tile].count, 1)};
 }
 
@@ -67,20 +81,20 @@ MD_KERNEL(md_fill_tiles, DEFAULT_THREADS)
     mesh.order[mesh.tiles[binned.bin].first + binned.rank] = thread_index();
 }
 
-/* The point of the grid at which this block's tile starts. */
+/* The point of the grid at which a tile starts. */
 struct tile_origin {
     int along[3];
 };
 
-CBR_INLINE tile_origin own_origin(const md_mesh_arrays &mesh)
+CBR_INLINE tile_origin origin_of(const md_mesh_arrays &mesh, unsigned index)
 {
     unsigned across = unsigned(mesh.tile_counts[1]), up = unsigned(mesh.tile_counts[2]);
-    const unsigned tile[3] = {blockIdx.x / up / across, blockIdx.x / up % across, blockIdx.x % up};
+    const unsigned tile[3] = {index / up / across, index / up % across, index % up};
     tile_origin origin;
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
         origin.along[axis] =
-            (tile[axis] ? int(tile[axis]) * mesh.tile_edge : mesh.grid[axis]) - TILE_MARGIN;
+            (tile[axis] ? int(tile[axis]) * mesh.tile_edges[axis] : mesh.grid[axis]) - TILE_MARGIN;
     return origin;
 }
 
@@ -89,30 +103,24 @@ CBR_INLINE int tile_index(int first, int i, int j, int k)
     return first + i * TILE_PLANE + j * TILE_ROW + k;
 }
 
-/* Returns the index of this thread's point in a plane of the tile. */
-CBR_INLINE int own_index(int plane)
-{
-    return tile_index(0, plane, int(threadIdx.x / PADDED_EDGE), int(threadIdx.x % PADDED_EDGE));
-}
-
-/* Calls visit(plane, point of the grid) for each of this thread's points of the tile. On a small
- * grid, several may be the same point of the grid. */
+/* Calls visit(index in the tile, point of the grid) for each of this thread's points of the tile.
+ * On a small grid, several may be the same point of the grid. */
 template <typename Visit>
 CBR_INLINE void visit_tile(const md_mesh_arrays &mesh, const tile_origin &origin, Visit visit)
 {
     int y = int(threadIdx.x / PADDED_EDGE), z = int(threadIdx.x % PADDED_EDGE);
-    int edge = mesh.tile_edge + TILE_HALO;
-    if (y >= edge || z >= edge)
+    if (y >= mesh.tile_edges[1] + TILE_HALO || z >= mesh.tile_edges[2] + TILE_HALO)
         return;
-    int32_t plane = mesh.grid[1] * mesh.grid[2];
-    int32_t point = origin.along[0] * plane +
-                    int32_t(unsigned(origin.along[1] + y) % unsigned(mesh.grid[1])) * mesh.grid[2] +
-                    int32_t(unsigned(origin.along[2] + z) % unsigned(mesh.grid[2]));
+    uint32_t plane = uint32_t(mesh.grid[1] * mesh.grid[2]), points = uint32_t(mesh.grid[0]) * plane;
+    uint32_t point =
+        uint32_t(origin.along[0]) * plane +
+        uint32_t(origin.along[1] + y) % uint32_t(mesh.grid[1]) * uint32_t(mesh.grid[2]) +
+        uint32_t(origin.along[2] + z) % uint32_t(mesh.grid[2]);
     UNROLLED
     for (int x = 0; x < PADDED_EDGE; x++) {
-        if (x < edge)
-            visit(x, point);
-        point = wrapped_point(point + plane, mesh.grid[0] * plane);
+        if (x < MIN_TILE_EDGE + TILE_HALO || x < mesh.tile_edges[0] + TILE_HALO)
+            visit(tile_index(0, x, y, z), int32_t(point));
+        point = min(point + plane, point + plane - points);
     }
 }
 
@@ -126,7 +134,7 @@ CBR_INLINE int first_index(const md_mesh_arrays &mesh, const tile_origin &origin
     for (int axis = 0; axis < 3; axis++) {
         int into = own.along[axis].first - origin.along[axis];
         into += into < 0 ? mesh.grid[axis] : 0;
-        inside &= into < mesh.tile_edge + 2 * TILE_MARGIN;
+        inside &= into < mesh.tile_edges[axis] + 2 * TILE_MARGIN;
         index += into * (axis == 0 ? TILE_PLANE : axis == 1 ? TILE_ROW : 1);
     }
     return inside ? index : -1;
@@ -140,21 +148,22 @@ CBR_INLINE int32_t point_of(const md_mesh_arrays &mesh, const stencil &own, int 
            wrapped_point(own.along[2].first + k, mesh.grid[2]);
 }
 
-/* Calls `prepare` for the tile, and then `act` for each of this thread's atoms. The first is read
- * beforehand, so that the two wait for memory together. */
+/* Calls `prepare` for the tile, and then `act` for each of this thread's atoms. The first is got
+ * ready beforehand, since `prepare` may have to wait. */
 template <typename Prepare, typename Act>
 CBR_INLINE void for_each_tile_atom(const md_launch &launch, md_tile_atoms tile, Prepare prepare,
                                    Act act)
 {
     const int32_t *atoms = launch.mesh.order + tile.first;
-    int32_t first = atoms[min(int32_t(threadIdx.x), tile.count - 1)];
+    int32_t rank = int32_t(threadIdx.x);
+    placed_atom atom = place_atom(launch, atoms[min(rank, tile.count - 1)]);
     prepare();
-    prefetch(&launch.positions[first]);
-    prefetch(&launch.charges[first]);
     __syncthreads();
-    for (int32_t rank = int32_t(threadIdx.x); rank < tile.count; rank += TILE_THREADS)
-        act(atoms[rank], launch.charges[atoms[rank]],
-            stencil_at(launch, launch.positions[atoms[rank]]));
+    while (rank < tile.count) {
+        act(atom.index, atom.charge, stencil_of(launch.mesh.window, atom));
+        if ((rank += TILE_THREADS) < tile.count)
+            atom = place_atom(launch, atoms[rank]);
+    }
 }
 
 #endif

@@ -1,11 +1,18 @@
 /* The neighbour search on the GPU: a counting sort of the atoms into cells, and so into slots and
  * clusters. It bins the atoms, scans each column's counts, fills the cells, and orders each cell by
- * index. Its kernels are in every step, and return at once unless a search is due.
+ * index. Then it builds the pair list. All that is one kernel, since it is in every step, and
+ * returns at once unless a search is due.
  *
  * Columns take their slots, and their entries of a sparse grid's table, in the order in which they
  * ask, which varies. No result does: a cluster's atoms and the order of its row follow from the
  * anchors alone. */
-#include "providers/md/cuda/kernels/cluster.cuh"
+#include "providers/md/cuda/kernels/jobs.cuh"
+#include "providers/md/cuda/kernels/pair_list.cuh"
+
+/* A thread's items of a stage. */
+struct item_share {
+    int32_t first, stride;
+};
 
 /* A system that is not periodic is searched within its bounding box. */
 CBR_INLINE void cover_bounding_box(const md_launch &launch)
@@ -82,7 +89,7 @@ CBR_INLINE int32_t claim_sparse_cell(const md_launch &launch, const md_cells &ce
     return first_cell_of(&cells, entry) + z;
 }
 
-/* The search's first kernel does this whether or not it is due, which saves a launch. */
+/* The search's kernel does this whether or not it is due, which saves a launch. */
 CBR_INLINE void clear_pair_sums(const md_launch &launch)
 {
     ulonglong2 *sums = reinterpret_cast<ulonglong2 *>(launch.pair_sums);
@@ -91,9 +98,10 @@ CBR_INLINE void clear_pair_sums(const md_launch &launch)
         sums[i] = make_ulonglong2(0, 0);
 }
 
-template <typename CellOf> CBR_INLINE void bin_atoms(const md_launch &launch, CellOf cell_of)
+template <typename CellOf>
+CBR_INLINE void bin_atoms_by(const md_launch &launch, item_share share, CellOf cell_of)
 {
-    for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
+    for (int atom = share.first; atom < launch.atom_count; atom += share.stride) {
         vec3 position = launch.positions[atom];
         int32_t cell = cell_of(position);
         launch.anchors[atom] = position;
@@ -101,24 +109,21 @@ template <typename CellOf> CBR_INLINE void bin_atoms(const md_launch &launch, Ce
     }
 }
 
-MD_KERNEL(md_bin_atoms, DEFAULT_THREADS)
+CBR_INLINE void bin_atoms(const md_launch &launch, item_share share)
 {
-    clear_pair_sums(launch);
-    if (!search_is_due(launch))
-        return;
-    if (thread_index() == 0) {
-        launch.progress->slot_count = 0;
+    if (share.first == 0) {
+        launch.progress->slot_count = launch.list.jobs->rows = 0;
         launch.progress->max_displacement_square = 0;
         launch.progress->searches++;
     }
     /* A full grid is copied to registers. A sparse one would take too many of them. */
     const md_cells &cells = launch.space->cells;
     if (cells.sparse)
-        bin_atoms(launch, [&](vec3 position) {
+        bin_atoms_by(launch, share, [&](vec3 position) {
             return claim_sparse_cell(launch, cells, in_search_box(&cells, position));
         });
     else
-        bin_atoms(launch, [cells](vec3 position) {
+        bin_atoms_by(launch, share, [cells](vec3 position) {
             return full_cell_of(&cells, in_search_box(&cells, position));
         });
 }
@@ -157,47 +162,31 @@ CBR_INLINE void lay_out_column(const md_launch &launch, int32_t index, md_column
     }
 }
 
-MD_KERNEL(md_lay_out_columns, DEFAULT_THREADS)
+CBR_INLINE void lay_out_columns(const md_launch &launch, item_share share)
 {
-    if (!atoms_were_binned(launch))
-        return;
     const md_cells *cells = &launch.space->cells;
     const md_column_table table = launch.space->table;
     int32_t columns = cells->sparse ? table.size : cells->counts[0] * cells->counts[1];
-    for (int i = warp_index(); i < columns; i += thread_count() / WARP_SIZE)
+    for (int i = share.first / WARP_SIZE; i < columns; i += share.stride / WARP_SIZE)
         if (!cells->sparse || table.keys[i])
             lay_out_column(launch, i,
                            cells->sparse ? column_of_key(table.keys[i]) : full_column_at(cells, i));
 }
 
-MD_KERNEL(md_fill_cells, DEFAULT_THREADS)
+CBR_INLINE void fill_cells(const md_launch &launch, item_share share)
 {
-    if (!atoms_were_binned(launch))
-        return;
     const md_list_arrays &list = launch.list;
-    for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
+    for (int atom = share.first; atom < launch.atom_count; atom += share.stride) {
         md_bin_entry binned = list.bin_entries[atom];
         list.unordered_atoms[list.cell_starts[binned.bin] + binned.rank] = atom;
     }
 }
 
-/* Atoms whose parameters have changed keep their slots. */
-MD_KERNEL(md_refresh_slots, DEFAULT_THREADS)
+CBR_INLINE void assign_slots(const md_launch &launch, item_share share)
 {
-    if (thread_index() >= launch.count)
-        return;
-    int32_t atom = launch.first + thread_index(), slot = launch.list.placements[atom].slot;
-    launch.list.posq[slot].charge = launch.charges[atom];
-    launch.list.lj[slot] = launch.lj[atom];
-}
-
-MD_KERNEL(md_assign_slots, DEFAULT_THREADS)
-{
-    if (!atoms_were_binned(launch))
-        return;
     const md_list_arrays &list = launch.list;
     const md_cells cells = launch.space->cells;
-    for (int atom = thread_index(); atom < launch.atom_count; atom += thread_count()) {
+    for (int atom = share.first; atom < launch.atom_count; atom += share.stride) {
         vec3 position = launch.positions[atom];
         const int32_t *starts = list.cell_starts + list.bin_entries[atom].bin;
         int32_t slot = starts[0];
@@ -215,4 +204,48 @@ MD_KERNEL(md_assign_slots, DEFAULT_THREADS)
         list.atoms[slot] = atom;
         list.anchors[slot] = {anchor.x, anchor.y, anchor.z, atom};
     }
+}
+
+/* A table of columns that is too full ends the search after the binning. */
+CBR_INLINE bool may_go_on(const md_launch &launch, job_queue &queue)
+{
+    await_earlier_stages(queue);
+    return queue.stage_start == 0 || launch.progress->alarms.needed_row != TABLE_IS_FULL;
+}
+
+template <void (*STAGE)(const md_launch &, item_share)>
+CBR_INLINE void share_out(const md_launch &launch, job_queue &queue, int32_t threads)
+{
+    int32_t jobs = min((threads - 1) / DEFAULT_THREADS + 1, int32_t(gridDim.x));
+    run_stage(queue, jobs, [&](int32_t job) {
+        if (may_go_on(launch, queue))
+            STAGE(launch, {job * DEFAULT_THREADS + int32_t(threadIdx.x), jobs * DEFAULT_THREADS});
+    });
+}
+
+MD_KERNEL(md_search, DEFAULT_THREADS, SEARCH_BLOCKS)
+{
+    bool is_due = search_is_due(launch);
+    clear_pair_sums(launch);
+    if (!is_due)
+        return;
+    job_queue queue = join_queue(launch.list.jobs);
+    share_out<bin_atoms>(launch, queue, launch.atom_count);
+    share_out<lay_out_columns>(launch, queue, launch.space->table.size * WARP_SIZE);
+    share_out<fill_cells>(launch, queue, launch.atom_count);
+    share_out<assign_slots>(launch, queue, launch.atom_count);
+    run_last_stage(queue, int32_t(gridDim.x), [&](int32_t) {
+        if (may_go_on(launch, queue))
+            build_rows(launch);
+    });
+}
+
+/* Atoms whose parameters have changed keep their slots. */
+MD_KERNEL(md_refresh_slots, DEFAULT_THREADS)
+{
+    if (thread_index() >= launch.count)
+        return;
+    int32_t atom = launch.first + thread_index(), slot = launch.list.placements[atom].slot;
+    launch.list.posq[slot].charge = launch.charges[atom];
+    launch.list.lj[slot] = launch.lj[atom];
 }

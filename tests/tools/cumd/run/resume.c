@@ -57,7 +57,7 @@ TEST(the_fast_mode_is_remembered_and_cannot_begin_halfway)
     succeeds(RUN_WATER(INTERVALS, "--fast-pme", "--steps=1", "--out=out"));
     assert_null(strstr(succeeds(RUN_WATER("--steps=4", "--resume", "--out=out")).err, "bits"));
     assert_same_run("out", "whole");
-    assert_contains(read_file("out/run.json", NULL), "\"pme_grid\": [16, 16, 16]");
+    assert_contains(read_file("out/run.json", NULL), "\"pme_grid\": [10, 10, 10]");
     assert_contains(read_file("out/run.json", NULL), "\"pme\": \"fast\"");
 
     succeeds(RUN_WATER("--steps=1", "--out=usual"));
