@@ -45,13 +45,18 @@ static void flush(pair_queue *queue)
     queue->count = 0;
 }
 
+static md_fixed3 position_of(const pair_list *list, uint32_t slot)
+{
+    return position_in(&list->clusters[slot / CLUSTER_ATOMS], slot % CLUSTER_ATOMS);
+}
+
 static void consider(pair_queue *queue, uint32_t slot, uint32_t entry)
 {
     const pair_list *list = &queue->job.owner->list;
     const md_pair_force *force = queue->job.force;
     md_fixed3 other =
-        fixed3_add(list->posq[entry & SLOT_MASK].position, list->shifts[entry >> SLOT_BITS]);
-    vec3 separation = fixed3_separation(&list->cells, other, list->posq[slot].position);
+        fixed3_add(position_of(list, entry & SLOT_MASK), list->shifts[entry >> SLOT_BITS]);
+    vec3 separation = fixed3_separation(&list->cells, other, position_of(list, slot));
     double square = vec3_dot(separation, separation);
     if (square >= force->cutoff_squared)
         return;
@@ -70,20 +75,28 @@ static void consider(pair_queue *queue, uint32_t slot, uint32_t entry)
     }
 }
 
-static void walk_row(pair_queue *queue, size_t cluster)
+/* A mask of the cluster's atoms that the force acts on. */
+static uint32_t sought_in(const pair_queue *queue, uint32_t cluster)
+{
+    const int32_t *atoms = queue->job.owner->list.atoms + (size_t)cluster * CLUSTER_ATOMS;
+    uint32_t sought = 0;
+    for (uint32_t i = 0; i < CLUSTER_ATOMS && atoms[i] != NO_ATOM; i++)
+        sought |= (uint32_t)queue->job.force->is_sought[atoms[i]] << i;
+    return sought;
+}
+
+static void walk_row(pair_queue *queue, uint32_t cluster)
 {
     const pair_list *list = &queue->job.owner->list;
-    const uint8_t *is_sought = queue->job.force->is_sought;
-    uint32_t first_slot = (uint32_t)cluster * CLUSTER_ATOMS, sought = 0;
-    for (uint32_t i = 0; i < CLUSTER_ATOMS && list->atoms[first_slot + i] != NO_ATOM; i++)
-        sought |= (uint32_t)is_sought[list->atoms[first_slot + i]] << i;
-    size_t row = cluster * (size_t)list->row_capacity;
-    for (size_t at = row; at < row + (size_t)list->lengths[cluster]; at++) {
-        uint32_t entry = list->entries[at];
-        uint32_t mask =
-            list->masks[at] & (is_sought[list->atoms[entry & SLOT_MASK]] ? ~0U : sought);
-        for (; mask; mask &= mask - 1)
-            consider(queue, first_slot + (uint32_t)__builtin_ctz(mask), entry);
+    const pair_tile *row = row_of(list, (int32_t)cluster);
+    uint32_t own = sought_in(queue, cluster);
+    for (const pair_tile *tile = row; tile < row + list->lengths[cluster]; tile++) {
+        uint32_t others = sought_in(queue, cluster_of_entry(tile->entry));
+        for (uint32_t i = 0; i < CLUSTER_ATOMS; i++)
+            for (uint32_t mask = tile->masks[i] & (own >> i & 1 ? ~0U : others); mask;
+                 mask &= mask - 1)
+                consider(queue, cluster * CLUSTER_ATOMS + i,
+                         tile->entry + (uint32_t)__builtin_ctz(mask));
     }
     flush(queue);
 }
@@ -100,7 +113,7 @@ static void add_rows(void *context, worker_id worker)
     work_share rows = share_of((size_t)self->list.cluster_count, worker);
     for (size_t cluster = rows.begin; cluster < rows.end; cluster++) {
         queue.energy = 0;
-        walk_row(&queue, cluster);
+        walk_row(&queue, (uint32_t)cluster);
         self->row_energies[cluster].custom = queue.energy;
     }
     empty_cache(&self->caches[worker.index]);

@@ -19,7 +19,7 @@ void cbr_md_spread_centroid_forces(cpu_simulation *self)
     sum_cache *sums = &self->caches[0];
     sums->target = self->term_sums;
     for (int32_t centroid = 0; centroid < all->members.count; centroid++) {
-        vec3 force = take_sum(&self->term_sums[self->model->atom_count + centroid]);
+        vec3 force = take_sum(self->term_sums, (uint32_t)(self->model->atom_count + centroid));
         for (int32_t i = all->members.starts[centroid]; i < all->members.starts[centroid + 1];
              i++) {
             const int32_t *atom = &all->members.items[i];

@@ -29,7 +29,7 @@ void cbr_md_prepare_forces(cpu_simulation *self)
         batches += batches_in(model, i);
     REPLACE(self->forces, model->atom_count);
     REPLACE(self->centroids, model->centroids.members.count);
-    REPLACE(self->term_sums, points);
+    REPLACE(self->term_sums, points / LINE_SUMS + 1);
     REPLACE(self->batch_energies, batches);
     REPLACE(self->trial_energies, summed_energy_count(model));
     REPLACE(self->registers, self->workers * (model->register_count + 1));
@@ -37,8 +37,10 @@ void cbr_md_prepare_forces(cpu_simulation *self)
     /* At worst, each atom is alone in its cluster. */
     int32_t slots = cluster_capacity(model->atom_count, model->atom_count) * CLUSTER_ATOMS;
     size_t lines = (size_t)smaller(larger(slots, points) / LINE_SUMS + 1, MAX_CACHE_LINES);
-    for (int i = 0; self->caches && i < self->workers; i++)
-        REPLACE(self->caches[i].sums, lines * LINE_SUMS);
+    for (int i = 0; self->caches && i < self->workers; i++) {
+        self->caches[i].is_alone = self->workers == 1;
+        REPLACE(self->caches[i].lines, self->caches[i].is_alone ? 0 : lines);
+    }
     self->is_prepared = is_ok(&self->base);
 }
 
@@ -53,16 +55,35 @@ static void check_anchors(void *context, worker_id worker)
         __atomic_store_n(&self->must_search, true, __ATOMIC_RELAXED);
 }
 
+/* Returns how far the slot's atom has moved since the search. */
+static uint8_t place_point(const cpu_simulation *self, size_t slot, cluster_atoms *cluster)
+{
+    const pair_list *list = &self->list;
+    int32_t atom = list->atoms[slot];
+    if (atom == NO_ATOM)
+        return 0;
+    md_fixed3 at = fixed3_add(fixed3_of(&list->cells, self->positions[atom]),
+                              list->placements[atom].wrap_shift);
+    cluster->positions[0][slot % CLUSTER_ATOMS] = at.x;
+    cluster->positions[1][slot % CLUSTER_ATOMS] = at.y;
+    cluster->positions[2][slot % CLUSTER_ATOMS] = at.z;
+    vec3 move = vec3_sub(self->positions[atom], self->anchors[atom]);
+    float parts = sqrtf((float)vec3_dot(move, move)) * (BUFFER_PARTS / list->cells.buffer) + 1;
+    return parts < MOST_MOVE ? (uint8_t)parts : MOST_MOVE;
+}
+
 static void place_points(void *context, worker_id worker)
 {
     cpu_simulation *self = context;
     const pair_list *list = &self->list;
-    work_share share = share_of((size_t)list->cluster_count * CLUSTER_ATOMS, worker);
-    for (size_t slot = share.begin; slot < share.end; slot++) {
-        int32_t atom = list->atoms[slot];
-        if (atom != NO_ATOM)
-            list->posq[slot].position = fixed3_add(fixed3_of(&list->cells, self->positions[atom]),
-                                                   list->placements[atom].wrap_shift);
+    work_share share = share_of((size_t)list->cluster_count, worker);
+    for (size_t cluster = share.begin; cluster < share.end; cluster++) {
+        int largest = 0;
+        for (size_t slot = cluster * CLUSTER_ATOMS; slot < (cluster + 1) * CLUSTER_ATOMS; slot++) {
+            list->moves[slot] = place_point(self, slot, &list->clusters[cluster]);
+            largest = larger(largest, list->moves[slot]);
+        }
+        list->largest_moves[cluster] = (uint8_t)largest;
     }
 }
 
@@ -139,9 +160,10 @@ static void collect(void *context, worker_id worker)
     const md_model *model = self->model;
     work_share share = share_of((size_t)model->atom_count, worker);
     for (size_t atom = share.begin; atom < share.end; atom++) {
-        vec3 force = take_sum(&self->term_sums[atom]);
+        vec3 force = take_sum(self->term_sums, (uint32_t)atom);
         if (model->nonbonded)
-            force = vec3_add(force, take_sum(&self->pair_sums[self->list.placements[atom].slot]));
+            force = vec3_add(force,
+                             take_sum(self->pair_sums, (uint32_t)self->list.placements[atom].slot));
         if (needs_mesh(model, self->skipped_groups))
             force = vec3_add(force, widened(checked_force(self, to_rvec(self->forces[atom]),
                                                           &(int32_t){(int32_t)atom})));

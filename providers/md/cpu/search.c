@@ -4,19 +4,16 @@
 
 #include <stdlib.h>
 
-enum { SLOTS_TO_SPARE = 16 }; /* vector loads run past the last cluster */
+/* A tile of a liquid has about this many j-atoms within the list's radius of an i-atom. */
+enum { ENTRIES_PER_TILE = 4 };
 
 static void make_rows(cpu_simulation *self, int32_t columns, int32_t capacity)
 {
     pair_list *list = &self->list;
-    size_t entries = (size_t)cluster_capacity(self->model->atom_count, columns) * (size_t)capacity;
-    uint32_t *block = zeroed_array(self, entries, sizeof(uint32_t) + 1);
-    if (!block)
-        return;
-    cbr_release(&self->base, list->entries);
-    list->entries = block;
-    list->masks = (uint8_t *)(block + entries);
-    list->row_capacity = capacity;
+    REPLACE(list->tiles,
+            (size_t)cluster_capacity(self->model->atom_count, columns) * (size_t)capacity);
+    if (is_ok(&self->base))
+        list->row_capacity = capacity;
 }
 
 /* Makes every array whose size follows from the number of columns. */
@@ -25,18 +22,19 @@ static void make_columns(cpu_simulation *self, int32_t columns, int32_t row_capa
     pair_list *list = &self->list;
     int32_t atoms = self->model->atom_count;
     int32_t clusters = cluster_capacity(atoms, columns);
-    int32_t slots = clusters * CLUSTER_ATOMS + SLOTS_TO_SPARE;
+    int32_t slots = clusters * CLUSTER_ATOMS;
     REPLACE(list->table.keys, columns);
     REPLACE(list->occupied, columns);
     REPLACE(list->cell_starts, cell_capacity(atoms, columns));
     REPLACE(list->atoms, slots);
     for (int axis = 0; axis < 3; axis++)
         REPLACE(list->anchors[axis], slots);
-    REPLACE(list->posq, slots);
-    REPLACE(list->lj, slots);
+    REPLACE(list->moves, slots);
+    REPLACE(list->clusters, clusters);
+    REPLACE(list->largest_moves, clusters);
     REPLACE(list->columns, clusters);
     REPLACE(list->lengths, clusters);
-    REPLACE(self->pair_sums, slots);
+    REPLACE(self->pair_sums, slots / LINE_SUMS + 1);
     REPLACE(self->row_energies, clusters);
     make_rows(self, columns, row_capacity);
     if (is_ok(&self->base))
@@ -47,7 +45,8 @@ void cbr_md_prepare_list(cpu_simulation *self)
 {
     const md_model *model = self->model;
     self->list.placements = zeroed_array(self, (size_t)model->atom_count, sizeof(md_placement));
-    make_columns(self, most_full_columns(model->atom_count), first_row_capacity(model));
+    make_columns(self, most_full_columns(model->atom_count),
+                 first_row_capacity(model) / ENTRIES_PER_TILE);
 }
 
 static md_cells full_cells(const cpu_simulation *self)
@@ -55,14 +54,14 @@ static md_cells full_cells(const cpu_simulation *self)
     const md_model *model = self->model;
     double cutoff = model->nonbonded->cutoff;
     if (model->nonbonded->periodic)
-        return cells_in_box(&self->box, model->atom_count, cutoff, LIST_BUFFER);
+        return cells_in_box(&self->box, model->atom_count, cutoff, CPU_LIST_BUFFER);
     vec3 low = self->anchors[0];
     vec3 high = low;
     for (int32_t atom = 1; atom < model->atom_count; atom++) {
         low = vec3_least(low, self->anchors[atom]);
         high = vec3_most(high, self->anchors[atom]);
     }
-    return cells_around(low, high, model->atom_count, cutoff, LIST_BUFFER);
+    return cells_around(low, high, model->atom_count, cutoff, CPU_LIST_BUFFER);
 }
 
 static void clear_cells(pair_list *list)
@@ -183,16 +182,25 @@ void cbr_md_refresh_slot(cpu_simulation *self, int32_t atom)
     const md_nonbonded *nonbonded = self->model->nonbonded;
     pair_list *list = &self->list;
     int32_t slot = list->placements[atom].slot;
-    list->posq[slot].charge = nonbonded->charges[atom];
-    list->lj[slot] = nonbonded->lj[atom];
+    cluster_atoms *cluster = &list->clusters[slot / CLUSTER_ATOMS];
+    int32_t rank = slot % CLUSTER_ATOMS;
+    cluster->charges[rank] = nonbonded->charges[atom];
+    if (nonbonded->form == LJ_MIXED) {
+        cluster->sigma_parts[rank] = nonbonded->lj[atom].mixed.sigma_part;
+        cluster->epsilon_parts[rank] = nonbonded->lj[atom].mixed.epsilon_part;
+    } else {
+        cluster->types[rank] = nonbonded->lj[atom].type;
+    }
 }
 
 static void fill_slots(void *context, worker_id worker)
 {
     cpu_simulation *self = context;
     pair_list *list = &self->list;
-    work_share share = share_of((size_t)list->cluster_count * CLUSTER_ATOMS, worker);
-    for (size_t slot = share.begin; slot < share.end; slot++) {
+    work_share share = share_of((size_t)list->cluster_count, worker);
+    /* Padding must have a type that the table holds. */
+    memset(list->clusters + share.begin, 0, (share.end - share.begin) * sizeof *list->clusters);
+    for (size_t slot = share.begin * CLUSTER_ATOMS; slot < share.end * CLUSTER_ATOMS; slot++) {
         int32_t atom = list->atoms[slot];
         vec3 wrapped = vec3_of(NAN, NAN, NAN);
         if (atom != NO_ATOM) {
@@ -245,7 +253,8 @@ void cbr_md_search(cpu_simulation *self)
     int32_t longest = longest_row(list);
     if (longest < list->row_capacity)
         return;
-    make_rows(self, list->table.size, grown_row_capacity(longest));
+    make_rows(self, list->table.size,
+              grown_row_capacity(longest * ENTRIES_PER_TILE) / ENTRIES_PER_TILE);
     self->list_growths++;
     if (is_ok(&self->base))
         run_workers(self, list_rows);

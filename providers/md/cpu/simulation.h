@@ -4,10 +4,10 @@
 #define PROVIDERS_MD_CPU_SIMULATION_H
 
 #include "providers/md/common/backend.h"
-#include "providers/md/common/pair_list.h"
 #include "providers/md/common/spline.h"
 #include "providers/md/cpu/fft.h"
 #include "providers/md/cpu/sums.h"
+#include "providers/md/cpu/tiles.h"
 #include "providers/runtime/cpu/pool.h"
 #include "providers/runtime/cpu/session.h"
 
@@ -28,15 +28,20 @@ typedef struct pair_list {
      */
     int32_t *atoms;
     float *anchors[3];
-    md_posq *posq;
-    md_lj_params *lj;
+    uint8_t *moves; /* since the search, rounded up */
 
     /* These are indexed by cluster. A length beyond the capacity is what the row would need. */
     md_column *columns;
     int32_t *lengths;
-    uint32_t *entries;
-    uint8_t *masks;
+    cluster_atoms *clusters;
+    uint8_t *largest_moves;
+    pair_tile *tiles;
 } pair_list;
+
+static inline pair_tile *row_of(const pair_list *list, int32_t cluster)
+{
+    return list->tiles + (size_t)cluster * (size_t)list->row_capacity;
+}
 
 typedef struct pair_energies {
     double lennard_jones, coulomb, custom;
@@ -58,10 +63,17 @@ typedef struct pme_mesh {
 
 typedef struct cpu_simulation cpu_simulation;
 
+typedef struct move_job {
+    cpu_simulation *owner;
+    const md_motion *motion;
+    vec3 drift;
+} move_job;
+
 /* What is compiled for each instruction set. */
 typedef struct md_kernels {
     void (*list_row)(cpu_simulation *self, int32_t cluster);
     void (*add_row)(cpu_simulation *self, int32_t cluster, sum_cache *sums);
+    void (*move_groups)(const move_job *job, size_t first, size_t end);
     fft_lines *(*transform)(const fft_plan *plan, fft_lines *data, fft_lines *spare);
 } md_kernels;
 
@@ -88,8 +100,8 @@ struct cpu_simulation {
     md_pair_law law;
     vec3 *centroids;
     vec3 *forces;
-    force_sum *pair_sums;        /* by slot */
-    force_sum *term_sums;        /* by atom, and then by centroid */
+    sum_line *pair_sums;         /* by slot */
+    sum_line *term_sums;         /* by atom, and then by centroid */
     md_register *registers;      /* for each worker */
     sum_cache *caches;           /* for each worker */
     pair_energies *row_energies; /* by cluster */
@@ -186,6 +198,7 @@ static inline double checked_energy(cpu_simulation *self, double energy, int32_t
 #define DECLARE_MD_KERNELS(id, isa, ...)                                               \
     void cbr_list_row_32_##isa(cpu_simulation *self, int32_t cluster);                 \
     void cbr_add_row_32_##isa(cpu_simulation *self, int32_t cluster, sum_cache *sums); \
+    void cbr_move_groups_32_##isa(const move_job *job, size_t first, size_t end);      \
     fft_lines *cbr_transform_32_##isa(const fft_plan *plan, fft_lines *data, fft_lines *spare);
 EACH_ISA(DECLARE_MD_KERNELS, )
 

@@ -7,55 +7,64 @@
 
 enum { LINE_SUMS = 64, MAX_CACHE_LINES = 512 };
 
-typedef struct force_sum {
-    cbr_word words[3];
-} force_sum;
+/* The axes are kept apart, so that a cluster's forces are added as vectors. */
+typedef struct sum_line {
+    cbr_word words[3][LINE_SUMS];
+} sum_line;
 
 typedef struct sum_cache {
-    force_sum *target;
-    force_sum *sums;
+    sum_line *target;
+    sum_line *lines;
+    bool is_alone;                  /* no other worker adds to the target */
     uint32_t tags[MAX_CACHE_LINES]; /* the target's line plus one, or 0 */
 } sum_cache;
 
 static inline void empty_line(sum_cache *cache, uint32_t line)
 {
-    force_sum *sums = cache->sums + (size_t)line * LINE_SUMS;
-    for (size_t i = 0; cache->tags[line] && i < LINE_SUMS; i++) {
-        for (int axis = 0; axis < 3; axis++) {
-            if (sums[i].words[axis])
-                __atomic_fetch_add(
-                    &cache->target[(size_t)(cache->tags[line] - 1) * LINE_SUMS + i].words[axis],
-                    sums[i].words[axis], __ATOMIC_RELAXED);
-            sums[i].words[axis] = 0;
-        }
-    }
+    if (!cache->tags[line])
+        return;
+    sum_line *from = &cache->lines[line], *to = &cache->target[cache->tags[line] - 1];
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < LINE_SUMS; i++)
+            if (from->words[axis][i])
+                __atomic_fetch_add(&to->words[axis][i], from->words[axis][i], __ATOMIC_RELAXED);
+    *from = (sum_line){{{0}}};
     cache->tags[line] = 0;
 }
 
 static inline void empty_cache(sum_cache *cache)
 {
     for (uint32_t line = 0; line < MAX_CACHE_LINES; line++)
-        if (cache->tags[line])
-            empty_line(cache, line);
+        empty_line(cache, line);
 }
 
-CBR_INLINE void add_force(sum_cache *cache, uint32_t index, rvec force)
+/* The line in which to add to the sum with this index. */
+CBR_INLINE sum_line *line_for(sum_cache *cache, uint32_t index)
 {
+    if (cache->is_alone)
+        return &cache->target[index / LINE_SUMS];
     uint32_t line = index / LINE_SUMS % MAX_CACHE_LINES;
     if (__builtin_expect(cache->tags[line] != index / LINE_SUMS + 1, false)) {
         empty_line(cache, line);
         cache->tags[line] = index / LINE_SUMS + 1;
     }
-    cbr_word *words = cache->sums[index % (LINE_SUMS * MAX_CACHE_LINES)].words;
-    words[0] += force_word(force.x);
-    words[1] += force_word(force.y);
-    words[2] += force_word(force.z);
+    return &cache->lines[line];
 }
 
-static inline vec3 take_sum(force_sum *sum)
+CBR_INLINE void add_force(sum_cache *cache, uint32_t index, rvec force)
 {
-    vec3 force = force_of_words(sum->words[0], sum->words[1], sum->words[2]);
-    *sum = (force_sum){{0}};
+    sum_line *line = line_for(cache, index);
+    line->words[0][index % LINE_SUMS] += force_word(force.x);
+    line->words[1][index % LINE_SUMS] += force_word(force.y);
+    line->words[2][index % LINE_SUMS] += force_word(force.z);
+}
+
+static inline vec3 take_sum(sum_line *lines, uint32_t index)
+{
+    cbr_word(*words)[LINE_SUMS] = lines[index / LINE_SUMS].words;
+    uint32_t i = index % LINE_SUMS;
+    vec3 force = force_of_words(words[0][i], words[1][i], words[2][i]);
+    words[0][i] = words[1][i] = words[2][i] = 0;
     return force;
 }
 

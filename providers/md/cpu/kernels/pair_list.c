@@ -1,59 +1,99 @@
-/* Lists one cluster's j-atoms. The columns within the list's radius each give a strip of slots,
- * which are tested against the eight i-atoms a vector at a time. Exclusions are looked up only for
- * a j-atom whose index lies within the span of an i-atom's excluded partners. */
+/* Lists one cluster's tiles. The columns within the list's radius each give a strip of slots, and
+ * each cluster in a strip is measured against the eight i-atoms, which fill a vector. */
+#include "providers/md/cpu/kernels/lanes.h"
 #include "providers/md/cpu/simulation.h"
 
-enum { LANES = 16 }; /* the list's arrays by slot have this much room beyond their end */
+enum { SUSPECT_PLACES = 256 };
 
 typedef struct row_search {
     const pair_list *list;
     const md_csr *exclusions;
     md_cluster cluster;
-    md_span spans[CLUSTER_ATOMS];
-    uint32_t *entries;
-    uint8_t *masks;
+    pair_tile *tiles;
     int32_t length;
+
+    /* The excluded pairs, as a tile's masks, by the other cluster's number. Clusters share places,
+     * so a pair that is marked here must still be looked up. Few are. */
+    uint64_t suspects[SUSPECT_PLACES];
 } row_search;
 
 static void measure_cluster(row_search *row)
 {
-    const pair_list *list = row->list;
     md_cluster *cluster = &row->cluster;
     for (int axis = 0; axis < 3; axis++) {
-        const float *anchors = list->anchors[axis] + cluster->first_slot;
-        cluster->low[axis] = cluster->high[axis] = anchors[0];
+        const float *anchors = row->list->anchors[axis] + cluster->first_slot;
+        float low = anchors[0], high = low;
         for (int i = 1; i < CLUSTER_ATOMS; i++) {
-            cluster->low[axis] = fminf(cluster->low[axis], anchors[i]);
-            cluster->high[axis] = fmaxf(cluster->high[axis], anchors[i]);
+            low = anchors[i] < low ? anchors[i] : low;
+            high = anchors[i] > high ? anchors[i] : high;
         }
+        cluster->low[axis] = low;
+        cluster->high[axis] = high;
     }
-    for (int i = 0; i < CLUSTER_ATOMS; i++)
-        row->spans[i] = span_of_exclusions(row->exclusions, list->atoms[cluster->first_slot + i]);
 }
 
-/* Finds, for LANES slots from `first`, which i-atoms are near and which may be excluded. */
-CBR_INLINE void test_slots(const row_search *row, int32_t first, const float shift[3],
-                           uint32_t *restrict near, uint32_t *restrict suspects)
+static void mark_suspects(row_search *row)
 {
-    const pair_list *list = row->list;
-    const float *xs = list->anchors[0] + first;
-    const float *ys = list->anchors[1] + first;
-    const float *zs = list->anchors[2] + first;
-    const int32_t *atoms = list->atoms + first;
-    float limit = list->cells.reach * list->cells.reach;
-    for (int i = 0; i < CLUSTER_ATOMS; i++) {
-        float x = list->anchors[0][row->cluster.first_slot + i] - shift[0];
-        float y = list->anchors[1][row->cluster.first_slot + i] - shift[1];
-        float z = list->anchors[2][row->cluster.first_slot + i] - shift[2];
-        md_span span = row->spans[i];
-        uint32_t bit = 1U << i;
-#pragma omp simd
-        for (int lane = 0; lane < LANES; lane++) {
-            float dx = xs[lane] - x, dy = ys[lane] - y, dz = zs[lane] - z;
-            near[lane] |= dx * dx + dy * dy + dz * dz < limit ? bit : 0;
-            suspects[lane] |= span_holds(span, atoms[lane]) ? bit : 0;
+    const md_csr *exclusions = row->exclusions;
+    const int32_t *atoms = row->list->atoms + row->cluster.first_slot;
+    for (uint32_t i = 0; i < CLUSTER_ATOMS && atoms[i] != NO_ATOM; i++) {
+        for (int32_t k = exclusions->starts[atoms[i]]; k < exclusions->starts[atoms[i] + 1]; k++) {
+            uint32_t slot = (uint32_t)row->list->placements[exclusions->items[k]].slot;
+            row->suspects[slot / CLUSTER_ATOMS % SUSPECT_PLACES] |=
+                (uint64_t)1 << (i * CLUSTER_ATOMS + slot % CLUSTER_ATOMS);
         }
     }
+}
+
+/* Takes the excluded pairs out of a tile's masks, and a cluster's second count of its own. */
+static uint64_t wanted_pairs(const row_search *row, uint32_t entry, uint64_t masks)
+{
+    const uint64_t later_atoms = 0x0080C0E0F0F8FCFEU;
+    const int32_t *own = row->list->atoms + row->cluster.first_slot;
+    const int32_t *others = row->list->atoms + (entry & SLOT_MASK);
+    if (rank_in_cluster(row->cluster.first_slot, entry) == 0)
+        masks &= later_atoms;
+    uint64_t suspects = masks & row->suspects[cluster_of_entry(entry) % SUSPECT_PLACES];
+    for (; suspects; suspects &= suspects - 1) {
+        int bit = __builtin_ctzll(suspects);
+        if (row_holds(row->exclusions, own[bit / CLUSTER_ATOMS], others[bit % CLUSTER_ATOMS]))
+            masks ^= (uint64_t)1 << bit;
+    }
+    return masks;
+}
+
+/* `own` has the i-atoms' anchors, less the image's shift. Padding is NaN, and so is near nothing.
+ */
+CBR_INLINE pair_tile measure_tile(const pair_list *list, const float own[3][LANES], uint32_t entry)
+{
+    const md_cells *cells = &list->cells;
+    const float *xs = list->anchors[0] + (entry & SLOT_MASK);
+    const float *ys = list->anchors[1] + (entry & SLOT_MASK);
+    const float *zs = list->anchors[2] + (entry & SLOT_MASK);
+    float limit = cells->reach * cells->reach, parts_per_nm = BUFFER_PARTS / cells->buffer;
+    uint32_t found[LANES];
+    EACH_LANE
+    {
+        uint32_t mask = 0;
+        float nearest = limit;
+#pragma GCC unroll 8
+        for (int j = 0; j < CLUSTER_ATOMS; j++) {
+            float x = own[0][lane] - xs[j], y = own[1][lane] - ys[j], z = own[2][lane] - zs[j];
+            float square = x * x + y * y + z * z;
+            mask |= square < limit ? 1U << j : 0;
+            nearest = square < nearest ? square : nearest;
+        }
+        /* The radius includes the room for rounding, so this errs on the small side. */
+        float gap = BUFFER_PARTS - (cells->reach - sqrtf(nearest)) * parts_per_nm;
+        found[lane] = mask | (uint32_t)(mask ? (int32_t)(gap > 0 ? gap : 0) : NO_GAP) << 8;
+    }
+    pair_tile tile = {entry};
+    EACH_LANE
+    {
+        tile.masks[lane] = (uint8_t)found[lane];
+        tile.gaps[lane] = (uint8_t)(found[lane] >> 8);
+    }
+    return tile;
 }
 
 /* What takes a strip's anchors to where they lie from the cluster's corner. */
@@ -71,30 +111,21 @@ static vec3 shift_of(const row_search *row, md_strip strip)
 __attribute__((noinline)) static void search_strip(row_search *row, md_strip strip)
 {
     const pair_list *list = row->list;
-    int32_t first_slot = row->cluster.first_slot;
-    int32_t last = list->row_capacity - 1;
-    int32_t length = row->length;
-    uint32_t *entries = row->entries;
-    uint8_t *masks = row->masks;
     vec3 image = shift_of(row, strip);
     const float shift[3] = {(float)image.x, (float)image.y, (float)image.z};
-    for (int32_t first = strip.begin; first < strip.end; first += LANES) {
-        uint32_t near[LANES] = {0};
-        uint32_t suspects[LANES] = {0};
-        test_slots(row, first, shift, near, suspects);
-        for (int32_t lane = 0; lane < smaller(LANES, strip.end - first); lane++) {
-            uint32_t entry = strip.code << SLOT_BITS | (uint32_t)(first + lane);
-            uint32_t mask = near[lane] & earlier_atoms(first_slot, entry);
-            if (mask & suspects[lane])
-                mask ^= excluded_among(row->exclusions, list->atoms + first_slot,
-                                       mask & suspects[lane], list->atoms[first + lane]);
-            /* Storing every candidate spares a branch that cannot be predicted. */
-            entries[smaller(length, last)] = entry;
-            masks[smaller(length, last)] = (uint8_t)mask;
-            length += mask != 0;
-        }
+    float own[3][LANES];
+    for (int axis = 0; axis < 3; axis++) {
+        const float *anchors = list->anchors[axis] + row->cluster.first_slot;
+        EACH_LANE own[axis][lane] = anchors[lane] - shift[axis];
     }
-    row->length = length;
+    for (int32_t slot = strip.begin & -CLUSTER_ATOMS; slot < strip.end; slot += CLUSTER_ATOMS) {
+        pair_tile tile = measure_tile(list, own, strip.code << SLOT_BITS | (uint32_t)slot);
+        uint64_t masks = wanted_pairs(row, tile.entry, word_of(tile.masks));
+        memcpy(tile.masks, &masks, sizeof masks);
+        /* Storing every candidate spares a branch that cannot be predicted. */
+        row->tiles[smaller(row->length, list->row_capacity - 1)] = tile;
+        row->length += masks != 0;
+    }
 }
 
 static void search_layer(row_search *row, int c)
@@ -114,14 +145,13 @@ static void search_layer(row_search *row, int c)
 void KERNEL_NAME(list_row)(cpu_simulation *self, int32_t cluster)
 {
     const pair_list *list = &self->list;
-    size_t start = (size_t)cluster * (size_t)list->row_capacity;
     row_search row = {
         .list = list,
         .exclusions = &self->model->nonbonded->exclusions,
         .cluster = cluster_in(list->columns[cluster], cluster * CLUSTER_ATOMS, list->cells.sparse),
-        .entries = list->entries + start,
-        .masks = list->masks + start};
+        .tiles = row_of(list, cluster)};
     measure_cluster(&row);
+    mark_suspects(&row);
     for (int c = -1; c <= 1; c++)
         search_layer(&row, c);
     list->lengths[cluster] = row.length;
