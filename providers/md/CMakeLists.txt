@@ -15,7 +15,9 @@ _cubridge_add_common_sources(
 _cubridge_add_cpu_sources(
   backend.c barostat.c convolution.c custom_pairs.c custom_terms.c forces.c mesh.c motion.c search.c)
 # Without these two options, a loop with a root or a choice in it is not vectorised.
-_cubridge_add_cpu_kernels(SOURCES kernels/fft.c kernels/motion.c kernels/pairs.c kernels/pair_list.c
+_cubridge_add_cpu_kernels(
+  SOURCES kernels/fft.c kernels/mesh.c kernels/motion.c kernels/pair_list.c kernels/pairs.c
+          kernels/rows.c
   PRECISIONS 32 AVX512_WIDTH 512 OPTIONS -fno-math-errno -fno-trapping-math)
 
 _cubridge_add_cuda_sources(

@@ -3,10 +3,13 @@
 
 enum { ATOMS_PER_WORKER = 256 };
 
-#define KERNELS_FOR(id, isa, ...)                    \
-    [id] = {.list_row = cbr_list_row_32_##isa,       \
-            .add_row = cbr_add_row_32_##isa,         \
-            .move_groups = cbr_move_groups_32_##isa, \
+#define KERNELS_FOR(id, isa, ...)                        \
+    [id] = {.list_row = cbr_list_row_32_##isa,           \
+            .add_row = cbr_add_row_32_##isa,             \
+            .move_groups = cbr_move_groups_32_##isa,     \
+            .place_on_grid = cbr_place_on_grid_32_##isa, \
+            .spread = cbr_spread_32_##isa,               \
+            .gather = cbr_gather_32_##isa,               \
             .transform = cbr_transform_32_##isa},
 static const md_kernels kernels[ISA_COUNT] = {EACH_ISA(KERNELS_FOR, )};
 

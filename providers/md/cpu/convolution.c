@@ -26,7 +26,6 @@ void cbr_md_prepare_convolution(cpu_simulation *self)
     pme_mesh *mesh = &self->mesh;
     const int32_t *grid = self->model->nonbonded->grid;
     size_t plane = (size_t)grid[1] * (size_t)grid[2];
-    mesh->grid = zeroed_array(self, (size_t)grid[0] * plane, sizeof(float));
     for (int part = 0; part < 2; part++)
         mesh->spectrum[part] = zeroed_array(self, kept_planes(grid) * plane, sizeof(float));
     mesh->tiles =
@@ -83,11 +82,24 @@ static void transform(tile *self)
     self->data = result;
 }
 
+/* The same lines along x, in the grid, whose lines along z are longer than the spectrum's. */
+static tile in_grid(const tile *self)
+{
+    const int32_t *grid = self->owner->model->nonbonded->grid;
+    tile moved = *self;
+    moved.stride = plane_pitch(grid);
+    for (size_t lane = 0; lane < FFT_LANES; lane++)
+        moved.starts[lane] = self->starts[lane] / (size_t)grid[2] * line_pitch(grid) +
+                             self->starts[lane] % (size_t)grid[2];
+    return moved;
+}
+
 static void begin_along_x(tile *self)
 {
     const pme_mesh *mesh = &self->owner->mesh;
     size_t points = (size_t)self->plan->points;
-    load(self, mesh->grid, NULL, points);
+    tile charges = in_grid(self);
+    load(&charges, mesh->grid, NULL, points);
     transform(self);
     store(self, mesh->spectrum[0], mesh->spectrum[1], points / 2 + 1);
 }
@@ -103,7 +115,13 @@ static void end_along_x(tile *self)
             self->data[i].imaginary[lane] *= -1;
     }
     transform(self);
-    store(self, mesh->grid, NULL, points);
+    tile potential = in_grid(self);
+    store(&potential, mesh->grid, NULL, points);
+    size_t length = (size_t)self->owner->model->nonbonded->grid[2];
+    for (size_t lane = 0; lane < self->lanes; lane++)
+        for (size_t i = 0; self->starts[lane] % length < LINE_OVERHANG && i < points; i++)
+            mesh->grid[potential.starts[lane] + length + i * potential.stride] =
+                self->data[i].real[lane];
 }
 
 static void pass_along_y(tile *self)

@@ -19,8 +19,7 @@ void cbr_md_place_sites(cpu_simulation *self)
 static void move_groups(void *context, worker_id worker)
 {
     const move_job *job = context;
-    work_share share = share_of((size_t)job->owner->model->group_count, worker);
-    job->owner->kernels.move_groups(job, share.begin, share.end);
+    job->owner->kernels.move_groups(job, share_of((size_t)job->owner->model->group_count, worker));
 }
 
 void cbr_md_move(cpu_simulation *self, const md_motion *motion)

@@ -47,13 +47,28 @@ typedef struct pair_energies {
     double lennard_jones, coulomb, custom;
 } pair_energies;
 
-typedef struct atom_splines {
-    md_spline along[3];
-} atom_splines;
+/* An atom's first point along each axis, and its offset from the middle of its cell. */
+typedef struct grid_place {
+    int32_t first[3];
+    float offsets[3];
+} grid_place;
+
+/* The grid's lines along z run on past their ends, where they repeat their first LINE_OVERHANG
+ * points. So a vector of eight points can begin at any multiple of LINE_STEP within a line. */
+enum { LINE_STEP = 4, LINE_OVERHANG = PME_ORDER - 1 };
+
+static inline size_t line_pitch(const int32_t grid[3])
+{
+    return (divide_up((size_t)grid[2], LINE_STEP) + 1) * LINE_STEP;
+}
+
+static inline size_t plane_pitch(const int32_t grid[3])
+{
+    return (size_t)grid[1] * line_pitch(grid);
+}
 
 typedef struct pme_mesh {
-    atom_splines *splines;
-    int32_t *planes;    /* each atom's first along x */
+    grid_place *places;
     float *grid;        /* [x][y][z]: the charges, and then their potential */
     float *spectrum[2]; /* the real and imaginary parts, with half of x */
     fft_plan plans[3];
@@ -73,7 +88,10 @@ typedef struct move_job {
 typedef struct md_kernels {
     void (*list_row)(cpu_simulation *self, int32_t cluster);
     void (*add_row)(cpu_simulation *self, int32_t cluster, sum_cache *sums);
-    void (*move_groups)(const move_job *job, size_t first, size_t end);
+    void (*move_groups)(const move_job *job, work_share groups);
+    void (*place_on_grid)(cpu_simulation *self, work_share atoms);
+    void (*spread)(cpu_simulation *self, work_share planes);
+    void (*gather)(cpu_simulation *self, work_share atoms);
     fft_lines *(*transform)(const fft_plan *plan, fft_lines *data, fft_lines *spare);
 } md_kernels;
 
@@ -198,7 +216,10 @@ static inline double checked_energy(cpu_simulation *self, double energy, int32_t
 #define DECLARE_MD_KERNELS(id, isa, ...)                                               \
     void cbr_list_row_32_##isa(cpu_simulation *self, int32_t cluster);                 \
     void cbr_add_row_32_##isa(cpu_simulation *self, int32_t cluster, sum_cache *sums); \
-    void cbr_move_groups_32_##isa(const move_job *job, size_t first, size_t end);      \
+    void cbr_move_groups_32_##isa(const move_job *job, work_share groups);             \
+    void cbr_place_on_grid_32_##isa(cpu_simulation *self, work_share atoms);           \
+    void cbr_spread_32_##isa(cpu_simulation *self, work_share planes);                 \
+    void cbr_gather_32_##isa(cpu_simulation *self, work_share atoms);                  \
     fft_lines *cbr_transform_32_##isa(const fft_plan *plan, fft_lines *data, fft_lines *spare);
 EACH_ISA(DECLARE_MD_KERNELS, )
 

@@ -12,6 +12,18 @@ enum { LANES = CLUSTER_ATOMS };
 
 /* The compiler keeps these in registers, where it would keep an array in memory. */
 typedef float float_lanes __attribute__((vector_size(LANES * sizeof(float)), may_alias));
+typedef int32_t int_lanes __attribute__((vector_size(LANES * sizeof(int32_t))));
+typedef uint32_t fixed_lanes __attribute__((vector_size(LANES * sizeof(uint32_t)), may_alias));
+
+/* The order is fixed, whatever the width of the processor's vectors. */
+CBR_INLINE float lane_sum(const float_lanes *all)
+{
+    typedef float half_lanes __attribute__((vector_size(sizeof(float_lanes) / 2)));
+    float_lanes v = *all;
+    half_lanes half = (half_lanes){v[0], v[1], v[2], v[3]} + (half_lanes){v[4], v[5], v[6], v[7]};
+    half += (half_lanes){half[2], half[3], half[2], half[3]};
+    return half[0] + half[1];
+}
 
 #define EVERY_BYTE 0x0101010101010101U
 

@@ -168,14 +168,14 @@ static void scatter(cpu_simulation *self, const md_group *group, const group_bat
     }
 }
 
-void KERNEL_NAME(move_groups)(const move_job *job, size_t first, size_t end)
+void KERNEL_NAME(move_groups)(const move_job *job, work_share share)
 {
     cpu_simulation *self = job->owner;
     const md_model *model = self->model;
     group_batch batch = {{{{0}}}};
-    for (; first < end; first += LANES) {
+    for (size_t first = share.begin; first < share.end; first += LANES) {
         const md_group *groups = model->groups + first;
-        int count = smaller((int)(end - first), LANES), size = 0;
+        int count = smaller((int)(share.end - first), LANES), size = 0;
         for (int lane = 0; lane < count; lane++) {
             gather_and_kick(job, &groups[lane], lane, &batch);
             size = larger(size, model->shapes[groups[lane].shape].size);
