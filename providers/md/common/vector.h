@@ -81,10 +81,18 @@ CBR_INLINE vec3 widened(rvec a)
 /* The coefficients go from the constant upwards. */
 CBR_INLINE float sum_series(const float *series, int terms, float t)
 {
+#ifdef __CUDA_ARCH__
     float sum = series[terms - 1];
     SERIES_UNROLLED
     for (int n = terms - 2; n >= 0; n--)
         sum = sum * t + series[n];
+#else
+    /* A CPU would wait on Horner's chain of steps. Two terms at a time halve its length. */
+    float sum = terms % 2 ? series[terms - 1] : series[terms - 1] * t + series[terms - 2];
+    SERIES_UNROLLED
+    for (int n = (terms - 1) / 2 * 2 - 2; n >= 0; n -= 2)
+        sum = sum * (t * t) + (series[n + 1] * t + series[n]);
+#endif
     return sum;
 }
 

@@ -85,19 +85,28 @@ static uint32_t sought_in(const pair_queue *queue, uint32_t cluster)
     return sought;
 }
 
+/* `own_sought` is the mask for the row's cluster. */
+static void walk_tile(pair_queue *queue, uint32_t cluster, uint32_t own_sought,
+                      const pair_tile *tile)
+{
+    const pair_list *list = &queue->job.owner->list;
+    uint32_t other = cluster_of_entry(tile->entry), others_sought = sought_in(queue, other);
+    for (uint32_t i = 0, slot = cluster * CLUSTER_ATOMS; i < CLUSTER_ATOMS; i++, slot++) {
+        if (list->moves[slot] + list->largest_moves[other] < tile->gaps[i])
+            continue;
+        uint32_t mask = tile->masks[i] & (own_sought >> i & 1 ? ~0U : others_sought);
+        for (; mask; mask &= mask - 1)
+            consider(queue, slot, tile->entry + (uint32_t)__builtin_ctz(mask));
+    }
+}
+
 static void walk_row(pair_queue *queue, uint32_t cluster)
 {
     const pair_list *list = &queue->job.owner->list;
     const pair_tile *row = row_of(list, (int32_t)cluster);
-    uint32_t own = sought_in(queue, cluster);
-    for (const pair_tile *tile = row; tile < row + list->lengths[cluster]; tile++) {
-        uint32_t others = sought_in(queue, cluster_of_entry(tile->entry));
-        for (uint32_t i = 0; i < CLUSTER_ATOMS; i++)
-            for (uint32_t mask = tile->masks[i] & (own >> i & 1 ? ~0U : others); mask;
-                 mask &= mask - 1)
-                consider(queue, cluster * CLUSTER_ATOMS + i,
-                         tile->entry + (uint32_t)__builtin_ctz(mask));
-    }
+    uint32_t sought = sought_in(queue, cluster);
+    for (const pair_tile *tile = row; tile < row + list->lengths[cluster]; tile++)
+        walk_tile(queue, cluster, sought, tile);
     flush(queue);
 }
 

@@ -87,15 +87,15 @@ static void place_points(void *context, worker_id worker)
     }
 }
 
-static double add_batch(cpu_simulation *self, const md_term_list *list, size_t batch,
-                        sum_cache *sums)
+CBR_INLINE double add_batch_of(cpu_simulation *self, int kind, const md_term_list *list,
+                               size_t batch, sum_cache *sums)
 {
     const md_model *model = self->model;
     md_term_context context = {.box = list->periodic ? &self->box : NULL,
                                .maps = model->maps,
                                .map_coefficients = model->map_coefficients,
                                .law = &self->law};
-    size_t width = (size_t)term_atoms(list->kind);
+    size_t width = (size_t)term_atoms(kind);
     size_t count = (size_t)(self->in_step ? list->moving_count : list->count);
     double energy = 0;
     for (size_t term = batch * BATCH_TERMS; term < (batch + 1) * BATCH_TERMS && term < count;
@@ -105,13 +105,26 @@ static double add_batch(cpu_simulation *self, const md_term_list *list, size_t b
         rvec forces[MD_MAX_TERM_ATOMS];
         for (size_t i = 0; i < width; i++)
             positions[i] = self->positions[atoms[i]];
-        energy += evaluate_term(list->kind, positions,
-                                list->parameters + term * (size_t)term_parameters(list->kind),
-                                &context, self->with_energy, forces);
+        energy +=
+            evaluate_term(kind, positions, list->parameters + term * (size_t)term_parameters(kind),
+                          &context, self->with_energy, forces);
         for (size_t i = 0; i < width; i++)
             add_force(sums, (uint32_t)atoms[i], checked_force(self, forces[i], &atoms[i]));
     }
     return energy;
+}
+
+/* With its kind as a constant, a term's loops unroll and its arrays stay in registers. */
+static double add_batch(cpu_simulation *self, const md_term_list *list, size_t batch,
+                        sum_cache *sums)
+{
+#define ADD_BATCH_OF(kind, ...) \
+    case kind:                  \
+        return add_batch_of(self, kind, list, batch, sums);
+    switch (list->kind) {
+    default:
+        MD_TERMS(ADD_BATCH_OF)
+    }
 }
 
 static double add_any_batch(cpu_simulation *self, int32_t index, size_t batch, int worker)

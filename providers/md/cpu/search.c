@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* A tile of a liquid has about this many j-atoms within the list's radius of an i-atom. */
+/* The shared rules for a row's room count j-atoms. In a liquid, a tile stands for about so many. */
 enum { ENTRIES_PER_TILE = 4 };
 
 static void make_rows(cpu_simulation *self, int32_t columns, int32_t capacity)

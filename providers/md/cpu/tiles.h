@@ -12,13 +12,14 @@
 /* The pair loop hardly pays for the list's buffer, so it is wider than a GPU's, in nm. */
 #define CPU_LIST_BUFFER 0.22
 
-/* Gaps and moves are counted in parts of the list's buffer. Two moves are less than NO_GAP. */
+/* Gaps and moves are counted in parts of the list's buffer. Two moves add up to less than NO_GAP.
+ */
 enum { BUFFER_PARTS = 120, MOST_MOVE = BUFFER_PARTS / 2 + 2, NO_GAP = 127 };
 
 typedef struct pair_tile {
     uint32_t entry;               /* the first j-atom's slot, and the image's code */
     uint8_t masks[CLUSTER_ATOMS]; /* for each i-atom, the j-atoms that it may interact with */
-    uint8_t gaps[CLUSTER_ATOMS];  /* rounded down, and NO_GAP if the mask is empty */
+    uint8_t gaps[CLUSTER_ATOMS];  /* rounded down; NO_GAP beyond the list's radius */
 } pair_tile;
 
 /* A cluster's atoms as the pair loop reads them. */

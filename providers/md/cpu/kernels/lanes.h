@@ -10,7 +10,7 @@ enum { LANES = CLUSTER_ATOMS };
 
 #define EACH_LANE _Pragma("omp simd") for (int lane = 0; lane < LANES; lane++)
 
-/* The compiler keeps these in registers, where it would keep an array in memory. */
+/* A sum of these stays in a register through a loop, where an array would go through memory. */
 typedef float float_lanes __attribute__((vector_size(LANES * sizeof(float)), may_alias));
 typedef int32_t int_lanes __attribute__((vector_size(LANES * sizeof(int32_t))));
 typedef uint32_t fixed_lanes __attribute__((vector_size(LANES * sizeof(uint32_t)), may_alias));

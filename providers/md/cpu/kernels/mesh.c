@@ -5,17 +5,14 @@
 #include "providers/md/cpu/kernels/lanes.h"
 #include "providers/md/cpu/simulation.h"
 
-typedef float line_lanes
-    __attribute__((vector_size(LANES * sizeof(float)), aligned(16), may_alias));
-
 /* The window's coefficients, with its first point in each of the first four lanes. */
 typedef struct window_lanes {
     float_lanes coefficients[LINE_STEP][PME_ORDER];
 } window_lanes;
 
 /* An atom's window, and where its lines lie in the grid. */
-typedef struct stencil {
-    float_lanes weights[3], slopes[3];
+typedef struct __attribute__((aligned(32))) stencil {
+    float weights[3][LANES], slopes[3][LANES];
     size_t lines[PME_ORDER]; /* within a plane */
 } stencil;
 
@@ -37,14 +34,18 @@ CBR_INLINE void find_stencil(const window_lanes *window, const int32_t grid[3],
         const float_lanes *terms =
             window->coefficients[axis == 2 ? place->first[2] & (LINE_STEP - 1) : 0];
         float offset = place->offsets[axis];
-        float_lanes slope = terms[PME_ORDER - 1], weight = slope * offset + terms[PME_ORDER - 2];
+        EACH_LANE
+        {
+            float slope = terms[PME_ORDER - 1][lane];
+            float weight = slope * offset + terms[PME_ORDER - 2][lane];
 #pragma GCC unroll 3
-        for (int n = PME_ORDER - 3; n >= 0; n--) {
-            slope = slope * offset + weight;
-            weight = weight * offset + terms[n];
+            for (int n = PME_ORDER - 3; n >= 0; n--) {
+                slope = slope * offset + weight;
+                weight = weight * offset + terms[n][lane];
+            }
+            found->weights[axis][lane] = weight;
+            found->slopes[axis][lane] = slope;
         }
-        found->weights[axis] = weight;
-        found->slopes[axis] = slope;
     }
 #pragma GCC unroll 5
     for (int j = 0; j < PME_ORDER; j++)
@@ -75,10 +76,10 @@ CBR_INLINE bool owns(work_share planes, int plane)
 CBR_INLINE void spread_atom(const int32_t grid[3], const stencil *own, int first, float charge,
                             work_share planes, float *points)
 {
-    float_lanes rows[PME_ORDER];
+    float rows[PME_ORDER][LANES] __attribute__((aligned(32)));
 #pragma GCC unroll 5
     for (int j = 0; j < PME_ORDER; j++)
-        rows[j] = own->weights[1][j] * (charge * own->weights[2]);
+        EACH_LANE rows[j][lane] = own->weights[1][j] * (charge * own->weights[2][lane]);
 #pragma GCC unroll 5
     for (int i = 0; i < PME_ORDER; i++) {
         int x = wrapped_point(first + i, grid[0]);
@@ -87,7 +88,7 @@ CBR_INLINE void spread_atom(const int32_t grid[3], const stencil *own, int first
         float *plane = points + (size_t)x * plane_pitch(grid);
 #pragma GCC unroll 5
         for (int j = 0; j < PME_ORDER; j++)
-            *(line_lanes *)(plane + own->lines[j]) += own->weights[0][i] * rows[j];
+            EACH_LANE(plane + own->lines[j])[lane] += own->weights[0][i] * rows[j][lane];
     }
 }
 
@@ -113,27 +114,33 @@ void KERNEL_NAME(spread)(cpu_simulation *self, work_share planes)
 CBR_INLINE void gather_atom(const int32_t grid[3], const stencil *own, int first,
                             const float *points, float slopes[3])
 {
-    float_lanes totals[3] = {{0}, {0}, {0}};
+    const float *planes[PME_ORDER];
+    for (int i = 0; i < PME_ORDER; i++)
+        planes[i] = points + (size_t)wrapped_point(first + i, grid[0]) * plane_pitch(grid);
+    float totals[3][LANES] __attribute__((aligned(32)));
+    EACH_LANE
+    {
+        float along_x = 0, along_y = 0, level = 0;
 #pragma GCC unroll 5
-    for (int i = 0; i < PME_ORDER; i++) {
-        const float *plane = points + (size_t)wrapped_point(first + i, grid[0]) * plane_pitch(grid);
-        float_lanes line = *(const line_lanes *)(plane + own->lines[0]);
-        float_lanes value = own->weights[1][0] * line, by_y = own->slopes[1][0] * line;
+        for (int i = 0; i < PME_ORDER; i++) {
+            float point = (planes[i] + own->lines[0])[lane];
+            float value = own->weights[1][0] * point, slope = own->slopes[1][0] * point;
 #pragma GCC unroll 4
-        for (int j = 1; j < PME_ORDER; j++) {
-            line = *(const line_lanes *)(plane + own->lines[j]);
-            value += own->weights[1][j] * line;
-            by_y += own->slopes[1][j] * line;
+            for (int j = 1; j < PME_ORDER; j++) {
+                point = (planes[i] + own->lines[j])[lane];
+                value += own->weights[1][j] * point;
+                slope += own->slopes[1][j] * point;
+            }
+            along_x += own->slopes[0][i] * value;
+            along_y += own->weights[0][i] * slope;
+            level += own->weights[0][i] * value;
         }
-        totals[0] += own->slopes[0][i] * value;
-        totals[1] += own->weights[0][i] * by_y;
-        totals[2] += own->weights[0][i] * value;
+        totals[0][lane] = along_x * own->weights[2][lane];
+        totals[1][lane] = along_y * own->weights[2][lane];
+        totals[2][lane] = level * own->slopes[2][lane];
     }
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        totals[axis] *= axis < 2 ? own->weights[2] : own->slopes[2];
-        slopes[axis] = lane_sum(&totals[axis]);
-    }
+    for (int axis = 0; axis < 3; axis++)
+        slopes[axis] = lane_sum((const float_lanes *)totals[axis]);
 }
 
 void KERNEL_NAME(gather)(cpu_simulation *self, work_share atoms)

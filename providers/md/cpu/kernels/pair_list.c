@@ -45,7 +45,8 @@ static void mark_suspects(row_search *row)
     }
 }
 
-/* Takes the excluded pairs out of a tile's masks, and a cluster's second count of its own. */
+/* Takes the excluded pairs out of a tile's masks. Within a cluster, an i-atom keeps only the later
+ * atoms, so that each pair counts once. */
 static uint64_t wanted_pairs(const row_search *row, uint32_t entry, uint64_t masks)
 {
     const uint64_t later_atoms = 0x0080C0E0F0F8FCFEU;
@@ -62,8 +63,7 @@ static uint64_t wanted_pairs(const row_search *row, uint32_t entry, uint64_t mas
     return masks;
 }
 
-/* `own` has the i-atoms' anchors, less the image's shift. Padding is NaN, and so is near nothing.
- */
+/* `own` has the i-atoms' anchors, less the image's shift. Padding is NaN, so it is never near. */
 CBR_INLINE pair_tile measure_tile(const pair_list *list, const float own[3][LANES], uint32_t entry)
 {
     const md_cells *cells = &list->cells;

@@ -16,15 +16,12 @@ typedef struct pair_loop {
     const md_type_pair *type_pairs; /* its row of the table */
 } pair_loop;
 
-/* What the loops pass on about eight pairs. */
-typedef struct pair_lanes {
-    union {
-        float r2[LANES];
-        float f_over_r[LANES];
-        float_lanes strengths;
-    };
-    float inv_r[LANES];
-} pair_lanes;
+/* The blocks that the i-atom meets. A pair's value is its r^2 at first, and then its f_over_r. */
+typedef struct meetings {
+    float_lanes values[MAX_BLOCKS];
+    j_block *blocks[MAX_BLOCKS];
+    size_t count;
+} meetings;
 
 typedef struct energy_lanes {
     float_lanes lennard_jones, coulomb;
@@ -53,16 +50,12 @@ CBR_INLINE float kept_if(int32_t ones, float value)
     return kept.value;
 }
 
-CBR_INLINE void measure(const float own[3], const j_block *block, pair_lanes *restrict pairs)
+CBR_INLINE void measure(const float own[3], const j_block *block, float_lanes *squares)
 {
-    EACH_LANE
-    {
-        float x = own[0] - block->positions[0][lane];
-        float y = own[1] - block->positions[1][lane];
-        float z = own[2] - block->positions[2][lane];
-        pairs->r2[lane] = x * x + y * y + z * z;
-        pairs->inv_r[lane] = 1 / sqrtf(pairs->r2[lane]);
-    }
+    float_lanes x = own[0] - block->positions[0];
+    float_lanes y = own[1] - block->positions[1];
+    float_lanes z = own[2] - block->positions[2];
+    *squares = x * x + y * y + z * z;
 }
 
 CBR_INLINE md_lj_pair lj_of(const pair_loop *loop, int form, const cluster_atoms *others, int lane,
@@ -75,19 +68,19 @@ CBR_INLINE md_lj_pair lj_of(const pair_loop *loop, int form, const cluster_atoms
 }
 
 CBR_INLINE void apply_law(const pair_loop *loop, int variant, int form, const int32_t *mask,
-                          const j_block *block, pair_lanes *restrict pairs,
+                          const j_block *block, float *restrict values,
                           energy_lanes *restrict energies)
 {
     const md_pair_law *law = &loop->law;
+    const cluster_atoms *others = block->source;
     float table[2][LANES];
     for (int lane = 0; form != LJ_MIXED && form != LJ_NONE && lane < LANES; lane++) {
-        table[0][lane] = loop->type_pairs[block->source->types[lane]].c6;
-        table[1][lane] = loop->type_pairs[block->source->types[lane]].c12;
+        table[0][lane] = loop->type_pairs[others->types[lane]].c6;
+        table[1][lane] = loop->type_pairs[others->types[lane]].c12;
     }
-    const cluster_atoms *others = block->source;
 #pragma GCC unroll 1
     for (int lane = 0; lane < LANES; lane++) {
-        float r2 = pairs->r2[lane], inv_r = pairs->inv_r[lane], charge = block->charges[lane];
+        float r2 = values[lane], inv_r = 1 / sqrtf(r2), charge = block->charges[lane];
         md_pair pair = form == LJ_NONE
                            ? coulomb_alone(law, variant, r2, inv_r, loop->charge, charge)
                            : interact(law, variant, r2, inv_r, loop->charge, charge,
@@ -99,14 +92,14 @@ CBR_INLINE void apply_law(const pair_loop *loop, int variant, int form, const in
             energies->lennard_jones[lane] += kept_if(counts, pair.lennard_jones);
             energies->coulomb[lane] += kept_if(counts, pair.coulomb);
         }
-        pairs->f_over_r[lane] = kept_if(counts, pair.f_over_r);
+        values[lane] = kept_if(counts, pair.f_over_r);
     }
 }
 
-CBR_INLINE void push(const float own[3], const pair_lanes *pairs, j_block *restrict block,
+CBR_INLINE void push(const float own[3], const float_lanes *values, j_block *restrict block,
                      float_lanes forces[3])
 {
-    float_lanes strengths = pairs->strengths;
+    float_lanes strengths = *values;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         float_lanes force = strengths * (own[axis] - block->positions[axis]);
@@ -116,13 +109,12 @@ CBR_INLINE void push(const float own[3], const pair_lanes *pairs, j_block *restr
 }
 
 CBR_INLINE void apply_to_all(const pair_loop *loop, int variant, int form, uint32_t rank,
-                             size_t count, j_block *const *blocks, pair_lanes *pairs,
-                             pair_energies *energies)
+                             meetings *met, pair_energies *energies)
 {
     energy_lanes sums = {{0}, {0}};
-    for (size_t k = 0; k < count; k++)
-        apply_law(loop, variant, form, mask_lanes[blocks[k]->masks[rank]], blocks[k], &pairs[k],
-                  &sums);
+    for (size_t k = 0; k < met->count; k++)
+        apply_law(loop, variant, form, mask_lanes[met->blocks[k]->masks[rank]], met->blocks[k],
+                  (float *)&met->values[k], &sums);
     if (variant == PAIRS_WITH_ENERGY) {
         energies->lennard_jones += lane_sum(&sums.lennard_jones);
         energies->coulomb += lane_sum(&sums.coulomb);
@@ -130,8 +122,7 @@ CBR_INLINE void apply_to_all(const pair_loop *loop, int variant, int form, uint3
 }
 
 CBR_INLINE void apply_in_form(const cpu_simulation *self, int variant, const pair_visit *own,
-                              size_t count, j_block *const *blocks, pair_lanes *pairs,
-                              pair_energies *energies)
+                              meetings *met, pair_energies *energies)
 {
     const md_nonbonded *nonbonded = self->model->nonbonded;
     const cluster_atoms *atoms = own->cluster;
@@ -141,36 +132,36 @@ CBR_INLINE void apply_in_form(const cpu_simulation *self, int variant, const pai
         loop.type_pairs =
             nonbonded->type_pairs + (size_t)atoms->types[rank] * (size_t)nonbonded->type_count;
         if (nonbonded->form == LJ_TABLED || (variant & ~WITH_BRIEF_SERIES) == PAIRS_SWITCHED)
-            apply_to_all(&loop, variant, LJ_TABLED, rank, count, blocks, pairs, energies);
+            apply_to_all(&loop, variant, LJ_TABLED, rank, met, energies);
         else
-            apply_to_all(&loop, variant, LJ_FORCE_SWITCHED, rank, count, blocks, pairs, energies);
+            apply_to_all(&loop, variant, LJ_FORCE_SWITCHED, rank, met, energies);
     } else if (atoms->epsilon_parts[rank] != 0) {
         bool geometric = nonbonded->mixing == CUBRIDGE_MD_GEOMETRIC;
         loop.sigma_slope = sigma_slope(atoms->sigma_parts[rank], geometric);
         loop.sigma_offset = sigma_offset(atoms->sigma_parts[rank], geometric);
         loop.epsilon_part = atoms->epsilon_parts[rank];
-        apply_to_all(&loop, variant, LJ_MIXED, rank, count, blocks, pairs, energies);
+        apply_to_all(&loop, variant, LJ_MIXED, rank, met, energies);
     } else {
-        apply_to_all(&loop, variant, LJ_NONE, rank, count, blocks, pairs, energies);
+        apply_to_all(&loop, variant, LJ_NONE, rank, met, energies);
     }
 }
 
-#define APPLY(variant)                                                       \
-    case variant:                                                            \
-        apply_in_form(self, variant, visit, count, blocks, pairs, energies); \
+#define APPLY(variant)                                       \
+    case variant:                                            \
+        apply_in_form(self, variant, visit, &met, energies); \
         break
 
 rvec KERNEL_NAME(visit_blocks)(const cpu_simulation *self, const pair_visit *visit,
                                pair_energies *energies)
 {
     const float own[3] = {visit->position[0], visit->position[1], visit->position[2]};
-    j_block *blocks[MAX_BLOCKS];
-    pair_lanes pairs[MAX_BLOCKS];
+    meetings met;
     size_t count = 0;
     for (uint64_t left = visit->needed; left; left &= left - 1, count++) {
-        blocks[count] = &visit->blocks[__builtin_ctzll(left)];
-        measure(own, blocks[count], &pairs[count]);
+        met.blocks[count] = &visit->blocks[__builtin_ctzll(left)];
+        measure(own, met.blocks[count], &met.values[count]);
     }
+    met.count = count;
     switch (pair_variant(&self->law, self->with_energy)) {
         APPLY(PAIRS_BRIEF);
         APPLY(PAIRS_BRIEF_SWITCHED);
@@ -181,6 +172,6 @@ rvec KERNEL_NAME(visit_blocks)(const cpu_simulation *self, const pair_visit *vis
     }
     float_lanes forces[3] = {{0}, {0}, {0}};
     for (size_t k = 0; k < count; k++)
-        push(own, &pairs[k], blocks[k], forces);
+        push(own, &met.values[k], met.blocks[k], forces);
     return rvec_of(lane_sum(&forces[0]), lane_sum(&forces[1]), lane_sum(&forces[2]));
 }

@@ -130,17 +130,25 @@ static void add_any_forces(const row_job *job, const row_part *part)
                         rvec_of(block->forces[0][j], block->forces[1][j], block->forces[2][j]));
 }
 
-/* The i-atoms whose anchors are within 1 nm of one's along each axis, so that their floats lose
- * little by counting from it. In a liquid, they are the whole cluster. */
-static uint64_t atoms_near(const pair_list *list, size_t cluster, uint32_t rank)
+static uint64_t atoms_in(const row_job *job)
 {
-    const float *xs = list->anchors[0] + cluster * CLUSTER_ATOMS;
-    const float *ys = list->anchors[1] + cluster * CLUSTER_ATOMS;
-    const float *zs = list->anchors[2] + cluster * CLUSTER_ATOMS;
+    const int32_t *atoms = job->owner->list.atoms + job->cluster * CLUSTER_ATOMS;
+    uint8_t is_atom[LANES];
+    EACH_LANE is_atom[lane] = atoms[lane] != NO_ATOM;
+    return word_of(is_atom);
+}
+
+/* The i-atoms within 1 nm of the origin along each axis, whose floats lose little by counting from
+ * it. In a liquid, they are the whole cluster. */
+static uint64_t atoms_near_origin(const row_job *job)
+{
+    const pair_list *list = &job->owner->list;
+    const cluster_atoms *atoms = &list->clusters[job->cluster];
+    uint32_t nm = (uint32_t)list->cells.fixed_per_nm;
     uint8_t is_near[LANES];
-    EACH_LANE is_near[lane] =
-        !((fabsf(xs[lane] - xs[rank]) > 1) | (fabsf(ys[lane] - ys[rank]) > 1) |
-          (fabsf(zs[lane] - zs[rank]) > 1));
+    EACH_LANE is_near[lane] = (atoms->positions[0][lane] - job->origin.x + nm <= 2 * nm) &
+                              (atoms->positions[1][lane] - job->origin.y + nm <= 2 * nm) &
+                              (atoms->positions[2][lane] - job->origin.z + nm <= 2 * nm);
     return word_of(is_near);
 }
 
@@ -166,10 +174,10 @@ void KERNEL_NAME(add_row)(cpu_simulation *self, int32_t cluster, sum_cache *sums
     row_job job = {self, sums, (size_t)cluster,
                    .nm_per_fixed = (float)(1 / list->cells.fixed_per_nm)};
     self->row_energies[cluster] = (pair_energies){0};
-    for (uint64_t waiting = EVERY_BYTE; waiting;) {
+    for (uint64_t waiting = atoms_in(&job); waiting;) {
         uint32_t first = (uint32_t)__builtin_ctzll(waiting) / 8;
-        uint64_t takers = waiting & atoms_near(list, job.cluster, first);
         job.origin = position_in(&list->clusters[cluster], first);
+        uint64_t takers = waiting & atoms_near_origin(&job);
         add_tiles(&job, takers, row, row + list->lengths[cluster]);
         waiting ^= takers;
     }
