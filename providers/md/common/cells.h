@@ -14,7 +14,7 @@
 #include "providers/md/common/layout.h"
 
 /* The pair list reaches this far beyond the cutoff, in nm. A wider buffer means fewer searches but
- * more pairs in each step. A GPU does best from 0.2 to 0.24 nm, since it prunes the list. */
+ * more pairs in each step. Both pair loops prune the list, and do best from 0.2 to 0.24 nm. */
 #define LIST_BUFFER 0.22
 
 enum { CLUSTER_ATOMS = 8, NO_ATOM = -1 };

@@ -54,14 +54,14 @@ static md_cells full_cells(const cpu_simulation *self)
     const md_model *model = self->model;
     double cutoff = model->nonbonded->cutoff;
     if (model->nonbonded->periodic)
-        return cells_in_box(&self->box, model->atom_count, cutoff, CPU_LIST_BUFFER);
+        return cells_in_box(&self->box, model->atom_count, cutoff, LIST_BUFFER);
     vec3 low = self->anchors[0];
     vec3 high = low;
     for (int32_t atom = 1; atom < model->atom_count; atom++) {
         low = vec3_least(low, self->anchors[atom]);
         high = vec3_most(high, self->anchors[atom]);
     }
-    return cells_around(low, high, model->atom_count, cutoff, CPU_LIST_BUFFER);
+    return cells_around(low, high, model->atom_count, cutoff, LIST_BUFFER);
 }
 
 static void clear_cells(pair_list *list)

@@ -49,8 +49,7 @@ typedef struct pair_energies {
 
 /* An atom's first point along each axis, and its offset from the middle of its cell. */
 typedef struct grid_place {
-    int32_t first[3];
-    float offsets[3];
+    md_grid_place along[3];
 } grid_place;
 
 /* The grid's lines along z run on past their ends, where they repeat their first LINE_OVERHANG

@@ -9,9 +9,6 @@
 
 #include "providers/md/common/pair_list.h"
 
-/* The pair loop hardly pays for the list's buffer, so it is wider than a GPU's, in nm. */
-#define CPU_LIST_BUFFER 0.22
-
 /* Gaps and moves are counted in parts of the list's buffer. Two moves add up to less than NO_GAP.
  */
 enum { BUFFER_PARTS = 120, MOST_MOVE = BUFFER_PARTS / 2 + 2, NO_GAP = 127 };

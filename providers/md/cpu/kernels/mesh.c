@@ -32,8 +32,8 @@ CBR_INLINE void find_stencil(const window_lanes *window, const int32_t grid[3],
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         const float_lanes *terms =
-            window->coefficients[axis == 2 ? place->first[2] & (LINE_STEP - 1) : 0];
-        float offset = place->offsets[axis];
+            window->coefficients[axis == 2 ? place->along[2].cell & (LINE_STEP - 1) : 0];
+        float offset = place->along[axis].offset;
         EACH_LANE
         {
             float slope = terms[PME_ORDER - 1][lane];
@@ -49,8 +49,9 @@ CBR_INLINE void find_stencil(const window_lanes *window, const int32_t grid[3],
     }
 #pragma GCC unroll 5
     for (int j = 0; j < PME_ORDER; j++)
-        found->lines[j] = (size_t)wrapped_point(place->first[1] + j, grid[1]) * line_pitch(grid) +
-                          (size_t)(place->first[2] & -LINE_STEP);
+        found->lines[j] =
+            (size_t)wrapped_point(place->along[1].cell + j, grid[1]) * line_pitch(grid) +
+            (size_t)(place->along[2].cell & -LINE_STEP);
 }
 
 void KERNEL_NAME(place_on_grid)(cpu_simulation *self, work_share atoms)
@@ -59,12 +60,9 @@ void KERNEL_NAME(place_on_grid)(cpu_simulation *self, work_share atoms)
     const int32_t *grid = self->model->nonbonded->grid;
     for (size_t atom = atoms.begin; atom < atoms.end; atom++) {
         grid_place *place = &self->mesh.places[atom];
-        for (int axis = 0; axis < 3; axis++) {
-            double fraction = vec3_dot(self->positions[atom], reciprocals[axis]);
-            double in_grid = (fraction - floor(fraction)) * grid[axis];
-            place->first[axis] = smaller((int)in_grid, grid[axis] - 1);
-            place->offsets[axis] = (float)(in_grid - place->first[axis]) - 0.5F;
-        }
+        for (int axis = 0; axis < 3; axis++)
+            place->along[axis] =
+                place_in_grid(vec3_dot(self->positions[atom], reciprocals[axis]), grid[axis]);
     }
 }
 
@@ -101,12 +99,13 @@ void KERNEL_NAME(spread)(cpu_simulation *self, work_share planes)
     for (int32_t atom = 0; atom < self->model->atom_count; atom++) {
         const grid_place *place = &self->mesh.places[atom];
         /* Two arcs of a circle overlap only if one holds the other's start. */
-        int ahead = wrapped_point((int)planes.begin - place->first[0] + grid[0], grid[0]);
-        if (ahead >= PME_ORDER && !owns(planes, place->first[0]))
+        int ahead = wrapped_point((int)planes.begin - place->along[0].cell + grid[0], grid[0]);
+        if (ahead >= PME_ORDER && !owns(planes, place->along[0].cell))
             continue;
         stencil own;
         find_stencil(&window, grid, place, &own);
-        spread_atom(grid, &own, place->first[0], nonbonded->charges[atom], planes, self->mesh.grid);
+        spread_atom(grid, &own, place->along[0].cell, nonbonded->charges[atom], planes,
+                    self->mesh.grid);
     }
 }
 
@@ -155,7 +154,7 @@ void KERNEL_NAME(gather)(cpu_simulation *self, work_share atoms)
         stencil own;
         float slopes[3];
         find_stencil(&window, grid, place, &own);
-        gather_atom(grid, &own, place->first[0], self->mesh.grid, slopes);
+        gather_atom(grid, &own, place->along[0].cell, self->mesh.grid, slopes);
         self->forces[atom] = widened(mesh_force(&lattice, grid, nonbonded->charges[atom], slopes));
     }
 }
