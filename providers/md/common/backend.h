@@ -49,6 +49,7 @@ typedef struct md_run {
     md_motion motion;
     int64_t steps;
     bool use_graph;
+    bool has_company; /* other simulations are stepped meanwhile, which changes no result */
 
     /* This is NULL if no trial falls among the steps. Otherwise its records and `box` are updated.
      */
@@ -97,11 +98,14 @@ static inline int32_t grown_row_capacity(double longest)
     return ((int32_t)(1.15 * longest) / 32 + 1) * 32;
 }
 
-/* Unless the application chose, a row has room for half a sphere of liquid round a cluster. */
+/* Unless the application chose, a row has room for half a sphere of liquid round a cluster. By the
+ * faces of a slanted box, a row has more than half. */
 static inline int32_t first_row_capacity(const md_model *model)
 {
     double radius = model->nonbonded->cutoff + LIST_BUFFER + 0.3;
-    double entries = model->neighbour_capacity ? model->neighbour_capacity : 250 * pow(radius, 3);
+    bool is_slanted = model->box.b.x != 0 || model->box.c.x != 0 || model->box.c.y != 0;
+    double entries = model->neighbour_capacity ? model->neighbour_capacity
+                                               : (is_slanted ? 360 : 250) * pow(radius, 3);
     return grown_row_capacity(fmin(entries, model->atom_count));
 }
 

@@ -76,13 +76,18 @@ static double count_tiles(const int32_t grid[3], const int32_t edges[3], int32_t
 }
 
 /* The multiprocessors take tiles in rounds, and a round lasts as long as its fullest tile. So these
- * are the smallest tiles that need no more rounds than the largest would. */
-static void choose_tiles(md_mesh_arrays *mesh, int multiprocessors)
+ * are the smallest tiles that need no more rounds than the largest would. Beside other simulations,
+ * there are fewer, since a block that waits takes room that they could use. */
+static void choose_tiles(cuda_simulation *self)
 {
+    md_mesh_arrays *mesh = &self->launch.mesh;
+    int multiprocessors = self->base.session->multiprocessors;
     enum { CHOICES = MAX_TILE_EDGE - MIN_TILE_EDGE + 1 };
     int32_t *best = mesh->tile_edges, *counts = mesh->tile_counts;
     best[0] = best[1] = best[2] = MAX_TILE_EDGE;
     double most = ceil(count_tiles(mesh->grid, best, counts) / multiprocessors) * multiprocessors;
+    if (self->has_company)
+        most = fmin(most, self->launch.atom_count / (1.6 * TILE_THREADS));
     for (int i = 0; i < CHOICES * CHOICES * CHOICES; i++) {
         const int32_t edges[3] = {MIN_TILE_EDGE + i / (CHOICES * CHOICES),
                                   MIN_TILE_EDGE + i / CHOICES % CHOICES,
@@ -92,6 +97,18 @@ static void choose_tiles(md_mesh_arrays *mesh, int multiprocessors)
             memcpy(best, edges, sizeof edges);
     }
     count_tiles(mesh->grid, best, counts);
+}
+
+/* There are never more tiles than a simulation has alone, so their array stays. */
+void cbr_md_set_company(cuda_simulation *self, bool has_company)
+{
+    if (has_company == self->has_company)
+        return;
+    self->has_company = has_company;
+    self->generation++;
+    if (has_mesh(self->model))
+        choose_tiles(self);
+    cbr_md_sort_into_tiles(self);
 }
 
 static bool has_own_transform(const md_nonbonded *nonbonded)
@@ -125,7 +142,7 @@ static void make_mesh(cuda_simulation *self, const md_nonbonded *nonbonded)
         FILL(mesh->inverse_moduli[axis], nonbonded->inverse_moduli[axis], mesh->grid[axis]);
     }
     mesh->window = nonbonded->window;
-    choose_tiles(mesh, self->base.session->multiprocessors);
+    choose_tiles(self);
     ZEROS(mesh->charges, 4 * divide_up(grid_points(mesh), 4));
     ZEROS(mesh->points, 4 * divide_up(grid_points(mesh), 4));
     ZEROS(mesh->spectrum, spectrum_entries(mesh));

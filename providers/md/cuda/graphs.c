@@ -31,8 +31,9 @@ static void build(cuda_simulation *self, step_graph *built, int steps)
     *built = (step_graph){.generation = self->generation, .steps = steps};
     CUgraph graph = capture(self, steps);
 #if CUDA_VERSION >= 12000
+    /* Among several simulations, priorities would only starve each other's pair loops. */
     MD_DRIVER(self, cuGraphInstantiateWithFlags, &built->executable, graph,
-              CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
+              self->has_company ? 0 : CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
 #else
     MD_DRIVER(self, cuGraphInstantiate, &built->executable, graph, NULL, NULL, 0);
 #endif

@@ -58,6 +58,7 @@ typedef struct cuda_simulation {
     md_column_table table;  /* the space has a copy */
     bool gpu_chooses_cells; /* since they depend on the anchors; a change is a new generation */
     bool has_collisions;    /* likewise */
+    bool has_company;       /* likewise */
 
     int32_t tile_sort_age;   /* the steps since the atoms were sorted into tiles */
     vec3 *staged_forces;     /* on their way to the host */
@@ -123,6 +124,7 @@ static inline void copy_vectors(cuda_simulation *self, vec3 *to, const vec3 *fro
 void cbr_md_make_arrays(cuda_simulation *self);
 void cbr_md_make_rows(cuda_simulation *self, int32_t capacity);
 void cbr_md_make_rounds(cuda_simulation *self);
+void cbr_md_set_company(cuda_simulation *self, bool has_company);
 void cbr_md_make_columns(cuda_simulation *self, int32_t columns, int32_t row_capacity);
 
 /* upload.c: the model's arrays. A later model takes the same ones where its sizes are the same, and

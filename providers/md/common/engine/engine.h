@@ -100,6 +100,7 @@ cubridge_status cbr_md_step(void *simulation, int64_t steps, cubridge_report *re
 
 /* together.c */
 void cbr_md_step_together(void *simulation, cubridge_md_member *members, size_t count);
+bool cbr_md_has_company(void);
 
 /* minimiser.c. `callers` is the struct that `minimisation` was read from, which its callback sees.
  */

@@ -6,6 +6,19 @@
 /* A GPU has at most this many queues, and more threads would only wait for each other. */
 enum { MAX_GPU_THREADS = 32 };
 
+/* Whether this thread is stepping one of several. */
+static _Thread_local bool has_company;
+
+typedef struct member_set {
+    cubridge_md_member *members;
+    size_t count;
+} member_set;
+
+bool cbr_md_has_company(void)
+{
+    return has_company;
+}
+
 static cubridge_status check_unshared(const md_engine *leader, const cubridge_md_member *members,
                                       size_t index)
 {
@@ -24,12 +37,15 @@ static cubridge_status check_unshared(const md_engine *leader, const cubridge_md
 }
 
 /* A member goes by its own table, since it may be another provider's. */
-static void step_member(void *members, size_t index)
+static void step_member(void *context, size_t index)
 {
-    cubridge_md_member *member = (cubridge_md_member *)members + index;
+    const member_set *set = context;
+    cubridge_md_member *member = &set->members[index];
+    has_company = set->count > 1;
     if (member->status == CUBRIDGE_OK)
         member->status =
             member->md->table->step(member->md->simulation, member->steps, member->report);
+    has_company = false;
 }
 
 /* A GPU's threads mostly wait, so the processors do not bound them. Its rounds are made even,
@@ -47,5 +63,6 @@ void cbr_md_step_together(void *simulation, cubridge_md_member *members, size_t 
         if (members[i].status == CUBRIDGE_OK)
             members[i].status = check_unshared(leader, members, i);
     if (count)
-        cbr_run_each(count, threads_for(leader->host->info, count), step_member, members);
+        cbr_run_each(count, threads_for(leader->host->info, count), step_member,
+                     &(member_set){members, count});
 }

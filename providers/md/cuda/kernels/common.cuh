@@ -38,6 +38,13 @@ template <typename T> CBR_INLINE T uniform(T value)
     return __shfl_sync(ALL_LANES, value, 0);
 }
 
+/* Hides how an index was made, so that each address from it takes one instruction and not four. */
+CBR_INLINE uint32_t opaque(uint32_t index)
+{
+    asm("" : "+r"(index));
+    return index;
+}
+
 /* Every lane gets the same bits. */
 template <typename T> CBR_INLINE T warp_sum(T value)
 {

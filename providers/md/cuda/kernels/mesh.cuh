@@ -51,8 +51,8 @@ CBR_INLINE void spread_tile(const md_launch &launch, int32_t index, unsigned *ti
     });
     __syncthreads();
 
-    visit_tile(mesh, origin, [&](int index, int32_t point) {
-        if (unsigned sum = tile[index])
+    visit_tile(mesh, origin, [&](int place, int32_t point) {
+        if (unsigned sum = tile[place])
             atomicAdd(&grid[point], sum);
     });
 }

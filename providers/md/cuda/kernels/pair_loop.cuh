@@ -32,7 +32,7 @@ struct i_cluster {
 
 CBR_INLINE j_atom fetch(const md_launch &launch, uint32_t entry, uint32_t mask)
 {
-    uint32_t slot = entry & SLOT_MASK;
+    uint32_t slot = opaque(entry & SLOT_MASK);
     md_posq point = launch.list.posq[slot];
     point.position = fixed3_add(point.position, launch.space->images[entry >> SLOT_BITS].shift);
     return {slot, mask, point, launch.list.lj[slot]};
@@ -52,19 +52,27 @@ CBR_INLINE md_lj_pair lj_of(const md_launch &launch, md_lj_params own, md_lj_par
     return mixed_lj(sigma, own.mixed.epsilon_part * other.mixed.epsilon_part, inv_r * inv_r);
 }
 
-/* Returns `value` if the i-atom is in the mask and within the cutoff, and otherwise zero. */
-CBR_INLINE float masked(float value, uint32_t mask, int i_index, float r2, float limit)
+/* Adds a pair's force to both its atoms, if it is in the mask and within the cutoff. */
+CBR_INLINE void push_if_counted(uint32_t mask, int i_index, float r2, float limit, float f_over_r,
+                                rvec dr, rvec &i_force, rvec &j_force)
 {
 #ifdef __CUDA_ARCH__
-    /* The compiler would spend five instructions on what follows. */
-    asm("{ .reg .pred listed, counts; .reg .b32 bit;"
-        "  and.b32 bit, %1, %2; setp.ne.u32 listed, bit, 0;"
-        "  setp.lt.and.ftz.f32 counts, %3, %4, listed; selp.f32 %0, %0, 0f00000000, counts; }"
-        : "+f"(value)
-        : "r"(mask), "r"(1U << i_index), "f"(r2), "f"(limit));
-    return value;
+    /* The compiler would spend three more instructions on what follows. */
+    asm("{ .reg .pred listed, counts; .reg .b32 bit; .reg .f32 minus;"
+        "  and.b32 bit, %6, %7; setp.ne.u32 listed, bit, 0;"
+        "  setp.lt.and.ftz.f32 counts, %8, %9, listed; neg.ftz.f32 minus, %10;"
+        "  @counts fma.rn.ftz.f32 %0, %11, %10, %0; @counts fma.rn.ftz.f32 %3, %11, minus, %3;"
+        "  @counts fma.rn.ftz.f32 %1, %12, %10, %1; @counts fma.rn.ftz.f32 %4, %12, minus, %4;"
+        "  @counts fma.rn.ftz.f32 %2, %13, %10, %2; @counts fma.rn.ftz.f32 %5, %13, minus, %5; }"
+        : "+f"(i_force.x), "+f"(i_force.y), "+f"(i_force.z), "+f"(j_force.x), "+f"(j_force.y),
+          "+f"(j_force.z)
+        : "r"(mask), "r"(1U << i_index), "f"(r2), "f"(limit), "f"(f_over_r), "f"(dr.x), "f"(dr.y),
+          "f"(dr.z));
 #else
-    return (mask >> i_index & 1) && r2 < limit ? value : 0;
+    if ((mask >> i_index & 1) && r2 < limit) {
+        i_force = rvec_add_scaled(i_force, dr, f_over_r);
+        j_force = rvec_add_scaled(j_force, dr, -f_over_r);
+    }
 #endif
 }
 
@@ -87,18 +95,15 @@ CBR_INLINE rvec compute_pairs(const md_launch &launch, i_cluster &own, const j_a
                 ? interact(&launch.law, VARIANT, r2, inv_r, atom.charge, other.point.charge,
                            lj_of<FORM>(launch, atom.lj, other.lj, inv_r))
                 : coulomb_alone(&launch.law, VARIANT, r2, inv_r, atom.charge, other.point.charge);
-        auto counted = [&](float value) {
-            return masked(value, other.mask, i, r2, launch.law.cutoff_squared);
-        };
+        float limit = launch.law.cutoff_squared;
         if (VARIANT == PAIRS_WITH_ENERGY && launch.saturate)
             pair.f_over_r = saturated_f_over_r(pair.f_over_r, inv_r);
         if (VARIANT & WITH_ENERGY) {
-            lennard_jones += counted(pair.lennard_jones);
-            coulomb += counted(pair.coulomb);
+            bool counts = bool(other.mask & 1U << i) & (r2 < limit);
+            lennard_jones += counts ? pair.lennard_jones : 0;
+            coulomb += counts ? pair.coulomb : 0;
         }
-        float f_over_r = counted(pair.f_over_r);
-        own.forces[i] = rvec_add_scaled(own.forces[i], dr, f_over_r);
-        j_force = rvec_add_scaled(j_force, dr, -f_over_r);
+        push_if_counted(other.mask, i, r2, limit, pair.f_over_r, dr, own.forces[i], j_force);
     }
     if (VARIANT & WITH_ENERGY) {
         own.lennard_jones += lennard_jones;
@@ -120,13 +125,13 @@ CBR_INLINE void walk_row(const md_launch &launch, i_cluster &own)
     const uint32_t *entries = list.entries + own.start + lane_index();
     const uint8_t *masks = list.masks + own.start + lane_index();
     j_atom other = fetch(launch, __ldcs(entries), __ldcs(masks) & own.i_mask);
-    for (int32_t left = own.length; left > 0; left -= WARP_SIZE) {
-        uint32_t entry = __ldcs(entries += WARP_SIZE), mask = __ldcs(masks += WARP_SIZE);
+    for (uint32_t next = WARP_SIZE; next < uint32_t(own.length) + WARP_SIZE; next += WARP_SIZE) {
+        uint32_t entry = __ldcs(entries + opaque(next)), mask = __ldcs(masks + opaque(next));
         /* This keeps the compiler from holding the i-atoms in 48 more registers. */
         __syncwarp();
         rvec j_force = compute_pairs<VARIANT, FORM, WITH_LJ>(launch, own, other);
         uint32_t slot = other.slot;
-        other = fetch(launch, left > WARP_SIZE ? entry : 0, mask & own.i_mask);
+        other = fetch(launch, entry, mask & own.i_mask);
         if (!(VARIANT & WITHOUT_FORCES))
             add_to_slot(launch, slot, j_force);
     }

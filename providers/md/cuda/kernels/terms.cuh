@@ -49,12 +49,25 @@ CBR_INLINE double add_term_of_any_kind(const md_launch &launch, const md_batch &
     return add_term<KIND>(launch, batch, sorted);
 }
 
-CBR_INLINE void add_runs(const md_launch &launch, const md_batch &batch, const atom_force *sorted)
+struct run_ranks {
+    int first, end;
+};
+
+CBR_INLINE run_ranks ranks_of(const md_batch &batch, int run)
 {
-    for (int run = lane_index(); run < batch.runs; run += WARP_SIZE) {
-        int rank = run ? __ldcs(&batch.run_ends[run - 1]) : 0;
-        int end = __ldcs(&batch.run_ends[run]);
+    if (run >= batch.runs)
+        return {};
+    return {run ? batch.run_ends[run - 1] : 0, batch.run_ends[run]};
+}
+
+/* `own` is this lane's first run, which was read while the terms' atoms were. */
+CBR_INLINE void add_runs(const md_launch &launch, const md_batch &batch, run_ranks own,
+                         const atom_force *sorted)
+{
+    for (int run = lane_index(); run < batch.runs; own = ranks_of(batch, run += WARP_SIZE)) {
+        int rank = own.first, end = own.end;
         atom_force sum = sorted[rank];
+#pragma unroll 2
         while (++rank < end)
             sum.force = rvec_add(sum.force, sorted[rank].force);
         add_fixed_force(launch.term_sums + sum.atom, launch.atom_count, sum.force);
@@ -70,12 +83,13 @@ MD_KERNEL(md_add_terms, DEFAULT_THREADS, TERM_BLOCKS)
         is_skipped(launch.skipped_groups, launch.batches[warp_index()].group))
         return;
     const md_batch batch = launch.batches[warp_index()];
+    const run_ranks first_run = ranks_of(batch, lane_index());
     double energy = 0;
     if (lane_index() < batch.count)
         energy = add_term_of_any_kind(launch, batch, sorted[warp_in_block()]);
     __syncwarp();
     if (!launch.trial_sign)
-        add_runs(launch, batch, sorted[warp_in_block()]);
+        add_runs(launch, batch, first_run, sorted[warp_in_block()]);
     if (launch.with_energy)
         record_energy(launch, FIRST_TERM_SEGMENT, warp_index(), warp_sum(energy));
 }
