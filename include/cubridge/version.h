@@ -5,7 +5,7 @@
 #define CUBRIDGE_VERSION_H
 
 /* The release of these headers. The build reads its version from this line. */
-#define CUBRIDGE_VERSION "0.2.0"
+#define CUBRIDGE_VERSION "0.3.0"
 
 #ifdef __cplusplus
 extern "C" {

@@ -6,7 +6,7 @@ endif()
 add_library(run_harness STATIC runs.c)
 target_link_libraries(run_harness PUBLIC cumd_harness cumd_commands)
 
-foreach(format 1 2 3)
+foreach(format 1 2 3 1-fast)
   configure_file(format-${format}.chk ${CUBRIDGE_TEST_DIR}/fixtures/format-${format}.chk COPYONLY)
 endforeach()
 configure_file(${PROJECT_SOURCE_DIR}/tools/quickstart ${CUBRIDGE_TEST_DIR}/fixtures/quickstart

@@ -121,6 +121,20 @@ TEST(format_1_resumes)
     assert_near(after.state.positions[0], before.state.positions[0], 0.05);
 }
 
+/* Release 0.2.0 made this one with --water 1 --steps 37 --seed 11 --log-interval 10 --fast-pme,
+ * when the fast mode was smooth PME. */
+TEST(a_run_of_the_older_fast_mode_resumes_and_is_told_of_the_change)
+{
+    put_in_out(contents_of(built("tests/fixtures"), "format-1-fast.chk"));
+    outcome ran = succeeds(RUN(CUMD_RUN, "--water=1", "--steps=50", "--resume", "--out=out"));
+    assert_contains(ran.err, "resuming after 37 of 50 steps");
+    assert_contains(ran.err, "may not match those of an uninterrupted run: cubridge was 0.2.0");
+    double values[MAX_ROWS];
+    assert_int_equal(log_column("out", "potential_energy", values), 2);
+    assert_near(values[0] / 64, -45, 10);
+    assert_true(checkpoint_in("out").settings.fast_pme);
+}
+
 TEST(damage_is_always_noticed)
 {
     uint64_t seed = 1;
@@ -187,6 +201,7 @@ int main(void)
         IN_FOLDER(format_1_opens_whole),
         IN_FOLDER(format_1_loses_nothing_when_written_again),
         IN_FOLDER(format_1_resumes),
+        IN_FOLDER(a_run_of_the_older_fast_mode_resumes_and_is_told_of_the_change),
         IN_FOLDER(damage_is_always_noticed),
         IN_FOLDER(any_text_is_either_refused_or_in_range),
         IN_FOLDER(a_refusal_gives_the_cause),
