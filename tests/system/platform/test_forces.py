@@ -292,6 +292,18 @@ def test_pme_is_as_pinned_or_on_the_cpu_as_references() -> None:
     assert nonbonded.getPMEParametersInContext(start(system))[0] == pytest.approx(theirs[0])
 
 
+def test_the_fast_mode_tells_parameters_that_openmm_can_use() -> None:
+    system = water()
+    nonbonded = system.getForce(0)
+    nonbonded.setPMEParameters(0, 0, 0, 0)
+    fast, usual = start(system, FastPme="true"), start(system, FastPme="false")
+    theirs = nonbonded.getPMEParametersInContext(start(system, platform="Reference"))
+    assert nonbonded.getPMEParametersInContext(fast) == pytest.approx(theirs)
+    energies = [c.getState(energy=True).getPotentialEnergy()._value for c in (fast, usual)]
+    assert energies[0] != energies[1]
+    assert energies[0] == pytest.approx(energies[1], abs=0.01 * system.getNumParticles())
+
+
 @pytest.mark.parametrize("time_step", [0, 0.002])
 def test_verlets_kinetic_energy_is_that_at_the_positions_time(time_step: float) -> None:
     assert_like_reference(start(water(), mm.VerletIntegrator(time_step)))

@@ -91,6 +91,7 @@ static void add_exception_terms(reader *self, const cubridge_md_nonbonded *md,
 static void derive_reference_grid(reader *self, const cubridge_md_nonbonded *md)
 {
     double alpha = sqrt(-log(2 * md->ewald_tolerance)) / md->cutoff;
+    self->system->reference_alpha = alpha;
     for (int axis = 0; axis < 3; axis++) {
         double points =
             ceil(2 * alpha * self->default_box[axis][axis] / (3 * pow(md->ewald_tolerance, 0.2)));

@@ -72,6 +72,7 @@ typedef struct openmm_system {
     /* The PME grid of OpenMM's Reference platform, where the file pins none; or else zeros. Like
      * OpenMM's other platforms, a provider that is left to choose rounds it up to a fast size. */
     int32_t reference_grid[3];
+    double reference_alpha;
 
     /* What its CMMotionRemover, barostat and AndersenThermostat say. The rest is zero. */
     cubridge_md_dynamics dynamics;

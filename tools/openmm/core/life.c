@@ -84,16 +84,17 @@ static bool make_arrays(omm_simulation *self)
     return !self->arena.failed || omm_fail(self, "out of memory");
 }
 
-/* A small system gains no speed by it, and had better agree closely with OpenMM's platforms. */
+/* Small systems and the CPU are where people compare platforms, so unasked they keep OpenMM's PME.
+ */
 static bool takes_fast_pme(const omm_simulation *self)
 {
     const int32_t least_atoms = 10000;
-    return self->settings.fast_pme == OMM_ALWAYS || (self->settings.fast_pme == OMM_WHERE_FASTER &&
-                                                     self->system.md.atom_count >= least_atoms);
+    return self->settings.fast_pme == OMM_ALWAYS ||
+           (self->settings.fast_pme == OMM_WHERE_FASTER && omm_provider(self)->cuda_major &&
+            self->system.md.atom_count >= least_atoms);
 }
 
-/* The fast mode's grids suit only GPUs. The CPU takes that of OpenMM's Reference platform, with
- * which it then agrees to rounding. */
+/* The CPU takes the grid of OpenMM's Reference platform, with which it then agrees to rounding. */
 static bool choose_pme(omm_simulation *self)
 {
     openmm_system *system = &self->system;
@@ -103,10 +104,10 @@ static bool choose_pme(omm_simulation *self)
     if (!nonbonded)
         return omm_fail(self, "out of memory");
     *nonbonded = *system->md.nonbonded;
-    if (!omm_provider(self)->cuda_major)
-        memcpy(nonbonded->pme_grid, system->reference_grid, sizeof nonbonded->pme_grid);
-    else if (takes_fast_pme(self))
+    if (takes_fast_pme(self))
         nonbonded->flags |= CUBRIDGE_MD_FAST_PME;
+    else if (!omm_provider(self)->cuda_major)
+        memcpy(nonbonded->pme_grid, system->reference_grid, sizeof nonbonded->pme_grid);
     system->md.nonbonded = nonbonded;
     return true;
 }

@@ -34,7 +34,16 @@ const cubridge_info *omm_provider(const omm_simulation *self)
     return cubridge_context_info(self->context);
 }
 
+/* Scripts give PME's parameters back to OpenMM, where the fast mode's would be far too coarse. So
+ * in that mode they are told those that OpenMM would choose. */
 bool omm_describe(omm_simulation *self, cubridge_md_facts *facts)
 {
-    return omm_check(self, cubridge_md_describe(&self->md, facts, self->report));
+    if (!omm_check(self, cubridge_md_describe(&self->md, facts, self->report)))
+        return false;
+    const cubridge_md_nonbonded *nonbonded = self->system.md.nonbonded;
+    if (nonbonded && (nonbonded->flags & CUBRIDGE_MD_FAST_PME)) {
+        facts->ewald_alpha = self->system.reference_alpha;
+        memcpy(facts->pme_grid, self->system.reference_grid, sizeof facts->pme_grid);
+    }
+    return true;
 }
