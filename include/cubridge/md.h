@@ -165,7 +165,10 @@ typedef struct cubridge_md_minimisation {
 
 typedef struct cubridge_md_facts {
     size_t size;
-    double ewald_alpha; /* as given, or as chosen */
+
+    /* These are as given, or as chosen. The fast mode has no alpha, and gives the one that has its
+     * self energy. Do not pin PME with that or with its grid, which is far too coarse for PME. */
+    double ewald_alpha;
     int32_t pme_grid[3];
     int32_t molecules;
     int64_t degrees_of_freedom; /* three fewer while centre-of-mass motion is being removed */

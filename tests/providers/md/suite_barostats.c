@@ -90,6 +90,11 @@ TEST(a_trial_weighs_the_whole_change_of_energy)
     subject->nonbonded.ewald_tolerance = 5e-4;
     check_balance(subject, from);
 
+    subject = sample_of_everything();
+    subject->nonbonded.flags = CUBRIDGE_MD_FAST_PME;
+    subject->nonbonded.ewald_tolerance = 5e-4;
+    check_balance(subject, from);
+
     /* Anchors that are nearly too old for a step are too old for this trial. */
     subject = sample_of_everything();
     subject->nonbonded.method = CUBRIDGE_MD_CUTOFF_PERIODIC;

@@ -123,10 +123,14 @@ TEST(charge_that_overflows_the_grid_is_an_error)
     sample *subject = sample_begin(CUBRIDGE_MD_PME, 1.5, 1);
     for (int i = 0; i < 400; i++)
         add_atom(subject, random_vector(subject, 0.02), 10, 1e-3, 0, 0);
-    cubridge_md md = start(subject);
-    assert_fails(cubridge_md_step(&md, 1, report), CUBRIDGE_BLOWN_UP,
-                 "more charge than it can hold");
-    cubridge_md_destroy(&md);
+    subject->nonbonded.ewald_tolerance = 1e-4;
+    for (int fast = 0; fast < 2; fast++) {
+        subject->nonbonded.flags = fast ? CUBRIDGE_MD_FAST_PME : 0;
+        cubridge_md md = start(subject);
+        assert_fails(cubridge_md_step(&md, 1, report), CUBRIDGE_BLOWN_UP,
+                     "more charge than it can hold");
+        cubridge_md_destroy(&md);
+    }
     free(subject);
 }
 

@@ -1,4 +1,4 @@
-/* The choice of PME's parameters, and the atoms' way to and from its grid. */
+/* The fast mode, the choice of PME's parameters, and the atoms' way to and from its grid. */
 #include "tests/providers/md/suite.h"
 
 #include <stdlib.h>
@@ -127,6 +127,32 @@ TEST(the_fast_modes_forces_do_the_work_that_its_energy_shows)
     free(pair);
 }
 
+/* A GPU divides the grid in another way for a simulation that has company. */
+TEST(the_fast_mode_repeats_however_it_is_run)
+{
+    sample *subject = sample_of_everything();
+    subject->nonbonded.flags = CUBRIDGE_MD_FAST_PME;
+    subject->nonbonded.ewald_tolerance = 5e-4;
+    cubridge_md_dynamics dynamics = usual_dynamics();
+    dynamics.pressure = -5000; /* a box this small must not shrink */
+    dynamics.barostat_interval = 29;
+    snapshot *at_once = finish(resume(&subject->system, warm_state(), &dynamics), repeat_steps);
+    assert_true(at_once->state.box[0][0] != warm_state()->state.box[0][0]);
+
+    cubridge_md pair[2] = {resume(&subject->system, warm_state(), &dynamics), start(subject)};
+    cubridge_md_member members[2] = {{&pair[0], 7}, {&pair[1], 0}};
+    assert_ok(cubridge_md_step_together(members, 2));
+    cubridge_md_destroy(&pair[1]);
+    snapshot *early = finish(pair[0], 4);
+    dynamics.flags = CUBRIDGE_MD_NO_GRAPH;
+    snapshot *in_parts = finish(resume(&subject->system, early, &dynamics), repeat_steps - 11);
+    assert_same_state(in_parts, at_once);
+    free(in_parts);
+    free(early);
+    free(at_once);
+    free(subject);
+}
+
 static cubridge_md_facts facts_for(const sample *subject)
 {
     cubridge_md md = start(subject);
@@ -200,6 +226,7 @@ int run_mesh_tests(void)
         cmocka_unit_test(the_fast_mode_is_more_accurate_than_the_usual_choice),
         cmocka_unit_test(the_fast_mode_converges_in_a_charged_box_of_any_shape),
         cmocka_unit_test(the_fast_modes_forces_do_the_work_that_its_energy_shows),
+        cmocka_unit_test(the_fast_mode_repeats_however_it_is_run),
         cmocka_unit_test(pinned_parameters_yield_only_to_the_fast_mode),
         cmocka_unit_test(atoms_that_race_across_the_grid_keep_their_bits),
     };

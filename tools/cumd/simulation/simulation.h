@@ -11,7 +11,7 @@
 /* These are rows of a table of options. */
 // clang-format off
 #define WATER_OPTION {"water", "N", "in place of the files: N x N x N cells of 192 atoms"}
-#define FAST_PME_OPTION {"fast-pme", NULL, "replace the System's alpha and grid by quicker ones"}
+#define FAST_PME_OPTION {"fast-pme", NULL, "replace the System's PME by a quicker method"}
 // clang-format on
 
 /* Zero is empty. Close it whichever step fails. Each step prints its own errors. */
