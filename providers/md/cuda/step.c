@@ -129,6 +129,23 @@ void cbr_md_sort_if_due(cuda_simulation *self, int steps)
     self->tile_sort_age += has_mesh(self->model) ? steps : 0;
 }
 
+static void mark_branch(cuda_simulation *self, branch_id branch)
+{
+    MD_DRIVER(self, cuEventRecord, self->events[branch], self->streams[branch]);
+}
+
+static void wait_for_mark(cuda_simulation *self, branch_id waiting, branch_id awaited)
+{
+    MD_DRIVER(self, cuStreamWaitEvent, self->streams[waiting], self->events[awaited], 0);
+}
+
+static void wait_for_branch(cuda_simulation *self, branch_id waiting, branch_id awaited)
+{
+    mark_branch(self, awaited);
+    wait_for_mark(self, waiting, awaited);
+}
+
+/* The pairs wait for the mark before cuFFT's kernels, whose long chain needs a head start. */
 static void queue_mesh(cuda_simulation *self, const md_launch *launch)
 {
     const md_mesh_arrays *mesh = &launch->mesh;
@@ -139,6 +156,7 @@ static void queue_mesh(cuda_simulation *self, const md_launch *launch)
     }
     cbr_md_queue(self, ID_md_spread_charges, MESH_BRANCH, threads, launch);
     queue_items(self, ID_md_convert_grid, MESH_BRANCH, divide_up(grid_points(mesh), 4), 1, *launch);
+    mark_branch(self, MESH_BRANCH);
     CUFFT(self, cufftExecR2C, self->plans[FORWARD_PLAN], mesh->points, mesh->spectrum);
     queue_items(self, ID_md_convolve, MESH_BRANCH, spectrum_entries(mesh), 1, *launch);
     if (launch->trial_sign)
@@ -152,12 +170,6 @@ static void queue_level(cuda_simulation *self, kernel_id kernel, int level, md_l
     const int32_t *starts = self->shape.level_starts + level;
     launch.first = starts[0];
     queue_items(self, kernel, MAIN_BRANCH, (size_t)(starts[1] - starts[0]), 1, launch);
-}
-
-static void wait_for_branch(cuda_simulation *self, branch_id waiting, branch_id awaited)
-{
-    MD_DRIVER(self, cuEventRecord, self->events[awaited], self->streams[awaited]);
-    MD_DRIVER(self, cuStreamWaitEvent, self->streams[waiting], self->events[awaited], 0);
 }
 
 void cbr_md_queue_forces(cuda_simulation *self, md_launch launch, bool in_step)
@@ -183,6 +195,8 @@ void cbr_md_queue_forces(cuda_simulation *self, md_launch launch, bool in_step)
         wait_for_branch(self, TERMS_BRANCH, MAIN_BRANCH);
         queue_items(self, ID_md_add_terms, TERMS_BRANCH, batches, WARP_SIZE, launch);
     }
+    if (with_mesh && !launch.mesh.roots)
+        wait_for_mark(self, MAIN_BRANCH, MESH_BRANCH);
     queue_pairs(self, &launch);
     if (with_mesh)
         wait_for_branch(self, MAIN_BRANCH, MESH_BRANCH);
