@@ -118,7 +118,8 @@ def rows(
     states = list(strained(system, state))
     alpha = ALPHA_TIMES_CUTOFF / force.getCutoffDistance().value_in_unit(unit.nanometer)
     edges = np.linalg.norm(box.value_in_unit(unit.nanometer), axis=1)
-    force.setPMEParameters(alpha, *(8 * math.ceil(alpha * e / ALPHA_TIMES_SPACING / 8) for e in edges))
+    grid = [8 * math.ceil(alpha * edge / ALPHA_TIMES_SPACING / 8) for edge in edges]
+    force.setPMEParameters(alpha, *grid)
     exact_forces, exact_energies, _ = evaluate(run, system, states)
     force.setPMEParameters(0, 0, 0, 0)
     swing = 6 * STRAIN * state.getPeriodicBoxVolume().value_in_unit(unit.nanometer**3)
