@@ -73,8 +73,8 @@ typedef enum cubridge_md_mixing {
 } cubridge_md_mixing;
 
 /* Ignore ewald_alpha and pme_grid, and meet ewald_tolerance by a quicker method: a prolate split on
- * a coarser grid. Its forces have under half the error of the usual choice, but `coulomb` and
- * `reciprocal` divide the energy in another way. docs/md.md has the figures. */
+ * a coarser grid. In a liquid its forces have under half the error of the usual choice, but
+ * `coulomb` and `reciprocal` divide the energy in another way. docs/md.md has the figures. */
 #define CUBRIDGE_MD_FAST_PME 1u
 
 /* Coulomb and Lennard-Jones between all atoms. An exception, such as a scaled 1-4 interaction, is

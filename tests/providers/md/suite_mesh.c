@@ -47,7 +47,7 @@ static sample *disordered_water(void)
  * error of single precision. */
 TEST(the_fast_mode_is_more_accurate_than_the_usual_choice)
 {
-    static const double tolerances[] = {5e-3, 5e-4, 1e-4, 1e-5};
+    static const double tolerances[] = {5e-3, 5e-4, 1e-4, 2e-5, 1e-5};
     static outcome converged, usual, fast;
     sample *water = disordered_water();
     water->nonbonded.cutoff = 0.9;

@@ -9,13 +9,9 @@ enum { MIN_GRID = PME_ORDER + 1, MAX_GRID = 4096, MAX_GRID_POINTS = 1 << 30 };
 /* Up to this product of alpha and the cutoff, the long series reaches single precision. */
 #define MAX_SCREENING 5.5
 
-/* The fast mode is fitted between these. Single precision has nothing to gain from a tighter one.
- */
+/* Single precision has nothing to gain from a tighter tolerance, nor speed from a looser one. */
 #define TIGHTEST_TOLERANCE 1e-7
-#define LOOSEST_TOLERANCE 1e-2
-
-/* On the fine grids of tighter tolerances, the B-spline aliases less than the prolate window. */
-#define CARDINAL_TOLERANCE 1.5e-5
+#define LOOSEST_TOLERANCE 2e-3
 
 /* The next size with no prime factor above 7. It is even, as real transforms prefer. */
 static int32_t smooth_size(int32_t least)
@@ -69,7 +65,7 @@ static bool choose_usual(md_builder *builder, md_nonbonded *nonbonded)
         return REJECT(builder, "Ewald's alpha is %g; times the cutoff it must be from 0.1 to %g",
                       alpha, MAX_SCREENING);
     cbr_md_split_by_gaussian(nonbonded, alpha, given->cutoff);
-    nonbonded->window = cbr_md_cardinal_window();
+    nonbonded->window = b_spline_window();
     double sizes[3];
     for (int axis = 0; axis < 3; axis++)
         sizes[axis] =
@@ -77,6 +73,15 @@ static bool choose_usual(md_builder *builder, md_nonbonded *nonbonded)
                 ? grid[axis]
                 : at_least(alpha * builder->system->box[axis][axis] / (1.5 * pow(tolerance, 0.2)));
     return take_grid(builder, sizes, nonbonded);
+}
+
+/* On a finer grid the waves are longer, and it is for those that smearing lessens the aliases. */
+static md_window fast_window(double tolerance, double spacing)
+{
+    if (tolerance >= 1.5e-4)
+        return cbr_md_window(PME_ORDER - 1, 11 - 9 * spacing);
+    return tolerance >= 1.2e-5 ? cbr_md_window(PME_ORDER - 2, 8 - 6.5 * spacing)
+                               : b_spline_window();
 }
 
 /* The spacing is in cutoffs, and along each box vector: only so does a slanted grid hold the whole
@@ -90,8 +95,7 @@ static bool choose_fast(md_builder *builder, md_nonbonded *nonbonded)
     double spacing = 2.5 * pow(tolerance, 0.3);
     cbr_md_split_by_prolate(nonbonded, 1.45 - 1.25 * log(tolerance), given->cutoff,
                             0.1 * tolerance);
-    nonbonded->window = tolerance < CARDINAL_TOLERANCE ? cbr_md_cardinal_window()
-                                                       : cbr_md_prolate_window(11 - 9 * spacing);
+    nonbonded->window = fast_window(tolerance, spacing);
     double sizes[3];
     for (int axis = 0; axis < 3; axis++) {
         const double *edge = builder->system->box[axis];

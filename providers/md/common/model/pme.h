@@ -13,9 +13,14 @@ void cbr_md_split_by_gaussian(md_nonbonded *nonbonded, double alpha, double cuto
 void cbr_md_split_by_prolate(md_nonbonded *nonbonded, double bandwidth, double cutoff,
                              double slack);
 
-/* windows.c */
-md_window cbr_md_cardinal_window(void);
-md_window cbr_md_prolate_window(double bandwidth);
+/* windows.c. This is a prolate function `width` spacings wide, smeared until it is PME_ORDER wide.
+ */
+md_window cbr_md_window(int width, double bandwidth);
+
+static inline md_window b_spline_window(void)
+{
+    return cbr_md_window(1, 0);
+}
 
 /* Returns what undoes the window at each frequency of an axis. That is exact for a charge on a
  * point of the grid, as smooth PME has it, or with `on_average` for the mean over a cell. */

@@ -1,6 +1,6 @@
-/* The windows. Each is a narrower one smeared over one spacing of the grid. So it falls to zero at
- * its ends, and its weights sum to one wherever the atom is: the energy has no steps, and a uniform
- * potential gives no force. */
+/* The windows. Each is a narrower one smeared over a spacing of the grid, once or more. So it falls
+ * to zero at its ends, and its weights sum to one wherever the atom is: the energy has no steps,
+ * and a uniform potential gives no force. */
 #include "providers/md/common/model/pme.h"
 
 /* A window of any width up to PME_ORDER. The pieces are those of md_window, and zero beyond it. */
@@ -44,39 +44,30 @@ static md_window normalised(const exact_window *exact)
     return window;
 }
 
-md_window cbr_md_cardinal_window(void)
-{
-    exact_window window = {.pieces[0].terms[0] = 1};
-    for (int width = 1; width < PME_ORDER; width++)
-        window = smeared(&window);
-    return normalised(&window);
-}
-
-enum { NARROW_WIDTH = PME_ORDER - 1 };
-
 typedef struct prolate_piece {
     double bandwidth;
-    int point;
+    int width, point;
 } prolate_piece;
 
 /* The offset is half of t. */
 static double prolate_weight(const void *context, double t)
 {
     const prolate_piece *piece = context;
-    double s = (NARROW_WIDTH - 1 - 2 * piece->point + t) / NARROW_WIDTH;
+    double s = (piece->width - 1 - 2 * piece->point + t) / piece->width;
     return prolate_at(piece->bandwidth, s * s);
 }
 
-md_window cbr_md_prolate_window(double bandwidth)
+md_window cbr_md_window(int width, double bandwidth)
 {
-    exact_window narrow = {0};
-    for (int j = 0; j < NARROW_WIDTH; j++) {
-        md_chebyshev fit = cbr_md_fit(prolate_weight, &(prolate_piece){bandwidth, j});
-        narrow.pieces[j] = cbr_md_truncate(&fit, NARROW_WIDTH);
-        for (int n = 0; n < NARROW_WIDTH; n++)
-            narrow.pieces[j].terms[n] *= 1 << n;
+    exact_window window = {0};
+    for (int j = 0; j < width; j++) {
+        md_chebyshev fit = cbr_md_fit(prolate_weight, &(prolate_piece){bandwidth, width, j});
+        window.pieces[j] = cbr_md_truncate(&fit, width);
+        for (int n = 0; n < width; n++)
+            window.pieces[j].terms[n] *= 1 << n;
     }
-    exact_window window = smeared(&narrow);
+    for (; width < PME_ORDER; width++)
+        window = smeared(&window);
     return normalised(&window);
 }
 
