@@ -104,7 +104,10 @@ bool folder_claim(cbr_arena *arena, run_folder *self, const simulation *inputs)
 {
     if (self->use == FOLDER_RESUME && !self->may_be_absent &&
         !holds(arena, self, CHECKPOINT_FILE) && !holds(arena, self, LOCK_FILE))
-        return cli_fail("%s holds no checkpoint; to begin a run, leave out --resume", self->path);
+        return cli_fail("%s holds no checkpoint; %s", self->path,
+                        cbr_list_folder(arena, self->path, "replica-*", NULL).count
+                            ? "to resume its replicas, repeat --replicas and their other options"
+                            : "to begin a run, leave out --resume");
     bool claimed = outputs_may_be_written(arena, self->path, files, CBR_COUNT(files), NULL) &&
                    leaves_input(arena, self, inputs->system_path) &&
                    leaves_input(arena, self, inputs->state_path) &&

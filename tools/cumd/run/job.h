@@ -17,6 +17,7 @@ typedef struct job {
     progress *display; /* which the jobs of one process share */
     cubridge_md_facts facts;
     double mass;
+    int64_t least_steps; /* its set's length, to which a --resume without --steps extends it */
 
     checkpoint now; /* its step is always up to date, and the rest of its state once fetched */
     bool has_checkpoint, blew_up;

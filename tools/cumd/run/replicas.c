@@ -188,15 +188,23 @@ static bool establish(replica_set *self, job *first)
     return roster_save(self->call, &self->roster);
 }
 
+static bool get_ready(replica_set *self, job *each, bool is_new)
+{
+    cbr_arena *arena = &each->call->arena;
+    if (is_new)
+        return stage_read(each->call, &each->system) && job_begin(each) &&
+               roster_tag(&self->roster, arena, each->folder.path);
+    each->least_steps = roster_length(&self->roster);
+    return roster_recognises(&self->roster, arena, each->folder.path) && job_resume(each);
+}
+
 /* A replica that cannot start is left behind. Returns false if none can. */
 static bool start_jobs(replica_set *self)
 {
     for (job *each = self->jobs; each < self->jobs + self->count; each++) {
         bool is_new = each->folder.use != FOLDER_RESUME;
         cli_set_subject(each->name);
-        if (signals_received() ||
-            !(is_new ? stage_read(each->call, &each->system) && job_begin(each)
-                     : job_resume(each))) {
+        if (signals_received() || !get_ready(self, each, is_new)) {
             job_abandon(each);
             continue;
         }
@@ -251,7 +259,8 @@ static void outlast_other_ranks(const replica_set *self, double started)
 
 static int run_share(replica_set *self)
 {
-    if (!read_inputs(self) || !claim_folders(self) || !open_provider(self))
+    if (!read_inputs(self) || !claim_folders(self) || !open_provider(self) ||
+        !roster_keep_length(self->call, &self->roster))
         return CLI_FAILED;
     double started = seconds_now();
     bool well = start_jobs(self) && jobs_advance(self->jobs, self->count);

@@ -105,6 +105,8 @@ static bool load(job *self)
     if (problem)
         return cli_fail("cannot resume from %s: %s", path, problem);
     const cbr_list asked = self->system.overrides;
+    if (self->now.settings.steps < self->least_steps)
+        self->now.settings.steps = self->least_steps;
     if (!read_the_same_inputs(self) || !has_the_same_parameters(self, &asked) ||
         !settings_revise(self->call, &self->now.settings))
         return false;

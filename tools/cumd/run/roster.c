@@ -6,11 +6,15 @@
 #include "tools/cumd/simulation/replica.h"
 #include "tools/cumd/simulation/settings.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
 #define FIRST_LINE "cumd replicas 1"
+
+/* A replica's folder has this copy of the roster's lines that cannot change. */
+#define TAG_FILE ".replica"
 
 enum { MAX_BYTES = 1 << 26 };
 
@@ -54,7 +58,8 @@ const char *roster_folder_of(cbr_arena *arena, const cli_call *call, int replica
     return cbr_path(arena, cli_value(call, "out"), cbr_format(arena, "replica-%04d", replica));
 }
 
-static const char *text_of(roster *self)
+/* Leaves out the options of a wider scope. */
+static const char *text_of(roster *self, option_scope widest)
 {
     cbr_arena *arena = &self->first.arena;
     cbr_list lines = {0};
@@ -62,6 +67,8 @@ static const char *text_of(roster *self)
     CBR_FOR_EACH (const provenance_entry, hash, self->inputs)
         cbr_list_add(arena, &lines, cbr_format(arena, "%s %s", hash->key, hash->value));
     for (const cli_option *option = self->first.command->options; option->name; option++) {
+        if (scope_of(option->name) > widest)
+            continue;
         cbr_list values = values_in_force(&self->first, option->name);
         CBR_FOR_EACH (const char, value, values)
             cbr_list_add(arena, &lines,
@@ -88,19 +95,33 @@ static bool take_line(roster *self, const char *line)
     return false;
 }
 
+/* An editor may have left blanks at their ends. */
+static cbr_list lines_of(cbr_arena *arena, const char *text)
+{
+    cbr_list pieces = cbr_split(arena, text, "\r\n"), lines = {0};
+    CBR_FOR_EACH (const char, piece, pieces) {
+        size_t length = strlen(piece);
+        while (length && isblank((unsigned char)piece[length - 1]))
+            length--;
+        if (length)
+            cbr_list_add(arena, &lines, cbr_copy_part(arena, piece, length));
+    }
+    return lines;
+}
+
 static bool load(const char *path, roster *self)
 {
     cbr_arena *arena = &self->first.arena;
     const char *text = cbr_read_file(arena, path, MAX_BYTES, NULL);
     if (!text)
         return cli_fail("cannot read %s: %s", path, strerror(errno));
-    if (!cbr_starts_with(text, FIRST_LINE "\n"))
+    cbr_list lines = lines_of(arena, text);
+    if (!lines.count || !cbr_equal(lines.items[0], FIRST_LINE))
         return cli_fail("%s does not begin with '" FIRST_LINE "'; it is damaged, or from a later "
                         "release",
                         path);
-    cbr_list lines = cbr_split(arena, text + strlen(FIRST_LINE), "\n");
     CBR_FOR_EACH (const char, line, lines)
-        if (!take_line(self, line))
+        if (!cbr_equal(line, FIRST_LINE) && !take_line(self, line))
             return cli_fail("%s has an option that this release lacks: %s", path, line);
     self->is_on_disk = true;
     return (cli_given(&self->first, "replicas") && cli_given(&self->first, "seed")) ||
@@ -200,7 +221,7 @@ bool roster_accept_inputs(cli_call *call, roster *self, const simulation *read)
             provenance_set(&self->first.arena, &self->inputs, keys[i], now);
     }
     /* The same roster may be the work of a quicker rank. Each replica's folder guards itself. */
-    output file = output_of_text(ROSTER_FILE, text_of(self));
+    output file = output_of_text(ROSTER_FILE, text_of(self, UNTIL_CHANGED));
     return self->is_on_disk || cli_given(call, "overwrite") || !roster_exists(call) ||
            output_is_written(folder, &file) ||
            cli_fail("%s holds earlier replicas; add --resume to continue them or --overwrite to "
@@ -210,11 +231,46 @@ bool roster_accept_inputs(cli_call *call, roster *self, const simulation *read)
 
 bool roster_save(cli_call *call, roster *self)
 {
-    output file = output_of_text(ROSTER_FILE, text_of(self));
+    output file = output_of_text(ROSTER_FILE, text_of(self, UNTIL_CHANGED));
     if (self->first.arena.failed)
         return cli_fail("out of memory");
     self->is_on_disk = outputs_write_quietly(&call->arena, cli_value(call, "out"), &file, 1);
     return self->is_on_disk;
+}
+
+bool roster_keep_length(cli_call *call, roster *self)
+{
+    if (!self->is_on_disk || !cli_given(call, "steps"))
+        return true;
+    copy_option(call, "steps", &self->first);
+    return roster_save(call, self);
+}
+
+int64_t roster_length(roster *self)
+{
+    run_settings settings;
+    return settings_from_options(&self->first, &settings) ? settings.steps : 0;
+}
+
+bool roster_tag(roster *self, cbr_arena *arena, const char *folder)
+{
+    output file = output_of_text(TAG_FILE, text_of(self, FOR_THE_SET));
+    return outputs_write_quietly(arena, folder, &file, 1);
+}
+
+bool roster_recognises(roster *self, cbr_arena *arena, const char *folder)
+{
+    const char *tag = cbr_read_file(arena, cbr_path(arena, folder, TAG_FILE), MAX_BYTES, NULL);
+    if (!tag || !self->is_on_disk)
+        return true;
+    cbr_list both[] = {lines_of(arena, tag), lines_of(arena, text_of(self, FOR_THE_SET))};
+    for (size_t side = 0; side < CBR_COUNT(both); side++)
+        CBR_FOR_EACH (const char, line, both[side])
+            if (!cbr_list_has(&both[!side], line))
+                return cli_fail("%s is from an earlier set, which began %s '%s'; move that folder "
+                                "away, and --resume will begin the replica anew",
+                                folder, side ? "without" : "with", line);
+    return true;
 }
 
 static const char *assignment_for(cbr_arena *arena, const char *text, int replica)

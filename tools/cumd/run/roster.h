@@ -30,6 +30,15 @@ bool roster_accept_inputs(cli_call *call, roster *self, const simulation *read);
 /* Every rank writes the same bytes, so it does not matter which is last. */
 bool roster_save(cli_call *call, roster *self);
 
+/* Records the --steps of a --resume, which a stop could keep from some replicas' checkpoints. */
+bool roster_keep_length(cli_call *call, roster *self);
+int64_t roster_length(roster *self);
+
+/* A rank that never starts leaves its folders as they were, even under --overwrite. So each new
+ * replica is tagged with its set, and the second fails for a folder that has another set's tag. */
+bool roster_tag(roster *self, cbr_arena *arena, const char *folder);
+bool roster_recognises(roster *self, cbr_arena *arena, const char *folder);
+
 /* Returns the command line that runs one replica alone. Free its arena. */
 cli_call roster_call_for(cli_call *call, roster *self, int replica);
 

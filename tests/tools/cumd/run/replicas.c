@@ -210,6 +210,32 @@ TEST(nothing_is_replaced_unasked)
     assert_fails(RUN_MOLECULES("--resume", "--out=set"), 1, "from a later release");
 }
 
+TEST(a_replica_that_an_overwrite_missed_is_not_taken_for_a_new_one)
+{
+    write_molecules(PLAIN);
+    succeeds(RUN_MOLECULES(THREE, "--temperature=350", "--out=set"));
+    succeeds(RUN_MOLECULES(THREE, "--overwrite", "--rank=0/2", "--out=set"));
+    assert_fails(RUN_MOLECULES("--resume", "--out=set"), 1,
+                 "replica-0001 is from an earlier set, which began with '--temperature 350'");
+    remove_folder(folder_of("set", 1));
+    succeeds(RUN_MOLECULES("--resume", "--out=set"));
+    succeeds(RUN_MOLECULES(THREE, "--out=whole"));
+    assert_same_replicas("set", "whole", 3);
+}
+
+TEST(an_extension_that_reached_only_some_is_completed)
+{
+    write_molecules(PLAIN);
+    succeeds(RUN_MOLECULES(THREE, "--steps=10", "--out=set"));
+    succeeds(RUN_MOLECULES("--resume", "--steps=20", "--rank=0/3", "--out=set"));
+    edit_file("set/replicas.cumd", "\n", " \r\n");
+    succeeds(RUN_MOLECULES("--resume", "--out=set"));
+    succeeds(RUN_MOLECULES(THREE, "--out=whole"));
+    assert_same_replicas("set", "whole", 3);
+    assert_int_equal(unlink("set/replicas.cumd"), 0);
+    assert_fails(RUN_MOLECULES("--resume", "--out=set"), 1, "repeat --replicas");
+}
+
 TEST(one_that_blows_up_stops_only_itself)
 {
     write_pulled_molecules(PLAIN);
@@ -296,6 +322,8 @@ int main(void)
         IN_FOLDER(a_signal_stops_them_all_with_checkpoints),
         IN_FOLDER(a_kill_loses_nothing),
         IN_FOLDER(nothing_is_replaced_unasked),
+        IN_FOLDER(a_replica_that_an_overwrite_missed_is_not_taken_for_a_new_one),
+        IN_FOLDER(an_extension_that_reached_only_some_is_completed),
         IN_FOLDER(one_that_blows_up_stops_only_itself),
         IN_FOLDER(no_result_depends_on_the_ranks),
         IN_FOLDER(only_a_launcher_of_several_processes_divides_the_replicas),
