@@ -112,14 +112,14 @@ TEST(the_fast_modes_forces_do_the_work_that_its_energy_shows)
     add_atom(pair, vec3_of(0, 0, 0), 20, -1, 0, 0);
     cubridge_md md = start(pair);
     const vec3 stride = {0.008, 0.007, 0.005};
-    double first = evaluate(&md, NULL, forces).potential, last = first, work = 0;
+    double first = evaluate(&md, NULL, forces).potential, work = 0;
     for (int step = 0; step < STEPS; step++) {
         double before = vec3_dot(forces[0], stride);
         pair->positions[0] = vec3_add_scaled(pair->positions[0], stride, 0.5);
         evaluate(&md, pair->positions, forces);
         double between = vec3_dot(forces[0], stride);
         pair->positions[0] = vec3_add_scaled(pair->positions[0], stride, 0.5);
-        last = evaluate(&md, pair->positions, forces).potential;
+        double last = evaluate(&md, pair->positions, forces).potential;
         work += (before + 4 * between + vec3_dot(forces[0], stride)) / 6;
         assert_near(first - last, work, 0.01);
     }
