@@ -40,6 +40,22 @@ static void queue_items(cuda_simulation *self, kernel_id kernel, branch_id branc
     cbr_md_queue(self, kernel, branch, count * threads_each, &launch);
 }
 
+static void mark_branch(cuda_simulation *self, branch_id branch)
+{
+    MD_DRIVER(self, cuEventRecord, self->events[branch], self->streams[branch]);
+}
+
+static void wait_for_mark(cuda_simulation *self, branch_id waiting, branch_id awaited)
+{
+    MD_DRIVER(self, cuStreamWaitEvent, self->streams[waiting], self->events[awaited], 0);
+}
+
+static void wait_for_branch(cuda_simulation *self, branch_id waiting, branch_id awaited)
+{
+    mark_branch(self, awaited);
+    wait_for_mark(self, waiting, awaited);
+}
+
 static size_t warp_for_each_cluster(const md_list_arrays *list)
 {
     return (size_t)(list->slot_capacity / CLUSTER_ATOMS) * WARP_SIZE;
@@ -80,6 +96,7 @@ static void queue_custom_terms(cuda_simulation *self, md_launch launch)
 {
     size_t centroid_threads = (size_t)self->shape.centroids * CENTROID_THREADS;
     launch.count = self->shape.custom_batches;
+    wait_for_branch(self, CUSTOM_BRANCH, MAIN_BRANCH);
     if (centroid_threads)
         cbr_md_queue(self, ID_md_place_centroids, CUSTOM_BRANCH, centroid_threads, &launch);
     cbr_md_queue(
@@ -129,22 +146,6 @@ void cbr_md_sort_if_due(cuda_simulation *self, int steps)
     self->tile_sort_age += has_mesh(self->model) ? steps : 0;
 }
 
-static void mark_branch(cuda_simulation *self, branch_id branch)
-{
-    MD_DRIVER(self, cuEventRecord, self->events[branch], self->streams[branch]);
-}
-
-static void wait_for_mark(cuda_simulation *self, branch_id waiting, branch_id awaited)
-{
-    MD_DRIVER(self, cuStreamWaitEvent, self->streams[waiting], self->events[awaited], 0);
-}
-
-static void wait_for_branch(cuda_simulation *self, branch_id waiting, branch_id awaited)
-{
-    mark_branch(self, awaited);
-    wait_for_mark(self, waiting, awaited);
-}
-
 /* The pairs wait for the mark before cuFFT's kernels, whose long chain needs a head start. */
 static void queue_mesh(cuda_simulation *self, const md_launch *launch)
 {
@@ -181,12 +182,15 @@ void cbr_md_queue_forces(cuda_simulation *self, md_launch launch, bool in_step)
         wait_for_branch(self, MESH_BRANCH, MAIN_BRANCH);
         queue_mesh(self, &launch);
     }
-    if (shape->custom_batches) {
-        wait_for_branch(self, CUSTOM_BRANCH, MAIN_BRANCH);
+
+    /* A few custom terms are a long wait, and start at once. Many would hold up the search. */
+    bool has_many_customs = shape->custom_batches > self->base.session->multiprocessors;
+    if (shape->custom_batches && !has_many_customs)
         queue_custom_terms(self, launch);
-    }
     if (self->model->nonbonded && launch.trial_sign <= 0)
         cbr_md_queue_search(self);
+    if (has_many_customs)
+        queue_custom_terms(self, launch);
     if (shape->pair_forces) {
         wait_for_branch(self, CUSTOM_BRANCH, MAIN_BRANCH);
         queue_custom_pairs(self, launch);

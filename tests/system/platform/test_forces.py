@@ -296,12 +296,13 @@ def test_the_fast_mode_tells_parameters_that_openmm_can_use() -> None:
     system = water()
     nonbonded = system.getForce(0)
     nonbonded.setPMEParameters(0, 0, 0, 0)
+    nonbonded.setEwaldErrorTolerance(1e-4)
     fast, usual = start(system, FastPme="true"), start(system, FastPme="false")
     theirs = nonbonded.getPMEParametersInContext(start(system, platform="Reference"))
     assert nonbonded.getPMEParametersInContext(fast) == pytest.approx(theirs)
     energies = [c.getState(energy=True).getPotentialEnergy()._value for c in (fast, usual)]
     assert energies[0] != energies[1]
-    assert energies[0] == pytest.approx(energies[1], abs=0.01 * system.getNumParticles())
+    assert energies[0] == pytest.approx(energies[1], abs=1)
 
 
 @pytest.mark.parametrize("time_step", [0, 0.002])
