@@ -49,7 +49,10 @@ typedef struct md_run {
     md_motion motion;
     int64_t steps;
     bool use_graph;
-    bool has_company; /* other simulations are stepped meanwhile, which changes no result */
+
+    /* While other simulations are stepped too, these are the threads that this one may use, and
+     * otherwise it is 0. It changes no result. */
+    int allowance;
 
     /* This is NULL if no trial falls among the steps. Otherwise its records and `box` are updated.
      */

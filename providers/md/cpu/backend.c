@@ -157,8 +157,10 @@ static cubridge_status advance(void *state, const md_run *run, md_fault *fault, 
     self->fault = 0;
     self->saturate = false;
     self->skipped_groups = 0;
+    self->allowance = run->allowance;
     for (int64_t left = run->steps; left > 0 && !self->fault && is_ok(&self->base); left--)
         take_step(self, run);
+    self->allowance = 0;
     *run->box = self->box;
     *fault = fault_of(self->fault, self->step);
     return self->base.status;

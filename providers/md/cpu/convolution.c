@@ -208,7 +208,7 @@ double cbr_md_convolve(cpu_simulation *self)
         {self, 1, pass_along_y},  {self, 0, end_along_x},
     };
     for (size_t i = 0; i < COUNT_OF(sweeps); i++)
-        cbr_pool_run(self->pool, self->workers, run_sweep, &sweeps[i]);
+        run_job(self, run_sweep, &sweeps[i]);
 
     const int32_t *grid = self->model->nonbonded->grid;
     double energy = 0;

@@ -130,7 +130,7 @@ static void add_rows(void *context, worker_id worker)
 
 double cbr_md_add_custom_pairs(cpu_simulation *self, const md_pair_force *force)
 {
-    cbr_pool_run(self->pool, self->workers, add_rows, &(pair_job){self, force});
+    run_job(self, add_rows, &(pair_job){self, force});
     double energy = 0;
     for (int32_t cluster = 0; cluster < self->list.cluster_count; cluster++)
         energy += self->row_energies[cluster].custom;

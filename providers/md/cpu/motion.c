@@ -30,7 +30,7 @@ void cbr_md_move(cpu_simulation *self, const md_motion *motion)
         total_momentum(self->model->masses, self->velocities, self->model->atom_count, momentum);
         job.drift = drift_of(momentum, motion);
     }
-    cbr_pool_run(self->pool, self->workers, move_groups, &job);
+    run_job(self, move_groups, &job);
     if (!self->fault)
         cbr_md_place_sites(self);
 }

@@ -99,7 +99,7 @@ struct cpu_simulation {
     const md_model *model;
     md_kernels kernels;
     thread_pool *pool;
-    int workers;
+    int workers, allowance; /* the second is md_run's */
     int64_t searches, list_growths;
 
     int64_t step;
@@ -181,9 +181,15 @@ static inline md_register *registers_of(const cpu_simulation *self, int worker)
     return self->registers + (size_t)worker * ((size_t)self->model->register_count + 1);
 }
 
+static inline void run_job(const cpu_simulation *self, pool_task *task, void *context)
+{
+    int workers = self->allowance ? smaller(self->workers, self->allowance) : self->workers;
+    cbr_pool_run(self->pool, workers, task, context);
+}
+
 static inline void run_workers(cpu_simulation *self, pool_task *task)
 {
-    cbr_pool_run(self->pool, self->workers, task, self);
+    run_job(self, task, self);
 }
 
 static inline void note_fault(cpu_simulation *self, md_fault_kind kind, int32_t atom)

@@ -47,7 +47,7 @@ void cbr_md_advance(cuda_simulation *self, const md_run *run, md_fault *fault)
     bool has_collisions = run->motion.collision_chance > 0;
     self->generation += has_collisions != self->has_collisions;
     self->has_collisions = has_collisions;
-    cbr_md_set_company(self, run->has_company);
+    cbr_md_set_company(self, run->allowance != 0);
     cbr_md_copy(self, self->launch.motion, &run->motion, sizeof run->motion);
     cbr_md_copy(self, barostat, run->barostat, sizeof *barostat);
     int64_t first = self->progress.next_step, last = first + run->steps;

@@ -1,6 +1,5 @@
 #include "providers/runtime/common/threads.h"
 
-#include <limits.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -12,8 +11,6 @@ typedef struct task_queue {
     atomic_size_t next;
 } task_queue;
 
-static _Thread_local int allowance = INT_MAX;
-
 bool cbr_start_thread(pthread_t *thread, void *(*function)(void *), void *argument)
 {
     sigset_t all, callers;
@@ -22,11 +19,6 @@ bool cbr_start_thread(pthread_t *thread, void *(*function)(void *), void *argume
     int error = pthread_create(thread, NULL, function, argument);
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
     return error == 0;
-}
-
-int cbr_thread_allowance(void)
-{
-    return allowance;
 }
 
 /* Tasks of like length run in rounds. Those of a last round that is not full divide the threads. */
@@ -39,11 +31,8 @@ static int allowance_for(const task_queue *queue, size_t index)
 static void *serve(void *argument)
 {
     task_queue *queue = argument;
-    for (size_t index = 0; (index = atomic_fetch_add(&queue->next, 1)) < queue->count;) {
-        allowance = allowance_for(queue, index);
-        queue->task(queue->context, index);
-    }
-    allowance = INT_MAX;
+    for (size_t index = 0; (index = atomic_fetch_add(&queue->next, 1)) < queue->count;)
+        queue->task(queue->context, index, allowance_for(queue, index));
     return NULL;
 }
 

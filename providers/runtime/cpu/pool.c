@@ -93,7 +93,6 @@ static int recruit(thread_pool *pool, int wanted)
 
 void cbr_pool_run(thread_pool *pool, int workers, pool_task *task, void *context)
 {
-    workers = smaller(workers, cbr_thread_allowance());
     int helpers = workers > 1 ? recruit(pool, workers - 1) : 0;
     if (helpers == 0) {
         run_task(task, context, (worker_id){0, 1});

@@ -21,7 +21,7 @@ thread_pool *cbr_pool_for(provider_object *owner, int capacity);
 void cbr_pool_destroy(thread_pool *pool);
 
 /* Runs `task` on at most `workers` workers, of which the caller is the first, and waits for them.
- * Fewer take part if the system refuses a thread, or cbr_thread_allowance() is less. All have the
+ * Fewer take part if the system refuses a thread. All have the
  * default floating-point environment, whatever rounding or flushing to zero the application has
  * chosen. */
 void cbr_pool_run(thread_pool *pool, int workers, pool_task *task, void *context);

@@ -143,7 +143,10 @@ TEST(the_fast_mode_repeats_however_it_is_run)
     cubridge_md_member members[2] = {{&pair[0], 7}, {&pair[1], 0}};
     assert_ok(cubridge_md_step_together(members, 2));
     cubridge_md_destroy(&pair[1]);
-    snapshot *early = finish(pair[0], 4);
+    int64_t graphs_in_company = facts_of(&pair[0]).graph_builds;
+    assert_ok(cubridge_md_step(&pair[0], 4, report));
+    assert_int_equal(facts_of(&pair[0]).graph_builds, 2 * graphs_in_company);
+    snapshot *early = finish(pair[0], 0);
     dynamics.flags = CUBRIDGE_MD_NO_GRAPH;
     snapshot *in_parts = finish(resume(&subject->system, early, &dynamics), repeat_steps - 11);
     assert_same_state(in_parts, at_once);

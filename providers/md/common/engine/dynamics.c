@@ -72,7 +72,7 @@ static cubridge_status advance(md_engine *self, int64_t steps, md_barostat *baro
     md_run run = {.motion = motion_of(&self->dynamics, self->model.total_mass),
                   .steps = steps,
                   .use_graph = !(self->dynamics.flags & CUBRIDGE_MD_NO_GRAPH),
-                  .has_company = cbr_md_has_company(),
+                  .allowance = self->allowance,
                   .barostat = barostat,
                   .box = &self->box};
     md_fault fault = {MD_NO_FAULT};

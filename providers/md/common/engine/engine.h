@@ -19,6 +19,7 @@ typedef struct md_engine {
     bool was_split; /* the last positions that were looked at got a warning, or had no report */
 
     cubridge_md_dynamics dynamics; /* its size is 0 until it is set */
+    int allowance;                 /* as in md_run */
 } md_engine;
 
 static inline error_sink errors_of(const md_engine *self, cubridge_report *report)
@@ -100,7 +101,6 @@ cubridge_status cbr_md_step(void *simulation, int64_t steps, cubridge_report *re
 
 /* together.c */
 void cbr_md_step_together(void *simulation, cubridge_md_member *members, size_t count);
-bool cbr_md_has_company(void);
 
 /* minimiser.c. `callers` is the struct that `minimisation` was read from, which its callback sees.
  */

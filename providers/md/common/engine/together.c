@@ -6,18 +6,10 @@
 /* A GPU has at most this many queues, and more threads would only wait for each other. */
 enum { MAX_GPU_THREADS = 32 };
 
-/* Whether this thread is stepping one of several. */
-static _Thread_local bool has_company;
-
 typedef struct member_set {
     cubridge_md_member *members;
     size_t count;
 } member_set;
-
-bool cbr_md_has_company(void)
-{
-    return has_company;
-}
 
 static cubridge_status check_unshared(const md_engine *leader, const cubridge_md_member *members,
                                       size_t index)
@@ -37,15 +29,19 @@ static cubridge_status check_unshared(const md_engine *leader, const cubridge_md
 }
 
 /* A member goes by its own table, since it may be another provider's. */
-static void step_member(void *context, size_t index)
+static void step_member(void *context, size_t index, int allowance)
 {
     const member_set *set = context;
     cubridge_md_member *member = &set->members[index];
-    has_company = set->count > 1;
-    if (member->status == CUBRIDGE_OK)
-        member->status =
-            member->md->table->step(member->md->simulation, member->steps, member->report);
-    has_company = false;
+    if (member->status != CUBRIDGE_OK)
+        return;
+    const cubridge_md *md = member->md;
+    md_engine *own = md->table == &cbr_md_table && set->count > 1 ? md->simulation : NULL;
+    if (own)
+        own->allowance = allowance;
+    member->status = md->table->step(md->simulation, member->steps, member->report);
+    if (own)
+        own->allowance = 0;
 }
 
 /* A GPU's threads mostly wait, so the processors do not bound them. Its rounds are made even,
