@@ -99,8 +99,9 @@ cubridge_status cbr_md_set_dynamics(void *simulation, const cubridge_md_dynamics
                                     cubridge_report *report);
 cubridge_status cbr_md_step(void *simulation, int64_t steps, cubridge_report *report);
 
-/* together.c */
-void cbr_md_step_together(void *simulation, cubridge_md_member *members, size_t count);
+/* together.c. The members that have `own_table` are this provider's. */
+void cbr_md_step_together(const md_engine *leader, const cubridge_md_table *own_table,
+                          cubridge_md_member *members, size_t count);
 
 /* minimiser.c. `callers` is the struct that `minimisation` was read from, which its callback sees.
  */

@@ -193,6 +193,11 @@ static cubridge_status constrain(void *simulation, uint32_t what, cubridge_repor
                       : NO_OBJECT;
 }
 
+static void step_together(void *simulation, cubridge_md_member *members, size_t count)
+{
+    cbr_md_step_together(simulation, &cbr_md_table, members, count);
+}
+
 const cubridge_md_table cbr_md_table = {
     .size = sizeof cbr_md_table,
     .create = create,
@@ -210,5 +215,5 @@ const cubridge_md_table cbr_md_table = {
     .set_parameters = set_parameters,
     .update = update,
     .constrain = constrain,
-    .step_together = cbr_md_step_together,
+    .step_together = step_together,
 };

@@ -7,6 +7,7 @@
 enum { MAX_GPU_THREADS = 32 };
 
 typedef struct member_set {
+    const cubridge_md_table *own_table;
     cubridge_md_member *members;
     size_t count;
 } member_set;
@@ -36,7 +37,7 @@ static void step_member(void *context, size_t index, int allowance)
     if (member->status != CUBRIDGE_OK)
         return;
     const cubridge_md *md = member->md;
-    md_engine *own = md->table == &cbr_md_table && set->count > 1 ? md->simulation : NULL;
+    md_engine *own = md->table == set->own_table && set->count > 1 ? md->simulation : NULL;
     if (own)
         own->allowance = allowance;
     member->status = md->table->step(md->simulation, member->steps, member->report);
@@ -52,13 +53,13 @@ static int threads_for(const cubridge_info *info, size_t count)
                             : larger(1, info->threads);
 }
 
-void cbr_md_step_together(void *simulation, cubridge_md_member *members, size_t count)
+void cbr_md_step_together(const md_engine *leader, const cubridge_md_table *own_table,
+                          cubridge_md_member *members, size_t count)
 {
-    const md_engine *leader = simulation;
     for (size_t i = 0; i < count; i++)
         if (members[i].status == CUBRIDGE_OK)
             members[i].status = check_unshared(leader, members, i);
     if (count)
         cbr_run_each(count, threads_for(leader->host->info, count), step_member,
-                     &(member_set){members, count});
+                     &(member_set){own_table, members, count});
 }
