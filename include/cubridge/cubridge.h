@@ -5,6 +5,7 @@
 
 #include <cubridge/assemble.h>
 #include <cubridge/context.h>
+#include <cubridge/deviation.h>
 #include <cubridge/function.h>
 #include <cubridge/handle.h>
 #include <cubridge/infer.h>

@@ -31,6 +31,14 @@ cubridge_status cubridge_refuse_handle(const char *function, const void *handle,
     ((handle) && (handle)->table ? (handle)->table->function(__VA_ARGS__, report) \
                                  : cubridge_refuse_handle(__func__, handle, report))
 
+/* An older provider would ignore a field that it does not know, so the inline functions refuse the
+ * call in its place. These tell whether a caller's struct has a field, and a table a function. */
+#define CUBRIDGE_HAS(type, pointer, field) \
+    ((pointer) && (pointer)->size >= offsetof(type, field) + sizeof((pointer)->field))
+#define CUBRIDGE_LACKS(type, handle, function) \
+    ((handle) && (handle)->table &&            \
+     !(CUBRIDGE_HAS(type, (handle)->table, function) && (handle)->table->function))
+
 #ifdef __cplusplus
 }
 #endif

@@ -27,12 +27,16 @@ extern "C" {
 #endif
 
 #define CUBRIDGE_INFER "infer"
-#define CUBRIDGE_INFER_VERSION 1
+
+/* The newest version. What needs version 2 says so, and a provider of version 1 refuses it with
+ * CUBRIDGE_CAPABILITY_MISSING. */
+#define CUBRIDGE_INFER_VERSION 2
 
 /* In f32 on a GPU, lets the fitting net round its factors to 10 bits. Results still repeat. */
 #define CUBRIDGE_INFER_TF32 1u
 
-/* Evaluates the embedding nets themselves in place of their tables. It is many times slower. */
+/* Evaluates the embedding nets themselves in place of their tables. It is many times slower. A
+ * compressed model has only its tables. */
 #define CUBRIDGE_INFER_NO_TABLE 2u
 
 typedef struct cubridge_infer_config {
@@ -65,6 +69,12 @@ typedef struct cubridge_infer_args {
     double *force;       /* [nframes][nall][3] */
     double *virial;      /* [nframes][9] */
     double *atom_virial; /* [nframes][nall][9] */
+
+    /* The rest needs version 2, and each may be NULL. The outputs above are the first model's. The
+     * other models of an ensemble run only if one of these is given. */
+    double *model_energy; /* [nframes][models] */
+    double *model_force;  /* [nframes][models][nall][3] */
+    double *model_virial; /* [nframes][models][9] */
 } cubridge_infer_args;
 
 typedef struct cubridge_infer_facts {
@@ -83,12 +93,58 @@ typedef struct cubridge_infer_table {
     void (*destroy)(void *state);
     cubridge_status (*run)(void *state, const cubridge_infer_args *args, cubridge_report *report);
     cubridge_status (*describe)(void *state, cubridge_infer_facts *facts, cubridge_report *report);
+
+    /* Version 2. */
+    cubridge_status (*create_ensemble)(void *session, const cubridge_dp_model *const *models,
+                                       int32_t count, const cubridge_infer_config *config,
+                                       void **state, cubridge_report *report);
 } cubridge_infer_table;
 
 typedef struct cubridge_potential {
     const cubridge_infer_table *table;
     void *state;
 } cubridge_potential;
+
+/* The oldest version that computes these models: what to put in cubridge_needs. */
+static inline uint32_t cubridge_infer_version_for(const cubridge_dp_model *const *models,
+                                                  int32_t count)
+{
+    bool is_plain = models && count == 1 &&
+                    !(CUBRIDGE_HAS(cubridge_dp_model, models[0], tables) && models[0]->tables);
+    return is_plain ? 1 : 2;
+}
+
+/* An ensemble is several models of the same types, such as those whose deviation guides active
+ * learning: see <cubridge/deviation.h>. Each gives the bits that it gives alone. Those with the
+ * same cutoff, `sel` and excluded types share the search for neighbours. */
+static inline cubridge_status cubridge_potential_create_ensemble(
+    cubridge_context *context, const cubridge_dp_model *const *models, int32_t count,
+    const cubridge_infer_config *config, cubridge_potential *potential, cubridge_report *report)
+{
+    if (!potential)
+        return cubridge_refuse_handle(__func__, potential, report);
+    potential->table = NULL;
+    potential->state = NULL;
+    cubridge_binding binding;
+    uint32_t version = cubridge_infer_version_for(models, count);
+    cubridge_status status = cubridge_bind(context, CUBRIDGE_INFER, version, &binding, report);
+    if (status != CUBRIDGE_OK)
+        return status;
+    const cubridge_infer_table *table = (const cubridge_infer_table *)binding.table;
+    potential->table = table;
+    if (version == 1)
+        status = table->create(binding.session, models[0], config, &potential->state, report);
+    else if (CUBRIDGE_LACKS(cubridge_infer_table, potential, create_ensemble))
+        status = cubridge_refuse_handle("ensembles and compressed models", potential, report);
+    else
+        status = table->create_ensemble(binding.session, models, count, config, &potential->state,
+                                        report);
+    if (status != CUBRIDGE_OK) {
+        potential->table = NULL;
+        potential->state = NULL;
+    }
+    return status;
+}
 
 static inline cubridge_status cubridge_potential_create(cubridge_context *context,
                                                         const cubridge_dp_model *model,
@@ -98,20 +154,7 @@ static inline cubridge_status cubridge_potential_create(cubridge_context *contex
 {
     if (!potential)
         return cubridge_refuse_handle(__func__, potential, report);
-    potential->table = NULL;
-    potential->state = NULL;
-    cubridge_binding binding;
-    cubridge_status status =
-        cubridge_bind(context, CUBRIDGE_INFER, CUBRIDGE_INFER_VERSION, &binding, report);
-    if (status != CUBRIDGE_OK)
-        return status;
-    const cubridge_infer_table *table = (const cubridge_infer_table *)binding.table;
-    status = table->create(binding.session, model, config, &potential->state, report);
-    if (status == CUBRIDGE_OK)
-        potential->table = table;
-    else
-        potential->state = NULL;
-    return status;
+    return cubridge_potential_create_ensemble(context, &model, 1, config, potential, report);
 }
 
 /* Accepts NULL, and a potential that is zeroed, already destroyed, or whose creation failed. */
@@ -129,6 +172,10 @@ static inline cubridge_status cubridge_infer(const cubridge_potential *potential
                                              const cubridge_infer_args *args,
                                              cubridge_report *report)
 {
+    if (CUBRIDGE_LACKS(cubridge_infer_table, potential, create_ensemble) &&
+        CUBRIDGE_HAS(cubridge_infer_args, args, model_virial) &&
+        (args->model_energy || args->model_force || args->model_virial))
+        return cubridge_refuse_handle("each model's results", potential, report);
     return CUBRIDGE_CALL(potential, run, report, potential->state, args);
 }
 

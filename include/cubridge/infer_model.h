@@ -19,6 +19,7 @@ extern "C" {
 #define CUBRIDGE_DP_MAX_SLOTS 65536 /* the sum of `sel` */
 #define CUBRIDGE_DP_MAX_LAYERS 64   /* in a net */
 #define CUBRIDGE_DP_MAX_WIDTH 65536 /* of a layer's inputs or outputs */
+#define CUBRIDGE_DP_MAX_MODELS 1024 /* in an ensemble */
 
 typedef enum cubridge_activation {
     CUBRIDGE_LINEAR = 0,
@@ -48,6 +49,16 @@ typedef struct cubridge_dp_net {
     const cubridge_dp_layer *layers;
 } cubridge_dp_net;
 
+/* A compressed model has this in place of an embedding net: for each output, a quintic in the
+ * distance from the start of an interval. Row k starts at lower + k * fine_step and serves inputs
+ * below `upper`. Row first_coarse + k starts at upper + k * coarse_step and serves those below
+ * `end`. Outside, each output follows its tangent. This struct never grows. */
+typedef struct cubridge_dp_table {
+    double lower, upper, end, fine_step, coarse_step;
+    int32_t first_coarse, rows, outputs;
+    const double *terms; /* [rows][outputs][6], with the constant term first */
+} cubridge_dp_table;
+
 /* What a centre makes of the neighbours of one type. */
 typedef enum cubridge_dp_pairing {
     CUBRIDGE_DP_PAIRED = 0,
@@ -73,6 +84,12 @@ typedef struct cubridge_dp_model {
     /* [type_count]. Each goes from M * axis_neuron numbers to 1, or has no layers and gives 0. */
     const cubridge_dp_net *fittings;
     const double *energy_biases; /* [type_count]; added in double precision */
+
+    /* Needs version 2. Unless it is NULL, it is ordered as `embeddings` and replaces them. */
+    const cubridge_dp_table *tables;
+
+    /* [type_count], or NULL. They serve only to check that the models of an ensemble agree. */
+    const char *const *type_names;
 } cubridge_dp_model;
 
 #ifdef __cplusplus

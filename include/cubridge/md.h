@@ -244,13 +244,8 @@ typedef struct cubridge_md {
     void *simulation;
 } cubridge_md;
 
-/* These serve the inline functions. An older provider would ignore a field that it does not know,
- * so they refuse the call in its place. */
-#define CUBRIDGE_MD_HAS(type, pointer, field) \
-    ((pointer) && (pointer)->size >= offsetof(type, field) + sizeof((pointer)->field))
-#define CUBRIDGE_MD_LACKS(md, function) \
-    ((md) && (md)->table &&             \
-     !(CUBRIDGE_MD_HAS(cubridge_md_table, (md)->table, function) && (md)->table->function))
+/* These serve the inline functions. */
+#define CUBRIDGE_MD_LACKS(md, function) CUBRIDGE_LACKS(cubridge_md_table, md, function)
 #define CUBRIDGE_MD_CALL_NEWER(md, function, report, ...)                           \
     (CUBRIDGE_MD_LACKS(md, function) ? cubridge_refuse_handle(__func__, md, report) \
                                      : CUBRIDGE_CALL(md, function, report, __VA_ARGS__))
@@ -258,7 +253,7 @@ typedef struct cubridge_md {
 /* The oldest version that computes this system: what to put in cubridge_needs. */
 static inline uint32_t cubridge_md_version_for(const cubridge_md_system *system)
 {
-    bool is_newer = CUBRIDGE_MD_HAS(cubridge_md_system, system, offsets) &&
+    bool is_newer = CUBRIDGE_HAS(cubridge_md_system, system, offsets) &&
                     (system->custom_count || system->parameter_count || system->offset_count);
     return is_newer ? 2 : 1;
 }
@@ -320,7 +315,7 @@ static inline cubridge_status cubridge_md_set_dynamics(const cubridge_md *md,
                                                        cubridge_report *report)
 {
     if (CUBRIDGE_MD_LACKS(md, set_parameters) &&
-        CUBRIDGE_MD_HAS(cubridge_md_dynamics, dynamics, collision_frequency) &&
+        CUBRIDGE_HAS(cubridge_md_dynamics, dynamics, collision_frequency) &&
         (dynamics->barostat != CUBRIDGE_MD_ISOTROPIC || dynamics->barostat_temperature != 0 ||
          dynamics->collision_frequency != 0))
         return cubridge_refuse_handle("this barostat or thermostat", md, report);
@@ -334,7 +329,7 @@ static inline cubridge_status cubridge_md_evaluate(const cubridge_md *md,
                                                    cubridge_report *report)
 {
     if (CUBRIDGE_MD_LACKS(md, set_parameters) &&
-        CUBRIDGE_MD_HAS(cubridge_md_evaluation, evaluation, skipped_groups) &&
+        CUBRIDGE_HAS(cubridge_md_evaluation, evaluation, skipped_groups) &&
         evaluation->skipped_groups)
         return cubridge_refuse_handle("force groups", md, report);
     return CUBRIDGE_CALL(md, evaluate, report, md->simulation, evaluation);

@@ -1,5 +1,6 @@
-/* Reads DeePMD-kit's .dp and .yaml models. This is libcubridge_model, a library of its own, since
- * it needs HDF5 and libyaml. docs/model-files.md says what is read and what is refused.
+/* Reads DeePMD-kit's .pb, .dp and .yaml models. This is libcubridge_model, a library of its own,
+ * since it needs protobuf-c, HDF5 and libyaml. docs/model-files.md says what is read and what is
+ * refused.
  *
  * Ownership: everything that a file gives is valid until it is closed.
  * Thread safety: safe. A file that is open is only read.
@@ -26,6 +27,10 @@ void cubridge_model_file_close(cubridge_model_file *file);
 
 /* Lines that are safe to print on a terminal, or NULL if the file was read. Accepts NULL. */
 const char *cubridge_model_file_error(const cubridge_model_file *file);
+
+/* Likewise lines to print, if the file was read but may not give the results that its user expects.
+ * Otherwise NULL. Accepts NULL. */
+const char *cubridge_model_file_warning(const cubridge_model_file *file);
 
 /* The rest give NULL or 0 for a file that is NULL or could not be read. */
 

@@ -1,7 +1,8 @@
 set(builds_on assemble)
 
 _cubridge_add_common_sources(
-  build_network.c check_args.c check_model.c engine.c frame.c network.c tables.c)
+  build_network.c check_args.c check_model.c compressed.c engine.c ensemble.c frame.c network.c
+  outputs.c tables.c)
 
 _cubridge_add_cpu_sources(backend.c rows.c)
 _cubridge_add_cpu_kernels(SOURCES kernels/block.c PRECISIONS 32 64 AVX512_WIDTH 256)

@@ -6,8 +6,8 @@
 #ifndef PROVIDERS_INFER_COMMON_BACKEND_H
 #define PROVIDERS_INFER_COMMON_BACKEND_H
 
+#include "providers/infer/common/ensemble.h"
 #include "providers/infer/common/frame.h"
-#include "providers/infer/common/network.h"
 #include "providers/runtime/common/object.h"
 
 /* Host arrays of the working precision. Without `force`, there is no backward pass. */
@@ -17,15 +17,26 @@ typedef struct infer_results {
     infer_findings findings;
 } infer_results;
 
+/* One model's turn at a frame. */
+typedef struct infer_pass {
+    int32_t model;
+
+    /* The last pass, at the same frame, has left this model's rows. There is then no search. */
+    bool has_rows;
+
+    /* A centre has room for this many neighbours before they are truncated. If the findings ask for
+     * more, the results mean nothing. */
+    int32_t candidates;
+} infer_pass;
+
 typedef struct infer_backend {
-    /* The network outlives the state. Sets `*state` to what must be destroyed, even if it fails. */
-    cubridge_status (*create)(void *session, const infer_network *network, uint32_t flags,
+    /* The ensemble outlives the state. Sets `*state` to what must be destroyed, even if it fails.
+     */
+    cubridge_status (*create)(void *session, const infer_ensemble *ensemble, uint32_t flags,
                               void **state, error_sink errors);
     void (*destroy)(void *state);
 
-    /* A centre has room for `candidates` neighbours before they are truncated. If the findings ask
-     * for more, the results mean nothing. */
-    cubridge_status (*run)(void *state, const infer_frame *frame, int32_t candidates,
+    cubridge_status (*run)(void *state, const infer_frame *frame, infer_pass pass,
                            const cubridge_assembler *assembler, infer_results *results,
                            error_sink errors);
     uint64_t (*memory_bytes)(const void *state);
@@ -35,6 +46,8 @@ static inline infer_slots lay_out_slots(divider *parts, const infer_network *net
 {
     size_t count = (size_t)nloc * (size_t)network->model.slots, number = real_bytes(network);
     infer_slots slots = {.neighbours = next_part(parts, count * sizeof(int32_t))};
+    slots.filled =
+        next_part(parts, (size_t)nloc * (size_t)network->model.type_count * sizeof(int32_t));
     slots.rijs = next_part(parts, 3 * count * number);
     slots.gradients = next_part(parts, 3 * count * number);
     slots.factors = next_part(parts, count * number);

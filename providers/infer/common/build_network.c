@@ -39,6 +39,12 @@ static const cubridge_dp_net *given_net(const cubridge_dp_model *given, int32_t 
     return index < embeddings ? &given->embeddings[index] : &given->fittings[index - embeddings];
 }
 
+/* The tables of a compressed model take the places of its first nets. */
+static int32_t table_count(const cubridge_dp_model *given)
+{
+    return given->tables ? embedding_count(given) : 0;
+}
+
 static cubridge_status add_net(infer_network *network, const cubridge_dp_net *given, int32_t index,
                                error_sink errors)
 {
@@ -103,11 +109,11 @@ static cubridge_status make_records(infer_network *network, const cubridge_dp_mo
     size_t types = (size_t)given->type_count;
     int32_t nets = embedding_count(given) + given->type_count;
     size_t layers = 1;
-    for (int32_t i = 0; i < nets; i++)
+    for (int32_t i = table_count(given); i < nets; i++)
         layers += (size_t)given_net(given, i)->layer_count;
     network->model = (infer_model){
         .type_count = given->type_count,
-        .width = outputs_of_net(given->embeddings),
+        .width = embedding_width(given),
         .axis = given->axis_neuron,
         .first_fitting = embedding_count(given),
         .cutoff = given->rcut,
@@ -154,10 +160,12 @@ cubridge_status cbr_build_network(const cubridge_dp_model *given,
         status = make_records(network, given, errors);
     for (int32_t i = 0; status == CUBRIDGE_OK && i < embedding_count(given) + given->type_count;
          i++)
-        status = add_net(network, given_net(given, i), i, errors);
+        status = i < table_count(given)
+                     ? cbr_add_compressed(network, &given->tables[i], &network->nets[i], errors)
+                     : add_net(network, given_net(given, i), i, errors);
     if (status == CUBRIDGE_OK)
         status = add_sections(network, given, errors);
-    if (status == CUBRIDGE_OK && !(config->flags & CUBRIDGE_INFER_NO_TABLE))
+    if (status == CUBRIDGE_OK && !given->tables && !(config->flags & CUBRIDGE_INFER_NO_TABLE))
         status = cbr_tabulate(network, errors);
     return status == CUBRIDGE_OK ? convert_numbers(network, errors) : status;
 }

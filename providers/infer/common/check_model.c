@@ -46,15 +46,44 @@ static cubridge_status check_net(const char *kind, int32_t index, const cubridge
     return CUBRIDGE_OK;
 }
 
+static const char *table_fault(const cubridge_dp_table *table, int32_t width)
+{
+    enum { MAX_NUMBERS = 1 << 28 };
+    if (table->outputs != width || width < 1 || width > CUBRIDGE_DP_MAX_WIDTH)
+        return "has no outputs, too many, or not as many as the first";
+    if (table->rows < 1 || table->rows > MAX_NUMBERS / TABLE_TERMS / width)
+        return "has no rows, or over 2^28 numbers";
+    if (!(-1e6 <= table->lower && table->lower < table->upper && table->upper <= table->end &&
+          table->end <= 1e6 && 1e-6 <= table->fine_step && table->fine_step <= table->coarse_step &&
+          table->coarse_step <= 1e6))
+        return "has bounds or steps that are out of order, or outside 1e-6 to 1e6";
+    if (table->first_coarse < 0 || table->first_coarse > table->rows ||
+        (table->upper - table->lower) / table->fine_step > table->rows + 1.0)
+        return "has too few rows for its bounds";
+    if (!table->terms ||
+        !are_modest(table->terms, (size_t)table->rows * (size_t)width * TABLE_TERMS))
+        return "has no terms, or one that is not finite or is above 1e18";
+    return NULL;
+}
+
+static cubridge_status check_embedding(const cubridge_dp_model *given, int32_t index,
+                                       error_sink errors)
+{
+    if (!given->tables)
+        return check_net("embedding", index, &given->embeddings[index], 1,
+                         index ? embedding_width(given) : 0, errors);
+    const char *fault = table_fault(&given->tables[index], embedding_width(given));
+    return fault ? REJECT("table %d %s", index, fault) : CUBRIDGE_OK;
+}
+
 static cubridge_status check_nets(const cubridge_dp_model *given, error_sink errors)
 {
     cubridge_status status = CUBRIDGE_OK;
     for (int32_t i = 0; status == CUBRIDGE_OK && i < embedding_count(given); i++)
-        status = check_net("embedding", i, &given->embeddings[i], 1,
-                           i ? outputs_of_net(given->embeddings) : 0, errors);
+        status = check_embedding(given, i, errors);
     if (status != CUBRIDGE_OK)
         return status;
-    int32_t width = outputs_of_net(given->embeddings);
+    int32_t width = embedding_width(given);
     if (given->axis_neuron < 1 || given->axis_neuron > width ||
         given->axis_neuron > CUBRIDGE_DP_MAX_WIDTH / width)
         return REJECT("axis_neuron is %d, for an embedding of %d numbers", given->axis_neuron,
@@ -94,9 +123,12 @@ cubridge_status cbr_check_dp_model(const cubridge_dp_model *given, error_sink er
     if (given->type_count < 1 || given->type_count > CUBRIDGE_DP_MAX_TYPES)
         return REJECT("there are %d types; there must be from 1 to %d", given->type_count,
                       CUBRIDGE_DP_MAX_TYPES);
-    if (!given->sel || !given->davg || !given->dstd || !given->embeddings || !given->fittings ||
-        !given->energy_biases)
+    if (!given->sel || !given->davg || !given->dstd || !(given->embeddings || given->tables) ||
+        !given->fittings || !given->energy_biases)
         return REJECT("one of the model's arrays is NULL");
+    for (int32_t type = 0; given->type_names && type < given->type_count; type++)
+        if (!given->type_names[type])
+            return REJECT("the name of type %d is NULL", type);
     if (!(given->rcut_smth >= 0 && given->rcut_smth < given->rcut && given->rcut >= 1e-6 &&
           given->rcut <= 1e6))
         return REJECT("rcut is %g and rcut_smth is %g", given->rcut, given->rcut_smth);

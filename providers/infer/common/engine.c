@@ -1,17 +1,16 @@
 /* The capability "infer", over a provider's backend. */
 #include "providers/assemble/common/args.h"
-#include "providers/infer/common/backend.h"
+#include "providers/infer/common/outputs.h"
 #include "providers/infer/common/search.h"
 #include "providers/runtime/common/take.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct infer_engine {
     void *session;
-    infer_network network;
+    infer_ensemble ensemble;
     void *backend;
     infer_frame frame;
     int32_t candidates;
@@ -29,7 +28,7 @@ static void destroy(void *state)
     if (self->backend)
         cbr_infer_backend.destroy(self->backend);
     cubridge_assembler_destroy(&self->assembler);
-    cbr_free_network(&self->network);
+    cbr_free_ensemble(&self->ensemble);
     free(self->frame.memory);
     free(self->staging);
     free(self);
@@ -44,9 +43,9 @@ static cubridge_status check_config(const cubridge_infer_config *config, error_s
     return CUBRIDGE_OK;
 }
 
-static cubridge_status create(void *session, const cubridge_dp_model *given_model,
-                              const cubridge_infer_config *given_config, void **state,
-                              cubridge_report *report)
+static cubridge_status create_ensemble(void *session, const cubridge_dp_model *const *models,
+                                       int32_t count, const cubridge_infer_config *given_config,
+                                       void **state, cubridge_report *report)
 {
     error_sink errors = {cbr_session_host(session), report};
     infer_engine *self = calloc(1, sizeof *self);
@@ -54,23 +53,28 @@ static cubridge_status create(void *session, const cubridge_dp_model *given_mode
         return cbr_fail_to_allocate(errors, sizeof *self, CUBRIDGE_HOST);
     self->session = session;
     cubridge_infer_config config;
-    cubridge_dp_model model;
     cubridge_status status = TAKE(&config, given_config, errors);
     if (status == CUBRIDGE_OK)
         status = check_config(&config, errors);
     if (status == CUBRIDGE_OK)
-        status = TAKE(&model, given_model, errors);
+        status = cbr_build_ensemble(models, count, &config, &self->ensemble, errors);
     if (status == CUBRIDGE_OK)
-        status = cbr_build_network(&model, &config, &self->network, errors);
-    if (status == CUBRIDGE_OK)
-        status =
-            cbr_infer_backend.create(session, &self->network, config.flags, &self->backend, errors);
-    self->candidates = smaller(self->network.model.slots, 256);
-    if (status == CUBRIDGE_OK)
-        *state = self;
-    else
+        status = cbr_infer_backend.create(session, &self->ensemble, config.flags, &self->backend,
+                                          errors);
+    if (status != CUBRIDGE_OK) {
         destroy(self);
-    return status;
+        return status;
+    }
+    self->candidates = smaller(self->ensemble.networks->model.slots, 256);
+    *state = self;
+    return CUBRIDGE_OK;
+}
+
+static cubridge_status create(void *session, const cubridge_dp_model *model,
+                              const cubridge_infer_config *config, void **state,
+                              cubridge_report *report)
+{
+    return create_ensemble(session, &model, 1, config, state, report);
 }
 
 static cubridge_status make_room(infer_engine *self, int32_t atoms, error_sink errors)
@@ -79,10 +83,10 @@ static cubridge_status make_room(infer_engine *self, int32_t atoms, error_sink e
         return CUBRIDGE_OK;
     /* An MD code's count of ghosts keeps changing a little. */
     cubridge_assembler_config config = {.size = sizeof config,
-                                        .precision = self->network.precision,
+                                        .precision = self->ensemble.networks->precision,
                                         .max_nall = atoms + atoms / 16};
     size_t bytes = ((size_t)config.max_nall * (1 + FORCE_VALUES + VIRIAL_VALUES) + VIRIAL_VALUES) *
-                   real_bytes(&self->network);
+                   real_bytes(self->ensemble.networks);
     cubridge_assembler_destroy(&self->assembler);
     free(self->staging);
     self->capacity = 0;
@@ -96,24 +100,26 @@ static cubridge_status make_room(infer_engine *self, int32_t atoms, error_sink e
     return status;
 }
 
-static infer_results results_for(const infer_engine *self, const cubridge_infer_args *args)
+static infer_results results_for(const infer_engine *self, infer_outputs first, infer_outputs own)
 {
-    size_t number = real_bytes(&self->network), column = (size_t)args->nall * number;
+    size_t number = real_bytes(self->ensemble.networks), column = (size_t)self->frame.nall * number;
+    bool with_virial = first.virial || own.virial;
     char *force = self->staging + column, *virial = force + FORCE_VALUES * column;
     return (infer_results){
         .energies = self->staging,
-        .force = args->force || args->virial || args->atom_virial ? force : NULL,
-        .virial = args->virial ? virial : NULL,
-        .atom_virial = args->atom_virial ? virial + VIRIAL_VALUES * number : NULL,
+        .force = first.force || own.force || with_virial || first.atom_virial ? force : NULL,
+        .virial = with_virial ? virial : NULL,
+        .atom_virial = first.atom_virial ? virial + VIRIAL_VALUES * number : NULL,
     };
 }
 
-static cubridge_status compute(infer_engine *self, int32_t frame, infer_results *results,
-                               error_sink errors)
+static cubridge_status compute(infer_engine *self, int32_t frame, infer_pass pass,
+                               infer_results *results, error_sink errors)
 {
     for (;;) {
-        cubridge_status status = cbr_infer_backend.run(
-            self->backend, &self->frame, self->candidates, &self->assembler, results, errors);
+        pass.candidates = self->candidates;
+        cubridge_status status = cbr_infer_backend.run(self->backend, &self->frame, pass,
+                                                       &self->assembler, results, errors);
         cbr_word needed = results->findings.candidates;
         if (status != CUBRIDGE_OK || !needed)
             return status;
@@ -126,8 +132,8 @@ static cubridge_status compute(infer_engine *self, int32_t frame, infer_results 
     }
 }
 
-static cubridge_status explain(infer_engine *self, int32_t frame, const infer_findings *found,
-                               error_sink errors)
+static cubridge_status explain(infer_engine *self, const infer_model *model, int32_t frame,
+                               const infer_findings *found, error_sink errors)
 {
     if (found->coincidence)
         return cbr_raise(
@@ -143,108 +149,73 @@ static cubridge_status explain(infer_engine *self, int32_t frame, const infer_fi
         message, sizeof message,
         "an atom has %u neighbours of type %u, but the model's sel keeps the nearest %d, so "
         "the energy is not smooth",
-        (unsigned)(found->truncation >> 32), type, self->network.sections[type].size);
+        (unsigned)(found->truncation >> 32), type, model->sections[type].size);
     (void)errors.host->diagnose(errors.report, CUBRIDGE_WARNING, CUBRIDGE_OVERFLOW, message,
                                 "train the model with a larger sel");
     return CUBRIDGE_OK;
 }
 
-static double number_at(const infer_engine *self, const void *numbers, size_t index)
+static bool wants_each_model(const cubridge_infer_args *args)
 {
-    return self->network.precision == CUBRIDGE_F32 ? ((const float *)numbers)[index]
-                                                   : ((const double *)numbers)[index];
+    return args->model_energy || args->model_force || args->model_virial;
 }
 
-/* Widens `count` numbers into a frame of an output, which may be NULL. */
-static void deliver(const infer_engine *self, const void *numbers, size_t count, int32_t frame,
-                    double *output)
+static cubridge_status run_model(infer_engine *self, const cubridge_infer_args *args, int32_t frame,
+                                 int32_t model, error_sink errors)
 {
-    if (!output)
-        return;
-    output += (size_t)frame * count;
-    if (self->network.precision == CUBRIDGE_F64)
-        memcpy(output, numbers, count * sizeof *output);
-    else
-        for (size_t i = 0; i < count; i++)
-            output[i] = ((const float *)numbers)[i];
-}
-
-static cubridge_status deliver_energies(const infer_engine *self, const cubridge_infer_args *args,
-                                        int32_t frame, const void *energies, error_sink errors)
-{
-    const infer_scene *scene = &self->frame.scene;
-    /* The biases are large and the nets' energies small, so they are summed apart. */
-    double total = 0, biases = 0;
-    for (int32_t type = 0; type < self->network.model.type_count; type++) {
-        const int32_t *starts = &self->frame.type_starts[type];
-        double bias = self->network.energy_biases[type];
-        bool has_net = fitting_net(&self->network.model, type)->layer_count > 0;
-        biases += bias * (starts[1] - starts[0]);
-        for (int32_t centre = starts[0]; centre < starts[1]; centre++) {
-            double energy = has_net ? number_at(self, energies, (size_t)centre) : 0;
-            total += energy;
-            if (args->atom_energy)
-                args->atom_energy[(size_t)frame * (size_t)args->nloc +
-                                  (size_t)scene->atoms[scene->centres[centre].atom].index] =
-                    energy + bias;
-        }
-    }
-    if (args->energy)
-        args->energy[frame] = total + biases;
-    if (isfinite(total))
+    const infer_network *network = &self->ensemble.networks[model];
+    infer_pass pass = {.model = model,
+                       .has_rows =
+                           model > 0 && cbr_have_same_rows(&network[-1].model, &network->model)};
+    cubridge_status status =
+        pass.has_rows ? CUBRIDGE_OK
+                      : cbr_sort_frame(&network->model, args, frame, &self->frame, errors);
+    if (status != CUBRIDGE_OK)
+        return status;
+    infer_outputs first = model == 0 ? cbr_frame_outputs(args, frame) : (infer_outputs){0};
+    infer_outputs own = cbr_model_outputs(args, frame, self->ensemble.count, model);
+    infer_results results = results_for(self, first, own);
+    status = compute(self, frame, pass, &results, errors);
+    if (status == CUBRIDGE_OK)
+        status = explain(self, &network->model, frame, &results.findings, errors);
+    if (status != CUBRIDGE_OK)
+        return status;
+    double energy = model == 0 ? cbr_deliver(network, &self->frame, &results, first) : 0;
+    if (wants_each_model(args))
+        energy = cbr_deliver(network, &self->frame, &results, own);
+    if (isfinite(energy))
         return CUBRIDGE_OK;
     return cbr_raise(errors, CUBRIDGE_NOT_FINITE, "look for atoms that nearly overlap, or use f64",
-                     "the energy of frame %d is %g", frame, total);
+                     "the energy of frame %d is %g", frame, energy);
 }
 
-static void fill_frames(double *output, size_t count, int32_t first, int32_t end, double value)
+/* The limits on a call are those of the most slots and the longest cutoff. */
+static cubridge_status check_args(const infer_ensemble *ensemble, const cubridge_infer_args *args,
+                                  error_sink errors)
 {
-    for (size_t i = (size_t)first * count; output && i < (size_t)end * count; i++)
-        output[i] = value;
-}
-
-static void fill_outputs(const cubridge_infer_args *args, int32_t first, int32_t end, double value)
-{
-    fill_frames(args->energy, 1, first, end, value);
-    fill_frames(args->atom_energy, (size_t)args->nloc, first, end, value);
-    fill_frames(args->force, FORCE_VALUES * (size_t)args->nall, first, end, value);
-    fill_frames(args->virial, VIRIAL_VALUES, first, end, value);
-    fill_frames(args->atom_virial, VIRIAL_VALUES * (size_t)args->nall, first, end, value);
-}
-
-static cubridge_status run_frame(infer_engine *self, const cubridge_infer_args *args, int32_t frame,
-                                 error_sink errors)
-{
-    cubridge_status status = make_room(self, args->nall, errors);
-    if (status == CUBRIDGE_OK)
-        status = cbr_sort_frame(&self->network.model, args, frame, &self->frame, errors);
-    if (status != CUBRIDGE_OK)
-        return status;
-    infer_results results = results_for(self, args);
-    status = compute(self, frame, &results, errors);
-    if (status == CUBRIDGE_OK)
-        status = explain(self, frame, &results.findings, errors);
-    if (status != CUBRIDGE_OK)
-        return status;
-    deliver(self, results.force, FORCE_VALUES * (size_t)args->nall, frame, args->force);
-    deliver(self, results.virial, VIRIAL_VALUES, frame, args->virial);
-    deliver(self, results.atom_virial, VIRIAL_VALUES * (size_t)args->nall, frame,
-            args->atom_virial);
-    fill_frames(args->atom_energy, (size_t)args->nloc, frame, frame + 1, 0);
-    return deliver_energies(self, args, frame, results.energies, errors);
+    infer_model largest = ensemble->networks->model;
+    for (int32_t i = 1; i < ensemble->count; i++) {
+        largest.slots = larger(largest.slots, ensemble->networks[i].model.slots);
+        largest.cutoff = fmax(largest.cutoff, ensemble->networks[i].model.cutoff);
+    }
+    return cbr_check_infer_args(&largest, args, errors);
 }
 
 static cubridge_status run_frames(infer_engine *self, const cubridge_infer_args *args,
                                   error_sink errors)
 {
-    cubridge_status status = cbr_check_infer_args(&self->network.model, args, errors);
+    const infer_ensemble *ensemble = &self->ensemble;
+    cubridge_status status = check_args(ensemble, args, errors);
     if (status == CUBRIDGE_OK && args->nloc == 0)
-        fill_outputs(args, 0, args->nframes, 0);
+        cbr_fill_outputs(args, ensemble->count, 0, 0);
+    int32_t models = wants_each_model(args) ? ensemble->count : 1;
     for (int32_t frame = 0; status == CUBRIDGE_OK && args->nloc > 0 && frame < args->nframes;
          frame++) {
-        status = run_frame(self, args, frame, errors);
+        status = make_room(self, args->nall, errors);
+        for (int32_t model = 0; status == CUBRIDGE_OK && model < models; model++)
+            status = run_model(self, args, frame, model, errors);
         if (status != CUBRIDGE_OK)
-            fill_outputs(args, frame, args->nframes, NAN);
+            cbr_fill_outputs(args, ensemble->count, frame, NAN);
     }
     return status;
 }
@@ -270,10 +241,15 @@ static cubridge_status describe(void *state, cubridge_infer_facts *given, cubrid
     cubridge_status status = TAKE(&facts, given, errors);
     if (status != CUBRIDGE_OK)
         return status;
+    const infer_network *networks = self->ensemble.networks;
     facts.memory_bytes = cbr_infer_backend.memory_bytes(self->backend) +
-                         (size_t)self->capacity * atom_bytes(ATOM_VIRIALS, self->network.precision);
-    facts.table_error = self->network.table_error;
-    facts.table_intervals = self->network.table_intervals;
+                         (size_t)self->capacity * atom_bytes(ATOM_VIRIALS, networks->precision);
+    facts.table_error = 0;
+    facts.table_intervals = 0;
+    for (int32_t i = 0; i < self->ensemble.count; i++) {
+        facts.table_error = fmax(facts.table_error, networks[i].table_error);
+        facts.table_intervals += networks[i].table_intervals;
+    }
     CBR_WRITE_SIZED(given, &facts);
     return CUBRIDGE_OK;
 }
@@ -282,4 +258,5 @@ const cubridge_infer_table cbr_infer_table = {.size = sizeof cbr_infer_table,
                                               .create = create,
                                               .destroy = destroy,
                                               .run = run,
-                                              .describe = describe};
+                                              .describe = describe,
+                                              .create_ensemble = create_ensemble};

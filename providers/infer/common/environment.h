@@ -13,7 +13,7 @@ typedef struct __attribute__((aligned(16))) real4 {
 typedef struct slot_input {
     real4 row;        /* times the number of empty slots that it stands for */
     real argument;    /* of the embedding */
-    real across;      /* its interval, from 0 to 1 */
+    real across;      /* its interval, in steps */
     int32_t interval; /* or OFF_TABLE */
 } slot_input;
 
@@ -54,6 +54,25 @@ CBR_INLINE const real *statistics_of(const infer_model *model, const infer_secti
     return (const real *)model->numbers + section->statistics + 8 * (size_t)slot;
 }
 
+CBR_INLINE void place_in_compressed(const infer_net *net, real place, slot_input *input)
+{
+    bool is_coarse = place >= (real)net->coarse_from;
+    int32_t first = is_coarse ? net->first_coarse : 1;
+    int32_t end = is_coarse ? net->intervals - 1 : net->first_coarse;
+    real span = is_coarse ? (real)net->coarse_span : 1;
+    if (place >= (real)net->tangent_from) {
+        input->interval = net->intervals - 1;
+        input->across = place - (real)net->tangent_from;
+    } else if (place >= 0) {
+        place -= is_coarse ? (real)net->coarse_from : 0;
+        input->interval = first + smaller((int32_t)(place / span), end - first - 1);
+        input->across = place - (real)(input->interval - first) * span;
+    } else {
+        input->interval = 0;
+        input->across = place;
+    }
+}
+
 /* `rijs` are those of the section's filled slots. */
 CBR_INLINE slot_input input_of(const infer_model *model, const infer_section *section,
                                const infer_net *net, int32_t slot, int32_t filled, const real *rijs)
@@ -76,6 +95,10 @@ CBR_INLINE slot_input input_of(const infer_model *model, const infer_section *se
     input.argument = (raw[0] - statistics[0]) * statistics[4];
 
     real place = (input.argument - (real)net->lowest) * (real)net->per_step;
+    if (net->layer_count == 0) {
+        place_in_compressed(net, place, &input);
+        return input;
+    }
     input.interval = place >= 0 && place < (real)net->intervals ? (int32_t)place : OFF_TABLE;
     input.across = input.interval == OFF_TABLE ? 0 : place - (real)input.interval;
     return input;

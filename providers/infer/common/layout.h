@@ -35,6 +35,11 @@ typedef struct infer_net {
     int32_t intervals;
     double lowest, per_step;
     size_t table;
+
+    /* A compressed model has no layers. Its first and last intervals are tangents without an end,
+     * and some are coarser. These places and the span are in fine steps, from `lowest`. */
+    int32_t first_coarse;
+    double coarse_from, coarse_span, tangent_from;
 } infer_net;
 
 /* The slots that a centre of one type has for neighbours of another. */
@@ -94,8 +99,10 @@ typedef struct infer_scene {
     double vectors[3][3];
 } infer_scene;
 
-/* These arrays are the assembler's input. Each is [nloc][slots], by the caller's index. */
+/* These arrays are the search's output and the assembler's input. Each is [nloc][slots], by the
+ * caller's index. */
 typedef struct infer_slots {
+    int32_t *filled; /* but this is [nloc][types]: how many of a section's slots have a neighbour */
     int32_t *neighbours;
     void *rijs, *gradients; /* three numbers each: the displacement, and the energy's gradient */
     void *factors;

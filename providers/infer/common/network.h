@@ -35,9 +35,10 @@ static inline int32_t embedding_count(const cubridge_dp_model *given)
     return given->type_count * (given->type_one_side ? 1 : given->type_count);
 }
 
-static inline int32_t outputs_of_net(const cubridge_dp_net *net)
+static inline int32_t embedding_width(const cubridge_dp_model *given)
 {
-    return net->layers[net->layer_count - 1].outputs;
+    const cubridge_dp_net *net = given->embeddings;
+    return given->tables ? given->tables->outputs : net->layers[net->layer_count - 1].outputs;
 }
 
 /* network.c. Adding zeros sets `*first` to their index, and makes older pointers stale. */
@@ -45,9 +46,12 @@ cubridge_status cbr_add_numbers(infer_network *network, size_t count, size_t *fi
                                 error_sink errors);
 void cbr_free_network(infer_network *network);
 
-/* check_model.c and tables.c are stages of the building, during which the numbers are doubles. */
+/* check_model.c, tables.c and compressed.c are stages of the building, during which the numbers are
+ * doubles. */
 cubridge_status cbr_check_dp_model(const cubridge_dp_model *given, error_sink errors);
 cubridge_status cbr_tabulate(infer_network *network, error_sink errors);
+cubridge_status cbr_add_compressed(infer_network *network, const cubridge_dp_table *given,
+                                   infer_net *net, error_sink errors);
 
 /* build_network.c runs the stages. Free the network even if this fails. */
 cubridge_status cbr_build_network(const cubridge_dp_model *given,

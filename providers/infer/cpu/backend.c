@@ -9,7 +9,8 @@ enum { CACHE_LINE = 64 };
 
 typedef struct cpu_potential {
     provider_object base;
-    const infer_network *network;
+    const infer_ensemble *ensemble;
+    const infer_network *network; /* of the current pass */
     block_kernel *kernel;
     thread_pool *pool;
     int most_workers;
@@ -30,7 +31,7 @@ static void destroy(void *state)
     cbr_free_object(&self->base);
 }
 
-static cubridge_status create(void *session, const infer_network *network, uint32_t flags,
+static cubridge_status create(void *session, const infer_ensemble *ensemble, uint32_t flags,
                               void **state, error_sink errors)
 {
     (void)flags;
@@ -39,8 +40,8 @@ static cubridge_status create(void *session, const infer_network *network, uint3
         cbr_new_object(session, sizeof *self + (size_t)workers * sizeof(infer_worker), errors);
     if (!self)
         return CUBRIDGE_OUT_OF_MEMORY;
-    self->network = network;
-    self->kernel = kernels[self->base.session->isa][network->precision == CUBRIDGE_F64];
+    self->ensemble = ensemble;
+    self->kernel = kernels[self->base.session->isa][ensemble->networks->precision == CUBRIDGE_F64];
     self->most_workers = workers;
     self->pool = cbr_pool_for(&self->base, workers);
     return self->base.status;
@@ -59,8 +60,6 @@ static size_t lay_out_workers(cpu_potential *self, int count, char *block)
     for (infer_worker *worker = self->workers; worker < self->workers + count; worker++) {
         *worker = (infer_worker){0};
         worker->candidates = next_part(&parts, (size_t)self->job.candidates * sizeof(candidate));
-        worker->filled =
-            next_part(&parts, BLOCK_CENTRES * (size_t)model->type_count * sizeof(int32_t));
         worker->moments = next_part(&parts, BLOCK_CENTRES * stride * 4 * number);
         worker->fitting =
             next_part(&parts, BLOCK_CENTRES * self->network->fitting_numbers * number);
@@ -70,13 +69,13 @@ static size_t lay_out_workers(cpu_potential *self, int count, char *block)
     return parts.used;
 }
 
-/* Lays the slots out, all empty. With no block, it only counts their bytes. */
+/* Lays the slots out, and empties them for a search. With no block, it only counts their bytes. */
 static size_t place_slots(cpu_potential *self, char *block)
 {
     divider parts = {.block = block, .alignment = CACHE_LINE};
     infer_job *job = &self->job;
     job->slots = lay_out_slots(&parts, self->network, job->frame->nloc);
-    if (job->slots.neighbours)
+    if (job->slots.neighbours && !job->has_rows)
         memset(job->slots.neighbours, 0xFF,
                (size_t)job->frame->nloc * (size_t)job->model->slots * sizeof(int32_t));
     return parts.used;
@@ -119,15 +118,17 @@ static infer_findings run_workers(cpu_potential *self, int count)
     return all;
 }
 
-static cubridge_status run(void *state, const infer_frame *frame, int32_t candidates,
+static cubridge_status run(void *state, const infer_frame *frame, infer_pass pass,
                            const cubridge_assembler *assembler, infer_results *results,
                            error_sink errors)
 {
     cpu_potential *self = state;
     int count = smaller(self->most_workers, frame->centre_count / BLOCK_CENTRES + 1);
+    self->network = &self->ensemble->networks[pass.model];
     self->job = (infer_job){.model = &self->network->model,
                             .frame = frame,
-                            .candidates = candidates,
+                            .candidates = pass.candidates,
+                            .has_rows = pass.has_rows,
                             .energies = results->energies,
                             .with_forces = results->force != NULL};
     reset_status(&self->base, errors.report);
@@ -146,7 +147,11 @@ static cubridge_status run(void *state, const infer_frame *frame, int32_t candid
 static uint64_t memory_bytes(const void *state)
 {
     const cpu_potential *self = state;
-    return self->base.bytes + self->network->number_count * real_bytes(self->network);
+    const infer_network *networks = self->ensemble->networks;
+    uint64_t bytes = self->base.bytes;
+    for (int32_t i = 0; i < self->ensemble->count; i++)
+        bytes += networks[i].number_count * real_bytes(networks);
+    return bytes;
 }
 
 const infer_backend cbr_infer_backend = {

@@ -18,11 +18,10 @@ typedef struct candidate {
 /* The void pointers are to numbers of the working precision. */
 typedef struct infer_worker {
     candidate *candidates;
-    int32_t *filled; /* [BLOCK_CENTRES][types] */
-    void *moments;   /* [BLOCK_CENTRES][padded(width)] of real4 */
-    void *fitting;   /* [BLOCK_CENTRES * fitting_numbers] */
-    void *lanes;     /* [6][padded(width)] */
-    void *exact;     /* for embed_exactly() */
+    void *moments; /* [BLOCK_CENTRES][padded(width)] of real4 */
+    void *fitting; /* [BLOCK_CENTRES * fitting_numbers] */
+    void *lanes;   /* [6][padded(width)] */
+    void *exact;   /* for embed_exactly() */
     infer_findings findings;
 } infer_worker;
 
@@ -31,7 +30,7 @@ typedef struct infer_job {
     const infer_frame *frame;
     int32_t candidates;
     void *energies;
-    bool with_forces;
+    bool has_rows, with_forces;
     infer_slots slots;
 } infer_job;
 
@@ -40,8 +39,8 @@ typedef void block_kernel(const infer_job *job, infer_worker *worker, int32_t ty
 
 EACH_ISA(DECLARE_COPIES, block_kernel, infer_block)
 
-/* Fills `filled`, and the centre's neighbours and rijs, which are doubles if `wide` is set. */
-void cbr_fill_row(const infer_job *job, infer_worker *worker, infer_centre centre, bool wide,
-                  int32_t *filled);
+/* Fills the centre's row: its counts, its neighbours, and its rijs, which are doubles if `wide` is
+ * set. */
+void cbr_fill_row(const infer_job *job, infer_worker *worker, infer_centre centre, bool wide);
 
 #endif

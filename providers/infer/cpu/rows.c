@@ -49,8 +49,7 @@ static void put_in_slot(const infer_job *job, size_t slot, const candidate *neig
     }
 }
 
-void cbr_fill_row(const infer_job *job, infer_worker *worker, infer_centre centre, bool wide,
-                  int32_t *filled)
+void cbr_fill_row(const infer_job *job, infer_worker *worker, infer_centre centre, bool wide)
 {
     const infer_model *model = job->model;
     const infer_atom *own = &job->frame->scene.atoms[centre.atom];
@@ -61,6 +60,7 @@ void cbr_fill_row(const infer_job *job, infer_worker *worker, infer_centre centr
     }
     qsort(worker->candidates, count, sizeof(candidate), compare);
 
+    int32_t *filled = job->slots.filled + (size_t)own->index * (size_t)model->type_count;
     const candidate *next = worker->candidates, *end = next + count;
     for (int32_t type = 0; type < model->type_count; type++) {
         const infer_section *section = &model->sections[own->type * model->type_count + type];

@@ -12,43 +12,49 @@ static cubridge_status load_functions(infer_functions *functions, error_sink err
     return errors.host->load(errors.host, requests, COUNT_OF(requests), errors.report);
 }
 
-/* Returns the bytes that the model takes. With no block, it only counts them. */
-static size_t upload_model(cuda_potential *self, char *block)
+static infer_model upload_model(cuda_potential *self, divider *parts, const infer_network *network)
 {
-    const infer_network *network = self->network;
-    infer_model *model = &self->launch.model;
-    *model = network->model;
-    size_t types = (size_t)model->type_count;
+    infer_model model = network->model;
+    size_t types = (size_t)model.type_count;
+    model.layers =
+        upload_part(self, parts, network->layers, network->layer_count * sizeof(infer_layer));
+    model.nets = upload_part(self, parts, network->nets,
+                             ((size_t)model.first_fitting + types) * sizeof(infer_net));
+    model.sections =
+        upload_part(self, parts, network->sections, types * types * sizeof(infer_section));
+    model.numbers =
+        upload_part(self, parts, network->numbers, network->number_count * real_bytes(network));
+    return model;
+}
+
+/* Returns the bytes that the models take. With no block, it only counts them. */
+static size_t upload_models(cuda_potential *self, char *block)
+{
     divider parts = {.block = block, .alignment = BLOCK_ALIGNMENT};
-    model->layers =
-        upload_part(self, &parts, network->layers, network->layer_count * sizeof(infer_layer));
-    model->nets = upload_part(self, &parts, network->nets,
-                              ((size_t)model->first_fitting + types) * sizeof(infer_net));
-    model->sections =
-        upload_part(self, &parts, network->sections, types * types * sizeof(infer_section));
-    model->numbers =
-        upload_part(self, &parts, network->numbers, network->number_count * real_bytes(network));
+    for (int32_t i = 0; i < self->ensemble->count; i++)
+        self->models[i] = upload_model(self, &parts, &self->ensemble->networks[i]);
     self->products.workspace = next_part(&parts, PRODUCT_WORKSPACE_BYTES);
     return parts.used;
 }
 
-static cubridge_status create(void *session, const infer_network *network, uint32_t flags,
+static cubridge_status create(void *session, const infer_ensemble *ensemble, uint32_t flags,
                               void **state, error_sink errors)
 {
 #define NAME(kernel) #kernel,
     static const char *const names[INFER_KERNEL_COUNT] = {INFER_KERNELS(NAME)};
-    cuda_potential *self = *state = cbr_new_object(session, sizeof *self, errors);
+    cuda_potential *self = *state = cbr_new_object(
+        session, sizeof *self + (size_t)ensemble->count * sizeof(infer_model), errors);
     if (!self)
         return CUBRIDGE_OUT_OF_MEMORY;
-    self->network = network;
+    self->ensemble = ensemble;
     if (!cbr_begin_call(&self->base, errors.report))
         return self->base.status;
     self->base.status = load_functions(&self->functions, errors);
-    const void *image = network->precision == CUBRIDGE_F32 ? cbr_infer_32 : cbr_infer_64;
+    const void *image = ensemble->networks->precision == CUBRIDGE_F32 ? cbr_infer_32 : cbr_infer_64;
     self->module = cbr_load_kernels(&self->base, image, names, INFER_KERNEL_COUNT, self->kernels);
     CALL_LOADED(self, cbr_driver_status, cuStreamCreate, &self->stream, CU_STREAM_NON_BLOCKING);
     cbr_open_products(self, flags);
-    upload_model(self, cbr_allocate(&self->base, upload_model(self, NULL)));
+    upload_models(self, cbr_allocate(&self->base, upload_models(self, NULL)));
     if (self->stream)
         cbr_drain(&self->base, self->stream);
     return cbr_end_call(&self->base);
@@ -66,14 +72,14 @@ static void destroy(void *state)
     cbr_free_object(&self->base);
 }
 
-static cubridge_status run(void *state, const infer_frame *frame, int32_t candidates,
+static cubridge_status run(void *state, const infer_frame *frame, infer_pass pass,
                            const cubridge_assembler *assembler, infer_results *results,
                            error_sink errors)
 {
     cuda_potential *self = state;
     if (!cbr_begin_call(&self->base, errors.report))
         return self->base.status;
-    cbr_queue_inference(self, frame, candidates, assembler, results);
+    cbr_queue_inference(self, frame, pass, assembler, results);
     /* This also clears a fault, which must not be left for the next frame. */
     cubridge_status assembled = assembler->table->wait(assembler->state, self->stream,
                                                        is_ok(&self->base) ? errors.report : NULL);

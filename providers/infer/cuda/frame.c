@@ -1,5 +1,5 @@
-/* One frame's work. Each chunk of centres goes from its rows to its slots' gradients, so that only
- * the slots need memory for the whole frame. */
+/* One model's pass over a frame. Each chunk of centres goes from its rows to its slots' gradients,
+ * so that only the slots need memory for the whole frame. */
 #include "providers/assemble/common/layout.h"
 #include "providers/infer/cuda/potential.h"
 
@@ -9,7 +9,7 @@ enum { MOST_ROWS = 16384, MOST_CHUNK_BYTES = 1 << 30 };
 typedef struct frame_work {
     cuda_potential *owner;
     const infer_frame *frame;
-    bool with_forces;
+    bool has_rows, with_forces;
     int32_t chunk_rows;
     infer_launch launch;
     infer_results on_device;
@@ -35,30 +35,44 @@ static size_t aligned_rows(int32_t rows)
     return ((size_t)rows + 3) / 4 * 4;
 }
 
+/* A pass that has its rows finds the scene in its place too. */
+static const void *place_part(const frame_work *self, divider *parts, const void *items,
+                              size_t bytes)
+{
+    return self->has_rows ? next_part(parts, bytes) : upload_part(self->owner, parts, items, bytes);
+}
+
 static void upload_scene(frame_work *self, divider *parts)
 {
     const infer_frame *frame = self->frame;
-    cuda_potential *owner = self->owner;
     infer_scene *scene = &self->launch.scene;
     *scene = frame->scene;
     scene->atoms =
-        upload_part(owner, parts, scene->atoms, (size_t)frame->atom_count * sizeof(infer_atom));
-    scene->centres = upload_part(owner, parts, scene->centres,
-                                 (size_t)frame->centre_count * sizeof(infer_centre));
+        place_part(self, parts, scene->atoms, (size_t)frame->atom_count * sizeof(infer_atom));
+    scene->centres =
+        place_part(self, parts, scene->centres, (size_t)frame->centre_count * sizeof(infer_centre));
     size_t cell_bytes = ((size_t)scene->cell_count + 1) * sizeof(infer_cell);
     if (!scene->list_starts) {
-        scene->cells = upload_part(owner, parts, scene->cells, cell_bytes);
+        scene->cells = place_part(self, parts, scene->cells, cell_bytes);
         return;
     }
     scene->cells = next_part(parts, cell_bytes);
     scene->list_starts =
-        upload_part(owner, parts, scene->list_starts, ((size_t)frame->nloc + 1) * sizeof(int64_t));
+        place_part(self, parts, scene->list_starts, ((size_t)frame->nloc + 1) * sizeof(int64_t));
     scene->list =
-        upload_part(owner, parts, scene->list, (size_t)frame->list_length * sizeof(int32_t));
+        place_part(self, parts, scene->list, (size_t)frame->list_length * sizeof(int32_t));
 }
 
 /* Divides the block and uploads the scene. With no block, it only counts the bytes. */
-static size_t lay_out(frame_work *self, const infer_results *results, char *block)
+static size_t lay_out_rows(frame_work *self, char *block)
+{
+    divider parts = {.block = block, .alignment = BLOCK_ALIGNMENT};
+    upload_scene(self, &parts);
+    self->launch.slots = lay_out_slots(&parts, self->owner->network, self->frame->nloc);
+    return parts.used;
+}
+
+static size_t lay_out_pass(frame_work *self, const infer_results *results, char *block)
 {
     const infer_network *network = self->owner->network;
     const infer_model *model = &network->model;
@@ -66,10 +80,8 @@ static size_t lay_out(frame_work *self, const infer_results *results, char *bloc
     size_t number = real_bytes(network), rows = aligned_rows(self->chunk_rows),
            atoms = (size_t)self->frame->nall;
     divider parts = {.block = block, .alignment = BLOCK_ALIGNMENT};
-    upload_scene(self, &parts);
     launch->findings = next_part(&parts, sizeof(infer_findings));
     launch->energies = next_part(&parts, (size_t)self->frame->centre_count * number);
-    launch->slots = lay_out_slots(&parts, network, self->frame->nloc);
     self->on_device.force = next_part(&parts, FORCE_VALUES * atoms * number);
     self->on_device.virial = results->virial ? next_part(&parts, VIRIAL_VALUES * number) : NULL;
     self->on_device.atom_virial =
@@ -77,7 +89,6 @@ static size_t lay_out(frame_work *self, const infer_results *results, char *bloc
 
     launch->keys = next_part(&parts, rows * (size_t)launch->candidates * sizeof(neighbour_key));
     launch->found_rijs = next_part(&parts, rows * (size_t)launch->candidates * 3 * number);
-    launch->filled = next_part(&parts, rows * (size_t)model->type_count * sizeof(int32_t));
     launch->moments = next_part(&parts, rows * 8 * padded(model->width) * number);
     launch->exact = next_part(&parts, rows * 4 * (size_t)model->widest_layer * number);
     launch->descriptors = next_part(&parts, rows * network->fitting_numbers * number);
@@ -89,8 +100,9 @@ static void clear_results(const frame_work *self)
     cuda_potential *owner = self->owner;
     size_t slots = (size_t)self->frame->nloc * (size_t)self->launch.model.slots;
     queue_copy(owner, self->launch.findings, NULL, sizeof(infer_findings));
-    DRIVER(owner, cuMemsetD8Async, as_address(self->launch.slots.neighbours), 0xFF,
-           slots * sizeof(int32_t), owner->stream);
+    if (!self->has_rows)
+        DRIVER(owner, cuMemsetD8Async, as_address(self->launch.slots.neighbours), 0xFF,
+               slots * sizeof(int32_t), owner->stream);
 }
 
 static void queue(frame_work *self, infer_kernel kernel, size_t threads_a_row)
@@ -152,7 +164,8 @@ static void queue_type(frame_work *self, int32_t type)
          first += launch->rows) {
         launch->first_centre = first;
         launch->rows = smaller(self->chunk_rows, end - first);
-        queue(self, ID_infer_fill_rows, WARP_SIZE);
+        if (!self->has_rows)
+            queue(self, ID_infer_fill_rows, WARP_SIZE);
         queue(self, ID_infer_describe, WARP_SIZE);
         queue_fitting(self, net);
         if (self->with_forces)
@@ -173,23 +186,31 @@ static void download(const frame_work *self, infer_results *results)
                VIRIAL_VALUES * atoms * number);
 }
 
-void cbr_queue_inference(cuda_potential *self, const infer_frame *frame, int32_t candidates,
+/* A block that has grown once is likely to again, by a little. */
+static char *reserve(cuda_potential *self, char *block, size_t bytes)
+{
+    return cbr_reserve(&self->base, block, bytes, block ? bytes / 16 : 0);
+}
+
+void cbr_queue_inference(cuda_potential *self, const infer_frame *frame, infer_pass pass,
                          const cubridge_assembler *assembler, infer_results *results)
 {
+    self->network = &self->ensemble->networks[pass.model];
+    self->model = &self->models[pass.model];
     frame_work work = {
         .owner = self,
         .frame = frame,
+        .has_rows = pass.has_rows,
         .with_forces = results->force != NULL,
-        .chunk_rows = rows_in_a_chunk(self->network, frame, candidates),
-        .launch = self->launch,
+        .chunk_rows = rows_in_a_chunk(self->network, frame, pass.candidates),
+        .launch = {.model = *self->model, .candidates = pass.candidates},
     };
-    work.launch.candidates = candidates;
-    /* A block that has grown once is likely to again, by a little. */
-    size_t bytes = lay_out(&work, results, NULL), spare = self->frame_block ? bytes / 16 : 0;
-    self->frame_block = cbr_reserve(&self->base, self->frame_block, bytes, spare);
+    self->rows_block = reserve(self, self->rows_block, lay_out_rows(&work, NULL));
+    self->pass_block = reserve(self, self->pass_block, lay_out_pass(&work, results, NULL));
     if (!is_ok(&self->base))
         return;
-    lay_out(&work, results, self->frame_block);
+    lay_out_rows(&work, self->rows_block);
+    lay_out_pass(&work, results, self->pass_block);
     clear_results(&work);
     for (int32_t type = 0; type < work.launch.model.type_count; type++)
         queue_type(&work, type);

@@ -29,7 +29,6 @@ typedef struct infer_launch {
     int32_t candidates;
     neighbour_key *keys; /* [candidates] */
     void *found_rijs;    /* [candidates][3] */
-    int32_t *filled;     /* [types] */
     void *moments;       /* [2][padded(width)] of real4: themselves, and their gradients */
     void *exact;         /* [2][widest_layer] of dual */
     void *descriptors;   /* and later their gradients */

@@ -36,14 +36,19 @@ typedef struct multiplier {
 
 typedef struct cuda_potential {
     provider_object base;
-    const infer_network *network;
+    const infer_ensemble *ensemble;
     infer_functions functions;
     CUmodule module;
     CUfunction kernels[INFER_KERNEL_COUNT];
     CUstream stream;
     multiplier products;
-    char *frame_block;
-    infer_launch launch;
+
+    /* The first holds a frame's scene and slots, which the passes that have the same rows share. */
+    char *rows_block, *pass_block;
+
+    const infer_network *network; /* of the current pass */
+    const infer_model *model;     /* likewise, within `models` */
+    infer_model models[];         /* whose arrays are on the device */
 } cuda_potential;
 
 static inline void queue_copy(cuda_potential *self, const void *to, const void *from, size_t bytes)
@@ -67,8 +72,8 @@ void cbr_close_products(cuda_potential *self);
 void cbr_multiply(cuda_potential *self, const void *in, int32_t inputs, size_t weights,
                   int32_t outputs, int32_t rows, void *out);
 
-/* frame.c: queues the whole of a frame, and the copies of its results. */
-void cbr_queue_inference(cuda_potential *self, const infer_frame *frame, int32_t candidates,
+/* frame.c: queues the whole of a pass, and the copies of its results. */
+void cbr_queue_inference(cuda_potential *self, const infer_frame *frame, infer_pass pass,
                          const cubridge_assembler *assembler, infer_results *results);
 
 #endif

@@ -14,7 +14,7 @@ static cubridge_status lt_status(error_sink errors, const char *function, int re
 
 static int number_type(const cuda_potential *self)
 {
-    return self->network->precision == CUBRIDGE_F32 ? LT_FLOAT : LT_DOUBLE;
+    return self->ensemble->networks->precision == CUBRIDGE_F32 ? LT_FLOAT : LT_DOUBLE;
 }
 
 void cbr_open_products(cuda_potential *self, uint32_t flags)
@@ -103,8 +103,7 @@ void cbr_multiply(cuda_potential *self, const void *in, int32_t inputs, size_t w
     const multiplier *products = &self->products;
     const product_plan *plan = plan_for(self, rows, inputs, outputs);
     const void *one = number_type(self) == LT_FLOAT ? (const void *)&single_one : &double_one;
-    const char *matrix =
-        (const char *)self->launch.model.numbers + weights * real_bytes(self->network);
+    const char *matrix = (const char *)self->model->numbers + weights * real_bytes(self->network);
     LT(self, cublasLtMatmul, products->handle, products->operation, one, matrix, plan->layouts[0],
        in, plan->layouts[1], &zero, out, plan->layouts[2], out, plan->layouts[2], &plan->choice,
        products->workspace, PRODUCT_WORKSPACE_BYTES, self->stream);

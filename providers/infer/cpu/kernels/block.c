@@ -135,7 +135,7 @@ static centre_work work_on(const infer_job *job, const infer_worker *worker, int
     real *lanes = worker->lanes;
     return (centre_work){.job = job,
                          .sections = model->sections + (size_t)atom->type * types,
-                         .filled = worker->filled + (size_t)row * types,
+                         .filled = job->slots.filled + (size_t)atom->index * types,
                          .first_slot = (size_t)atom->index * (size_t)model->slots,
                          .stride = stride,
                          .moments = (real4 *)worker->moments + (size_t)row * stride,
@@ -153,8 +153,8 @@ void KERNEL_NAME(infer_block)(const infer_job *job, infer_worker *worker, int32_
     real *descriptors = worker->fitting;
     for (int32_t row = 0; row < count; row++) {
         centre_work work = work_on(job, worker, first, row);
-        cbr_fill_row(job, worker, job->frame->scene.centres[first + row], CBR_PRECISION == 64,
-                     worker->filled + (size_t)row * (size_t)model->type_count);
+        if (!job->has_rows)
+            cbr_fill_row(job, worker, job->frame->scene.centres[first + row], CBR_PRECISION == 64);
         describe_centre(&work, descriptors + (size_t)row * stride);
     }
     fit(job, fitting_net(model, type), (size_t)count, descriptors, (real *)job->energies + first);

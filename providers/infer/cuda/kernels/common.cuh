@@ -31,7 +31,7 @@ CBR_INLINE centre_view view_centre(const infer_launch &launch)
     own.atom = launch.scene.atoms[own.centre.atom];
     own.first_slot = size_t(own.atom.index) * size_t(launch.model.slots);
     own.sections = launch.model.sections + launch.type * launch.model.type_count;
-    own.filled = launch.filled + own.row * size_t(launch.model.type_count);
+    own.filled = launch.slots.filled + size_t(own.atom.index) * size_t(launch.model.type_count);
     return own;
 }
 

@@ -86,6 +86,11 @@ const char *cubridge_model_file_error(const cubridge_model_file *file)
     return file ? file->reader.error : "cannot read the model: " MODEL_NO_MEMORY;
 }
 
+const char *cubridge_model_file_warning(const cubridge_model_file *file)
+{
+    return cubridge_model_file_model(file) ? file->reader.warning : NULL;
+}
+
 /* A reading that failed may have filled in a part of the model. */
 const cubridge_dp_model *cubridge_model_file_model(const cubridge_model_file *file)
 {

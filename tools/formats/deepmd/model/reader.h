@@ -20,7 +20,7 @@ typedef struct model_array {
 typedef struct model_reader {
     cbr_arena arena; /* holds the results */
     cubridge_status status;
-    const char *error;
+    const char *error, *warning;
 
     /* How many more numbers the file may give. Aliases and sparse datasets let a small file
      * describe a huge model, so the allowance follows the file's size. */
