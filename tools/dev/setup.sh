@@ -66,6 +66,8 @@ packages_for() {
         has_header hdf5.h || has_header hdf5/serial/H5version.h || echo "libhdf5-dev:hdf5-devel"
         has_header yaml.h || echo "libyaml-dev:libyaml-devel"
         has_header jansson.h || echo "libjansson-dev:jansson-devel"
+        has_header protobuf-c/protobuf-c.h || echo "libprotobuf-c-dev:protobuf-c-devel"
+        has protoc-c || echo "protobuf-c-compiler:protobuf-c-compiler"
         ;;
     profiles) has_header json-c/json.h || echo "libjson-c-dev:json-c-devel" ;;
     wheels)

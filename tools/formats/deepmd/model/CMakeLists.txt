@@ -34,6 +34,8 @@ set_target_properties(cubridge_model PROPERTIES
 target_link_options(cubridge_model PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cubridge_model.map)
 
+add_subdirectory(frozen)
+
 install(TARGETS cubridge_model EXPORT cubridge LIBRARY COMPONENT cubridge_runtime NAMELINK_SKIP)
 if(CUBRIDGE_INSTALL_DEVELOPMENT)
   install(TARGETS cubridge_model LIBRARY COMPONENT cubridge_development NAMELINK_ONLY)

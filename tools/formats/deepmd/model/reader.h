@@ -43,6 +43,9 @@ bool model_parse_json(model_reader *reader, char *text); /* it overwrites the te
 bool model_parse_dp(model_reader *reader, const char *bytes, size_t size);
 bool model_from_tree(model_reader *reader);
 
+/* A TensorFlow graph has no tree. */
+bool model_from_frozen(model_reader *reader, const char *bytes, size_t size);
+
 void model_record(model_reader *reader, cubridge_status status, const char *format, ...)
     CBR_PRINTF(3, 4);
 
