@@ -41,6 +41,12 @@ function(cubridge_find_external name header function)
   endif()
 endfunction()
 
+# Installs a licence notice. The wheel takes its copies from the property.
+function(_cubridge_carry_notice file)
+  install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/cubridge)
+  set_property(GLOBAL APPEND PROPERTY CUBRIDGE_NOTICE_FILES ${file})
+endfunction()
+
 # If NAME is linked as an archive, this installs its notice: HEADER, to the end of the comment that
 # states the copyright.
 function(cubridge_install_notice name header file)
@@ -53,7 +59,15 @@ function(cubridge_install_notice name header file)
     math(EXPR end "${copyright} + ${end}")
     string(SUBSTRING "${text}" 0 ${end} notice)
     file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${file} "${notice}*/\n")
-    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${file}
-            DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/cubridge)
+    _cubridge_carry_notice(${CMAKE_CURRENT_BINARY_DIR}/${file})
   endif()
 endfunction()
+
+# Not every header holds its library's licence, so whoever supplies such an archive supplies that.
+set(CUBRIDGE_NOTICES "" CACHE PATH "A folder of further licence notices to install")
+if(CUBRIDGE_NOTICES)
+  file(GLOB notices ${CUBRIDGE_NOTICES}/*)
+  foreach(notice IN LISTS notices)
+    _cubridge_carry_notice(${notice})
+  endforeach()
+endif()

@@ -3,7 +3,8 @@
 get_property(providers GLOBAL PROPERTY CUBRIDGE_PROVIDER_TARGETS)
 get_property(openmm_plugins GLOBAL PROPERTY CUBRIDGE_OPENMM_TARGETS)
 add_custom_target(wheel_contents)
-add_dependencies(wheel_contents cubridge cuprobe stand_ins ${providers} ${openmm_plugins})
+add_dependencies(wheel_contents
+  cubridge cubridge_python cuprobe stand_ins ${providers} ${openmm_plugins})
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cubridge_wheel)
 
@@ -12,8 +13,25 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cubridge_wheel)
 install(TARGETS cuprobe DESTINATION ${SKBUILD_SCRIPTS_DIR})
 install(TARGETS ${providers} DESTINATION ${SKBUILD_DATA_DIR}/lib/cubridge)
 
-# OpenMM's plugins hold the loader, which looks for the providers beside itself.
-install(TARGETS ${openmm_plugins} DESTINATION ${SKBUILD_DATA_DIR}/lib)
+# These hold the loader, which looks for the providers beside itself.
+install(TARGETS cubridge_python ${openmm_plugins} DESTINATION ${SKBUILD_DATA_DIR}/lib)
+
+if(TARGET cumd)
+  add_dependencies(wheel_contents cumd)
+  install(TARGETS cumd DESTINATION ${SKBUILD_SCRIPTS_DIR})
+endif()
+
+# A wheel holds no links, so the reader's one file has its soname. Its HDF5 may be one that ld.so
+# would not find, such as a conda environment's.
+if(TARGET cubridge_model)
+  add_dependencies(wheel_contents cubridge_model)
+  get_target_property(abi cubridge_model SOVERSION)
+  set_target_properties(cubridge_model PROPERTIES VERSION ${abi} INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS cubridge_model LIBRARY DESTINATION ${SKBUILD_DATA_DIR}/lib NAMELINK_SKIP)
+endif()
+
+get_property(notices GLOBAL PROPERTY CUBRIDGE_NOTICE_FILES)
+install(FILES ${notices} DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
 
 # The module cannot know where an installer has put the command, so it has a copy of its own.
 install(TARGETS cuprobe DESTINATION cubridge/_native)

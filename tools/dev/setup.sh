@@ -179,6 +179,20 @@ use_venv() {
     "$venv/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
 }
 
+# build_cpu_wheel FOLDER PIP_OPTION...: builds a wheel with no CUDA provider, and sets `wheel` to it.
+build_cpu_wheel() {
+    require pip
+    rm -f "$1"/*.whl
+    python3 -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir "$1" \
+        -Cbuild-dir="$1/build" -Ccmake.define.CUBRIDGE_TOOLKITS= "${@:2}" .
+    wheel=$(echo "$1"/*.whl)
+}
+
+# Installs `wheel` into `venv`, in place of any earlier one.
+install_wheel() {
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps --force-reinstall "$wheel"
+}
+
 # Runs the pytest of `venv`, and leaves nothing in the checkout.
 run_pytest() {
     "$venv/bin/python" -B -m pytest -p no:cacheprovider -q -ra "$@"

@@ -15,24 +15,29 @@ debian_mirror() {
                  print $2; found = 1 }'
 }
 
-# download_debs FOLDER SUITE ARCHITECTURE PACKAGE...
-download_debs() {
-    local folder=$1 suite=$2 architecture=$3 mirror
-    shift 3
-    has apt-get || die "apt-get and dpkg-deb are needed to fetch these packages of Debian's: $*"
+# ask_debian deb|deb-src FOLDER SUITE ARCHITECTURE APT_ARGUMENT...: runs apt-get in the folder.
+ask_debian() {
+    local kind=$1 folder=$2 suite=$3 architecture=$4 mirror
+    shift 4
+    has apt-get || die "apt-get and dpkg-deb are needed to fetch from Debian: apt-get $*"
     mirror=${DEBIAN_MIRROR:-$(debian_mirror)}
     [[ $mirror && -f $debian_keyring ]] ||
         die "These packages come from Debian. On another system, install debian-archive-keyring and" \
             "set DEBIAN_MIRROR to the address of a Debian mirror."
     mkdir -p "$folder"/{parts,lists/partial,cache}
-    echo "deb [arch=$architecture signed-by=$debian_keyring] $mirror $suite main non-free" \
+    echo "$kind [arch=$architecture signed-by=$debian_keyring] $mirror $suite main non-free" \
         >"$folder/sources.list"
     local apt=(apt-get -qq -o Acquire::Retries=3 -o "APT::Sandbox::User=$(id -un)"
         -o "Dir::Etc::SourceList=$folder/sources.list" -o "Dir::Etc::SourceParts=$folder/parts"
         -o "APT::Architecture=$architecture" -o Dir::State::status=/dev/null
         -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache")
     "${apt[@]}" update
-    (cd "$folder" && "${apt[@]}" download "$@")
+    (cd "$folder" && "${apt[@]}" "$@")
+}
+
+# download_debs FOLDER SUITE ARCHITECTURE PACKAGE...
+download_debs() {
+    ask_debian deb "${@:1:3}" download "${@:4}"
 }
 
 # Consumes the folder. The static libraries are gigabytes, and only cudart's is ever linked.

@@ -42,7 +42,7 @@ class Request(Structure):
     )
 
 
-class _Diagnostic(Structure):
+class NativeDiagnostic(Structure):
     _fields_ = (
         ("code", c_int),
         ("severity", c_int),
@@ -82,7 +82,7 @@ _status_name = _declare("status_name", c_char_p, c_int)
 _find = _declare("find", c_int, POINTER(Options), POINTER(Request), c_size_t, c_void_p)
 _report_create = _declare("report_create", c_void_p)
 _report_destroy = _declare("report_destroy", None, c_void_p)
-_report_diagnostic = _declare("report_diagnostic", POINTER(_Diagnostic), c_void_p, c_size_t)
+_report_diagnostic = _declare("report_diagnostic", POINTER(NativeDiagnostic), c_void_p, c_size_t)
 _report_candidate = _declare("report_candidate", POINTER(_Candidate), c_void_p, c_size_t)
 
 
@@ -102,9 +102,9 @@ def _entries(entry_at: Callable[..., Any], report: int) -> Iterator[Any]:
     return (pointer.contents for pointer in itertools.takewhile(bool, pointers))
 
 
-def _copy_diagnostic(item: _Diagnostic) -> Diagnostic:
+def _copy_diagnostic(item: NativeDiagnostic) -> Diagnostic:
     texts = map(os.fsdecode, (item.library, item.path, item.message, item.fix))
-    return Diagnostic(_status_name(item.code).decode(), _SEVERITIES[item.severity], *texts)
+    return Diagnostic(status_name(item.code), _SEVERITIES[item.severity], *texts)
 
 
 def _copy_candidate(item: _Candidate) -> Library:
@@ -120,6 +120,20 @@ def _copy_candidate(item: _Candidate) -> Library:
     )
 
 
+def diagnostics_in(entry_at: Callable[..., Any], holder: int) -> tuple[Diagnostic, ...]:
+    return tuple(map(_copy_diagnostic, _entries(entry_at, holder)))
+
+
+def c_string(text: str | None) -> bytes | None:
+    if text is not None and "\0" in text:
+        raise ValueError("embedded null byte")
+    return None if text is None else text.encode()
+
+
+def status_name(status: int) -> str:
+    return os.fsdecode(_status_name(status))
+
+
 def version() -> str:
     return os.fsdecode(_version())
 
@@ -129,6 +143,6 @@ def find(options: Options, requests: list[Request]) -> Report:
     with _new_report() as report:
         _find(options, (Request * len(requests))(*requests), len(requests), report)
         return Report(
-            tuple(map(_copy_diagnostic, _entries(_report_diagnostic, report))),
+            diagnostics_in(_report_diagnostic, report),
             tuple(map(_copy_candidate, _entries(_report_candidate, report))),
         )

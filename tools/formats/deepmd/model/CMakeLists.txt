@@ -1,8 +1,18 @@
 option(CUBRIDGE_MODEL_READER "Build libcubridge_model, if what it needs is there" ON)
+option(CUBRIDGE_REQUIRE_MODEL_READER "Fail if libcubridge_model would lack a format" OFF)
+
+# Says why a part is left out. The Python module repeats the cause to whoever asks for a model.
+function(_cubridge_lack_reader name feature cause)
+  add_feature_info(${name} OFF "${feature}; ${cause}")
+  set_property(GLOBAL PROPERTY CUBRIDGE_WHY_NO_MODEL_READER "${cause}")
+  if(CUBRIDGE_REQUIRE_MODEL_READER AND CUBRIDGE_MODEL_READER)
+    message(FATAL_ERROR "${name}: ${cause}, and CUBRIDGE_REQUIRE_MODEL_READER is on.")
+  endif()
+endfunction()
 
 set(feature "libcubridge_model reads DeePMD-kit's .dp and .yaml")
 if(NOT CUBRIDGE_MODEL_READER)
-  add_feature_info("Model reader" OFF "${feature}; CUBRIDGE_MODEL_READER is off")
+  _cubridge_lack_reader("Model reader" "${feature}" "CUBRIDGE_MODEL_READER is off")
   return()
 endif()
 
@@ -12,7 +22,7 @@ cubridge_find_external(yaml yaml.h yaml_parser_parse)
 cubridge_find_external(jansson jansson.h json_loads)
 if(missing)
   list(JOIN missing ", " missing)
-  add_feature_info("Model reader" OFF "${feature}; it needs ${missing}")
+  _cubridge_lack_reader("Model reader" "${feature}" "it needs ${missing}")
   return()
 endif()
 add_feature_info("Model reader" ON "${feature}")

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import importlib.metadata
 import os
-import re
 from typing import Any
 
+from .. import _installed
 from ._api import openmm
 
 NAME = "cubridge"
@@ -17,12 +16,8 @@ _by_name = openmm.Platform.getPlatformByName
 
 def _plugins() -> dict[str, str]:
     """They lie beside the providers, wherever the installer has put those."""
-    found = {}
-    for file in importlib.metadata.files("cubridge") or ():
-        match = re.fullmatch(r"libcubridge_openmm-(\d+\.\d+)\.so", file.name)
-        if match and os.access(file.locate(), os.R_OK):
-            found[match[1]] = os.fspath(file.locate())
-    return found
+    found = _installed.find(r"libcubridge_openmm-(\d+\.\d+)\.so")
+    return {match[1]: path for match, path in found}
 
 
 @functools.lru_cache(maxsize=None)

@@ -1,0 +1,34 @@
+"""Small models of random weights, and a box of water. Any warning that is not expected fails."""
+
+import os
+import warnings
+from pathlib import Path
+
+import pytest
+from small_model import write_model
+from water import Water, water
+
+import cubridge
+
+os.environ.setdefault("CUBRIDGE_PROVIDER", "cpu")
+
+
+@pytest.fixture(autouse=True)
+def _no_stray_warnings() -> None:
+    warnings.simplefilter("error", RuntimeWarning)
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory: pytest.TempPathFactory) -> "list[Path]":
+    folder = tmp_path_factory.mktemp("models")
+    return [write_model(folder / f"m{seed}.yaml", seed=seed) for seed in range(3)]
+
+
+@pytest.fixture(scope="session")
+def potential(models: "list[Path]") -> cubridge.Potential:
+    return cubridge.Potential(models[0])
+
+
+@pytest.fixture
+def box() -> Water:
+    return water()
