@@ -69,7 +69,8 @@ static bool keeps_its_nets(node descriptor, node nets)
     const json_t *layers = json_object_get(json_array_get(nets.value, 0), "layers");
     return json_array_size(layers) || !node_present(node_member(descriptor, "compress")) ||
            model_refused(nets.reader, "it is compressed, and has tables but no embedding nets\n"
-                                      "  fix  convert the model from before dp compress");
+                                      "  fix  use the compressed .pb itself, or convert the model "
+                                      "from before dp compress");
 }
 
 /* `*width` becomes the number of each net's outputs. */

@@ -22,7 +22,7 @@ static void explain_unreadable(model_reader *reader, const char *path, int error
     else if (error == ENOMEM)
         (void)model_no_memory(reader);
     else if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
-        model_record(reader, CUBRIDGE_IO_ERROR, "it is %s\n  fix  name a .dp or .yaml file",
+        model_record(reader, CUBRIDGE_IO_ERROR, "it is %s\n  fix  name a .pb, .dp or .yaml file",
                      S_ISDIR(facts.st_mode) ? "a folder" : "not a regular file");
     else
         model_record(reader, CUBRIDGE_IO_ERROR, "%s", cbr_error_text(&reader->arena, error));
@@ -32,7 +32,7 @@ static void finish_error(model_reader *reader, const char *path)
 {
     cbr_arena *arena = &reader->arena;
     const char *fix = reader->status == CUBRIDGE_DAMAGED_FILE
-                          ? "\n  fix  copy the file again, or write it with dp convert-backend"
+                          ? "\n  fix  copy the file again, or have DeePMD-kit write it again"
                           : "";
     reader->error =
         cbr_format(arena, "cannot read the model %s: %s%s", cbr_printable(arena, path, false),
@@ -41,6 +41,15 @@ static void finish_error(model_reader *reader, const char *path)
         reader->status = CUBRIDGE_OUT_OF_MEMORY;
         reader->error = cubridge_model_file_error(NULL);
     }
+}
+
+static void finish_warning(model_reader *reader, const char *path)
+{
+    cbr_arena *arena = &reader->arena;
+    reader->warning =
+        cbr_format(arena, "the model %s: %s", cbr_printable(arena, path, false), reader->warning);
+    if (arena->failed)
+        (void)model_no_memory(reader);
 }
 
 static void read_path(model_reader *reader, const char *path)
@@ -53,6 +62,8 @@ static void read_path(model_reader *reader, const char *path)
     else
         explain_unreadable(reader, path, errno);
     cbr_arena_free(&contents);
+    if (reader->status == CUBRIDGE_OK && reader->warning)
+        finish_warning(reader, path);
     if (reader->status != CUBRIDGE_OK)
         finish_error(reader, path);
 }
@@ -70,7 +81,8 @@ cubridge_status cubridge_model_file_open(const char *path, cubridge_model_file *
     else
         *reader = (model_reader){
             .status = CUBRIDGE_INVALID_ARGUMENT,
-            .error = "cannot read the model: its path is NULL\n  fix  name a .dp or .yaml file"};
+            .error =
+                "cannot read the model: its path is NULL\n  fix  name a .pb, .dp or .yaml file"};
     return reader->status;
 }
 
@@ -100,8 +112,8 @@ const cubridge_dp_model *cubridge_model_file_model(const cubridge_model_file *fi
 const char *cubridge_model_file_type_name(const cubridge_model_file *file, int32_t type)
 {
     const cubridge_dp_model *model = cubridge_model_file_model(file);
-    bool known = model && file->reader.type_names && type >= 0 && type < model->type_count;
-    return known ? file->reader.type_names[type] : NULL;
+    bool known = model && model->type_names && type >= 0 && type < model->type_count;
+    return known ? model->type_names[type] : NULL;
 }
 
 cubridge_precision cubridge_model_file_precision(const cubridge_model_file *file)

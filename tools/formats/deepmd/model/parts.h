@@ -15,7 +15,4 @@ bool model_read_fitting(node model, int32_t width);
 /* Checks that each layer takes what the last gives. `*layers` is the net's own array. */
 bool model_read_net(node entry, int32_t inputs, cubridge_dp_net *net, cubridge_dp_layer **layers);
 
-/* Computes what a net with one output gives when all its inputs are zero. */
-bool model_net_at_zero(model_reader *reader, const cubridge_dp_net *net, double *output);
-
 #endif

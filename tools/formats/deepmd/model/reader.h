@@ -1,4 +1,4 @@
-/* The state of one reading, and the steps that it goes through: bytes, a tree, a model.
+/* The state of one reading, and the steps that it goes through: bytes, a tree or a graph, a model.
  * A function that returns false or NULL has recorded why. Only the first failure is kept. */
 #ifndef MODEL_READER_H
 #define MODEL_READER_H
@@ -31,7 +31,6 @@ typedef struct model_reader {
     cbr_list datasets;      /* of model_array */
 
     cubridge_dp_model model;
-    const char **type_names; /* or NULL */
     bool has_double_weights;
 } model_reader;
 
@@ -43,13 +42,13 @@ bool model_parse_json(model_reader *reader, char *text); /* it overwrites the te
 bool model_parse_dp(model_reader *reader, const char *bytes, size_t size);
 bool model_from_tree(model_reader *reader);
 
-/* A TensorFlow graph has no tree. */
 bool model_from_frozen(model_reader *reader, const char *bytes, size_t size);
 
 void model_record(model_reader *reader, cubridge_status status, const char *format, ...)
     CBR_PRINTF(3, 4);
 
 #define MODEL_NO_MEMORY "not enough memory\n  fix  free some memory, or raise the process's limit"
+#define MODEL_UNSUPPORTED_FIX "\n  fix  run this model with DeePMD-kit, or train one without that"
 
 /* Each records a failure, and is false. */
 #define model_damaged(reader, ...) (model_record(reader, CUBRIDGE_DAMAGED_FILE, __VA_ARGS__), false)
@@ -62,5 +61,9 @@ void *model_alloc(model_reader *reader, size_t count, size_t size);
 
 /* Takes `count` numbers from the allowance. */
 bool model_spend(model_reader *reader, size_t count);
+
+/* vacuum.c. The second computes what a net with one output gives when all its inputs are zero. */
+double model_activate(cubridge_activation activation, double z);
+bool model_net_at_zero(model_reader *reader, const cubridge_dp_net *net, double *output);
 
 #endif

@@ -4,8 +4,6 @@
 
 #include "loader/base/text.h"
 
-#define ADVICE "\n  fix  run this model with DeePMD-kit, or train one without that"
-
 static bool is_of_type(node part, const char *type, const char *alias)
 {
     const char *found;
@@ -13,8 +11,8 @@ static bool is_of_type(node part, const char *type, const char *alias)
     if (!node_text(entry, &found))
         return false;
     return cbr_equal(found, type) || cbr_equal(found, alias) ||
-           model_refused(part.reader, "%s is %.40s, and only %s is supported" ADVICE, entry.path,
-                         found, type);
+           model_refused(part.reader, "%s is %.40s, and only %s is supported" MODEL_UNSUPPORTED_FIX,
+                         entry.path, found, type);
 }
 
 static bool is_of_version(node part, int32_t latest)
@@ -35,7 +33,9 @@ static bool lacks(node part, const char *option)
     node entry = node_member(part, option);
     bool off = !node_present(entry) || json_is_false(entry.value) ||
                (json_is_number(entry.value) && json_number_value(entry.value) == 0);
-    return off || model_refused(part.reader, "%s is set, and is not supported" ADVICE, entry.path);
+    return off ||
+           model_refused(part.reader, "%s is set, and is not supported" MODEL_UNSUPPORTED_FIX,
+                         entry.path);
 }
 
 static bool descriptor_is_supported(node descriptor)
@@ -58,11 +58,12 @@ bool model_is_supported(node root)
     if (!json_is_object(model.value))
         return model_damaged(root.reader, "it has no entry `model`, as a DeePMD-kit model does");
     if (node_present(node_member(model, "backbone_model")))
-        return model_refused(root.reader, "it is a model with spin, which is not supported" ADVICE);
+        return model_refused(
+            root.reader, "it is a model with spin, which is not supported" MODEL_UNSUPPORTED_FIX);
     if (!node_present(node_member(model, "type")) &&
         node_present(node_member(model, "fitting_net")))
         return model_refused(root.reader, "it is the input of a training, and has no weights\n"
-                                          "  fix  dp freeze, and then dp convert-backend");
+                                          "  fix  train it with dp train, and then dp freeze");
     return is_of_type(model, "standard", "standard") && is_of_version(model, 2) &&
            lacks(model, "spin") && lacks(model, "type_embedding") && lacks(script, "modifier") &&
            lacks(script, "use_srtab") &&

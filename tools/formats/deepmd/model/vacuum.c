@@ -1,9 +1,9 @@
 /* A net's value for a descriptor of zeros, which a model with atom_ener subtracts. */
-#include "tools/formats/deepmd/model/parts.h"
+#include "tools/formats/deepmd/model/reader.h"
 
 #include <math.h>
 
-static double activate(cubridge_activation activation, double z)
+double model_activate(cubridge_activation activation, double z)
 {
     switch (activation) {
     case CUBRIDGE_TANH:
@@ -33,7 +33,7 @@ static void apply(const cubridge_dp_layer *layer, const double *x, double *y)
         double z = layer->biases ? layer->biases[out] : 0;
         for (size_t in = 0; in < inputs; in++)
             z += x[in] * layer->weights[in * outputs + out];
-        y[out] = activate(layer->activation, z) * (layer->scales ? layer->scales[out] : 1);
+        y[out] = model_activate(layer->activation, z) * (layer->scales ? layer->scales[out] : 1);
         if (skips)
             y[out] += x[out < inputs ? out : out - inputs];
     }

@@ -23,5 +23,6 @@ target_compile_options(cubridge_graph PRIVATE -w) # it is not our code
 target_include_directories(cubridge_graph SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(cubridge_graph PUBLIC cubridge_external_protobuf-c)
 
-target_sources(cubridge_frozen PRIVATE frozen.c)
+target_sources(cubridge_frozen PRIVATE
+  constants.c descriptor.c embeddings.c energy.c environment.c frozen.c graph.c nets.c parse.c)
 target_link_libraries(cubridge_frozen PRIVATE cubridge_graph)
