@@ -15,7 +15,7 @@ add_library(cumd_commands STATIC
   assemble/assemble.c assemble/case.c
   bench/bench.c bench/device.c bench/peer.c bench/table.c bench/trial.c bench/workload.c
   forces/forces.c
-  infer/infer.c infer/model.c infer/speed.c
+  infer/deviation.c infer/infer.c infer/model.c infer/speed.c
   run/run.c run/advance.c run/begin.c run/job.c run/records.c run/results.c run/resume.c
   run/rank.c run/replicas.c run/roster.c
   run/aside.c run/checkpoint.c run/folder.c run/journal.c run/progress.c run/signals.c run/stage.c

@@ -78,6 +78,24 @@ generated *generate(recipe wanted)
     return self;
 }
 
+void compress(generated *self, int32_t missing_rows)
+{
+    int32_t width = self->layers[0][self->nets[0].layer_count - 1].outputs, rows = 9 - missing_rows;
+    for (int i = 0; i < TYPES * TYPES; i++)
+        self->tables[i] =
+            (cubridge_dp_table){.lower = -0.1,
+                                .upper = 0.9,
+                                .end = 2.9,
+                                .fine_step = 0.15,
+                                .coarse_step = 0.7,
+                                .first_coarse = 6,
+                                .rows = rows,
+                                .outputs = width,
+                                .terms = draw(self, (size_t)rows * (size_t)width * 6, 0, 0.5)};
+    self->model.embeddings = NULL;
+    self->model.tables = self->tables;
+}
+
 static bool is_crowded(const frame *self, int32_t atom)
 {
     for (int32_t other = 0; other < atom; other++) {

@@ -24,6 +24,7 @@ typedef struct generated {
     recipe made_from;
     cubridge_dp_net nets[TYPES * TYPES + TYPES];
     cubridge_dp_layer layers[TYPES * TYPES + TYPES][MAX_LAYERS];
+    cubridge_dp_table tables[TYPES * TYPES];
     double numbers[MAX_NUMBERS];
     size_t used;
     uint64_t random;
@@ -34,6 +35,10 @@ recipe usual_recipe(void);
 
 /* Free it with free(). */
 generated *generate(recipe wanted);
+
+/* Replaces the embeddings with tables of random terms, so that no row can pass for another. Neither
+ * step divides its range, and slots fall beyond both ends. */
+void compress(generated *self, int32_t missing_rows);
 
 typedef struct frame {
     int32_t nloc, nall;

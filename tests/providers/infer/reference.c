@@ -39,6 +39,24 @@ static void run_net(const cubridge_dp_net *net, double x[MAX_WIDTH])
     }
 }
 
+static void read_table(const cubridge_dp_table *table, double x[MAX_WIDTH])
+{
+    double end =
+        fmin(table->end, table->upper + (table->rows - table->first_coarse) * table->coarse_step);
+    double inside = fmax(table->lower, fmin(x[0], end - 1e-14)), beyond = x[0] - inside;
+    bool is_fine = inside < table->upper;
+    double from = is_fine ? table->lower : table->upper,
+           step = is_fine ? table->fine_step : table->coarse_step;
+    double steps = floor((inside - from) / step), t = inside - from - steps * step;
+    size_t row = (size_t)steps + (is_fine ? 0 : (size_t)table->first_coarse);
+    const double *terms = table->terms + row * (size_t)table->outputs * 6;
+    for (int32_t m = 0; m < table->outputs; m++, terms += 6) {
+        x[m] = terms[0];
+        for (int k = 1; k < 6; k++)
+            x[m] += terms[k] * pow(t, k - 1) * (t + k * beyond);
+    }
+}
+
 static int by_distance(const void *a, const void *b)
 {
     double first = ((const neighbour *)a)->distance, second = ((const neighbour *)b)->distance;
@@ -67,7 +85,7 @@ static int32_t find_neighbours(const frame *atoms, int32_t centre, int32_t type,
 }
 
 /* `near` is NULL for an empty slot. */
-static void add_slot(const cubridge_dp_model *model, const cubridge_dp_net *net, size_t slot,
+static void add_slot(const cubridge_dp_model *model, int32_t embedding, size_t slot,
                      const neighbour *near, double moments[][4])
 {
     double row[4] = {0};
@@ -81,8 +99,11 @@ static void add_slot(const cubridge_dp_model *model, const cubridge_dp_net *net,
     for (size_t c = 0; c < 4; c++)
         row[c] = (row[c] - model->davg[4 * slot + c]) / model->dstd[4 * slot + c];
     double outputs[MAX_WIDTH] = {row[0]};
-    run_net(net, outputs);
-    for (int32_t m = 0; m < net->layers[net->layer_count - 1].outputs; m++)
+    if (model->tables)
+        read_table(&model->tables[embedding], outputs);
+    else
+        run_net(&model->embeddings[embedding], outputs);
+    for (int32_t m = 0; m < model->fittings[0].layers->inputs / model->axis_neuron; m++)
         for (int c = 0; c < 4; c++)
             moments[m][c] += outputs[m] * row[c];
 }
@@ -101,8 +122,7 @@ double reference_energy(const cubridge_dp_model *model, const frame *atoms, int3
             pairing == CUBRIDGE_DP_UNSEEN ? 0 : find_neighbours(atoms, centre, type, near);
         for (int32_t k = 0; k < model->sel[type]; k++, slot++)
             if (k >= count || pairing != CUBRIDGE_DP_MUTED)
-                add_slot(model,
-                         &model->embeddings[model->type_one_side ? type : own + TYPES * type], slot,
+                add_slot(model, model->type_one_side ? type : own + TYPES * type, slot,
                          k < count ? &near[k] : NULL, moments);
     }
     double descriptor[MAX_WIDTH] = {0};

@@ -33,6 +33,10 @@ TEST(a_wrong_entry_of_a_model_is_named)
     REFUSED(made->nets[2].layer_count = 1, "embedding net 2 gives 5 numbers, not 10");
     REFUSED(*(double *)made->layers[TYPES][0].biases = NAN, "layer 0 of fitting net 0");
     REFUSED(made->nets[TYPES + 1].layer_count--, "fitting net 1 gives 24 numbers, not 1");
+    REFUSED((compress(made, 0), made->tables[1].outputs++), "table 1 has no outputs, too many, or");
+    REFUSED((compress(made, 0), made->tables[2].fine_step = NAN), "table 2 has bounds or steps");
+    REFUSED((compress(made, 0), made->tables[0].fine_step = 0.01), "table 0 has too few rows");
+    REFUSED(compress(made, 4), "table 0 has too few rows");
 }
 
 #define FRAME_REFUSED(change, status, message)                                    \

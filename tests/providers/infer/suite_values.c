@@ -120,6 +120,21 @@ TEST(a_contact_too_close_for_the_table_stays_right)
     check(generate(usual_recipe()), &atoms);
 }
 
+TEST(a_compressed_model_follows_its_own_tables_and_their_tangents)
+{
+    frame atoms = random_frame(24, 5, true, 9);
+    recipe wanted = usual_recipe();
+    enum { WHOLE, LAST_ROW_MISSING, NO_COARSE_PART, KINDS };
+    for (int kind = WHOLE; kind < KINDS; kind++) {
+        wanted.two_sides = kind == WHOLE;
+        generated *made = generate(wanted);
+        compress(made, kind == LAST_ROW_MISSING);
+        for (int i = 0; kind == NO_COARSE_PART && i < TYPES * TYPES; i++)
+            made->tables[i].end = made->tables[i].upper;
+        check(made, &atoms);
+    }
+}
+
 TEST(the_tables_error_is_within_its_bound)
 {
     frame atoms = random_frame(30, 7, true, 8);
@@ -162,6 +177,7 @@ int run_value_tests(void)
         cmocka_unit_test(every_option_at_once),
         cmocka_unit_test(an_embedding_wider_than_a_warp_takes_at_once),
         cmocka_unit_test(a_contact_too_close_for_the_table_stays_right),
+        cmocka_unit_test(a_compressed_model_follows_its_own_tables_and_their_tangents),
         cmocka_unit_test(the_tables_error_is_within_its_bound),
         cmocka_unit_test(tf32_is_near_and_repeats),
     };

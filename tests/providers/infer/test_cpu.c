@@ -32,7 +32,7 @@ static int run_all(void)
 {
     const struct CMUnitTest on_cpu[] = {
         cmocka_unit_test(any_thread_count_and_instruction_set_gives_the_same_bits)};
-    return run_value_tests() + run_frame_tests() + run_error_tests() +
+    return run_value_tests() + run_frame_tests() + run_error_tests() + run_ensemble_tests() +
            cmocka_run_group_tests(on_cpu, NULL, NULL);
 }
 

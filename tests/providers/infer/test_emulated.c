@@ -35,7 +35,7 @@ static int run_all(void)
 {
     const struct CMUnitTest emulated[] = {cmocka_unit_test(each_driver_call_may_fail)};
     emulator.allows_legacy_stream = true; /* an assembler clears its scratch on it */
-    return run_value_tests() + run_frame_tests() + run_error_tests() +
+    return run_value_tests() + run_frame_tests() + run_error_tests() + run_ensemble_tests() +
            cmocka_run_group_tests(emulated, NULL, NULL);
 }
 

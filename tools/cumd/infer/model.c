@@ -14,7 +14,7 @@ typedef struct reader_calls {
     __typeof__(cubridge_model_file_close) *close;
     __typeof__(cubridge_model_file_error) *error;
     __typeof__(cubridge_model_file_model) *model;
-    __typeof__(cubridge_model_file_type_name) *type_name;
+    __typeof__(cubridge_model_file_warning) *warning;
     __typeof__(cubridge_model_file_precision) *precision;
 } reader_calls;
 
@@ -39,9 +39,9 @@ static void *load_reader(cbr_arena *arena)
         cli_say("fix: free some memory, or raise ulimit -v; or else see that it is not on a noexec "
                 "mount");
     else
-        cli_say("fix: install HDF5, libyaml and Jansson (on Debian, apt-get install libhdf5-dev "
-                "libyaml-dev libjansson-dev); if " SONAME " itself is missing, then build cubridge "
-                "from source");
+        cli_say("fix: install HDF5, libyaml, Jansson and protobuf-c (on Debian, apt-get install "
+                "libhdf5-dev libyaml-dev libjansson-dev libprotobuf-c-dev protobuf-c-compiler); "
+                "if " SONAME " itself is missing, then build cubridge again");
     return NULL;
 }
 
@@ -55,52 +55,74 @@ static bool find_call(void *library, const char *name, void *pointer)
 static bool find_calls(void *library, reader_calls *calls)
 {
 #define FIND(name) find_call(library, "cubridge_model_file_" #name, &calls->name)
-    return FIND(open) && FIND(close) && FIND(error) && FIND(model) && FIND(type_name) &&
+    return FIND(open) && FIND(close) && FIND(error) && FIND(model) && FIND(warning) &&
            FIND(precision);
 #undef FIND
 }
 
-static void print_error(cbr_arena *arena, const char *text)
+/* The reader's text is safe to print as it is. */
+static void print_lines(cbr_arena *arena, const char *text, bool is_error)
 {
     cbr_list lines = cbr_split(arena, text, "\n");
-    cli_error("%s", lines.count ? (const char *)lines.items[0] : text);
+    const char *first = lines.count ? lines.items[0] : text;
+    if (is_error)
+        cli_error("%s", first);
+    else
+        cli_say("warning: %s", first);
     for (size_t i = 1; i < lines.count; i++)
         fprintf(stderr, "%s\n", (const char *)lines.items[i]);
 }
 
-bool model_load(cbr_arena *arena, const char *path, loaded_model *model)
+static bool load_next(cbr_arena *arena, const reader_calls *calls, const char *path,
+                      loaded_models *models)
 {
-    *model = (loaded_model){0};
+    cubridge_model_file **file = &models->files[models->count++];
+    if (calls->open(path, file) != CUBRIDGE_OK) {
+        print_lines(arena, calls->error(*file), true);
+        return false;
+    }
+    if (calls->warning(*file))
+        print_lines(arena, calls->warning(*file), false);
+    const cubridge_dp_model *plain = models->plain[models->count - 1] = calls->model(*file);
+    if (calls->precision(*file) > models->precision)
+        models->precision = calls->precision(*file);
+    if (models->types.names.count)
+        return true;
+    models->types.count = plain->type_count;
+    for (int32_t type = 0; plain->type_names && type < plain->type_count; type++)
+        cbr_list_add(arena, &models->types.names, plain->type_names[type]);
+    return true;
+}
+
+bool models_load(cbr_arena *arena, cbr_list paths, loaded_models *models)
+{
+    *models = (loaded_models){0};
     reader_calls calls;
     void *library = load_reader(arena);
     if (!library || !find_calls(library, &calls))
         return false;
-    model->close = calls.close;
-    if (calls.open(path, &model->file) != CUBRIDGE_OK) {
-        print_error(arena, calls.error(model->file));
-        return false;
-    }
-    model->plain = calls.model(model->file);
-    model->precision = calls.precision(model->file);
-    model->types.count = model->plain->type_count;
-    const char *name;
-    for (int32_t type = 0; (name = calls.type_name(model->file, type)); type++)
-        cbr_list_add(arena, &model->types.names, name);
+    models->close = calls.close;
+    models->plain = cbr_alloc(arena, paths.count, sizeof(cubridge_dp_model *));
+    models->files = cbr_alloc(arena, paths.count, sizeof(cubridge_model_file *));
+    CBR_FOR_EACH (const char, path, paths)
+        if (models->plain && models->files && !load_next(arena, &calls, path, models))
+            return false;
     return !arena->failed || cli_fail("out of memory");
 }
 
-void model_free(loaded_model *model)
+void models_free(loaded_models *models)
 {
-    if (model->close)
-        model->close(model->file);
-    *model = (loaded_model){0};
+    for (int32_t i = 0; i < models->count; i++)
+        models->close(models->files[i]);
+    *models = (loaded_models){0};
 }
 
-bool model_to_potential(const loaded_model *model, const provider *opened,
-                        cubridge_precision precision, uint32_t flags, cubridge_potential *potential)
+bool models_to_potential(const loaded_models *models, const provider *opened,
+                         cubridge_precision precision, uint32_t flags,
+                         cubridge_potential *potential)
 {
     cubridge_infer_config config = {.size = sizeof config, .precision = precision, .flags = flags};
-    return provider_succeeded(opened,
-                              cubridge_potential_create(opened->context, model->plain, &config,
-                                                        potential, opened->report));
+    return provider_succeeded(
+        opened, cubridge_potential_create_ensemble(opened->context, models->plain, models->count,
+                                                   &config, potential, opened->report));
 }

@@ -1,4 +1,4 @@
-/* A model file, read by libcubridge_model. That library needs HDF5, so it is loaded only now, and
+/* Model files, read by libcubridge_model. That library needs HDF5, so it is loaded only now, and
  * cumd's other commands run without it. These functions print their own errors. */
 #ifndef CUMD_INFER_MODEL_H
 #define CUMD_INFER_MODEL_H
@@ -9,20 +9,21 @@
 #include <cubridge/infer.h>
 #include <cubridge/model_file.h>
 
-typedef struct loaded_model {
-    const cubridge_dp_model *plain;
-    cubridge_precision precision;
-    deepmd_types types;
-    cubridge_model_file *file;
+typedef struct loaded_models {
+    int32_t count;
+    const cubridge_dp_model **plain;
+    cubridge_precision precision; /* the highest */
+    deepmd_types types;           /* of the first that has names */
+    cubridge_model_file **files;
     void (*close)(cubridge_model_file *file);
-} loaded_model;
+} loaded_models;
 
-/* Free the model even if this fails. */
-bool model_load(cbr_arena *arena, const char *path, loaded_model *model);
-void model_free(loaded_model *model);
+/* Free the models even if this fails. */
+bool models_load(cbr_arena *arena, cbr_list paths, loaded_models *models);
+void models_free(loaded_models *models);
 
-bool model_to_potential(const loaded_model *model, const provider *opened,
-                        cubridge_precision precision, uint32_t flags,
-                        cubridge_potential *potential);
+bool models_to_potential(const loaded_models *models, const provider *opened,
+                         cubridge_precision precision, uint32_t flags,
+                         cubridge_potential *potential);
 
 #endif

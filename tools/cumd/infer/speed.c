@@ -8,13 +8,14 @@
 #include <string.h>
 
 enum { LEAST_REPEATS = 3, MOST_REPEATS = 101 };
-enum { ENERGY, VIRIAL, FORCE = VIRIAL + 9 }; /* places in one array of results */
 
 typedef struct workload {
     cubridge_infer_args args;
     double cell[9];
-    double *first, *last; /* the results of those calls */
-    size_t result_count;
+
+    /* The results of those calls: every model's force, then every virial, then every energy. */
+    double *first, *last;
+    size_t models, result_count;
     double *seconds;
 } workload;
 
@@ -32,11 +33,12 @@ static bool tile(cbr_arena *arena, const deepmd_system *system, int tiles, workl
     const deepmd_set *set = system->sets.items[0];
     size_t atoms = (size_t)system->atoms, copies = (size_t)tiles * (size_t)tiles * (size_t)tiles;
     size_t total = atoms * copies;
-    if (total > INT32_MAX || !dp_machine_holds((double)total * 10 * sizeof(double)))
+    if (total > INT32_MAX ||
+        !dp_machine_holds((double)total * (double)(4 + 6 * load->models) * sizeof(double)))
         return cli_fail("--tiles %d makes %zu atoms, which is too many", tiles, total);
     double *coordinates = cbr_alloc(arena, 3 * total, sizeof *coordinates);
     int32_t *types = cbr_alloc(arena, total, sizeof *types);
-    load->result_count = FORCE + 3 * total;
+    load->result_count = load->models * (3 * total + 9 + 1);
     load->first = cbr_alloc(arena, load->result_count, sizeof *load->first);
     load->last = cbr_alloc(arena, load->result_count, sizeof *load->last);
     load->seconds = cbr_alloc(arena, INFER_MAX_REPEATS, sizeof *load->seconds);
@@ -64,9 +66,11 @@ static bool time_call(const provider *opened, const cubridge_potential *potentia
                       const workload *load, double *results, double *seconds)
 {
     cubridge_infer_args args = load->args;
-    args.energy = results + ENERGY;
-    args.virial = results + VIRIAL;
-    args.force = results + FORCE;
+    bool is_alone = load->models == 1;
+    double *virials = results + load->models * 3 * (size_t)args.nall;
+    *(is_alone ? &args.force : &args.model_force) = results;
+    *(is_alone ? &args.virial : &args.model_virial) = virials;
+    *(is_alone ? &args.energy : &args.model_energy) = virials + load->models * 9;
     double start = seconds_now();
     cubridge_status status = cubridge_infer(potential, &args, opened->report);
     *seconds = seconds_now() - start;
@@ -93,17 +97,18 @@ static bool print_row(const workload *load, const char *kind, size_t count, uint
     double seconds = median_of(load->seconds, count), atoms = load->args.nloc, squares = 0;
     const void *first = load->first, *last = load->last;
     bool same = memcmp(first, last, load->result_count * sizeof(double)) == 0;
-    for (size_t i = FORCE; i < load->result_count; i++)
+    for (size_t i = 0; i < 3 * (size_t)load->args.nloc; i++)
         squares += load->last[i] * load->last[i];
     printf("| %s | %d | %.1f | %.1f | %llu | %zu | %.6f | %.6f | %s |\n", kind, load->args.nloc,
            seconds * 1e6, seconds * 1e9 / atoms, (unsigned long long)memory_bytes, count,
-           load->last[ENERGY] / atoms, sqrt(squares / (3 * atoms)), same ? "yes" : "NO");
+           load->last[load->result_count - load->models] / atoms, sqrt(squares / (3 * atoms)),
+           same ? "yes" : "NO");
     fflush(stdout);
     return same || cli_fail("the first and the last call gave different bits");
 }
 
 /* Each row has a potential of its own, so that its memory is not that of a larger row. */
-static bool measure(const provider *opened, const loaded_model *model, const workload *load,
+static bool measure(const provider *opened, const loaded_models *models, const workload *load,
                     const speed_plan *plan, cubridge_precision precision)
 {
     if (plan->precision && plan->precision != precision)
@@ -113,7 +118,7 @@ static bool measure(const provider *opened, const loaded_model *model, const wor
     cubridge_infer_facts facts = {sizeof facts};
     size_t count = 0;
     bool done =
-        model_to_potential(model, opened, precision, flags, &potential) &&
+        models_to_potential(models, opened, precision, flags, &potential) &&
         (count = time_calls(opened, &potential, load, (size_t)plan->repeats)) &&
         provider_succeeded(opened, cubridge_potential_describe(&potential, &facts, opened->report));
     cubridge_potential_destroy(&potential);
@@ -121,22 +126,23 @@ static bool measure(const provider *opened, const loaded_model *model, const wor
     return done && print_row(load, kind, count, facts.memory_bytes);
 }
 
-bool infer_speed(const provider *opened, const loaded_model *model, const deepmd_system *system,
+bool infer_speed(const provider *opened, const loaded_models *models, const deepmd_system *system,
                  const speed_plan *plan)
 {
     if (!((const deepmd_set *)system->sets.items[0])->cells)
         return cli_fail("--tiles needs a periodic system, and this one has nopbc");
-    printf("Energy, force and virial from coordinates, on %s. Medians of whole calls.\n\n"
+    printf("Energy, force and virial from coordinates, of %d model%s on %s. Medians of whole "
+           "calls.\n\n"
            "| type | atoms | microseconds | ns an atom | memory_bytes | calls | energy an atom "
            "| RMS force | same bits |\n| --- | --- | --- | --- | --- | --- | --- | --- | --- |\n",
-           opened->description);
+           models->count, models->count == 1 ? "" : "s", opened->description);
     int failures = 0;
     CBR_FOR_EACH (const int, tiles, plan->tiles) {
         cbr_arena arena = {0};
-        workload load;
+        workload load = {.models = (size_t)models->count};
         if (tile(&arena, system, *tiles, &load)) {
-            failures += !measure(opened, model, &load, plan, CUBRIDGE_F32);
-            failures += !measure(opened, model, &load, plan, CUBRIDGE_F64);
+            failures += !measure(opened, models, &load, plan, CUBRIDGE_F32);
+            failures += !measure(opened, models, &load, plan, CUBRIDGE_F64);
         } else {
             failures++;
         }

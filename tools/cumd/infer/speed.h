@@ -14,7 +14,7 @@ typedef struct speed_plan {
 } speed_plan;
 
 /* Prints a Markdown table, or errors. A row that fails does not stop the others. */
-bool infer_speed(const provider *opened, const loaded_model *model, const deepmd_system *system,
+bool infer_speed(const provider *opened, const loaded_models *models, const deepmd_system *system,
                  const speed_plan *plan);
 
 #endif
