@@ -48,10 +48,10 @@ function(_cubridge_carry_notice file)
 endfunction()
 
 # If NAME is linked as an archive, this installs its notice: HEADER, to the end of the comment that
-# states the copyright.
+# states the copyright. A FILE in the folder CUBRIDGE_NOTICES takes its place.
 function(cubridge_install_notice name header file)
   string(TOUPPER CUBRIDGE_${name} prefix)
-  if(${prefix}_LIBRARY MATCHES "\\.a$")
+  if(${prefix}_LIBRARY MATCHES "\\.a$" AND NOT EXISTS ${CUBRIDGE_NOTICES}/${file})
     file(READ ${${prefix}_INCLUDE_DIR}/${header} text)
     string(FIND "${text}" "Copyright" copyright)
     string(SUBSTRING "${text}" ${copyright} -1 rest)
@@ -66,7 +66,8 @@ endfunction()
 # Not every header holds its library's licence, so whoever supplies such an archive supplies that.
 set(CUBRIDGE_NOTICES "" CACHE PATH "A folder of further licence notices to install")
 if(CUBRIDGE_NOTICES)
-  file(GLOB notices ${CUBRIDGE_NOTICES}/*)
+  string(REGEX REPLACE "[[*?]" "[\\0]" folder "${CUBRIDGE_NOTICES}") # it is no pattern
+  file(GLOB notices CONFIGURE_DEPENDS ${folder}/*)
   foreach(notice IN LISTS notices)
     _cubridge_carry_notice(${notice})
   endforeach()

@@ -1,5 +1,5 @@
 # Builds once, and runs the matrix's checks on those same binaries in NVIDIA's own images. Beside
-# that, it runs the lint and sanitizer steps of .ci/run.
+# that, it runs the lint and sanitizer steps of .ci/run, and its tests of cubridge.Potential.
 name: Checks
 
 on:
@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        steps: [format tidy python shell workflows, asan, tsan]
+        steps: [format tidy python shell workflows, potential, asan, tsan]
     steps:
       - run: apt-get update -qq && apt-get install -y -qq bzip2 ca-certificates curl git zstd
       - uses: actions/checkout@v4

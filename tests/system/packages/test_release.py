@@ -7,14 +7,21 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from commands import BARE, CHECKOUT, files_below, run
+from dp_file import write_dp
 
 PROVIDERS = {f"cubridge-{name}.so" for name in ("cpu", "cuda11", "cuda12", "cuda13")}
 GLIBC_SONAME = r"lib(c|m|dl|pthread|rt)\.so\.\d|ld-linux-[\w-]+\.so\.\d"
 STAND_IN = r"lib(cublas|cublasLt|cudart|cufft|cusolver|cusparse|nvrtc|cudnn)\.so[.\d]+"
 STAND_IN_SETS = {"11-on-12": 6, "11-on-13": 7, "12-on-13": 6, "cudnn-8-on-9": 1}
-OWN_BINARY = r"cuprobe|cumd|libcubridge\.so[.\d]*|cubridge-\w+\.so|libcubridge_openmm-[.\d]+so"
+OWN_BINARY = r"cuprobe|cumd|libcubridge(_model|_python|_openmm-[.\d]+)?\.so[.\d]*|cubridge-\w+\.so"
+NOTICES = {
+    **dict.fromkeys(("expat", "jansson", "json-c", "libyaml"), "Permission is hereby granted"),
+    **dict.fromkeys(("hdf5", "libaec", "libmd", "libprotobuf-c"), "in binary form must"),
+    "minizip": "Gilles Vollant",
+}
 OF_OPENMM = {"libOpenMM.so", "libstdc++.so.6", "libgcc_s.so.1"}  # it has loaded them already
 
 
@@ -31,7 +38,12 @@ def contents(request: pytest.FixtureRequest, release: Path, prefix: Path, tmp_pa
 def binaries(folder: Path) -> list[Path]:
     files = [folder / name for name in files_below(folder)]
     found = [file for file in files if file.read_bytes().startswith(b"\x7fELF")]
-    assert {file.name for file in found} >= {"cuprobe", *PROVIDERS}
+    assert {file.name for file in found} >= {
+        "cuprobe",
+        "cumd",
+        "libcubridge_model.so.0",
+        *PROVIDERS,
+    }
     return found
 
 
@@ -76,6 +88,22 @@ def test_the_stand_ins_are_carried(contents: Path) -> None:
     for folder in folders:
         sizes = {item.name: len(list(item.iterdir())) for item in folder.iterdir()}
         assert sizes == STAND_IN_SETS, folder
+
+
+def test_the_reader_shares_no_symbol_with_another_hdf5(contents: Path) -> None:
+    """It neither offers its libraries' symbols to the process, nor takes them from there."""
+    (reader,) = contents.rglob("libcubridge_model.so.0")
+    rows = [line.split()[-2:] for line in run("nm", "--dynamic", reader).splitlines()]
+    names = [name for kind, name in rows if kind != "w" and "@GLIBC_" not in name]
+    assert names
+    assert [name for name in names if not name.lower().startswith("cubridge_model_")] == []
+
+
+def test_what_is_built_in_has_its_licence(contents: Path) -> None:
+    found = {file.name[len("LICENSE.") :]: file for file in contents.rglob("LICENSE.*")}
+    assert set(found) == set(NOTICES)
+    for name, words in NOTICES.items():
+        assert words in " ".join(found[name].read_text().split()), name
 
 
 def test_the_checksum_is_the_tarballs(release: Path) -> None:
@@ -126,9 +154,25 @@ def test_cumd_reads_openmm_on_old_glibc(prefix: Path) -> None:
     files = ["/out/samples/system.xml.xz", "/out/samples/state.xml.gz"]
     output = on_old_glibc(prefix, "/opt/elsewhere/bin/cumd", "forces", *files, "--out", "/out/md")
     assert "potential energy" in output
-    assert "Permission is" in (prefix / "share/doc/cubridge/LICENSE.expat").read_text()
-    assert "Gilles Vollant" in (prefix / "share/doc/cubridge/LICENSE.minizip").read_text()
-    assert "in binary form must" in (prefix / "share/doc/cubridge/LICENSE.libmd").read_text()
+
+
+def test_cumd_reads_models_on_old_glibc(prefix: Path) -> None:
+    folder = prefix.parent / "models"
+    folder.mkdir()
+    (folder / "type.raw").write_text("0 1\n")
+    (folder / "coord.raw").write_text("0 0 0 0.6 0.7 0.2\n")
+    (folder / "nopbc").touch()
+    tiny = Path(shutil.copy(CHECKOUT / "tests/tools/formats/deepmd/tiny.yaml", folder))
+    write_dp(tiny, folder / "tiny.dp", "gzip")
+
+    def forces(name: str) -> np.ndarray:
+        files = [f"/out/models/{name}", "/out/models", "--out", "/out/models/results"]
+        on_old_glibc(prefix, "/opt/elsewhere/bin/cumd", "infer", *files)
+        return np.load(folder / "results/force.npy")
+
+    expected = forces("tiny.yaml")
+    assert expected.all()
+    assert np.array_equal(forces("tiny.dp"), expected)
 
 
 def test_every_provider_links_on_old_glibc(prefix: Path) -> None:

@@ -1,7 +1,6 @@
-"""Small models of random weights, and a box of water. Any warning that is not expected fails."""
+"""Small models of random weights, and a box of water. A stray warning of ours fails a test."""
 
 import os
-import warnings
 from pathlib import Path
 
 import pytest
@@ -13,9 +12,8 @@ import cubridge
 os.environ.setdefault("CUBRIDGE_PROVIDER", "cpu")
 
 
-@pytest.fixture(autouse=True)
-def _no_stray_warnings() -> None:
-    warnings.simplefilter("error", RuntimeWarning)
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("filterwarnings", r"error:warning\[:RuntimeWarning")
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import yaml
 from ase import Atoms
+from ase.build import bulk
 from ase.calculators.calculator import PropertyNotImplementedError
 from ase.calculators.fd import calculate_numerical_forces, calculate_numerical_stress
 from ase.filters import FrechetCellFilter
@@ -54,20 +55,22 @@ def test_with_no_volume_there_is_all_but_stress(atoms: Atoms, pbc: "tuple[bool, 
         atoms.get_stress()
 
 
-def test_a_relaxation_with_its_cell_leaves_a_trajectory(atoms: Atoms, tmp_path: Path) -> None:
-    energy, volume = atoms.get_potential_energy(), atoms.get_volume()
+def test_a_crystal_and_its_cell_relax(potential: Potential, tmp_path: Path) -> None:
+    """A scan of this model's energy over the lattice constant has its minimum near 3.6."""
+    crystal = bulk("OH", "cesiumchloride", a=2.8)
+    crystal.rattle(0.02)
+    crystal.calc = Calculator(potential)
     path = str(tmp_path / "relax.traj")
-    with LBFGS(FrechetCellFilter(atoms), logfile=None, trajectory=path) as optimiser:
-        assert optimiser.run(fmax=0.01, steps=1000)
-    assert atoms.get_potential_energy() < energy
-    assert abs(atoms.get_volume() - volume) > 1
-    assert ase.io.read(path).get_potential_energy() == atoms.get_potential_energy()
+    with BFGS(FrechetCellFilter(crystal), logfile=None, trajectory=path) as optimiser:
+        assert optimiser.run(fmax=1e-3, steps=100)
+    assert_allclose(crystal.cell.lengths(), 3.6, atol=0.1)
+    assert ase.io.read(path).get_potential_energy() == crystal.get_potential_energy()
 
 
 def test_a_molecule_relaxes(atoms: Atoms, models: "list[Path]") -> None:
     molecule = Atoms("OHH", atoms.positions[:3], calculator=Calculator(models[0]))
     assert np.abs(molecule.get_forces()).max() > 0.01
-    assert BFGS(molecule, logfile=None).run(fmax=1e-4, steps=200)
+    assert LBFGS(molecule, logfile=None).run(fmax=1e-4, steps=200)
 
 
 def test_a_failure_leaves_no_stale_results(atoms: Atoms) -> None:

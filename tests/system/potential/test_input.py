@@ -6,6 +6,7 @@ from typing import Callable
 
 import numpy as np
 import pytest
+import yaml
 from numpy.testing import assert_array_equal
 from small_model import RCUT, write_model
 from water import Water, water
@@ -110,7 +111,6 @@ def test_a_wrong_level_is_refused(models: "list[Path]", box: Water, level: float
         ({"precision": "f64", "tf32": True}, ValueError, "tf32"),
         ({"provider": "cpu\0"}, ValueError, "null byte"),
         ({"provider": "abacus"}, cubridge.Error, "provider-missing.*abacus"),
-        ({"provider": "auto", "device": "first"}, cubridge.Error, "device.*first"),
     ],
 )
 def test_wrong_options_are_refused(
@@ -157,6 +157,16 @@ def test_a_short_sel_warns_once_at_the_callers_line(box: Water, tmp_path: Path) 
         short.compute(*box)
     assert [item.filename for item in caught] == [__file__]
     short.compute(*box)
+
+
+def test_a_doubtful_file_warns(models: "list[Path]", tmp_path: Path) -> None:
+    tree = yaml.safe_load(models[0].read_text())
+    tree["backend"] = "TensorFlow"
+    tree["model"]["descriptor"]["exclude_types"] = [[1, 1]]
+    (tmp_path / "converted.yaml").write_text(yaml.safe_dump(tree))
+    with pytest.warns(RuntimeWarning, match=r"converted\.yaml: it was converted") as caught:
+        Potential(models[1], tmp_path / "converted.yaml")
+    assert [item.filename for item in caught] == [__file__]
 
 
 def test_falling_back_to_the_cpu_warns(

@@ -1,10 +1,13 @@
-"""Closing, threads, fork() and copies."""
+"""Importing, closing, threads, fork() and copies."""
 
 import copy
 import multiprocessing
 import os
 import pickle
+import re
 import shutil
+import subprocess
+import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +28,13 @@ def in_a_forked_child(work: Callable[[], None]) -> None:
     child.start()
     child.join()
     assert child.exitcode == 0
+
+
+def test_the_import_loads_nothing_that_only_a_potential_needs() -> None:
+    script = "import cubridge; print(open('/proc/self/maps').read())"
+    mapped = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "libcubridge.so" in mapped
+    assert not re.search(r"/numpy/|_hashlib|libcubridge_(model|python)", mapped)
 
 
 def test_a_closed_potential_refuses(models: "list[Path]", box: Water) -> None:

@@ -7,6 +7,7 @@ from dataclasses import astuple
 from itertools import product
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from dp_file import write_dp
@@ -165,7 +166,6 @@ def test_precisions(models: "list[Path]", potential: Potential, box: Water) -> N
 def test_a_dp_file_is_read_while_h5py_has_it_open(
     models: "list[Path]", potential: Potential, box: Water, tmp_path: Path, compression: str
 ) -> None:
-    h5py = pytest.importorskip("h5py")
     path = write_dp(models[0], tmp_path / "model.dp", compression)
     with h5py.File(path) as file:
         assert_array_equal(Potential(path).compute(*box).forces, potential.compute(*box).forces)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import importlib.metadata
 import os
 import re
 
 
 def find(pattern: str) -> list[tuple[re.Match[str], str]]:
     """The match and the path of each readable file whose whole name matches."""
+    import importlib.metadata  # It loads shared libraries, which `import cubridge` must not.
+
     try:
         files = importlib.metadata.files("cubridge") or []
     except importlib.metadata.PackageNotFoundError:

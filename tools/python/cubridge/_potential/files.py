@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from contextlib import contextmanager
 from ctypes import byref, c_void_p
@@ -53,6 +52,8 @@ def _refusal(path: Path, status: int, text: str) -> Error:
 
 
 def _digest(path: Path) -> bytes:
+    import hashlib  # It loads OpenSSL, which `import cubridge` must not.
+
     digest = hashlib.sha256()
     with path.open("rb") as file:
         for block in iter(lambda: file.read(1 << 20), b""):

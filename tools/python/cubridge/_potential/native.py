@@ -30,9 +30,9 @@ from .._results import Diagnostic, Error, Report
 TF32 = 1
 
 _REBUILD = """\
-install a release's wheel, which has them built in; or install them, such as by
+install a release's wheel, which has the reader built in; or install its libraries, as with
 apt-get install libhdf5-dev libyaml-dev libjansson-dev libprotobuf-c-dev protobuf-c-compiler
-and then build cubridge again, with pip install --force-reinstall --no-cache-dir"""
+and then install cubridge again, with pip's --force-reinstall and --no-cache-dir"""
 
 
 class Config(Structure):
