@@ -8,7 +8,7 @@ import numpy as np
 import yaml
 
 
-def write_dp(source: Path, path: Path, compression: "str | None" = None) -> Path:
+def write_dp(source: Path, path: Path, compression: str | None = None) -> Path:
     def stored(entry: object) -> object:
         if isinstance(entry, list):
             return [stored(item) for item in entry]

@@ -3,11 +3,10 @@
 import os
 from pathlib import Path
 
+import cubridge
 import pytest
 from small_model import write_model
 from water import Water, water
-
-import cubridge
 
 os.environ.setdefault("CUBRIDGE_PROVIDER", "cpu")
 
@@ -17,13 +16,13 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.fixture(scope="session")
-def models(tmp_path_factory: pytest.TempPathFactory) -> "list[Path]":
+def models(tmp_path_factory: pytest.TempPathFactory) -> list[Path]:
     folder = tmp_path_factory.mktemp("models")
     return [write_model(folder / f"m{seed}.yaml", seed=seed) for seed in range(3)]
 
 
 @pytest.fixture(scope="session")
-def potential(models: "list[Path]") -> cubridge.Potential:
+def potential(models: list[Path]) -> cubridge.Potential:
     return cubridge.Potential(models[0])
 
 

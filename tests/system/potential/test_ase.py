@@ -4,6 +4,7 @@ import copy
 from pathlib import Path
 
 import ase.io
+import cubridge
 import numpy as np
 import pytest
 import yaml
@@ -13,12 +14,10 @@ from ase.calculators.calculator import PropertyNotImplementedError
 from ase.calculators.fd import calculate_numerical_forces, calculate_numerical_stress
 from ase.filters import FrechetCellFilter
 from ase.optimize import BFGS, LBFGS
-from numpy.testing import assert_allclose, assert_array_equal
-from water import Water
-
-import cubridge
 from cubridge import Potential
 from cubridge.ase import Calculator
+from numpy.testing import assert_allclose, assert_array_equal
+from water import Water
 
 
 @pytest.fixture
@@ -46,7 +45,7 @@ def test_the_atoms_values_add_up(atoms: Atoms) -> None:
 
 
 @pytest.mark.parametrize("pbc", [(False, False, False), (True, True, False), (False, False, True)])
-def test_with_no_volume_there_is_all_but_stress(atoms: Atoms, pbc: "tuple[bool, ...]") -> None:
+def test_with_no_volume_there_is_all_but_stress(atoms: Atoms, pbc: tuple[bool, ...]) -> None:
     atoms.pbc = pbc
     expected = atoms.get_forces()
     atoms.cell = atoms.cell.array * np.reshape(pbc, (3, 1))
@@ -67,7 +66,7 @@ def test_a_crystal_and_its_cell_relax(potential: Potential, tmp_path: Path) -> N
     assert ase.io.read(path).get_potential_energy() == crystal.get_potential_energy()
 
 
-def test_a_molecule_relaxes(atoms: Atoms, models: "list[Path]") -> None:
+def test_a_molecule_relaxes(atoms: Atoms, models: list[Path]) -> None:
     molecule = Atoms("OHH", atoms.positions[:3], calculator=Calculator(models[0]))
     assert np.abs(molecule.get_forces()).max() > 0.01
     assert LBFGS(molecule, logfile=None).run(fmax=1e-4, steps=200)
@@ -95,7 +94,7 @@ def test_type_dict_maps_symbols(atoms: Atoms, potential: Potential) -> None:
 
 
 def test_a_model_with_no_names_needs_numbers(
-    atoms: Atoms, models: "list[Path]", tmp_path: Path
+    atoms: Atoms, models: list[Path], tmp_path: Path
 ) -> None:
     tree = yaml.safe_load(models[0].read_text())
     del tree["model"]["type_map"]
@@ -109,7 +108,7 @@ def test_a_model_with_no_names_needs_numbers(
     assert_array_equal(forces, atoms.get_forces())
 
 
-def test_an_ensemble_gives_its_deviation(atoms: Atoms, models: "list[Path]", box: Water) -> None:
+def test_an_ensemble_gives_its_deviation(atoms: Atoms, models: list[Path], box: Water) -> None:
     ensemble = Calculator(*models)
     assert_array_equal(ensemble.get_forces(atoms), atoms.get_forces())
     before = ensemble.get_deviation().max_force
@@ -120,7 +119,7 @@ def test_an_ensemble_gives_its_deviation(atoms: Atoms, models: "list[Path]", box
         atoms.calc.get_deviation(atoms)
 
 
-def test_options_are_used_or_refused(models: "list[Path]", potential: Potential) -> None:
+def test_options_are_used_or_refused(models: list[Path], potential: Potential) -> None:
     assert Calculator(model=models[0], precision="f32").potential.precision == "f32"
     with pytest.raises(TypeError, match="one was given"):
         Calculator(potential, precision="f32")

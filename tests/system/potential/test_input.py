@@ -1,18 +1,17 @@
 """Whatever a Potential is given, it reads it rightly or says what is wrong."""
 
 import pickle
+from collections.abc import Callable
 from pathlib import Path
-from typing import Callable
 
+import cubridge
 import numpy as np
 import pytest
 import yaml
+from cubridge import Potential
 from numpy.testing import assert_array_equal
 from small_model import RCUT, write_model
 from water import Water, water
-
-import cubridge
-from cubridge import Potential
 
 X, TYPES, CELL = water()
 NAMES = ["O", "H", "H"] * 8
@@ -99,7 +98,7 @@ def test_eval_refuses_arguments_in_the_order_of_compute(potential: Potential, bo
 
 
 @pytest.mark.parametrize("level", [-0.1, np.nan, np.inf])
-def test_a_wrong_level_is_refused(models: "list[Path]", box: Water, level: float) -> None:
+def test_a_wrong_level_is_refused(models: list[Path], box: Water, level: float) -> None:
     with pytest.raises(ValueError, match="give 0 or more"):
         Potential(models).compute(*box, relative_v=level)
 
@@ -114,13 +113,13 @@ def test_a_wrong_level_is_refused(models: "list[Path]", box: Water, level: float
     ],
 )
 def test_wrong_options_are_refused(
-    models: "list[Path]", options: dict, kind: type, cause: str
+    models: list[Path], options: dict, kind: type, cause: str
 ) -> None:
     with pytest.raises(kind, match=cause):
         Potential(models[0], **options)
 
 
-def test_wrong_files_are_refused(models: "list[Path]", tmp_path: Path) -> None:
+def test_wrong_files_are_refused(models: list[Path], tmp_path: Path) -> None:
     with pytest.raises(cubridge.Error, match=r"absent\.pb: No such file") as caught:
         Potential(models[0], tmp_path / "absent.pb")
     assert pickle.loads(pickle.dumps(caught.value)).code == "io-error"
@@ -137,14 +136,14 @@ def test_wrong_files_are_refused(models: "list[Path]", tmp_path: Path) -> None:
         Potential(tmp_path.glob("*.pb"))
 
 
-def test_an_ensemble_must_agree_on_its_types(models: "list[Path]", tmp_path: Path) -> None:
+def test_an_ensemble_must_agree_on_its_types(models: list[Path], tmp_path: Path) -> None:
     other = tmp_path / "other.yaml"
     other.write_text(models[0].read_text().replace("- O\n", "- S\n"))
     with pytest.raises(cubridge.Error, match="type"):
         Potential(models[0], other)
 
 
-def test_a_model_describes_itself(models: "list[Path]", potential: Potential) -> None:
+def test_a_model_describes_itself(models: list[Path], potential: Potential) -> None:
     facts = potential.get_type_map(), potential.get_ntypes(), potential.get_rcut()
     assert facts == (["O", "H"], 2, RCUT)
     assert potential.paths == (models[0],)
@@ -159,7 +158,7 @@ def test_a_short_sel_warns_once_at_the_callers_line(box: Water, tmp_path: Path) 
     short.compute(*box)
 
 
-def test_a_doubtful_file_warns(models: "list[Path]", tmp_path: Path) -> None:
+def test_a_doubtful_file_warns(models: list[Path], tmp_path: Path) -> None:
     tree = yaml.safe_load(models[0].read_text())
     tree["backend"] = "TensorFlow"
     tree["model"]["descriptor"]["exclude_types"] = [[1, 1]]
@@ -169,9 +168,7 @@ def test_a_doubtful_file_warns(models: "list[Path]", tmp_path: Path) -> None:
     assert [item.filename for item in caught] == [__file__]
 
 
-def test_falling_back_to_the_cpu_warns(
-    models: "list[Path]", monkeypatch: pytest.MonkeyPatch
-) -> None:
+def test_falling_back_to_the_cpu_warns(models: list[Path], monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("CUBRIDGE_SYSROOT", "/nonexistent")
     monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
     monkeypatch.delenv("CUBRIDGE_PROVIDER")

@@ -10,15 +10,14 @@ import subprocess
 import sys
 import threading
 import weakref
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Callable
 
 import pytest
+from cubridge import Potential
 from numpy.testing import assert_array_equal
 from water import Water, water
-
-from cubridge import Potential
 
 forks = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
@@ -37,7 +36,7 @@ def test_the_import_loads_nothing_that_only_a_potential_needs() -> None:
     assert not re.search(r"/numpy/|_hashlib|libcubridge_(model|python)", mapped)
 
 
-def test_a_closed_potential_refuses(models: "list[Path]", box: Water) -> None:
+def test_a_closed_potential_refuses(models: list[Path], box: Water) -> None:
     with Potential(models[0]) as potential:
         result = potential.compute(*box)
     potential.close()
@@ -47,7 +46,7 @@ def test_a_closed_potential_refuses(models: "list[Path]", box: Water) -> None:
             use()
 
 
-def test_an_unused_potential_is_freed_at_once(models: "list[Path]") -> None:
+def test_an_unused_potential_is_freed_at_once(models: list[Path]) -> None:
     potential = Potential(models[0])
     evaluator, destroy = weakref.ref(potential._evaluator), potential._evaluator._destroy
     del potential
@@ -58,11 +57,11 @@ def test_threads_share_one(potential: Potential) -> None:
     boxes = [water(seed) for seed in range(4)] * 50
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda box: potential.compute(*box), boxes))
-    for box, result in zip(boxes, results):
+    for box, result in zip(boxes, results, strict=True):
         assert_array_equal(result.forces, potential.compute(*box).forces)
 
 
-def test_closing_waits_for_other_threads(models: "list[Path]", box: Water) -> None:
+def test_closing_waits_for_other_threads(models: list[Path], box: Water) -> None:
     potential = Potential(models[0])
     expected = potential.compute(*box).energy
     started = threading.Barrier(3)
@@ -81,7 +80,7 @@ def test_closing_waits_for_other_threads(models: "list[Path]", box: Water) -> No
 
 
 @forks
-def test_the_cpu_works_on_both_sides_of_a_fork(models: "list[Path]", box: Water) -> None:
+def test_the_cpu_works_on_both_sides_of_a_fork(models: list[Path], box: Water) -> None:
     potential = Potential(models[0], provider="cpu")
     expected = potential.compute(*box).forces
 
@@ -109,7 +108,7 @@ def test_a_fork_during_a_call_is_refused_in_the_child(potential: Potential, box:
     "duplicate", [copy.copy, copy.deepcopy, lambda item: pickle.loads(pickle.dumps(item))]
 )
 def test_a_copy_is_independent(
-    models: "list[Path]", box: Water, duplicate: Callable, monkeypatch: pytest.MonkeyPatch
+    models: list[Path], box: Water, duplicate: Callable, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     monkeypatch.chdir(models[0].parent)
     with Potential([model.name for model in models], precision="f32") as original:
@@ -124,7 +123,7 @@ def test_a_spawned_worker_takes_one(potential: Potential, box: Water) -> None:
         assert pool.apply(potential.compute, box).energy == potential.compute(*box).energy
 
 
-def test_a_copy_refuses_a_file_that_has_changed(models: "list[Path]", tmp_path: Path) -> None:
+def test_a_copy_refuses_a_file_that_has_changed(models: list[Path], tmp_path: Path) -> None:
     path = shutil.copy(models[0], tmp_path)
     pickled = pickle.dumps(Potential(path))
     shutil.copy(models[1], path)

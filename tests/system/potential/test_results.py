@@ -10,14 +10,14 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from cubridge import Potential
 from dp_file import write_dp
 from numpy.testing import assert_allclose, assert_array_equal
 from small_model import RCUT
 from water import Water, waters
 
-from cubridge import Potential
-
 STEP = 1e-5
+OUTPUTS = ("energy", "force", "virial", "atom_energy", "atom_virial")
 PARTLY = [flags for flags in product((False, True), repeat=3) if 0 < sum(flags) < 3]
 
 
@@ -49,11 +49,11 @@ def test_a_frame_has_the_same_bits_alone_and_among_others(potential: Potential) 
     assert len(set(together.energy)) == 3
     for frame in range(3):
         alone = potential.compute(x[frame], types, cells[frame], atomic=True)
-        for many, one in zip(astuple(together)[:5], astuple(alone)):
+        for many, one in zip(astuple(together)[:5], astuple(alone)[:5], strict=True):
             assert_array_equal(many[frame], one)
 
 
-def test_the_installed_cumd_gives_the_same_bits(models: "list[Path]", tmp_path: Path) -> None:
+def test_the_installed_cumd_gives_the_same_bits(models: list[Path], tmp_path: Path) -> None:
     x, types, cells = waters(2)
     np.savetxt(tmp_path / "type.raw", types, fmt="%d")
     np.savetxt(tmp_path / "coord.raw", x.reshape(2, -1))
@@ -64,7 +64,7 @@ def test_the_installed_cumd_gives_the_same_bits(models: "list[Path]", tmp_path: 
     results = Potential(models[0]).eval(x.reshape(2, -1), cells.reshape(2, 9), types, atomic=True)
     shapes = [(2, 1), (2, 24, 3), (2, 9), (2, 24, 1), (2, 24, 9)]
     assert [result.shape for result in results] == shapes
-    for name, result in zip(("energy", "force", "virial", "atom_energy", "atom_virial"), results):
+    for name, result in zip(OUTPUTS, results, strict=True):
         assert_array_equal(result.ravel(), np.load(tmp_path / f"out/{name}.npy").ravel())
 
 
@@ -80,7 +80,7 @@ def test_eval_takes_each_of_deepmds_shapes(potential: Potential, box: Water) -> 
 
 @pytest.mark.parametrize("pbc", PARTLY)
 def test_slabs_and_wires_match_copies_in_open_space(
-    potential: Potential, box: Water, pbc: "tuple[bool, ...]"
+    potential: Potential, box: Water, pbc: tuple[bool, ...]
 ) -> None:
     """The middle copy sees all that it would in the endless system. The cell is tilted in space."""
     turn = np.linalg.qr(np.random.default_rng(1).normal(size=(3, 3)))[0]
@@ -121,7 +121,7 @@ def test_an_atom_of_a_negative_type_is_left_out(potential: Potential, box: Water
     assert_allclose(result.forces[1:], rest.forces, atol=1e-12)
 
 
-def test_no_atoms_and_no_frames(models: "list[Path]", box: Water) -> None:
+def test_no_atoms_and_no_frames(models: list[Path], box: Water) -> None:
     ensemble = Potential(models)
     result = ensemble.compute(np.empty((0, 3)), [], box.cell, pbc=(True, False, True))
     assert (result.energy, result.forces.shape, result.deviation.max_force) == (0, (0, 3), 0)
@@ -131,13 +131,13 @@ def test_no_atoms_and_no_frames(models: "list[Path]", box: Water) -> None:
 
 @pytest.mark.parametrize(("relative", "relative_v"), [(None, None), (0.1, None), (0, 0.05)])
 def test_an_ensembles_deviation(
-    models: "list[Path]", relative: "float | None", relative_v: "float | None"
+    models: list[Path], relative: float | None, relative_v: float | None
 ) -> None:
     frames = waters(2)
     result = Potential(*models).compute(*frames, relative=relative, relative_v=relative_v)
     alone = [astuple(Potential(model).compute(*frames))[:3] for model in models]
-    energies, forces, virials = (np.stack(each, axis=1) for each in zip(*alone))
-    for found, expected in zip(astuple(result)[5:8], (energies, forces, virials)):
+    energies, forces, virials = (np.stack(each, axis=1) for each in zip(*alone, strict=True))
+    for found, expected in zip(astuple(result)[5:8], (energies, forces, virials), strict=True):
         assert_array_equal(found, expected)
     assert_array_equal(result.forces, forces[:, 0])
 
@@ -150,11 +150,11 @@ def test_an_ensembles_deviation(
         of_virial /= np.abs(virials.mean(axis=1)) + relative_v
     expected = [of_virial.max(1), of_virial.min(1), np.sqrt((of_virial**2).mean(1))]
     expected += [of_atoms.max(1), of_atoms.min(1), of_atoms.mean(1), energies.std(1) / 24, of_atoms]
-    for found, wanted in zip(astuple(result.deviation), expected):
+    for found, wanted in zip(astuple(result.deviation), expected, strict=True):
         assert_allclose(found, wanted, rtol=1e-10)
 
 
-def test_precisions(models: "list[Path]", potential: Potential, box: Water) -> None:
+def test_precisions(models: list[Path], potential: Potential, box: Water) -> None:
     single = Potential(models[0], precision="f32")
     assert (potential.precision, single.precision) == ("f64", "f32")
     assert Potential(models[0], tf32=True).precision == "f32"
@@ -164,7 +164,7 @@ def test_precisions(models: "list[Path]", potential: Potential, box: Water) -> N
 
 @pytest.mark.parametrize("compression", [None, "gzip"])
 def test_a_dp_file_is_read_while_h5py_has_it_open(
-    models: "list[Path]", potential: Potential, box: Water, tmp_path: Path, compression: str
+    models: list[Path], potential: Potential, box: Water, tmp_path: Path, compression: str
 ) -> None:
     path = write_dp(models[0], tmp_path / "model.dp", compression)
     with h5py.File(path) as file:
@@ -187,10 +187,7 @@ def test_frozen_models_match_deepmd_kit() -> None:
         cells = None if (system / "nopbc").exists() else np.load(system / "set.000/box.npy")
         results = model.eval(np.load(system / "set.000/coord.npy"), cells, types, atomic=True)
         limit = 1e-8 if model.precision == "f64" else 1e-4
-        for name, found in zip(
-            ("energy", "force", "virial", "atom_energy", "atom_virial"), results
-        ):
+        for name, found in zip(OUTPUTS, results, strict=True):
             expected = np.load(case / f"{name}.npy").ravel()
-            assert np.linalg.norm(found.ravel() - expected) <= limit * np.linalg.norm(expected), (
-                case
-            )
+            error = np.linalg.norm(found.ravel() - expected) / np.linalg.norm(expected)
+            assert error <= limit, case
