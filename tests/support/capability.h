@@ -6,7 +6,6 @@
 
 #include <cubridge/cubridge.h>
 
-#include <math.h>
 #include <stdlib.h>
 
 extern cubridge_context *provider;
@@ -32,13 +31,5 @@ cubridge_context *open_cpu(int threads, const char *isa, const cubridge_allocato
 
 /* Clears the report. */
 void assert_fails(cubridge_status actual, cubridge_status expected, const char *message);
-
-#define assert_near(actual, expected, tolerance)                                  \
-    do {                                                                          \
-        double actual_ = (actual), expected_ = (expected);                        \
-        if (!(fabs(actual_ - expected_) <= (tolerance)))                          \
-            fail_msg("%s is %.10g, not %.10g +- %g", #actual, actual_, expected_, \
-                     (double)(tolerance));                                        \
-    } while (0)
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef TESTS_CHECK_H
 #define TESTS_CHECK_H
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -20,6 +21,14 @@ enum { SKIPPED = 77 };
         const char *whole_ = (text);                             \
         if (!strstr(whole_, (part)))                             \
             fail_msg("expected \"%s\" in:\n%s", (part), whole_); \
+    } while (0)
+
+#define assert_near(actual, expected, tolerance)                                  \
+    do {                                                                          \
+        double actual_ = (actual), expected_ = (expected);                        \
+        if (!(fabs(actual_ - expected_) <= (tolerance)))                          \
+            fail_msg("%s is %.10g, not %.10g +- %g", #actual, actual_, expected_, \
+                     (double)(tolerance));                                        \
     } while (0)
 
 #endif

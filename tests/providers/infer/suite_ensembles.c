@@ -1,6 +1,8 @@
 /* Several models in one potential, and their deviation. */
 #include "tests/providers/infer/suite.h"
 
+#include <cubridge/deviation.h>
+
 enum { MODELS = 5, FRAMES = 2, ATOMS = 30 };
 
 typedef struct each_model {

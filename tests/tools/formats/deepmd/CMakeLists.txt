@@ -20,6 +20,15 @@ cubridge_add_test(model_refusals SOURCES refusals.c LIBRARIES model_tree DEPENDS
 cubridge_add_test(model_memory SOURCES memory.c LIBRARIES model_tree scarce_memory)
 cubridge_add_test(cumd_infer SOURCES command.c LIBRARIES model_tree DEPENDS cumd ${providers})
 
+if(TARGET cubridge_graph)
+  foreach(name two_sides compressed)
+    configure_file(frozen/${name}.pb ${CUBRIDGE_TEST_DIR}/fixtures/${name}.pb COPYONLY)
+  endforeach()
+  cubridge_add_test(model_frozen SOURCES frozen.c
+    LIBRARIES model_tree cubridge_graph cubridge DEPENDS provider_cpu)
+  target_compile_definitions(test_model_memory PRIVATE HAS_FROZEN_READER)
+endif()
+
 # tools/dev/fuzz links it. Compiling it here keeps it under the warnings and clang-tidy.
-add_library(fuzz_model_tree OBJECT fuzz_tree.c)
-target_link_libraries(fuzz_model_tree PRIVATE cubridge_base cubridge_model_formats)
+add_library(fuzz_model OBJECT fuzz_model.c)
+target_link_libraries(fuzz_model PRIVATE cubridge_base cubridge_model_formats)

@@ -233,8 +233,64 @@ TEST(tiles_repeat_the_first_frame)
     assert_fails(INFER("--tiles", "1"), 1, "needs a periodic system");
 }
 
+/* A model whose energy is an atom's bias higher has the same forces, so only devi_e is not zero. */
+TEST(several_models_give_their_deviation)
+{
+    begin_system();
+    save_set("set.000", 0, 1, "<f8");
+    save_set("set.001", 1, 2, "<f8");
+    set("model.fitting.@variables.bias_atom_e.value", "[[3], [-2]]");
+    save_yaml("higher.yaml");
+    succeeds(
+        CUMD("infer", "model.dp", "higher.yaml", "system", "--provider", "cpu", "--out", "out"));
+    assert_frame(2, usual_types, true, CUBRIDGE_F64);
+    size_t size;
+    const char *zeros = "       0.000000e+00       0.000000e+00       0.000000e+00";
+    const char *table = read_file("out/model_devi.out", &size);
+    assert_contains(table,
+                    "#       step         max_devi_v         min_devi_v         avg_devi_v ");
+    assert_contains(table,
+                    cbr_format(&arena, "\n           2%s%s       1.000000e+00\n", zeros, zeros));
+}
+
+/* With two models, an atom's deviation is half the distance between their forces. */
+TEST(each_atoms_deviation_is_that_of_the_forces_written)
+{
+    begin_system();
+    save_set("set.000", 0, COUNT, "<f8");
+    put(FIRST_FITTING_LAYER ".@variables.w", new_array(DESCRIPTOR_WIDTH, HIDDEN_WIDTH));
+    save_dp("other.dp");
+    succeeds(CUMD("infer", "model.dp", "other.dp", "system", "--provider", "cpu", "--out", "out",
+                  "--atomic", "--relative", "0.5"));
+    size_t size;
+    double force[2][ATOMS][3], apart = 0, mean = 0;
+    const char *file = read_file("out/model_force.npy", &size);
+    memcpy(force, file + size - sizeof force, sizeof force);
+    for (int axis = 0; axis < 3; axis++) {
+        apart = hypot(apart, (force[0][ATOMS - 1][axis] - force[1][ATOMS - 1][axis]) / 2);
+        mean = hypot(mean, (force[0][ATOMS - 1][axis] + force[1][ATOMS - 1][axis]) / 2);
+    }
+    const char *last = strrchr(read_file("out/model_devi.out", &size), ' ');
+    assert_true(apart > 0);
+    assert_near(strtod(last, NULL), apart / (mean + 0.5), 1e-6 * apart);
+}
+
+TEST(a_conversion_that_changed_a_model_is_warned_of)
+{
+    set("model.descriptor.exclude_types", "[[1, 1]]");
+    begin_system();
+    save_set("set.000", 0, COUNT, "<f8");
+    assert_null(strstr(succeeds(INFER("--out", "out")).err, "type_one_side"));
+    set("backend", "\"TensorFlow\"");
+    save_dp("model.dp");
+    assert_contains(succeeds(INFER("--out", "out")).err,
+                    "warning: the model model.dp: it was converted");
+}
+
 TEST(usage_is_checked)
 {
+    assert_fails(INFER("--out", "out", "--atomic"), 2, "--atomic goes with several models");
+    assert_fails(INFER("more", "--out", "out", "--relative", "0,1"), 2, "not '0,1'");
     assert_fails(INFER("--tf32"), 2, "either --out");
     assert_fails(INFER("--out", "out", "--tiles", "1"), 2, "either --out");
     assert_fails(INFER("--tiles", "1,0"), 2, "whole numbers");
@@ -264,6 +320,9 @@ int main(void)
         WITH_TREE(faults_in_a_system_are_named),
         WITH_TREE(labels_are_not_replaced),
         WITH_TREE(tiles_repeat_the_first_frame),
+        WITH_TREE(several_models_give_their_deviation),
+        WITH_TREE(each_atoms_deviation_is_that_of_the_forces_written),
+        WITH_TREE(a_conversion_that_changed_a_model_is_warned_of),
         WITH_TREE(usage_is_checked),
         WITH_TREE(coordinates_may_be_regrouped_but_not_transposed),
         WITH_TREE(cumd_runs_without_the_reader),

@@ -57,6 +57,19 @@ TEST(yaml_with_anchors)
     fail_allocations(built("tests/fixtures/tiny.yaml"), false, 1);
 }
 
+TEST(a_frozen_graph)
+{
+#ifndef HAS_FROZEN_READER
+    skip();
+#endif
+    const char *path = built("tests/fixtures/compressed.pb");
+    const cubridge_dp_model *expected = cubridge_model_file_model(opened(path));
+    shortage plan = {0};
+    while (read_in_shortage(path, plan, expected))
+        plan.first++;
+    assert_true(plan.first > 5);
+}
+
 TEST(the_tree_of_a_dp_file)
 {
     save_dp("model.dp");
@@ -99,6 +112,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_TREE(yaml_with_anchors),
+        WITH_TREE(a_frozen_graph),
         WITH_TREE(the_tree_of_a_dp_file),
         WITH_TREE(the_child_that_reads_a_dp_file),
         WITH_TREE(a_child_that_the_kernel_kills),

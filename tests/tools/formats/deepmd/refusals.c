@@ -68,6 +68,10 @@ TEST(tables_alone_are_not_enough)
     set("model.descriptor.embeddings.networks", "[null, null]");
     save_dp("model.dp");
     assert_contains(error_of("model.dp", CUBRIDGE_UNSUPPORTED), "before dp compress");
+    put("model.descriptor.compress", NULL);
+    set("model_def_script", "{\"compress\": {}}");
+    save_dp("model.dp");
+    assert_contains(error_of("model.dp", CUBRIDGE_UNSUPPORTED), "use the compressed .pb itself");
 }
 
 static const char *text_error(const char *name, const char *text, cubridge_status status)
@@ -78,8 +82,8 @@ static const char *text_error(const char *name, const char *text, cubridge_statu
 
 TEST(other_formats_get_a_command)
 {
-    assert_contains(text_error("my graph.pb", "\n\x10", CUBRIDGE_UNSUPPORTED),
-                    "dp convert-backend 'my graph.pb' model.dp");
+    assert_contains(text_error("my graph.pbtxt", "node {", CUBRIDGE_UNSUPPORTED),
+                    "dp convert-from pbtxt -i 'my graph.pbtxt' -o model.pb");
     assert_contains(text_error("m.pth", "PK\3\4", CUBRIDGE_UNSUPPORTED), "convert-backend m.pth");
     assert_contains(text_error("m.pt2", "PK\3\4", CUBRIDGE_UNSUPPORTED), "convert-backend m.pt2");
     assert_contains(text_error("m.pt", "PK\3\4", CUBRIDGE_UNSUPPORTED), "freeze -c m.pt");

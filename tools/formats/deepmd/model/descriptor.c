@@ -64,13 +64,21 @@ static bool read_pairings(node model, node descriptor, int32_t types)
                       pairings);
 }
 
+/* PyTorch marks a compressed model in its descriptor, and TensorFlow in the training input. */
 static bool keeps_its_nets(node descriptor, node nets)
 {
-    const json_t *layers = json_object_get(json_array_get(nets.value, 0), "layers");
-    return json_array_size(layers) || !node_present(node_member(descriptor, "compress")) ||
-           model_refused(nets.reader, "it is compressed, and has tables but no embedding nets\n"
-                                      "  fix  use the compressed .pb itself, or convert the model "
-                                      "from before dp compress");
+    bool has_nets = true;
+    for (size_t i = 0; i == 0 || i < json_array_size(nets.value); i++)
+        has_nets &= json_array_size(json_object_get(json_array_get(nets.value, i), "layers")) > 0;
+    const json_t *script = json_object_get(nets.reader->tree, "model_def_script");
+    bool is_compressed = node_present(node_member(descriptor, "compress")) ||
+                         json_is_object(json_object_get(script, "compress"));
+    return has_nets || !is_compressed ||
+           model_refused(
+               nets.reader,
+               "it was converted from a compressed model, and has lost its embedding nets\n"
+               "  fix  use the compressed .pb itself, or convert the model from before dp "
+               "compress");
 }
 
 /* `*width` becomes the number of each net's outputs. */

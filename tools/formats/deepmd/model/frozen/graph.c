@@ -58,7 +58,7 @@ void graph_record_unknown(frozen_graph *graph, const graph_node *node, const cha
         (void)model_damaged(graph->reader, "its graph has nothing where %s should be", wanted);
     else
         (void)model_refused(graph->reader,
-                            "its node %.80s is a %.40s, where an energy model of se_e2_a has "
+                            "its node %.80s does %.40s, where an energy model of se_e2_a has "
                             "%s" MODEL_UNSUPPORTED_FIX,
                             node->entry->name, node->entry->op, wanted);
 }

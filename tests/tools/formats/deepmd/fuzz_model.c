@@ -1,5 +1,6 @@
-/* libFuzzer's entry to the reader of models. Both formats give one tree, and YAML reaches it
- * without a child process. Every array of a model that is accepted must be as long as it claims. */
+/* libFuzzer's entry to the reader of models. A .dp file gives the same tree as YAML, which reaches
+ * it without a child process. Every array of a model that is accepted must be as long as it claims.
+ */
 #include "tools/formats/deepmd/model/reader.h"
 
 #include <stdlib.h>
@@ -8,11 +9,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 
-/* Nearly any random change breaks the YAML, and tests only libyaml. So most change one digit. */
+/* Nearly any random change breaks the YAML, and tests only libyaml. So most change one digit, or in
+ * a graph one bit. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
     enum { CHOICES = 16 };
     unsigned choice = seed % CHOICES;
+    if (size && *data == '\n' && choice < 8) {
+        data[seed / CHOICES % size] ^= 1U << choice;
+        return size;
+    }
     for (size_t at = size ? seed / CHOICES % size : 0; choice < 10 && at < size; at++) {
         if (data[at] >= '0' && data[at] <= '9') {
             data[at] = (uint8_t)('0' + choice);
@@ -52,7 +58,12 @@ static void touch_model(const cubridge_dp_model *model)
     touch(model->davg, types * slots * 4);
     touch(model->dstd, types * slots * 4);
     touch(model->energy_biases, types);
-    touch_nets(model->embeddings, model->type_one_side ? types : types * types);
+    size_t embeddings = model->type_one_side ? types : types * types;
+    for (size_t i = 0; model->tables && i < embeddings; i++)
+        touch(model->tables[i].terms,
+              (size_t)model->tables[i].rows * (size_t)model->tables[i].outputs * 6);
+    if (!model->tables)
+        touch_nets(model->embeddings, embeddings);
     touch_nets(model->fittings, types);
 }
 
