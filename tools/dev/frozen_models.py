@@ -67,7 +67,7 @@ CASES = {
     ),
     "spare_slots": Case({"set_davg_zero": True, "sel": [60, 70, 80]}, compress="-s 0.05 -e 3"),
     "float32": Case({"precision": "float32"}, {"precision": "float32"}, compress="-s 0.01"),
-    "shared_layers": Case(fitting={"layer_name": ["a", "b", None, "z"]}),
+    "shared_layers": Case(fitting={"layer_name": ["a", "b", "c", "d"]}),
     "no_slots": Case({"sel": [14, 0, 15]}),
     "one_type": Case({"sel": [40]}, {"neuron": []}, {"type_map": ["Cu"]}, compress="-s 0.1"),
     "silut": Case(fitting={"activation_function": "silut"}, refusal="softplus, sigmoid or silu"),

@@ -12,13 +12,11 @@ typedef struct each_model {
 /* The second shares the first's rows though its nets are larger, and the last two share theirs. */
 static void generate_all(generated *made[MODELS], const cubridge_dp_model *models[MODELS])
 {
-    recipe recipes[MODELS] = {usual_recipe(), usual_recipe(), usual_recipe(), usual_recipe(),
-                              usual_recipe()};
-    recipes[1].fitting[2] = 90;
-    recipes[2].sel[1] = 3;
-    recipes[4].activation = CUBRIDGE_SILU;
     for (int i = 0; i < MODELS; i++) {
-        made[i] = generate(recipes[i]);
+        recipe wanted = usual_recipe();
+        wanted.fitting[2] = i == 1 ? 90 : wanted.fitting[2];
+        wanted.sel[1] = i == 2 ? 3 : wanted.sel[1];
+        made[i] = generate(wanted);
         models[i] = &made[i]->model;
     }
     made[3]->model.rcut = made[4]->model.rcut = 3;

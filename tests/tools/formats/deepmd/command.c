@@ -68,7 +68,7 @@ static void assert_output(const char *name, const char *shape, size_t frame, con
 static void assert_frame(size_t frame, const int32_t *types, bool periodic,
                          cubridge_precision precision)
 {
-    double energy, atom_energy[ATOMS], force[WIDTH], virial[9], atom_virial[ATOMS * 9];
+    double energy, atom_energy[ATOMS], force[WIDTH] = {0}, virial[9], atom_virial[ATOMS * 9];
     cubridge_options options = {.size = sizeof options, .provider = "cpu"};
     cubridge_needs needs = {sizeof needs, CUBRIDGE_INFER, CUBRIDGE_INFER_VERSION};
     cubridge_infer_config config = {sizeof config, precision};

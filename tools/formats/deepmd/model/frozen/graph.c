@@ -49,7 +49,8 @@ graph_node *graph_for_type(frozen_graph *graph, graph_node *node, int32_t type)
     if (node->op != OP_CONCAT)
         return node;
     cbr_list parts = graph_flatten(graph, node, OP_CONCAT);
-    return parts.count == (size_t)graph->reader->model.type_count ? parts.items[type] : node;
+    bool is_by_type = parts.items && parts.count == (size_t)graph->reader->model.type_count;
+    return is_by_type ? parts.items[type] : node;
 }
 
 void graph_record_unknown(frozen_graph *graph, const graph_node *node, const char *wanted)
