@@ -162,8 +162,9 @@ def test_cumd_reads_models_on_old_glibc(prefix: Path) -> None:
     (folder / "type.raw").write_text("0 1\n")
     (folder / "coord.raw").write_text("0 0 0 0.6 0.7 0.2\n")
     (folder / "nopbc").touch()
-    tiny = Path(shutil.copy(CHECKOUT / "tests/tools/formats/deepmd/tiny.yaml", folder))
-    write_dp(tiny, folder / "tiny.dp", "gzip")
+    for name in ("tiny.yaml", "frozen/two_sides.pb"):
+        shutil.copy(CHECKOUT / "tests/tools/formats/deepmd" / name, folder)
+    write_dp(folder / "tiny.yaml", folder / "tiny.dp", "gzip")
 
     def forces(name: str) -> np.ndarray:
         files = [f"/out/models/{name}", "/out/models", "--out", "/out/models/results"]
@@ -173,6 +174,10 @@ def test_cumd_reads_models_on_old_glibc(prefix: Path) -> None:
     expected = forces("tiny.yaml")
     assert expected.all()
     assert np.array_equal(forces("tiny.dp"), expected)
+
+    here = ["infer", folder / "two_sides.pb", folder, "--out", folder / "here"]
+    run(prefix / "bin/cumd", *here, env=BARE)
+    assert np.allclose(forces("two_sides.pb"), np.load(folder / "here/force.npy"), 1e-9, 0)
 
 
 def test_every_provider_links_on_old_glibc(prefix: Path) -> None:

@@ -16,6 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from small_model import RCUT
 from water import Water, waters
 
+FROZEN = Path(__file__).resolve().parents[2] / "tools/formats/deepmd/frozen"
 STEP = 1e-5
 OUTPUTS = ("energy", "force", "virial", "atom_energy", "atom_virial")
 PARTLY = [flags for flags in product((False, True), repeat=3) if 0 < sum(flags) < 3]
@@ -170,6 +171,21 @@ def test_a_dp_file_is_read_while_h5py_has_it_open(
     with h5py.File(path) as file:
         assert_array_equal(Potential(path).compute(*box).forces, potential.compute(*box).forces)
         assert file["variable_0000"][...].size > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "types", "energy", "force"),
+    [
+        ("two_sides", "OHHOOH", -263.5420646182507, -2067.424077431),
+        ("compressed", "OHHCOC", -433.32837748538026, -3.177343437098e-4),
+    ],
+)
+def test_a_frozen_model_is_read(name: str, types: str, energy: float, force: float) -> None:
+    """The numbers are DeePMD-kit's own, as in the reader's test."""
+    x = [[0, 0, 0], [1, 0.25, 0], [0, 1, 0.5], [3.5, 2, 1], [3.75, 2.125, 1.125], [2, 3.5, 4]]
+    cell = [[5, 0, 0], [1, 5, 0], [0, 0, 6]]
+    result = Potential(FROZEN / f"{name}.pb").compute(x, list(types), cell)
+    assert_allclose([result.energy, result.forces[3, 0]], [energy, force], rtol=1e-8)
 
 
 def test_frozen_models_match_deepmd_kit() -> None:
