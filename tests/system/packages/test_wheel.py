@@ -27,13 +27,13 @@ def energy_by_cumd(cumd: Path, folder: Path) -> float:
     return np.load(folder / "results/energy.npy")[0]
 
 
-def install_from_source(source: str, folder: Path, *settings: str) -> list[str | Path]:
-    """Into a new environment, with no toolkit. Returns the command of its pip."""
+def install_from_source(repository: Path, folder: Path, *settings: str) -> list[str | Path]:
+    """Into a new environment with NumPy, and with no toolkit. Returns the command of its pip."""
     pip = [sys.executable, "-mpip", "--python", folder]
     run(sys.executable, "-mvenv", "--without-pip", folder)
     arguments = " ".join(["-DCUBRIDGE_TOOLKITS=", *settings])
     env = {**os.environ, "CMAKE_ARGS": arguments, "CMAKE_BUILD_PARALLEL_LEVEL": JOBS}
-    run(*pip, "install", "--no-cache-dir", source, env=env)
+    run(*pip, "install", "--no-cache-dir", f"git+{repository.as_uri()}", "numpy", env=env)
     return pip
 
 
@@ -80,7 +80,7 @@ def test_the_module_is_typed(venv: Path) -> None:
 
 
 def test_install_from_a_git_url_without_a_toolkit(repository: Path, tmp_path: Path) -> None:
-    pip = install_from_source(f"cubridge[numpy] @ git+{repository.as_uri()}", tmp_path)
+    pip = install_from_source(repository, tmp_path)
 
     assert providers_in_selftest(tmp_path / "bin/cuprobe") == {"cpu"}
     script = "import cubridge as c; print(c.__version__, c.check('/bin/true', gpu=False).ok)"
@@ -100,8 +100,7 @@ def test_install_from_a_git_url_without_a_toolkit(repository: Path, tmp_path: Pa
 
 def test_install_on_a_machine_without_hdf5(repository: Path, tmp_path: Path) -> None:
     quickly = ["-DCUBRIDGE_OPENMM=", "-DCMAKE_C_FLAGS_RELEASE=-O0"]
-    pip = install_from_source(str(repository), tmp_path, "-DCUBRIDGE_HDF5_LIBRARY=/no.so", *quickly)
-    run(*pip, "install", "numpy")
+    install_from_source(repository, tmp_path, "-DCUBRIDGE_HDF5_LIBRARY=/no.so", *quickly)
     output = run(tmp_path / "bin/python", "-c", ENERGY, env={})
     assert "built without the reader of models: it needs libhdf5\n" in output
     assert "apt-get install libhdf5-dev" in output
