@@ -80,6 +80,10 @@ CASES = {
 }
 
 
+def release() -> tuple[int, ...]:
+    return tuple(map(int, import_module("deepmd").__version__.split(".")[:2]))
+
+
 def training_input(case: Case) -> dict[str, Any]:
     descriptor = {**DESCRIPTOR, "neuron": [3, 6], "axis_neuron": 2, **case.descriptor}
     model = {
@@ -109,8 +113,8 @@ def write_system(folder: Path, names: list[str], frames: int, disorder: float) -
         "fparam": random.normal(size=(frames, 1)),
         "aparam": random.normal(size=(frames, ATOMS)),
     }
-    # One close contact takes a slot past the end of a table.
-    if disorder > 0.5:
+    # One close contact takes a slot past the end of a table, where releases before 3.2 differ.
+    if disorder > 0.5 and release() >= (3, 2):
         arrays["coord"][-1, 3:6] = arrays["coord"][-1, :3] + [0.2, 0.1, 0.15]
     (folder / "set.000").mkdir(parents=True, exist_ok=True)
     for name, values in arrays.items():
@@ -121,7 +125,7 @@ def write_system(folder: Path, names: list[str], frames: int, disorder: float) -
 
 def run_dp(command: str) -> None:
     """Runs it in this process, since TensorFlow takes long to start."""
-    is_old = import_module("deepmd").__version__.startswith("2.")
+    is_old = release() < (3, 0)
     import_module("deepmd.env" if is_old else "deepmd.tf.env").tf.reset_default_graph()
     main = import_module("deepmd.entrypoints.main" if is_old else "deepmd.main").main
     main([*command.split(), "--log-level", "ERROR"])
