@@ -1,4 +1,5 @@
 // What `plugin load` calls. A build inside a LAMMPS tree leaves this file out.
+#include "host.h"
 #include "pair_cubridge.h"
 
 #include "library.h"
@@ -20,27 +21,18 @@ void *create_pair(void *lammps)
     return new LAMMPS_NS::PairCubridge(static_cast<LAMMPS_NS::LAMMPS *>(lammps));
 }
 
-// The classes differ between builds, so until this has passed only the C interface is safe.
-bool fits(void *lammps)
-{
-    const int release = lammps_version(lammps), id_bytes = lammps_extract_setting(lammps, "tagint");
-    if (release == BUILT_FOR_LAMMPS && id_bytes == sizeof(LAMMPS_NS::tagint))
-        return true;
-    std::fprintf(
-        stderr,
-        "cubridge: the plugin is for LAMMPS %d with %zu-byte atom IDs, and this is %d with "
-        "%d-byte ones. Build it again, with this one's headers and LAMMPS_SIZES.\n",
-        BUILT_FOR_LAMMPS, sizeof(LAMMPS_NS::tagint), release, id_bytes);
-    return false;
-}
-
 } // namespace
 
 extern "C" __attribute__((visibility("default"))) void lammpsplugin_init(void *lammps, void *module,
                                                                          void *registrar)
 {
-    if (!fits(lammps))
+    // LAMMPS goes on, since it opens all of LAMMPS_PLUGIN_PATH, even for inputs with other styles.
+    const std::string misfit = cubridge_lammps::misfit_with_host(lammps);
+    if (!misfit.empty()) {
+        if (lammps_extract_setting(lammps, "world_rank") <= 0)
+            std::fprintf(stderr, "cubridge: the plugin is not loaded. %s\n", misfit.c_str());
         return;
+    }
     Offer offer = {static_cast<LAMMPS_NS::LAMMPS *>(lammps)->version,
                    "pair",
                    "cubridge",

@@ -1,8 +1,10 @@
 // A CUDA provider that computes nothing, and gives each atom its GPU's ordinal as an energy.
+// It has version 1 of the capability, as the providers of release 0.2.0 have.
 #include <cubridge/infer.h>
 #include <cubridge/provider.h>
 
 #include <algorithm>
+#include <cstddef>
 
 namespace
 {
@@ -31,9 +33,9 @@ cubridge_status run(void *state, const cubridge_infer_args *args, cubridge_repor
     return CUBRIDGE_OK;
 }
 
-constexpr cubridge_infer_table table = {sizeof table, create, release, run, nullptr};
-constexpr cubridge_capability infer = {sizeof infer, CUBRIDGE_INFER, CUBRIDGE_INFER_VERSION,
-                                       &table,       nullptr,        0};
+constexpr cubridge_infer_table table = {
+    offsetof(cubridge_infer_table, create_ensemble), create, release, run, nullptr, nullptr};
+constexpr cubridge_capability infer = {sizeof infer, CUBRIDGE_INFER, 1, &table, nullptr, 0};
 constexpr const cubridge_capability *capabilities[] = {&infer};
 constexpr cubridge_provider provider = {sizeof provider, 1, "cuda13",     13,     0,
                                         capabilities,    1, open_session, release};

@@ -100,11 +100,13 @@ def run_lammps(
     before: str = "",
     bonds: list[tuple[int, int]] | None = None,
     program: tuple = (LAMMPS / "lmp", "-in", "in"),
+    plugin: Path | None = PLUGIN,
+    after: str = MEASURE,
     **variables: str,
 ) -> subprocess.CompletedProcess:
     write_data(folder / "data", system, bonds or [])
-    load = f"plugin load {PLUGIN}" if program[0] == LAMMPS / "lmp" else ""
-    script = ["units metal", load, before, "read_data data", "mass * 8", commands, MEASURE]
+    load = f"plugin load {plugin}" if plugin else ""
+    script = ["units metal", load, before, "read_data data", "mass * 8", commands, after]
     (folder / "in").write_text("\n".join(script))
     return launch(folder, list(program), ranks, **variables)
 

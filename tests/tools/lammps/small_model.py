@@ -36,13 +36,13 @@ def net(random: np.random.Generator, widths: list[int], fitting: bool = False) -
     return {"layers": [*layers, layer(random, widths[-1], 1, False)] if fitting else layers}
 
 
-def descriptor(random: np.random.Generator, sel: tuple[int, int]) -> dict:
+def descriptor(random: np.random.Generator, sel: tuple[int, int], rcut: float) -> dict:
     shape = (2, sum(sel), 4)
     return {
         "type": "se_e2_a",
         "@version": 2,
         "@variables": {"davg": array(np.zeros(shape)), "dstd": array(np.full(shape, 0.05))},
-        "rcut": RCUT,
+        "rcut": rcut,
         "rcut_smth": 0.5,
         "env_protection": 0.5,  # nothing keeps atoms apart, so 1/r must stay bounded
         "sel": list(sel),
@@ -68,7 +68,7 @@ def fitting(random: np.random.Generator) -> dict:
     }
 
 
-def write_model(path: Path, sel: tuple[int, int] = (24, 48), seed: int = 1) -> Path:
+def write_model(path: Path, sel: tuple[int, int] = (24, 48), seed: int = 1, rcut: float = RCUT) -> Path:
     random = np.random.default_rng(seed)
     model = {
         "@class": "Model",
@@ -76,7 +76,7 @@ def write_model(path: Path, sel: tuple[int, int] = (24, 48), seed: int = 1) -> P
         "type": "standard",
         "type_map": ["O", "H"],
         "@variables": {"out_bias": array(np.zeros((1, 2, 1)))},
-        "descriptor": descriptor(random, sel),
+        "descriptor": descriptor(random, sel, rcut),
         "fitting": fitting(random),
     }
     path.write_text(yaml.safe_dump({"software": "deepmd-kit", "model": model}))

@@ -25,6 +25,7 @@ def evaluate(folder: Path, system: System, commands: str, **options: object) -> 
     return read_lammps(folder, system)
 
 
+@pytest.mark.every_release
 @pytest.mark.parametrize("ranks", [1, 2, 4])
 def test_agrees_with_cumd(tmp_path: Path, style: str, expected: Result, ranks: int) -> None:
     assert_same(evaluate(tmp_path, LATTICE, style, ranks=ranks), expected)
@@ -41,13 +42,15 @@ def test_pressure_is_the_slope_of_the_energy(tmp_path: Path, style: str, model: 
 
 
 def test_built_in(tmp_path: Path, style: str, expected: Result) -> None:
-    assert_same(evaluate(tmp_path, LATTICE, style, program=(BUILD / "built_in",)), expected)
+    found = evaluate(tmp_path, LATTICE, style, program=(BUILD / "built_in",), plugin=None)
+    assert_same(found, expected)
 
 
 def test_type_names_and_deviation_keywords(tmp_path: Path, model: Path, expected: Result) -> None:
-    commands = f"""pair_style cubridge {model} out_file md.out out_freq 10 atomic relative 1.0
+    commands = f"""pair_style cubridge {model} out_file md.out out_freq ten atomic relative 1.0
         pair_coeff * * H O"""
     assert_same(evaluate(tmp_path, replace(LATTICE, types=1 - LATTICE.types), commands), expected)
+    assert not (tmp_path / "md.out").exists()
 
 
 def test_single_precision(tmp_path: Path, model: Path, expected: Result) -> None:
@@ -127,6 +130,7 @@ def test_special_bonds(tmp_path: Path, style: str, model: Path, weight: float, p
     assert_same(found, apart(tmp_path, system, model, parts))
 
 
+@pytest.mark.every_release
 def test_overlay_adds(tmp_path: Path, model: Path, expected: Result) -> None:
     other = evaluate(tmp_path, LATTICE, "pair_style lj/cut 5\npair_coeff * * 0.01 1.5")
     commands = f"""pair_style hybrid/overlay cubridge {model} lj/cut 5

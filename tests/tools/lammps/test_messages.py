@@ -18,7 +18,13 @@ LATTICE = jittered_lattice()
     [
         ("", "", "", "name a model"),
         ("", "absent.dp", "", "absent.dp"),
-        ("", "{} other.dp", "", "'other.dp' looks like a second model"),
+        ("", "{} absent.pb", "", "absent.pb"),
+        ("", "{} atomic other.dp", "", "'other.dp' looks like a model"),
+        ("", "{} out_frq 10", "", "'out_frq' is neither a file nor a keyword"),
+        ("", "{0} {0} out_freq -1", "", "'out_freq' takes a whole number that is not negative"),
+        ("", "{0} {0} out_freq 2.5", "", "not '2.5'"),
+        ("", "{0} {0} relative atomic", "", "'relative' takes a number"),
+        ("", "{0} {0} relative_v nan", "", "'relative_v' takes a number"),
         ("", "{} fparam 1.2", "", "'fparam' is not supported"),
         ("", "{} precision f16", "", "takes f32 or f64"),
         ("", "{} provider", "", "'provider' needs a value"),
@@ -38,6 +44,7 @@ def test_refusals(
     assert message in run.stdout.partition("ERROR: Pair style cubridge: ")[2]
 
 
+@pytest.mark.every_release
 def test_one_ranks_failure_stops_all(tmp_path: Path, style: str) -> None:
     system = replace(LATTICE, positions=LATTICE.positions.copy())
     system.positions[-1] = system.positions[-2]
@@ -83,6 +90,14 @@ def test_ranks_take_gpus_in_turn(tmp_path: Path, style: str, pinned: str, gpus: 
     run = run_lammps(tmp_path, LATTICE, commands, ranks=4, **settings)
     assert run.returncode == 0, run.stdout
     assert dict(np.loadtxt(tmp_path / "gpus", skiprows=9)) == dict(enumerate(gpus))
+
+
+def test_an_older_provider_refuses_several_models(tmp_path: Path, model: Path) -> None:
+    settings = with_driver(tmp_path, "gpus=90") | {"CUBRIDGE_PROVIDER_PATH": str(BUILD)}
+    commands = f"pair_style cubridge {model} {model} provider cuda13"
+    run = run_lammps(tmp_path, LATTICE, commands, **settings)
+    assert run.returncode == 1
+    assert "error[capability-missing]" in run.stdout
 
 
 def test_partitions_take_gpus_in_turn(tmp_path: Path, style: str) -> None:

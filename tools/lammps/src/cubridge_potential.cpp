@@ -2,6 +2,7 @@
 
 #include <cubridge/context.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <stdexcept>
 
@@ -55,7 +56,8 @@ Potential::Potential(const Settings &settings, Share share)
 {
     if (!report)
         throw std::bad_alloc();
-    read(settings.model);
+    for (const std::string &path : settings.models)
+        read(path);
     open(settings.provider, share);
     create(settings);
 }
@@ -64,9 +66,10 @@ void Potential::read(const std::string &path)
 {
     cubridge_model_file *opened = nullptr;
     const cubridge_status status = cubridge_model_file_open(path.c_str(), &opened);
-    file.reset(opened);
+    files.emplace_back(opened, cubridge_model_file_close);
     if (status != CUBRIDGE_OK)
         throw std::runtime_error(without_last_newline(cubridge_model_file_error(opened)));
+    models.push_back(cubridge_model_file_model(opened));
 }
 
 void Potential::open(const std::string &provider, Share share)
@@ -79,7 +82,8 @@ void Potential::open(const std::string &provider, Share share)
     if (variable("CUBRIDGE_THREADS").empty() && variable("OMP_NUM_THREADS").empty())
         options.threads = share.processors;
 
-    const cubridge_needs needs = {sizeof needs, CUBRIDGE_INFER, CUBRIDGE_INFER_VERSION, nullptr, 0};
+    const uint32_t version = cubridge_infer_version_for(models.data(), model_count());
+    const cubridge_needs needs = {sizeof needs, CUBRIDGE_INFER, version, nullptr, 0};
     cubridge_context *opened = nullptr;
     check(cubridge_open(&options, &needs, &opened, report.get()));
     context.reset(opened);
@@ -88,13 +92,19 @@ void Potential::open(const std::string &provider, Share share)
 void Potential::create(const Settings &settings)
 {
     config.size = sizeof config;
-    config.precision = cubridge_model_file_precision(file.get());
+    config.precision = cubridge_model_file_precision(files[0].get());
     if (!settings.precision.empty())
         config.precision = settings.precision == "f32" ? CUBRIDGE_F32 : CUBRIDGE_F64;
     if (settings.tf32 && config.precision != CUBRIDGE_F32)
         throw std::runtime_error("'tf32 yes' needs 'precision f32'");
     config.flags = settings.tf32 ? CUBRIDGE_INFER_TF32 : 0;
-    check(cubridge_potential_create(context.get(), &model(), &config, &handle, report.get()));
+    check(cubridge_potential_create_ensemble(context.get(), models.data(), model_count(), &config,
+                                             &handle, report.get()));
+}
+
+int32_t Potential::model_count() const
+{
+    return static_cast<int32_t>(models.size());
 }
 
 void Potential::check(cubridge_status status)
@@ -105,14 +115,22 @@ void Potential::check(cubridge_status status)
 
 const cubridge_dp_model &Potential::model() const
 {
-    return *cubridge_model_file_model(file.get());
+    return *models[0];
+}
+
+double Potential::largest_cutoff() const
+{
+    double largest = 0;
+    for (const cubridge_dp_model *each : models)
+        largest = std::max(largest, each->rcut);
+    return largest;
 }
 
 int32_t Potential::type_named(const std::string &name) const
 {
     std::string names;
     for (int32_t type = 0; type < model().type_count; type++) {
-        const char *known = cubridge_model_file_type_name(file.get(), type);
+        const char *known = cubridge_model_file_type_name(files[0].get(), type);
         if (!known)
             throw std::runtime_error("the model has no type names, so give none in pair_coeff");
         if (name == known)
@@ -131,6 +149,18 @@ std::string Potential::summary() const
         return text + ", threads " + std::to_string(info.threads);
     return text + ", GPU " + std::to_string(info.device) + " (" + info.device_name + ")" +
            (config.flags & CUBRIDGE_INFER_TF32 ? ", TF32" : "");
+}
+
+std::vector<std::string> Potential::file_warnings() const
+{
+    std::vector<std::string> warnings;
+    for (const auto &file : files) {
+        const char *lines = cubridge_model_file_warning(file.get());
+        const std::string text = without_last_newline(lines ? lines : "");
+        if (lines && std::find(warnings.begin(), warnings.end(), text) == warnings.end())
+            warnings.push_back(text);
+    }
+    return warnings;
 }
 
 void Potential::infer(const cubridge_infer_args &args)

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <initializer_list>
+#include <numeric>
+#include <utility>
 
 namespace cubridge_lammps
 {
@@ -70,6 +72,18 @@ std::string text_of_rank(MPI_Comm world, int rank, std::string text)
     return rank == 0 ? text : "on rank " + std::to_string(rank) + ": " + text;
 }
 
+// The items are a copy, since the MPI of a serial LAMMPS takes no pointers to const.
+template <typename T> std::vector<T> gather(MPI_Comm world, std::vector<T> mine, MPI_Datatype type)
+{
+    int count = static_cast<int>(mine.size());
+    std::vector<int> counts(size_of(world)), starts(counts.size() + 1);
+    MPI_Gather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, world);
+    std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
+    std::vector<T> all(starts.back());
+    MPI_Gatherv(mine.data(), count, type, all.data(), counts.data(), starts.data(), type, 0, world);
+    return all;
+}
+
 } // namespace
 
 Share share_machine(MPI_Comm world)
@@ -95,6 +109,21 @@ Messages first_messages(MPI_Comm world, const Messages &mine)
     int first[2];
     MPI_Allreduce(offers, first, 2, MPI_INT, MPI_MIN, world);
     return {text_of_rank(world, first[0], mine.error), text_of_rank(world, first[1], mine.warning)};
+}
+
+// IDs may have gaps, as after delete_atoms, so they are sorted and not used as places.
+std::vector<double> gather_by_id(MPI_Comm world, std::vector<long long> ids,
+                                 std::vector<double> values)
+{
+    ids = gather(world, std::move(ids), MPI_LONG_LONG);
+    values = gather(world, std::move(values), MPI_DOUBLE);
+    std::vector<std::pair<long long, double>> pairs(ids.size());
+    for (size_t i = 0; i < pairs.size(); i++)
+        pairs[i] = {ids[i], values[i]};
+    std::sort(pairs.begin(), pairs.end());
+    for (size_t i = 0; i < pairs.size(); i++)
+        values[i] = pairs[i].second;
+    return values;
 }
 
 } // namespace cubridge_lammps

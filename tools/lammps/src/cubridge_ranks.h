@@ -5,6 +5,7 @@
 #include <mpi.h>
 
 #include <string>
+#include <vector>
 
 namespace cubridge_lammps
 {
@@ -24,6 +25,10 @@ struct Messages {
 
 // Gives all ranks the error, and the warning, of the lowest rank that has one.
 Messages first_messages(MPI_Comm world, const Messages &mine);
+
+// Gives rank 0 every rank's values, in order of their IDs. The other ranks get none.
+std::vector<double> gather_by_id(MPI_Comm world, std::vector<long long> ids,
+                                 std::vector<double> values);
 
 } // namespace cubridge_lammps
 #endif

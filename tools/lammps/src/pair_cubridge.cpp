@@ -1,5 +1,7 @@
 #include "pair_cubridge.h"
 
+#include "cubridge_deviation.h"
+#include "cubridge_deviation_file.h"
 #include "cubridge_potential.h"
 
 #include "atom.h"
@@ -84,13 +86,49 @@ void PairCubridge::settings(int count, char **words)
 {
     const Share share = share_machine(world);
     has_warned = false;
+    Settings given;
     on_all_ranks([&] {
-        potential.reset(new Potential(parse_settings({words, words + count}), share));
+        given = parse_settings({words, words + count});
+        potential.reset(new Potential(given, share));
         set_units();
     });
-    has_warned = false; // one about the provider must not hide one about the run
+    prepare_deviation(given); // last, so that a command that fails leaves the file as it was
+    has_warned = false;       // one about the provider must not hide one about the run
     if (comm->me == 0)
-        utils::logmesg(lmp, "Pair style cubridge: " + potential->summary() + "\n");
+        introduce();
+}
+
+void PairCubridge::introduce()
+{
+    utils::logmesg(lmp, "Pair style cubridge: " + potential->summary() + "\n");
+    for (const std::string &warning : potential->file_warnings())
+        error->warning(FLERR, "Pair style cubridge: " + warning);
+}
+
+void PairCubridge::prepare_deviation(const Settings &given)
+{
+    deviation.reset();
+    comm_reverse = restartinfo = 0;
+    if (!given.reports_deviation())
+        return;
+    on_all_ranks([&] {
+        if (comm->me == 0 && !(deviation_file && deviation_file->is_at(given.deviation.file)))
+            deviation_file.reset(new DeviationFile(given, is_restarted));
+    });
+    deviation.reset(new Deviation(given));
+    comm_reverse = deviation->values_per_atom();
+    restartinfo = 1;
+}
+
+// A restart file holds only the style's name, which is how a later run knows to append. Such a
+// file cannot be read without the plugin, so the name is left out if there is nothing to append to.
+void PairCubridge::write_restart(FILE *)
+{
+}
+
+void PairCubridge::read_restart(FILE *)
+{
+    is_restarted = true;
 }
 
 // LAMMPS has no constant for the electronvolt, but has Boltzmann's in every system of units.
@@ -98,7 +136,7 @@ void PairCubridge::set_units()
 {
     constexpr double BOLTZMANN_IN_METAL_UNITS = 8.617343e-5;
     if (!potential)
-        throw std::runtime_error("no model is loaded");
+        throw std::runtime_error("no model is loaded; after read_restart, give pair_style again");
     if (std::string(update->unit_style) == "lj")
         throw std::runtime_error("'units lj' is not supported: a model is in eV and angstrom");
     electronvolt = force->boltz / BOLTZMANN_IN_METAL_UNITS;
@@ -156,6 +194,8 @@ void PairCubridge::init_style()
 {
     if (!force->newton_pair)
         error->all(FLERR, "Pair style cubridge: needs 'newton on', for the forces on ghosts");
+    if (deviation && deviation->lists_atoms() && (!atom->tag_enable || atom->natoms > MAXSMALLINT))
+        error->all(FLERR, "Pair style cubridge: 'atomic' needs atom IDs, and under 2^31 atoms");
     on_all_ranks([&] { map_types(); }); // a later pair_style may have changed the model
     std::fill_n(cutsq[0], (atom->ntypes + 1) * (atom->ntypes + 1), 0.0);
 
@@ -171,7 +211,7 @@ void PairCubridge::init_style()
 
 double PairCubridge::init_one(int, int)
 {
-    return cutoff;
+    return potential->largest_cutoff() * angstrom;
 }
 
 void *PairCubridge::extract(const char *name, int &dimensions)
@@ -236,7 +276,7 @@ void PairCubridge::gather_list()
     }
 }
 
-void PairCubridge::evaluate()
+void PairCubridge::evaluate(bool all_models)
 {
     gather_atoms();
     cubridge_infer_args args = {};
@@ -256,6 +296,8 @@ void PairCubridge::evaluate()
     args.virial = vflag_global ? total_virial : nullptr;
     args.atom_energy = room_if(eflag_atom, atom_energies, args.nloc);
     args.atom_virial = room_if(vflag_atom || cvflag_atom, atom_virials, 9 * types.size());
+    if (all_models)
+        deviation->ask_for_results(args);
     potential->infer(args);
 }
 
@@ -282,13 +324,41 @@ void PairCubridge::add_virials(double factor)
             cvatom[i][k] += factor * atom_virials[9 * i + ELEMENT[k]];
 }
 
+int PairCubridge::pack_reverse_comm(int count, int first, double *buffer)
+{
+    deviation->pack_ghosts(count, first, buffer);
+    return count * comm_reverse;
+}
+
+void PairCubridge::unpack_reverse_comm(int count, int *owners, double *buffer)
+{
+    deviation->add_to_owners(count, owners, buffer);
+}
+
+void PairCubridge::report_deviation()
+{
+    comm->reverse_comm(this);
+    const std::vector<long long> ids(atom->tag, atom->tag + atom->nlocal);
+    const std::vector<double> columns =
+        deviation->columns(world, ids, atom->natoms, {electronvolt, angstrom});
+    on_all_ranks([&] {
+        if (comm->me == 0)
+            deviation_file->write(update->ntimestep, columns);
+    });
+}
+
 void PairCubridge::compute(int eflag, int vflag)
 {
     ev_init(eflag, vflag);
+    const bool reports = deviation && deviation->is_due(update->ntimestep);
     on_all_ranks([&] {
+        if (reports)
+            deviation->clear(static_cast<size_t>(atom->nlocal) + atom->nghost);
         if (atom->nlocal > 0)
-            evaluate();
+            evaluate(reports);
     });
+    if (reports)
+        report_deviation();
     if (atom->nlocal == 0)
         return;
     // A many-body energy has no share for each pair of types, so one entry scales it all.
