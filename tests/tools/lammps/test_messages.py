@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from harness import BUILD, LAMMPS, jittered_lattice, run_lammps
 from small_model import write_model
 
@@ -61,6 +62,17 @@ def test_truncation_is_reported_once(tmp_path: Path) -> None:
     assert run.returncode == 0, run.stdout
     (warning,) = run.stdout.split("WARNING: Pair style cubridge")[1:]
     assert "sel" in warning.splitlines()[0]
+
+
+def test_a_model_files_warning_is_given_once(tmp_path: Path, model: Path) -> None:
+    tree = yaml.safe_load(model.read_text()) | {"backend": "TensorFlow"}
+    tree["model"]["descriptor"]["exclude_types"] = [[1, 1]]
+    (tmp_path / "converted.yaml").write_text(yaml.safe_dump(tree))
+    commands = f"pair_style cubridge {model} converted.yaml converted.yaml\npair_coeff * *\nrun 3"
+    run = run_lammps(tmp_path, LATTICE, commands, ranks=2)
+    assert run.returncode == 0, run.stdout
+    (warning,) = run.stdout.split("WARNING: Pair style cubridge: ")[1:]
+    assert warning.startswith("the model converted.yaml: it was converted")
 
 
 @pytest.mark.parametrize("ranks", [1, 2])

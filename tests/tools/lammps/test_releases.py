@@ -39,6 +39,13 @@ def configure(folder: Path, headers: Path, *options: str) -> subprocess.Complete
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
+def build(folder: Path, headers: Path, *options: str) -> Path:
+    run = configure(folder, headers, *options)
+    assert run.returncode == 0, run.stderr
+    subprocess.run(["cmake", "--build", folder / "build", "--parallel", "2"], check=True)
+    return folder / "build" / PLUGIN.name
+
+
 def source_tree(folder: Path, update: str) -> Path:
     """Of a tree's `src`, the plugin needs the headers that are installed, and version.h."""
     headers = shutil.copytree(LAMMPS / "include/lammps", folder / "src")
@@ -67,6 +74,18 @@ def test_another_build_of_the_release(tmp_path: Path, style: str) -> None:
     assert "is another build of it" in refusal(tmp_path, style, rebuilt, PLUGIN)
 
 
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("-DLAMMPS_SIZES=bigbig", "has 4-byte atom IDs"),
+        ("-DCMAKE_CXX_FLAGS=-D_GLIBCXX_USE_CXX11_ABI=0", "another std::string"),
+    ],
+)
+def test_other_options(tmp_path: Path, style: str, option: str, message: str) -> None:
+    plugin = build(tmp_path, LAMMPS / "include/lammps", option)
+    assert message in refusal(tmp_path, style, LAMMPS, plugin)
+
+
 def test_other_styles_run_beside_a_refused_plugin(tmp_path: Path) -> None:
     commands = "pair_style lj/cut 3\npair_coeff * * 0.01 1.5"
     options = {"program": (lammps_of("22 Jul 2025 - Update 2") / "lmp", "-in", "in")}
@@ -77,9 +96,7 @@ def test_other_styles_run_beside_a_refused_plugin(tmp_path: Path) -> None:
 
 
 def test_a_source_tree_is_known_by_its_update(tmp_path: Path, style: str) -> None:
-    assert configure(tmp_path, source_tree(tmp_path, "Update 4")).returncode == 0
-    subprocess.run(["cmake", "--build", tmp_path / "build", "--parallel", "2"], check=True)
-    plugin = tmp_path / "build" / PLUGIN.name
+    plugin = build(tmp_path, source_tree(tmp_path, "Update 4"))
     run = run_lammps(tmp_path, jittered_lattice(), style, plugin=plugin)
     assert run.returncode == 0, run.stdout
     assert "Update 2" in refusal(tmp_path, style, lammps_of("22 Jul 2025 - Update 2"), plugin)
