@@ -68,7 +68,9 @@ def fitting(random: np.random.Generator) -> dict:
     }
 
 
-def write_model(path: Path, sel: tuple[int, int] = (24, 48), seed: int = 1, rcut: float = RCUT) -> Path:
+def write_model(
+    path: Path, sel: tuple[int, int] = (24, 48), seed: int = 1, rcut: float = RCUT
+) -> Path:
     random = np.random.default_rng(seed)
     model = {
         "@class": "Model",
