@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from harness import BUILD, LAMMPS, jittered_lattice, run_lammps
 from small_model import write_model
 
@@ -18,7 +19,13 @@ LATTICE = jittered_lattice()
     [
         ("", "", "", "name a model"),
         ("", "absent.dp", "", "absent.dp"),
-        ("", "{} other.dp", "", "'other.dp' looks like a second model"),
+        ("", "{} absent.pb", "", "absent.pb"),
+        ("", "{} atomic other.dp", "", "'other.dp' looks like a model"),
+        ("", "{} out_frq 10", "", "'out_frq' is neither a file nor a keyword"),
+        ("", "{0} {0} out_freq -1", "", "'out_freq' takes a whole number that is not negative"),
+        ("", "{0} {0} out_freq 2.5", "", "not '2.5'"),
+        ("", "{0} {0} relative atomic", "", "'relative' takes a number"),
+        ("", "{0} {0} relative_v nan", "", "'relative_v' takes a number"),
         ("", "{} fparam 1.2", "", "'fparam' is not supported"),
         ("", "{} precision f16", "", "takes f32 or f64"),
         ("", "{} provider", "", "'provider' needs a value"),
@@ -38,6 +45,7 @@ def test_refusals(
     assert message in run.stdout.partition("ERROR: Pair style cubridge: ")[2]
 
 
+@pytest.mark.every_release
 def test_one_ranks_failure_stops_all(tmp_path: Path, style: str) -> None:
     system = replace(LATTICE, positions=LATTICE.positions.copy())
     system.positions[-1] = system.positions[-2]
@@ -54,6 +62,17 @@ def test_truncation_is_reported_once(tmp_path: Path) -> None:
     assert run.returncode == 0, run.stdout
     (warning,) = run.stdout.split("WARNING: Pair style cubridge")[1:]
     assert "sel" in warning.splitlines()[0]
+
+
+def test_a_model_files_warning_is_given_once(tmp_path: Path, model: Path) -> None:
+    tree = yaml.safe_load(model.read_text()) | {"backend": "TensorFlow"}
+    tree["model"]["descriptor"]["exclude_types"] = [[1, 1]]
+    (tmp_path / "converted.yaml").write_text(yaml.safe_dump(tree))
+    commands = f"pair_style cubridge {model} converted.yaml converted.yaml\npair_coeff * *\nrun 3"
+    run = run_lammps(tmp_path, LATTICE, commands, ranks=2)
+    assert run.returncode == 0, run.stdout
+    (warning,) = run.stdout.split("WARNING: Pair style cubridge: ")[1:]
+    assert warning.startswith("the model converted.yaml: it was converted")
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
@@ -83,6 +102,14 @@ def test_ranks_take_gpus_in_turn(tmp_path: Path, style: str, pinned: str, gpus: 
     run = run_lammps(tmp_path, LATTICE, commands, ranks=4, **settings)
     assert run.returncode == 0, run.stdout
     assert dict(np.loadtxt(tmp_path / "gpus", skiprows=9)) == dict(enumerate(gpus))
+
+
+def test_an_older_provider_refuses_several_models(tmp_path: Path, model: Path) -> None:
+    settings = with_driver(tmp_path, "gpus=90") | {"CUBRIDGE_PROVIDER_PATH": str(BUILD)}
+    commands = f"pair_style cubridge {model} {model} provider cuda13"
+    run = run_lammps(tmp_path, LATTICE, commands, **settings)
+    assert run.returncode == 1
+    assert "error[capability-missing]" in run.stdout
 
 
 def test_partitions_take_gpus_in_turn(tmp_path: Path, style: str) -> None:
