@@ -15,7 +15,8 @@
  * zeroed, destroyed or whose creation failed: see <cubridge/handle.h>. Atoms that coincide, and
  * results that are not finite, give CUBRIDGE_NOT_FINITE; the outputs of that frame and later ones
  * are NaN.
- * The first time that `sel` drops a neighbour, the call succeeds with a warning in its report. */
+ * The first time that `sel` drops a neighbour, the call succeeds with a warning in its report. So
+ * does creating a potential in f64 on a GPU whose double precision is slow. */
 #ifndef CUBRIDGE_INFER_H
 #define CUBRIDGE_INFER_H
 

@@ -66,7 +66,9 @@ typedef enum cubridge_status {
 
     CUBRIDGE_SPLIT_MOLECULE = 40, /* a bond goes across the box, and is not taken as periodic */
 
-    CUBRIDGE_PROVIDER_FAILED = 41 /* an exception, or another failure of a provider's own code */
+    CUBRIDGE_PROVIDER_FAILED = 41, /* an exception, or another failure of a provider's own code */
+
+    CUBRIDGE_SLOW_PRECISION = 42 /* f64 was asked of a GPU that is much faster in f32 */
 } cubridge_status;
 
 /* The code as reports spell it, such as "wrong-major"; "unknown" for any other number. */

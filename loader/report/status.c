@@ -46,6 +46,7 @@ static const char *const names[] = {
     [CUBRIDGE_CANNOT_TELL] = "cannot-tell",
     [CUBRIDGE_SPLIT_MOLECULE] = "split-molecule",
     [CUBRIDGE_PROVIDER_FAILED] = "provider-failed",
+    [CUBRIDGE_SLOW_PRECISION] = "slow-precision",
 };
 
 const char *cubridge_status_name(cubridge_status status)

@@ -130,8 +130,8 @@ TEST(text_for_terminals_and_shells)
 
 TEST(every_status_has_its_own_name)
 {
-    for (cubridge_status a = CUBRIDGE_OK; a <= CUBRIDGE_PROVIDER_FAILED; a++)
-        for (cubridge_status b = a + 1; b <= CUBRIDGE_PROVIDER_FAILED + 1; b++)
+    for (cubridge_status a = CUBRIDGE_OK; a <= CUBRIDGE_SLOW_PRECISION; a++)
+        for (cubridge_status b = a + 1; b <= CUBRIDGE_SLOW_PRECISION + 1; b++)
             assert_string_not_equal(cubridge_status_name(a), cubridge_status_name(b));
     assert_string_equal(cubridge_status_name(CUBRIDGE_SYSTEM_LIBRARY_TOO_OLD),
                         "system-library-too-old");

@@ -5,7 +5,6 @@
 #include "providers/runtime/common/take.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct infer_engine {
@@ -144,14 +143,10 @@ static cubridge_status explain(infer_engine *self, const infer_model *model, int
         return CUBRIDGE_OK;
     self->has_warned = true;
     unsigned type = (unsigned)found->truncation;
-    char message[200];
-    (void)snprintf(
-        message, sizeof message,
-        "an atom has %u neighbours of type %u, but the model's sel keeps the nearest %d, so "
-        "the energy is not smooth",
-        (unsigned)(found->truncation >> 32), type, model->sections[type].size);
-    (void)errors.host->diagnose(errors.report, CUBRIDGE_WARNING, CUBRIDGE_OVERFLOW, message,
-                                "train the model with a larger sel");
+    cbr_warn(errors, CUBRIDGE_OVERFLOW, "train the model with a larger sel",
+             "an atom has %u neighbours of type %u, but the model's sel keeps the nearest %d, so "
+             "the energy is not smooth",
+             (unsigned)(found->truncation >> 32), type, model->sections[type].size);
     return CUBRIDGE_OK;
 }
 

@@ -37,6 +37,18 @@ static size_t upload_models(cuda_potential *self, char *block)
     return parts.used;
 }
 
+/* DeePMD-kit trains in f64 by default, so many users ask for it without meaning to. */
+static void warn_of_slow_doubles(cuda_potential *self)
+{
+    enum { SLOW_RATIO = 8 }; /* GPUs that are made for f64 have 2 or 3, and the others 24 or more */
+    int ratio = 0;
+    DRIVER(self, cuDeviceGetAttribute, &ratio,
+           CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, self->base.session->device);
+    if (ratio >= SLOW_RATIO)
+        cbr_warn(self->base.errors, CUBRIDGE_SLOW_PRECISION, "ask for the precision f32",
+                 "this GPU's arithmetic is %d times as fast in f32 as in f64", ratio);
+}
+
 static cubridge_status create(void *session, const infer_ensemble *ensemble, uint32_t flags,
                               void **state, error_sink errors)
 {
@@ -54,6 +66,8 @@ static cubridge_status create(void *session, const infer_ensemble *ensemble, uin
     self->module = cbr_load_kernels(&self->base, image, names, INFER_KERNEL_COUNT, self->kernels);
     CALL_LOADED(self, cbr_driver_status, cuStreamCreate, &self->stream, CU_STREAM_NON_BLOCKING);
     cbr_open_products(self, flags);
+    if (ensemble->networks->precision == CUBRIDGE_F64)
+        warn_of_slow_doubles(self);
     upload_models(self, cbr_allocate(&self->base, upload_models(self, NULL)));
     if (self->stream)
         cbr_drain(&self->base, self->stream);

@@ -31,9 +31,30 @@ TEST(each_driver_call_may_fail)
     free(made);
 }
 
+TEST(f64_on_a_gpu_that_is_slow_at_it_is_warned_of_once)
+{
+    generated *made = generate(usual_recipe());
+    frame atoms = random_frame(4, 5, true, 1);
+    for (int i = 0; i < 4; i++) {
+        emulator.has_slow_doubles = i < 2;
+        cubridge_report_clear(report);
+        cubridge_potential potential = create(made, i % 2 ? CUBRIDGE_F64 : CUBRIDGE_F32, 0);
+        const char *warning = cubridge_report_text(report, CUBRIDGE_WARNING);
+        assert_int_equal(strstr(warning, "64 times as fast in f32") != NULL, i == 1);
+        cubridge_report_clear(report);
+        infer(&potential, &atoms);
+        assert_string_equal(cubridge_report_text(report, CUBRIDGE_WARNING), "");
+        cubridge_potential_destroy(&potential);
+    }
+    free(made);
+}
+
 static int run_all(void)
 {
-    const struct CMUnitTest emulated[] = {cmocka_unit_test(each_driver_call_may_fail)};
+    const struct CMUnitTest emulated[] = {
+        cmocka_unit_test(each_driver_call_may_fail),
+        cmocka_unit_test(f64_on_a_gpu_that_is_slow_at_it_is_warned_of_once),
+    };
     emulator.allows_legacy_stream = true; /* an assembler clears its scratch on it */
     return run_value_tests() + run_frame_tests() + run_error_tests() + run_ensemble_tests() +
            cmocka_run_group_tests(emulated, NULL, NULL);

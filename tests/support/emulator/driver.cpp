@@ -141,6 +141,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         {CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 0},
         {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, emulator.multiprocessors},
         {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 0},
+        {CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
+         emulator.has_slow_doubles ? 64 : 2},
     };
     RULE(values.count(attribute), "this attribute is not emulated");
     *value = values.at(attribute);

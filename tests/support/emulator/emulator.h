@@ -26,6 +26,7 @@ typedef struct emulator_panel {
     /* Set by the test. */
     uint64_t seed; /* of the order of branches, blocks, warps and lanes */
     int multiprocessors;
+    bool has_slow_doubles;
     bool allows_legacy_stream;
     int64_t failing_call; /* the value of counts.calls at which one fails */
     bool keeps_failing;   /* later calls fail too, as after a fault on the device */
