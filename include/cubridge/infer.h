@@ -116,8 +116,8 @@ static inline uint32_t cubridge_infer_version_for(const cubridge_dp_model *const
 }
 
 /* An ensemble is several models of the same types, such as those whose deviation guides active
- * learning: see <cubridge/deviation.h>. Each gives the bits that it gives alone. Those with the
- * same cutoff, `sel` and excluded types share the search for neighbours. */
+ * learning: see <cubridge/deviation.h>. Each gives the bits that it gives alone. Consecutive ones
+ * with the same cutoff, `sel` and excluded types share the search for neighbours. */
 static inline cubridge_status cubridge_potential_create_ensemble(
     cubridge_context *context, const cubridge_dp_model *const *models, int32_t count,
     const cubridge_infer_config *config, cubridge_potential *potential, cubridge_report *report)

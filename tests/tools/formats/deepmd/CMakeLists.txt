@@ -25,7 +25,7 @@ if(TARGET cubridge_graph)
     configure_file(frozen/${name}.pb ${CUBRIDGE_TEST_DIR}/fixtures/${name}.pb COPYONLY)
   endforeach()
   cubridge_add_test(model_frozen SOURCES frozen.c
-    LIBRARIES model_tree cubridge_graph cubridge DEPENDS provider_cpu)
+    LIBRARIES model_tree cubridge_graph cubridge ${CMAKE_DL_LIBS} DEPENDS provider_cpu)
   target_compile_definitions(test_model_memory PRIVATE HAS_FROZEN_READER)
 endif()
 

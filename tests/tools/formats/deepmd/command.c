@@ -280,7 +280,7 @@ TEST(a_conversion_that_changed_a_model_is_warned_of)
     set("model.descriptor.exclude_types", "[[1, 1]]");
     begin_system();
     save_set("set.000", 0, COUNT, "<f8");
-    assert_null(strstr(succeeds(INFER("--out", "out")).err, "type_one_side"));
+    assert_null(strstr(succeeds(INFER("--out", "out")).err, "converted"));
     set("backend", "\"TensorFlow\"");
     save_dp("model.dp");
     assert_contains(succeeds(INFER("--out", "out")).err,

@@ -5,6 +5,7 @@
 #include "tools/workloads/random.h"
 
 #include <cubridge/cubridge.h>
+#include <dlfcn.h>
 #include <graph.pb-c.h>
 
 enum { ATOMS = 6 };
@@ -198,6 +199,40 @@ TEST(out_std_scales_an_energy_with_its_bias_and_out_bias_follows)
     assert_near(found.force[3][1], 2 * plain.force[3][1], 1e-15);
 }
 
+TEST(equal_radii_make_a_sharp_cutoff)
+{
+    load_graph("compressed");
+    float *inner = &attribute_of("ProdEnvMatA", "rcut_r_smth")->real;
+    *inner = attribute_of("ProdEnvMatA", "rcut_r")->real;
+    results sharp = infer(saved_as("model.pb"), three_types);
+    *inner -= 1e-4F;
+    results steep = infer(saved_as("model.pb"), three_types);
+    assert_memory_equal(&sharp, &steep, sizeof sharp);
+}
+
+TEST(a_program_of_the_first_release_gets_a_model_of_the_size_that_it_knows)
+{
+    __typeof__(cubridge_model_file_model) *first;
+    void *symbol = dlvsym(RTLD_DEFAULT, "cubridge_model_file_model", "CUBRIDGE_MODEL_0.1");
+    assert_non_null(symbol);
+    memcpy(&first, &symbol, sizeof first);
+    const cubridge_model_file *file = opened(fixture("two_sides"));
+    assert_int_equal(first(file)->size, offsetof(cubridge_dp_model, tables));
+    assert_int_equal(cubridge_model_file_model(file)->size, sizeof(cubridge_dp_model));
+    assert_int_equal(try_inference(first(file), two_types, &(results){0}), CUBRIDGE_OK);
+    assert_int_equal(
+        try_inference(first(opened(fixture("compressed"))), three_types, &(results){0}),
+        CUBRIDGE_INVALID_ARGUMENT);
+}
+
+/* This matrix of zeros takes no bytes. The file may give its numbers once, but not twice. */
+static void enlarge_a_matrix(void)
+{
+    Tf__Tensor *matrix = tensor_of("layer_0_type_0/matrix");
+    matrix->content.len = 0;
+    matrix->shape->axes[0]->size = matrix->shape->axes[1]->size = 1200;
+}
+
 #define REFUSED(name, change, status, message)                            \
     do {                                                                  \
         load_graph(name);                                                 \
@@ -212,6 +247,7 @@ TEST(what_is_not_supported_is_named)
             "model_type is ene,");
     REFUSED("compressed", node_named("model_attr/tmap")->name = "modifier_attr/type", status,
             "a modifier");
+    REFUSED("compressed", tensor_of("layer_0_type_1/matrix")->type = 19, status, "float16");
     REFUSED("compressed", node_named("ProdEnvMatA")->op = "ProdEnvMatR", status, "se_e2_r");
     REFUSED("compressed", node_named("t_mesh")->op = "ProdEnvMatA", status, "several descriptors");
     REFUSED("compressed", node_named("layer_0_type_1/Tanh")->op = "Elu", status,
@@ -234,6 +270,7 @@ TEST(damage_is_named)
     REFUSED("compressed", memset(tensor_of(matrix)->content.data, 0xff, 8), status, "not finite");
     REFUSED("compressed", tensor_of(matrix)->shape->axes[0]->size = 1L << 40, status,
             "more numbers than a file");
+    REFUSED("compressed", enlarge_a_matrix(), status, "more numbers than a file");
     REFUSED("compressed", node_named("o_descriptor")->inputs[0] = "o_descriptor", status,
             "in a circle");
     REFUSED("compressed", attribute_of("ProdEnvMatA", "sel_a")->list->integers[0]++, status,
@@ -283,6 +320,8 @@ int main(void)
         WITH_TREE(neither_the_names_of_the_file_and_its_nets_nor_the_order_of_its_nodes_matter),
         WITH_TREE(the_divisor_of_the_moments_is_the_files_own),
         WITH_TREE(out_std_scales_an_energy_with_its_bias_and_out_bias_follows),
+        WITH_TREE(equal_radii_make_a_sharp_cutoff),
+        WITH_TREE(a_program_of_the_first_release_gets_a_model_of_the_size_that_it_knows),
         WITH_TREE(what_is_not_supported_is_named),
         WITH_TREE(damage_is_named),
         WITH_TREE(a_graph_that_is_joined_up_at_random_is_refused_or_runs),

@@ -12,6 +12,7 @@ enum { MAX_FILE_BYTES = 1 << 30 };
 
 struct cubridge_model_file {
     model_reader reader;
+    cubridge_dp_model first_layout;
 };
 
 static void explain_unreadable(model_reader *reader, const char *path, int error)
@@ -83,6 +84,8 @@ cubridge_status cubridge_model_file_open(const char *path, cubridge_model_file *
             .status = CUBRIDGE_INVALID_ARGUMENT,
             .error =
                 "cannot read the model: its path is NULL\n  fix  name a .pb, .dp or .yaml file"};
+    (*file)->first_layout = reader->model;
+    (*file)->first_layout.size = offsetof(cubridge_dp_model, tables);
     return reader->status;
 }
 
@@ -107,6 +110,15 @@ const char *cubridge_model_file_warning(const cubridge_model_file *file)
 const cubridge_dp_model *cubridge_model_file_model(const cubridge_model_file *file)
 {
     return file && file->reader.status == CUBRIDGE_OK ? &file->reader.model : NULL;
+}
+
+/* A program that was built for release 0.2.0 may copy the struct, and would then have a size that
+ * claims more fields than it copied. It binds to this version of the function. */
+__asm__(".symver model_in_first_layout, cubridge_model_file_model@CUBRIDGE_MODEL_0.1");
+const cubridge_dp_model *model_in_first_layout(const cubridge_model_file *file);
+const cubridge_dp_model *model_in_first_layout(const cubridge_model_file *file)
+{
+    return cubridge_model_file_model(file) ? &file->first_layout : NULL;
 }
 
 const char *cubridge_model_file_type_name(const cubridge_model_file *file, int32_t type)

@@ -24,20 +24,39 @@ static bool read_type_names(node names)
     return true;
 }
 
+static bool empty_slots_count(model_reader *reader, int32_t centre, int32_t other, size_t slot)
+{
+    const cubridge_dp_model *model = &reader->model;
+    if (model->pairings[centre * model->type_count + other] != CUBRIDGE_DP_MUTED ||
+        model->sel[other] == 0 || model->davg[4 * slot] == 0)
+        return false;
+    const cubridge_dp_net *net =
+        &model->embeddings[model->type_one_side ? other : centre + model->type_count * other];
+    const double *outputs =
+        model_run_net(reader, net, -model->davg[4 * slot] / model->dstd[4 * slot]);
+    bool counts = false;
+    for (int32_t m = 0; outputs && m < net->layers[net->layer_count - 1].outputs; m++)
+        counts |= outputs[m] != 0;
+    return counts;
+}
+
 /* TensorFlow drops an excluded pair's empty slots, and the other back ends keep them. The converter
- * makes up for that with nets that give zeros, which it cannot where types share their nets. */
+ * makes up for that by zeroing the pair's net. That fails if types share their nets, or if a skip
+ * connection passes the input on. */
 static void warn_of_conversion(node root)
 {
-    const cubridge_dp_model *model = &root.reader->model;
-    const json_t *excluded =
-        node_member(node_member(node_member(root, "model"), "descriptor"), "exclude_types").value;
+    model_reader *reader = root.reader;
     const char *backend = json_string_value(node_member(root, "backend").value);
-    if (backend && cbr_equal(backend, "TensorFlow") && model->type_one_side &&
-        json_array_size(excluded))
-        root.reader->warning =
-            "it was converted from a TensorFlow model with type_one_side and exclude_types. "
-            "That conversion changes the energies and forces, here as in DeePMD-kit.\n  fix  use "
-            "the .pb itself";
+    if (!backend || !cbr_equal(backend, "TensorFlow") || !reader->model.pairings)
+        return;
+    size_t types = (size_t)reader->model.type_count, slot = 0;
+    for (size_t pair = 0; !reader->warning && pair < types * types; pair++) {
+        if (empty_slots_count(reader, (int32_t)(pair / types), (int32_t)(pair % types), slot))
+            reader->warning =
+                "it was converted from a TensorFlow model with exclude_types, and that has changed "
+                "its energies and forces, here as in DeePMD-kit\n  fix  use the .pb itself";
+        slot += (size_t)reader->model.sel[pair % types];
+    }
 }
 
 bool model_from_tree(model_reader *reader)

@@ -62,8 +62,9 @@ void *model_alloc(model_reader *reader, size_t count, size_t size);
 /* Takes `count` numbers from the allowance. */
 bool model_spend(model_reader *reader, size_t count);
 
-/* vacuum.c. The second computes what a net with one output gives when all its inputs are zero. */
+/* vacuum.c. A net's inputs after the first are zero, and in the last function that one too. */
 double model_activate(cubridge_activation activation, double z);
+const double *model_run_net(model_reader *reader, const cubridge_dp_net *net, double first_input);
 bool model_net_at_zero(model_reader *reader, const cubridge_dp_net *net, double *output);
 
 #endif

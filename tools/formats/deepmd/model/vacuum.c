@@ -1,4 +1,5 @@
-/* A net's value for a descriptor of zeros, which a model with atom_ener subtracts. */
+/* What nets give in a vacuum: a fitting net for a descriptor of zeros, which a model with atom_ener
+ * subtracts, and an embedding for an empty slot. */
 #include "tools/formats/deepmd/model/reader.h"
 
 #include <math.h>
@@ -39,16 +40,24 @@ static void apply(const cubridge_dp_layer *layer, const double *x, double *y)
     }
 }
 
-bool model_net_at_zero(model_reader *reader, const cubridge_dp_net *net, double *output)
+const double *model_run_net(model_reader *reader, const cubridge_dp_net *net, double first_input)
 {
     double *x = model_alloc(reader, (size_t)net->layers[0].inputs, sizeof *x);
+    if (x)
+        x[0] = first_input;
     for (int32_t i = 0; x && i < net->layer_count; i++) {
         double *y = model_alloc(reader, (size_t)net->layers[i].outputs, sizeof *y);
         if (y)
             apply(&net->layers[i], x, y);
         x = y;
     }
-    if (x)
-        *output = x[0];
-    return x != NULL;
+    return x;
+}
+
+bool model_net_at_zero(model_reader *reader, const cubridge_dp_net *net, double *output)
+{
+    const double *outputs = model_run_net(reader, net, 0);
+    if (outputs)
+        *output = outputs[0];
+    return outputs != NULL;
 }

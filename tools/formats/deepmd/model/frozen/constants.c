@@ -64,6 +64,10 @@ static bool decode(frozen_graph *graph, graph_node *node)
     const Tf__Tensor *tensor = graph_attribute(node, "value")->tensor;
     stored_numbers stored = tensor ? listed_numbers(tensor) : (stored_numbers){0};
     model_array array;
+    if (tensor && (tensor->type == TF_HALF || tensor->type == TF_BFLOAT16))
+        return model_refused(
+            graph->reader,
+            "its precision is float16 or bfloat16, which is not supported" MODEL_UNSUPPORTED_FIX);
     if (!stored.width || !read_shape(tensor->shape, &array))
         return is_malformed(graph, node, "is not an array of float32, float64 or int32");
     if (!model_spend(graph->reader, array.count))

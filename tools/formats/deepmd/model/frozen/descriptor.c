@@ -80,7 +80,7 @@ static bool read_table(frozen_graph *graph, const graph_node *node, cubridge_dp_
                                  .rows = (int32_t)terms.extent[0],
                                  .outputs = (int32_t)(terms.extent[1] / TERMS),
                                  .terms = terms.values};
-    return true;
+    return model_spend(graph->reader, terms.count); /* as for a layer's weights */
 }
 
 /* The oldest files join the outputs of all sections' nets, and multiply once. */

@@ -102,7 +102,7 @@ bool frozen_gather_embeddings(model_reader *reader, const frozen_descriptor *des
         nets[i] = (cubridge_dp_net){section->net.layer_count, section->net.layers};
         tables[i] = section->table;
     }
-    model->embeddings = sample->table.rows ? NULL : nets;
+    model->embeddings = nets; /* a program that knows no tables finds no layers, and not NULL */
     model->tables = sample->table.rows ? tables : NULL;
     return exclude_pairs(reader, descriptors);
 }

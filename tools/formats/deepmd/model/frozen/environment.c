@@ -1,6 +1,8 @@
 /* The one operation that turns coordinates into the environment matrix. */
 #include "tools/formats/deepmd/model/frozen/parts.h"
 
+#include <math.h>
+
 enum { MEANS_INPUT = 5, DEVIATIONS_INPUT = 6 };
 
 static bool find_operation(frozen_graph *graph, const graph_node **found)
@@ -42,13 +44,14 @@ static bool read_sel(model_reader *reader, const Tf__List *list)
 }
 
 /* The radii are float32, and so is their difference, by which the switch divides. The cutoff goes
- * where that switch ends. A neighbour between the two places has no weight in double precision. */
+ * where that switch ends. A neighbour between the two places has no weight in double precision.
+ * Equal radii make a step, which the shortest switch stands for. */
 static bool read_radii(model_reader *reader, float inner, float outer)
 {
     float span = outer - inner;
-    reader->model.rcut_smth = inner;
+    reader->model.rcut_smth = span > 0 ? inner : nextafter(inner, 0);
     reader->model.rcut = (double)inner + span;
-    return (outer > 0 && span > 0) ||
+    return (outer > 0 && span >= 0) ||
            model_damaged(reader, "its rcut is %g, and its rcut_smth %g", outer, inner);
 }
 

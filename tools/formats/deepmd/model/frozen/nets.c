@@ -88,7 +88,7 @@ static bool read_weights(frozen_graph *graph, const graph_node *product, cubridg
     layer->outputs = (int32_t)weights.extent[1];
     layer->weights = weights.values;
     graph->reader->has_double_weights |= weights.is_double;
-    return true;
+    return model_spend(graph->reader, weights.count); /* a provider copies it for each use */
 }
 
 /* A layer that is twice as wide as its input adds two copies of that. */
