@@ -126,12 +126,6 @@ size_t log_column(const char *folder, const char *name, double values[MAX_ROWS])
     return lines.count - 1;
 }
 
-void assert_near(double value, double expected, double tolerance)
-{
-    if (!(fabs(value - expected) <= tolerance))
-        fail_msg("%.17g is not within %g of %.17g", value, tolerance, expected);
-}
-
 void assert_same_file(const char *folder, const char *other, const char *name)
 {
     span one = contents_of(folder, name), two = contents_of(other, name);

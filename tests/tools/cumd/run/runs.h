@@ -38,7 +38,6 @@ double json_number(const char *json, const char *key, int nth);
 enum { MAX_ROWS = 64 };
 size_t log_column(const char *folder, const char *name, double values[MAX_ROWS]);
 
-void assert_near(double value, double expected, double tolerance);
 void assert_same_file(const char *folder, const char *other, const char *name);
 
 /* Every file of the two runs has the same bytes. */

@@ -16,7 +16,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
     enum { CHOICES = 16 };
     unsigned choice = seed % CHOICES;
     if (size && *data == '\n' && choice < 8) {
-        data[seed / CHOICES % size] ^= 1U << choice;
+        data[seed / CHOICES % size] ^= (uint8_t)(1U << choice);
         return size;
     }
     for (size_t at = size ? seed / CHOICES % size : 0; choice < 10 && at < size; at++) {
