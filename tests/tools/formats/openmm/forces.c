@@ -21,7 +21,7 @@ static double energy_named(const char *name)
     return strtod(member + strlen(key), NULL);
 }
 
-static void assert_near(double actual, double expected)
+static void assert_rounds_to(double actual, double expected)
 {
     if (!(fabs(actual - expected) <= 1e-5 * (1 + fabs(expected))))
         fail_msg("%.9g is not %.9g", actual, expected);
@@ -32,8 +32,8 @@ TEST(a_stretched_bond_pulls_its_atoms_together)
     succeeds(
         forces_of(system_of("<Force name='a \"bond\"' type='HarmonicBondForce' version='2'>"
                             "<Bonds><Bond d='.125' k='1000' p1='0' p2='1'/></Bonds></Force>")));
-    assert_near(energy_named("potential_energy"), 500 * 0.025 * 0.025);
-    assert_near(energy_named("a \\\"bond\\\""), 500 * 0.025 * 0.025);
+    assert_rounds_to(energy_named("potential_energy"), 500 * 0.025 * 0.025);
+    assert_rounds_to(energy_named("a \\\"bond\\\""), 500 * 0.025 * 0.025);
 
     size_t size = 0;
     double forces[ATOMS * 3];
@@ -41,7 +41,7 @@ TEST(a_stretched_bond_pulls_its_atoms_together)
     assert_contains(array + 10, "(6, 3)");
     memcpy(forces, array + size - sizeof forces, sizeof forces);
     for (size_t i = 0; i < CBR_COUNT(forces); i++)
-        assert_near(forces[i], i == 0 ? 25 : i == 3 ? -25 : 0);
+        assert_rounds_to(forces[i], i == 0 ? 25 : i == 3 ? -25 : 0);
 }
 
 TEST(the_energies_of_the_forces_sum_to_the_total)
@@ -51,7 +51,7 @@ TEST(the_energies_of_the_forces_sum_to_the_total)
     double sum = 0;
     CBR_FOR_EACH (const openmm_force, force, inputs->system.forces)
         sum += energy_named(force->name);
-    assert_near(sum, energy_named("potential_energy"));
+    assert_rounds_to(sum, energy_named("potential_energy"));
 
     const char *json = read_file("out/energies.json", NULL);
     assert_contains(json, cbr_format(&arena, "\"system_sha256\": \"%s\"", inputs->system_hash));
@@ -71,13 +71,13 @@ TEST(each_custom_force_has_openmms_energy)
 {
     const char *table = succeeds(forces_of(sample_customs())).out;
     assert_contains(table, "CustomCentroidBondForce");
-    assert_near(energy_named("Quartic"), 15.0083111);
-    assert_near(energy_named("CustomAngleForce"), 8.03573248);
-    assert_near(energy_named("CustomTorsionForce"), 15.0348123);
-    assert_near(energy_named("CustomExternalForce"), 1.204225);
-    assert_near(energy_named("CustomCompoundBondForce"), 19.2541788);
-    assert_near(energy_named("CustomCentroidBondForce"), 3.18664065);
-    assert_near(energy_named("CustomNonbondedForce"), 1037.33971);
+    assert_rounds_to(energy_named("Quartic"), 15.0083111);
+    assert_rounds_to(energy_named("CustomAngleForce"), 8.03573248);
+    assert_rounds_to(energy_named("CustomTorsionForce"), 15.0348123);
+    assert_rounds_to(energy_named("CustomExternalForce"), 1.204225);
+    assert_rounds_to(energy_named("CustomCompoundBondForce"), 19.2541788);
+    assert_rounds_to(energy_named("CustomCentroidBondForce"), 3.18664065);
+    assert_rounds_to(energy_named("CustomNonbondedForce"), 1037.33971);
 }
 
 TEST(an_unknown_name_is_told_with_its_force_and_its_place)
