@@ -7,10 +7,9 @@ from pathlib import Path
 import cubridge
 import numpy as np
 import pytest
-import yaml
 from cubridge import Potential
 from numpy.testing import assert_array_equal
-from small_model import RCUT, write_model
+from small_model import RCUT, write_doubtful_conversion, write_model
 from water import Water, water
 
 X, TYPES, CELL = water()
@@ -159,10 +158,7 @@ def test_a_short_sel_warns_once_at_the_callers_line(box: Water, tmp_path: Path) 
 
 
 def test_a_doubtful_file_warns(models: list[Path], tmp_path: Path) -> None:
-    tree = yaml.safe_load(models[0].read_text())
-    tree["backend"] = "TensorFlow"
-    tree["model"]["descriptor"]["exclude_types"] = [[1, 1]]
-    (tmp_path / "converted.yaml").write_text(yaml.safe_dump(tree))
+    write_doubtful_conversion(tmp_path / "converted.yaml", models[0])
     with pytest.warns(RuntimeWarning, match=r"converted\.yaml: it was converted") as caught:
         Potential(models[1], tmp_path / "converted.yaml")
     assert [item.filename for item in caught] == [__file__]

@@ -83,3 +83,13 @@ def write_model(
     }
     path.write_text(yaml.safe_dump({"software": "deepmd-kit", "model": model}))
     return path
+
+
+def write_doubtful_conversion(path: Path, model: Path) -> Path:
+    """Marks a copy as TensorFlow's, with an excluded pair whose empty slots have rows."""
+    tree = yaml.safe_load(model.read_text()) | {"backend": "TensorFlow"}
+    part = tree["model"]["descriptor"]
+    part["exclude_types"] = [[1, 1]]
+    part["@variables"]["davg"] = array(np.array(part["@variables"]["davg"]["value"]) + 0.01)
+    path.write_text(yaml.safe_dump(tree))
+    return path

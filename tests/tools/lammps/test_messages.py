@@ -7,9 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 from harness import BUILD, LAMMPS, jittered_lattice, run_lammps
-from small_model import write_model
+from small_model import write_doubtful_conversion, write_model
 
 LATTICE = jittered_lattice()
 
@@ -65,9 +64,7 @@ def test_truncation_is_reported_once(tmp_path: Path) -> None:
 
 
 def test_a_model_files_warning_is_given_once(tmp_path: Path, model: Path) -> None:
-    tree = yaml.safe_load(model.read_text()) | {"backend": "TensorFlow"}
-    tree["model"]["descriptor"]["exclude_types"] = [[1, 1]]
-    (tmp_path / "converted.yaml").write_text(yaml.safe_dump(tree))
+    write_doubtful_conversion(tmp_path / "converted.yaml", model)
     commands = f"pair_style cubridge {model} converted.yaml converted.yaml\npair_coeff * *\nrun 3"
     run = run_lammps(tmp_path, LATTICE, commands, ranks=2)
     assert run.returncode == 0, run.stdout
