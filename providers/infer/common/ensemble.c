@@ -7,7 +7,7 @@
 
 #define SAME_TYPES "give models that were trained with one type_map"
 
-/* `named` is the first model that has names, or else the first of all. */
+/* `named` is the first model that has names, or else the one before. */
 static cubridge_status check_types(const cubridge_dp_model *named, const cubridge_dp_model *model,
                                    int32_t index, error_sink errors)
 {

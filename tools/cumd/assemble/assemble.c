@@ -83,7 +83,7 @@ static bool save(cbr_arena *arena, const job *asked, const dp_system *system,
     size_t count = list_outputs(asked, system, results, outputs);
     if (!outputs_write(arena, asked->out_folder, outputs, count))
         return false;
-    outputs_list_arrays(arena, asked->out_folder, outputs, count);
+    outputs_list(arena, asked->out_folder, outputs, count);
     const char *last = cbr_path(arena, asked->out_folder, outputs[ATOM_VIRIAL].name);
     if (!asked->with_atom_virial && cbr_exists(last))
         cli_say("note: %s is left from an earlier run", last);

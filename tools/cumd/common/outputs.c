@@ -161,10 +161,12 @@ bool outputs_write(cbr_arena *arena, const char *folder, const output *outputs, 
     return outputs_write_quietly(arena, folder, outputs, count);
 }
 
-void outputs_list_arrays(cbr_arena *arena, const char *folder, const output *outputs, size_t count)
+void outputs_list(cbr_arena *arena, const char *folder, const output *outputs, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        printf("wrote %s %s\n",
-               cbr_printable(arena, cbr_path(arena, folder, outputs[i].name), false),
-               npy_shape_text(arena, &outputs[i].shape));
+    for (size_t i = 0; i < count; i++) {
+        printf("wrote %s", cbr_printable(arena, cbr_path(arena, folder, outputs[i].name), false));
+        if (!outputs[i].write)
+            printf(" %s", npy_shape_text(arena, &outputs[i].shape));
+        putchar('\n');
+    }
 }

@@ -44,7 +44,7 @@ bool same_file(const struct stat *a, const struct stat *b);
 /* Tells whether `path` still leads to what the descriptor has open. */
 bool names_open_file(const char *path, int descriptor);
 
-/* Prints "wrote PATH SHAPE" for each. */
-void outputs_list_arrays(cbr_arena *arena, const char *folder, const output *outputs, size_t count);
+/* Prints "wrote PATH" for each, and an array's shape. */
+void outputs_list(cbr_arena *arena, const char *folder, const output *outputs, size_t count);
 
 #endif

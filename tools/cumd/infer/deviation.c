@@ -1,6 +1,8 @@
 #include "tools/cumd/infer/deviation.h"
 
-#include <stdlib.h>
+#include "tools/cumd/simulation/fields.h"
+
+#include <float.h>
 
 const char *deviation_option_given(const cli_call *call)
 {
@@ -11,21 +13,20 @@ const char *deviation_option_given(const cli_call *call)
     return NULL;
 }
 
-static bool read_level(const cli_call *call, const char *name, double *value, const double **level)
+static bool read_level(cli_call *call, const char *name, double *value, const double **level)
 {
     const char *text = cli_value(call, name);
     if (!text)
         return true;
-    char *end;
-    *value = strtod(text, &end);
+    static const field not_negative = {.type = FIELD_REAL, .most = DBL_MAX};
     *level = value;
-    if (*text && !*end && *value >= 0 && isfinite(*value))
+    if (!field_parse(&call->arena, &not_negative, text, value))
         return true;
     (void)cli_bad_usage(call, "--%s takes a number that is not negative, not '%s'", name, text);
     return false;
 }
 
-bool deviation_read_levels(const cli_call *call, deviation_table *table)
+bool deviation_read_levels(cli_call *call, deviation_table *table)
 {
     return read_level(call, "relative", &table->force_level, &table->first_frame.force_level) &&
            read_level(call, "relative-v", &table->virial_level, &table->first_frame.virial_level);

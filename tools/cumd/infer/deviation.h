@@ -19,7 +19,7 @@ typedef struct deviation_table {
 const char *deviation_option_given(const cli_call *call);
 
 /* Reads --relative and --relative-v. Says why and returns false if one is not a level. */
-bool deviation_read_levels(const cli_call *call, deviation_table *table);
+bool deviation_read_levels(cli_call *call, deviation_table *table);
 
 output deviation_output(const deviation_table *table);
 

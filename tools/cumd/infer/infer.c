@@ -3,7 +3,6 @@
 #include "tools/cumd/commands.h"
 
 #include "loader/base/files.h"
-#include "loader/base/text.h"
 #include "tools/cumd/common/options.h"
 #include "tools/cumd/common/outputs.h"
 #include "tools/cumd/infer/deviation.h"
@@ -36,11 +35,6 @@ typedef struct job {
     deviation_table deviation;
     bool is_atomic;
 } job;
-
-static size_t array_count(const job *self)
-{
-    return self->model_paths.count > 1 ? DEVIATION : MODEL_ENERGY;
-}
 
 /* Returns how many are written. */
 static size_t list_outputs(const job *self, output outputs[OUTPUTS])
@@ -86,8 +80,8 @@ static bool read_system(job *self)
 static bool allocate_results(job *self)
 {
     output outputs[OUTPUTS];
-    list_outputs(self, outputs);
-    for (size_t i = 0; i < array_count(self); i++) {
+    size_t written = list_outputs(self, outputs);
+    for (size_t i = 0; i < written && i < DEVIATION; i++) {
         size_t count = npy_count(&outputs[i].shape);
         if (!dp_machine_holds((double)count * sizeof(double)) ||
             !(self->results[i] = cbr_alloc(self->arena, count, sizeof(double))))
@@ -170,12 +164,7 @@ static bool save(const job *self)
     size_t count = list_outputs(self, outputs);
     if (!outputs_write(self->arena, self->out_folder, outputs, count))
         return false;
-    outputs_list_arrays(self->arena, self->out_folder, outputs, array_count(self));
-    if (count > DEVIATION)
-        printf("wrote %s\n",
-               cbr_printable(self->arena,
-                             cbr_path(self->arena, self->out_folder, outputs[DEVIATION].name),
-                             false));
+    outputs_list(self->arena, self->out_folder, outputs, count);
     printf("energy of the first frame: %.12g\n", self->results[ENERGY][0]);
     return true;
 }

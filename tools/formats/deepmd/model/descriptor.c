@@ -67,8 +67,8 @@ static bool read_pairings(node model, node descriptor, int32_t types)
 /* PyTorch marks a compressed model in its descriptor, and TensorFlow in the training input. */
 static bool keeps_its_nets(node descriptor, node nets)
 {
-    bool has_nets = true;
-    for (size_t i = 0; i == 0 || i < json_array_size(nets.value); i++)
+    bool has_nets = json_array_size(nets.value) > 0;
+    for (size_t i = 0; i < json_array_size(nets.value); i++)
         has_nets &= json_array_size(json_object_get(json_array_get(nets.value, i), "layers")) > 0;
     const json_t *script = json_object_get(nets.reader->tree, "model_def_script");
     bool is_compressed = node_present(node_member(descriptor, "compress")) ||

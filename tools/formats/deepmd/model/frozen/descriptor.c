@@ -56,11 +56,11 @@ static bool find_section(frozen_graph *graph, const graph_node *argument,
 
 static bool read_table(frozen_graph *graph, const graph_node *node, cubridge_dp_table *table)
 {
-    enum { TERMS = 6, LOWER = 0, UPPER, END, FINE_STEP, COARSE_STEP, FACTS };
+    enum { LOWER, UPPER, END, FINE_STEP, COARSE_STEP, FACTS };
     model_array terms, facts;
     if (!graph_array(graph, node, 0, &terms) || !graph_array(graph, node, 1, &facts))
         return false;
-    if (terms.rank != 2 || terms.count == 0 || terms.extent[1] % TERMS || facts.count < FACTS)
+    if (terms.rank != 2 || terms.count == 0 || terms.extent[1] % TABLE_TERMS || facts.count < FACTS)
         return model_damaged(graph->reader, "the table of %.80s has the wrong shape",
                              node->entry->name);
     const double *fact = facts.values;
@@ -78,7 +78,7 @@ static bool read_table(frozen_graph *graph, const graph_node *node, cubridge_dp_
                                  .coarse_step = fact[COARSE_STEP],
                                  .first_coarse = (int32_t)fine_rows,
                                  .rows = (int32_t)terms.extent[0],
-                                 .outputs = (int32_t)(terms.extent[1] / TERMS),
+                                 .outputs = (int32_t)(terms.extent[1] / TABLE_TERMS),
                                  .terms = terms.values};
     return model_spend(graph->reader, terms.count); /* as for a layer's weights */
 }

@@ -59,8 +59,7 @@ static bool exclude_pairs(model_reader *reader, const frozen_descriptor *descrip
 /* The least embedding that gives zeros, as a net and as a table. */
 static bool make_blank(model_reader *reader, int32_t width, frozen_section *blank)
 {
-    enum { TERMS = 6 };
-    const double *zeros = model_alloc(reader, (size_t)width, TERMS * sizeof *zeros);
+    const double *zeros = model_alloc(reader, (size_t)width, TABLE_TERMS * sizeof *zeros);
     cubridge_dp_layer *layer = model_alloc(reader, 1, sizeof *layer);
     if (!zeros || !layer)
         return false;

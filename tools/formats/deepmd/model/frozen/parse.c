@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* A sound file needs under half of these bytes, and far fewer steps. */
+/* What a file may cost, in bytes of parsed messages and in steps of the walk. */
 enum { FREE_BYTES = 16 << 20, BYTES_PER_BYTE = 64, FREE_STEPS = 1 << 20, STEPS_PER_NODE = 256 };
 #define MOST_BYTES ((size_t)8 << 30)
 

@@ -19,6 +19,8 @@ bool frozen_read_net(frozen_graph *graph, graph_node *output, frozen_net *net);
 bool frozen_read_energy(frozen_graph *graph, graph_node *energy, int32_t type, frozen_net *net,
                         double *bias);
 
+enum { TABLE_TERMS = 6 }; /* of a quintic */
+
 /* A section has a net, or a table, or neither if its pair of types is excluded. */
 typedef struct frozen_section {
     frozen_net net;
