@@ -5,40 +5,19 @@
 /* A long graph spares the gap between two launches. */
 enum { LONG_STEPS = 24 };
 
-static CUgraph capture(cuda_simulation *self, int steps)
+static void build(cuda_simulation *self, step_graph *built, int steps)
 {
     CUstream stream = self->streams[MAIN_BRANCH];
-    CUgraph graph = NULL;
-    MD_DRIVER(self, cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
-    if (!is_ok(&self->base))
-        return NULL;
+    cbr_destroy_graph(&self->graph_maker, &built->executable);
+    *built = (step_graph){.generation = self->generation, .steps = steps};
+    if (!cbr_begin_graph(&self->graph_maker, stream))
+        return;
     for (int step = 0; step < steps; step++)
         cbr_md_queue_step(self);
     if (steps == 0)
         cbr_md_queue_trial(self);
-
-    /* The capture must end even after an error, which stays the one that is reported. */
-    CUresult ended = self->functions.cuStreamEndCapture(stream, &graph);
-    if (is_ok(&self->base))
-        self->base.status = cbr_driver_status(self->base.errors, "cuStreamEndCapture", ended);
-    return graph;
-}
-
-static void build(cuda_simulation *self, step_graph *built, int steps)
-{
-    if (built->executable)
-        (void)self->functions.cuGraphExecDestroy(built->executable);
-    *built = (step_graph){.generation = self->generation, .steps = steps};
-    CUgraph graph = capture(self, steps);
-#if CUDA_VERSION >= 12000
     /* Among several simulations, priorities would only starve each other's pair loops. */
-    MD_DRIVER(self, cuGraphInstantiateWithFlags, &built->executable, graph,
-              self->has_company ? 0 : CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
-#else
-    MD_DRIVER(self, cuGraphInstantiate, &built->executable, graph, NULL, NULL, 0);
-#endif
-    if (graph)
-        (void)self->functions.cuGraphDestroy(graph);
+    built->executable = cbr_end_graph(&self->graph_maker, stream, !self->has_company);
     self->graph_builds += is_ok(&self->base);
 }
 
@@ -52,7 +31,7 @@ static void replay(cuda_simulation *self, int which, int steps)
         build(self, graph, steps);
     if (steps)
         cbr_md_sort_if_due(self, steps);
-    MD_DRIVER(self, cuGraphLaunch, graph->executable, self->streams[MAIN_BRANCH]);
+    cbr_launch_graph(&self->graph_maker, graph->executable, self->streams[MAIN_BRANCH]);
 }
 
 void cbr_md_replay_steps(cuda_simulation *self, int64_t steps, int32_t interval)

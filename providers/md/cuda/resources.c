@@ -16,6 +16,7 @@ void cbr_md_open_resources(cuda_simulation *self)
 #define NAME(kernel, ...) #kernel,
     static const char *const names[KERNEL_COUNT] = {MD_KERNELS(NAME)};
     self->base.status = load_functions(&self->functions, self->base.errors);
+    cbr_open_graph_maker(&self->graph_maker, &self->base);
     self->module = cbr_load_kernels(&self->base, cbr_md_image, names, KERNEL_COUNT, self->kernels);
 
     int lowest = 0;
@@ -47,8 +48,7 @@ void cbr_md_close_resources(cuda_simulation *self)
     const md_functions *functions = &self->functions;
     cbr_md_drain(self);
     for (int i = 0; i < GRAPH_COUNT; i++)
-        if (self->graphs[i].executable)
-            (void)functions->cuGraphExecDestroy(self->graphs[i].executable);
+        cbr_destroy_graph(&self->graph_maker, &self->graphs[i].executable);
     for (int i = 0; i < self->plan_count; i++)
         (void)functions->cufftDestroy(self->plans[i]);
     for (int branch = 0; branch < BRANCH_COUNT; branch++)

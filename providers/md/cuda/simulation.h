@@ -6,7 +6,7 @@
 #include "providers/md/common/backend.h"
 #include "providers/md/cuda/functions.h"
 #include "providers/md/cuda/launch.h"
-#include "providers/runtime/cuda/call.h"
+#include "providers/runtime/cuda/graph.h"
 
 #define KERNEL_ID(name, ...) ID_##name,
 typedef enum kernel_id { MD_KERNELS(KERNEL_ID) KERNEL_COUNT } kernel_id;
@@ -43,6 +43,7 @@ typedef struct cuda_simulation {
     provider_object base;
     const md_model *model;
     md_functions functions;
+    graph_maker graph_maker;
     CUmodule module;
     CUfunction kernels[KERNEL_COUNT];
     CUstream streams[BRANCH_COUNT];
