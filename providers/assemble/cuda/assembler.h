@@ -13,6 +13,7 @@ typedef struct cuda_assembler {
     cubridge_assembler_config config;
     CUfunction kernels[OUTPUT_CHOICES];
     unsigned resident_blocks[OUTPUT_CHOICES]; /* that the whole GPU holds at once */
+    bool was_refused; /* a cooperative launch, which tried again might spoil a capture */
     size_t frame_capacity;
     const void *reachable[ARRAY_COUNT]; /* the device arrays that were checked last */
 

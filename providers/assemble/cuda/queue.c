@@ -25,7 +25,7 @@ static void launch_batch(cuda_assembler *self, assemble_launch launch, unsigned 
     CUstream stream = launch.args.stream;
     void *parameters[] = {&launch};
 
-    if (session->launches_cooperatively) {
+    if (session->launches_cooperatively && !self->was_refused) {
         launch.first_phase = PREPARE;
         launch.last_phase = WRITE_RESULTS;
         CUresult result = session->driver.cuLaunchCooperativeKernel(
@@ -36,6 +36,7 @@ static void launch_batch(cuda_assembler *self, assemble_launch launch, unsigned 
                 cbr_driver_status(self->base.errors, "cuLaunchCooperativeKernel", result);
             return;
         }
+        self->was_refused = true;
     }
     for (int phase = PREPARE; phase <= WRITE_RESULTS; phase++) {
         launch.first_phase = launch.last_phase = (assemble_phase)phase;

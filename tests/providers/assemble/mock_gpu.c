@@ -222,8 +222,10 @@ static CUresult launch_cooperatively(CUfunction function, unsigned x, unsigned y
                                      unsigned shared, CUstream stream, void **parameters)
 {
     assert_true(mock.cooperative && x * y * z <= MOCK_RESIDENT_BLOCKS);
-    if (mock.only_part_is_available)
+    if (mock.only_part_is_available) {
+        mock.refused_launches++;
         return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+    }
     mock.cooperative_launches++;
     return launch(function, x, y, z, threads_x, threads_y, threads_z, shared, stream, parameters,
                   NULL);

@@ -17,7 +17,7 @@ typedef struct mock_gpu {
     int calls;
     const char *failed_function;
     int retained_contexts, pushed_contexts, modules, blocks;
-    int allocations, waits, launches, cooperative_launches;
+    int allocations, waits, launches, cooperative_launches, refused_launches;
     unsigned frames_launched;
     bool work_in_flight;
     void *last_stream;

@@ -117,6 +117,7 @@ TEST(part_of_a_gpu_gets_ordinary_launches)
     mock_gpu shared = {.cooperative = true, .only_part_is_available = true};
     assert_int_equal(use_everything(shared, NULL), CUBRIDGE_OK);
     assert_int_equal(mock.cooperative_launches, 0);
+    assert_int_equal(mock.refused_launches, 1);
     assert_true(mock.launches > 0);
 }
 
