@@ -247,16 +247,18 @@ bool PairCubridge::list_matters() const
            hybrid_hides_pairs();
 }
 
-void PairCubridge::gather_atoms()
+// Returns the coordinates in angstrom. LAMMPS keeps each array of vectors in one block.
+const double *PairCubridge::gather_atoms()
 {
-    const size_t all = static_cast<size_t>(atom->nlocal) + atom->nghost;
-    coordinates.resize(3 * all);
-    types.resize(all);
-    for (size_t i = 0; i < all; i++) {
+    types.resize(static_cast<size_t>(atom->nlocal) + atom->nghost);
+    for (size_t i = 0; i < types.size(); i++)
         types[i] = model_types[atom->type[i]];
-        for (int k = 0; k < 3; k++)
-            coordinates[3 * i + k] = atom->x[i][k] / angstrom;
-    }
+    if (angstrom == 1)
+        return atom->x[0];
+    coordinates.assign(atom->x[0], atom->x[0] + 3 * types.size());
+    for (double &coordinate : coordinates)
+        coordinate /= angstrom;
+    return coordinates.data();
 }
 
 // LAMMPS may list its rows in any order, and leave some out.
@@ -278,20 +280,19 @@ void PairCubridge::gather_list()
 
 void PairCubridge::evaluate(bool all_models)
 {
-    gather_atoms();
     cubridge_infer_args args = {};
     args.size = sizeof args;
     args.nframes = 1;
     args.nloc = atom->nlocal;
     args.nall = atom->nlocal + atom->nghost;
-    args.coordinates = coordinates.data();
+    args.coordinates = gather_atoms();
     args.types = types.data();
     if (list_matters()) {
         gather_list();
         args.neighbour_starts = neighbour_starts.data();
         args.neighbours = neighbours.data();
     }
-    args.force = room_if(true, forces, coordinates.size());
+    args.force = room_if(true, forces, 3 * types.size());
     args.energy = eflag_global ? &total_energy : nullptr;
     args.virial = vflag_global ? total_virial : nullptr;
     args.atom_energy = room_if(eflag_atom, atom_energies, args.nloc);
@@ -304,9 +305,9 @@ void PairCubridge::evaluate(bool all_models)
 void PairCubridge::add_forces_and_energies(double factor)
 {
     const double force_factor = factor / angstrom;
-    for (size_t i = 0; i < types.size(); i++)
-        for (int k = 0; k < 3; k++)
-            atom->f[i][k] += force_factor * forces[3 * i + k];
+    double *sums = atom->f[0];
+    for (size_t i = 0; i < forces.size(); i++)
+        sums[i] += force_factor * forces[i];
     if (eflag_global)
         eng_vdwl += factor * total_energy;
     for (size_t i = 0; i < atom_energies.size(); i++)

@@ -53,7 +53,7 @@ class PairCubridge : public Pair
     bool bonds_hide_pairs() const;
     bool hybrid_hides_pairs() const;
     bool list_matters() const;
-    void gather_atoms();
+    const double *gather_atoms();
     void gather_list();
     void evaluate(bool all_models);
     void add_forces_and_energies(double factor);
