@@ -5,16 +5,19 @@
  * have the same bits on every run, at any thread count, and whatever frames come before it. On the
  * CPU, the C library's version takes the place of cuBLASLt's.
  *
- * Ownership: arrays are the caller's, dense, row-major and on the host, and no call keeps one. They
- * are double in either precision. Destroy a potential before its context.
+ * Ownership: arrays are the caller's, dense and row-major, and outputs must not overlap anything.
+ * They are double in either precision. Destroy a potential before its context, once any graph that
+ * captured its work is finished.
  *
  * Thread safety: one thread at a time per potential. Different potentials are independent. A call
- * has finished its work when it returns, and leaves the current CUDA context as it was.
+ * on host arrays has finished its work when it returns. A potential's calls take effect in their
+ * order, on whatever streams. All leave the current CUDA context as it was.
  *
  * Errors: bad arguments are refused before anything is written, and so is a potential that is NULL,
  * zeroed, destroyed or whose creation failed: see <cubridge/handle.h>. Atoms that coincide, and
  * results that are not finite, give CUBRIDGE_NOT_FINITE; the outputs of that frame and later ones
- * are NaN.
+ * are NaN. With device arrays, a call only queues work, and cubridge_potential_wait() returns what
+ * was wrong in them; the outputs of each such frame are NaN, and other frames are computed.
  * The first time that `sel` drops a neighbour, the call succeeds with a warning in its report. So
  * does creating a potential in f64 on a GPU whose double precision is slow. */
 #ifndef CUBRIDGE_INFER_H
@@ -76,6 +79,13 @@ typedef struct cubridge_infer_args {
     double *model_energy; /* [nframes][models] */
     double *model_force;  /* [nframes][models][nall][3] */
     double *model_virial; /* [nframes][models][9] */
+
+    /* Where the arrays are. `types` is on the host either way, since it sets the shapes of the
+     * matrix products. With CUBRIDGE_DEVICE, a call that has the types, nloc and nall of the last
+     * one, and no more frames, is asynchronous, allocates nothing, and can be captured in a CUDA
+     * graph. That graph is good until a call has other types, nloc or nall. */
+    cubridge_memory memory;
+    void *stream; /* a CUstream of the primary context; NULL is the legacy default stream */
 } cubridge_infer_args;
 
 typedef struct cubridge_infer_facts {
@@ -99,6 +109,7 @@ typedef struct cubridge_infer_table {
     cubridge_status (*create_ensemble)(void *session, const cubridge_dp_model *const *models,
                                        int32_t count, const cubridge_infer_config *config,
                                        void **state, cubridge_report *report);
+    cubridge_status (*wait)(void *state, void *stream, cubridge_report *report);
 } cubridge_infer_table;
 
 typedef struct cubridge_potential {
@@ -177,7 +188,20 @@ static inline cubridge_status cubridge_infer(const cubridge_potential *potential
         CUBRIDGE_HAS(cubridge_infer_args, args, model_virial) &&
         (args->model_energy || args->model_force || args->model_virial))
         return cubridge_refuse_handle("each model's results", potential, report);
+    if (CUBRIDGE_LACKS(cubridge_infer_table, potential, wait) &&
+        CUBRIDGE_HAS(cubridge_infer_args, args, memory) && args->memory != CUBRIDGE_HOST)
+        return cubridge_refuse_handle("device arrays", potential, report);
     return CUBRIDGE_CALL(potential, run, report, potential->state, args);
+}
+
+/* Version 2. Waits for `stream`. Returns the first fault that work on device arrays has met since
+ * the last wait, graph replays included, and forgets it. */
+static inline cubridge_status cubridge_potential_wait(const cubridge_potential *potential,
+                                                      void *stream, cubridge_report *report)
+{
+    if (CUBRIDGE_LACKS(cubridge_infer_table, potential, wait))
+        return cubridge_refuse_handle(__func__, potential, report);
+    return CUBRIDGE_CALL(potential, wait, report, potential->state, stream);
 }
 
 static inline cubridge_status cubridge_potential_describe(const cubridge_potential *potential,

@@ -9,11 +9,12 @@ add_feature_info(cumd ON "${feature}")
 
 # The tests link this too, to read and forge checkpoints.
 add_library(cumd_commands STATIC
-  common/gpu.c common/options.c common/outputs.c common/provenance.c common/provider.c
+  common/device.c common/gpu.c common/options.c common/outputs.c common/provenance.c
+  common/provider.c
   simulation/fields.c simulation/parameters.c simulation/replica.c simulation/settings.c
   simulation/simulation.c simulation/tile.c simulation/water_box.c
   assemble/assemble.c assemble/case.c
-  bench/bench.c bench/device.c bench/peer.c bench/table.c bench/trial.c bench/workload.c
+  bench/bench.c bench/peer.c bench/table.c bench/trial.c bench/workload.c
   forces/forces.c
   infer/deviation.c infer/infer.c infer/model.c infer/speed.c
   run/run.c run/advance.c run/begin.c run/job.c run/records.c run/results.c run/resume.c

@@ -123,7 +123,7 @@ static cubridge_status make_records(infer_network *network, const cubridge_dp_mo
         .nets = network->nets = calloc((size_t)nets, sizeof(infer_net)),
         .sections = network->sections = calloc(types * types, sizeof(infer_section)),
     };
-    network->energy_biases = calloc(types, sizeof(double));
+    network->model.energy_biases = network->energy_biases = calloc(types, sizeof(double));
     if (!network->layers || !network->nets || !network->sections || !network->energy_biases)
         return cbr_fail_to_allocate(errors, layers * sizeof(infer_layer), CUBRIDGE_HOST);
     for (size_t type = 0; type < types; type++) {

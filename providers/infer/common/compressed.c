@@ -7,25 +7,25 @@
 
 static void copy_rows(const cubridge_dp_table *given, int32_t first, int32_t count, double *rows)
 {
-    size_t outputs = (size_t)given->outputs, stride = padded(given->outputs);
+    size_t outputs = (size_t)given->outputs;
     const double *terms = given->terms + (size_t)first * outputs * TABLE_TERMS;
-    for (int32_t row = 0; row < count; row++, rows += TABLE_TERMS * stride) {
+    for (int32_t row = 0; row < count; row++, rows += interval_numbers(given->outputs)) {
         for (size_t m = 0; m < outputs; m++) {
             double scale = 1;
             for (size_t term = 0; term < TABLE_TERMS; term++) {
-                rows[term * stride + m] = *terms++ * scale;
+                rows[first_term_of(m) + term * TERM_STRIDE] = *terms++ * scale;
                 scale *= given->fine_step;
             }
         }
     }
 }
 
-static void write_tangent(const double *row, double across, size_t stride, double *tangent)
+static void write_tangent(const double *row, double across, int32_t outputs, double *tangent)
 {
-    for (size_t m = 0; m < stride; m++) {
-        dual touched = quintic(row + m, stride, across);
-        tangent[m] = touched.value;
-        tangent[stride + m] = touched.slope;
+    for (size_t m = 0; m < (size_t)outputs; m++) {
+        dual touched = quintic(row + first_term_of(m), TERM_STRIDE, across);
+        tangent[first_term_of(m)] = touched.value;
+        tangent[first_term_of(m) + TERM_STRIDE] = touched.slope;
     }
 }
 
@@ -51,7 +51,7 @@ cubridge_status cbr_add_compressed(infer_network *network, const cubridge_dp_tab
                                    infer_net *net, error_sink errors)
 {
     *net = measure(given);
-    size_t stride = padded(given->outputs), row = TABLE_TERMS * stride;
+    size_t row = interval_numbers(given->outputs);
     cubridge_status status =
         cbr_add_numbers(network, (size_t)net->intervals * row, &net->table, errors);
     if (status != CUBRIDGE_OK)
@@ -63,8 +63,8 @@ cubridge_status cbr_add_compressed(infer_network *network, const cubridge_dp_tab
 
     double *last = rows + (size_t)(fine + coarse) * row;
     double last_from = coarse ? net->coarse_from + (coarse - 1) * net->coarse_span : fine - 1;
-    write_tangent(rows + row, 0, stride, rows);
-    write_tangent(last, net->tangent_from - last_from, stride, last + row);
+    write_tangent(rows + row, 0, given->outputs, rows);
+    write_tangent(last, net->tangent_from - last_from, given->outputs, last + row);
     network->table_intervals += fine + coarse;
     return CUBRIDGE_OK;
 }

@@ -1,7 +1,6 @@
 /* The capability "infer", over a provider's backend. */
-#include "providers/assemble/common/args.h"
-#include "providers/infer/common/outputs.h"
-#include "providers/infer/common/search.h"
+#include "providers/infer/common/backend.h"
+#include "providers/infer/common/check_args.h"
 #include "providers/runtime/common/take.h"
 
 #include <math.h>
@@ -11,14 +10,7 @@ typedef struct infer_engine {
     void *session;
     infer_ensemble ensemble;
     void *backend;
-    infer_frame frame;
-    int32_t candidates;
     bool has_warned;
-
-    /* The assembler and the staging arrays have room for `capacity` atoms. */
-    int32_t capacity;
-    cubridge_assembler assembler;
-    char *staging;
 } infer_engine;
 
 static void destroy(void *state)
@@ -26,10 +18,7 @@ static void destroy(void *state)
     infer_engine *self = state;
     if (self->backend)
         cbr_infer_backend.destroy(self->backend);
-    cubridge_assembler_destroy(&self->assembler);
     cbr_free_ensemble(&self->ensemble);
-    free(self->frame.memory);
-    free(self->staging);
     free(self);
 }
 
@@ -64,7 +53,6 @@ static cubridge_status create_ensemble(void *session, const cubridge_dp_model *c
         destroy(self);
         return status;
     }
-    self->candidates = smaller(self->ensemble.networks->model.slots, 256);
     *state = self;
     return CUBRIDGE_OK;
 }
@@ -76,143 +64,47 @@ static cubridge_status create(void *session, const cubridge_dp_model *model,
     return create_ensemble(session, &model, 1, config, state, report);
 }
 
-static cubridge_status make_room(infer_engine *self, int32_t atoms, error_sink errors)
+static cubridge_status explain(infer_engine *self, infer_outcome outcome, error_sink errors)
 {
-    if (atoms <= self->capacity)
-        return CUBRIDGE_OK;
-    /* An MD code's count of ghosts keeps changing a little. */
-    cubridge_assembler_config config = {.size = sizeof config,
-                                        .precision = self->ensemble.networks->precision,
-                                        .max_nall = atoms + atoms / 16};
-    size_t bytes = ((size_t)config.max_nall * (1 + FORCE_VALUES + VIRIAL_VALUES) + VIRIAL_VALUES) *
-                   real_bytes(self->ensemble.networks);
-    cubridge_assembler_destroy(&self->assembler);
-    free(self->staging);
-    self->capacity = 0;
-    self->staging = malloc(bytes);
-    if (!self->staging)
-        return cbr_fail_to_allocate(errors, bytes, CUBRIDGE_HOST);
-    self->assembler.table = &cbr_assemble_table;
-    cubridge_status status =
-        cbr_assemble_table.create(self->session, &config, &self->assembler.state, errors.report);
-    self->capacity = status == CUBRIDGE_OK ? config.max_nall : 0;
-    return status;
-}
-
-static infer_results results_for(const infer_engine *self, infer_outputs first, infer_outputs own)
-{
-    size_t number = real_bytes(self->ensemble.networks), column = (size_t)self->frame.nall * number;
-    bool with_virial = first.virial || own.virial;
-    char *force = self->staging + column, *virial = force + FORCE_VALUES * column;
-    return (infer_results){
-        .energies = self->staging,
-        .force = first.force || own.force || with_virial || first.atom_virial ? force : NULL,
-        .virial = with_virial ? virial : NULL,
-        .atom_virial = first.atom_virial ? virial + VIRIAL_VALUES * number : NULL,
-    };
-}
-
-static cubridge_status compute(infer_engine *self, int32_t frame, infer_pass pass,
-                               infer_results *results, error_sink errors)
-{
-    for (;;) {
-        pass.candidates = self->candidates;
-        cubridge_status status = cbr_infer_backend.run(self->backend, &self->frame, pass,
-                                                       &self->assembler, results, errors);
-        cbr_word needed = results->findings.candidates;
-        if (status != CUBRIDGE_OK || !needed)
-            return status;
-        if (needed > MAX_CANDIDATES)
-            return cbr_raise(
-                errors, CUBRIDGE_UNSUPPORTED, "check the units of the coordinates and the cell",
-                "an atom of frame %d has %llu neighbours within the cutoff; the limit is %d", frame,
-                needed, MAX_CANDIDATES);
-        self->candidates = smaller((int32_t)(needed + needed / 4), MAX_CANDIDATES);
+    infer_truncation cut = outcome.truncation;
+    if (cut.found && !self->has_warned) {
+        self->has_warned = true;
+        cbr_warn(errors, CUBRIDGE_OVERFLOW, "train the model with a larger sel",
+                 "an atom has %d neighbours of type %d, but the model's sel keeps the nearest %d, "
+                 "so the energy is not smooth",
+                 cut.found, cut.type, cut.kept);
     }
+    return cbr_explain_infer_fault(outcome.fault, errors);
 }
 
-static cubridge_status explain(infer_engine *self, const infer_model *model, int32_t frame,
-                               const infer_findings *found, error_sink errors)
+static cubridge_status run_on_host(infer_engine *self, const cubridge_infer_args *args,
+                                   error_sink errors)
 {
-    if (found->coincidence)
-        return cbr_raise(
-            errors, CUBRIDGE_NOT_FINITE, "remove one, or look for a ghost that repeats its owner",
-            "atoms %u and %u of frame %d are in the same place",
-            (unsigned)(~found->coincidence >> 32), (unsigned)~found->coincidence, frame);
-    if (!found->truncation || self->has_warned)
-        return CUBRIDGE_OK;
-    self->has_warned = true;
-    unsigned type = (unsigned)found->truncation;
-    cbr_warn(errors, CUBRIDGE_OVERFLOW, "train the model with a larger sel",
-             "an atom has %u neighbours of type %u, but the model's sel keeps the nearest %d, so "
-             "the energy is not smooth",
-             (unsigned)(found->truncation >> 32), type, model->sections[type].size);
-    return CUBRIDGE_OK;
-}
-
-static bool wants_each_model(const cubridge_infer_args *args)
-{
-    return args->model_energy || args->model_force || args->model_virial;
-}
-
-static cubridge_status run_model(infer_engine *self, const cubridge_infer_args *args, int32_t frame,
-                                 int32_t model, error_sink errors)
-{
-    const infer_network *network = &self->ensemble.networks[model];
-    infer_pass pass = {.model = model,
-                       .has_rows =
-                           model > 0 && cbr_have_same_rows(&network[-1].model, &network->model)};
-    cubridge_status status =
-        pass.has_rows ? CUBRIDGE_OK
-                      : cbr_sort_frame(&network->model, args, frame, &self->frame, errors);
-    if (status != CUBRIDGE_OK)
+    cubridge_status status = cbr_check_infer_arrays(&self->ensemble, args, errors);
+    if (status != CUBRIDGE_OK || args->nframes == 0)
         return status;
-    infer_outputs first = model == 0 ? cbr_frame_outputs(args, frame) : (infer_outputs){0};
-    infer_outputs own = cbr_model_outputs(args, frame, self->ensemble.count, model);
-    infer_results results = results_for(self, first, own);
-    status = compute(self, frame, pass, &results, errors);
+    int32_t done = 0;
+    infer_outcome outcome = {0};
+    if (args->nloc > 0)
+        status = cbr_infer_backend.run(self->backend, args, &done, &outcome, errors);
     if (status == CUBRIDGE_OK)
-        status = explain(self, &network->model, frame, &results.findings, errors);
-    if (status != CUBRIDGE_OK)
-        return status;
-    double energy = model == 0 ? cbr_deliver(network, &self->frame, &results, first) : 0;
-    if (wants_each_model(args))
-        energy = cbr_deliver(network, &self->frame, &results, own);
-    if (isfinite(energy))
-        return CUBRIDGE_OK;
-    return cbr_raise(errors, CUBRIDGE_NOT_FINITE, "look for atoms that nearly overlap, or use f64",
-                     "the energy of frame %d is %g", frame, energy);
-}
-
-/* The limits on a call are those of the most slots and the longest cutoff. */
-static cubridge_status check_args(const infer_ensemble *ensemble, const cubridge_infer_args *args,
-                                  error_sink errors)
-{
-    infer_model largest = ensemble->networks->model;
-    for (int32_t i = 1; i < ensemble->count; i++) {
-        largest.slots = larger(largest.slots, ensemble->networks[i].model.slots);
-        largest.cutoff = fmax(largest.cutoff, ensemble->networks[i].model.cutoff);
-    }
-    return cbr_check_infer_args(&largest, args, errors);
-}
-
-static cubridge_status run_frames(infer_engine *self, const cubridge_infer_args *args,
-                                  error_sink errors)
-{
-    const infer_ensemble *ensemble = &self->ensemble;
-    cubridge_status status = check_args(ensemble, args, errors);
-    if (status == CUBRIDGE_OK && args->nloc == 0)
-        cbr_fill_outputs(args, ensemble->count, 0, 0);
-    int32_t models = wants_each_model(args) ? ensemble->count : 1;
-    for (int32_t frame = 0; status == CUBRIDGE_OK && args->nloc > 0 && frame < args->nframes;
-         frame++) {
-        status = make_room(self, args->nall, errors);
-        for (int32_t model = 0; status == CUBRIDGE_OK && model < models; model++)
-            status = run_model(self, args, frame, model, errors);
-        if (status != CUBRIDGE_OK)
-            cbr_fill_outputs(args, ensemble->count, frame, NAN);
-    }
+        status = explain(self, outcome, errors);
+    cbr_fill_outputs(args, self->ensemble.count, done, status == CUBRIDGE_OK ? 0 : NAN);
     return status;
+}
+
+static cubridge_status queue_on_device(infer_engine *self, const cubridge_infer_args *args,
+                                       error_sink errors)
+{
+    if (!cbr_infer_backend.queue)
+        return REFUSE(errors, "pass host arrays with CUBRIDGE_HOST, or open the provider \"cuda\"",
+                      "the CPU provider cannot work on device memory");
+    if (args->nframes == 0)
+        return CUBRIDGE_OK;
+    cubridge_status status = cbr_infer_backend.check_places(self->backend, args, errors);
+    if (status == CUBRIDGE_OK)
+        status = cbr_check_infer_arrays(&self->ensemble, args, errors);
+    return status == CUBRIDGE_OK ? cbr_infer_backend.queue(self->backend, args, errors) : status;
 }
 
 static cubridge_status run(void *state, const cubridge_infer_args *given, cubridge_report *report)
@@ -223,7 +115,25 @@ static cubridge_status run(void *state, const cubridge_infer_args *given, cubrid
     error_sink errors = {cbr_session_host(self->session), report};
     cubridge_infer_args args;
     cubridge_status status = TAKE(&args, given, errors);
-    return status == CUBRIDGE_OK ? run_frames(self, &args, errors) : status;
+    if (status == CUBRIDGE_OK)
+        status = cbr_check_infer_shape(&self->ensemble, &args, errors);
+    if (status != CUBRIDGE_OK)
+        return status;
+    return args.memory == CUBRIDGE_DEVICE ? queue_on_device(self, &args, errors)
+                                          : run_on_host(self, &args, errors);
+}
+
+static cubridge_status wait_for(void *state, void *stream, cubridge_report *report)
+{
+    infer_engine *self = state;
+    if (!self)
+        return NO_OBJECT;
+    if (!cbr_infer_backend.wait)
+        return CUBRIDGE_OK;
+    error_sink errors = {cbr_session_host(self->session), report};
+    infer_outcome outcome = {0};
+    cubridge_status status = cbr_infer_backend.wait(self->backend, stream, &outcome, errors);
+    return status == CUBRIDGE_OK ? explain(self, outcome, errors) : status;
 }
 
 static cubridge_status describe(void *state, cubridge_infer_facts *given, cubridge_report *report)
@@ -237,8 +147,7 @@ static cubridge_status describe(void *state, cubridge_infer_facts *given, cubrid
     if (status != CUBRIDGE_OK)
         return status;
     const infer_network *networks = self->ensemble.networks;
-    facts.memory_bytes = cbr_infer_backend.memory_bytes(self->backend) +
-                         (size_t)self->capacity * atom_bytes(ATOM_VIRIALS, networks->precision);
+    facts.memory_bytes = cbr_infer_backend.memory_bytes(self->backend);
     facts.table_error = 0;
     facts.table_intervals = 0;
     for (int32_t i = 0; i < self->ensemble.count; i++) {
@@ -254,4 +163,5 @@ const cubridge_infer_table cbr_infer_table = {.size = sizeof cbr_infer_table,
                                               .destroy = destroy,
                                               .run = run,
                                               .describe = describe,
-                                              .create_ensemble = create_ensemble};
+                                              .create_ensemble = create_ensemble,
+                                              .wait = wait_for};

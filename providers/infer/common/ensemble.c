@@ -2,6 +2,7 @@
 
 #include "providers/runtime/common/take.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,6 +46,9 @@ cubridge_status cbr_build_ensemble(const cubridge_dp_model *const *given, int32_
             status = check_types(&named, &model, i, errors);
         if (!named.type_names)
             named = model;
+        const infer_model *built = &ensemble->networks[i].model;
+        ensemble->most_slots = larger(ensemble->most_slots, built->slots);
+        ensemble->longest_cutoff = fmax(ensemble->longest_cutoff, built->cutoff);
     }
     return status;
 }

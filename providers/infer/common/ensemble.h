@@ -7,6 +7,8 @@
 typedef struct infer_ensemble {
     infer_network *networks; /* all of one precision, and of the same types */
     int32_t count;
+    int32_t most_slots;
+    double longest_cutoff;
 } infer_ensemble;
 
 /* The models are the caller's structs, of any size. Free the ensemble even if this fails. */

@@ -48,10 +48,16 @@ CBR_INLINE smooth_switch switch_at(const infer_model *model, const real rij[3])
     return f;
 }
 
-CBR_INLINE const real *statistics_of(const infer_model *model, const infer_section *section,
-                                     int32_t slot)
+typedef struct slot_statistics {
+    real4 mean, scale;
+} slot_statistics;
+
+/* Where all are alike, only the first is read. */
+CBR_INLINE slot_statistics statistics_of(const infer_model *model, const infer_section *section,
+                                         int32_t slot)
 {
-    return (const real *)model->numbers + section->statistics + 8 * (size_t)slot;
+    const real *first = (const real *)model->numbers + section->statistics;
+    return ((const slot_statistics *)first)[section->uniform ? 0 : slot];
 }
 
 CBR_INLINE void place_in_compressed(const infer_net *net, real place, slot_input *input)
@@ -86,13 +92,13 @@ CBR_INLINE slot_input input_of(const infer_model *model, const infer_section *se
         for (int axis = 0; axis < 3; axis++)
             raw[1 + axis] = raw[0] * f.per_protected * rij[axis];
     }
-    const real *statistics = statistics_of(model, section, slot);
+    const slot_statistics statistics = statistics_of(model, section, slot);
     real count = slot >= filled && section->uniform ? (real)(section->size - filled) : 1;
     slot_input input;
     UNROLLED
     for (int c = 0; c < 4; c++)
-        input.row.at[c] = (raw[c] - statistics[c]) * statistics[4 + c] * count;
-    input.argument = (raw[0] - statistics[0]) * statistics[4];
+        input.row.at[c] = (raw[c] - statistics.mean.at[c]) * statistics.scale.at[c] * count;
+    input.argument = (raw[0] - statistics.mean.at[0]) * statistics.scale.at[0];
 
     real place = (input.argument - (real)net->lowest) * (real)net->per_step;
     if (net->layer_count == 0) {
@@ -107,7 +113,7 @@ CBR_INLINE slot_input input_of(const infer_model *model, const infer_section *se
 CBR_INLINE const real *table_row(const infer_model *model, const infer_net *net, int32_t interval)
 {
     return (const real *)model->numbers + net->table +
-           (size_t)interval * TABLE_TERMS * padded(model->width);
+           (size_t)interval * interval_numbers(model->width);
 }
 
 /* The terms are `stride` apart. The slope is by `across`. */
@@ -125,14 +131,14 @@ CBR_INLINE dual quintic(const real *terms, size_t stride, real across)
 }
 
 /* The energy's gradient by the centre's position, given that by the slot's row. */
-CBR_INLINE void slot_gradient(const infer_model *model, const real *statistics, const real rij[3],
-                              real4 by_row, real gradient[3])
+CBR_INLINE void slot_gradient(const infer_model *model, slot_statistics statistics,
+                              const real rij[3], real4 by_row, real gradient[3])
 {
     smooth_switch f = switch_at(model, rij);
     real outward = 0;
     UNROLLED
     for (int c = 0; c < 4; c++) {
-        by_row.at[c] *= statistics[4 + c];
+        by_row.at[c] *= statistics.scale.at[c];
         outward += c ? by_row.at[c] * rij[c - 1] : 0;
     }
     real per = f.per_protected;
@@ -154,22 +160,6 @@ CBR_INLINE void real4_add_scaled(real4 *sum, real4 term, real scale)
     UNROLLED
     for (int c = 0; c < 4; c++)
         sum->at[c] += term.at[c] * scale;
-}
-
-/* A descriptor is D[m][n] = moments[m] . moments[n], for n < axis. This is the energy's gradient by
- * the sum that gave moments[m], from that by D. */
-CBR_INLINE real4 moment_gradient(const infer_model *model, const real4 *moments,
-                                 const real *by_descriptor, int32_t m)
-{
-    size_t axis = (size_t)model->axis;
-    real4 sum = {{0, 0, 0, 0}};
-    for (size_t n = 0; n < axis; n++)
-        real4_add_scaled(&sum, moments[n], by_descriptor[(size_t)m * axis + n]);
-    for (int32_t l = 0; m < model->axis && l < model->width; l++)
-        real4_add_scaled(&sum, moments[l], by_descriptor[(size_t)l * axis + (size_t)m]);
-    real4 gradient = {{0, 0, 0, 0}};
-    real4_add_scaled(&gradient, sum, 1 / (real)model->slots);
-    return gradient;
 }
 
 #endif

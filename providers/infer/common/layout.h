@@ -10,12 +10,23 @@
 /* Rows of weights and of activations are padded with zeros to a multiple of this. */
 enum { ROW_GRAIN = 16 };
 
-/* An interval of a table is a quintic for each output: [TABLE_TERMS][padded(width)]. */
-enum { TABLE_TERMS = 6 };
-
 CBR_INLINE size_t padded(int32_t width)
 {
     return ((size_t)width + ROW_GRAIN - 1) / ROW_GRAIN * ROW_GRAIN;
+}
+
+/* An interval of a table is a quintic for each output. The outputs are in groups, each of them
+ * [TABLE_TERMS][TERM_STRIDE], so that a kernel finds every term at a constant offset. */
+enum { TABLE_TERMS = 6, TERM_STRIDE = 32 };
+
+CBR_INLINE size_t first_term_of(size_t output)
+{
+    return output / TERM_STRIDE * TABLE_TERMS * TERM_STRIDE + output % TERM_STRIDE;
+}
+
+CBR_INLINE size_t interval_numbers(int32_t width)
+{
+    return divide_up((size_t)width, TERM_STRIDE) * TABLE_TERMS * TERM_STRIDE;
 }
 
 /* Each size_t in these records is an index into the model's `numbers`. */
@@ -61,6 +72,7 @@ typedef struct infer_model {
     const infer_net *nets;         /* the embeddings, and then a fitting net for each type */
     const infer_section *sections; /* [centre's type][neighbour's type] */
     const void *numbers;           /* of the working precision */
+    const double *energy_biases;   /* by type */
 } infer_model;
 
 typedef struct __attribute__((aligned(16))) infer_atom {
@@ -76,21 +88,21 @@ typedef struct infer_centre {
 
 enum { NO_PLACE = -1 };
 
-/* An entry of the table of cells. Its atoms end where those of the next entry start. */
-typedef struct __attribute__((aligned(16))) infer_cell {
-    int32_t place[3]; /* along each vector; the first is NO_PLACE if the entry has no atoms */
-    int32_t start;
+/* An entry of the table of cells. */
+typedef struct infer_cell {
+    int32_t place[3];   /* along each vector; the first is NO_PLACE if the entry has no atoms */
+    int32_t start, end; /* of its atoms */
 } infer_cell;
 
 /* A frame's atoms, and where each one's neighbours are to be looked for. */
 typedef struct infer_scene {
-    const infer_atom *atoms;     /* by cell; with a list, in the caller's order */
-    const infer_centre *centres; /* by type */
+    const infer_atom *atoms; /* by cell; with a list, in the caller's order */
+    const infer_centre *centres;
 
     const int64_t *list_starts; /* NULL unless the caller gave a list */
     const int32_t *list;
 
-    const infer_cell *cells; /* the table, and one entry more for where the last one ends */
+    const infer_cell *cells; /* the table */
     int32_t cell_count;      /* of entries */
     int32_t sparse;          /* the table is a hash table, of the cells that have atoms */
     int32_t counts[3],
@@ -112,7 +124,7 @@ typedef struct infer_slots {
 typedef struct infer_findings {
     cbr_word coincidence; /* the complement of: one atom, and below it a later one */
     cbr_word truncation;  /* a count of neighbours, and below it their type */
-    cbr_word candidates;  /* more than there was room for */
+    cbr_word candidates;  /* more than an atom may have, or than there was room for */
 } infer_findings;
 
 #endif

@@ -20,23 +20,27 @@ typedef struct __attribute__((aligned(16))) neighbour_key {
     int32_t index, type;
 } neighbour_key;
 
-CBR_INLINE bool holds_another_cell(infer_cell entry, const int32_t place[3])
+CBR_INLINE bool is_same_place(const int32_t a[3], const int32_t b[3])
 {
-    return entry.place[0] != NO_PLACE &&
-           (entry.place[0] != place[0] || entry.place[1] != place[1] || entry.place[2] != place[2]);
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
 }
 
-/* Returns the cell's entry, or the empty one that it would take. */
-CBR_INLINE int32_t find_cell(const infer_scene *scene, const int32_t place[3])
+/* Where a look-up of the cell starts. Unless the table is sparse, no other cell can be there. */
+CBR_INLINE int32_t first_probe(const infer_scene *scene, const int32_t place[3])
 {
     cbr_word index = 0;
     UNROLLED
     for (int axis = 2; axis >= 0; axis--)
         index = index * (cbr_word)scene->counts[axis] + (cbr_word)place[axis];
-    if (!scene->sparse)
-        return (int32_t)index;
-    int32_t entry = hash_below(index, scene->cell_count);
-    while (holds_another_cell(scene->cells[entry], place))
+    return scene->sparse ? hash_below(index, scene->cell_count) : (int32_t)index;
+}
+
+/* Returns the cell's entry, or the empty one that it would take. */
+CBR_INLINE int32_t find_cell(const infer_scene *scene, const int32_t place[3])
+{
+    int32_t entry = first_probe(scene, place);
+    while (scene->sparse && scene->cells[entry].place[0] != NO_PLACE &&
+           !is_same_place(scene->cells[entry].place, place))
         entry = next_probe(entry, scene->cell_count);
     return entry;
 }
@@ -71,8 +75,8 @@ CBR_INLINE atom_range range_around(const infer_scene *scene, infer_centre centre
     }
     if (found.is_home || scene->periodic) {
         const infer_cell *entry = &scene->cells[find_cell(scene, cell.place)];
-        found.begin = entry[0].start;
-        found.end = entry[1].start;
+        found.begin = entry->start;
+        found.end = entry->end;
     }
     return found;
 }

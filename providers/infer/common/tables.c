@@ -40,8 +40,9 @@ static void visit(const tabulator *self, double input, node *nodes)
     }
 }
 
-static void fit(node from, node to, double step, double *terms, size_t stride)
+static void fit(node from, node to, double step, double *terms)
 {
+    const size_t stride = TERM_STRIDE;
     double rise = to.value - from.value;
     double slope0 = from.slope * step, slope1 = to.slope * step;
     double bend0 = from.curvature * step * step / 2, bend1 = to.curvature * step * step / 2;
@@ -63,7 +64,7 @@ static double error_of(const tabulator *self, const double *terms, double start,
         const dual *exact =
             embed_exactly(self->model, self->net, start + places[i] * step, self->scratch);
         for (int32_t m = 0; m < self->model->width; m++) {
-            dual found = quintic(terms + m, padded(self->model->width), places[i]);
+            dual found = quintic(terms + first_term_of((size_t)m), TERM_STRIDE, places[i]);
             double off =
                 fabs(found.value - exact[m].value) + fabs(found.slope / step - exact[m].slope);
             error = off <= error ? error : off;
@@ -77,14 +78,14 @@ static double error_of(const tabulator *self, const double *terms, double start,
 static double fill(const tabulator *self, double *table)
 {
     const infer_net *net = self->net;
-    size_t stride = padded(self->model->width);
     double step = 1 / net->per_step;
     double worst = 0;
     visit(self, net->lowest, self->ends[0]);
-    for (int32_t i = 0; i < net->intervals; i++, table += TABLE_TERMS * stride) {
+    for (int32_t i = 0; i < net->intervals; i++, table += interval_numbers(self->model->width)) {
         visit(self, net->lowest + (i + 1) * step, self->ends[~i & 1]);
         for (int32_t m = 0; m < self->model->width; m++)
-            fit(self->ends[i & 1][m], self->ends[~i & 1][m], step, table + m, stride);
+            fit(self->ends[i & 1][m], self->ends[~i & 1][m], step,
+                table + first_term_of((size_t)m));
         double error = error_of(self, table, net->lowest + i * step, step);
         if (!(error <= self->tolerance))
             return INFINITY;
@@ -100,9 +101,9 @@ static void find_range(const infer_model *model, int32_t net, double *lowest, do
     for (int32_t i = 0; i < model->type_count * model->type_count; i++) {
         const infer_section *section = &model->sections[i];
         for (int32_t slot = 0; section->net == net && slot < section->size; slot++) {
-            const double *statistics = statistics_of(model, section, slot);
-            *lowest = fmin(*lowest, -statistics[0] * statistics[4]);
-            *highest = fmax(*highest, (closest - statistics[0]) * statistics[4]);
+            const slot_statistics statistics = statistics_of(model, section, slot);
+            *lowest = fmin(*lowest, -statistics.mean.at[0] * statistics.scale.at[0]);
+            *highest = fmax(*highest, (closest - statistics.mean.at[0]) * statistics.scale.at[0]);
         }
     }
 }
@@ -122,8 +123,8 @@ static cubridge_status tabulate(infer_network *network, tabulator *self, int32_t
 {
     const infer_model *model = &network->model;
     infer_net *net = &network->nets[index];
-    size_t interval_numbers = TABLE_TERMS * padded(model->width);
-    size_t share = MAX_TABLE_NUMBERS / interval_numbers / (size_t)model->first_fitting;
+    size_t each = interval_numbers(model->width);
+    size_t share = MAX_TABLE_NUMBERS / each / (size_t)model->first_fitting;
     double lowest = INFINITY, highest = -INFINITY;
     find_range(model, index, &lowest, &highest);
     if (!(lowest < highest) || !is_smooth(model, net))
@@ -136,8 +137,8 @@ static cubridge_status tabulate(infer_network *network, tabulator *self, int32_t
         net->lowest = floor(lowest * net->per_step - 0.01) / net->per_step;
         net->intervals = (int32_t)fmin(ceil((highest - net->lowest) * net->per_step),
                                        fmin(MAX_INTERVALS, (double)share));
-        cubridge_status status = cbr_add_numbers(network, (size_t)net->intervals * interval_numbers,
-                                                 &net->table, errors);
+        cubridge_status status =
+            cbr_add_numbers(network, (size_t)net->intervals * each, &net->table, errors);
         if (status != CUBRIDGE_OK)
             return status;
         double error = fill(self, (double *)network->numbers + net->table);

@@ -1,8 +1,10 @@
 /* The CPU's side of the infer capability. */
+#include "providers/assemble/common/args.h"
 #include "providers/infer/cpu/job.h"
 #include "providers/runtime/cpu/pool.h"
 #include "providers/runtime/cpu/session.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { CACHE_LINE = 64 };
@@ -14,8 +16,10 @@ typedef struct cpu_potential {
     block_kernel *kernel;
     thread_pool *pool;
     int most_workers;
-    char *for_workers, *for_slots;
+    char *for_workers, *for_frame;
+    slot_assembler assembler;
 
+    infer_frame frame;
     infer_job job;
     int32_t next_block; /* that no worker has taken */
     infer_worker workers[];
@@ -27,6 +31,8 @@ static void destroy(void *state)
 {
     cpu_potential *self = state;
     cbr_pool_destroy(self->pool);
+    cubridge_assembler_destroy(&self->assembler.handle);
+    free(self->frame.memory);
     cbr_release_all(&self->base);
     cbr_free_object(&self->base);
 }
@@ -43,6 +49,8 @@ static cubridge_status create(void *session, const infer_ensemble *ensemble, uin
     self->ensemble = ensemble;
     self->kernel = kernels[self->base.session->isa][ensemble->networks->precision == CUBRIDGE_F64];
     self->most_workers = workers;
+    self->job = (infer_job){.frame = &self->frame,
+                            .candidates = smaller(ensemble->networks->model.slots, 256)};
     self->pool = cbr_pool_for(&self->base, workers);
     return self->base.status;
 }
@@ -69,15 +77,16 @@ static size_t lay_out_workers(cpu_potential *self, int count, char *block)
     return parts.used;
 }
 
-/* Lays the slots out, and empties them for a search. With no block, it only counts their bytes. */
-static size_t place_slots(cpu_potential *self, char *block)
+static size_t lay_out_frame(cpu_potential *self, const cubridge_infer_args *args, char *block)
 {
+    size_t number = real_bytes(self->ensemble->networks), column = (size_t)args->nall * number;
     divider parts = {.block = block, .alignment = CACHE_LINE};
     infer_job *job = &self->job;
-    job->slots = lay_out_slots(&parts, self->network, job->frame->nloc);
-    if (job->slots.neighbours && !job->has_rows)
-        memset(job->slots.neighbours, 0xFF,
-               (size_t)job->frame->nloc * (size_t)job->model->slots * sizeof(int32_t));
+    job->slots = cbr_lay_out_slots(&parts, self->ensemble, args->nloc);
+    job->energies = next_part(&parts, column);
+    job->results.force = next_part(&parts, FORCE_VALUES * column);
+    job->results.virial = next_part(&parts, VIRIAL_VALUES * number);
+    job->results.atom_virial = next_part(&parts, VIRIAL_VALUES * column);
     return parts.used;
 }
 
@@ -104,7 +113,9 @@ static infer_findings run_workers(cpu_potential *self, int count)
 {
     /* Padding must be zero, and rows that fill up a tile must not be slow numbers. */
     memset(self->for_workers, 0, lay_out_workers(self, count, self->for_workers));
-    place_slots(self, self->for_slots);
+    if (!self->job.has_rows)
+        memset(self->job.slots.neighbours, 0xFF,
+               (size_t)self->frame.nloc * (size_t)self->job.model->slots * sizeof(int32_t));
     self->next_block = 0;
     cbr_pool_run(self->pool, count, work, self);
 
@@ -118,37 +129,81 @@ static infer_findings run_workers(cpu_potential *self, int count)
     return all;
 }
 
-static cubridge_status run(void *state, const infer_frame *frame, infer_pass pass,
-                           const cubridge_assembler *assembler, infer_results *results,
-                           error_sink errors)
+/* A centre has room for so many neighbours. If one has more, the pass is made again. */
+static infer_findings run_pass(cpu_potential *self)
+{
+    int count = smaller(self->most_workers, self->frame.centre_count / BLOCK_CENTRES + 1);
+    for (;;) {
+        self->for_workers = reserve(self, self->for_workers, lay_out_workers(self, count, NULL));
+        infer_findings found = is_ok(&self->base) ? run_workers(self, count) : (infer_findings){0};
+        cbr_word needed = found.candidates;
+        if (!needed || needed > MAX_CANDIDATES)
+            return found;
+        self->job.candidates = smaller((int32_t)(needed + needed / 4), MAX_CANDIDATES);
+    }
+}
+
+/* The assembler's only complaint can be of terms or sums that are not finite. */
+static bool assemble(const cpu_potential *self, int32_t model, infer_depth depth)
+{
+    cubridge_assemble_args args =
+        cbr_assembly_of(self->ensemble, model, depth, self->job.slots, self->job.results);
+    args.nloc = self->frame.nloc;
+    args.nall = self->frame.nall;
+    return cbr_assemble_table.run(self->assembler.handle.state, &args, NULL) == CUBRIDGE_OK;
+}
+
+static infer_outcome run_model(cpu_potential *self, const cubridge_infer_args *args, int32_t frame,
+                               int32_t model, infer_depth depth)
+{
+    infer_job *job = &self->job;
+    self->network = &self->ensemble->networks[model];
+    job->model = &self->network->model;
+    job->has_rows = model > 0 && cbr_have_same_rows(&self->network[-1].model, job->model);
+    job->with_forces = depth >= TO_FORCES;
+    if (!job->has_rows)
+        self->base.status =
+            cbr_sort_frame(job->model, args, frame, &self->frame, self->base.errors);
+    infer_findings found = run_pass(self);
+    if (!is_ok(&self->base))
+        return (infer_outcome){0};
+    bool has_finite_forces = !job->with_forces || assemble(self, model, depth);
+    infer_outputs outputs = cbr_frame_outputs(args, self->ensemble->count, frame);
+    double energy = cbr_deliver(self->network, model, job, &outputs);
+    return outcome_of(job->model, found, frame, has_finite_forces, energy);
+}
+
+static bool run_frame(cpu_potential *self, const cubridge_infer_args *args, int32_t frame,
+                      infer_outcome *outcome)
+{
+    infer_goal goal = cbr_goal_of(args, self->ensemble->count);
+    for (int32_t model = 0; model < goal.models; model++) {
+        keep_first(outcome, run_model(self, args, frame, model, goal.depth));
+        if (!is_ok(&self->base) || outcome->fault.kind)
+            return false;
+    }
+    return true;
+}
+
+static cubridge_status run(void *state, const cubridge_infer_args *args, int32_t *done,
+                           infer_outcome *outcome, error_sink errors)
 {
     cpu_potential *self = state;
-    int count = smaller(self->most_workers, frame->centre_count / BLOCK_CENTRES + 1);
-    self->network = &self->ensemble->networks[pass.model];
-    self->job = (infer_job){.model = &self->network->model,
-                            .frame = frame,
-                            .candidates = pass.candidates,
-                            .has_rows = pass.has_rows,
-                            .energies = results->energies,
-                            .with_forces = results->force != NULL};
     reset_status(&self->base, errors.report);
-    self->for_workers = reserve(self, self->for_workers, lay_out_workers(self, count, NULL));
-    self->for_slots = reserve(self, self->for_slots, place_slots(self, NULL));
-    if (!is_ok(&self->base))
-        return self->base.status;
-    results->findings = run_workers(self, count);
-    if (!results->force || results->findings.candidates)
-        return CUBRIDGE_OK;
-
-    cubridge_assemble_args args = assembly_of(frame, self->job.model, &self->job.slots, results);
-    return assembler->table->run(assembler->state, &args, errors.report);
+    cbr_reserve_assembler(&self->base, &self->assembler, self->ensemble->networks->precision,
+                          args->nall);
+    self->for_frame = reserve(self, self->for_frame, lay_out_frame(self, args, NULL));
+    lay_out_frame(self, args, self->for_frame);
+    while (is_ok(&self->base) && *done < args->nframes && run_frame(self, args, *done, outcome))
+        ++*done;
+    return self->base.status;
 }
 
 static uint64_t memory_bytes(const void *state)
 {
     const cpu_potential *self = state;
     const infer_network *networks = self->ensemble->networks;
-    uint64_t bytes = self->base.bytes;
+    uint64_t bytes = self->base.bytes + self->assembler.bytes;
     for (int32_t i = 0; i < self->ensemble->count; i++)
         bytes += networks[i].number_count * real_bytes(networks);
     return bytes;

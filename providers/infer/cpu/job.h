@@ -4,7 +4,7 @@
 #define PROVIDERS_INFER_CPU_JOB_H
 
 #include "providers/infer/common/backend.h"
-#include "providers/infer/common/search.h"
+#include "providers/infer/cpu/frame.h"
 #include "providers/runtime/cpu/isa.h"
 
 enum { BLOCK_CENTRES = 24 };
@@ -29,9 +29,10 @@ typedef struct infer_job {
     const infer_model *model;
     const infer_frame *frame;
     int32_t candidates;
-    void *energies;
+    void *energies; /* by centre, without the biases */
     bool has_rows, with_forces;
     infer_slots slots;
+    assembled_arrays results;
 } infer_job;
 
 typedef void block_kernel(const infer_job *job, infer_worker *worker, int32_t type, int32_t first,
@@ -42,5 +43,9 @@ EACH_ISA(DECLARE_COPIES, block_kernel, infer_block)
 /* Fills the centre's row: its counts, its neighbours, and its rijs, which are doubles if `wide` is
  * set. */
 void cbr_fill_row(const infer_job *job, infer_worker *worker, infer_centre centre, bool wide);
+
+/* Writes the outputs of the ensemble's model whose pass `job` was. Returns its energy. */
+double cbr_deliver(const infer_network *network, int32_t model, const infer_job *job,
+                   const infer_outputs *outputs);
 
 #endif

@@ -1,6 +1,9 @@
 /* A GPU's side of the infer capability. */
 #include "providers/infer/cuda/potential.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 extern const char cbr_infer_32[], cbr_infer_64[]; /* the fat binaries */
 
 static cubridge_status load_functions(infer_functions *functions, error_sink errors)
@@ -10,6 +13,15 @@ static cubridge_status load_functions(infer_functions *functions, error_sink err
     const cubridge_request requests[] = {REQUEST_FOR("cuda", driver),
                                          REQUEST_FOR("cublasLt", products)};
     return errors.host->load(errors.host, requests, COUNT_OF(requests), errors.report);
+}
+
+/* Takes the next part of a block, and copies `items` there unless the block is only counted. */
+static const void *upload_part(cuda_potential *self, divider *parts, const void *items,
+                               size_t bytes)
+{
+    void *part = next_part(parts, bytes);
+    cbr_transfer(&self->base, part, items, bytes, self->tracks->branches->stream);
+    return part;
 }
 
 static infer_model upload_model(cuda_potential *self, divider *parts, const infer_network *network)
@@ -24,6 +36,7 @@ static infer_model upload_model(cuda_potential *self, divider *parts, const infe
         upload_part(self, parts, network->sections, types * types * sizeof(infer_section));
     model.numbers =
         upload_part(self, parts, network->numbers, network->number_count * real_bytes(network));
+    model.energy_biases = upload_part(self, parts, network->energy_biases, types * sizeof(double));
     return model;
 }
 
@@ -33,7 +46,6 @@ static size_t upload_models(cuda_potential *self, char *block)
     divider parts = {.block = block, .alignment = BLOCK_ALIGNMENT};
     for (int32_t i = 0; i < self->ensemble->count; i++)
         self->models[i] = upload_model(self, &parts, &self->ensemble->networks[i]);
-    self->products.workspace = next_part(&parts, PRODUCT_WORKSPACE_BYTES);
     return parts.used;
 }
 
@@ -64,13 +76,17 @@ static cubridge_status create(void *session, const infer_ensemble *ensemble, uin
     self->base.status = load_functions(&self->functions, errors);
     const void *image = ensemble->networks->precision == CUBRIDGE_F32 ? cbr_infer_32 : cbr_infer_64;
     self->module = cbr_load_kernels(&self->base, image, names, INFER_KERNEL_COUNT, self->kernels);
-    CALL_LOADED(self, cbr_driver_status, cuStreamCreate, &self->stream, CU_STREAM_NON_BLOCKING);
+    cbr_open_graph_maker(&self->graph_maker, &self->base);
+    cbr_open_branch(self, self->tracks->branches);
+    INFER_DRIVER(self, cuEventCreate, &self->last_call, CU_EVENT_DISABLE_TIMING);
+    cbr_reserve_pinned(self, &self->logs, 2 * sizeof(outcome_log[MOST_TRACKS]));
+    if (is_ok(&self->base))
+        memset(self->logs.start, 0, self->logs.bytes);
     cbr_open_products(self, flags);
     if (ensemble->networks->precision == CUBRIDGE_F64)
         warn_of_slow_doubles(self);
     upload_models(self, cbr_allocate(&self->base, upload_models(self, NULL)));
-    if (self->stream)
-        cbr_drain(&self->base, self->stream);
+    cbr_drain_tracks(self);
     return cbr_end_call(&self->base);
 }
 
@@ -78,35 +94,31 @@ static void destroy(void *state)
 {
     cuda_potential *self = state;
     if (cbr_begin_call(&self->base, NULL)) {
+        cbr_close_tracks(self);
         cbr_close_products(self);
-        if (self->stream)
-            (void)self->functions.cuStreamDestroy(self->stream);
+        if (self->last_call)
+            (void)self->functions.cuEventDestroy(self->last_call);
         cbr_end_last_call(&self->base, self->module);
     }
+    for (int i = 0; i < MOST_TRACKS; i++)
+        cubridge_assembler_destroy(&self->tracks[i].assembler.handle);
+    free(self->types);
     cbr_free_object(&self->base);
-}
-
-static cubridge_status run(void *state, const infer_frame *frame, infer_pass pass,
-                           const cubridge_assembler *assembler, infer_results *results,
-                           error_sink errors)
-{
-    cuda_potential *self = state;
-    if (!cbr_begin_call(&self->base, errors.report))
-        return self->base.status;
-    cbr_queue_inference(self, frame, pass, assembler, results);
-    /* This also clears a fault, which must not be left for the next frame. */
-    cubridge_status assembled = assembler->table->wait(assembler->state, self->stream,
-                                                       is_ok(&self->base) ? errors.report : NULL);
-    if (is_ok(&self->base))
-        self->base.status = assembled;
-    cbr_drain(&self->base, self->stream);
-    return cbr_end_call(&self->base);
 }
 
 static uint64_t memory_bytes(const void *state)
 {
-    return ((const cuda_potential *)state)->base.bytes;
+    const cuda_potential *self = state;
+    uint64_t bytes = self->base.bytes;
+    for (int i = 0; i < MOST_TRACKS; i++)
+        bytes += self->tracks[i].assembler.bytes;
+    return bytes;
 }
 
-const infer_backend cbr_infer_backend = {
-    .create = create, .destroy = destroy, .run = run, .memory_bytes = memory_bytes};
+const infer_backend cbr_infer_backend = {.create = create,
+                                         .destroy = destroy,
+                                         .run = cbr_infer_staged,
+                                         .check_places = cbr_check_infer_places,
+                                         .queue = cbr_queue_inference,
+                                         .wait = cbr_wait_for_inference,
+                                         .memory_bytes = memory_bytes};

@@ -1,225 +1,160 @@
-/* One model's pass over a frame. Each chunk of centres goes from its rows to its slots' gradients,
- * so that only the slots need memory for the whole frame. */
-#include "providers/assemble/common/layout.h"
+/* The kernels of one frame:
+ *
+ *                      +- describe -- fit -- backpropagate -+
+ *     sort -- search --+- the same for each other chunk ----+-- assemble -- conclude -- deliver
+ *                      +- and for the models of those rows -+
+ *
+ * Only the two ends see the caller's arrays. For a small frame, whose time is that of the launches,
+ * all between them is replayed as a graph. */
+#include "providers/assemble/common/args.h"
 #include "providers/infer/cuda/potential.h"
 
-/* A chunk has enough rows to fill a GPU several times, unless a row is very large. */
-enum { MOST_ROWS = 16384, MOST_CHUNK_BYTES = 1 << 30 };
+enum { MOST_ATOMS_IN_ONE_BLOCK = 2048, MOST_WIDE_BLOCKS = 1024 };
 
-typedef struct frame_work {
-    cuda_potential *owner;
-    const infer_frame *frame;
-    bool has_rows, with_forces;
-    int32_t chunk_rows;
-    infer_launch launch;
-    infer_results on_device;
-} frame_work;
+/* Making a graph costs several frames' launches, and an MD code's ghosts change every few steps. */
+enum { USES_BEFORE_A_GRAPH = 3, MOST_REPLAYED_CENTRES = 16384 };
 
-static int32_t rows_in_a_chunk(const infer_network *network, const infer_frame *frame,
-                               int32_t candidates)
+static size_t wide_blocks(size_t threads)
 {
-    const infer_model *model = &network->model;
-    size_t numbers =
-        network->fitting_numbers + 8 * padded(model->width) + 4 * (size_t)model->widest_layer;
-    size_t row_bytes = numbers * real_bytes(network) +
-                       (size_t)candidates * (sizeof(neighbour_key) + 3 * real_bytes(network));
-    int32_t most = 1;
-    for (int32_t type = 0; type < model->type_count; type++)
-        most = larger(most, frame->type_starts[type + 1] - frame->type_starts[type]);
-    return smaller(most, smaller(MOST_ROWS, (int32_t)(MOST_CHUNK_BYTES / row_bytes) + 1));
+    return smaller_word(threads / WIDE_THREADS + 1, MOST_WIDE_BLOCKS);
 }
 
-/* cuBLASLt's heuristic assumes an alignment of 256 bytes, which a multiple of 4 rows keeps. */
-static size_t aligned_rows(int32_t rows)
+static void queue_sort(frame_work *self)
 {
-    return ((size_t)rows + 3) / 4 * 4;
-}
-
-/* A pass that has its rows finds the scene in its place too. */
-static const void *place_part(const frame_work *self, divider *parts, const void *items,
-                              size_t bytes)
-{
-    return self->has_rows ? next_part(parts, bytes) : upload_part(self->owner, parts, items, bytes);
-}
-
-static void upload_scene(frame_work *self, divider *parts)
-{
-    const infer_frame *frame = self->frame;
-    infer_scene *scene = &self->launch.scene;
-    *scene = frame->scene;
-    scene->atoms =
-        place_part(self, parts, scene->atoms, (size_t)frame->atom_count * sizeof(infer_atom));
-    scene->centres =
-        place_part(self, parts, scene->centres, (size_t)frame->centre_count * sizeof(infer_centre));
-    size_t cell_bytes = ((size_t)scene->cell_count + 1) * sizeof(infer_cell);
-    if (!scene->list_starts) {
-        scene->cells = place_part(self, parts, scene->cells, cell_bytes);
+    infer_launch *launch = &self->launch;
+    sort_phase last = launch->ends.list_starts ? PLAN_CELLS : PLACE_ATOMS;
+    size_t atoms = (size_t)launch->frame.nall;
+    if (atoms <= MOST_ATOMS_IN_ONE_BLOCK) {
+        launch->first_phase = CLEAR_FRAME;
+        launch->last_phase = last;
+        queue_kernel(self, ID_infer_sort, 1, WIDE_THREADS);
         return;
     }
-    scene->cells = next_part(parts, cell_bytes);
-    scene->list_starts =
-        place_part(self, parts, scene->list_starts, ((size_t)frame->nloc + 1) * sizeof(int64_t));
-    scene->list =
-        place_part(self, parts, scene->list, (size_t)frame->list_length * sizeof(int32_t));
-}
-
-/* Divides the block and uploads the scene. With no block, it only counts the bytes. */
-static size_t lay_out_rows(frame_work *self, char *block)
-{
-    divider parts = {.block = block, .alignment = BLOCK_ALIGNMENT};
-    upload_scene(self, &parts);
-    self->launch.slots = lay_out_slots(&parts, self->owner->network, self->frame->nloc);
-    return parts.used;
-}
-
-static size_t lay_out_pass(frame_work *self, const infer_results *results, char *block)
-{
-    const infer_network *network = self->owner->network;
-    const infer_model *model = &network->model;
-    infer_launch *launch = &self->launch;
-    size_t number = real_bytes(network), rows = aligned_rows(self->chunk_rows),
-           atoms = (size_t)self->frame->nall;
-    divider parts = {.block = block, .alignment = BLOCK_ALIGNMENT};
-    launch->findings = next_part(&parts, sizeof(infer_findings));
-    launch->energies = next_part(&parts, (size_t)self->frame->centre_count * number);
-    self->on_device.force = next_part(&parts, FORCE_VALUES * atoms * number);
-    self->on_device.virial = results->virial ? next_part(&parts, VIRIAL_VALUES * number) : NULL;
-    self->on_device.atom_virial =
-        results->atom_virial ? next_part(&parts, VIRIAL_VALUES * atoms * number) : NULL;
-
-    launch->keys = next_part(&parts, rows * (size_t)launch->candidates * sizeof(neighbour_key));
-    launch->found_rijs = next_part(&parts, rows * (size_t)launch->candidates * 3 * number);
-    launch->moments = next_part(&parts, rows * 8 * padded(model->width) * number);
-    launch->exact = next_part(&parts, rows * 4 * (size_t)model->widest_layer * number);
-    launch->descriptors = next_part(&parts, rows * network->fitting_numbers * number);
-    return parts.used;
-}
-
-static void clear_results(const frame_work *self)
-{
-    cuda_potential *owner = self->owner;
-    size_t slots = (size_t)self->frame->nloc * (size_t)self->launch.model.slots;
-    queue_copy(owner, self->launch.findings, NULL, sizeof(infer_findings));
-    if (!self->has_rows)
-        DRIVER(owner, cuMemsetD8Async, as_address(self->launch.slots.neighbours), 0xFF,
-               slots * sizeof(int32_t), owner->stream);
-}
-
-static void queue(frame_work *self, infer_kernel kernel, size_t threads_a_row)
-{
-    cuda_potential *owner = self->owner;
-    size_t blocks = ((size_t)self->launch.rows * threads_a_row + INFER_THREADS - 1) / INFER_THREADS;
-    void *arguments[] = {&self->launch};
-    DRIVER(owner, cuLaunchKernel, owner->kernels[kernel], (unsigned)blocks, 1, 1, INFER_THREADS, 1,
-           1, 0, owner->stream, arguments, NULL);
-}
-
-/* A layer's inputs are followed by the slopes of its outputs, and those by the outputs. Returns the
- * layer; before the first, only the outputs are set, as the descriptors. */
-static const infer_layer *point_at_layer(frame_work *self, const infer_net *net, int32_t index)
-{
-    const infer_network *network = self->owner->network;
-    const infer_layer *layers = &network->layers[net->first_layer];
-    infer_launch *launch = &self->launch;
-    size_t column = aligned_rows(launch->rows) * real_bytes(network);
-    launch->slopes = NULL;
-    launch->outputs = launch->descriptors;
-    for (int32_t i = 0; i <= index; i++) {
-        launch->layer = layers[i];
-        launch->inputs = launch->outputs;
-        launch->slopes = (char *)launch->inputs + column * padded(layers[i].inputs);
-        launch->outputs = (char *)launch->slopes + column * padded(layers[i].outputs);
-    }
-    launch->next = index + 1 < net->layer_count ? layers[index + 1] : (infer_layer){0};
-    return &launch->layer;
-}
-
-static void queue_fitting(frame_work *self, const infer_net *net)
-{
-    infer_launch *launch = &self->launch;
-    for (int32_t i = 0; i < net->layer_count; i++) {
-        const infer_layer *layer = point_at_layer(self, net, i);
-        cbr_multiply(self->owner, launch->inputs, layer->inputs, layer->weights, layer->outputs,
-                     launch->rows, launch->outputs);
-        queue(self, ID_infer_activate, padded(layer->outputs));
-    }
-    for (int32_t i = net->layer_count; self->with_forces && i-- > 0;) {
-        const infer_layer *layer = &launch->layer;
-        cbr_multiply(self->owner, launch->slopes, layer->outputs, layer->transposed, layer->inputs,
-                     launch->rows, launch->inputs);
-        launch->next_gradients = launch->outputs;
-        point_at_layer(self, net, i - 1);
-        if (i > 0 || launch->next.skips)
-            queue(self, ID_infer_reverse, padded(launch->next.inputs));
+    for (sort_phase phase = CLEAR_FRAME; phase <= last; phase++) {
+        launch->first_phase = launch->last_phase = phase;
+        queue_kernel(self, ID_infer_sort, phase == PLAN_CELLS ? 1 : wide_blocks(atoms),
+                     WIDE_THREADS);
     }
 }
 
-static void queue_type(frame_work *self, int32_t type)
+static frame_work start_pass(cuda_potential *self, const frame_track *track, CUstream stream,
+                             int32_t model, infer_depth depth)
 {
-    const infer_net *net = fitting_net(&self->owner->network->model, type);
-    infer_launch *launch = &self->launch;
-    int32_t end = self->frame->type_starts[type + 1];
-    launch->type = type;
-    for (int32_t first = self->frame->type_starts[type]; net->layer_count && first < end;
-         first += launch->rows) {
-        launch->first_centre = first;
-        launch->rows = smaller(self->chunk_rows, end - first);
-        if (!self->has_rows)
-            queue(self, ID_infer_fill_rows, WARP_SIZE);
-        queue(self, ID_infer_describe, WARP_SIZE);
-        queue_fitting(self, net);
-        if (self->with_forces)
-            queue(self, ID_infer_backpropagate, WARP_SIZE);
+    frame_work work = {self, stream, track->launch};
+    work.launch.model = self->models[model];
+    work.launch.model_index = model;
+    work.launch.with_forces = depth >= TO_FORCES;
+    work.launch.slots.gradients = track->gradients[model % MOST_MODELS_AT_ONCE];
+    return work;
+}
+
+/* The first branch is the frame's own stream. Returns how many chunks have been dealt. */
+static int32_t deal_chunks(frame_work pass, const frame_track *track, int32_t dealt)
+{
+    const frame_shape *shape = &pass.owner->shape;
+    infer_launch *launch = &pass.launch;
+    const infer_network *network = &pass.owner->ensemble->networks[launch->model_index];
+    int32_t most_rows = cbr_chunk_rows(network, shape);
+    CUstream own = pass.stream;
+    for (launch->type = 0; launch->type < network->model.type_count; launch->type++) {
+        const int32_t *starts = &shape->type_starts[launch->type];
+        for (launch->first_centre = starts[0];
+             fitting_net(&network->model, launch->type)->layer_count &&
+             launch->first_centre < starts[1];
+             launch->first_centre += launch->rows) {
+            const track_branch *branch = &track->branches[dealt++ % track->branch_count];
+            launch->rows = smaller(most_rows, starts[1] - launch->first_centre);
+            pass.stream = branch == track->branches ? own : branch->stream;
+            if (branch != track->branches && dealt <= track->branch_count)
+                INFER_DRIVER(pass.owner, cuStreamWaitEvent, pass.stream, track->branches->event, 0);
+            cbr_queue_chunk(&pass, branch);
+        }
     }
+    return dealt;
 }
 
-static void download(const frame_work *self, infer_results *results)
+static void queue_assembly(const frame_work *pass, const frame_track *track, infer_depth depth)
 {
-    cuda_potential *owner = self->owner;
-    size_t number = real_bytes(owner->network), atoms = (size_t)self->frame->nall;
-    queue_copy(owner, &results->findings, self->launch.findings, sizeof results->findings);
-    queue_copy(owner, results->energies, self->launch.energies,
-               (size_t)self->frame->centre_count * number);
-    queue_copy(owner, results->force, self->on_device.force, FORCE_VALUES * atoms * number);
-    queue_copy(owner, results->virial, self->on_device.virial, VIRIAL_VALUES * number);
-    queue_copy(owner, results->atom_virial, self->on_device.atom_virial,
-               VIRIAL_VALUES * atoms * number);
-}
-
-/* A block that has grown once is likely to again, by a little. */
-static char *reserve(cuda_potential *self, char *block, size_t bytes)
-{
-    return cbr_reserve(&self->base, block, bytes, block ? bytes / 16 : 0);
-}
-
-void cbr_queue_inference(cuda_potential *self, const infer_frame *frame, infer_pass pass,
-                         const cubridge_assembler *assembler, infer_results *results)
-{
-    self->network = &self->ensemble->networks[pass.model];
-    self->model = &self->models[pass.model];
-    frame_work work = {
-        .owner = self,
-        .frame = frame,
-        .has_rows = pass.has_rows,
-        .with_forces = results->force != NULL,
-        .chunk_rows = rows_in_a_chunk(self->network, frame, pass.candidates),
-        .launch = {.model = *self->model, .candidates = pass.candidates},
-    };
-    self->rows_block = reserve(self, self->rows_block, lay_out_rows(&work, NULL));
-    self->pass_block = reserve(self, self->pass_block, lay_out_pass(&work, results, NULL));
-    if (!is_ok(&self->base))
-        return;
-    lay_out_rows(&work, self->rows_block);
-    lay_out_pass(&work, results, self->pass_block);
-    clear_results(&work);
-    for (int32_t type = 0; type < work.launch.model.type_count; type++)
-        queue_type(&work, type);
-    cubridge_assemble_args assembly =
-        assembly_of(frame, &work.launch.model, &work.launch.slots, &work.on_device);
-    assembly.memory = CUBRIDGE_DEVICE;
-    assembly.stream = self->stream;
-    if (is_ok(&self->base) && work.with_forces)
+    cuda_potential *self = pass->owner;
+    const frame_arrays *frame = &pass->launch.frame;
+    size_t row = (size_t)pass->launch.model_index * real_bytes(self->ensemble->networks);
+    assembled_arrays results = {(char *)frame->forces + row * FORCE_VALUES * (size_t)frame->nall,
+                                (char *)frame->virials + row * VIRIAL_VALUES, frame->atom_virials};
+    cubridge_assemble_args args = cbr_assembly_of(self->ensemble, pass->launch.model_index, depth,
+                                                  pass->launch.slots, results);
+    args.nloc = frame->nloc;
+    args.nall = frame->nall;
+    args.memory = CUBRIDGE_DEVICE;
+    args.stream = pass->stream;
+    if (is_ok(&self->base))
         self->base.status =
-            assembler->table->run(assembler->state, &assembly, self->base.errors.report);
-    download(&work, results);
+            cbr_assemble_table.run(track->assembler.handle.state, &args, self->base.errors.report);
+}
+
+static void queue_conclusion(frame_work pass, const frame_track *track, infer_depth depth)
+{
+    const infer_model *model = &pass.owner->ensemble->networks[pass.launch.model_index].model;
+    const int32_t *starts = pass.owner->shape.type_starts;
+    if (depth >= TO_FORCES)
+        queue_assembly(&pass, track, depth);
+    for (int32_t type = 0; type < model->type_count; type++)
+        pass.launch.bias_sum += model->energy_biases[type] * (starts[type + 1] - starts[type]);
+    queue_kernel(&pass, ID_infer_conclude, 1, WIDE_THREADS);
+}
+
+static bool has_rows(const infer_ensemble *ensemble, int32_t model)
+{
+    const infer_network *network = &ensemble->networks[model];
+    return model > 0 && cbr_have_same_rows(&network[-1].model, &network->model);
+}
+
+static void queue_passes(cuda_potential *self, const frame_track *track, CUstream stream,
+                         infer_goal goal)
+{
+    for (int32_t first = 0, end = 0; first < goal.models; first = end) {
+        frame_work search = start_pass(self, track, stream, first, goal.depth);
+        if (!has_rows(self->ensemble, first))
+            queue_teams(&search, ID_infer_fill_rows);
+        INFER_DRIVER(self, cuEventRecord, track->branches->event, stream);
+        int32_t dealt = 0;
+        do
+            dealt = deal_chunks(start_pass(self, track, stream, end++, goal.depth), track, dealt);
+        while (end < smaller(goal.models, first + MOST_MODELS_AT_ONCE) &&
+               has_rows(self->ensemble, end));
+        for (int32_t i = 1; i < smaller(dealt, track->branch_count); i++)
+            follow(self, stream, track->branches[i].stream, track->branches[i].event);
+        for (int32_t model = first; model < end; model++)
+            queue_conclusion(start_pass(self, track, stream, model, goal.depth), track, goal.depth);
+    }
+}
+
+/* Returns NULL while the launches are to be made one by one. */
+static CUgraphExec graph_for(cuda_potential *self, frame_track *track, infer_goal goal)
+{
+    frame_replay *replay = &track->replays[goal.models > 1][goal.depth];
+    CUstream own = track->branches->stream;
+    if (!replay->graph && self->shape.nloc <= MOST_REPLAYED_CENTRES &&
+        replay->uses++ >= USES_BEFORE_A_GRAPH && cbr_begin_graph(&self->graph_maker, own)) {
+        queue_passes(self, track, own, goal);
+        replay->graph = cbr_end_graph(&self->graph_maker, own, false);
+    }
+    return replay->graph;
+}
+
+void cbr_queue_frame(cuda_potential *self, frame_track *track, CUstream stream, frame_ends ends,
+                     infer_goal goal, bool may_replay)
+{
+    frame_work work = start_pass(self, track, stream, 0, goal.depth);
+    work.launch.ends = ends;
+    work.launch.ends.serial = self->frames_queued++;
+    queue_sort(&work);
+    CUgraphExec graph = may_replay ? graph_for(self, track, goal) : NULL;
+    if (graph)
+        cbr_launch_graph(&self->graph_maker, graph, stream);
+    else
+        queue_passes(self, track, stream, goal);
+    size_t longest = 0;
+    for (int output = 0; output < OUTPUT_COUNT; output++)
+        longest = larger_word(longest, ends.outputs.lengths[output]);
+    queue_kernel(&work, ID_infer_deliver, wide_blocks(longest), WIDE_THREADS);
 }

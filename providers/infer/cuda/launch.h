@@ -5,39 +5,130 @@
 #ifndef PROVIDERS_INFER_CUDA_LAUNCH_H
 #define PROVIDERS_INFER_CUDA_LAUNCH_H
 
-#include "providers/infer/common/search.h"
+#include "providers/infer/common/faults.h"
+#include "providers/infer/common/outputs.h"
 
-enum { INFER_WARPS = 4, INFER_THREADS = WARP_SIZE * INFER_WARPS };
+enum { INFER_THREADS = 128, WIDE_THREADS = 512 };
 
-/* The first three take a warp for each centre, and the others a thread for each number. */
-#define INFER_KERNELS(X)   \
-    X(infer_fill_rows)     \
-    X(infer_describe)      \
-    X(infer_backpropagate) \
-    X(infer_activate)      \
-    X(infer_reverse)
+/* A team of threads works on one centre. It is a warp, or a whole block where there are too few
+ * centres to fill a GPU. */
+enum { BLOCK_TEAM_WARPS = 8, BLOCK_TEAM_THREADS = BLOCK_TEAM_WARPS * WARP_SIZE };
+
+/* A kernel for teams that are warps is followed by the same for blocks. */
+#define INFER_KERNELS(X)            \
+    X(infer_sort)                   \
+    X(infer_fill_rows)              \
+    X(infer_fill_rows_by_block)     \
+    X(infer_describe)               \
+    X(infer_describe_by_block)      \
+    X(infer_activate)               \
+    X(infer_turn)                   \
+    X(infer_reverse)                \
+    X(infer_backpropagate)          \
+    X(infer_backpropagate_by_block) \
+    X(infer_conclude)               \
+    X(infer_deliver)
+
+/* All threads finish one phase before any starts the next. */
+typedef enum sort_phase {
+    CLEAR_FRAME,
+    LOAD_ATOMS,
+    PLAN_CELLS,
+    COUNT_ATOMS,
+    ALLOT_RANGES,
+    PLACE_ATOMS
+} sort_phase;
+
+/* The kernels of one frame share this, in global memory. The words are kept by atomic maxima. */
+typedef struct frame_state {
+    infer_scene scene; /* whose centres are by the caller's index */
+    infer_box box;
+    cbr_word extremes[3][2];          /* along each axis, downwards and upwards */
+    cbr_word bad_row, bad_coordinate; /* the complement of the first one's index */
+    int32_t allotted;                 /* atoms whose cells have their ranges */
+    infer_findings findings;
+    infer_outcome outcome;
+} frame_state;
+
+/* An atom's cell, while it is being sorted. */
+typedef struct cell_ticket {
+    int32_t place[3];
+    int32_t entry;
+    int32_t is_first; /* to reach that cell, which it then sets up */
+} cell_ticket;
+
+/* Frames add their outcomes to this in pinned memory, until the host reads and clears it. */
+typedef struct outcome_log {
+    infer_outcome first;
+    cbr_word fault_serial;
+} outcome_log;
+
+/* What differs from one frame to the next. A graph's kernels, which are all but the sort and the
+ * delivery, must not read it. */
+typedef struct frame_ends {
+    const double *coordinates, *cell;
+    const int64_t *list_starts;
+    const int32_t *list;
+    bool is_list_checked;
+    infer_outputs outputs;
+    int32_t index;   /* within its call */
+    cbr_word serial; /* among all of the potential's frames */
+    outcome_log *log;
+} frame_ends;
+
+/* These arrays serve a whole frame. */
+typedef struct frame_arrays {
+    int32_t nloc, nall;
+    const int32_t *types;
+    const int32_t *by_type; /* the first nloc atoms; those that are left out come last */
+
+    frame_state *state;
+    infer_atom *given_atoms, *sorted_atoms;
+    infer_centre *centres;
+    cell_ticket *tickets;
+    infer_cell *cells;
+
+    /* All but the last have a row for each model. */
+    void *energies; /* in the order of `by_type`, and without the biases */
+    double *totals;
+    void *forces, *virials, *atom_virials;
+} frame_arrays;
+
+/* A team's candidates are pruned to the slots when they pass this many, less one for each thread.
+ */
+CBR_INLINE size_t candidate_capacity(int32_t slots)
+{
+    return 2 * (size_t)slots + BLOCK_TEAM_THREADS;
+}
 
 typedef struct infer_launch {
+    frame_arrays frame;
+    frame_ends ends;
+    sort_phase first_phase, last_phase; /* more than one needs a launch of one block */
+    double longest_cutoff;
+
     infer_model model;
-    infer_scene scene;
-    infer_findings *findings;
-    void *energies; /* by centre */
+    int32_t model_index;
     infer_slots slots;
+    bool with_forces;
+    double bias_sum;
 
-    /* The chunk, and its arrays by row. */
+    /* Each team of the search has candidate_capacity() of these, and then one for each slot. */
+    neighbour_key *keys;
+    void *found; /* [4]: the displacement, and the number of the range that it was found in */
+
+    /* The chunk, and its arrays by row. In the search, a row is a team. */
     int32_t type, first_centre, rows;
-    int32_t candidates;
-    neighbour_key *keys; /* [candidates] */
-    void *found_rijs;    /* [candidates][3] */
-    void *moments;       /* [2][padded(width)] of real4: themselves, and their gradients */
-    void *exact;         /* [2][widest_layer] of dual */
-    void *descriptors;   /* and later their gradients */
+    void *moments;     /* [2][padded(width)] of real4: themselves, and their gradients */
+    void *exact;       /* [warps of a team][2][widest_layer] of dual */
+    void *descriptors; /* and later their gradients */
 
-    /* The current layer has its arrays by row. Gradients replace the activations. */
+    /* The current layer has its arrays by row. Gradients replace the activations. Before the first
+     * layer there are no slopes, and the outputs are the descriptors. */
     infer_layer layer;
     void *inputs, *slopes, *outputs;
 
-    /* infer_reverse() needs the layer that takes `outputs`. After the last, that is all zero. */
+    /* The layer that takes `outputs`. */
     infer_layer next;
     const void *next_gradients;
 } infer_launch;

@@ -93,18 +93,20 @@ static const product_plan *plan_for(cuda_potential *self, int32_t rows, int32_t 
     return plan;
 }
 
-void cbr_multiply(cuda_potential *self, const void *in, int32_t inputs, size_t weights,
-                  int32_t outputs, int32_t rows, void *out)
+void cbr_multiply(const frame_work *work, void *workspace, const void *in, int32_t inputs,
+                  size_t weights, int32_t outputs, void *out)
 {
     static const float single_one = 1;
     static const double double_one = 1, zero = 0;
+    cuda_potential *self = work->owner;
     if (!is_ok(&self->base))
         return;
     const multiplier *products = &self->products;
-    const product_plan *plan = plan_for(self, rows, inputs, outputs);
+    const product_plan *plan = plan_for(self, work->launch.rows, inputs, outputs);
     const void *one = number_type(self) == LT_FLOAT ? (const void *)&single_one : &double_one;
-    const char *matrix = (const char *)self->model->numbers + weights * real_bytes(self->network);
+    const char *matrix =
+        (const char *)work->launch.model.numbers + weights * real_bytes(self->ensemble->networks);
     LT(self, cublasLtMatmul, products->handle, products->operation, one, matrix, plan->layouts[0],
        in, plan->layouts[1], &zero, out, plan->layouts[2], out, plan->layouts[2], &plan->choice,
-       products->workspace, PRODUCT_WORKSPACE_BYTES, self->stream);
+       workspace, PRODUCT_WORKSPACE_BYTES, work->stream);
 }

@@ -1,6 +1,6 @@
 #include "tests/providers/infer/reference.h"
 
-enum { MAX_WIDTH = 1024, MAX_NEAR = 1000, IMAGES = 3, SIDE = 2 * IMAGES + 1 };
+enum { MAX_WIDTH = 2048, MAX_NEAR = 1000, IMAGES = 3, SIDE = 2 * IMAGES + 1 };
 
 typedef struct neighbour {
     double distance, way[3];

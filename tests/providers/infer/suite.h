@@ -9,6 +9,7 @@ int run_value_tests(void);
 int run_frame_tests(void);
 int run_error_tests(void);
 int run_ensemble_tests(void);
+int run_device_tests(void); /* not for the CPU */
 
 typedef struct outputs {
     double energy, virial[3][3];

@@ -106,7 +106,7 @@ TEST(the_models_of_an_ensemble_must_have_the_same_types)
     free_all(made);
 }
 
-TEST(a_provider_of_version_1_is_not_left_to_ignore_each_models_results)
+TEST(a_provider_of_version_1_is_not_left_to_ignore_what_it_does_not_know)
 {
     generated *made = generate(usual_recipe());
     cubridge_potential potential = create(made, CUBRIDGE_F32, 0);
@@ -119,6 +119,12 @@ TEST(a_provider_of_version_1_is_not_left_to_ignore_each_models_results)
     args.model_energy = &results.energy;
     assert_fails(cubridge_infer(&potential, &args, report), CUBRIDGE_CAPABILITY_MISSING,
                  "each model's results");
+    args.model_energy = NULL;
+    args.memory = CUBRIDGE_DEVICE;
+    assert_fails(cubridge_infer(&potential, &args, report), CUBRIDGE_CAPABILITY_MISSING,
+                 "device arrays");
+    assert_fails(cubridge_potential_wait(&potential, NULL, report), CUBRIDGE_CAPABILITY_MISSING,
+                 "cubridge_potential_wait");
     cubridge_potential_destroy(&potential);
     free(made);
 }
@@ -156,7 +162,7 @@ int run_ensemble_tests(void)
     const struct CMUnitTest ensembles[] = {
         cmocka_unit_test(each_model_of_an_ensemble_has_the_bits_that_it_has_alone),
         cmocka_unit_test(the_models_of_an_ensemble_must_have_the_same_types),
-        cmocka_unit_test(a_provider_of_version_1_is_not_left_to_ignore_each_models_results),
+        cmocka_unit_test(a_provider_of_version_1_is_not_left_to_ignore_what_it_does_not_know),
         cmocka_unit_test(deviations_follow_their_definition),
     };
     return cmocka_run_group_tests(ensembles, NULL, NULL);

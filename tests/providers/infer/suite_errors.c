@@ -76,6 +76,65 @@ TEST(a_bad_frame_is_named_and_the_next_is_right)
     free(made);
 }
 
+TEST(a_batch_keeps_the_frames_before_a_bad_one)
+{
+    enum { FRAMES = 20, ATOMS = 4, BAD = 11 };
+    generated *made = generate(usual_recipe());
+    cubridge_potential potential = create(made, CUBRIDGE_F32, 0);
+    double x[FRAMES][ATOMS][3], energies[FRAMES], expected[FRAMES];
+    frame atoms = random_frame(ATOMS, 3, false, 3);
+    for (int i = 0; i < FRAMES; i++) {
+        atoms.x[0][0] -= 0.01;
+        memcpy(x[i], atoms.x, sizeof x[i]);
+        expected[i] = infer(&potential, &atoms).energy;
+    }
+    memcpy(x[BAD][3], x[BAD][0], sizeof x[0][0]);
+    memcpy(x[BAD + 1][2], x[BAD + 1][0], sizeof x[0][0]);
+    cubridge_infer_args args = {sizeof args,       FRAMES, ATOMS, ATOMS, (double *)x, atoms.types,
+                                .energy = energies};
+    assert_fails(cubridge_infer(&potential, &args, report), CUBRIDGE_NOT_FINITE,
+                 "atoms 0 and 3 of frame 11");
+    for (int i = 0; i < FRAMES; i++)
+        assert_true(i < BAD ? energies[i] == expected[i] : isnan(energies[i]));
+    cubridge_potential_destroy(&potential);
+    free(made);
+}
+
+/* Every distance is shared by several images, and an atom has far more neighbours than slots. */
+TEST(a_dense_crystal_keeps_the_neighbours_that_the_cpu_keeps)
+{
+    frame atoms = {.nloc = 3,
+                   .nall = 3,
+                   .periodic = true,
+                   .cell = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                   .x = {{0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}},
+                   .types = {0, 1, 1}};
+    recipe wanted = usual_recipe();
+    memcpy(wanted.sel, (int32_t[]){9, 14, 1}, sizeof wanted.sel);
+    generated *made = generate(wanted);
+    cubridge_context *usual = provider;
+    outputs results[2];
+    for (int i = 0; i < 2; i++) {
+        provider = i ? usual : open_cpu(1, "baseline", NULL);
+        cubridge_potential potential = create(made, CUBRIDGE_F64, 0);
+        results[i] = infer(&potential, &atoms);
+        cubridge_potential_destroy(&potential);
+        if (provider != usual)
+            cubridge_close(provider);
+    }
+    assert_close(results[1].force, results[0].force, 1e-10);
+    assert_close(results[1].atom_virial, results[0].atom_virial, 1e-10);
+
+    cubridge_potential potential = create(made, CUBRIDGE_F32, 0);
+    atoms.cell[0][0] = atoms.cell[1][1] = atoms.cell[2][2] = 0.22;
+    cubridge_report_clear(report);
+    cubridge_infer_args args = args_for(&atoms, results);
+    assert_fails(cubridge_infer(&potential, &args, report), CUBRIDGE_UNSUPPORTED,
+                 "neighbours within the cutoff; the limit is 65536");
+    cubridge_potential_destroy(&potential);
+    free(made);
+}
+
 TEST(truncation_keeps_the_nearest_and_warns_once)
 {
     frame atoms = random_frame(24, 4.5, true, 2);
@@ -100,6 +159,8 @@ int run_error_tests(void)
     const struct CMUnitTest errors[] = {
         cmocka_unit_test(a_wrong_entry_of_a_model_is_named),
         cmocka_unit_test(a_bad_frame_is_named_and_the_next_is_right),
+        cmocka_unit_test(a_batch_keeps_the_frames_before_a_bad_one),
+        cmocka_unit_test(a_dense_crystal_keeps_the_neighbours_that_the_cpu_keeps),
         cmocka_unit_test(truncation_keeps_the_nearest_and_warns_once),
     };
     return cmocka_run_group_tests(errors, NULL, NULL);

@@ -77,6 +77,36 @@ TEST(copies_of_a_cell_have_its_forces)
         assert_close(all.force[atom], one.force[atom % 5], 1e-10);
 }
 
+/* A GPU sorts so many atoms in several launches, and gives each of them a warp in place of a block.
+ */
+TEST(a_large_frame_of_distant_copies_has_the_results_of_one)
+{
+    enum { ATOMS = 7, COPIES = 300, ALL = ATOMS * COPIES };
+    static double x[ALL][3], force[ALL][3], atom_energy[ALL];
+    static int32_t types[ALL];
+    const frame one = random_frame(ATOMS, 3, false, 7);
+    const outputs expected = infer(&potential, &one);
+    for (int atom = 0; atom < ALL; atom++) {
+        const int copy = atom / ATOMS, place[3] = {copy % 7, copy / 7 % 7, copy / 49};
+        types[atom] = one.types[atom % ATOMS];
+        for (int axis = 0; axis < 3; axis++)
+            x[atom][axis] = one.x[atom % ATOMS][axis] + 16 * place[axis];
+    }
+    cubridge_infer_args args = {sizeof args,
+                                1,
+                                ALL,
+                                ALL,
+                                (double *)x,
+                                types,
+                                .atom_energy = atom_energy,
+                                .force = (double *)force};
+    assert_ok(cubridge_infer(&potential, &args, report));
+    for (int atom = 0; atom < ALL; atom++) {
+        assert_near(atom_energy[atom], expected.atom_energy[atom % ATOMS], 1e-11);
+        assert_close(force[atom], expected.force[atom % ATOMS], 1e-10);
+    }
+}
+
 static frame with_ghosts(frame atoms)
 {
     for (int image = 0; image < 27; image++) {
@@ -150,6 +180,24 @@ TEST(a_frame_has_the_same_bits_alone_in_a_batch_and_after_others)
     cubridge_report_clear(report);
 }
 
+/* A GPU replays a graph once a shape has come a few times. */
+TEST(a_used_potential_has_the_bits_of_a_fresh_one_whatever_has_changed)
+{
+    cubridge_potential used = create(made, CUBRIDGE_F64, CUBRIDGE_INFER_NO_TABLE);
+    for (uint64_t call = 0; call < 16; call++) {
+        frame atoms = random_frame(call < 14 ? 9 : 10, 5 + 0.2 * (double)call, call % 3, call);
+        for (int32_t atom = 0; atom < atoms.nall; atom++)
+            atoms.types[atom] = (atom + (call > 5)) % TYPES;
+        atoms.types[0] -= 2 * (call == 8);
+        cubridge_potential fresh = create(made, CUBRIDGE_F64, CUBRIDGE_INFER_NO_TABLE);
+        outputs expected = infer(&fresh, &atoms), found = infer(&used, &atoms);
+        assert_same_bits(found, expected);
+        cubridge_potential_destroy(&fresh);
+    }
+    cubridge_potential_destroy(&used);
+    cubridge_report_clear(report);
+}
+
 TEST(frames_with_nothing_in_them)
 {
     frame atoms = random_frame(4, 5, false, 6);
@@ -186,8 +234,10 @@ int run_frame_tests(void)
     const struct CMUnitTest frames[] = {
         cmocka_unit_test(turning_moving_and_renumbering_change_nothing_else),
         cmocka_unit_test(copies_of_a_cell_have_its_forces),
+        cmocka_unit_test(a_large_frame_of_distant_copies_has_the_results_of_one),
         cmocka_unit_test(ghosts_and_the_callers_list_give_the_periodic_result),
         cmocka_unit_test(a_frame_has_the_same_bits_alone_in_a_batch_and_after_others),
+        cmocka_unit_test(a_used_potential_has_the_bits_of_a_fresh_one_whatever_has_changed),
         cmocka_unit_test(frames_with_nothing_in_them),
         cmocka_unit_test(no_neighbour_is_missed_in_mostly_empty_space),
     };

@@ -112,6 +112,18 @@ TEST(an_embedding_wider_than_a_warp_takes_at_once)
     check(generate((recipe){{4, 4, 4}, {6, 133}, {10}, 5, CUBRIDGE_TANH}), &atoms);
 }
 
+/* A GPU takes a descriptor's columns in fours, and a net's last layer apart from the others. */
+TEST(descriptors_of_any_shape_and_fitting_nets_of_any_depth)
+{
+    frame atoms = random_frame(5, 3, false, 8);
+    check(generate((recipe){{4, 4, 4}, {20}, {0}, 12, CUBRIDGE_TANH}), &atoms);
+    generated *narrow = generate((recipe){{4, 4, 4}, {41}, {1}, 37, CUBRIDGE_TANH});
+    narrow->layers[TYPES][1].resnet = true;
+    check(narrow, &atoms);
+    check(generate((recipe){{4, 4, 4}, {40}, {131}, 8, CUBRIDGE_TANH}), &atoms);
+    check(generate((recipe){{4, 4, 4}, {3}, {6, 6}, 1, CUBRIDGE_TANH}), &atoms);
+}
+
 TEST(a_contact_too_close_for_the_table_stays_right)
 {
     frame atoms = random_frame(8, 4, false, 7);
@@ -176,6 +188,7 @@ int run_value_tests(void)
         cmocka_unit_test(every_activation),
         cmocka_unit_test(every_option_at_once),
         cmocka_unit_test(an_embedding_wider_than_a_warp_takes_at_once),
+        cmocka_unit_test(descriptors_of_any_shape_and_fitting_nets_of_any_depth),
         cmocka_unit_test(a_contact_too_close_for_the_table_stays_right),
         cmocka_unit_test(a_compressed_model_follows_its_own_tables_and_their_tangents),
         cmocka_unit_test(the_tables_error_is_within_its_bound),

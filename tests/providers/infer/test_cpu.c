@@ -28,10 +28,25 @@ TEST(any_thread_count_and_instruction_set_gives_the_same_bits)
     }
 }
 
+TEST(device_arrays_are_refused)
+{
+    generated *made = generate(usual_recipe());
+    cubridge_potential potential = create(made, CUBRIDGE_F32, 0);
+    frame atoms = random_frame(4, 5, true, 1);
+    cubridge_infer_args args = args_for(&atoms, &(outputs){0});
+    args.memory = CUBRIDGE_DEVICE;
+    assert_fails(cubridge_infer(&potential, &args, report), CUBRIDGE_INVALID_ARGUMENT,
+                 "the CPU provider cannot work on device memory");
+    assert_ok(cubridge_potential_wait(&potential, NULL, report));
+    cubridge_potential_destroy(&potential);
+    free(made);
+}
+
 static int run_all(void)
 {
     const struct CMUnitTest on_cpu[] = {
-        cmocka_unit_test(any_thread_count_and_instruction_set_gives_the_same_bits)};
+        cmocka_unit_test(any_thread_count_and_instruction_set_gives_the_same_bits),
+        cmocka_unit_test(device_arrays_are_refused)};
     return run_value_tests() + run_frame_tests() + run_error_tests() + run_ensemble_tests() +
            cmocka_run_group_tests(on_cpu, NULL, NULL);
 }

@@ -26,7 +26,7 @@ static int run_all(void)
 {
     const struct CMUnitTest on_gpu[] = {cmocka_unit_test(every_chunk_of_a_large_frame_is_right)};
     return run_value_tests() + run_frame_tests() + run_error_tests() + run_ensemble_tests() +
-           cmocka_run_group_tests(on_gpu, NULL, NULL);
+           run_device_tests() + cmocka_run_group_tests(on_gpu, NULL, NULL);
 }
 
 int main(int argc, char **argv)

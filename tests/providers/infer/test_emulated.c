@@ -2,15 +2,16 @@
 #include "tests/providers/infer/suite.h"
 #include "tests/support/emulator/harness.h"
 
-/* The second frame is larger, so that the scratch memory grows, though by less than the assembler's
- * margin: one that is replaced cannot free its memory in a context that it fails to enter. */
+/* The last frames replay a graph. They are larger than the first, so that the scratch memory grows,
+ * though by less than the assembler's margin: one that is replaced cannot free its memory in a
+ * context that it fails to enter. */
 static cubridge_status attempt(const void *made, void *potential)
 {
     cubridge_infer_config config = {sizeof config, CUBRIDGE_F32, CUBRIDGE_INFER_NO_TABLE};
     cubridge_status status = cubridge_potential_create(provider, &((const generated *)made)->model,
                                                        &config, potential, report);
-    for (int32_t count = 16; status == CUBRIDGE_OK && count <= 17; count++) {
-        frame atoms = random_frame(count, 7, false, 1);
+    for (int32_t call = 0; status == CUBRIDGE_OK && call < 5; call++) {
+        frame atoms = random_frame(call ? 17 : 16, 7, false, 1);
         memset(atoms.types, 0, sizeof atoms.types);
         cubridge_infer_args args = args_for(&atoms, &(outputs){0});
         status = cubridge_infer(potential, &args, report);
@@ -28,6 +29,24 @@ TEST(each_driver_call_may_fail)
     generated *made = generate((recipe){{1, 1, 1}, {2}, {3}, 1, CUBRIDGE_TANH});
     cubridge_potential potential;
     assert_true(fail_each_call(attempt, destroy, made, &potential) > 100);
+    free(made);
+}
+
+TEST(a_small_frame_settles_to_two_launches_and_a_graph)
+{
+    generated *made = generate(usual_recipe());
+    cubridge_potential potential = create(made, CUBRIDGE_F32, 0);
+    frame atoms = random_frame(6, 5, true, 1);
+    for (int call = 0; call < 4; call++)
+        infer(&potential, &atoms);
+    emulator.counts = (emulator_counts){0};
+    atoms.cell[0][0] += 0.5;
+    infer(&potential, &atoms);
+    assert_int_equal(emulator.counts.kernel_launches, 2);
+    assert_int_equal(emulator.counts.graph_launches, 1);
+    assert_int_equal(emulator.counts.waits, 1);
+    assert_int_equal(emulator.counts.copies + emulator.counts.instantiations, 0);
+    cubridge_potential_destroy(&potential);
     free(made);
 }
 
@@ -53,11 +72,12 @@ static int run_all(void)
 {
     const struct CMUnitTest emulated[] = {
         cmocka_unit_test(each_driver_call_may_fail),
+        cmocka_unit_test(a_small_frame_settles_to_two_launches_and_a_graph),
         cmocka_unit_test(f64_on_a_gpu_that_is_slow_at_it_is_warned_of_once),
     };
     emulator.allows_legacy_stream = true; /* an assembler clears its scratch on it */
     return run_value_tests() + run_frame_tests() + run_error_tests() + run_ensemble_tests() +
-           cmocka_run_group_tests(emulated, NULL, NULL);
+           run_device_tests() + cmocka_run_group_tests(emulated, NULL, NULL);
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,6 @@
-/* The work of the search, counted with the sort and the ranges that every provider uses. */
-#include "providers/infer/common/frame.h"
+/* The work of the search, counted with the cells and the ranges that every provider uses. */
 #include "providers/infer/common/search.h"
+#include "providers/infer/cpu/frame.h"
 #include "tests/support/check.h"
 #include "tests/support/scatter.h"
 

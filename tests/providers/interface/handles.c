@@ -96,6 +96,7 @@ static void assert_potential_refuses(cubridge_potential *potential, const char *
     assert_refused(cubridge_infer(potential, &small_frame, report), cause);
     cubridge_potential_destroy(potential);
     assert_refused(cubridge_potential_describe(potential, &facts, report), cause);
+    assert_refused(cubridge_potential_wait(potential, NULL, report), cause);
 }
 
 TEST(a_potential_that_cannot_be_used)

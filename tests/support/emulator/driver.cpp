@@ -186,7 +186,7 @@ CUresult cuCtxPopCurrent(CUcontext *context)
 {
     call this_call(__func__, NOTHING);
     RULE(!context_stack.empty(), "no context is current");
-    RULE(!thread_is_capturing(), "a capture has not been ended");
+    RULE(context_stack.size() > 1 || !thread_is_capturing(), "a capture has not been ended");
     *context = context_stack.back();
     context_stack.pop_back();
     return this_call.result;

@@ -130,9 +130,16 @@ CUresult cuMemFreeHost(void *begin)
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address)
 {
     BEGIN_CALL(CONTEXT);
+    auto block = block_at(as_pointer(address));
+    if (!block)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (attribute == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) {
+        *static_cast<unsigned *>(value) = block->pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+        return CUDA_SUCCESS;
+    }
     RULE(attribute == CU_POINTER_ATTRIBUTE_DEVICE_POINTER, "this attribute is not emulated");
     *static_cast<CUdeviceptr *>(value) = address;
-    return block_at(as_pointer(address)) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)

@@ -255,6 +255,13 @@ CUresult cuStreamBeginCapture(CUstream handle, CUstreamCaptureMode mode)
     return CUDA_SUCCESS;
 }
 
+CUresult cuStreamIsCapturing(CUstream handle, CUstreamCaptureStatus *status)
+{
+    BEGIN_CALL(CONTEXT);
+    *status = is_captured(handle) ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuStreamEndCapture(CUstream handle, CUgraph *made)
 {
     call this_call(__func__, CONTEXT);

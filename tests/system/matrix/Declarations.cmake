@@ -60,7 +60,7 @@ target_link_libraries(print_catalog_calls PRIVATE cubridge_static)
 add_custom_command(OUTPUT catalog_calls.h
   COMMAND print_catalog_calls > catalog_calls.h DEPENDS print_catalog_calls)
 add_custom_target(catalog_calls DEPENDS catalog_calls.h)
-write_cumd_calls(cumd_calls.h ${PROJECT_SOURCE_DIR}/tools/cumd/bench/device.c)
+write_cumd_calls(cumd_calls.h ${PROJECT_SOURCE_DIR}/tools/cumd/common/device.c)
 
 foreach(root IN LISTS toolkits)
   check_declarations(${root})

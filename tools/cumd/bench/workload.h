@@ -3,7 +3,7 @@
 #ifndef CUMD_BENCH_WORKLOAD_H
 #define CUMD_BENCH_WORKLOAD_H
 
-#include "tools/cumd/bench/device.h"
+#include "tools/cumd/common/device.h"
 #include "tools/workloads/tiling.h"
 
 typedef struct workload {

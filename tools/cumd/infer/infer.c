@@ -193,9 +193,12 @@ static int run(cli_call *call)
         .system_folder = call->operands.items[call->operands.count - 1],
         .is_atomic = cli_given(call, "atomic"),
         .out_folder = cli_value(call, "out"),
-        .plan.precision = options_precision(call),
+        .plan = {.precision = options_precision(call),
+                 .frames = 1,
+                 .on_device = cli_given(call, "on-device")},
     };
     if (!cli_number(call, "repeats", 1, INFER_MAX_REPEATS, &self.plan.repeats) ||
+        !cli_number(call, "frames", 1, INFER_MAX_FRAMES, &self.plan.frames) ||
         !deviation_read_levels(call, &self.deviation))
         return CLI_BAD_USAGE;
     if (!self.out_folder == !cli_given(call, "tiles"))
@@ -203,8 +206,10 @@ static int run(cli_call *call)
     if (!self.out_folder && (options_tiles(call, &self.plan.tiles) || !self.plan.tiles.count))
         return cli_bad_usage(call, "--tiles takes whole numbers from 1 to %d, not '%s'", MAX_TILES,
                              cli_value(call, "tiles"));
-    if (self.out_folder && self.plan.repeats)
-        return cli_bad_usage(call, "--repeats goes with --tiles");
+    static const char *const for_speed[] = {"repeats", "frames", "on-device"};
+    for (size_t i = 0; self.out_folder && i < CBR_COUNT(for_speed); i++)
+        if (cli_given(call, for_speed[i]))
+            return cli_bad_usage(call, "--%s goes with --tiles", for_speed[i]);
     if (deviation_option_given(call) && (self.model_paths.count == 1 || !self.out_folder))
         return cli_bad_usage(call, "--%s goes with several models and --out",
                              deviation_option_given(call));
@@ -226,6 +231,8 @@ static const cli_option options[] = {
     {"relative-v", "E", "likewise for the virial"},
     {"tiles", "N,...", "in place of --out: time N x N x N copies of the first frame"},
     {"repeats", "N", "timed calls; by default, about a second of them"},
+    {"frames", "N", "time calls that have a batch of N frames"},
+    {"on-device", NULL, "time calls on arrays that stay in the GPU's memory"},
     {0},
 };
 

@@ -38,14 +38,15 @@ CBR_INLINE slot_input embed(const centre_work *self, int32_t type, int32_t slot,
     const real *terms = table_row(model, net, input.interval);
     size_t stride = self->stride;
     real per_step = (real)net->per_step, across = input.across;
-#ifndef __clang__
-#pragma GCC ivdep
-#endif
-    for (size_t m = 0; m < stride; m++) {
-        dual output = quintic(terms + m, stride, across);
-        values[m] = output.value;
-        if (with_slopes)
-            slopes[m] = output.slope * per_step;
+    for (size_t first = 0; first < stride; first += ROW_GRAIN) {
+        const real *group = terms + first_term_of(first);
+#pragma omp simd
+        for (size_t m = 0; m < ROW_GRAIN; m++) {
+            dual output = quintic(group + m, TERM_STRIDE, across);
+            values[first + m] = output.value;
+            if (with_slopes)
+                slopes[first + m] = output.slope * per_step;
+        }
     }
     return input;
 }
@@ -99,6 +100,22 @@ CBR_INLINE real4 row_gradient(const centre_work *self, real4 row)
     for (size_t m = 0; m < ROW_GRAIN; m++)
         for (size_t c = 0; c < 4; c++)
             gradient.at[c] += sums[c][m];
+    return gradient;
+}
+
+/* A descriptor is D[m][n] = moments[m] . moments[n], for n < axis. This is the energy's gradient by
+ * the sum that gave moments[m], from that by D. */
+CBR_INLINE real4 moment_gradient(const infer_model *model, const real4 *moments,
+                                 const real *by_descriptor, int32_t m)
+{
+    size_t axis = (size_t)model->axis;
+    real4 sum = {{0, 0, 0, 0}};
+    for (size_t n = 0; n < axis; n++)
+        real4_add_scaled(&sum, moments[n], by_descriptor[(size_t)m * axis + n]);
+    for (int32_t l = 0; m < model->axis && l < model->width; l++)
+        real4_add_scaled(&sum, moments[l], by_descriptor[(size_t)l * axis + (size_t)m]);
+    real4 gradient = {{0, 0, 0, 0}};
+    real4_add_scaled(&gradient, sum, 1 / (real)model->slots);
     return gradient;
 }
 

@@ -1,4 +1,4 @@
-/* A warp's centre. */
+/* The team of threads that works on one centre. */
 #ifndef PROVIDERS_INFER_CUDA_KERNELS_COMMON_CUH
 #define PROVIDERS_INFER_CUDA_KERNELS_COMMON_CUH
 
@@ -6,33 +6,82 @@
 #include "providers/infer/cuda/launch.h"
 #include "providers/runtime/cuda/grid.cuh"
 
-#define INFER_KERNEL(name) \
-    extern "C" __global__ void __launch_bounds__(INFER_THREADS) name(const infer_launch launch)
+#define INFER_KERNEL(name, ...) \
+    extern "C" __global__ void __launch_bounds__(__VA_ARGS__) name(const infer_launch launch)
 
-struct centre_view {
-    size_t row;
-    infer_centre centre;
-    infer_atom atom;
+template <typename Visitor> CBR_INLINE void for_own_share(size_t count, Visitor visit)
+{
+    for (size_t i = thread_in_grid(); i < count; i += threads_in_grid())
+        visit(i);
+}
+
+template <int Warps> struct team_of {
+    static constexpr int WARPS = Warps, SIZE = Warps * WARP_SIZE;
+    static constexpr int IN_BLOCK = Warps == 1 ? INFER_THREADS / WARP_SIZE : 1;
+
+    CBR_INLINE int32_t rank()
+    {
+        return int32_t(threadIdx.x % SIZE);
+    }
+
+    CBR_INLINE int32_t warp()
+    {
+        return rank() / WARP_SIZE;
+    }
+
+    CBR_INLINE int32_t in_block()
+    {
+        return int32_t(threadIdx.x / SIZE);
+    }
+
+    CBR_INLINE int32_t row()
+    {
+        return int32_t(blockIdx.x) * IN_BLOCK + in_block();
+    }
+
+    CBR_INLINE void sync()
+    {
+        if (Warps == 1)
+            __syncwarp();
+        else
+            __syncthreads();
+    }
+
+    /* Also waits, as sync() does. */
+    CBR_INLINE int32_t count(bool vote)
+    {
+        if (Warps > 1)
+            return __syncthreads_count(vote);
+        __syncwarp();
+        return __popc(__ballot_sync(ALL_LANES, vote));
+    }
+};
+
+/* Makes both kernels of a function whose template takes the team. So many blocks of warps should
+ * fit a multiprocessor, which sets how many registers a thread gets. */
+#define TEAM_KERNELS(name, function, resident_blocks)    \
+    INFER_KERNEL(name, INFER_THREADS, resident_blocks)   \
+    {                                                    \
+        if (team_of<1>::row() < launch.rows)             \
+            function<team_of<1>>(launch);                \
+    }                                                    \
+    INFER_KERNEL(name##_by_block, BLOCK_TEAM_THREADS, 2) \
+    {                                                    \
+        function<team_of<BLOCK_TEAM_WARPS>>(launch);     \
+    }
+
+/* A centre's row of slots. */
+struct row_view {
     size_t first_slot;
     const infer_section *sections;
     int32_t *filled;
 };
 
-CBR_INLINE int32_t own_row()
+CBR_INLINE row_view view_row(const infer_launch &launch, int32_t atom, int32_t type)
 {
-    return int32_t(blockIdx.x) * INFER_WARPS + warp_in_block();
-}
-
-CBR_INLINE centre_view view_centre(const infer_launch &launch)
-{
-    centre_view own;
-    own.row = size_t(own_row());
-    own.centre = launch.scene.centres[launch.first_centre + own_row()];
-    own.atom = launch.scene.atoms[own.centre.atom];
-    own.first_slot = size_t(own.atom.index) * size_t(launch.model.slots);
-    own.sections = launch.model.sections + launch.type * launch.model.type_count;
-    own.filled = launch.slots.filled + size_t(own.atom.index) * size_t(launch.model.type_count);
-    return own;
+    const infer_model &model = launch.model;
+    return {size_t(atom) * size_t(model.slots), model.sections + type * model.type_count,
+            launch.slots.filled + size_t(atom) * size_t(model.type_count)};
 }
 
 #endif

@@ -1,9 +1,9 @@
-/* Inference on the GPU, for one CBR_PRECISION. frame.c runs these on each chunk of centres:
- *
- *     neighbour rows -- embedding and descriptor -- fitting net -- backpropagation -- assembly
- *
- * A warp takes each centre, except in the fitting net, whose layers are cuBLASLt's products with an
- * elementwise kernel after each. Every sum has a fixed order, so the bits repeat. */
-#include "providers/infer/cuda/kernels/embedding.cuh"
+/* Inference on the GPU, for one CBR_PRECISION. frame.c has the order in which these run. The
+ * fitting net's layers are cuBLASLt's products, with a kernel after each. Every sum has a fixed
+ * order, so the bits repeat. */
+#include "providers/infer/cuda/kernels/backpropagate.cuh"
+#include "providers/infer/cuda/kernels/describe.cuh"
 #include "providers/infer/cuda/kernels/fitting.cuh"
+#include "providers/infer/cuda/kernels/results.cuh"
 #include "providers/infer/cuda/kernels/rows.cuh"
+#include "providers/infer/cuda/kernels/sort.cuh"

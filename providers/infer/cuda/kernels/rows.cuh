@@ -1,103 +1,253 @@
-/* A warp fills a centre's row with its nearest neighbours of each type. It compacts the atoms
- * within the cutoff by ballots, and then sorts them by counting each one's rank. */
+/* A team fills a centre's row with its nearest neighbours of each type. It gathers the atoms within
+ * the cutoff, in any order, and then sorts them by counting each one's rank. If they outgrow their
+ * room, those that can have no slot are dropped on the way, so no search is ever made again. */
 #include "providers/infer/cuda/kernels/common.cuh"
 
-struct candidate_list {
-    neighbour_key *keys;
-    real *rijs;
-    cbr_word count;
+constexpr int COARSE_BITS = 24;
+static_assert(CUBRIDGE_DP_MAX_TYPES <= 1 << (32 - COARSE_BITS), "a type fits above them");
+
+template <typename Team> struct search_commons {
+    atom_range ranges[WARP_SIZE];
+    int64_t ends[WARP_SIZE];    /* of those ranges, if they were laid end to end */
+    uint4 tile[Team::SIZE / 4]; /* of coarse keys */
+    int32_t counts[CUBRIDGE_DP_MAX_TYPES];
+    int32_t stored;
 };
 
-CBR_INLINE void search_range(const infer_launch &launch, const centre_view &own,
-                             const atom_range &range, candidate_list &found)
+struct candidate_list {
+    neighbour_key *keys; /* a negative type is a gap */
+    real4 *found;
+    int32_t length;
+    double coarse_scale;
+    cbr_word seen;
+};
+
+/* Candidates are ranked by a word that has the type above the square's leading bits. */
+CBR_INLINE unsigned coarse_key(const candidate_list &list, neighbour_key key)
 {
-    for (int64_t first = range.begin; first < range.end; first += WARP_SIZE) {
-        double rij[3] = {};
-        neighbour_key key = {0, 0, -1};
-        if (first + lane_index() < range.end)
-            key = examine_atom(&launch.scene, launch.model.cutoff, &own.atom, &range,
-                               first + lane_index(), rij);
-        if (key.type >= 0 && key.square == 0)
-            atomicMax(&launch.findings->coincidence, coincidence_word(own.atom.index, key.index));
-        bool is_near = key.type >= 0 && key.square > 0;
-        unsigned keepers = __ballot_sync(ALL_LANES, is_near);
-        cbr_word place = found.count + count_before(keepers);
-        if (is_near && place < cbr_word(launch.candidates)) {
-            found.keys[place] = key;
-            UNROLLED
-            for (int axis = 0; axis < 3; axis++)
-                found.rijs[3 * place + axis] = real(rij[axis]);
-        }
-        found.count += __popc(keepers);
-    }
+    return key.type < 0
+               ? ~0U
+               : unsigned(key.type) << COARSE_BITS | unsigned(key.square * list.coarse_scale);
 }
 
-/* The lanes work out a range each, and then all search one range after another. */
-CBR_INLINE void find_candidates(const infer_launch &launch, const centre_view &own,
-                                candidate_list &found)
+/* Outside a crystal, few share a coarse key. Images of one atom at one distance go by their ranges,
+ * and an atom that the caller has listed twice may go either way. */
+CBR_INLINE int32_t rank_among_ties(const candidate_list &list, int32_t own)
 {
-    int32_t ranges = range_count(&launch.scene);
-    for (int32_t first = 0; first < ranges; first += WARP_SIZE) {
-        atom_range mine =
-            range_around(&launch.scene, own.centre, min(first + lane_index(), ranges - 1));
-        for (int lane = 0; lane < min(WARP_SIZE, ranges - first); lane++) {
-            atom_range range;
-            range.begin = __shfl_sync(ALL_LANES, mine.begin, lane);
-            range.end = __shfl_sync(ALL_LANES, mine.end, lane);
-            range.is_home = __shfl_sync(ALL_LANES, int(mine.is_home), lane);
-            UNROLLED
-            for (int axis = 0; axis < 3; axis++)
-                range.shift[axis] = __shfl_sync(ALL_LANES, mine.shift[axis], lane);
-            search_range(launch, own, range, found);
-        }
-    }
-}
-
-/* A candidate's slot is the number of its type that come before it. */
-CBR_INLINE void place_candidate(const infer_launch &launch, const centre_view &own,
-                                const candidate_list &found, int32_t index)
-{
-    neighbour_key key = found.keys[index];
+    const neighbour_key key = list.keys[own];
     int32_t rank = 0;
-    int32_t alike = 0;
-    for (int32_t i = 0; i < int32_t(found.count); i++) {
-        neighbour_key other = found.keys[i];
-        bool is_alike = other.type == key.type;
-        alike += is_alike;
-        rank += is_alike && (i < index ? !is_nearer(key, other) : is_nearer(other, key));
+    for (int32_t i = 0; i < list.length; i++) {
+        const neighbour_key other = list.keys[i];
+        if (coarse_key(list, other) != coarse_key(list, key))
+            continue;
+        if (other.square != key.square || other.index != key.index)
+            rank += is_nearer(other, key);
+        else if (list.found[i].at[3] != list.found[own].at[3])
+            rank += list.found[i].at[3] < list.found[own].at[3];
+        else
+            rank += i < own;
     }
-    const infer_section section = own.sections[key.type];
-    if (rank == 0 && section.pairing != CUBRIDGE_DP_UNSEEN)
-        own.filled[key.type] = min(alike, section.size);
-    if (section.pairing != CUBRIDGE_DP_PAIRED)
-        return;
-    if (rank == section.size)
-        atomicMax(&launch.findings->truncation, pair_word(alike, key.type));
-    if (rank >= section.size)
-        return;
-    size_t slot = own.first_slot + size_t(section.first + rank);
-    launch.slots.neighbours[slot] = key.index;
-    UNROLLED
-    for (int axis = 0; axis < 3; axis++)
-        static_cast<real *>(launch.slots.rijs)[3 * slot + axis] = found.rijs[3 * index + axis];
+    return rank;
 }
 
-INFER_KERNEL(infer_fill_rows)
+/* A candidate's rank is the number of its type that come before it. The whole team calls this. */
+template <typename Team>
+CBR_INLINE int32_t rank_of(const candidate_list &list, int32_t own, neighbour_key key,
+                           search_commons<Team> &commons)
 {
-    if (own_row() >= launch.rows)
-        return;
-    const centre_view own = view_centre(launch);
-    size_t first = own.row * size_t(launch.candidates);
-    candidate_list found = {launch.keys + first, static_cast<real *>(launch.found_rijs) + 3 * first,
-                            0};
-    for (int32_t type = lane_index(); type < launch.model.type_count; type += WARP_SIZE)
-        own.filled[type] = 0;
-    find_candidates(launch, own, found);
-    __syncwarp();
-    if (found.count > cbr_word(launch.candidates)) {
-        atomicMax(&launch.findings->candidates, found.count);
-        return;
+    const unsigned coarse = coarse_key(list, key), lowest = coarse >> COARSE_BITS << COARSE_BITS;
+    float rank = 0, ties = 0; /* which take fewer instructions to count in than integers */
+    for (int32_t from = 0; from < list.length; from += Team::SIZE) {
+        int32_t count = min(list.length - from, Team::SIZE);
+        unsigned next =
+            Team::rank() < count ? coarse_key(list, list.keys[from + Team::rank()]) : ~0U;
+        Team::sync();
+        reinterpret_cast<unsigned *>(commons.tile)[Team::rank()] = next;
+        Team::sync();
+        for (int32_t i = 0; key.type >= 0 && 4 * i < count; i++) {
+            const uint4 four = commons.tile[i];
+            const unsigned others[4] = {four.x, four.y, four.z, four.w};
+            UNROLLED
+            for (unsigned other : others) {
+                if (other - lowest < coarse - lowest)
+                    rank++;
+                if (other == coarse)
+                    ties++;
+            }
+        }
     }
-    for (int32_t index = lane_index(); index < int32_t(found.count); index += WARP_SIZE)
-        place_candidate(launch, own, found, index);
+    return int32_t(rank) + (ties > 1 ? rank_among_ties(list, own) : 0);
 }
+
+/* Calls keep(slot, key, found) for each candidate that has a slot in the row. */
+template <typename Team, typename Keeper>
+CBR_INLINE void rank_candidates(const row_view &row, const candidate_list &list,
+                                search_commons<Team> &commons, Keeper keep)
+{
+    for (int32_t first = 0; first < list.length; first += Team::SIZE) {
+        const int32_t own = first + Team::rank();
+        const neighbour_key key = own < list.length ? list.keys[own] : neighbour_key{0, 0, -1};
+        const int32_t rank = rank_of(list, own, key, commons);
+        const infer_section &section = row.sections[max(key.type, 0)];
+        if (key.type >= 0 && section.pairing == CUBRIDGE_DP_PAIRED && rank < section.size)
+            keep(section.first + rank, key, list.found[own]);
+    }
+    Team::sync();
+}
+
+/* Leaves a list that is the row so far, with gaps for its empty slots. */
+template <typename Team>
+CBR_INLINE void prune(int32_t slots, const row_view &row, candidate_list &list,
+                      search_commons<Team> &commons)
+{
+    neighbour_key *kept_keys = list.keys + candidate_capacity(slots);
+    real4 *kept = list.found + candidate_capacity(slots);
+    for (int32_t slot = Team::rank(); slot < slots; slot += Team::SIZE)
+        kept_keys[slot] = {0, 0, -1};
+    rank_candidates(row, list, commons, [&](int32_t slot, neighbour_key key, real4 found) {
+        kept_keys[slot] = key;
+        kept[slot] = found;
+    });
+    for (int32_t slot = Team::rank(); slot < slots; slot += Team::SIZE) {
+        list.keys[slot] = kept_keys[slot];
+        if (kept_keys[slot].type >= 0)
+            list.found[slot] = kept[slot];
+    }
+    list.length = slots;
+    if (Team::rank() == 0)
+        commons.stored = slots;
+    Team::sync();
+}
+
+/* Each lane of one warp works out a range, from `first` on. */
+template <typename Team>
+CBR_INLINE void share_ranges(const infer_scene &scene, infer_centre centre, int32_t first,
+                             search_commons<Team> &commons)
+{
+    Team::sync();
+    if (Team::warp() == 0) {
+        atom_range range = {};
+        if (first + lane_index() < range_count(&scene))
+            range = range_around(&scene, centre, first + lane_index());
+        int64_t end = range.end - range.begin;
+        for (int distance = 1; distance < WARP_SIZE; distance *= 2) {
+            int64_t before = __shfl_up_sync(ALL_LANES, end, distance);
+            end += lane_index() >= distance ? before : 0;
+        }
+        commons.ranges[lane_index()] = range;
+        commons.ends[lane_index()] = end;
+    }
+    Team::sync();
+}
+
+/* Looks at one atom of the shared ranges. The key's type is negative unless it is a neighbour. */
+template <typename Team>
+CBR_INLINE neighbour_key examine(const infer_launch &launch, const infer_scene &scene,
+                                 const infer_atom &centre, const search_commons<Team> &commons,
+                                 int64_t place, real4 &found)
+{
+    int range = 0;
+    UNROLLED
+    for (int step = WARP_SIZE / 2; step > 0; step /= 2)
+        range += commons.ends[range + step - 1] <= place ? step : 0;
+    double rij[3];
+    neighbour_key key = examine_atom(&scene, launch.model.cutoff, &centre, &commons.ranges[range],
+                                     commons.ranges[range].end - commons.ends[range] + place, rij);
+    found = {{real(rij[0]), real(rij[1]), real(rij[2]), real(range)}};
+    if (key.type >= 0 && key.square == 0) {
+        atomicMax(&launch.frame.state->findings.coincidence,
+                  coincidence_word(centre.index, key.index));
+        key.type = -1;
+    }
+    return key;
+}
+
+/* Beyond the limit on candidates, they are only counted. */
+template <typename Team>
+CBR_INLINE void find_candidates(const infer_launch &launch, int32_t atom, const row_view &row,
+                                candidate_list &list, search_commons<Team> &commons)
+{
+    const infer_scene &scene = launch.frame.state->scene;
+    const infer_centre centre = launch.frame.centres[atom];
+    const infer_atom own = scene.atoms[centre.atom];
+    const infer_scene in_registers = scene; /* as far as examine() reads it */
+    for (int32_t first = 0; first < range_count(&scene); first += WARP_SIZE) {
+        share_ranges(scene, centre, first, commons);
+        for (int64_t from = 0, end = commons.ends[WARP_SIZE - 1]; from < end; from += Team::SIZE) {
+            if (list.length > 2 * launch.model.slots)
+                prune(launch.model.slots, row, list, commons);
+            neighbour_key key = {0, 0, -1};
+            real4 found;
+            if (from + Team::rank() < end)
+                key = examine(launch, in_registers, own, commons, from + Team::rank(), found);
+            bool stores = list.seen <= MAX_CANDIDATES;
+            if (key.type >= 0 && stores) {
+                int32_t place = atomicAdd(&commons.stored, 1);
+                atomicAdd(&commons.counts[key.type], 1);
+                found.at[3] += real(first);
+                list.keys[place] = key;
+                list.found[place] = found;
+            }
+            int32_t added = Team::count(key.type >= 0);
+            list.seen += added;
+            list.length += stores ? added : 0;
+        }
+    }
+}
+
+template <typename Team>
+CBR_INLINE void count_sections(const infer_launch &launch, const row_view &row,
+                               const search_commons<Team> &commons)
+{
+    for (int32_t type = Team::rank(); type < launch.model.type_count; type += Team::SIZE) {
+        const infer_section &section = row.sections[type];
+        int32_t count = commons.counts[type];
+        row.filled[type] = section.pairing == CUBRIDGE_DP_UNSEEN ? 0 : min(count, section.size);
+        if (section.pairing == CUBRIDGE_DP_PAIRED && count > section.size)
+            atomicMax(&launch.frame.state->findings.truncation, pair_word(count, type));
+    }
+}
+
+/* After a fault in the input every row is empty, so that the later kernels need not know. */
+template <typename Team> CBR_INLINE void fill_row(const infer_launch &launch, int32_t atom)
+{
+    __shared__ search_commons<Team> all_commons[Team::IN_BLOCK];
+    search_commons<Team> &commons = all_commons[Team::in_block()];
+    const infer_model &model = launch.model;
+    const int32_t type = launch.frame.types[atom];
+    const row_view row = view_row(launch, atom, max(type, 0));
+    for (int32_t slot = Team::rank(); slot < model.slots; slot += Team::SIZE)
+        launch.slots.neighbours[row.first_slot + slot] = -1;
+    if (type < 0 || model.nets[model.first_fitting + type].layer_count == 0)
+        return;
+    for (int32_t other = Team::rank(); other < model.type_count; other += Team::SIZE)
+        commons.counts[other] = 0;
+    if (Team::rank() == 0)
+        commons.stored = 0;
+
+    size_t first = size_t(Team::row()) * (candidate_capacity(model.slots) + size_t(model.slots));
+    candidate_list list = {launch.keys + first, static_cast<real4 *>(launch.found) + first, 0,
+                           ((1 << COARSE_BITS) - 2) / (model.cutoff * model.cutoff), 0};
+    frame_state &state = *launch.frame.state;
+    if (!state.outcome.fault.kind)
+        find_candidates(launch, atom, row, list, commons);
+    if (list.seen > MAX_CANDIDATES)
+        atomicMax(&state.findings.candidates, list.seen);
+    count_sections(launch, row, commons);
+    rank_candidates(row, list, commons, [&](int32_t slot, neighbour_key key, real4 found) {
+        size_t at = row.first_slot + size_t(slot);
+        launch.slots.neighbours[at] = key.index;
+        static_cast<real *>(launch.slots.factors)[at] = 1;
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            static_cast<real *>(launch.slots.rijs)[3 * at + axis] = found.at[axis];
+    });
+}
+
+template <typename Team> CBR_INLINE void fill_rows(const infer_launch &launch)
+{
+    for (int32_t atom = Team::row(); atom < launch.frame.nloc; atom += launch.rows)
+        fill_row<Team>(launch, atom);
+}
+
+TEAM_KERNELS(infer_fill_rows, fill_rows, CBR_PRECISION == 32 ? 8 : 6)

@@ -229,6 +229,9 @@ TEST(tiles_repeat_the_first_frame)
     assert_string_equal(checks_in_row(table, "| f64 | 4 |"), checks_in_row(table, "| f64 | 108 |"));
     assert_null(strstr(succeeds(INFER("--tiles", "1", "--precision", "f64")).out, "f32"));
     assert_fails(INFER("--tiles", "1290"), 1, "too many");
+    assert_contains(succeeds(INFER("--tiles", "1", "--frames", "3", "--repeats", "1")).out,
+                    "calls of 3 frames");
+    assert_fails(INFER("--tiles", "1", "--on-device"), 1, "--on-device needs a GPU");
     write_text("system/nopbc", "");
     assert_fails(INFER("--tiles", "1"), 1, "needs a periodic system");
 }
@@ -295,6 +298,7 @@ TEST(usage_is_checked)
     assert_fails(INFER("--out", "out", "--tiles", "1"), 2, "either --out");
     assert_fails(INFER("--tiles", "1,0"), 2, "whole numbers");
     assert_fails(INFER("--out", "out", "--repeats", "2"), 2, "goes with --tiles");
+    assert_fails(INFER("--out", "out", "--frames", "2"), 2, "--frames goes with --tiles");
     assert_fails(INFER("--out", "out", "--tf32", "--precision", "f64"), 2, "cannot go with f64");
 }
 

@@ -1,4 +1,4 @@
-#include "tools/cumd/bench/device.h"
+#include "tools/cumd/common/device.h"
 
 #include "tools/cli/timing.h"
 

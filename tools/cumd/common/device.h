@@ -3,8 +3,8 @@
  *
  * The first failure is printed and sets `failed`. After it every call but release does nothing,
  * so callers check once, at the end of a step. */
-#ifndef CUMD_BENCH_DEVICE_H
-#define CUMD_BENCH_DEVICE_H
+#ifndef CUMD_COMMON_DEVICE_H
+#define CUMD_COMMON_DEVICE_H
 
 #include "tools/cumd/common/provider.h"
 
