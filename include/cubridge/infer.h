@@ -6,20 +6,23 @@
  * CPU, the C library's version takes the place of cuBLASLt's.
  *
  * Ownership: arrays are the caller's, dense and row-major, and outputs must not overlap anything.
- * They are double in either precision. Destroy a potential before its context, once any graph that
- * captured its work is finished.
+ * They are double in either precision. No call keeps a host array; device arrays are in use until
+ * the call's work on the stream is finished. Destroy a potential before its context, once any graph
+ * that captured its work is finished.
  *
  * Thread safety: one thread at a time per potential. Different potentials are independent. A call
  * on host arrays has finished its work when it returns. A potential's calls take effect in their
- * order, on whatever streams. All leave the current CUDA context as it was.
+ * order, on whatever streams; but a graph of your own that captured one must not run beside the
+ * potential's other work. All calls leave the current CUDA context as it was.
  *
  * Errors: bad arguments are refused before anything is written, and so is a potential that is NULL,
  * zeroed, destroyed or whose creation failed: see <cubridge/handle.h>. Atoms that coincide, and
  * results that are not finite, give CUBRIDGE_NOT_FINITE; the outputs of that frame and later ones
- * are NaN. With device arrays, a call only queues work, and cubridge_potential_wait() returns what
- * was wrong in them; the outputs of each such frame are NaN, and other frames are computed.
- * The first time that `sel` drops a neighbour, the call succeeds with a warning in its report. So
- * does creating a potential in f64 on a GPU whose double precision is slow. */
+ * are NaN. The first time that `sel` drops a neighbour, the call succeeds with a warning in its
+ * report. So does creating a potential in f64 on a GPU whose double precision is slow.
+ *
+ * With device arrays a call only queues work, and cubridge_potential_wait() gives the errors and
+ * warnings that its frames meet. A bad frame's outputs are NaN, and other frames are computed. */
 #ifndef CUBRIDGE_INFER_H
 #define CUBRIDGE_INFER_H
 
@@ -42,6 +45,11 @@ extern "C" {
 /* Evaluates the embedding nets themselves in place of their tables. It is many times slower. A
  * compressed model has only its tables. */
 #define CUBRIDGE_INFER_NO_TABLE 2u
+
+/* Version 2. A GPU replays small frames as a graph, which it captures once for each shape. CUDA
+ * fails any wait for the whole device, such as cudaDeviceSynchronize(), that another thread makes
+ * during a capture. If yours may, pass this flag. The bits stay the same. */
+#define CUBRIDGE_INFER_NO_GRAPHS 4u
 
 typedef struct cubridge_infer_config {
     size_t size;
@@ -82,8 +90,8 @@ typedef struct cubridge_infer_args {
 
     /* Where the arrays are. `types` is on the host either way, since it sets the shapes of the
      * matrix products. With CUBRIDGE_DEVICE, a call that has the types, nloc and nall of the last
-     * one, and no more frames, is asynchronous, allocates nothing, and can be captured in a CUDA
-     * graph. That graph is good until a call has other types, nloc or nall. */
+     * one, and no more frames, is asynchronous and can be captured in a CUDA graph. That graph is
+     * good until a call has other types, nloc or nall. */
     cubridge_memory memory;
     void *stream; /* a CUstream of the primary context; NULL is the legacy default stream */
 } cubridge_infer_args;
@@ -195,7 +203,7 @@ static inline cubridge_status cubridge_infer(const cubridge_potential *potential
 }
 
 /* Version 2. Waits for `stream`. Returns the first fault that work on device arrays has met since
- * the last wait, graph replays included, and forgets it. */
+ * the last wait, and forgets it. All replays of a graph count as the call that it captured. */
 static inline cubridge_status cubridge_potential_wait(const cubridge_potential *potential,
                                                       void *stream, cubridge_report *report)
 {

@@ -48,7 +48,7 @@ cubridge_status cbr_check_infer_arrays(const infer_ensemble *ensemble,
         return CUBRIDGE_OK;
     infer_fault fault = {SOUND_FRAME};
     for (int32_t atom = 0; !fault.kind && args->neighbour_starts && atom < args->nloc; atom++)
-        fault = row_fault(args->neighbour_starts, args->neighbours, atom, args->nall);
+        fault = row_fault(args->neighbour_starts, args->neighbours, atom, args->nloc, args->nall);
     for (int32_t frame = 0; !fault.kind && frame < args->nframes; frame++)
         fault = frame_fault(args, ensemble->longest_cutoff, frame);
     return cbr_explain_infer_fault(fault, errors);

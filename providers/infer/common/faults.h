@@ -54,12 +54,13 @@ CBR_INLINE infer_fault box_fault(const infer_box *box, double cutoff, int32_t fr
     return fault;
 }
 
-/* Checks one row of the caller's list. */
+/* Checks one row of the caller's list. It reads nothing past the list's end, whatever other rows
+ * have been found to hold. */
 CBR_INLINE infer_fault row_fault(const int64_t *starts, const int32_t *list, int32_t atom,
-                                 int32_t nall)
+                                 int32_t nloc, int32_t nall)
 {
     int64_t begin = starts[atom], end = starts[atom + 1];
-    if (begin < 0 || begin > end || (end && !list))
+    if (begin < 0 || begin > end || end > starts[nloc] || (end && !list))
         return infer_fault_of(BAD_ROW, 0, atom, (double)begin, (double)end);
     for (int64_t i = begin; i < end; i++)
         if (list[i] < 0 || list[i] >= nall)

@@ -7,7 +7,7 @@
 
 #include <cubridge/infer.h>
 
-/* Rows of weights and of activations are padded with zeros to a multiple of this. */
+/* Rows of weights and of activations are padded to a multiple of this, the weights with zeros. */
 enum { ROW_GRAIN = 16 };
 
 CBR_INLINE size_t padded(int32_t width)

@@ -124,7 +124,8 @@ static cubridge_status tabulate(infer_network *network, tabulator *self, int32_t
     const infer_model *model = &network->model;
     infer_net *net = &network->nets[index];
     size_t each = interval_numbers(model->width);
-    size_t share = MAX_TABLE_NUMBERS / each / (size_t)model->first_fitting;
+    size_t share =
+        MAX_TABLE_NUMBERS / (TABLE_TERMS * padded(model->width)) / (size_t)model->first_fitting;
     double lowest = INFINITY, highest = -INFINITY;
     find_range(model, index, &lowest, &highest);
     if (!(lowest < highest) || !is_smooth(model, net))

@@ -64,7 +64,11 @@ static frame_ends ends_of(const cuda_potential *self, const cubridge_infer_args 
 /* The first track runs on the caller's stream, and the others branch from that. */
 static void queue_frames(cuda_potential *self, const cubridge_infer_args *args, bool is_captured)
 {
-    int32_t tracks = cbr_tracks_for(args);
+    if (args->nloc == 0) {
+        queue_zeros(self, args);
+        return;
+    }
+    int32_t tracks = cbr_tracks_for(self, args);
     infer_goal goal = cbr_goal_of(args, self->ensemble->count);
     for (const frame_track *track = self->tracks + 1; track < self->tracks + tracks; track++)
         follow(self, track->branches->stream, args->stream, track->branches->event);
@@ -113,9 +117,7 @@ cubridge_status cbr_queue_inference(void *state, const cubridge_infer_args *args
         return self->base.status;
     CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
     INFER_DRIVER(self, cuStreamIsCapturing, args->stream, &capture);
-    if (args->nloc == 0)
-        queue_zeros(self, args);
-    else if (capture != CU_STREAM_CAPTURE_STATUS_NONE)
+    if (capture != CU_STREAM_CAPTURE_STATUS_NONE)
         queue_in_capture(self, args);
     else
         queue_in_order(self, args);

@@ -4,8 +4,9 @@
  *     sort -- search --+- the same for each other chunk ----+-- assemble -- conclude -- deliver
  *                      +- and for the models of those rows -+
  *
- * Only the two ends see the caller's arrays. For a small frame, whose time is that of the launches,
- * all between them is replayed as a graph. */
+ * Only the two ends are given the caller's arrays; the sort leaves a list's address for the search.
+ * For a small frame, whose time is that of the launches, all between them is replayed as a graph.
+ */
 #include "providers/assemble/common/args.h"
 #include "providers/infer/cuda/potential.h"
 
@@ -128,16 +129,30 @@ static void queue_passes(cuda_potential *self, const frame_track *track, CUstrea
     }
 }
 
+/* Another thread can spoil a capture, and the launches work without one. So a failure is no error
+ * here, and only ends the making of graphs. A fault of the GPU's own shows in the next launch. */
+static CUgraphExec make_graph(cuda_potential *self, const frame_track *track, infer_goal goal)
+{
+    cubridge_report *report = self->base.errors.report;
+    CUstream own = track->branches->stream;
+    CUgraphExec graph = NULL;
+    reset_status(&self->base, NULL);
+    if (cbr_begin_graph(&self->graph_maker, own)) {
+        queue_passes(self, track, own, goal);
+        graph = cbr_end_graph(&self->graph_maker, own, false);
+    }
+    self->makes_graphs = is_ok(&self->base);
+    reset_status(&self->base, report);
+    return self->makes_graphs ? graph : NULL;
+}
+
 /* Returns NULL while the launches are to be made one by one. */
 static CUgraphExec graph_for(cuda_potential *self, frame_track *track, infer_goal goal)
 {
     frame_replay *replay = &track->replays[goal.models > 1][goal.depth];
-    CUstream own = track->branches->stream;
-    if (!replay->graph && self->shape.nloc <= MOST_REPLAYED_CENTRES &&
-        replay->uses++ >= USES_BEFORE_A_GRAPH && cbr_begin_graph(&self->graph_maker, own)) {
-        queue_passes(self, track, own, goal);
-        replay->graph = cbr_end_graph(&self->graph_maker, own, false);
-    }
+    if (!replay->graph && self->makes_graphs && self->shape.nloc <= MOST_REPLAYED_CENTRES &&
+        is_ok(&self->base) && replay->uses++ >= USES_BEFORE_A_GRAPH)
+        replay->graph = make_graph(self, track, goal);
     return replay->graph;
 }
 

@@ -76,7 +76,7 @@ cubridge_status cbr_infer_staged(void *state, const cubridge_infer_args *args, i
     cbr_reserve_pinned(self, &self->list, stage_list(args, NULL, &ends));
     if (is_ok(&self->base))
         stage_list(args, self->list.start, &ends);
-    for (int32_t tracks = cbr_tracks_for(args); *done < args->nframes; ++*done) {
+    for (int32_t tracks = cbr_tracks_for(self, args); *done < args->nframes; ++*done) {
         for (; ends.index < args->nframes && ends.index - *done < tracks; ends.index++)
             start_frame(self, args, ends.index % tracks, ends);
         if (!is_ok(&self->base) ||

@@ -61,8 +61,7 @@ typedef struct frame_shape {
     int32_t type_starts[CUBRIDGE_DP_MAX_TYPES + 1]; /* within `by_type` */
 } frame_shape;
 
-/* Frames, and a frame's chunks, run side by side while they have at most CENTRES_AT_ONCE between
- * them. So do the models that have the same rows. */
+/* Work of about CENTRES_AT_ONCE fills a GPU, so smaller frames and chunks run side by side. */
 enum { MOST_TRACKS = 8, MOST_BRANCHES = 4, MOST_MODELS_AT_ONCE = 4, CENTRES_AT_ONCE = 16384 };
 
 typedef struct track_branch {
@@ -85,6 +84,7 @@ typedef struct frame_track {
     /* These are laid out for the shape if `is_ready`. The search's candidates share their
      * memory with the branches' chunks. */
     char *block;
+    size_t bytes;
     bool is_ready;
     infer_launch launch;
     void *gradients[MOST_MODELS_AT_ONCE];
@@ -99,6 +99,7 @@ typedef struct cuda_potential {
     const infer_ensemble *ensemble;
     infer_functions functions;
     graph_maker graph_maker;
+    bool makes_graphs;
     CUmodule module;
     CUfunction kernels[INFER_KERNEL_COUNT];
     multiplier products;
@@ -181,8 +182,8 @@ void cbr_queue_chunk(frame_work *work, const track_branch *branch);
 /* memory.c divides a track's block, and returns the bytes. With no block, it only counts them. */
 size_t cbr_lay_out_track(const cuda_potential *self, frame_track *track, char *block);
 
-/* tracks.c. Preparing a call waits and allocates, unless the tracks are ready for it. */
-int32_t cbr_tracks_for(const cubridge_infer_args *args);
+/* tracks.c. Preparing a call waits for earlier ones, and may allocate. */
+int32_t cbr_tracks_for(const cuda_potential *self, const cubridge_infer_args *args);
 bool cbr_is_prepared(const cuda_potential *self, const cubridge_infer_args *args);
 void cbr_prepare_tracks(cuda_potential *self, const cubridge_infer_args *args);
 void cbr_finish_pending(cuda_potential *self);

@@ -4,9 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-int32_t cbr_tracks_for(const cubridge_infer_args *args)
+/* A batch gets more tracks than one only while they take little memory between them. */
+enum { BATCH_BYTES = 1 << 29 };
+
+int32_t cbr_tracks_for(const cuda_potential *self, const cubridge_infer_args *args)
 {
-    return smaller(smaller(args->nframes, MOST_TRACKS), larger(CENTRES_AT_ONCE / args->nloc, 1));
+    size_t most = smaller_word(BATCH_BYTES / (self->tracks->bytes + 1), MOST_TRACKS);
+    return larger(smaller(smaller(args->nframes, (int)most), CENTRES_AT_ONCE / args->nloc), 1);
 }
 
 void cbr_finish_pending(cuda_potential *self)
@@ -117,7 +121,7 @@ static void take_types(cuda_potential *self, const cubridge_infer_args *args)
         free(types);
 }
 
-/* A model always gets two, since a chunk's last blocks leave the GPU partly idle. */
+/* Even large chunks run in twos, since a chunk's last blocks leave the GPU partly idle. */
 static int count_branches(const cuda_potential *self)
 {
     const infer_network *network = self->ensemble->networks;
@@ -145,7 +149,8 @@ static void prepare_track(cuda_potential *self, frame_track *track)
     for (int i = 0; i < track->branch_count; i++)
         cbr_open_branch(self, &track->branches[i]);
     cbr_reserve_assembler(&self->base, &track->assembler, network->precision, self->shape.nall);
-    track->block = reserve(self, track->block, cbr_lay_out_track(self, track, NULL));
+    track->bytes = cbr_lay_out_track(self, track, NULL);
+    track->block = reserve(self, track->block, track->bytes);
     if (!is_ok(&self->base))
         return;
     cbr_lay_out_track(self, track, track->block);
@@ -157,10 +162,11 @@ static void prepare_track(cuda_potential *self, frame_track *track)
     track->is_ready = is_ok(&self->base);
 }
 
-/* Tracks are made ready in their order. */
+/* Tracks are made ready in their order, and the first tells how many there will be. */
 bool cbr_is_prepared(const cuda_potential *self, const cubridge_infer_args *args)
 {
-    return has_types(self, args) && self->tracks[cbr_tracks_for(args) - 1].is_ready;
+    return args->nloc == 0 ||
+           (has_types(self, args) && self->tracks[cbr_tracks_for(self, args) - 1].is_ready);
 }
 
 void cbr_prepare_tracks(cuda_potential *self, const cubridge_infer_args *args)
@@ -168,7 +174,7 @@ void cbr_prepare_tracks(cuda_potential *self, const cubridge_infer_args *args)
     cbr_finish_pending(self);
     if (is_ok(&self->base) && !has_types(self, args))
         take_types(self, args);
-    for (int32_t i = 0; is_ok(&self->base) && i < cbr_tracks_for(args); i++)
+    for (int32_t i = 0; is_ok(&self->base) && i < cbr_tracks_for(self, args); i++)
         if (!self->tracks[i].is_ready)
             prepare_track(self, &self->tracks[i]);
 }

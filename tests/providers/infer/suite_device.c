@@ -178,6 +178,9 @@ TEST(a_fault_in_device_arrays_comes_at_the_wait_and_spoils_only_its_frame)
                             "atom 1 has the neighbour 12");
     FAULT_COMES_AT_THE_WAIT(in->starts[3] = 0, WITH_LIST, CUBRIDGE_INVALID_ARGUMENT,
                             "the neighbours of atom 2 are from 24 up to 0");
+    FAULT_COMES_AT_THE_WAIT((in->starts[3] = 1LL << 40, in->starts[4] = in->starts[3] + 1),
+                            WITH_LIST, CUBRIDGE_INVALID_ARGUMENT,
+                            "atom 2 are from 24 up to 1099511627776");
 }
 
 TEST(arrays_on_the_wrong_side_of_a_device_call_are_refused)
@@ -197,11 +200,14 @@ TEST(arrays_on_the_wrong_side_of_a_device_call_are_refused)
 TEST(a_device_call_with_no_own_atoms_gives_zeros)
 {
     make_inputs(4);
-    host.out.energy[1] = host.out.model_force[1][1][ATOMS - 1][2] = 1;
     upload();
     cubridge_infer_args args = args_in(device, WITH_GHOSTS, 2);
-    args.nloc = 0;
+    args.atom_energy = NULL;
     assert_ok(cubridge_infer(&potential, &args, report));
+    args.nloc = 0;
+    args.stream = streams[1];
+    assert_ok(cubridge_infer(&potential, &args, report));
+    assert_ok(cubridge_potential_wait(&potential, streams[1], report));
     results found = download(streams[0]), zeros = {0};
     assert_same_bits(found, zeros);
 }

@@ -2,7 +2,7 @@
 #include "tests/providers/infer/suite.h"
 #include "tests/support/emulator/harness.h"
 
-/* The last frames replay a graph. They are larger than the first, so that the scratch memory grows,
+/* The second frame is larger, so that the scratch memory grows,
  * though by less than the assembler's margin: one that is replaced cannot free its memory in a
  * context that it fails to enter. */
 static cubridge_status attempt(const void *made, void *potential)
@@ -10,7 +10,7 @@ static cubridge_status attempt(const void *made, void *potential)
     cubridge_infer_config config = {sizeof config, CUBRIDGE_F32, CUBRIDGE_INFER_NO_TABLE};
     cubridge_status status = cubridge_potential_create(provider, &((const generated *)made)->model,
                                                        &config, potential, report);
-    for (int32_t call = 0; status == CUBRIDGE_OK && call < 5; call++) {
+    for (int32_t call = 0; status == CUBRIDGE_OK && call < 2; call++) {
         frame atoms = random_frame(call ? 17 : 16, 7, false, 1);
         memset(atoms.types, 0, sizeof atoms.types);
         cubridge_infer_args args = args_for(&atoms, &(outputs){0});
@@ -50,6 +50,48 @@ TEST(a_small_frame_settles_to_two_launches_and_a_graph)
     free(made);
 }
 
+static bool is_capturing;
+static int64_t failing_call_of_capture;
+
+static void follow_captures(const char *function)
+{
+    if (strstr(function, "BeginCapture") && !is_capturing) {
+        is_capturing = true;
+        emulator.failing_call = emulator.counts.calls + failing_call_of_capture;
+    }
+}
+
+TEST(a_potential_whose_graph_fails_or_is_forbidden_does_without)
+{
+    generated *made = generate((recipe){{1, 1, 1}, {2}, {3}, 1, CUBRIDGE_TANH});
+    frame atoms = random_frame(3, 5, true, 1);
+    const char *failed = "";
+    for (int64_t call = 0; !strstr(failed, "Instantiate"); call++) {
+        cubridge_potential potential =
+            create(made, CUBRIDGE_F32, call ? 0 : CUBRIDGE_INFER_NO_GRAPHS);
+        outputs first = infer(&potential, &atoms), last;
+        emulator.counts = (emulator_counts){0};
+        is_capturing = false;
+        failing_call_of_capture = call;
+        emulator.keeps_failing = false;
+        emulator.observe = follow_captures;
+        for (int i = 0; i < 5; i++) {
+            last = infer(&potential, &atoms);
+            assert_same_bits(last, first);
+        }
+        failed = emulator.failed_function ? emulator.failed_function : "";
+        assert_int_equal(is_capturing, call > 0);
+        assert_int_equal(emulator.counts.graph_launches, 0);
+        assert_null(cubridge_report_error(report));
+        emulator.observe = NULL;
+        emulator.failed_function = NULL;
+        emulator.failing_call = 0;
+        cubridge_potential_destroy(&potential);
+    }
+    cubridge_report_clear(report);
+    free(made);
+}
+
 TEST(f64_on_a_gpu_that_is_slow_at_it_is_warned_of_once)
 {
     generated *made = generate(usual_recipe());
@@ -73,6 +115,7 @@ static int run_all(void)
     const struct CMUnitTest emulated[] = {
         cmocka_unit_test(each_driver_call_may_fail),
         cmocka_unit_test(a_small_frame_settles_to_two_launches_and_a_graph),
+        cmocka_unit_test(a_potential_whose_graph_fails_or_is_forbidden_does_without),
         cmocka_unit_test(f64_on_a_gpu_that_is_slow_at_it_is_warned_of_once),
     };
     emulator.allows_legacy_stream = true; /* an assembler clears its scratch on it */

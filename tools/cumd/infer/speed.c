@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LEAST_REPEATS = 3, MOST_REPEATS = 101 };
+enum { LEAST_REPEATS = 3, MOST_REPEATS = 101, MOST_WARM_UPS = 4 };
 
 typedef struct workload {
     cubridge_infer_args args; /* but for its arrays of doubles */
@@ -105,12 +105,17 @@ static bool keep_results(const workload *load, double *copy)
     return !load->memory->failed;
 }
 
-/* The first call allocates, so it is not timed. Returns the number that were, or 0. */
+/* The first call allocates, and a later one may make a graph, so those are not timed. Returns the
+ * number that were, or 0. */
 static size_t time_calls(const provider *opened, const cubridge_potential *potential,
                          const workload *load, size_t repeats)
 {
     if (!time_call(opened, potential, load, load->seconds) || !keep_results(load, load->first))
         return 0;
+    for (int i = 0; i < MOST_WARM_UPS && load->seconds[0] < 1; i++)
+        if (!time_call(opened, potential, load, load->seconds))
+            return 0;
+    device_fill(load->memory, load->given_results, 0, load->result_count * sizeof(double));
     size_t count = 0, least = repeats ? repeats : LEAST_REPEATS,
            most = repeats ? repeats : MOST_REPEATS;
     double end = seconds_now() + 1;

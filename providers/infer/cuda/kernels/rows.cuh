@@ -208,7 +208,8 @@ CBR_INLINE void count_sections(const infer_launch &launch, const row_view &row,
     }
 }
 
-/* After a fault in the input every row is empty, so that the later kernels need not know. */
+/* After a fault in the input, or a row that was too crowded, rows are left empty. The refusal is
+ * then quick, and the later kernels need not know. */
 template <typename Team> CBR_INLINE void fill_row(const infer_launch &launch, int32_t atom)
 {
     __shared__ search_commons<Team> all_commons[Team::IN_BLOCK];
@@ -229,7 +230,8 @@ template <typename Team> CBR_INLINE void fill_row(const infer_launch &launch, in
     candidate_list list = {launch.keys + first, static_cast<real4 *>(launch.found) + first, 0,
                            ((1 << COARSE_BITS) - 2) / (model.cutoff * model.cutoff), 0};
     frame_state &state = *launch.frame.state;
-    if (!state.outcome.fault.kind)
+    const volatile cbr_word &crowding = state.findings.candidates;
+    if (Team::count(state.outcome.fault.kind || crowding) == 0)
         find_candidates(launch, atom, row, list, commons);
     if (list.seen > MAX_CANDIDATES)
         atomicMax(&state.findings.candidates, list.seen);

@@ -70,7 +70,8 @@ CBR_INLINE void take_list(const frame_arrays &frame, const frame_ends &ends)
     for_own_share(size_t(frame.nloc), [&](size_t i) {
         int32_t atom = int32_t(i);
         frame.centres[atom] = {atom, 0};
-        if (!ends.is_list_checked && row_fault(ends.list_starts, ends.list, atom, frame.nall).kind)
+        if (!ends.is_list_checked &&
+            row_fault(ends.list_starts, ends.list, atom, frame.nloc, frame.nall).kind)
             atomicMax(&frame.state->bad_row, ~cbr_word(atom));
     });
 }
@@ -79,7 +80,7 @@ CBR_INLINE infer_fault input_fault(const frame_arrays &frame, const frame_ends &
 {
     cbr_word row = ~frame.state->bad_row, number = ~frame.state->bad_coordinate;
     if (~row)
-        return row_fault(ends.list_starts, ends.list, int32_t(row), frame.nall);
+        return row_fault(ends.list_starts, ends.list, int32_t(row), frame.nloc, frame.nall);
     if (~number)
         return infer_fault_of(BAD_COORDINATE, 0, int32_t(number / 3), ends.coordinates[number], 0);
     return {};
