@@ -25,7 +25,7 @@ TEST(every_chunk_of_a_large_frame_is_right)
 TEST(a_batch_of_frames_that_are_mostly_ghosts_takes_no_more_memory_than_one)
 {
     enum { FRAMES = 4, ATOMS = 1500000 };
-    double *x = calloc((size_t)FRAMES * ATOMS, 3 * sizeof *x), energies[FRAMES];
+    double *x = calloc((size_t)FRAMES * ATOMS, 3 * sizeof *x), energies[FRAMES] = {0};
     int32_t *types = calloc(ATOMS, sizeof *types);
     memset(types + 1, 0xFF, (ATOMS - 1) * sizeof *types);
     generated *made = generate(usual_recipe());
@@ -38,7 +38,7 @@ TEST(a_batch_of_frames_that_are_mostly_ghosts_takes_no_more_memory_than_one)
         assert_ok(cubridge_potential_describe(&potential, &facts[i], report));
     }
     assert_int_equal(facts[1].memory_bytes, facts[0].memory_bytes);
-    assert_true(energies[FRAMES - 1] == energies[0]);
+    assert_true(energies[0] != 0 && energies[FRAMES - 1] == energies[0]);
     cubridge_potential_destroy(&potential);
     free(made);
     free(types);
