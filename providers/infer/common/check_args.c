@@ -1,5 +1,7 @@
 #include "providers/infer/common/check_args.h"
 
+#include <string.h>
+
 enum { MAX_ATOMS = 500000000 };
 
 cubridge_status cbr_check_infer_shape(const infer_ensemble *ensemble,
@@ -21,11 +23,33 @@ cubridge_status cbr_check_infer_shape(const infer_ensemble *ensemble,
     return CUBRIDGE_OK;
 }
 
+/* These two have no branch, so they are vectorised. Magnitudes sort as their bits do, NaN last. */
+static bool has_unusable_number(const double *numbers, size_t count)
+{
+    const double largest = MAX_COORDINATE;
+    uint64_t limit, bits, borrows = 0;
+    memcpy(&limit, &largest, sizeof limit);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(&bits, &numbers[i], sizeof bits);
+        borrows |= limit - (bits & UINT64_MAX >> 1);
+    }
+    return borrows >> 63;
+}
+
+static int32_t highest_type(const cubridge_infer_args *args)
+{
+    int32_t highest = -1;
+    for (int32_t atom = 0; atom < args->nall; atom++)
+        highest = larger(highest, args->types[atom]);
+    return highest;
+}
+
 static infer_fault frame_fault(const cubridge_infer_args *args, double cutoff, int32_t frame)
 {
     size_t count = 3 * (size_t)args->nall;
     const double *coordinates = args->coordinates + (size_t)frame * count;
-    for (size_t i = 0; i < count; i++)
+    bool is_suspect = has_unusable_number(coordinates, count);
+    for (size_t i = 0; is_suspect && i < count; i++)
         if (!is_usable_coordinate(coordinates[i]) && args->types[i / 3] >= 0)
             return infer_fault_of(BAD_COORDINATE, frame, (int32_t)(i / 3), coordinates[i], 0);
     if (!args->cells)
@@ -39,7 +63,8 @@ cubridge_status cbr_check_infer_arrays(const infer_ensemble *ensemble,
                                        const cubridge_infer_args *args, error_sink errors)
 {
     int32_t types = ensemble->networks->model.type_count;
-    for (int32_t atom = 0; args->nframes && atom < args->nall; atom++)
+    bool is_suspect = args->nframes && highest_type(args) >= types;
+    for (int32_t atom = 0; is_suspect && atom < args->nall; atom++)
         if (args->types[atom] >= types)
             return REFUSE(errors, "number the types as the model's type map does",
                           "atom %d has type %d, but the model has %d types", atom,

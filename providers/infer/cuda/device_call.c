@@ -3,13 +3,11 @@
 
 static void check_types_are_on_host(cuda_potential *self, const int32_t *types)
 {
+    /* Unlike the call for one attribute, this does not take ordinary memory for an error. */
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
     unsigned kind = 0;
-    /* The driver knows nothing of ordinary memory, and says so with an error. */
-    CUresult result = self->base.session->driver.cuPointerGetAttribute(
-        &kind, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, as_address(types));
-    if (result != CUDA_ERROR_INVALID_VALUE)
-        self->base.status = cbr_driver_status(self->base.errors, "cuPointerGetAttribute", result);
-    if (result == CUDA_SUCCESS && kind != CU_MEMORYTYPE_HOST)
+    INFER_DRIVER(self, cuPointerGetAttributes, 1, &attribute, (void *[]){&kind}, as_address(types));
+    if (is_ok(&self->base) && kind == CU_MEMORYTYPE_DEVICE)
         self->base.status = REFUSE(self->base.errors, "pass a copy that is on the host",
                                    "types is in the GPU's memory");
 }

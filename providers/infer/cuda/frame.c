@@ -130,7 +130,8 @@ static void queue_passes(cuda_potential *self, const frame_track *track, CUstrea
 }
 
 /* Another thread can spoil a capture, and the launches work without one. So a failure is no error
- * here, and only ends the making of graphs. A fault of the GPU's own shows in the next launch. */
+ * here, and only ends the making of graphs. A fault of the GPU's own shows in the next call or
+ * wait. */
 static CUgraphExec make_graph(cuda_potential *self, const frame_track *track, infer_goal goal)
 {
     cubridge_report *report = self->base.errors.report;
@@ -146,16 +147,6 @@ static CUgraphExec make_graph(cuda_potential *self, const frame_track *track, in
     return self->makes_graphs ? graph : NULL;
 }
 
-/* Returns NULL while the launches are to be made one by one. */
-static CUgraphExec graph_for(cuda_potential *self, frame_track *track, infer_goal goal)
-{
-    frame_replay *replay = &track->replays[goal.models > 1][goal.depth];
-    if (!replay->graph && self->makes_graphs && self->shape.nloc <= MOST_REPLAYED_CENTRES &&
-        is_ok(&self->base) && replay->uses++ >= USES_BEFORE_A_GRAPH)
-        replay->graph = make_graph(self, track, goal);
-    return replay->graph;
-}
-
 void cbr_queue_frame(cuda_potential *self, frame_track *track, CUstream stream, frame_ends ends,
                      infer_goal goal, bool may_replay)
 {
@@ -163,13 +154,18 @@ void cbr_queue_frame(cuda_potential *self, frame_track *track, CUstream stream, 
     work.launch.ends = ends;
     work.launch.ends.serial = self->frames_queued++;
     queue_sort(&work);
-    CUgraphExec graph = may_replay ? graph_for(self, track, goal) : NULL;
-    if (graph)
-        cbr_launch_graph(&self->graph_maker, graph, stream);
+    frame_replay *replay = &track->replays[goal.models > 1][goal.depth];
+    if (may_replay && replay->graph)
+        cbr_launch_graph(&self->graph_maker, replay->graph, stream);
     else
         queue_passes(self, track, stream, goal);
     size_t longest = 0;
     for (int output = 0; output < OUTPUT_COUNT; output++)
         longest = larger_word(longest, ends.outputs.lengths[output]);
     queue_kernel(&work, ID_infer_deliver, wide_blocks(longest), WIDE_THREADS);
+
+    /* The graph is for the next frame, and is made while the GPU works on this one. */
+    if (may_replay && !replay->graph && self->makes_graphs && is_ok(&self->base) &&
+        self->shape.nloc <= MOST_REPLAYED_CENTRES && ++replay->uses >= USES_BEFORE_A_GRAPH)
+        replay->graph = make_graph(self, track, goal);
 }

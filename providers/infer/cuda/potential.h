@@ -18,6 +18,7 @@
     X(cuEventSynchronize)         \
     X(cuMemAllocHost)             \
     X(cuMemFreeHost)              \
+    X(cuPointerGetAttributes)     \
     X(cuStreamCreate)             \
     X(cuStreamDestroy)            \
     X(cuStreamIsCapturing)        \

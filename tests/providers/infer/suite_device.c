@@ -183,7 +183,7 @@ TEST(a_fault_in_device_arrays_comes_at_the_wait_and_spoils_only_its_frame)
                             "atom 2 are from 24 up to 1099511627776");
 }
 
-TEST(arrays_on_the_wrong_side_of_a_device_call_are_refused)
+TEST(arrays_in_the_wrong_memory_are_refused)
 {
     cubridge_infer_args args = args_in(device, PERIODIC, 1);
     args.types = device->in.neighbours;
@@ -283,7 +283,7 @@ int run_device_tests(void)
         cmocka_unit_test(device_arrays_give_the_bits_of_host_arrays),
         cmocka_unit_test(device_calls_keep_their_order_across_streams_and_types),
         cmocka_unit_test(a_fault_in_device_arrays_comes_at_the_wait_and_spoils_only_its_frame),
-        cmocka_unit_test(arrays_on_the_wrong_side_of_a_device_call_are_refused),
+        cmocka_unit_test(arrays_in_the_wrong_memory_are_refused),
         cmocka_unit_test(a_device_call_with_no_own_atoms_gives_zeros),
         cmocka_unit_test(a_captured_device_call_follows_new_coordinates_and_cells),
     };

@@ -130,15 +130,21 @@ CUresult cuMemFreeHost(void *begin)
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address)
 {
     BEGIN_CALL(CONTEXT);
-    auto block = block_at(as_pointer(address));
-    if (!block)
-        return CUDA_ERROR_INVALID_VALUE;
-    if (attribute == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) {
-        *static_cast<unsigned *>(value) = block->pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
-        return CUDA_SUCCESS;
-    }
     RULE(attribute == CU_POINTER_ATTRIBUTE_DEVICE_POINTER, "this attribute is not emulated");
     *static_cast<CUdeviceptr *>(value) = address;
+    return block_at(as_pointer(address)) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values,
+                                CUdeviceptr address)
+{
+    BEGIN_CALL(CONTEXT);
+    RULE(count == 1 && *attributes == CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+         "these attributes are not emulated");
+    auto block = block_at(as_pointer(address));
+    *static_cast<unsigned *>(*values) = !block          ? 0
+                                        : block->pinned ? CU_MEMORYTYPE_HOST
+                                                        : CU_MEMORYTYPE_DEVICE;
     return CUDA_SUCCESS;
 }
 
