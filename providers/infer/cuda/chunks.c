@@ -91,8 +91,8 @@ void cbr_queue_chunk(frame_work *work, const track_branch *branch)
     const cuda_potential *owner = work->owner;
     const infer_network *network = &owner->ensemble->networks[work->launch.model_index];
     lay_out_chunk(network, &owner->shape, work->launch.rows, branch->chunk, &work->launch);
-    queue_teams(work, ID_infer_describe);
+    queue_teams(work, ID_infer_describe, ID_infer_describe_by_block);
     queue_fitting(work, network, branch->workspace);
     if (work->launch.with_forces)
-        queue_teams(work, ID_infer_backpropagate);
+        queue_teams(work, ID_infer_backpropagate, ID_infer_backpropagate_by_block);
 }

@@ -115,7 +115,7 @@ static void queue_passes(cuda_potential *self, const frame_track *track, CUstrea
     for (int32_t first = 0, end = 0; first < goal.models; first = end) {
         frame_work search = start_pass(self, track, stream, first, goal.depth);
         if (!has_rows(self->ensemble, first))
-            queue_teams(&search, ID_infer_fill_rows);
+            queue_teams(&search, ID_infer_fill_rows, ID_infer_fill_rows_by_block);
         INFER_DRIVER(self, cuEventRecord, track->branches->event, stream);
         int32_t dealt = 0;
         do

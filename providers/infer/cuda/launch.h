@@ -14,7 +14,6 @@ enum { INFER_THREADS = 128, WIDE_THREADS = 512 };
  * centres to fill a GPU. */
 enum { BLOCK_TEAM_WARPS = 8, BLOCK_TEAM_THREADS = BLOCK_TEAM_WARPS * WARP_SIZE };
 
-/* A kernel for teams that are warps is followed by the same for blocks. */
 #define INFER_KERNELS(X)            \
     X(infer_sort)                   \
     X(infer_fill_rows)              \

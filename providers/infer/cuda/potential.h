@@ -152,11 +152,11 @@ static inline void queue_kernel(frame_work *self, infer_kernel kernel, size_t bl
 }
 
 /* Launches a team for each row. */
-static inline void queue_teams(frame_work *self, infer_kernel for_warps)
+static inline void queue_teams(frame_work *self, infer_kernel for_warps, infer_kernel for_blocks)
 {
     size_t rows = (size_t)self->launch.rows;
     if (has_block_teams(&self->owner->shape))
-        queue_kernel(self, for_warps + 1, rows, BLOCK_TEAM_THREADS);
+        queue_kernel(self, for_blocks, rows, BLOCK_TEAM_THREADS);
     else
         queue_kernel(self, for_warps, divide_up(rows * WARP_SIZE, INFER_THREADS), INFER_THREADS);
 }
