@@ -102,8 +102,11 @@ static void find_range(const infer_model *model, int32_t net, double *lowest, do
         const infer_section *section = &model->sections[i];
         for (int32_t slot = 0; section->net == net && slot < section->size; slot++) {
             const slot_statistics statistics = statistics_of(model, section, slot);
-            *lowest = fmin(*lowest, -statistics.mean.at[0] * statistics.scale.at[0]);
-            *highest = fmax(*highest, (closest - statistics.mean.at[0]) * statistics.scale.at[0]);
+            double mean = statistics.mean.at[0], scale = statistics.scale.at[0];
+            double low = -mean * scale, high = (closest - mean) * scale;
+            /* GCC 12 for aarch64 crashes when it vectorises fmin() and fmax() here. */
+            *lowest = low < *lowest ? low : *lowest;
+            *highest = high > *highest ? high : *highest;
         }
     }
 }
