@@ -20,4 +20,11 @@ void cbr_free_ensemble(infer_ensemble *ensemble);
 /* Whether a search for one model fills the rows as it would for the other. */
 bool cbr_have_same_rows(const infer_model *one, const infer_model *other);
 
+/* Whether the model before this one leaves the rows that it needs. */
+static inline bool has_rows(const infer_ensemble *ensemble, int32_t model)
+{
+    const infer_network *network = &ensemble->networks[model];
+    return model > 0 && cbr_have_same_rows(&network[-1].model, &network->model);
+}
+
 #endif

@@ -159,7 +159,7 @@ static infer_outcome run_model(cpu_potential *self, const cubridge_infer_args *a
     infer_job *job = &self->job;
     self->network = &self->ensemble->networks[model];
     job->model = &self->network->model;
-    job->has_rows = model > 0 && cbr_have_same_rows(&self->network[-1].model, job->model);
+    job->has_rows = has_rows(self->ensemble, model);
     job->with_forces = depth >= TO_FORCES;
     if (!job->has_rows)
         self->base.status =

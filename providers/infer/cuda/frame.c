@@ -103,12 +103,6 @@ static void queue_conclusion(frame_work pass, const frame_track *track, infer_de
     queue_kernel(&pass, ID_infer_conclude, 1, WIDE_THREADS);
 }
 
-static bool has_rows(const infer_ensemble *ensemble, int32_t model)
-{
-    const infer_network *network = &ensemble->networks[model];
-    return model > 0 && cbr_have_same_rows(&network[-1].model, &network->model);
-}
-
 static void queue_passes(cuda_potential *self, const frame_track *track, CUstream stream,
                          infer_goal goal)
 {

@@ -22,4 +22,15 @@ CBR_INLINE int count_before(unsigned ballot)
     return __popc(ballot & ((1U << lane_index()) - 1));
 }
 
+/* The sum up to and including this lane. */
+template <typename Integer> CBR_INLINE Integer warp_running_sum(Integer value)
+{
+    UNROLLED
+    for (int distance = 1; distance < WARP_SIZE; distance *= 2) {
+        Integer earlier = __shfl_up_sync(ALL_LANES, value, distance);
+        value += lane_index() >= distance ? earlier : 0;
+    }
+    return value;
+}
+
 #endif

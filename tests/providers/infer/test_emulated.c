@@ -2,16 +2,15 @@
 #include "tests/providers/infer/suite.h"
 #include "tests/support/emulator/harness.h"
 
-/* The second frame is larger, so that the scratch memory grows,
- * though by less than the assembler's margin: one that is replaced cannot free its memory in a
- * context that it fails to enter. */
+/* The second frame is larger, so that the scratch memory grows, though by less than the assembler's
+ * margin: one that is replaced cannot free its memory in a context that it fails to enter. */
 static cubridge_status attempt(const void *made, void *potential)
 {
     cubridge_infer_config config = {sizeof config, CUBRIDGE_F32, CUBRIDGE_INFER_NO_TABLE};
     cubridge_status status = cubridge_potential_create(provider, &((const generated *)made)->model,
                                                        &config, potential, report);
-    for (int32_t call = 0; status == CUBRIDGE_OK && call < 2; call++) {
-        frame atoms = random_frame(call ? 17 : 16, 7, false, 1);
+    for (int32_t count = 16; status == CUBRIDGE_OK && count <= 17; count++) {
+        frame atoms = random_frame(count, 7, false, 1);
         memset(atoms.types, 0, sizeof atoms.types);
         cubridge_infer_args args = args_for(&atoms, &(outputs){0});
         status = cubridge_infer(potential, &args, report);

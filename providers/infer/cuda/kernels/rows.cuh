@@ -129,11 +129,7 @@ CBR_INLINE void share_ranges(const infer_scene &scene, infer_centre centre, int3
         atom_range range = {};
         if (first + lane_index() < range_count(&scene))
             range = range_around(&scene, centre, first + lane_index());
-        int64_t end = range.end - range.begin;
-        for (int distance = 1; distance < WARP_SIZE; distance *= 2) {
-            int64_t before = __shfl_up_sync(ALL_LANES, end, distance);
-            end += lane_index() >= distance ? before : 0;
-        }
+        int64_t end = warp_running_sum(range.end - range.begin);
         commons.ranges[lane_index()] = range;
         commons.ends[lane_index()] = end;
     }

@@ -63,17 +63,6 @@ template <int WIDTH = WARP_SIZE, typename T> CBR_INLINE T warp_max(T value)
     return value;
 }
 
-/* The sum up to and including this lane. */
-CBR_INLINE int warp_running_sum(int value)
-{
-    UNROLLED
-    for (int distance = 1; distance < WARP_SIZE; distance *= 2) {
-        int earlier = __shfl_up_sync(ALL_LANES, value, distance);
-        value += lane_index() >= distance ? earlier : 0;
-    }
-    return value;
-}
-
 /* Combines a value from each of REDUCE_THREADS threads. All get the result. */
 template <typename Combine> CBR_INLINE double block_reduce(double value, Combine combine)
 {
