@@ -46,10 +46,11 @@ extern "C" {
  * compressed model has only its tables. */
 #define CUBRIDGE_INFER_NO_TABLE 2u
 
-/* Version 2. A GPU replays small frames as a graph, which it captures once for each shape. CUDA
- * fails any wait for the whole device, such as cudaDeviceSynchronize(), that another thread makes
- * during a capture. If yours may, pass this flag. The bits stay the same. */
-#define CUBRIDGE_INFER_NO_GRAPHS 4u
+/* Lets a GPU replay small frames as a graph, which is faster and gives the same bits. It captures
+ * one for each shape. CUDA fails any wait for the whole device, such as cudaDeviceSynchronize(),
+ * that another thread makes during a capture, so pass this only if none of yours does that. A
+ * provider of version 1 makes no graphs, and the functions below do not give it this flag. */
+#define CUBRIDGE_INFER_GRAPHS 4u
 
 typedef struct cubridge_infer_config {
     size_t size;
@@ -152,6 +153,14 @@ static inline cubridge_status cubridge_potential_create_ensemble(
         return status;
     const cubridge_infer_table *table = (const cubridge_infer_table *)binding.table;
     potential->table = table;
+    cubridge_infer_config older;
+    if (CUBRIDGE_LACKS(cubridge_infer_table, potential, create_ensemble) &&
+        CUBRIDGE_HAS(cubridge_infer_config, config, flags)) {
+        older = *config;
+        older.size = sizeof older;
+        older.flags &= ~CUBRIDGE_INFER_GRAPHS;
+        config = &older;
+    }
     if (version == 1)
         status = table->create(binding.session, models[0], config, &potential->state, report);
     else if (CUBRIDGE_LACKS(cubridge_infer_table, potential, create_ensemble))

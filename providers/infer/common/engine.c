@@ -25,7 +25,7 @@ static void destroy(void *state)
 static cubridge_status check_config(const cubridge_infer_config *config, error_sink errors)
 {
     if ((config->precision != CUBRIDGE_F32 && config->precision != CUBRIDGE_F64) ||
-        config->flags & ~(CUBRIDGE_INFER_TF32 | CUBRIDGE_INFER_NO_TABLE | CUBRIDGE_INFER_NO_GRAPHS))
+        config->flags & ~(CUBRIDGE_INFER_TF32 | CUBRIDGE_INFER_NO_TABLE | CUBRIDGE_INFER_GRAPHS))
         return REFUSE(errors, "use the constants of cubridge/infer.h",
                       "precision is %d, and flags are %u", (int)config->precision, config->flags);
     return CUBRIDGE_OK;

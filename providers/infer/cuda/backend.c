@@ -71,7 +71,7 @@ static cubridge_status create(void *session, const infer_ensemble *ensemble, uin
     if (!self)
         return CUBRIDGE_OUT_OF_MEMORY;
     self->ensemble = ensemble;
-    self->makes_graphs = !(flags & CUBRIDGE_INFER_NO_GRAPHS);
+    self->makes_graphs = flags & CUBRIDGE_INFER_GRAPHS;
     if (!cbr_begin_call(&self->base, errors.report))
         return self->base.status;
     self->base.status = load_functions(&self->functions, errors);

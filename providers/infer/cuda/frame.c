@@ -5,7 +5,7 @@
  *                      +- and for the models of those rows -+
  *
  * Only the two ends are given the caller's arrays; the sort leaves a list's address for the search.
- * For a small frame, whose time is that of the launches, all between them is replayed as a graph.
+ * A small frame's time is that of the launches, so all between the ends may be replayed as a graph.
  */
 #include "providers/assemble/common/args.h"
 #include "providers/infer/cuda/potential.h"

@@ -13,7 +13,8 @@ get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)
 foreach(root IN LISTS toolkits)
   cubridge_toolkit_major(${root} major)
   cubridge_add_test(infer_cuda${major} SOURCES test_cuda.c
-                    LIBRARIES infer_suite DEPENDS provider_cuda${major} provider_cpu LABELS gpu)
+                    LIBRARIES infer_suite Threads::Threads
+                    DEPENDS provider_cuda${major} provider_cpu LABELS gpu)
   target_compile_definitions(test_infer_cuda${major} PRIVATE PROVIDER="cuda${major}")
 endforeach()
 

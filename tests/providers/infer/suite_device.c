@@ -255,7 +255,7 @@ static int start(void **state)
     made[0] = generate(usual_recipe());
     made[1] = generate(other);
     const cubridge_dp_model *models[MODELS] = {&made[0]->model, &made[1]->model};
-    cubridge_infer_config config = {sizeof config, CUBRIDGE_F32};
+    cubridge_infer_config config = {sizeof config, CUBRIDGE_F32, CUBRIDGE_INFER_GRAPHS};
     assert_ok(
         cubridge_potential_create_ensemble(provider, models, MODELS, &config, &potential, report));
     for (int32_t atom = 0; atom < ATOMS; atom++)

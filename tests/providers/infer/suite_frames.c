@@ -15,7 +15,7 @@ static int start(void **state)
         ((double *)made->model.davg)[i] *= i % 4 == 0;
         ((double *)made->model.dstd)[i] = 0.1;
     }
-    potential = create(made, CUBRIDGE_F64, 0);
+    potential = create(made, CUBRIDGE_F64, CUBRIDGE_INFER_GRAPHS);
     return 0;
 }
 
@@ -183,7 +183,8 @@ TEST(a_frame_has_the_same_bits_alone_in_a_batch_and_after_others)
 /* A GPU replays a graph once a shape has come a few times. */
 TEST(a_used_potential_has_the_bits_of_a_fresh_one_whatever_has_changed)
 {
-    cubridge_potential used = create(made, CUBRIDGE_F64, CUBRIDGE_INFER_NO_TABLE);
+    cubridge_potential used =
+        create(made, CUBRIDGE_F64, CUBRIDGE_INFER_NO_TABLE | CUBRIDGE_INFER_GRAPHS);
     for (uint64_t call = 0; call < 16; call++) {
         frame atoms = random_frame(call < 14 ? 9 : 10, 5 + 0.2 * (double)call, call % 3, call);
         for (int32_t atom = 0; atom < atoms.nall; atom++)

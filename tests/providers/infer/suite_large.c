@@ -135,7 +135,7 @@ TEST(large_frames_repeat_in_an_ensemble_and_without_forces)
         generate((recipe){{12, 12, 12}, {4}, {5, 10}, 3, CUBRIDGE_TANH}),
         generate((recipe){{12, 12, 12}, {6}, {81}, 4, CUBRIDGE_TANH})};
     const cubridge_dp_model *models[] = {&made[0]->model, &made[1]->model, &made[2]->model};
-    cubridge_infer_config config = {sizeof config, CUBRIDGE_F32};
+    cubridge_infer_config config = {sizeof config, CUBRIDGE_F32, CUBRIDGE_INFER_GRAPHS};
     cubridge_potential ensemble;
     make_frame(20, "012");
     assert_ok(cubridge_potential_create_ensemble(provider, models, MOST_MODELS, &config, &ensemble,

@@ -35,7 +35,7 @@ TEST(each_driver_call_may_fail)
 TEST(a_small_frame_settles_to_two_launches_and_a_graph)
 {
     generated *made = generate(usual_recipe());
-    cubridge_potential potential = create(made, CUBRIDGE_F32, 0);
+    cubridge_potential potential = create(made, CUBRIDGE_F32, CUBRIDGE_INFER_GRAPHS);
     frame atoms = random_frame(6, 5, true, 1);
     for (int call = 0; call < 4; call++)
         infer(&potential, &atoms);
@@ -61,14 +61,13 @@ static void follow_captures(const char *function)
     }
 }
 
-TEST(a_potential_whose_graph_fails_or_is_forbidden_does_without)
+TEST(a_potential_whose_graph_fails_or_is_not_asked_for_does_without)
 {
     generated *made = generate((recipe){{1, 1, 1}, {2}, {3}, 1, CUBRIDGE_TANH});
     frame atoms = random_frame(3, 5, true, 1);
     const char *failed = "";
     for (int64_t call = 0; !strstr(failed, "Instantiate"); call++) {
-        cubridge_potential potential =
-            create(made, CUBRIDGE_F32, call ? 0 : CUBRIDGE_INFER_NO_GRAPHS);
+        cubridge_potential potential = create(made, CUBRIDGE_F32, call ? CUBRIDGE_INFER_GRAPHS : 0);
         outputs first = infer(&potential, &atoms), last;
         emulator.counts = (emulator_counts){0};
         is_capturing = false;
@@ -164,7 +163,7 @@ static int run_all(void)
     const struct CMUnitTest emulated[] = {
         cmocka_unit_test(each_driver_call_may_fail),
         cmocka_unit_test(a_small_frame_settles_to_two_launches_and_a_graph),
-        cmocka_unit_test(a_potential_whose_graph_fails_or_is_forbidden_does_without),
+        cmocka_unit_test(a_potential_whose_graph_fails_or_is_not_asked_for_does_without),
         cmocka_unit_test(
             the_fused_net_needs_its_own_code_and_enough_atoms_and_must_keep_the_accuracy),
         cmocka_unit_test(a_narrow_net_with_a_long_descriptor_gets_no_streams),

@@ -163,6 +163,12 @@ def test_precisions(models: list[Path], potential: Potential, box: Water) -> Non
     assert 1e-9 < error < 1e-3
 
 
+def test_graphs_do_not_change_the_bits(models: list[Path], potential: Potential, box: Water) -> None:
+    expected = Potential(models[0], graphs=False).compute(*box).forces
+    for _ in range(5):
+        assert_array_equal(potential.compute(*box).forces, expected)
+
+
 @pytest.mark.parametrize("compression", [None, "gzip"])
 def test_a_dp_file_is_read_while_h5py_has_it_open(
     models: list[Path], potential: Potential, box: Water, tmp_path: Path, compression: str

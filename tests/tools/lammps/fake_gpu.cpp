@@ -15,9 +15,11 @@ cubridge_status open_session(const cubridge_host *host, void **session, cubridge
     return CUBRIDGE_OK;
 }
 
-cubridge_status create(void *session, const cubridge_dp_model *, const cubridge_infer_config *,
-                       void **state, cubridge_report *)
+cubridge_status create(void *session, const cubridge_dp_model *,
+                       const cubridge_infer_config *config, void **state, cubridge_report *)
 {
+    if (config->flags & ~(CUBRIDGE_INFER_TF32 | CUBRIDGE_INFER_NO_TABLE))
+        return CUBRIDGE_INVALID_ARGUMENT;
     *state = session;
     return CUBRIDGE_OK;
 }

@@ -121,7 +121,8 @@ bool models_to_potential(const loaded_models *models, const provider *opened,
                          cubridge_precision precision, uint32_t flags,
                          cubridge_potential *potential)
 {
-    cubridge_infer_config config = {.size = sizeof config, .precision = precision, .flags = flags};
+    cubridge_infer_config config = {
+        .size = sizeof config, .precision = precision, .flags = flags | CUBRIDGE_INFER_GRAPHS};
     return provider_succeeded(
         opened, cubridge_potential_create_ensemble(opened->context, models->plain, models->count,
                                                    &config, potential, opened->report));

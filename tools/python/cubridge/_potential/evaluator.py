@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import weakref
-from ctypes import POINTER, sizeof
+from ctypes import POINTER
 from typing import Sequence
 
 from .._libcubridge import Options, diagnostics_in
@@ -20,7 +20,7 @@ _alive: weakref.WeakSet[Evaluator] = weakref.WeakSet()
 class Evaluator:
     """`provider` and `warnings` tell what came of the opening."""
 
-    def __init__(self, files: Sequence[ModelFile], options: Options, bits: int, tf32: bool) -> None:
+    def __init__(self, files: Sequence[ModelFile], options: Options, config: native.Config) -> None:
         self._calls = native.evaluator()
         self._handle = self._calls.create()
         if not self._handle:
@@ -32,7 +32,6 @@ class Evaluator:
         _alive.add(self)
 
         models = (POINTER(native.Model) * len(files))(*(file.model for file in files))
-        config = native.Config(sizeof(native.Config), bits, native.TF32 if tf32 else 0)
         try:
             self._calls.open(self._handle, options, models, len(files), config)
             self.warnings = self._outcome()

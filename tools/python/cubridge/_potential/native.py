@@ -28,6 +28,7 @@ from .._libcubridge import NativeDiagnostic, Options
 from .._results import Diagnostic, Error, Report
 
 TF32 = 1
+GRAPHS = 4
 
 _REBUILD = """\
 install a release's wheel, which has the reader built in; or install its libraries, as with

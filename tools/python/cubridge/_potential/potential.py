@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Iterable, Literal, Sequence, TypeVar, Uni
 from .._libcubridge import Options, c_string
 from .evaluator import Evaluator
 from .files import open_model
+from .native import GRAPHS, TF32, Config
 from .results import Prediction
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Potential:
     The default `precision` is that of the weights, and `tf32` implies "f32". `provider` and
     `device` overrule CUBRIDGE_PROVIDER and CUBRIDGE_DEVICE. What the library refuses raises Error,
     and its warnings become RuntimeWarning. Threads may share a Potential, and then take turns.
+    Pass `graphs=False` if another thread waits for the whole GPU, as torch.cuda.synchronize() does.
     """
 
     def __init__(
@@ -38,20 +40,22 @@ class Potential:
         *more_paths: ModelPath,
         precision: Literal["f32", "f64"] | None = None,
         tf32: bool = False,
+        graphs: bool = True,
         provider: str | None = None,
         device: int | str | None = None,
     ) -> None:
         _require_numpy()
         paths = _paths_of(path, more_paths)
         bits = _bits_of(precision, tf32)
+        flags = (TF32 if tf32 else 0) | (GRAPHS if graphs else 0)
         options = Options(sizeof(Options), provider=c_string(provider))
         options.device = c_string(None if device is None else str(device))
         with ExitStack() as stack:
             files = [stack.enter_context(open_model(each)) for each in paths]
             bits = bits or max(file.bits for file in files)
-            self._evaluator = Evaluator(files, options, bits, tf32)
+            self._evaluator = Evaluator(files, options, Config(sizeof(Config), bits, flags))
         self._paths = tuple(each.absolute() for each in paths)
-        self._settings = {"tf32": tf32, "provider": provider, "device": device}
+        self._settings = {"tf32": tf32, "graphs": graphs, "provider": provider, "device": device}
         self._settings["precision"] = f"f{bits}"
         self._digests = [file.digest for file in files]
         self._type_names = max((file.type_names for file in files), key=len)
