@@ -75,6 +75,11 @@ typedef struct infer_model {
     const double *energy_biases;   /* by type */
 } infer_model;
 
+CBR_INLINE const infer_net *fitting_net(const infer_model *model, int32_t type)
+{
+    return &model->nets[model->first_fitting + type];
+}
+
 typedef struct __attribute__((aligned(16))) infer_atom {
     double x, y, z;
     int32_t index; /* the caller's */

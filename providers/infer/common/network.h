@@ -25,11 +25,6 @@ static inline size_t real_bytes(const infer_network *network)
     return (size_t)network->precision / 8;
 }
 
-static inline const infer_net *fitting_net(const infer_model *model, int32_t type)
-{
-    return &model->nets[model->first_fitting + type];
-}
-
 static inline int32_t embedding_count(const cubridge_dp_model *given)
 {
     return given->type_count * (given->type_one_side ? 1 : given->type_count);

@@ -156,8 +156,6 @@ void cbr_queue_fused(frame_work *work)
     while (launch->slabs < MOST_SLABS &&
            count_tiles(self, launch) > (size_t)self->base.session->multiprocessors)
         launch->slabs++;
-    void *arguments[] = {launch};
-    DRIVER(self, cuLaunchKernel, self->kernels[ID_infer_fit], (unsigned)count_tiles(self, launch),
-           1, 1, FUSED_THREADS, 1, 1, shared_bytes(self, launch->slabs), work->stream, arguments,
-           NULL);
+    queue_with_shared_memory(work, ID_infer_fit, count_tiles(self, launch), FUSED_THREADS,
+                             shared_bytes(self, launch->slabs));
 }

@@ -57,10 +57,14 @@ size_t cbr_lay_out_track(const cuda_potential *self, frame_track *track, char *b
             next_part(&parts, 3 * (size_t)self->shape.nloc * (size_t)ensemble->most_slots *
                                   real_bytes(ensemble->networks));
     size_t with_search = lay_out_search(self, parts, launch), chunk_bytes = 0;
-    for (int32_t i = 0; i < ensemble->count; i++)
+    size_t workspace_bytes = 0;
+    for (int32_t i = 0; i < ensemble->count; i++) {
         chunk_bytes = larger_word(chunk_bytes, cbr_chunk_bytes(self, i));
+        if (!cbr_is_fused(self, i))
+            workspace_bytes = PRODUCT_WORKSPACE_BYTES;
+    }
     for (int i = 0; i < track->branch_count; i++) {
-        track->branches[i].workspace = next_part(&parts, PRODUCT_WORKSPACE_BYTES);
+        track->branches[i].workspace = next_part(&parts, workspace_bytes);
         track->branches[i].chunk = next_part(&parts, chunk_bytes);
     }
     return larger_word(parts.used, with_search);

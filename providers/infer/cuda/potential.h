@@ -156,12 +156,18 @@ static inline bool has_block_teams(const frame_shape *shape)
     return shape->nloc <= MOST_CENTRES_FOR_BLOCKS;
 }
 
-static inline void queue_kernel(frame_work *self, infer_kernel kernel, size_t blocks,
-                                unsigned threads)
+static inline void queue_with_shared_memory(frame_work *self, infer_kernel kernel, size_t blocks,
+                                            unsigned threads, unsigned shared_bytes)
 {
     void *arguments[] = {&self->launch};
     DRIVER(self->owner, cuLaunchKernel, self->owner->kernels[kernel], (unsigned)blocks, 1, 1,
-           threads, 1, 1, 0, self->stream, arguments, NULL);
+           threads, 1, 1, shared_bytes, self->stream, arguments, NULL);
+}
+
+static inline void queue_kernel(frame_work *self, infer_kernel kernel, size_t blocks,
+                                unsigned threads)
+{
+    queue_with_shared_memory(self, kernel, blocks, threads, 0);
 }
 
 /* Launches a team for each row. */

@@ -209,7 +209,7 @@ CBR_INLINE fused_block open_block(const infer_launch &launch)
         tile -= tiles_of(&launch, of_type);
         of_type = rows_of_type(&launch, launch.frame.type_starts, ++type);
     }
-    const infer_net &net = launch.model.nets[launch.model.first_fitting + type];
+    const infer_net &net = *fitting_net(&launch.model, type);
     const int32_t most_rows = launch.slabs * SLAB_ROWS,
                   first_row = of_type.begin + tile * most_rows;
     const int32_t rows = min(of_type.end - first_row, most_rows);

@@ -244,7 +244,7 @@ template <typename Team> CBR_INLINE void fill_row(const infer_launch &launch, in
     const row_view row = view_row(launch, atom, max(type, 0));
     for (int32_t slot = Team::rank(); slot < model.slots; slot += Team::SIZE)
         launch.slots.neighbours[row.first_slot + slot] = -1;
-    if (type < 0 || model.nets[model.first_fitting + type].layer_count == 0)
+    if (type < 0 || fitting_net(&model, type)->layer_count == 0)
         return;
     for (int32_t other = Team::rank(); other < model.type_count; other += Team::SIZE)
         commons.counts[other] = 0;

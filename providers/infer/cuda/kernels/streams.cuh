@@ -65,7 +65,7 @@ CBR_INLINE loaded_reals *own_stream(const infer_launch &launch, int32_t type)
 /* A block lays out the streams of one type's net. */
 INFER_KERNEL(infer_make_streams, FUSED_THREADS)
 {
-    const infer_net &net = launch.model.nets[launch.model.first_fitting + blockIdx.x];
+    const infer_net &net = *fitting_net(&launch.model, int32_t(blockIdx.x));
     const infer_layer *first = launch.model.layers + net.first_layer, *layer = first;
     const real *numbers = static_cast<const real *>(launch.model.numbers);
     loaded_reals *end = own_stream(launch, blockIdx.x);
