@@ -164,9 +164,9 @@ def test_precisions(models: list[Path], potential: Potential, box: Water) -> Non
 
 
 def test_graphs_do_not_change_the_bits(models: list[Path], potential: Potential, box: Water) -> None:
-    expected = Potential(models[0], graphs=False).compute(*box).forces
+    replaying, expected = Potential(models[0], graphs=True), potential.compute(*box).forces
     for _ in range(5):
-        assert_array_equal(potential.compute(*box).forces, expected)
+        assert_array_equal(replaying.compute(*box).forces, expected)
 
 
 @pytest.mark.parametrize("compression", [None, "gzip"])

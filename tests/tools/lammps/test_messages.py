@@ -29,6 +29,7 @@ LATTICE = jittered_lattice()
         ("", "{} precision f16", "", "takes f32 or f64"),
         ("", "{} provider", "", "'provider' needs a value"),
         ("", "{} provider absent", "", 'no provider "absent"'),
+        ("", "{} graphs on", "", "'graphs' takes yes or no, not 'on'"),
         ("", "{} tf32 yes", "", "needs 'precision f32'"),
         ("", "{}", "O C", "no type 'C'; it has O H"),
         ("units lj", "{}", "", "'units lj' is not supported"),
@@ -99,6 +100,14 @@ def test_ranks_take_gpus_in_turn(tmp_path: Path, style: str, pinned: str, gpus: 
     run = run_lammps(tmp_path, LATTICE, commands, ranks=4, **settings)
     assert run.returncode == 0, run.stdout
     assert dict(np.loadtxt(tmp_path / "gpus", skiprows=9)) == dict(enumerate(gpus))
+
+
+def test_an_older_provider_does_without_graphs(tmp_path: Path, model: Path) -> None:
+    settings = with_driver(tmp_path, "gpus=90") | {"CUBRIDGE_PROVIDER_PATH": str(BUILD)}
+    commands = f"pair_style cubridge {model} provider cuda13 graphs yes\npair_coeff * *"
+    run = run_lammps(tmp_path, LATTICE, commands, **settings)
+    assert run.returncode == 0, run.stdout
+    assert "provider cuda13" in run.stdout
 
 
 def test_an_older_provider_refuses_several_models(tmp_path: Path, model: Path) -> None:

@@ -99,7 +99,8 @@ void Potential::create(const Settings &settings)
         config.precision = settings.precision == "f32" ? CUBRIDGE_F32 : CUBRIDGE_F64;
     if (settings.tf32 && config.precision != CUBRIDGE_F32)
         throw std::runtime_error("'tf32 yes' needs 'precision f32'");
-    config.flags = CUBRIDGE_INFER_GRAPHS | (settings.tf32 ? CUBRIDGE_INFER_TF32 : 0);
+    config.flags =
+        (settings.tf32 ? CUBRIDGE_INFER_TF32 : 0) | (settings.graphs ? CUBRIDGE_INFER_GRAPHS : 0);
     check(cubridge_potential_create_ensemble(context.get(), models.data(), model_count(), &config,
                                              &handle, report.get()));
 }

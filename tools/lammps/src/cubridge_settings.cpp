@@ -20,8 +20,8 @@ bool is_among(const std::string &word, std::initializer_list<const char *> choic
 
 bool is_keyword(const std::string &word)
 {
-    return is_among(word, {"precision", "provider", "tf32", "out_file", "out_freq", "atomic",
-                           "relative", "relative_v"});
+    return is_among(word, {"precision", "provider", "tf32", "graphs", "out_file", "out_freq",
+                           "atomic", "relative", "relative_v"});
 }
 
 // Null unless the word is a keyword of DeePMD-kit's that has no counterpart here.
@@ -50,8 +50,8 @@ std::string why_refused(const std::string &word)
         return std::string("is not supported: ") + reason;
     if (is_model(word))
         return "looks like a model: name all models before the first keyword";
-    return "is neither a file nor a keyword: there are precision, provider, tf32, out_file, "
-           "out_freq, atomic, relative and relative_v";
+    return "is neither a file nor a keyword: there are precision, provider, tf32, graphs, "
+           "out_file, out_freq, atomic, relative and relative_v";
 }
 
 const std::string &value_after(const std::vector<std::string> &words, size_t &at)
@@ -112,6 +112,8 @@ void parse_keyword(const std::vector<std::string> &words, size_t &at, Settings &
         settings.precision = choice_after(words, at, "f32", "f64");
     else if (word == "tf32")
         settings.tf32 = choice_after(words, at, "yes", "no") == "yes";
+    else if (word == "graphs")
+        settings.graphs = choice_after(words, at, "yes", "no") == "yes";
     else if (settings.models.size() > 1)
         parse_deviation_keyword(words, at, settings.deviation);
     else if (word != "atomic")

@@ -26,8 +26,9 @@ struct DeviationSettings {
 struct Settings {
     std::vector<std::string> models; // the first gives the forces
     std::string provider;            // empty: as CUBRIDGE_PROVIDER says
-    std::string precision;           // "f32", "f64", or empty for that of the first model's weights
+    std::string precision; // "f32", "f64", or empty for the highest of the models' weights
     bool tf32 = false;
+    bool graphs = false; // LAMMPS may be a library of a program whose other threads use the GPU.
     DeviationSettings deviation;
 
     bool reports_deviation() const

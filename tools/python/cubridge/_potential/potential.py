@@ -31,7 +31,7 @@ class Potential:
     The default `precision` is that of the weights, and `tf32` implies "f32". `provider` and
     `device` overrule CUBRIDGE_PROVIDER and CUBRIDGE_DEVICE. What the library refuses raises Error,
     and its warnings become RuntimeWarning. Threads may share a Potential, and then take turns.
-    Pass `graphs=False` if another thread waits for the whole GPU, as torch.cuda.synchronize() does.
+    `graphs` speeds up small frames on a GPU, but can fail another thread's wait for the whole GPU.
     """
 
     def __init__(
@@ -40,7 +40,7 @@ class Potential:
         *more_paths: ModelPath,
         precision: Literal["f32", "f64"] | None = None,
         tf32: bool = False,
-        graphs: bool = True,
+        graphs: bool = False,
         provider: str | None = None,
         device: int | str | None = None,
     ) -> None:
