@@ -19,6 +19,21 @@ else()
   target_compile_definitions(test_md_cpu PRIVATE SANITIZED=0)
 endif()
 
+# CUDA 11.8's assembler can drop an acquiring load, which the emulator cannot show. So each kernel
+# that waits for other blocks must have the instruction that empties the L1 cache.
+function(add_acquire_tests root)
+  _cubridge_architectures(${root} architectures)
+  foreach(kernel md_search md_whole_mesh)
+    add_test(NAME ${kernel}_acquires
+             COMMAND ${root}/bin/cuobjdump -sass -arch sm_90 -fun ${kernel}
+                     $<TARGET_FILE:provider_cuda11>)
+    set_tests_properties(${kernel}_acquires PROPERTIES PASS_REGULAR_EXPRESSION "CCTL\\.IVALL")
+    if(NOT 90 IN_LIST architectures OR NOT EXISTS ${root}/bin/nvdisasm)
+      set_tests_properties(${kernel}_acquires PROPERTIES DISABLED TRUE)
+    endif()
+  endforeach()
+endfunction()
+
 get_property(toolkits GLOBAL PROPERTY CUBRIDGE_CUDA_TOOLKITS)
 foreach(root IN LISTS toolkits)
   cubridge_toolkit_major(${root} major)
@@ -27,6 +42,9 @@ foreach(root IN LISTS toolkits)
                     LIBRARIES md_suite DEPENDS provider_cuda${major} LABELS gpu)
   target_include_directories(test_md_cuda${major} SYSTEM PRIVATE ${headers})
   target_compile_definitions(test_md_cuda${major} PRIVATE PROVIDER="cuda${major}")
+  if(major EQUAL 11)
+    add_acquire_tests(${root})
+  endif()
 endforeach()
 
 if(TARGET emulated_cufft)

@@ -25,18 +25,35 @@ CBR_INLINE void release_one(int32_t *count)
 #endif
 }
 
-CBR_INLINE void acquire_when(const int32_t *count, int32_t least)
+CBR_INLINE int32_t peek(const int32_t *count)
 {
-    while (*static_cast<const volatile int32_t *>(count) < least) {
+    return *static_cast<const volatile int32_t *>(count);
+}
+
+/* The result must be used. Otherwise CUDA 11.8's assembler drops the load and its effect on the L1
+ * cache, from which the block then reads what was there before the earlier stages. */
+[[nodiscard]] CBR_INLINE int32_t acquire(const int32_t *count)
+{
 #if __CUDA_ARCH__ >= 700
-        __nanosleep(100);
-#endif
-    }
-#if __CUDA_ARCH__ >= 700
-    asm volatile("{ .reg .s32 seen; ld.acquire.gpu.s32 seen, [%0]; }" ::"l"(count) : "memory");
+    int32_t seen;
+    asm volatile("ld.acquire.gpu.s32 %0, [%1];" : "=r"(seen) : "l"(count) : "memory");
 #else
+    int32_t seen = peek(count);
     __threadfence();
 #endif
+    return seen;
+}
+
+/* Acquiring empties the L1 cache, which other blocks are using, so the waiting is done without. */
+CBR_INLINE void acquire_when(const int32_t *count, int32_t least)
+{
+    do {
+        while (peek(count) < least) {
+#if __CUDA_ARCH__ >= 700
+            __nanosleep(100);
+#endif
+        }
+    } while (acquire(count) < least);
 }
 
 CBR_INLINE int32_t draw_job(md_job_counts *counts, bool reports_last)
