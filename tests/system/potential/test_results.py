@@ -163,7 +163,7 @@ def test_precisions(models: list[Path], potential: Potential, box: Water) -> Non
     assert 1e-9 < error < 1e-3
 
 
-def test_graphs_do_not_change_the_bits(models: list[Path], potential: Potential, box: Water) -> None:
+def test_graphs_keep_the_bits(models: list[Path], potential: Potential, box: Water) -> None:
     replaying, expected = Potential(models[0], graphs=True), potential.compute(*box).forces
     for _ in range(5):
         assert_array_equal(replaying.compute(*box).forces, expected)
