@@ -100,15 +100,19 @@ MACHINE_TEST(odd_paths_stay_text)
     assert_null(strpbrk(output, "\x1b\xff"));
 }
 
+/* A terminal passes its text on in pieces. Once its writers are gone and the last piece has been
+ * read, read() fails. */
 static const char *on_a_terminal(const char *command)
 {
     static char screen[4096];
-    int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK);
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
     assert_true(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
     assert_exits(1, "%s >%s", command, ptsname(terminal));
-    ssize_t length = read(terminal, screen, sizeof screen - 1);
-    assert_true(length > 0);
-    screen[length > 0 ? length : 0] = '\0';
+    size_t length = 0;
+    for (ssize_t piece; (piece = read(terminal, screen + length, sizeof screen - 1 - length)) > 0;)
+        length += (size_t)piece;
+    assert_in_range(length, 1, sizeof screen - 2);
+    screen[length] = '\0';
     close(terminal);
     return screen;
 }
